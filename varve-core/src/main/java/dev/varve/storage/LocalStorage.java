@@ -1,0 +1,218 @@
+package dev.varve.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.value.Digest;
+import dev.varve.value.Failure;
+import dev.varve.value.Words;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+
+/** A lake on a disk. Put-if-absent is a hard link, which fails if its name is taken. */
+public final class LocalStorage implements Storage {
+    private final Path root;
+
+    public LocalStorage(Path root) {
+        this.root = root.toAbsolutePath().normalize();
+    }
+
+    @Override
+    public List<Entry> list(String folder, String from) {
+        return children(folder).stream()
+                .filter(name -> name.compareTo(from) >= 0)
+                .flatMap(name -> find(folder + "/" + name).stream())
+                .toList();
+    }
+
+    @Override
+    public List<String> folders(String folder) {
+        return children(folder).stream()
+                .filter(name -> Files.isDirectory(path(folder).resolve(name)))
+                .toList();
+    }
+
+    @Override
+    public Optional<Entry> find(String key) {
+        try {
+            BasicFileAttributes file = Files.readAttributes(path(key), BasicFileAttributes.class);
+            return file.isRegularFile()
+                    ? Optional.of(
+                            new Entry(key, file.size(), file.lastModifiedTime().toInstant()))
+                    : Optional.empty();
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw Failure.cannot("read " + path(key), e);
+        }
+    }
+
+    @Override
+    public SeekableByteChannel open(String key) throws IOException {
+        return Files.newByteChannel(path(key));
+    }
+
+    @Override
+    public Optional<byte[]> read(String key) {
+        try {
+            return Optional.of(Files.readAllBytes(path(key)));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (IOException e) {
+            throw Failure.cannot("read " + path(key), e);
+        }
+    }
+
+    @Override
+    public Outcome putIfAbsent(String key, byte[] content) {
+        Path target = path(key);
+        Path draft = draft(target, content);
+        try {
+            Files.createLink(target, draft);
+            sync(folderOf(target));
+            return Outcome.WRITTEN;
+        } catch (FileAlreadyExistsException e) {
+            return Outcome.LOST;
+        } catch (IOException e) {
+            if (Files.exists(target)) {
+                return Outcome.UNKNOWN;
+            }
+            throw Failure.cannot("write " + target + ", which needs a file system with hard links", e);
+        } finally {
+            Scratch.discard(draft);
+        }
+    }
+
+    @Override
+    public void put(String key, byte[] content) {
+        Path draft = draft(path(key), content);
+        try {
+            Files.move(draft, path(key), StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            Scratch.discard(draft);
+            throw Failure.cannot("write " + path(key), e);
+        }
+    }
+
+    @Override
+    public void moveIn(Map<String, Path> files) {
+        try {
+            Set<Path> changed = new LinkedHashSet<>();
+            for (Map.Entry<String, Path> file : files.entrySet()) {
+                Path target = path(file.getKey());
+                createFolder(folderOf(target), changed);
+                sync(Files.move(file.getValue(), target));
+            }
+            for (Path folder : changed) {
+                sync(folder);
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("write to " + root, e);
+        }
+    }
+
+    @Override
+    public Path readable(String key) {
+        return path(key);
+    }
+
+    @Override
+    public void delete(String key) {
+        try {
+            Files.deleteIfExists(path(key));
+        } catch (IOException e) {
+            throw Failure.cannot("delete " + path(key), e);
+        }
+    }
+
+    @Override
+    public void deleteFolder(String folder) {
+        try {
+            // Out of sight first. If the rest is cut short, the next lease clears it.
+            Path doomed = Files.createDirectories(LocalLease.scratchOf(root)).resolve(Digest.fresh());
+            PathUtils.deleteDirectory(Files.move(path(folder), doomed));
+        } catch (IOException e) {
+            throw Failure.cannot("delete " + path(folder), e);
+        }
+    }
+
+    @Override
+    public Lease lease(Runnable onWait) {
+        return LocalLease.acquire(root, onWait);
+    }
+
+    @Override
+    public String location(String key) {
+        return path(key).toString();
+    }
+
+    private Path path(String key) {
+        Path path = root.resolve(key).normalize();
+        if (!path.startsWith(root)) {
+            throw new Failure(Words.quote(key) + " lies outside the lake at " + root + ".");
+        }
+        return path;
+    }
+
+    private List<String> children(String folder) {
+        try (Stream<Path> children = Files.list(path(folder))) {
+            return children.map(child -> String.valueOf(child.getFileName()))
+                    .sorted()
+                    .toList();
+        } catch (NoSuchFileException e) {
+            return List.of();
+        } catch (IOException e) {
+            throw Failure.cannot("list " + path(folder), e);
+        }
+    }
+
+    private static Path draft(Path target, byte[] content) {
+        Path draft = target.resolveSibling("." + Digest.fresh() + ".tmp");
+        try {
+            Set<Path> changed = new LinkedHashSet<>();
+            createFolder(folderOf(target), changed);
+            changed.remove(folderOf(target));
+            for (Path folder : changed) {
+                sync(folder);
+            }
+            sync(Files.write(draft, content));
+            return draft;
+        } catch (IOException e) {
+            Scratch.discard(draft);
+            throw Failure.cannot("write " + target, e);
+        }
+    }
+
+    /** Also notes the folders whose entries change, since a new name is durable only once its folder is synced. */
+    private static void createFolder(Path folder, Set<Path> changed) throws IOException {
+        changed.add(folder);
+        if (!Files.isDirectory(folder)) {
+            createFolder(folderOf(folder), changed);
+            Files.createDirectories(folder);
+        }
+    }
+
+    private static Path folderOf(Path file) {
+        return requireNonNull(file.getParent());
+    }
+
+    private static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
+            channel.force(true);
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.varve.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.value.Json;
+import dev.varve.value.ParquetFile;
+import java.util.UUID;
+
+/** Spells a commit as the lines of a Delta log entry. */
+final class CommitFile {
+    private final StringBuilder lines = new StringBuilder();
+
+    private CommitFile() {}
+
+    static byte[] of(Commit commit, TableSnapshot after) {
+        TableSnapshot before = commit.base();
+        CommitFile file = new CommitFile();
+        file.line("commitInfo", information(commit));
+        if (!before.exists() || !before.identity().equals(after.identity())) {
+            file.line("protocol", protocol(after.identity().protocol()));
+        }
+        if (!before.definition().equals(after.definition())) {
+            file.line("metaData", metadata(after));
+        }
+        after.domains().forEach((domain, text) -> {
+            if (!text.equals(before.domains().get(domain))) {
+                file.line("domainMetadata", domain(domain, text).put("removed", false));
+            }
+        });
+        for (String domain : before.domains().keySet()) {
+            if (!after.domains().containsKey(domain)) {
+                file.line("domainMetadata", domain(domain, "{}").put("removed", true));
+            }
+        }
+        for (DataFile removed : commit.removed()) {
+            file.line(
+                    "remove",
+                    fileAction(removed, before)
+                            .put("deletionTimestamp", commit.time().toEpochMilli())
+                            .put("extendedFileMetadata", true));
+        }
+        for (DataFile added : commit.added().keySet()) {
+            file.line(
+                    "add",
+                    fileAction(added, after)
+                            .put("modificationTime", added.modified())
+                            .put("stats", added.statistics()));
+        }
+        return file.lines.toString().getBytes(UTF_8);
+    }
+
+    private void line(String action, ObjectNode body) {
+        lines.append(Json.object().<JsonNode>set(action, body)).append('\n');
+    }
+
+    private static ObjectNode information(Commit commit) {
+        ObjectNode json = Json.object()
+                .put("timestamp", commit.time().toEpochMilli())
+                .put("userName", System.getProperty("user.name"))
+                .put("operation", commit.operation())
+                .put("isolationLevel", "Serializable")
+                .put("isBlindAppend", false)
+                .put("engineInfo", "Varve")
+                .put("txnId", UUID.randomUUID().toString());
+        if (commit.base().exists()) {
+            json.put("readVersion", commit.base().version());
+        }
+        json.set("operationParameters", Json.object(commit.parameters()));
+        json.putObject("operationMetrics")
+                .put("numFiles", String.valueOf(commit.added().size()))
+                .put(
+                        "numOutputRows",
+                        String.valueOf(commit.added().values().stream()
+                                .mapToLong(ParquetFile::rows)
+                                .sum()))
+                .put("numRemovedFiles", String.valueOf(commit.removed().size()))
+                .put(
+                        "numRemovedRows",
+                        String.valueOf(commit.removed().stream()
+                                .mapToLong(DataFile::rows)
+                                .sum()));
+        return json;
+    }
+
+    private static ObjectNode protocol(Protocol protocol) {
+        ObjectNode json = Json.object()
+                .put("minReaderVersion", protocol.readerVersion())
+                .put("minWriterVersion", protocol.writerVersion());
+        protocol.writerFeatures()
+                .forEach(feature -> json.withArrayProperty("writerFeatures").add(feature));
+        return json;
+    }
+
+    private static ObjectNode metadata(TableSnapshot table) {
+        TableDefinition definition = table.definition();
+        ObjectNode json = Json.object()
+                .put("id", table.identity().id())
+                .put("createdTime", table.identity().created())
+                .put("schemaString", DeltaSchema.write(definition.schema()));
+        if (!definition.description().isEmpty()) {
+            json.put("description", definition.description());
+        }
+        json.putObject("format").put("provider", "parquet").putObject("options");
+        definition.partitionColumns().forEach(json.putArray("partitionColumns")::add);
+        json.set("configuration", Json.object(definition.properties()));
+        return json;
+    }
+
+    private static ObjectNode domain(String domain, String configuration) {
+        return Json.object().put("domain", domain).put("configuration", configuration);
+    }
+
+    private static ObjectNode fileAction(DataFile file, TableSnapshot table) {
+        ObjectNode json =
+                Json.object().put("path", file.path()).put("size", file.size()).put("dataChange", true);
+        ObjectNode values = json.putObject("partitionValues");
+        table.definition()
+                .partitionColumns()
+                .forEach(column -> values.put(column, file.partition().get(column)));
+        return json;
+    }
+}

@@ -1,0 +1,157 @@
+package dev.varve.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.value.Failure;
+import dev.varve.value.Hours;
+import dev.varve.value.InputStamp;
+import dev.varve.value.Json;
+import dev.varve.value.LandedFile;
+import dev.varve.value.LoadedFile;
+import dev.varve.value.Receipt;
+import dev.varve.value.Recipe;
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import dev.varve.value.Window;
+import dev.varve.value.Words;
+import java.time.Instant;
+import java.util.Locale;
+
+/** How Varve's bookkeeping is spelled in Delta domain metadata. This is a stored format: see {@code docs/architecture.md}. */
+final class Domains {
+    static final String SLICE = "varve.slice.";
+    static final String RECIPE = "varve.recipe.";
+    static final String GENERATION = "varve.generation";
+    static final String COLUMNS = "varve.columns";
+
+    private static final int FORMAT = 1;
+
+    private Domains() {}
+
+    static ObjectNode envelope() {
+        return Json.object().put("format", FORMAT);
+    }
+
+    static JsonNode open(String domain, String configuration) {
+        JsonNode json = Json.parse(configuration);
+        if (json.path("format").asInt() > FORMAT) {
+            throw new Failure(
+                    "This lake was written by a newer Varve: %s has format %s, and this version reads up to %d. Upgrade Varve."
+                            .formatted(domain, json.path("format"), FORMAT));
+        }
+        return json;
+    }
+
+    static String write(Recipe recipe) {
+        return envelope().set("parts", Json.object(recipe.parts())).toString();
+    }
+
+    static Recipe recipe(String domain, String configuration) {
+        return new Recipe(
+                domain.substring(RECIPE.length()),
+                Json.texts(open(domain, configuration).path("parts")));
+    }
+
+    static String write(Receipt receipt) {
+        ObjectNode json = envelope()
+                .put("id", receipt.contentId())
+                .put("version", receipt.version())
+                .put("rows", receipt.rows());
+        if (receipt.origin() instanceof Receipt.Delivered delivered) {
+            ArrayNode files = json.put("settings", delivered.settings()).putArray("files");
+            delivered.files().forEach(file -> write(file, files.addObject()));
+        } else if (receipt.origin() instanceof Receipt.Computed computed) {
+            ArrayNode inputs = json.put("recipe", computed.recipe()).putArray("inputs");
+            computed.inputs().forEach(input -> write(input, inputs.addObject()));
+            if (computed.requested()) {
+                json.put("requested", true);
+            }
+        } else {
+            json.put("dropped", true);
+        }
+        return json.toString();
+    }
+
+    static Receipt receipt(String domain, String configuration) {
+        JsonNode json = open(domain, configuration);
+        Receipt.Origin origin = new Receipt.Dropped();
+        if (json.has("files")) {
+            origin =
+                    new Receipt.Delivered(json.path("settings").asText(), Json.list(json.path("files"), Domains::file));
+        } else if (json.has("inputs")) {
+            origin = new Receipt.Computed(
+                    json.path("recipe").asText(),
+                    Json.list(json.path("inputs"), Domains::input),
+                    json.path("requested").asBoolean());
+        }
+        return new Receipt(
+                Slice.stored(domain.substring(SLICE.length())),
+                json.path("id").asText(),
+                json.path("version").asLong(),
+                json.path("rows").asLong(),
+                origin);
+    }
+
+    private static void write(LoadedFile loaded, ObjectNode json) {
+        LandedFile file = loaded.file();
+        json.put("path", file.path())
+                .put("size", file.size())
+                .put("stamp", file.stamp())
+                .put("hash", file.hash())
+                .put("id", loaded.contentId())
+                .put("rows", loaded.rows());
+        if (loaded.rejected() > 0) {
+            json.put("rejected", loaded.rejected());
+        }
+        if (!loaded.eventHours().equals(Hours.NONE)) {
+            json.put("hours", loaded.eventHours().toString());
+        }
+    }
+
+    private static LoadedFile file(JsonNode json) {
+        LandedFile file = new LandedFile(
+                json.path("path").asText(),
+                json.path("size").asLong(),
+                json.path("stamp").asText(),
+                json.path("hash").asText());
+        return new LoadedFile(
+                file,
+                json.path("id").asText(),
+                json.path("rows").asLong(),
+                json.path("rejected").asLong(),
+                Hours.parse(json.path("hours").asText()));
+    }
+
+    private static void write(InputStamp input, ObjectNode json) {
+        Window window = input.window();
+        json.put("table", input.table().toString())
+                .put("tableVersion", input.tableVersion())
+                .put("digest", input.digest())
+                .put("read", Words.of(window.mode()));
+        if (window.hasStart()) {
+            json.put("from", window.from().toString());
+        }
+        if (window.hasEnd()) {
+            json.put("until", window.until().toString());
+        }
+        input.newest()
+                .ifPresent(newest -> json.put("newest", newest.toString()).put("newestVersion", input.newestVersion()));
+        input.pin().ifPresent(pin -> json.put("pin", pin.toString()));
+    }
+
+    private static InputStamp input(JsonNode json) {
+        Window window = new Window(
+                Window.Mode.valueOf(json.path("read").asText().toUpperCase(Locale.ROOT)),
+                Json.optional(json, "from", Instant::parse).orElse(Instant.MIN),
+                Json.optional(json, "until", Instant::parse).orElse(Instant.MAX));
+        return new InputStamp(
+                TableName.parse(json.path("table").asText()),
+                json.path("tableVersion").asLong(),
+                window,
+                json.path("digest").asText(),
+                Json.optional(json, "newest", Slice::stored),
+                json.path("newestVersion").asLong(-1),
+                Json.optional(json, "pin", Slice::stored));
+    }
+}

@@ -1,0 +1,192 @@
+package dev.varve.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.value.Digest;
+import dev.varve.value.Receipt;
+import dev.varve.value.Recipe;
+import dev.varve.value.Scalar;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.TableState;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a table. Version -1 is a table that does not exist. */
+public final class TableSnapshot {
+    private final TableName name;
+    private final long version;
+    private final Identity identity;
+    private final TableDefinition definition;
+    private final Map<String, DataFile> files;
+    private final Map<String, String> domains;
+    private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
+    private final TableState state;
+
+    /** What stays the same from one version to the next, short of an upgrade. */
+    record Identity(String id, long created, Protocol protocol) {}
+
+    /** @param previous an earlier version, whose receipts need not be parsed again */
+    TableSnapshot(
+            TableName name,
+            long version,
+            Identity identity,
+            TableDefinition definition,
+            Map<String, DataFile> files,
+            Map<String, String> domains,
+            @Nullable TableSnapshot previous) {
+        this.name = name;
+        this.version = version;
+        this.identity = identity;
+        this.definition = definition;
+        this.files = files;
+        this.domains = domains;
+        for (DataFile file : files.values()) {
+            filesBySlice
+                    .computeIfAbsent(file.partition().getOrDefault(SystemColumns.SLICE, ""), key -> new ArrayList<>())
+                    .add(file);
+        }
+        this.state = readState(previous);
+    }
+
+    static TableSnapshot absent(TableName name) {
+        return new TableSnapshot(
+                name, -1, new Identity("", 0, Protocol.PLAIN), TableDefinition.NONE, Map.of(), Map.of(), null);
+    }
+
+    public TableName name() {
+        return name;
+    }
+
+    public long version() {
+        return version;
+    }
+
+    public boolean exists() {
+        return version >= 0;
+    }
+
+    public TableDefinition definition() {
+        return definition;
+    }
+
+    public Schema schema() {
+        return definition.schema();
+    }
+
+    /** Whether a source or a model wrote this table. */
+    public boolean isManaged() {
+        return domains.containsKey(Domains.GENERATION);
+    }
+
+    public TableState state() {
+        return state;
+    }
+
+    public List<DataFile> files() {
+        return List.copyOf(files.values());
+    }
+
+    public List<DataFile> files(Slice slice) {
+        return slice.isWhole()
+                ? files()
+                : List.copyOf(filesBySlice.getOrDefault(slice.value().toString(), List.of()));
+    }
+
+    public List<DataFile> files(Collection<Slice> slices) {
+        return slices.stream().flatMap(slice -> files(slice).stream()).toList();
+    }
+
+    /** The files that may hold a column's greatest value, going by their statistics. */
+    public List<DataFile> filesWithGreatest(String column) {
+        String name = schema().spell(List.of(column)).get(0);
+        Comparator<JsonNode> order = (one, other) -> one.isNumber()
+                ? one.decimalValue().compareTo(other.decimalValue())
+                : one.asText().compareTo(other.asText());
+        // The bounds of text may be cut short, and sort otherwise in Java.
+        Function<DataFile, Optional<JsonNode>> bound =
+                file -> file.max(name).filter(max -> !schema().type(name).equals(Optional.of(Scalar.STRING)));
+        Optional<JsonNode> greatest = files.values().stream()
+                .flatMap(file -> bound.apply(file).stream())
+                .max(order);
+        return files.values().stream()
+                .filter(file -> bound.apply(file)
+                        .map(max -> order.compare(max, greatest.orElseThrow()) == 0)
+                        .orElse(true))
+                .toList();
+    }
+
+    /** What intake has settled about the columns of a source or of a loaded table. */
+    public Optional<JsonNode> settledColumns() {
+        return domain(Domains.COLUMNS).map(json -> json.path("settled"));
+    }
+
+    Identity identity() {
+        return identity;
+    }
+
+    Map<String, String> domains() {
+        return domains;
+    }
+
+    Map<String, DataFile> filesByPath() {
+        return files;
+    }
+
+    private Optional<JsonNode> domain(String domain) {
+        return Optional.ofNullable(domains.get(domain)).map(text -> Domains.open(domain, text));
+    }
+
+    private TableState readState(@Nullable TableSnapshot previous) {
+        NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
+        Map<String, Recipe> recipes = new HashMap<>();
+        domains.forEach((domain, text) -> {
+            if (domain.startsWith(Domains.SLICE)) {
+                Slice slice = Slice.stored(domain.substring(Domains.SLICE.length()));
+                Receipt known = previous != null && text.equals(previous.domains.get(domain))
+                        ? previous.state.receipts().get(slice)
+                        : null;
+                receipts.put(slice, known != null ? known : Domains.receipt(domain, text));
+            } else if (domain.startsWith(Domains.RECIPE)) {
+                Recipe recipe = Domains.recipe(domain, text);
+                recipes.put(recipe.hash(), recipe);
+            }
+        });
+        if (exists() && !isManaged()) {
+            // Any Delta writer may change a free table, so its files stand for its content.
+            String content = Digest.of(files.keySet().stream().sorted().toArray(String[]::new));
+            receipts.put(
+                    Slice.WHOLE,
+                    new Receipt(
+                            Slice.WHOLE,
+                            content,
+                            version,
+                            files.size(),
+                            new Receipt.Delivered(
+                                    "",
+                                    receipts.isEmpty()
+                                            ? List.of()
+                                            : receipts.firstEntry().getValue().files())));
+        }
+        String generation =
+                domain(Domains.GENERATION).map(json -> json.path("id").asText()).orElse(identity.id());
+        return new TableState(
+                name,
+                version,
+                definition.schema(),
+                generation,
+                Collections.unmodifiableNavigableMap(receipts),
+                recipes);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.varve.value;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+
+/** Data, a query or a service failed. The message names the thing, the cause and the next step. */
+public class Failure extends RuntimeException {
+    public Failure(String message) {
+        super(message);
+    }
+
+    public Failure(String message, Throwable cause) {
+        super(message, cause);
+    }
+
+    /** For an I/O error, where {@code action} completes "Cannot …". */
+    public static Failure cannot(String action, IOException cause) {
+        return new Failure("Cannot " + action + ": " + explain(cause) + ".", cause);
+    }
+
+    /** The message of an exception that may have none. */
+    public static String messageOf(Throwable problem) {
+        return requireNonNullElse(problem.getMessage(), problem.getClass().getSimpleName());
+    }
+
+    private static String explain(IOException cause) {
+        if (cause instanceof NoSuchFileException missing) {
+            return missing.getFile() + " does not exist";
+        }
+        if (cause instanceof AccessDeniedException denied) {
+            return "no permission for " + denied.getFile();
+        }
+        if (cause instanceof FileAlreadyExistsException taken) {
+            return taken.getFile() + " is in the way";
+        }
+        return cause instanceof EOFException ? "it ends too early" : messageOf(cause);
+    }
+}

@@ -1,0 +1,13 @@
+package dev.varve.value;
+
+/**
+ * One file of a loaded delivery.
+ *
+ * @param contentId changes whenever this file's rows may have
+ * @param eventHours for an {@code events} source, the hours in which the file has events
+ */
+public record LoadedFile(LandedFile file, String contentId, long rows, long rejected, Hours eventHours) {
+    public String path() {
+        return file.path();
+    }
+}

@@ -1,0 +1,21 @@
+package dev.varve.value;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A file that an engine has written, and that is not yet part of a table.
+ *
+ * @param statistics by column, or by path within a struct
+ */
+public record ParquetFile(Path path, Schema schema, long rows, long size, Map<List<String>, Statistics> statistics) {
+    public boolean mayHaveValues(String column) {
+        Statistics known = statistics.get(List.of(column));
+        return rows > 0 && (known == null || known.nulls < rows);
+    }
+
+    /** Bounds are text, as SQL would cast them. They are missing where none can be given. */
+    public record Statistics(long nulls, Optional<String> min, Optional<String> max) {}
+}

@@ -1,0 +1,62 @@
+package dev.varve.value;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a slice was made from.
+ *
+ * @param contentId changes whenever the slice's rows may have
+ * @param version the Delta version that wrote the rows
+ */
+public record Receipt(Slice slice, String contentId, long version, long rows, Origin origin) {
+    /** The version of what is not committed yet. */
+    public static final long PENDING = Long.MAX_VALUE;
+
+    public sealed interface Origin {}
+
+    /** Loaded from files, under the settings with this hash. */
+    public record Delivered(String settings, List<LoadedFile> files) implements Origin {}
+
+    /**
+     * Computed by the {@link Recipe} with this hash.
+     *
+     * @param requested whether the slice lay beyond the model's range, and was built because a run asked for it
+     */
+    public record Computed(String recipe, List<InputStamp> inputs, boolean requested) implements Origin {}
+
+    /** Removed by {@code keep}. The receipt stays, so that the slice does not come back. */
+    public record Dropped() implements Origin {}
+
+    public static Receipt pending(Slice slice, long rows, Origin origin) {
+        return new Receipt(slice, Digest.fresh(), PENDING, rows, origin);
+    }
+
+    public Receipt committedAt(long committed) {
+        return version == PENDING ? new Receipt(slice, contentId, committed, rows, origin) : this;
+    }
+
+    public boolean isDropped() {
+        return origin instanceof Dropped;
+    }
+
+    public List<LoadedFile> files() {
+        return origin instanceof Delivered delivered ? delivered.files() : List.of();
+    }
+
+    public List<InputStamp> inputs() {
+        return origin instanceof Computed computed ? computed.inputs() : List.of();
+    }
+
+    public Optional<InputStamp> input(TableName table) {
+        return inputs().stream().filter(input -> input.table().equals(table)).findFirst();
+    }
+
+    public boolean isPinned() {
+        return inputs().stream().anyMatch(input -> input.pin().isPresent());
+    }
+
+    public boolean wasRequested() {
+        return origin instanceof Computed computed && computed.requested();
+    }
+}

@@ -1,0 +1,25 @@
+package dev.varve.value;
+
+/** The types without parameters. */
+@SuppressWarnings("ImmutableEnumChecker")
+public enum Scalar implements ColumnType {
+    STRING,
+    BOOLEAN,
+    BYTE,
+    SHORT,
+    INTEGER,
+    LONG,
+    FLOAT,
+    DOUBLE,
+    DATE,
+    /** An instant, to the microsecond. */
+    TIMESTAMP,
+    BINARY,
+    /** A source's column that has had no value yet. It is stored as {@link #STRING}. */
+    UNKNOWN;
+
+    @Override
+    public String toString() {
+        return Words.of(this);
+    }
+}

@@ -1,0 +1,76 @@
+package dev.varve.value;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Columns in order. As in Delta and SQL, names that differ only in case are the same name. */
+public record Schema(List<Column> columns) {
+    public static final Schema EMPTY = new Schema(List.of());
+
+    public Schema {
+        columns = List.copyOf(columns);
+    }
+
+    public static Schema of(Column... columns) {
+        return new Schema(List.of(columns));
+    }
+
+    public List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    public Optional<Column> column(String name) {
+        for (Column column : columns) {
+            if (column.name().equalsIgnoreCase(name)) {
+                return Optional.of(column);
+            }
+        }
+        return Optional.empty();
+    }
+
+    public Optional<ColumnType> type(String name) {
+        return column(name).map(Column::type);
+    }
+
+    public boolean has(String name) {
+        return column(name).isPresent();
+    }
+
+    /** The names, as these columns spell them. */
+    public List<String> spell(List<String> names) {
+        return names.stream()
+                .map(name -> column(name).map(Column::name).orElse(name))
+                .toList();
+    }
+
+    public Schema filter(Predicate<String> name) {
+        return new Schema(
+                columns.stream().filter(column -> name.test(column.name())).toList());
+    }
+
+    public Schema mapTypes(UnaryOperator<ColumnType> change) {
+        return new Schema(columns.stream()
+                .map(column -> new Column(column.name(), change.apply(column.type())))
+                .toList());
+    }
+
+    /** These columns, and then those of the others that are not among them. */
+    public Schema plus(Collection<Column> others) {
+        return new Schema(Stream.concat(columns.stream(), others.stream().filter(other -> !has(other.name())))
+                .toList());
+    }
+
+    /** The columns that are not Varve's own. */
+    public Schema data() {
+        return filter(name -> !SystemColumns.includes(name));
+    }
+
+    /** Whether this is the other schema with, at most, columns added. */
+    public boolean addsTo(Schema other) {
+        return other.columns.stream().allMatch(column -> type(column.name()).equals(Optional.of(column.type())));
+    }
+}

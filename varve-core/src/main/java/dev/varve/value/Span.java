@@ -1,0 +1,52 @@
+package dev.varve.value;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A length of time as settings write it: {@code 26h}, {@code 3d}, {@code 10y}. From days up it follows the calendar. */
+public record Span(int amount, String unit) {
+    private static final Pattern TEXT = Pattern.compile("(\\d{1,6}) ?(s|m|h|d|w|mo|y)");
+    private static final Map<String, ChronoUnit> UNITS = Map.of(
+            "s",
+            ChronoUnit.SECONDS,
+            "m",
+            ChronoUnit.MINUTES,
+            "h",
+            ChronoUnit.HOURS,
+            "d",
+            ChronoUnit.DAYS,
+            "w",
+            ChronoUnit.WEEKS,
+            "mo",
+            ChronoUnit.MONTHS,
+            "y",
+            ChronoUnit.YEARS);
+
+    public static Span parse(String text) {
+        Matcher parts = TEXT.matcher(text);
+        if (!parts.matches()) {
+            throw new Mistake(Words.quote(text)
+                    + " is not a length of time. Write a number and a unit, such as 30m, 26h, 3d, 2w, 6mo or 10y.");
+        }
+        return new Span(Integer.parseInt(parts.group(1)), parts.group(2));
+    }
+
+    public Instant after(Instant start, ZoneId zone) {
+        return start.atZone(zone).plus(amount, requireNonNull(UNITS.get(unit))).toInstant();
+    }
+
+    public Instant before(Instant end, ZoneId zone) {
+        return new Span(-amount, unit).after(end, zone);
+    }
+
+    @Override
+    public String toString() {
+        return amount + unit;
+    }
+}

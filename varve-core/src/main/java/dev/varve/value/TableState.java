@@ -1,0 +1,45 @@
+package dev.varve.value;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+
+/**
+ * All that planning needs to know of one version of a table.
+ *
+ * @param version -1 if the table does not exist
+ * @param generation changes when the schema changes in any other way than by a new column
+ */
+public record TableState(
+        TableName name,
+        long version,
+        Schema schema,
+        String generation,
+        NavigableMap<Slice, Receipt> receipts,
+        Map<String, Recipe> recipes) {
+    public static TableState absent(TableName name) {
+        return new TableState(name, -1, Schema.EMPTY, "", Collections.emptyNavigableMap(), Map.of());
+    }
+
+    public boolean exists() {
+        return version >= 0;
+    }
+
+    public Optional<Receipt> receipt(Slice slice) {
+        return Optional.ofNullable(receipts.get(slice));
+    }
+
+    /** The slices that hold rows or are empty, but not those that {@code keep} dropped. */
+    public List<Slice> slices() {
+        return receipts.values().stream()
+                .filter(receipt -> !receipt.isDropped())
+                .map(Receipt::slice)
+                .toList();
+    }
+
+    public TableState withReceipts(NavigableMap<Slice, Receipt> others) {
+        return new TableState(name, version, schema, generation, others, recipes);
+    }
+}
