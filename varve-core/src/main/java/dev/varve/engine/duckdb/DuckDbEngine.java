@@ -1,0 +1,81 @@
+package dev.varve.engine.duckdb;
+
+import dev.varve.engine.Engine;
+import dev.varve.engine.Session;
+import dev.varve.storage.Scratch;
+import dev.varve.value.Failure;
+import dev.varve.value.QueryOutline;
+import dev.varve.value.SqlText;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.atomic.AtomicLong;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/** DuckDB, started when it is first needed. */
+public final class DuckDbEngine implements Engine {
+    private final Optional<String> memoryLimit;
+    private final AtomicLong sessions = new AtomicLong();
+    private @Nullable Database database;
+
+    private record Database(DuckDBConnection connection, Scratch spill) {}
+
+    /** @param memoryLimit such as {@code 1GB}; beyond it, queries spill to a temporary folder */
+    public DuckDbEngine(Optional<String> memoryLimit) {
+        this.memoryLimit = memoryLimit;
+    }
+
+    @Override
+    public QueryOutline outline(SqlText query) {
+        try (Statements statements = connect()) {
+            return new QueryParser(query).outline(statements);
+        }
+    }
+
+    @Override
+    public Session open(ZoneId zone) {
+        return new DuckDbSession(this, "varve$" + sessions.incrementAndGet(), zone);
+    }
+
+    synchronized Statements connect() {
+        try {
+            if (database == null) {
+                database = start();
+            }
+            return new Statements(database.connection.duplicate());
+        } catch (SQLException e) {
+            throw new Failure("Cannot start DuckDB: " + e.getMessage(), e);
+        }
+    }
+
+    private Database start() throws SQLException {
+        Scratch spill = Scratch.temporary();
+        Properties settings = new Properties();
+        settings.setProperty("autoinstall_known_extensions", "false");
+        settings.setProperty("autoload_known_extensions", "false");
+        settings.setProperty("temp_directory", spill.newFile("spill").toString());
+        // Files are read once or twice, and a landing file may change under the same name.
+        settings.setProperty("enable_external_file_cache", "false");
+        settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+        memoryLimit.ifPresent(limit -> settings.setProperty("memory_limit", limit));
+        try {
+            return new Database((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings), spill);
+        } catch (SQLException e) {
+            spill.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        Database open = database;
+        database = null;
+        if (open != null) {
+            new Statements(open.connection).close();
+            open.spill.close();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+package dev.varve.engine.duckdb;
+
+import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
+import dev.varve.value.Scalar;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import dev.varve.value.SqlText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Maps DuckDB's types to those that a Delta table can hold. What has no counterpart is stored as its text. */
+final class DuckDbTypes {
+    private final List<SqlText.Token> tokens;
+    private int at;
+
+    private DuckDbTypes(String type) {
+        this.tokens = new SqlText(type).tokens();
+    }
+
+    static ColumnType storable(String type) {
+        return new DuckDbTypes(type).type();
+    }
+
+    /** An expression of the given DuckDB type, as a value of the column. */
+    static String convert(String value, String type, Column column) {
+        String cast = type.equals(Sql.type(column.type())) ? value : Sql.cast(value, column.type());
+        if (column.type() != Scalar.TIMESTAMP || !type.contains("_NS")) {
+            return cast;
+        }
+        return "CASE WHEN nanosecond(%s) %% 1000 <> 0 THEN error(%s) ELSE %s END"
+                .formatted(
+                        value,
+                        Sql.text(
+                                column.name()
+                                        + " has nanoseconds, and a timestamp holds microseconds. Cast it to timestamp or to text."),
+                        cast);
+    }
+
+    private ColumnType type() {
+        StringJoiner words = new StringJoiner(" ");
+        while (at < tokens.size() && tokens.get(at).kind() != SqlText.Kind.SYMBOL) {
+            words.add(tokens.get(at++).name());
+        }
+        ColumnType type = take("(") ? withArguments(words.toString()) : scalar(words.toString());
+        while (take("[")) {
+            while (!take("]")) {
+                at++;
+            }
+            type = new ColumnType.Array(type);
+        }
+        return type;
+    }
+
+    private ColumnType withArguments(String name) {
+        if (name.equals("decimal")) {
+            ColumnType decimal = new ColumnType.Decimal(
+                    Integer.parseInt(tokens.get(at).text()),
+                    Integer.parseInt(tokens.get(at + 2).text()));
+            at += 4;
+            return decimal;
+        }
+        if (!Set.of("struct", "tuple", "map").contains(name)) {
+            for (int depth = 1; depth > 0; at++) {
+                depth += tokens.get(at).is("(") ? 1 : tokens.get(at).is(")") ? -1 : 0;
+            }
+            return scalar(name);
+        }
+        List<Column> fields = new ArrayList<>();
+        do {
+            fields.add(new Column(name.equals("struct") ? fieldName() : "_" + (fields.size() + 1), type()));
+        } while (take(","));
+        take(")");
+        return name.equals("map")
+                ? new ColumnType.MapOf(fields.get(0).type(), fields.get(1).type())
+                : new ColumnType.Struct(new Schema(fields));
+    }
+
+    private String fieldName() {
+        SqlText.Token token = tokens.get(at++);
+        return token.kind() == SqlText.Kind.QUOTED_NAME
+                ? token.text().substring(1, token.text().length() - 1).replace("\"\"", "\"")
+                : token.text();
+    }
+
+    private static ColumnType scalar(String name) {
+        return switch (name) {
+            case "boolean" -> Scalar.BOOLEAN;
+            case "tinyint" -> Scalar.BYTE;
+            case "smallint", "utinyint" -> Scalar.SHORT;
+            case "integer", "usmallint" -> Scalar.INTEGER;
+            case "bigint", "uinteger" -> Scalar.LONG;
+            case "ubigint" -> new ColumnType.Decimal(20, 0);
+            case "hugeint", "uhugeint" -> new ColumnType.Decimal(ColumnType.Decimal.MAX_PRECISION, 0);
+            case "float" -> Scalar.FLOAT;
+            case "double" -> Scalar.DOUBLE;
+            case "date" -> Scalar.DATE;
+            case "blob" -> Scalar.BINARY;
+            default -> name.startsWith("timestamp") ? Scalar.TIMESTAMP : Scalar.STRING;
+        };
+    }
+
+    private boolean take(String symbol) {
+        boolean there = at < tokens.size() && tokens.get(at).is(symbol);
+        at += there ? 1 : 0;
+        return there;
+    }
+}

@@ -1,0 +1,151 @@
+package dev.varve.engine.duckdb;
+
+import dev.varve.engine.QueryFailure;
+import dev.varve.engine.Row;
+import dev.varve.engine.Session;
+import dev.varve.value.Failure;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Array;
+import java.sql.Blob;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.duckdb.DuckDBStruct;
+import org.jspecify.annotations.Nullable;
+
+/** One connection, with JDBC's values and errors turned into Varve's. */
+final class Statements implements AutoCloseable {
+    private static final Pattern POINTER = Pattern.compile("\\s*\\nLINE (\\d+):.*", Pattern.DOTALL);
+    private static final Pattern WRAPPING =
+            Pattern.compile("^(?:.*pending query result\\s+Error: )?(?:Invalid Input Error: )?");
+
+    private static final Pattern MISSING_TABLE =
+            Pattern.compile("^Catalog Error: Table with name \"?([^\" ]+)\"? does not exist");
+
+    private final Connection connection;
+
+    Statements(Connection connection) {
+        this.connection = connection;
+    }
+
+    void execute(String sql) {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    Session.Rows stream(String sql) {
+        try {
+            Statement statement = connection.createStatement();
+            try {
+                statement.execute(sql);
+                return new Cursor(statement, statement.getResultSet());
+            } catch (SQLException e) {
+                statement.close();
+                // When it streams, the driver loses the message of an error that comes before the first row.
+                if (Failure.messageOf(e).endsWith("Invalid result set")) {
+                    execute("EXPLAIN ANALYZE " + sql);
+                }
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    private record Cursor(Statement statement, ResultSet results) implements Session.Rows {
+        @Override
+        public @Nullable Row next() {
+            try {
+                if (!results.next()) {
+                    return null;
+                }
+                int width = results.getMetaData().getColumnCount();
+                List<@Nullable Object> values = new ArrayList<>(width);
+                for (int i = 1; i <= width; i++) {
+                    values.add(plain(results.getObject(i)));
+                }
+                return new Row(values);
+            } catch (SQLException e) {
+                throw failure(e);
+            }
+        }
+
+        @Override
+        public void close() {
+            try {
+                statement.close();
+            } catch (SQLException e) {
+                throw failure(e);
+            }
+        }
+    }
+
+    private static @Nullable Object plain(@Nullable Object value) throws SQLException {
+        if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
+            return ((Number) value).longValue();
+        }
+        if (value instanceof Float number) {
+            return Double.valueOf(number.toString());
+        }
+        if (value instanceof BigInteger number) {
+            return new BigDecimal(number);
+        }
+        if (value instanceof OffsetDateTime time) {
+            return time.toInstant();
+        }
+        if (value instanceof Blob blob) {
+            return blob.length() == 0 ? new byte[0] : blob.getBytes(1, (int) blob.length());
+        }
+        if (value instanceof DuckDBStruct struct) {
+            return plain(struct.getMap());
+        }
+        if (value instanceof Array array) {
+            List<@Nullable Object> items = new ArrayList<>();
+            for (Object item : (Object[]) array.getArray()) {
+                items.add(plain(item));
+            }
+            return items;
+        }
+        if (value instanceof Map<?, ?> map) {
+            Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+            for (Map.Entry<?, ?> entry : map.entrySet()) {
+                entries.put(plain(entry.getKey()), plain(entry.getValue()));
+            }
+            return entries;
+        }
+        return value;
+    }
+
+    private static QueryFailure failure(SQLException cause) {
+        String message = WRAPPING.matcher(Failure.messageOf(cause)).replaceFirst("");
+        Matcher pointer = POINTER.matcher(message);
+        int line = pointer.find() ? Integer.parseInt(pointer.group(1)) : 0;
+        Matcher missing = MISSING_TABLE.matcher(message);
+        return new QueryFailure(
+                pointer.replaceFirst("").strip().replaceAll("\\s*\\n\\s*", " "),
+                line,
+                missing.find() ? missing.group(1) : null,
+                cause);
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+}

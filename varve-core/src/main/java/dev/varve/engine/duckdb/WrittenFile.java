@@ -1,0 +1,74 @@
+package dev.varve.engine.duckdb;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.engine.Row;
+import dev.varve.engine.Session;
+import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
+import dev.varve.value.ParquetFile;
+import dev.varve.value.Scalar;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Reads what {@code COPY … (RETURN_STATS)} says of a file. */
+record WrittenFile(Session session, Schema schema) {
+    ParquetFile read(Row written) {
+        Path path = Path.of(written.text(0));
+        Map<?, ?> reported = written.values().get(4) instanceof Map<?, ?> map ? map : Map.of();
+        Map<List<String>, ParquetFile.Statistics> statistics = new HashMap<>();
+        List<List<String>> unbounded = new ArrayList<>();
+        leaves(schema, List.of(), (column, type) -> {
+            if (reported.get(expression(column)) instanceof Map<?, ?> facts
+                    && facts.get("null_count") instanceof String nulls) {
+                boolean ordered = !"true".equals(facts.get("has_nan"));
+                Optional<String> min =
+                        Optional.ofNullable((String) facts.get("min")).filter(value -> ordered);
+                Optional<String> max =
+                        Optional.ofNullable((String) facts.get("max")).filter(value -> ordered);
+                statistics.put(column, new ParquetFile.Statistics(Long.parseLong(nulls), min, max));
+                // Long strings are cut, and get no bounds where the cut would split a character.
+                if (type == Scalar.STRING
+                        && Long.parseLong(nulls) < written.number(1)
+                        && (min.isEmpty() || max.isEmpty())) {
+                    unbounded.add(column);
+                }
+            }
+        });
+        for (List<String> column : unbounded) {
+            Row bounds = session.query(
+                            "SELECT min(v), max(v), count(*) - count(v) FROM (SELECT %s AS v FROM read_parquet(%s, hive_partitioning = false))"
+                                    .formatted(expression(column), Sql.path(path)))
+                    .get(0);
+            statistics.put(
+                    column,
+                    new ParquetFile.Statistics(
+                            bounds.number(2), Optional.of(bounds.text(0)), Optional.of(bounds.text(1))));
+        }
+        return new ParquetFile(path, schema, written.number(1), written.number(2), statistics);
+    }
+
+    private static String expression(List<String> path) {
+        return path.stream().map(Sql::name).collect(joining("."));
+    }
+
+    private static void leaves(Schema schema, List<String> parent, BiConsumer<List<String>, ColumnType> visit) {
+        for (Column column : schema.columns()) {
+            List<String> path =
+                    Stream.concat(parent.stream(), Stream.of(column.name())).toList();
+            if (column.type() instanceof ColumnType.Struct struct) {
+                leaves(struct.fields(), path, visit);
+            } else {
+                visit.accept(path, column.type());
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.varve.project;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.value.Grain;
+import dev.varve.value.Slice;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code {date}} of a file pattern. A path may hold several, each with some of the date's fields. */
+record DatePattern(String regex, DateTimeFormatter format, String letters) {
+    private static final Pattern PIECE = Pattern.compile("([a-zA-Z])\\1*|'([^']*)'|.");
+    private static final List<ChronoField> FIELDS =
+            List.of(ChronoField.YEAR, ChronoField.MONTH_OF_YEAR, ChronoField.DAY_OF_MONTH, ChronoField.HOUR_OF_DAY);
+
+    static DatePattern of(@Nullable String pattern) {
+        if (pattern == null) {
+            return new DatePattern("\\d{4}-\\d\\d-\\d\\d|\\d{8}", formatter("[yyyyMMdd][yyyy-MM-dd]"), "yMd");
+        }
+        StringBuilder regex = new StringBuilder();
+        StringBuilder letters = new StringBuilder();
+        Matcher piece = PIECE.matcher(pattern);
+        while (piece.find()) {
+            if (piece.group(1) == null) {
+                regex.append(Pattern.quote(requireNonNullElse(piece.group(2), piece.group())));
+            } else {
+                letters.append(piece.group(1).replace('u', 'y').replace("D", "Md"));
+                regex.append(field(piece.group()));
+            }
+        }
+        return new DatePattern(regex.toString(), formatter(pattern), letters.toString());
+    }
+
+    private static String field(String run) {
+        if (run.matches("M{3,4}|E{1,4}")) {
+            return "\\p{Alpha}{3,9}";
+        }
+        if (!run.matches("[yuMdDHmsS]+")) {
+            throw new IllegalArgumentException("a date is written with yyyy, MM, dd and HH, and not with " + run);
+        }
+        return run.length() == 1 ? "\\d{1,4}" : "\\d{" + run.length() + "}";
+    }
+
+    private static DateTimeFormatter formatter(String pattern) {
+        return new DateTimeFormatterBuilder()
+                .parseCaseInsensitive()
+                .appendPattern(pattern)
+                .parseDefaulting(ChronoField.ERA, 1)
+                .toFormatter(Locale.ENGLISH)
+                .withResolverStyle(ResolverStyle.STRICT);
+    }
+
+    static Grain grain(List<DatePattern> patterns) {
+        String letters = patterns.stream().map(DatePattern::letters).collect(joining());
+        if (!letters.contains("y") || !letters.contains("M") || (letters.contains("H") && !letters.contains("d"))) {
+            throw new IllegalArgumentException(
+                    "its date needs a year (yyyy) and a month (MM), and a day (dd) if it has an hour");
+        }
+        return letters.contains("H") ? Grain.HOUR : letters.contains("d") ? Grain.DAY : Grain.MONTH;
+    }
+
+    /** The slice that the texts spell together. Where two give the same field, the later one counts: a file's name over its folder's. */
+    static Optional<Slice> read(List<DatePattern> patterns, List<String> texts) {
+        int[] values = {0, 1, 1, 0};
+        try {
+            for (int i = 0; i < patterns.size(); i++) {
+                TemporalAccessor parsed = patterns.get(i).format.parse(texts.get(i));
+                for (int field = 0; field < values.length; field++) {
+                    if (parsed.isSupported(FIELDS.get(field))) {
+                        values[field] = parsed.get(FIELDS.get(field));
+                    }
+                }
+            }
+            return Optional.of(grain(patterns).at(LocalDateTime.of(values[0], values[1], values[2], values[3], 0)));
+        } catch (DateTimeException e) {
+            return Optional.empty();
+        }
+    }
+}

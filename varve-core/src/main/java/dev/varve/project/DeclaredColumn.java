@@ -1,0 +1,103 @@
+package dev.varve.project;
+
+import dev.varve.value.ColumnNames;
+import dev.varve.value.ColumnType;
+import dev.varve.value.Mistake;
+import dev.varve.value.Scalar;
+import dev.varve.value.Sql;
+import dev.varve.value.Words;
+import java.time.format.DateTimeFormatterBuilder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * What a source says about one column.
+ *
+ * @param format a date pattern, or one of {@link #EPOCH_FORMATS} or {@link #BINARY_FORMATS}
+ * @param was its other spellings
+ */
+public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<String> format, List<String> was) {
+    /** Counts since 1970, with the digits by which each is finer than a second. */
+    public static final Map<String, Integer> EPOCH_FORMATS =
+            Map.of("epoch_seconds", 0, "epoch_millis", 3, "epoch_micros", 6);
+
+    public static final Set<String> BINARY_FORMATS = Set.of("base64", "hex");
+
+    static List<DeclaredColumn> readAll(Setting columns) {
+        Map<String, String> owners = new HashMap<>();
+        List<DeclaredColumn> all = new ArrayList<>();
+        for (Setting entry : columns.entries()) {
+            DeclaredColumn column = read(entry);
+            for (String spelling : Stream.concat(Stream.of(column.name), column.was.stream())
+                    .map(ColumnNames::loose)
+                    .distinct()
+                    .toList()) {
+                String other = owners.put(spelling, column.name);
+                if (other != null) {
+                    throw entry.mistake("%s and %s both claim the header %s. Keep it for one."
+                            .formatted(other, column.name, Words.quote(spelling)));
+                }
+            }
+            all.add(column);
+        }
+        return all;
+    }
+
+    private static DeclaredColumn read(Setting entry) {
+        String name = ColumnNames.normalize(entry.name());
+        if (name.isEmpty()) {
+            throw entry.mistake(
+                    "a column's name needs a letter or a digit. Give it one, and list the header under was.");
+        }
+        if (entry.isGiven() && !entry.isMapping()) {
+            return new DeclaredColumn(name, entry.optional(ColumnType::parse), Optional.empty(), List.of());
+        }
+        // Unquoted inside { }, YAML cuts decimal(10,2) at its comma; the type's own error says so.
+        Optional<ColumnType> type = entry.get("type").optional(ColumnType::parse);
+        entry.allow(List.of("type", "format", "was"));
+        return new DeclaredColumn(
+                name,
+                type,
+                entry.get("format").optional(format -> checked(format, type)),
+                entry.get("was").texts());
+    }
+
+    private static String checked(String format, Optional<ColumnType> type) {
+        if (type.equals(Optional.of(Scalar.BINARY)) != BINARY_FORMATS.contains(format)) {
+            throw new Mistake("base64 and hex are the formats of type: binary, and of no other.");
+        }
+        if (type.filter(given -> given != Scalar.DATE && given != Scalar.TIMESTAMP && given != Scalar.BINARY)
+                .isPresent()) {
+            throw new Mistake("only a date, a timestamp or binary data has a format.");
+        }
+        if (EPOCH_FORMATS.containsKey(format) || BINARY_FORMATS.contains(format)) {
+            return format;
+        }
+        try {
+            if (!format.contains("%") && format.matches(".*[yu].*") && format.matches(".*[MLD].*")) {
+                new DateTimeFormatterBuilder().appendPattern(format);
+                return format;
+            }
+        } catch (IllegalArgumentException e) {
+            throw new Mistake(Words.quote(format) + " is not a date pattern: " + e.getMessage() + ".", e);
+        }
+        throw new Mistake(
+                Words.quote(format)
+                        + " is not a date pattern. Write one such as dd/MM/yyyy HH:mm: yyyy is the year, MM the month and mm the minute.");
+    }
+
+    String shape() {
+        return String.join(
+                " ",
+                name,
+                type.map(ColumnType::toString).orElse("-"),
+                format.map(Sql::text).orElse("-"),
+                Sql.texts(new TreeSet<>(was)));
+    }
+}

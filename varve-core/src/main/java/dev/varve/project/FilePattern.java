@@ -1,0 +1,147 @@
+package dev.varve.project;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.Mistake;
+import dev.varve.value.Slice;
+import dev.varve.value.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A glob, in which {@code {date}} or {@code {date:PATTERN}} stands for a delivery's date. */
+public final class FilePattern {
+    private static final Pattern DATE = Pattern.compile("\\{date(?::([^}]+))?}");
+    private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
+
+    private final String text;
+    private final List<DatePattern> dates = new ArrayList<>();
+    private final Pattern regex;
+
+    private FilePattern(String text) {
+        this.text = text;
+        StringBuilder regex = new StringBuilder();
+        Matcher date = DATE.matcher(text);
+        int at = 0;
+        while (date.find()) {
+            DatePattern pattern = DatePattern.of(date.group(1));
+            regex.append(glob(text.substring(at, date.start())));
+            // After a wildcard, a date does not begin in the middle of a number.
+            regex.append(text.startsWith("*", date.start() - 1) ? "(?<!\\d)(" : "(")
+                    .append(pattern.regex())
+                    .append(')');
+            dates.add(pattern);
+            at = date.end();
+        }
+        this.regex = Pattern.compile(regex.append(glob(text.substring(at))).toString(), Pattern.DOTALL);
+    }
+
+    public static FilePattern parse(String text) {
+        if (text.matches("[a-z0-9]+://.*")) {
+            throw new Mistake(Words.quote(text) + " is not on a disk, and this version reads only files that are.");
+        }
+        try {
+            FilePattern pattern =
+                    new FilePattern(text.replaceAll("^(\\./)+", "").replaceAll("/{2,}", "/"));
+            if (!pattern.dates.isEmpty()) {
+                DatePattern.grain(pattern.dates);
+            }
+            return pattern;
+        } catch (IllegalArgumentException e) {
+            throw new Mistake(
+                    Words.quote(text) + " is not a pattern of files: "
+                            + Failure.messageOf(e).lines().findFirst().orElse("") + ".",
+                    e);
+        }
+    }
+
+    public static String nameOf(String path) {
+        return path.substring(path.lastIndexOf('/') + 1);
+    }
+
+    /** The folder below which all matches lie, with its closing slash; or nothing. */
+    public String base() {
+        Matcher wildcard = WILDCARD.matcher(text);
+        return text.substring(0, text.lastIndexOf('/', wildcard.find() ? wildcard.start() : text.length()) + 1);
+    }
+
+    /** How many levels below {@link #base} a match can lie. */
+    public int depth() {
+        return text.contains("**")
+                ? Integer.MAX_VALUE
+                : 1
+                        + (int) text.chars()
+                                .skip(base().length())
+                                .filter(c -> c == '/')
+                                .count();
+    }
+
+    /** The grain of its date, if it has one. */
+    public Optional<Grain> grain() {
+        return dates.isEmpty() ? Optional.empty() : Optional.of(DatePattern.grain(dates));
+    }
+
+    public boolean matches(String path) {
+        return regex.matcher(path).matches();
+    }
+
+    /** The date in a matching path; nothing if the pattern has none, or the calendar has no such date. */
+    public Optional<Slice> date(String path) {
+        Matcher match = regex.matcher(path);
+        if (dates.isEmpty() || !match.matches()) {
+            return Optional.empty();
+        }
+        return DatePattern.read(
+                dates,
+                IntStream.rangeClosed(1, dates.size()).mapToObj(match::group).toList());
+    }
+
+    private static String glob(String glob) {
+        StringBuilder regex = new StringBuilder();
+        int at = 0;
+        while (at < glob.length()) {
+            char c = glob.charAt(at);
+            int close = c == '[' ? glob.indexOf(']', at + 2) : c == '{' ? glob.indexOf('}', at) : -1;
+            int length = glob.startsWith("**/", at)
+                    ? 3
+                    : glob.startsWith("**", at)
+                            ? 2
+                            : close < 0 ? Character.charCount(glob.codePointAt(at)) : close + 1 - at;
+            regex.append(piece(glob.substring(at, at + length)));
+            at += length;
+        }
+        return regex.toString();
+    }
+
+    private static String piece(String piece) {
+        String inside = piece.length() > 2 ? piece.substring(1, piece.length() - 1) : "";
+        if (piece.startsWith("{") && piece.length() > 1) {
+            if (!inside.contains(",")) {
+                throw new IllegalArgumentException(
+                        piece + " is neither {date}, {date:PATTERN} nor a choice like {a,b}");
+            }
+            return Stream.of(inside.split(",", -1)).map(FilePattern::glob).collect(joining("|", "(?:", ")"));
+        }
+        if (piece.startsWith("[") && !inside.isEmpty()) {
+            return "[" + inside.replaceAll("[\\\\\\[\\]&^]", "\\\\$0").replaceFirst("^!", "^/") + "]";
+        }
+        return switch (piece) {
+            case "**/" -> "(?:.*/)??";
+            case "**" -> ".*?";
+            case "*" -> "[^/]*?";
+            case "?" -> "[^/]";
+            default -> Pattern.quote(piece);
+        };
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,17 @@
+package dev.varve.project;
+
+import java.util.List;
+import java.util.Optional;
+
+/** Where a source's files arrive, and which of them count. */
+public record Landing(FilePattern files, List<FilePattern> exclude, Optional<FilePattern> ready, Pick pick) {
+    public enum Pick {
+        ALL,
+        LAST
+    }
+
+    /** A pattern without a folder stands for a file's name, wherever it is. */
+    public boolean excludes(String path) {
+        return exclude.stream().anyMatch(pattern -> pattern.matches(path) || pattern.matches(FilePattern.nameOf(path)));
+    }
+}

@@ -1,0 +1,160 @@
+package dev.varve.project;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.project.Model.Kind;
+import dev.varve.value.Grain;
+import dev.varve.value.Span;
+import dev.varve.value.SqlText;
+import dev.varve.value.TableName;
+import dev.varve.value.Words;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Resolves what a model says about its inputs, once those are resolved themselves. */
+final class ModelLinker {
+    private final Model model;
+    private final Setting header;
+    private final Map<TableName, Definition> known;
+    private final Map<TableName, Model> views = new LinkedHashMap<>();
+    private final Set<TableName> inputs = new TreeSet<>();
+
+    ModelLinker(ModelReader.Draft draft, Map<TableName, Definition> known) {
+        this.model = draft.model();
+        this.header = draft.header();
+        this.known = known;
+    }
+
+    Model link() {
+        for (TableName table : model.references().keySet()) {
+            if (known.get(table) instanceof Model view && view.isView()) {
+                view.reads().views().forEach(inner -> views.putIfAbsent(inner.name(), inner));
+                views.putIfAbsent(table, view);
+            }
+            inputs.addAll(stored(table));
+        }
+        checkParameters();
+        Set<TableName> optional = header.get("optional").items().stream()
+                .flatMap(item -> inputsNamed(item.text(), item).stream())
+                .collect(toSet());
+        Optional<TableName> follows = follows();
+        Grain grain = model.kind() == Kind.APPEND && !header.get("grain").isGiven()
+                ? grainOf(follows.orElseThrow())
+                : model.grain();
+        return model.with(
+                grain, new Reads(List.copyOf(inputs), List.copyOf(views.values()), reads(), optional, follows));
+    }
+
+    private List<TableName> stored(TableName table) {
+        return known.get(table) instanceof Model view && view.isView()
+                ? view.reads().inputs()
+                : List.of(table);
+    }
+
+    private Grain grainOf(TableName table) {
+        return Project.grainOf(table, known);
+    }
+
+    /** A view stands for the tables that it reads. */
+    private List<TableName> inputsNamed(String name, Setting setting) {
+        return TableName.tryParse(name)
+                .filter(table -> inputs.contains(table) || views.containsKey(table))
+                .map(this::stored)
+                .orElseThrow(
+                        () -> setting.mistake("the query does not read " + name + "." + Words.suggest(name, inputs)));
+    }
+
+    private List<TableName> sliced(Collection<TableName> tables) {
+        return tables.stream().filter(table -> grainOf(table) != Grain.WHOLE).toList();
+    }
+
+    private Optional<TableName> follows() {
+        Setting follows = header.get("follows");
+        if (model.watermark().isPresent()) {
+            follows.refuse("and watermark exclude each other. Keep one.");
+        }
+        if (model.watermark().isPresent() || (model.kind() != Kind.APPEND && model.kind() != Kind.MERGE)) {
+            return Optional.empty();
+        }
+        List<TableName> candidates = sliced(follows.isGiven() ? inputsNamed(follows.text(), follows) : inputs);
+        Setting blamed = follows.isGiven() ? follows : header.get("kind");
+        if (candidates.isEmpty()) {
+            throw blamed.mistake("the kind %s follows an input that has slices, and there is none. %s"
+                    .formatted(
+                            Words.of(model.kind()),
+                            model.kind() == Kind.MERGE ? "Add a watermark, or use kind: table." : "Use kind: table."));
+        }
+        if (candidates.size() > 1) {
+            throw blamed.mistake("say which input this model follows, such as follows: %s. It reads %s."
+                    .formatted(candidates.get(0), Words.list(candidates)));
+        }
+        return Optional.of(candidates.get(0));
+    }
+
+    private Map<TableName, Reads.Read> reads() {
+        Map<TableName, Reads.Read> reads = new TreeMap<>();
+        for (Setting entry : header.get("read").entries()) {
+            List<TableName> tables = inputsNamed(entry.name(), entry);
+            if (entry.isMapping()) {
+                if (model.kind() != Kind.INTERVAL) {
+                    throw entry.mistake("a by: read needs kind: interval.");
+                }
+                if (tables.size() != 1) {
+                    throw entry.mistake(
+                            "a by: read applies to one stored table. Name one of " + Words.list(tables) + ".");
+                }
+                reads.put(
+                        tables.get(0),
+                        new Reads.By(entry.allow(List.of("by")).get("by").text().toLowerCase(Locale.ROOT)));
+                continue;
+            }
+            Reads.Back back = new Reads.Back(
+                    entry.as(text -> text.equals("all") ? Optional.<Span>empty() : Optional.of(Span.parse(text))));
+            if (sliced(tables).isEmpty()) {
+                throw entry.mistake(entry.name() + " has no slices, so there is no window to read. Remove this entry.");
+            }
+            if (model.grain() == Grain.WHOLE && back.length().isPresent()) {
+                throw entry.mistake(
+                        "a window ends with the slice, and the kind %s has none. Read all, or use kind: snapshot."
+                                .formatted(Words.of(model.kind())));
+            }
+            sliced(tables).forEach(table -> reads.put(table, back));
+        }
+        return reads;
+    }
+
+    private void checkParameters() {
+        Set<String> sliceParameters = Set.of("slice", "start", "end");
+        for (Model query :
+                Stream.concat(Stream.of(model), views.values().stream()).toList()) {
+            for (SqlText.Token parameter : query.query().parameters()) {
+                Place place = query.place().atLine(query.query().line(parameter.start()));
+                boolean ofSlice = sliceParameters.contains(parameter.name());
+                if (!ofSlice && !parameter.name().equals("watermark")) {
+                    throw place.mistake("unknown parameter " + parameter.text() + "."
+                            + Words.suggest(parameter.text(), List.of("$slice", "$start", "$end", "$watermark")));
+                }
+                if (!model.isView()
+                        && (ofSlice
+                                ? model.grain() == Grain.WHOLE
+                                : model.watermark().isEmpty())) {
+                    throw place.mistake("%s has no value in %s, which %s."
+                            .formatted(
+                                    parameter.text(),
+                                    model.name(),
+                                    ofSlice
+                                            ? "has no slices. Use kind: snapshot or interval"
+                                            : "has no watermark. Use kind: merge with watermark: {column: …}"));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package dev.varve.project;
+
+import dev.varve.value.Grain;
+import dev.varve.value.TableName;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A checked project.
+ *
+ * @param lake a path, as the project spells it
+ * @param definitions each after those that it reads
+ */
+public record Project(Path root, String lake, ZoneId zone, Map<TableName, Definition> definitions) {
+    public static final String FILE = "varve.yaml";
+
+    /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
+    public static Optional<Path> find(Path folder) {
+        for (Path at = folder.toAbsolutePath().normalize(); at != null; at = at.getParent()) {
+            if (Files.isRegularFile(at.resolve(FILE))) {
+                return Optional.of(at);
+            }
+        }
+        return Optional.empty();
+    }
+
+    static Grain grainOf(TableName table, Map<TableName, Definition> definitions) {
+        Definition owner = definitions.get(table.owner());
+        if (owner instanceof Model model && !table.equals(table.owner())) {
+            return model.grain();
+        }
+        return owner == null ? Grain.WHOLE : owner.tableGrain();
+    }
+
+    /** The grain of a stored table's {@code _slice}. A free table has none. */
+    public Grain grainOf(TableName table) {
+        return grainOf(table, definitions);
+    }
+
+    public Optional<Definition> definition(TableName table) {
+        return Optional.ofNullable(definitions.get(table));
+    }
+
+    /** The source or model that writes this table, which may hold its rejects. */
+    public Optional<Definition> writerOf(TableName table) {
+        return definition(table.owner()).filter(owner -> table.equals(owner.name()) || owner.quarantines());
+    }
+
+    public List<Model> models() {
+        return definitions.values().stream()
+                .filter(Model.class::isInstance)
+                .map(Model.class::cast)
+                .toList();
+    }
+
+    /** The sources and models that a table's query names. */
+    public List<TableName> parents(TableName table) {
+        return definitions.get(table) instanceof Model model
+                ? model.references().keySet().stream()
+                        .map(TableName::owner)
+                        .filter(definitions::containsKey)
+                        .distinct()
+                        .toList()
+                : List.of();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.varve.project;
+
+import dev.varve.value.Column;
+import dev.varve.value.Digest;
+import dev.varve.value.Grain;
+import dev.varve.value.Json;
+import dev.varve.value.Span;
+import dev.varve.value.Sql;
+import dev.varve.value.SqlText;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.Words;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** A table that is loaded from files. */
+public record Source(
+        TableName name,
+        Place place,
+        Landing landing,
+        Delivery delivery,
+        Intake intake,
+        Rules rules,
+        Optional<String> eventTime,
+        Optional<Span> validFor,
+        Optional<Span> freshWithin)
+        implements Definition {
+    /** What each delivery holds. */
+    public enum Delivery {
+        FULL,
+        DELTA,
+        CDC,
+        EVENTS,
+        STATIC
+    }
+
+    /** A source with no settings but these columns, for files that are named one by one. */
+    public static Source plain(TableName name, List<DeclaredColumn> columns) {
+        Landing none = new Landing(FilePattern.parse("*"), List.of(), Optional.empty(), Landing.Pick.ALL);
+        return new Source(
+                name,
+                new Place("", 0),
+                none,
+                Delivery.STATIC,
+                Intake.plain(columns),
+                Rules.NONE,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    @Override
+    public Grain tableGrain() {
+        return delivery == Delivery.STATIC
+                ? Grain.WHOLE
+                : landing.files().grain().orElse(Grain.DAY);
+    }
+
+    @Override
+    public boolean quarantines() {
+        return intake.onBadRow() == Intake.OnBadRow.QUARANTINE || rules.quarantines();
+    }
+
+    public boolean is(Intake.Format format) {
+        return intake.format().equals(Optional.of(format));
+    }
+
+    /** The columns that follow the files' own, less {@code _slice}. */
+    public List<Column> systemColumns() {
+        return Stream.of(SystemColumns.OP, SystemColumns.FILE, SystemColumns.ROW, SystemColumns.INSERTED_AT)
+                .filter(column -> !column.equals(SystemColumns.OP) || delivery == Delivery.CDC)
+                .toList();
+    }
+
+    /** Whether a key may come only once in a delivery. */
+    public boolean hasUniqueKey() {
+        return !rules.key().isEmpty() && (delivery == Delivery.FULL || delivery == Delivery.STATIC);
+    }
+
+    /** The columns that every row must fill. */
+    public List<String> required() {
+        return Stream.concat(rules.key().stream(), eventTime.stream())
+                .distinct()
+                .toList();
+    }
+
+    /** A hash of the settings that shape rows. Receipts store it, so a setting at its default must not count. */
+    public String shape(ZoneId zone) {
+        Map<String, String> parts = new TreeMap<>(intake.shape());
+        parts.put("delivery", Words.of(delivery));
+        parts.put("key", Sql.names(rules.key()));
+        parts.put("event_time", eventTime.orElse(""));
+        parts.put("expect", new SqlText(rules.binding()).normalized());
+        parts.put("timezone", zone.normalized().getId());
+        parts.values().removeIf(String::isEmpty);
+        return Digest.of(Json.object(parts).toString());
+    }
+}

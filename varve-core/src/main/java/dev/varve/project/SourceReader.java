@@ -1,0 +1,122 @@
+package dev.varve.project;
+
+import dev.varve.project.Source.Delivery;
+import dev.varve.value.ColumnNames;
+import dev.varve.value.Mistake;
+import dev.varve.value.Scalar;
+import dev.varve.value.Span;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Reads one entry of {@code sources:}. */
+final class SourceReader {
+    private static final List<String> KEYS = Stream.of(
+                    List.of("files", "exclude", "ready", "pick", "delivery", "event_time", "valid_for", "fresh_within"),
+                    Rules.KEYS,
+                    Intake.KEYS,
+                    Dialect.KEYS)
+            .flatMap(List::stream)
+            .toList();
+
+    private SourceReader() {}
+
+    static Source read(TableName name, Setting entry) {
+        entry.allow(KEYS);
+        if (!entry.get("files").isGiven()) {
+            throw entry.mistake(name + " needs files, such as files: landing/" + name.table() + "_{date}.csv.");
+        }
+        Intake intake = Intake.read(entry);
+        UnaryOperator<String> column = text -> columnName(text, intake);
+        boolean changes = intake.format()
+                .filter(format -> format == Intake.Format.DMS || format == Intake.Format.DEBEZIUM)
+                .isPresent();
+        Delivery delivery = entry.get("delivery").choice(changes ? Delivery.CDC : Delivery.FULL);
+        if (changes && delivery != Delivery.CDC) {
+            entry.get("delivery").refuse("must be cdc for this format. Remove it.");
+        }
+        Landing landing = new Landing(
+                entry.get("files").as(FilePattern::parse),
+                entry.get("exclude").items().stream()
+                        .map(item -> item.as(FilePattern::parse))
+                        .toList(),
+                entry.get("ready").optional(FilePattern::parse),
+                entry.get("pick").choice(Landing.Pick.ALL));
+        Source source = new Source(
+                name,
+                entry.place(),
+                landing,
+                delivery,
+                intake,
+                Rules.read(entry, column),
+                entry.get("event_time").optional(column),
+                entry.get("valid_for").optional(Span::parse),
+                entry.get("fresh_within").optional(Span::parse));
+        check(source, entry);
+        return source;
+    }
+
+    /** A column may be named by any of its spellings. */
+    private static String columnName(String text, Intake intake) {
+        if (SystemColumns.includes(text)) {
+            return text.toLowerCase(Locale.ROOT);
+        }
+        String name = ColumnNames.normalize(text);
+        if (name.isEmpty()) {
+            throw new Mistake(Words.quote(text) + " is not a column's name.");
+        }
+        Function<Function<DeclaredColumn, Stream<String>>, Optional<String>> find =
+                spellings -> intake.columns().stream()
+                        .filter(column ->
+                                spellings.apply(column).map(ColumnNames::fold).anyMatch(ColumnNames.fold(name)::equals))
+                        .map(DeclaredColumn::name)
+                        .findFirst();
+        return find.apply(column -> Stream.of(column.name()))
+                .or(() -> find.apply(column -> column.was().stream()))
+                .orElse(name);
+    }
+
+    private static void check(Source source, Setting entry) {
+        Delivery delivery = source.delivery();
+        if (delivery == Delivery.DELTA || delivery == Delivery.CDC) {
+            if (source.rules().key().isEmpty()) {
+                throw entry.mistake("%s is a %s source, and needs a key.".formatted(source.name(), Words.of(delivery)));
+            }
+        } else {
+            Stream.of("order_by", "delete_when")
+                    .forEach(key ->
+                            entry.get(key).refuse("applies to delta and cdc sources. Set delivery, or remove it."));
+        }
+        if (delivery != Delivery.EVENTS) {
+            entry.get("event_time").refuse("applies to events. Add delivery: events, or remove it.");
+        } else if (source.eventTime().isEmpty()) {
+            throw entry.mistake(source.name()
+                    + " is an events source, and needs event_time: the column that says when each happened.");
+        }
+        if (delivery != Delivery.FULL) {
+            Stream.of("valid_for", "keep").forEach(key -> entry.get(key).refuse("applies only to full sources."));
+        }
+        if (delivery == Delivery.STATIC) {
+            entry.get("fresh_within").refuse("needs slices, and a static source has none.");
+        }
+        if (source.required().stream().anyMatch(SystemColumns::includes)) {
+            throw entry.mistake("key and event_time must be columns of the files.");
+        }
+        for (DeclaredColumn column : source.intake().columns()) {
+            if (source.eventTime().equals(Optional.of(column.name()))
+                    && column.type()
+                            .filter(type -> type != Scalar.DATE && type != Scalar.TIMESTAMP)
+                            .isPresent()) {
+                entry.get("event_time")
+                        .refuse(
+                                "must be a date or a timestamp. For a count since 1970, give the column format: epoch_seconds or epoch_millis.");
+            }
+        }
+    }
+}
