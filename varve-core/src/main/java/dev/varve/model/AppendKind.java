@@ -1,0 +1,29 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.toCollection;
+
+import dev.varve.project.Model;
+import dev.varve.value.Slice;
+import dev.varve.value.Window;
+import java.time.ZoneId;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** For each slice of the input that it follows, the query over that slice's stored rows, and other inputs as of it. */
+record AppendKind(Model model, ZoneId zone) implements Kind {
+    @Override
+    public Optional<Range> range(Inputs inputs) {
+        NavigableSet<Slice> slices = inputs.of(model.reads().follows().orElseThrow()).delivered().stream()
+                .map(slice -> model.grain().at(slice.start(zone), zone))
+                .collect(toCollection(TreeSet::new));
+        return Range.spanning(slices).map(range -> range.only(slices));
+    }
+
+    @Override
+    public Window window(Input input, Slice slice, ZoneId clock) {
+        return model.reads().follows().equals(Optional.of(input.table()))
+                ? Window.of(Window.Mode.STORED, slice, clock)
+                : Window.asOf(slice.end(clock));
+    }
+}

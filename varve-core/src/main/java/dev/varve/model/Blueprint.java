@@ -1,0 +1,166 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.project.Model;
+import dev.varve.project.Project;
+import dev.varve.project.Reads;
+import dev.varve.value.Column;
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.InputStamp;
+import dev.varve.value.Recipe;
+import dev.varve.value.Relation;
+import dev.varve.value.Scalar;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.Sql;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.Window;
+import dev.varve.value.Words;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A model, with all that its project adds to it: how its inputs read, its views, and the time zone. */
+public record Blueprint(
+        Model model,
+        Kind kind,
+        List<Input> inputs,
+        ZoneId zone,
+        Recipe recipe,
+        Set<String> names,
+        boolean usesWholeRows) {
+    public static Blueprint of(Project project, Model model) {
+        List<Input> inputs = model.reads().inputs().stream()
+                .map(table -> Input.of(project, table))
+                .toList();
+        List<Model> queries =
+                Stream.concat(model.reads().views().stream(), Stream.of(model)).toList();
+        return new Blueprint(
+                model,
+                Kind.of(model, project.zone()),
+                inputs,
+                project.zone(),
+                recipe(model, inputs, project.zone()),
+                queries.stream().flatMap(query -> query.names().stream()).collect(toSet()),
+                queries.stream().anyMatch(Model::usesWholeRows));
+    }
+
+    /** Settings that only decide which slices exist, or for how long, are left out. So is any at its default, so that a new setting changes no hash. */
+    private static Recipe recipe(Model model, List<Input> inputs, ZoneId zone) {
+        Map<String, String> parts = new HashMap<>();
+        parts.put("query", model.query().text().strip());
+        model.reads()
+                .views()
+                .forEach(view ->
+                        parts.put("view " + view.name(), view.query().text().strip()));
+        inputs.forEach(input -> parts.put("input " + input.table(), input.meaning()));
+        model.reads().read().forEach((table, read) -> parts.put("read " + table, read.toString()));
+        parts.put("kind", Words.of(model.kind()));
+        parts.put("grain", Words.of(model.grain()));
+        parts.put("timezone", zone.normalized().getId());
+        parts.put("key", Sql.names(model.rules().key()));
+        parts.put("order_by", Sql.names(model.rules().orderBy()));
+        parts.put("delete_when", model.rules().deleteWhen().orElse(""));
+        parts.put("expect", model.rules().binding());
+        parts.put("follows", model.reads().follows().map(TableName::toString).orElse(""));
+        parts.put("time_column", model.timeColumn().orElse(""));
+        parts.put("partition_by", Sql.names(model.partitionBy()));
+        parts.put("watermark", model.watermark().map(Model.Watermark::column).orElse(""));
+        parts.values().removeIf(String::isEmpty);
+        return Recipe.of(parts);
+    }
+
+    public TableName name() {
+        return model.name();
+    }
+
+    public Input input(TableName table) {
+        return inputs.stream()
+                .filter(input -> input.table().equals(table))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** What a slice reads of an input. */
+    public Window window(Input input, Slice slice) {
+        Reads.Read read = model.reads().read().get(input.table());
+        if (read instanceof Reads.Back back) {
+            Instant end = slice.end(zone);
+            return new Window(
+                    input.hasEvents() ? Window.Mode.EVENTS : Window.Mode.STORED,
+                    back.length().map(length -> length.before(end, zone)).orElse(Instant.MIN),
+                    end);
+        }
+        return read == null ? kind.window(input, slice, zone) : Window.of(Window.Mode.BY, slice, zone);
+    }
+
+    /** The mode of every slice's window on an input. */
+    public Window.Mode mode(Input input) {
+        return window(input, model.grain().at(Instant.EPOCH, zone)).mode();
+    }
+
+    /** Whether the query sees an input's column. */
+    public boolean sees(String column) {
+        return !SystemColumns.includes(column) || names.contains(column);
+    }
+
+    /** Literals for {@code $slice}, {@code $start} and {@code $end}. */
+    public Map<String, String> parameters(Slice slice) {
+        return parameters(slice, zone);
+    }
+
+    public static Map<String, String> parameters(Slice slice, ZoneId zone) {
+        return slice.isWhole()
+                ? Map.of()
+                : Map.of(
+                        "slice",
+                        Sql.literal(slice),
+                        "start",
+                        Sql.literal(slice.start(zone)),
+                        "end",
+                        Sql.literal(slice.end(zone)));
+    }
+
+    /** The columns that follow the query's in a slice's files. */
+    public List<Column> systemColumns() {
+        return model.tableGrain() == Grain.WHOLE
+                ? List.of(SystemColumns.INSERTED_AT)
+                : List.of(SystemColumns.INSERTED_AT, SystemColumns.SOURCES);
+    }
+
+    /** The query's rows as the table stores them. */
+    public Relation output(Relation query, Slice slice, List<InputStamp> read, Instant now) {
+        Relation kept = kind.around(query, slice);
+        Schema data = kept.schema().data();
+        if (data.columns().isEmpty()) {
+            throw new Failure("The query gives only system columns, which the output loses. Rename one with AS.");
+        }
+        if (model.kind() == Model.Kind.SCD2 && (data.has(Stretches.FROM) || data.has(Stretches.TO))) {
+            throw new Failure("An scd2 adds _valid_from and _valid_to itself. Rename the query's, or leave them out.");
+        }
+        Relation rows = kept.only(data::has).storable().with(SystemColumns.INSERTED_AT, Sql.literal(now));
+        return model.tableGrain() == Grain.WHOLE
+                ? rows
+                : rows.with(
+                        SystemColumns.SOURCES,
+                        read.stream().map(Blueprint::source).collect(joining(", ", "[", "]")));
+    }
+
+    private static String source(InputStamp stamp) {
+        return "{source: %s, slice: %s, version: %s}"
+                .formatted(
+                        Sql.text(stamp.table().toString()),
+                        Sql.literal(stamp.newest().map(Slice::label).orElse(null), Scalar.STRING),
+                        Sql.literal(
+                                stamp.newest().isPresent() ? String.valueOf(stamp.newestVersion()) : null,
+                                Scalar.LONG));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.project.Intake;
+import dev.varve.project.Source;
+import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
+import dev.varve.value.DmsFiles;
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.Relation;
+import dev.varve.value.Scalar;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.Window;
+import dev.varve.value.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The SQL that turns an input's stored rows into what a query sees of it. */
+public final class InputRows {
+    /** What Debezium sends in place of a large value that an update left alone. */
+    private static final String UNCHANGED = "__debezium_unavailable_value";
+
+    private InputRows() {}
+
+    /** @param stored the rows of the slices that {@link Timeline#slices} gives for the window */
+    public static Relation in(Window window, Input input, Relation stored) {
+        if (window.mode() == Window.Mode.STORED) {
+            return stored;
+        }
+        return switch (input.nature()) {
+            case CHANGES -> latest(input, stored);
+            case EVENTS ->
+                window.mode() == Window.Mode.BY
+                        ? stored
+                        : during(
+                                window,
+                                input.source().flatMap(Source::eventTime).orElseThrow(),
+                                stored);
+            case FULL, TIMED, WHOLE -> stored;
+        };
+    }
+
+    /** The rows whose date or timestamp lies in the window. */
+    public static Relation during(Window window, String column, Relation rows) {
+        String time = time(column, rows.schema());
+        List<String> bounds = new ArrayList<>();
+        if (window.hasStart()) {
+            bounds.add(time + " >= " + Sql.literal(window.from()));
+        }
+        if (window.hasEnd()) {
+            bounds.add(time + " < " + Sql.literal(window.until()));
+        }
+        return bounds.isEmpty() ? rows : rows.where(String.join(" AND ", bounds));
+    }
+
+    /** A column as an instant. A source's column is text until it has had a value. */
+    public static String time(String column, Schema schema) {
+        ColumnType type = schema.type(column)
+                .orElseThrow(() ->
+                        new Failure("There is no column " + column + "." + Words.suggest(column, schema.names())));
+        if (type != Scalar.TIMESTAMP && type != Scalar.DATE && type != Scalar.STRING) {
+            throw new Failure("%s is a %s, and must be a date or a timestamp.".formatted(column, type));
+        }
+        return type == Scalar.TIMESTAMP ? Sql.name(column) : Sql.cast(Sql.name(column), Scalar.TIMESTAMP);
+    }
+
+    /** For each slice of the grain in which a {@code by:} column has values: its start, and a digest of its rows that a new, empty column leaves alone. */
+    public static String digests(Relation rows, String column, Grain grain) {
+        String row = rows.schema().columns().stream()
+                .sorted(Comparator.comparing(Column::name))
+                .map(each -> "%s || to_json(%s)"
+                        .formatted(Sql.text(each.name() + "="), "CAST(%s AS VARCHAR)".formatted(Sql.name(each.name()))))
+                .collect(joining(", "));
+        String time = time(column, rows.schema());
+        String start = grain == Grain.HOUR
+                ? "to_timestamp(floor(epoch(%s) / 3600) * 3600)".formatted(time)
+                : "date_trunc(%s, %s)".formatted(Sql.text(Words.of(grain)), time);
+        return "SELECT %s, CAST(sum(md5_number_lower(concat(%s))) AS VARCHAR) FROM %s WHERE isfinite(%s) GROUP BY 1"
+                .formatted(start, row, rows.from(), time);
+    }
+
+    /** The last row per key, less the deleted. */
+    private static Relation latest(Input input, Relation stored) {
+        List<String> order = new ArrayList<>();
+        if (input.is(Intake.Format.DMS)) {
+            order.add("NOT regexp_full_match(_file, %s)".formatted(Sql.text(DmsFiles.FULL_LOAD)));
+        }
+        Stream.concat(
+                        input.rules().orderBy().stream(),
+                        Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name()))
+                .map(Sql::name)
+                .forEach(order::add);
+        String newestFirst = "PARTITION BY %s ORDER BY %s"
+                .formatted(
+                        Sql.names(input.rules().key()),
+                        order.stream()
+                                .map(term -> "(" + term + ") DESC NULLS LAST")
+                                .collect(joining(", ")));
+        String columns = stored.schema().columns().stream()
+                .map(column -> (input.is(Intake.Format.DEBEZIUM) ? lastKnown(column, newestFirst) + " AS " : "")
+                        + Sql.name(column.name()))
+                .collect(joining(", "));
+        Relation last = new Relation(
+                "SELECT %s FROM %s AS stored QUALIFY row_number() OVER (%s) = 1"
+                        .formatted(columns, stored.from(), newestFirst),
+                stored.schema());
+        Relation alive = stored.schema().has(SystemColumns.OP.name()) ? last.where("_op IS DISTINCT FROM 'D'") : last;
+        return input.rules()
+                .deleteWhen()
+                .map(condition -> alive.where(Sql.group(condition) + " IS NOT TRUE"))
+                .orElse(alive);
+    }
+
+    /** The newest value that is not Debezium's placeholder. The struct lets a real null win over an older value. */
+    private static String lastKnown(Column column, String newestFirst) {
+        String name = "stored." + Sql.name(column.name());
+        boolean list = column.type().equals(new ColumnType.Array(Scalar.STRING));
+        if (SystemColumns.includes(column.name())
+                || !(list || column.type() == Scalar.STRING || column.type() == Scalar.BINARY)) {
+            return name;
+        }
+        String placeholder = list ? "[" + Sql.text(UNCHANGED) + "]" : Sql.literal(UNCHANGED, column.type());
+        return "(first_value(CASE WHEN %s IS DISTINCT FROM %s THEN {v: %s} END IGNORE NULLS) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)).v"
+                .formatted(name, placeholder, name, newestFirst);
+    }
+}

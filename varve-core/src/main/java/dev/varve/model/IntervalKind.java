@@ -1,0 +1,42 @@
+package dev.varve.model;
+
+import dev.varve.project.Model;
+import dev.varve.value.Relation;
+import dev.varve.value.Slice;
+import dev.varve.value.Window;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** For each slice, the query over the events of that slice, and other inputs as of it. */
+record IntervalKind(Model model, ZoneId zone) implements Kind {
+    @Override
+    public Optional<Range> range(Inputs inputs) {
+        List<Timeline> timed = inputs.timelines().stream()
+                .filter(timeline -> timeline.input().hasEvents()
+                        && model.reads().by(timeline.input().table()).isEmpty())
+                .toList();
+        if (timed.isEmpty() && inputs.groups().isEmpty()) {
+            return new SnapshotKind(model, zone).range(inputs);
+        }
+        NavigableSet<Slice> slices = new TreeSet<>();
+        timed.forEach(timeline ->
+                timeline.eventTimes().forEach(time -> slices.add(model.grain().at(time, zone))));
+        inputs.groups().values().forEach(groups -> slices.addAll(groups.keySet()));
+        return Range.spanning(slices).map(range -> model.schedule().sparse() ? range.only(slices) : range);
+    }
+
+    @Override
+    public Window window(Input input, Slice slice, ZoneId clock) {
+        return input.hasEvents() ? Window.of(Window.Mode.EVENTS, slice, clock) : Window.asOf(slice.end(clock));
+    }
+
+    @Override
+    public Relation around(Relation query, Slice slice) {
+        return model.timeColumn()
+                .map(column -> InputRows.during(Window.of(Window.Mode.EVENTS, slice, zone), column, query))
+                .orElse(query);
+    }
+}

@@ -1,0 +1,77 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.project.Rules;
+import dev.varve.value.Failure;
+import dev.varve.value.Relation;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.Sql;
+import dev.varve.value.Words;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a table would hold, cut to the last row per key. */
+public record MergeKind(Rules rules) implements Kind {
+    @Override
+    public Optional<Range> range(Inputs inputs) {
+        return Optional.of(Range.WHOLE);
+    }
+
+    /** Rows that are tied for last and differ are an error, even if one of them would be deleted. A null key is left to the checks that follow. */
+    @Override
+    public Relation around(Relation query, Slice slice) {
+        Stream.concat(rules.key().stream(), rules.orderBy().stream())
+                .filter(column -> !query.schema().has(column))
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new Failure("The query gives no column %s, which key or order_by names.%s"
+                            .formatted(
+                                    column,
+                                    Words.suggest(column, query.schema().data().names())));
+                });
+        String key = Sql.names(rules.key());
+        String order = rules.orderBy().stream()
+                .map(column -> Sql.name(column) + " DESC NULLS LAST")
+                .collect(joining(", "));
+        String last = order.isEmpty()
+                ? query.select()
+                : "SELECT * FROM %s QUALIFY rank() OVER (PARTITION BY %s ORDER BY %s) = 1"
+                        .formatted(query.from(), key, order);
+        String shown = Sql.showKey(rules.key());
+        String advice = order.isEmpty()
+                ? "Add order_by, to say which is the last."
+                : "Add a column to order_by that tells them apart.";
+        Schema data = query.schema().data();
+        return new Relation(
+                """
+                SELECT %s FROM (SELECT DISTINCT %s, %s AS "varve$deleted" FROM %s)
+                QUALIFY CASE WHEN %s THEN NOT "varve$deleted"
+                  WHEN count(*) OVER (PARTITION BY %s) > 1 THEN error('Rows that differ are tied for last at ' || %s || %s)
+                  ELSE NOT "varve$deleted" END""".formatted(
+                                Sql.names(data.names()),
+                                Sql.names(data.names()),
+                                rules.deleteWhen()
+                                        .map(condition -> Sql.group(condition) + " IS TRUE")
+                                        .orElse("false"),
+                                Sql.group(last),
+                                Sql.anyNull(rules.key()),
+                                key,
+                                shown,
+                                Sql.text(". " + advice)),
+                data);
+    }
+
+    /** A condition that holds where the row {@code left} comes after {@code right} by {@code order_by}, nulls first. */
+    public String later(String left, String right) {
+        String later = "false";
+        for (int i = rules.orderBy().size() - 1; i >= 0; i--) {
+            String one = left + "." + Sql.name(rules.orderBy().get(i));
+            String other = right + "." + Sql.name(rules.orderBy().get(i));
+            later = "CASE WHEN %s IS NOT DISTINCT FROM %s THEN %s ELSE coalesce(%s > %s, %s IS NULL) END"
+                    .formatted(one, other, later, one, other, other);
+        }
+        return later;
+    }
+}

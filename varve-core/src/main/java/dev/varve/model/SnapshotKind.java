@@ -1,0 +1,31 @@
+package dev.varve.model;
+
+import dev.varve.project.Model;
+import dev.varve.value.Slice;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** For each slice, the query over its inputs as of that slice. */
+record SnapshotKind(Model model, ZoneId zone) implements Kind {
+    @Override
+    public Optional<Range> range(Inputs inputs) {
+        NavigableSet<Slice> dates = new TreeSet<>();
+        NavigableSet<Slice> firsts = new TreeSet<>();
+        for (Timeline timeline : inputs.sliced()) {
+            List<Slice> delivered = timeline.delivered().stream()
+                    .map(slice -> model.grain().at(slice.start(zone), zone))
+                    .toList();
+            dates.addAll(delivered);
+            if (!delivered.isEmpty()
+                    && !model.reads().optional().contains(timeline.input().table())) {
+                firsts.add(delivered.get(0));
+            }
+        }
+        return Range.spanning(dates)
+                .map(range -> firsts.isEmpty() ? range : range.from(firsts.last()))
+                .map(range -> model.schedule().sparse() ? range.only(dates) : range);
+    }
+}

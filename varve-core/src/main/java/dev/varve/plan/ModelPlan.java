@@ -1,0 +1,41 @@
+package dev.varve.plan;
+
+import dev.varve.model.Obstacle;
+import dev.varve.value.Receipt;
+import dev.varve.value.Slice;
+import dev.varve.value.Words;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+
+/**
+ * What to do to a model.
+ *
+ * @param builds in date order
+ * @param blocked the slices that cannot be built or trusted now
+ * @param frozen the stale slices that {@code freeze_after} leaves as they are
+ * @param replaces whether the stored table is laid out for another kind or grain, so that all of it goes
+ */
+public record ModelPlan(
+        List<Build> builds,
+        List<Slice> drops,
+        NavigableMap<Slice, Obstacle> blocked,
+        List<Slice> frozen,
+        boolean replaces,
+        Optional<String> refusal,
+        List<String> warnings) {
+    public static final String OUT_OF_RANGE = "it is out of the model's range";
+
+    /**
+     * @param origin what the slice will be made from
+     * @param continues whether only inputs have changed, so that its stored rows may be built upon
+     */
+    public record Build(Slice slice, Receipt.Computed origin, String reason, boolean continues) {}
+
+    /** One reason for an scd2, which is reported as a whole. */
+    public static String summary(Collection<String> reasons) {
+        return reasons.isEmpty() ? "its range shrank" : Words.list(new LinkedHashSet<>(reasons));
+    }
+}

@@ -1,0 +1,79 @@
+package dev.varve.plan;
+
+import dev.varve.model.Blueprint;
+import dev.varve.model.Inputs;
+import dev.varve.model.Timeline;
+import dev.varve.value.InputStamp;
+import dev.varve.value.Receipt;
+import dev.varve.value.Recipe;
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import dev.varve.value.TableState;
+import dev.varve.value.Window;
+import dev.varve.value.Words;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Says why a slice is stale, in words that point at the cause. Slices with one cause get the same words, so that reports can fold them. */
+record Reasons(Blueprint blueprint, TableState own, Inputs inputs) {
+    private static final int MOST_NAMED = 20;
+
+    /** Nothing, if the slice is up to date. */
+    Optional<String> stale(Receipt.Computed before, List<InputStamp> now) {
+        if (!before.recipe().equals(blueprint.recipe().hash())) {
+            return Optional.of(recipeChange(own.recipes().get(before.recipe())));
+        }
+        List<String> changes = now.stream()
+                .flatMap(stamp -> before.inputs().stream()
+                        .filter(old -> old.table().equals(stamp.table()))
+                        .flatMap(old -> change(old, stamp).stream()))
+                .toList();
+        return changes.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", changes));
+    }
+
+    private String recipeChange(@Nullable Recipe before) {
+        List<String> parts = before == null ? List.of() : blueprint.recipe().differences(before);
+        if (parts.isEmpty() || parts.contains("query")) {
+            return "the query changed";
+        }
+        return Words.list(parts.stream()
+                        .map(part -> part.replaceFirst("^input (.*)", "the settings of $1")
+                                .replaceFirst("^view ", "the view "))
+                        .toList())
+                + " changed";
+    }
+
+    private Optional<String> change(InputStamp before, InputStamp now) {
+        TableName table = now.table();
+        if (!before.pin().equals(now.pin()) || (now.pin().isPresent() && before.tableVersion() != now.tableVersion())) {
+            return Optional.of(now.pin()
+                    .map(pin -> "pinned to %s at version %d".formatted(pin.in(table), now.tableVersion()))
+                    .orElse(table + " is no longer pinned"));
+        }
+        if (before.digest().equals(now.digest())) {
+            return Optional.empty();
+        }
+        if (now.window().mode() == Window.Mode.BY) {
+            return Optional.of("its rows in " + table + " changed");
+        }
+        Timeline timeline = inputs.of(table);
+        List<Slice> written = timeline.writtenAfter(before.tableVersion(), now.window(), MOST_NAMED + 1);
+        if (written.size() > MOST_NAMED) {
+            return Optional.of("many slices of " + table + " changed");
+        }
+        if (written.isEmpty()) {
+            return Optional.of(
+                    before.newest().equals(now.newest())
+                            ? "the columns or older rows of " + table + " changed"
+                            : "rows that it read in " + table + " are no longer there");
+        }
+        boolean isNew = before.newest()
+                .map(newest -> written.stream().allMatch(slice -> slice.compareTo(newest) > 0))
+                .orElse(true);
+        String verb = timeline.input().source().isEmpty()
+                ? (isNew ? "was built" : "was rebuilt")
+                : isNew ? "arrived" : written.equals(before.newest().stream().toList()) ? "was corrected" : "changed";
+        return Optional.of(table + (written.get(0).isWhole() ? "" : " " + Slice.fold(written)) + " " + verb);
+    }
+}

@@ -1,0 +1,50 @@
+package dev.varve.plan;
+
+import dev.varve.project.Keep;
+import dev.varve.project.Rules;
+import dev.varve.value.Grain;
+import dev.varve.value.Receipt;
+import dev.varve.value.Slice;
+import dev.varve.value.Span;
+import dev.varve.value.TableState;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Applies {@code keep}. */
+public final class Retention {
+    private Retention() {}
+
+    /** The stored slices that have had their time. The newest never has. */
+    public static List<Slice> expired(Keep keep, TableState table, ZoneId zone) {
+        List<Slice> slices = table.slices();
+        if (slices.isEmpty()) {
+            return List.of();
+        }
+        Instant end = slices.get(slices.size() - 1).end(zone);
+        BiPredicate<Optional<Span>, Slice> within =
+                (span, slice) -> span.filter(length -> !slice.start(zone).isBefore(length.before(end, zone)))
+                        .isPresent();
+        Function<Slice, Slice> month = slice -> Grain.MONTH.at(slice.start(zone), zone);
+        return IntStream.range(0, slices.size() - 1)
+                .filter(i -> {
+                    Slice slice = slices.get(i);
+                    boolean endsMonth = !month.apply(slice).equals(month.apply(slices.get(i + 1)));
+                    return !within.test(keep.all(), slice) && !(endsMonth && within.test(keep.monthEnds(), slice));
+                })
+                .mapToObj(slices::get)
+                .toList();
+    }
+
+    /** A dropped slice comes back only by force, once the table has no {@code keep}. */
+    static boolean staysDropped(@Nullable Receipt receipt, Rules rules, Scope scope) {
+        return receipt != null
+                && receipt.isDropped()
+                && !(scope.forces() && rules.keep().isEmpty());
+    }
+}

@@ -1,0 +1,50 @@
+package dev.varve.plan;
+
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import dev.varve.value.TableState;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a run asks of one table.
+ *
+ * @param today the run's date
+ * @param repairs slices to do again although their receipts look right
+ */
+public record Scope(
+        LocalDate today, Optional<Slice> from, Optional<Slice> to, Effort effort, Pins pins, Set<Slice> repairs) {
+    public enum Effort {
+        STALE,
+        FORCE
+    }
+
+    /** A slice of an input, in one version of its table. */
+    public record Pin(Slice slice, TableState version) {}
+
+    /** @param release whether the pins that the slices in scope have now are lifted */
+    public record Pins(Map<TableName, Pin> set, boolean release) {
+        public static final Pins UNCHANGED = new Pins(Map.of(), false);
+    }
+
+    public static Scope everything(LocalDate today) {
+        return new Scope(today, Optional.empty(), Optional.empty(), Effort.STALE, Pins.UNCHANGED, Set.of());
+    }
+
+    public Scope repairing(Set<Slice> slices) {
+        return new Scope(today, from, to, effort, pins, slices);
+    }
+
+    public boolean forces() {
+        return effort == Effort.FORCE;
+    }
+
+    /** Whether any of the slice lies between {@code from} and {@code to}. */
+    public boolean covers(Slice slice, ZoneId zone) {
+        return from.map(first -> slice.end(zone).isAfter(first.start(zone))).orElse(true)
+                && to.map(last -> slice.start(zone).isBefore(last.end(zone))).orElse(true);
+    }
+}
