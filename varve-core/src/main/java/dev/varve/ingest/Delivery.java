@@ -1,0 +1,26 @@
+package dev.varve.ingest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.project.Source;
+import dev.varve.value.Relation;
+import dev.varve.value.Slice;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.function.Supplier;
+
+/**
+ * Files to be read as one.
+ *
+ * @param files where each is, by its path as the source's pattern matched it
+ * @param settled the columns as earlier deliveries left them
+ * @param stored the rows that the table has so far; asked for only when a column must widen
+ * @param kept the rows of this delivery's other files, which stay
+ */
+public record Delivery(
+        Source source,
+        Slice slice,
+        SortedMap<String, Path> files,
+        JsonNode settled,
+        Supplier<Optional<Relation>> stored,
+        Optional<Relation> kept) {}

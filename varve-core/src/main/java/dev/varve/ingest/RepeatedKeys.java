@@ -1,0 +1,78 @@
+package dev.varve.ingest;
+
+import dev.varve.engine.Row;
+import dev.varve.engine.Session;
+import dev.varve.ingest.typing.Misfit;
+import dev.varve.project.Source;
+import dev.varve.storage.Scratch;
+import dev.varve.value.ParquetFile;
+import dev.varve.value.Relation;
+import dev.varve.value.Scan;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import dev.varve.value.SystemColumns;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds the rows of a full delivery whose key came before. The engine does the search, so that no set of keys is held in memory. */
+record RepeatedKeys(Source source, Session session, Scratch scratch) {
+    /** The rows without them; they go to the rejects, or fail the delivery. */
+    ParquetFile remove(ParquetFile written, Optional<Relation> kept, List<OpenFile> files, JsonLines rejects) {
+        List<String> key = source.rules().key();
+        Relation rows = session.scan(Scan.of(written));
+        Schema place = written.schema()
+                .filter(name -> key.contains(name)
+                        || name.equals(SystemColumns.FILE.name())
+                        || name.equals(SystemColumns.ROW.name()));
+        List<String> parts = new ArrayList<>(
+                List.of("SELECT *, true AS \"v$new\" FROM " + rows.as(place).from()));
+        kept.ifPresent(
+                earlier -> parts.add("SELECT *, false FROM " + earlier.as(place).from()));
+        String all = Sql.group(Sql.union(parts));
+        if (session.query("SELECT 1 FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1".formatted(all, Sql.names(key)))
+                .isEmpty()) {
+            return written;
+        }
+        String shown = Sql.showKey(key);
+        ParquetFile repeats =
+                session.write(session.prepare("""
+                SELECT _file, _row, 'its key (' || %s || ') came before, in row ' || first(_row) OVER w || if(first(_file) OVER w = _file, '.', ' of ' || first(_file) OVER w || '.') AS reason
+                FROM %s WINDOW w AS (PARTITION BY %s ORDER BY "v$new", _file, _row) QUALIFY "v$new" AND row_number() OVER w > 1""".formatted(shown, all, Sql.names(key))), scratch.newFile("parquet"));
+        Relation repeated = session.scan(Scan.of(repeats));
+        files.forEach(file -> reject(file, repeated, rejects));
+        ParquetFile rest = session.write(
+                new Relation(
+                        "SELECT * FROM %s ANTI JOIN %s USING (_file, _row) ORDER BY _file, _row"
+                                .formatted(rows.from(), repeated.from()),
+                        rows.schema()),
+                scratch.newFile("parquet"));
+        Stream.of(written, repeats).map(ParquetFile::path).forEach(Scratch::discard);
+        return rest;
+    }
+
+    /** Reads the file again beside its repeats, for their text and their lines. */
+    private void reject(OpenFile file, Relation repeated, JsonLines rejects) {
+        try (Session beside = session.sibling();
+                Session.Rows repeats = beside.stream("SELECT _row, reason FROM %s WHERE _file = %s ORDER BY 1"
+                        .formatted(repeated.from(), Sql.text(file.path())))) {
+            Deque<Row> next = new ArrayDeque<>();
+            Optional.ofNullable(repeats.next()).ifPresent(next::add);
+            file.visit(row -> {
+                if (!next.isEmpty() && next.element().number(0) == row.number()) {
+                    Converter.reject(
+                            source,
+                            file,
+                            row,
+                            new Misfit(next.remove().text(1), "Correct the file, or to keep the first of each, "),
+                            rejects);
+                    Optional.ofNullable(repeats.next()).ifPresent(next::add);
+                }
+                return !next.isEmpty();
+            });
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.varve.ingest.format;
+
+import dev.varve.value.Words;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One row of a CSV file or a sheet, before its place in the table is known.
+ *
+ * @param cells null where a field is empty
+ * @param problem what is wrong with its quoting
+ */
+record GridRow(
+        long line, List<@Nullable Cell> cells, @Nullable String problem, Supplier<String> raw) {
+    /** The cells as headers. */
+    List<String> texts() {
+        return cells.stream()
+                .map(cell -> Words.trim(Cell.textOf(cell).replace("\uFEFF", "")))
+                .toList();
+    }
+
+    boolean isFilled(int position) {
+        return !Words.trim(Cell.textOf(cells.get(position))).isEmpty();
+    }
+
+    /** The number of cells up to the last that is filled. */
+    int extent() {
+        int extent = cells.size();
+        while (extent > 0 && !isFilled(extent - 1)) {
+            extent--;
+        }
+        return extent;
+    }
+
+    int filled() {
+        return (int) IntStream.range(0, cells.size()).filter(this::isFilled).count();
+    }
+
+    boolean isBlank() {
+        return problem == null && extent() == 0;
+    }
+}

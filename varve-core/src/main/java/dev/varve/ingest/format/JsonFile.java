@@ -1,0 +1,191 @@
+package dev.varve.ingest.format;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.varve.value.Scalar;
+import dev.varve.value.Words;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** JSON: one record per line, records one after another, or one array of them. Only in the first can one record be bad alone. */
+record JsonFile(TextFile text) implements RowFile {
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Limits.NESTING)
+                    .maxStringLength(Limits.RECORD_CHARACTERS)
+                    .build())
+            .build();
+
+    /** A value at the top of the file, or a line that is not JSON. */
+    record Value(long line, @Nullable Cell cell, @Nullable String problem, Supplier<String> raw) {}
+
+    @Override
+    public List<String> warnings() {
+        return text.warnings();
+    }
+
+    @Override
+    public Cursor<FileRow> rows() throws IOException {
+        Cursor<Value> values = values();
+        AtomicLong count = new AtomicLong();
+        return Cursor.of(values, () -> {
+            Value value = values.next();
+            if (value == null) {
+                return null;
+            }
+            return value.cell instanceof Cell.Fields fields
+                    ? new FileRow(
+                            count.incrementAndGet(), value.line, fields.names(), fields.values(), null, null, value.raw)
+                    : FileRow.bad(
+                            count.incrementAndGet(),
+                            value.line,
+                            requireNonNullElse(value.problem, "it is not a JSON object."),
+                            value.raw);
+        });
+    }
+
+    Cursor<Value> values() throws IOException {
+        boolean byLine;
+        try (Lines lines = new Lines(text.reader())) {
+            String first = lines.nextStart();
+            if (first.isEmpty()) {
+                throw new IOException("it holds no JSON. Deliver it again, or add it to exclude");
+            }
+            byLine = first.startsWith("{") && (isWhole(first) || isWhole(lines.nextStart()));
+        }
+        return byLine ? byLine(new Lines(text.reader())) : streamed(FACTORY.createParser(text.reader()));
+    }
+
+    private static boolean isWhole(String line) {
+        try {
+            return line.startsWith("{") && parse(line) != null;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private static Cursor<Value> byLine(Lines lines) {
+        return Cursor.of(lines, () -> {
+            String line = lines.next();
+            if (line == null) {
+                return null;
+            }
+            try {
+                return new Value(lines.number(), parse(line), null, () -> line);
+            } catch (JsonProcessingException e) {
+                if (e instanceof StreamConstraintsException || lines.endedWithinLine()) {
+                    throw explained(e, lines.number());
+                }
+                return new Value(lines.number(), null, "it is not valid JSON: " + brief(e) + ".", () -> line);
+            }
+        });
+    }
+
+    private static Cursor<Value> streamed(JsonParser parser) {
+        return Cursor.of(parser, () -> {
+            try {
+                JsonToken token = parser.nextToken();
+                while (token == JsonToken.END_ARRAY
+                        || (token == JsonToken.START_ARRAY
+                                && parser.getParsingContext().getParent().inRoot())) {
+                    token = parser.nextToken();
+                }
+                if (token == null) {
+                    return null;
+                }
+                long line = parser.currentTokenLocation().getLineNr();
+                Cell cell = cell(parser, parser.currentLocation().getCharOffset());
+                return new Value(line, cell, null, () -> Cell.json(cell));
+            } catch (JsonProcessingException e) {
+                throw explained(e, parser.currentLocation().getLineNr());
+            }
+        });
+    }
+
+    static @Nullable Cell parse(String line) throws IOException {
+        try (JsonParser parser = FACTORY.createParser(line.replaceFirst("^\uFEFF", ""))) {
+            parser.nextToken();
+            Cell cell = cell(parser, 0);
+            if (parser.nextToken() != null) {
+                throw new JsonParseException(parser, "more follows the record on its line");
+            }
+            return cell;
+        }
+    }
+
+    /** Numbers keep their spelling, so that no digit is lost before their column's type is known. */
+    private static @Nullable Cell cell(JsonParser parser, long start) throws IOException {
+        JsonToken token = parser.currentToken();
+        if (token == null || token == JsonToken.VALUE_NULL) {
+            return null;
+        }
+        if (token.isScalarValue()) {
+            return token.isNumeric()
+                    ? (parser.isNaN()
+                            ? new Cell.Typed(Scalar.DOUBLE, parser.getText())
+                            : new Cell.Numeric(parser.getText()))
+                    : token.isBoolean()
+                            ? new Cell.Typed(Scalar.BOOLEAN, parser.getText())
+                            : new Cell.Text(text(parser), Cell.Origin.JSON);
+        }
+        List<String> names = new ArrayList<>();
+        List<@Nullable Cell> values = new ArrayList<>();
+        while (!parser.nextToken().isStructEnd()) {
+            if (token == JsonToken.START_OBJECT) {
+                names.add(text(parser));
+                parser.nextToken();
+            }
+            values.add(cell(parser, start));
+            if (parser.currentLocation().getCharOffset() - start > Limits.RECORD_CHARACTERS) {
+                throw Limits.recordTooLong(parser.currentLocation().getLineNr());
+            }
+        }
+        return token == JsonToken.START_OBJECT ? new Cell.Fields(names, values) : new Cell.Items(values);
+    }
+
+    /** JSON can escape half of a character, which no table can hold. */
+    private static String text(JsonParser parser) throws IOException {
+        String text = parser.getText();
+        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+            if (Character.getType(text.codePointAt(i)) == Character.SURROGATE) {
+                throw new JsonParseException(parser, "a string holds half of a surrogate pair");
+            }
+        }
+        return text;
+    }
+
+    private static IOException explained(JsonProcessingException cause, long line) {
+        if (cause instanceof StreamConstraintsException) {
+            return new IOException(
+                    "at line %d it is past a limit: %d levels of nesting, or %s in one record"
+                            .formatted(line, Limits.NESTING, Words.count(Limits.RECORD_CHARACTERS, "character")),
+                    cause);
+        }
+        return new IOException(
+                "line %d is not valid JSON: %s. The file may be cut off; deliver it again"
+                        .formatted(line, brief(cause)),
+                cause);
+    }
+
+    private static String brief(JsonProcessingException cause) {
+        return cause.getOriginalMessage()
+                .replaceFirst(
+                        "(?s)\\s*(\\((for|start marker)|\\n|: enable|: (was expecting|expected a valid value) \\().*",
+                        "");
+    }
+}

@@ -1,0 +1,195 @@
+package dev.varve.ingest.typing;
+
+import dev.varve.ingest.format.Cell;
+import dev.varve.ingest.typing.Leaf.Standing;
+import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
+import dev.varve.value.Scalar;
+import dev.varve.value.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The engine's side of {@link Conversion}: a cast that accepts the ordinary spellings of a column's type, and raises an
+ * error at any other value. It must never accept what {@code Conversion} refuses, or read a value differently.
+ */
+record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
+    private static final String UNUSUAL = "error('an unusual value')";
+    private static final String WHOLE = "(0|[1-9]\\d{0,17})";
+    private static final String YEAR = "([1-9]\\d{3}|0001)";
+    private static final String CLOCK = "([01]\\d|2[0-3]):[0-5]\\d";
+    private static final Pattern PATTERN_PIECE = Pattern.compile("([a-zA-Z])\\1*|.");
+    /** For a piece of a Java pattern, what it matches and what {@code strptime} calls it. */
+    private static final Map<String, List<String>> PIECES = Map.of(
+            "yyyy",
+            List.of(YEAR, "%Y"),
+            "MM",
+            List.of("\\d\\d", "%m"),
+            "M",
+            List.of("\\d\\d?", "%m"),
+            "dd",
+            List.of("\\d\\d", "%d"),
+            "d",
+            List.of("\\d\\d?", "%d"),
+            "HH",
+            List.of("([01]\\d|2[0-3])", "%H"),
+            "H",
+            List.of("([01]?\\d|2[0-3])", "%H"),
+            "mm",
+            List.of("[0-5]\\d", "%M"),
+            "ss",
+            List.of("[0-5]\\d", "%S"));
+
+    Optional<String> of(Column from, Cell.Origin origin) {
+        String value = Sql.name(from.name());
+        if (from.type() != Scalar.STRING) {
+            return typed(value, from.type());
+        }
+        String absent = nulls.isEmpty()
+                ? value + " IS NULL"
+                : "%s IS NULL OR %s IN (%s) OR %s IN (%3$s)".formatted(value, value, Sql.texts(nulls), Sql.trim(value));
+        if (type == Scalar.STRING) {
+            return Optional.of(nulls.isEmpty() ? value : "CASE WHEN %s THEN NULL ELSE %s END".formatted(absent, value));
+        }
+        boolean admitted = origin == Cell.Origin.FIELD || leaf.standing() == Standing.DECLARED || Leaf.isTime(type);
+        return Optional.of("CASE WHEN %s THEN %s %s ELSE %s END"
+                .formatted(
+                        absent,
+                        Sql.literal(null, type),
+                        String.join(" ", admitted ? cases(value) : List.of()),
+                        UNUSUAL));
+    }
+
+    private Optional<String> typed(String value, ColumnType from) {
+        boolean whole = from == Scalar.BYTE || from == Scalar.SHORT || from == Scalar.INTEGER || from == Scalar.LONG;
+        if (type == Scalar.UNKNOWN) {
+            return Optional.of(
+                    "CASE WHEN %s IS NULL THEN %s ELSE %s END".formatted(value, Sql.literal(null, type), UNUSUAL));
+        }
+        if (from == Scalar.FLOAT && type == Scalar.DOUBLE) {
+            return Optional.of(Sql.cast(Sql.cast(value, Scalar.STRING), type));
+        }
+        if (from.isNested()) {
+            boolean same = nulls.isEmpty()
+                    && from.mapLeaves(leafType -> leafType == Scalar.INTEGER ? Scalar.LONG : leafType)
+                            .toString()
+                            .equalsIgnoreCase(type.toString());
+            return Optional.of(Sql.cast(value, type)).filter(cast -> same);
+        }
+        boolean exact = (whole && type == Scalar.LONG)
+                || from.equals(type)
+                || (from == Scalar.DATE && type == Scalar.TIMESTAMP)
+                || (from instanceof ColumnType.Decimal narrow
+                        && type instanceof ColumnType.Decimal wide
+                        && Digits.of(narrow).fitIn(Digits.of(wide)));
+        return Optional.of(Sql.cast(value, type)).filter(cast -> exact);
+    }
+
+    private List<String> cases(String value) {
+        if (type == Scalar.BOOLEAN) {
+            return List.of(when(value, "(?i)true|false", Sql.cast("trim(" + value + ")", type)));
+        }
+        if (Leaf.isTime(type)) {
+            return times(value);
+        }
+        return Leaf.isNumber(type) ? numbers(value) : List.of();
+    }
+
+    private static String when(String value, String regex, String result) {
+        return "WHEN " + matches(value, regex) + " THEN " + result;
+    }
+
+    private static String matches(String value, String regex) {
+        return "regexp_full_match(%s, %s)".formatted(value, Sql.text(" *(" + regex + ") *"));
+    }
+
+    private List<String> numbers(String value) {
+        Optional<Numeral.Mark> mark = leaf.mark().chosen();
+        List<String> cases = new ArrayList<>();
+        boolean commas = mark.equals(Optional.of(Numeral.Mark.COMMA));
+        cases.add(number(value, "-?" + WHOLE + (mark.isEmpty() || commas ? "" : fraction("\\.")), value));
+        if (mark.isPresent()) {
+            String group = commas ? "." : ",";
+            String plain = "replace(replace(%s, %s, ''), ',', '.')".formatted(value, Sql.text(group));
+            // At most two groups, so that an IP address is never taken for a number here.
+            cases.add(number(
+                    value,
+                    "-?(%s|[1-9]\\d{0,2}([%s]\\d{3}){1,2})%s".formatted(WHOLE, group, fraction(commas ? "," : "\\.")),
+                    plain));
+        }
+        return cases;
+    }
+
+    private String fraction(String mark) {
+        if (type instanceof ColumnType.Decimal decimal) {
+            return decimal.scale() == 0 ? "" : "(%s\\d{1,%d}0*)?".formatted(mark, decimal.scale());
+        }
+        if (type == Scalar.DOUBLE || type == Scalar.FLOAT) {
+            return "(%s\\d+)?([eE][-+]?\\d\\d?)?".formatted(mark);
+        }
+        return leaf.standing() == Standing.FRESH ? "" : "(%s0+)?".formatted(mark);
+    }
+
+    private String number(String value, String regex, String plain) {
+        String cast = Sql.cast(plain, type);
+        if (type != Scalar.DOUBLE || leaf.standing() == Standing.DECLARED) {
+            return when(value, regex, cast);
+        }
+        // Up to 15 digits, a double is exact. Beyond that, it must print as it came.
+        return when(
+                value,
+                regex,
+                "CASE WHEN strlen(%s) <= 15 OR CAST(%s AS VARCHAR) = %1$s THEN %2$s ELSE %s END"
+                        .formatted(plain, cast, UNUSUAL));
+    }
+
+    private List<String> times(String value) {
+        if (leaf.format().isPresent()) {
+            return patterned(value, leaf.format().get()).stream().toList();
+        }
+        String time = type == Scalar.DATE
+                ? ""
+                : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?)?)?".formatted(CLOCK);
+        List<String> cases = new ArrayList<>(
+                List.of(when(value, YEAR + "-\\d\\d-\\d\\d" + time, Sql.cast("trim(" + value + ")", type))));
+        List<String> dates = Stream.concat(
+                        Stream.of("yyyy/M/d"),
+                        leaf.order().chosen().stream()
+                                .flatMap(order -> Stream.of("/", ".", "-")
+                                        .map(mark -> (order == Moment.Order.DAY_FIRST ? "d/M/yyyy" : "M/d/yyyy")
+                                                .replace("/", mark))))
+                .toList();
+        for (String clock : type == Scalar.DATE ? List.of("") : List.of("", " H:mm", " H:mm:ss")) {
+            dates.forEach(date -> patterned(value, date + clock).ifPresent(cases::add));
+        }
+        return cases;
+    }
+
+    private Optional<String> patterned(String value, String pattern) {
+        StringBuilder regex = new StringBuilder();
+        StringBuilder format = new StringBuilder();
+        for (String piece : PATTERN_PIECE
+                .matcher(pattern)
+                .results()
+                .map(java.util.regex.MatchResult::group)
+                .toList()) {
+            List<String> known = piece.matches("[-/.: ]") ? List.of("[" + piece + "]", piece) : PIECES.get(piece);
+            if (known == null) {
+                return Optional.empty();
+            }
+            regex.append(known.get(0));
+            format.append(known.get(1));
+        }
+        boolean fits = type == Scalar.TIMESTAMP || !pattern.contains("H");
+        return Optional.of(when(
+                        value,
+                        regex.toString(),
+                        Sql.cast("strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())), type)))
+                .filter(cast -> fits);
+    }
+}

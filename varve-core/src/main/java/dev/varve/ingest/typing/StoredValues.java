@@ -1,0 +1,36 @@
+package dev.varve.ingest.typing;
+
+import dev.varve.engine.Row;
+import dev.varve.engine.Session;
+import dev.varve.value.Relation;
+import dev.varve.value.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Looks at the numbers that a table holds already. Only a widening asks. */
+public interface StoredValues {
+    /**
+     * @param steps SQL expressions that lead from a row to the values, each over the result {@code v} of the one before
+     * @return nothing if no decimal could hold them
+     */
+    Optional<Digits> digits(List<String> steps);
+
+    static StoredValues in(Session session, Supplier<Optional<Relation>> stored) {
+        return steps -> stored.get()
+                .filter(rows -> rows.schema().names().stream().map(Sql::name).anyMatch(steps.get(0)::equals))
+                .map(rows -> {
+                    String values = rows.select();
+                    for (String step : steps) {
+                        values = "SELECT %s AS v FROM %s".formatted(step, Sql.group(values));
+                    }
+                    Row most = session.query("""
+                    SELECT max(length(ltrim(whole, '0')) + power), max(length(rtrim(part, '0')) - power), count(*) FILTER (whole = '')
+                    FROM (SELECT whole, part, coalesce(TRY_CAST(e AS INTEGER), 0) AS power
+                      FROM (SELECT unnest(regexp_extract(CAST(v AS VARCHAR), '^-?(\\d+)\\.?(\\d*)e?(.*)$', ['whole', 'part', 'e'])) FROM %s WHERE v IS NOT NULL))""".formatted(Sql.group(values))).get(0);
+                    return Optional.of(new Digits((int) Math.max(0, most.number(0)), (int) Math.max(0, most.number(1))))
+                            .filter(digits -> most.number(2) == 0);
+                })
+                .orElse(Optional.of(Digits.NONE));
+    }
+}
