@@ -1,0 +1,32 @@
+package dev.varve;
+
+import dev.varve.inspect.Trace;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A slice, and what it was made from.
+ *
+ * @param slice null for a table without slices
+ * @param version the one that wrote the slice
+ * @param pinned whether its reader is held to it by a pin
+ * @param files for a source, the landing files that were read
+ */
+public record Lineage(
+        String table, @Nullable String slice, long version, boolean pinned, List<String> files, List<Lineage> inputs) {
+    /** @param shared slices that many others read are converted once */
+    static Lineage of(Trace trace, java.util.IdentityHashMap<List<Trace>, List<Lineage>> shared) {
+        List<Lineage> inputs = shared.get(trace.inputs());
+        if (inputs == null) {
+            inputs = trace.inputs().stream().map(input -> of(input, shared)).toList();
+            shared.put(trace.inputs(), inputs);
+        }
+        return new Lineage(
+                trace.table().toString(),
+                trace.slice().label(),
+                trace.version(),
+                trace.pinned(),
+                trace.files(),
+                inputs);
+    }
+}

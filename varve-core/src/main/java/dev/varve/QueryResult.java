@@ -1,0 +1,68 @@
+package dev.varve;
+
+import dev.varve.engine.Row;
+import dev.varve.engine.Session;
+import dev.varve.value.Relation;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows, which stream from the engine and can be gone through once. A value is null, a {@code String}, {@code Boolean}, {@code Long},
+ * {@code Double}, {@code BigDecimal}, {@code LocalDate}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
+ */
+public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable Object>> {
+    private final Session session;
+    private final Relation relation;
+    private Session.@Nullable Rows rows;
+
+    QueryResult(Session session, Relation relation) {
+        this.session = session;
+        this.relation = relation;
+    }
+
+    public List<ColumnInfo> columns() {
+        return ColumnInfo.of(relation.schema());
+    }
+
+    @Override
+    public Iterator<List<@Nullable Object>> iterator() {
+        if (rows != null) {
+            throw new IllegalStateException("The rows have been read already");
+        }
+        Session.Rows open = VarveException.translating(() -> session.stream(relation.select()));
+        rows = open;
+        Supplier<Optional<Row>> next = () -> VarveException.translating(() -> Optional.ofNullable(open.next()));
+        return Stream.generate(next)
+                .takeWhile(Optional::isPresent)
+                .map(row -> row.orElseThrow().values())
+                .iterator();
+    }
+
+    /** All rows, in memory. */
+    public List<List<@Nullable Object>> toList() {
+        List<List<@Nullable Object>> all = new ArrayList<>();
+        forEach(all::add);
+        return all;
+    }
+
+    /** Has the engine write the rows to a Parquet file, and gives their number. */
+    public long writeParquet(Path file) {
+        return VarveException.translating(
+                () -> session.write(relation, file.toAbsolutePath()).rows());
+    }
+
+    @Override
+    public void close() {
+        try (session) {
+            if (rows != null) {
+                rows.close();
+            }
+        }
+    }
+}

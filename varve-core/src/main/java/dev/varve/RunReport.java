@@ -1,0 +1,96 @@
+package dev.varve;
+
+import dev.varve.run.Journal;
+import dev.varve.value.Words;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What a run did, or what a plan says it would do. A slice is null for a table without slices, and counts are null in a plan. */
+public record RunReport(
+        List<Loaded> loaded,
+        List<Built> built,
+        List<Dropped> dropped,
+        List<Failed> failed,
+        List<Blocked> blocked,
+        List<Checked> expectations,
+        List<String> warnings) {
+    /** @param rejected the rows that were quarantined */
+    public record Loaded(
+            String table,
+            @Nullable String slice,
+            @Nullable Long rows,
+            @Nullable Long rejected,
+            String reason) {}
+
+    public record Built(
+            String table,
+            @Nullable String slice,
+            @Nullable Long rows,
+            @Nullable Long rejected,
+            String reason) {}
+
+    public record Dropped(String table, @Nullable String slice, String reason) {}
+
+    public record Failed(String table, @Nullable String slice, String message) {}
+
+    public record Blocked(String table, @Nullable String slice, String reason) {}
+
+    /** @param unmet the rows that did not pass, to which {@code action} was done */
+    public record Checked(String table, @Nullable String slice, String name, String action, long unmet) {}
+
+    /** Whether nothing failed. Slices that only wait for a delivery do not count. */
+    public boolean succeeded() {
+        return failed.isEmpty();
+    }
+
+    /** Whether there was nothing to do. */
+    public boolean isIdle() {
+        return loaded.isEmpty() && built.isEmpty() && dropped.isEmpty() && failed.isEmpty();
+    }
+
+    static RunReport of(Journal journal) {
+        Function<Journal.Entry, @Nullable Long> rows =
+                entry -> entry.counts().map(Journal.Counts::rows).orElse(null);
+        Function<Journal.Entry, @Nullable Long> rejected =
+                entry -> entry.counts().map(Journal.Counts::rejected).orElse(null);
+        return new RunReport(
+                journal.entries(Journal.Outcome.LOADED).stream()
+                        .map(entry -> new Loaded(
+                                entry.table().toString(),
+                                entry.slice().label(),
+                                rows.apply(entry),
+                                rejected.apply(entry),
+                                entry.text()))
+                        .toList(),
+                journal.entries(Journal.Outcome.BUILT).stream()
+                        .map(entry -> new Built(
+                                entry.table().toString(),
+                                entry.slice().label(),
+                                rows.apply(entry),
+                                rejected.apply(entry),
+                                entry.text()))
+                        .toList(),
+                journal.entries(Journal.Outcome.DROPPED).stream()
+                        .map(entry -> new Dropped(
+                                entry.table().toString(), entry.slice().label(), entry.text()))
+                        .toList(),
+                journal.entries(Journal.Outcome.FAILED).stream()
+                        .map(entry -> new Failed(
+                                entry.table().toString(), entry.slice().label(), entry.text()))
+                        .toList(),
+                journal.entries(Journal.Outcome.BLOCKED).stream()
+                        .map(entry -> new Blocked(
+                                entry.table().toString(), entry.slice().label(), entry.text()))
+                        .toList(),
+                journal.tallies().stream()
+                        .map(tally -> new Checked(
+                                tally.table().toString(),
+                                tally.slice().label(),
+                                tally.expectation().name(),
+                                Words.of(tally.expectation().action()),
+                                tally.rows()))
+                        .toList(),
+                journal.warnings());
+    }
+}

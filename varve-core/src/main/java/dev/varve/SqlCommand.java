@@ -1,0 +1,59 @@
+package dev.varve;
+
+import dev.varve.engine.Session;
+import dev.varve.inspect.Catalog;
+import dev.varve.maintain.Statement;
+import dev.varve.maintain.Workbench;
+import dev.varve.run.Workspace;
+import dev.varve.storage.Storage;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Mistake;
+import dev.varve.value.Relation;
+import dev.varve.value.Sql;
+import dev.varve.value.SqlText;
+import java.util.Optional;
+
+/** One call of {@link Varve#sql}. */
+record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
+    QueryResult run() {
+        SqlText text = request.text();
+        if (text.tokens().isEmpty()) {
+            throw new Mistake("There is no query.");
+        }
+        Optional<Statement> statement = Statement.parse(text);
+        Session session = workspace.session();
+        try {
+            Catalog catalog = new Catalog(workspace, session, request.slice(), workspace.lake()::snapshot);
+            return new QueryResult(
+                    session,
+                    statement.isPresent()
+                            ? change(statement.get(), session, catalog)
+                            : catalog.with(text, session::prepareForDisplay));
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    private Relation change(Statement statement, Session session, Catalog catalog) {
+        try (Storage.Lease lease = workspace.storage().lease(progress::waiting)) {
+            TableSnapshot table = workspace.lake().snapshot(statement.table());
+            statement.check(workspace.project(), table);
+            if (statement.needsTable()) {
+                workspace.stored(statement.table());
+            }
+            Statement.Effect effect = catalog.with(
+                    request.text(),
+                    bound -> Statement.parse(new SqlText(bound))
+                            .orElseThrow()
+                            .run(new Workbench(workspace.lake(), session, lease.scratch()), table));
+            return session.prepare(
+                    "SELECT %s AS operation, %s AS \"table\", %d::BIGINT AS version, %d::BIGINT AS \"rows\""
+                            .formatted(
+                                    Sql.text(effect.operation()),
+                                    Sql.text(effect.table().toString()),
+                                    effect.version(),
+                                    effect.rows()));
+        }
+    }
+}

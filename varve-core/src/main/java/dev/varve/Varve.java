@@ -1,0 +1,175 @@
+package dev.varve;
+
+import static dev.varve.VarveException.translating;
+
+import dev.varve.engine.Engine;
+import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.inspect.Standing;
+import dev.varve.inspect.Tracer;
+import dev.varve.project.Project;
+import dev.varve.project.ProjectReader;
+import dev.varve.run.FileLoad;
+import dev.varve.run.Forecast;
+import dev.varve.run.Journal;
+import dev.varve.run.Runner;
+import dev.varve.run.Verifier;
+import dev.varve.run.Workspace;
+import dev.varve.scaffold.Scaffold;
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A project and its lake. The command line is a thin shell around this class.
+ *
+ * <pre>{@code
+ * try (var varve = Varve.open(folder)) {
+ *     RunReport report = varve.run(RunRequest.select("+silver.staff"));
+ * }
+ * }</pre>
+ *
+ * <p>Each call reads the project and the lake anew, so an instance may be kept, and shared between threads. A call throws
+ * {@link InvalidRequestException} if it or the project is wrong, and {@link VarveException} if it cannot be carried out.
+ * A slice that fails is no exception: it is in the report.
+ */
+public final class Varve implements AutoCloseable {
+    private final Path root;
+    private final Map<String, String> environment;
+    private final Engine engine;
+    private final Progress progress;
+
+    private Varve(Path root, Map<String, String> environment, Engine engine, Progress progress) {
+        this.root = root;
+        this.environment = environment;
+        this.engine = engine;
+        this.progress = progress;
+    }
+
+    /** @param folder the one that holds {@code varve.yaml}, or that will after {@link #init} */
+    public static Varve open(Path folder) {
+        return open(folder, System.getenv());
+    }
+
+    /** @param environment for {@code ${NAME}} in {@code varve.yaml}, and for {@code VARVE_ENGINE_MEMORY} */
+    public static Varve open(Path folder, Map<String, String> environment) {
+        return new Varve(
+                folder.toAbsolutePath().normalize(),
+                Map.copyOf(environment),
+                new DuckDbEngine(Optional.ofNullable(environment.get("VARVE_ENGINE_MEMORY"))),
+                Progress.NONE);
+    }
+
+    /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
+    public static Optional<Path> find(Path folder) {
+        return Project.find(folder);
+    }
+
+    /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
+    public Varve reportingTo(Progress listener) {
+        return new Varve(root, environment, engine, listener);
+    }
+
+    /** Writes a small project that runs, and gives its files. */
+    public List<Path> init() {
+        return translating(new Scaffold(root)::starter);
+    }
+
+    /** Writes a project with one source for each family of files in a folder, and gives its files. */
+    public List<Path> initFrom(Path exports) {
+        return translating(
+                () -> new Scaffold(root).from(exports.toAbsolutePath().normalize(), engine, progress::warning));
+    }
+
+    /** Loads what is new, and builds what is stale. It waits for any other command that is writing to the lake. */
+    public RunReport run(RunRequest request) {
+        return report((workspace, journal) -> Runner.run(workspace, request.order(), journal, new Hearing(progress)));
+    }
+
+    /** Says what {@link #run} would do, and why. It writes nothing. */
+    public RunReport plan(RunRequest request) {
+        return report((workspace, journal) -> Forecast.of(workspace, request.order(), journal));
+    }
+
+    /** Runs now, and again whenever files arrive or the project changes, until the thread is interrupted or {@link Progress#wantsToStop}. Only the first run forces or pins. */
+    public void watch(RunRequest request, Consumer<RunReport> reports) {
+        new Watch(root, () -> workspace(progress::warning))
+                .run(() -> run(request), () -> run(request.again()), progress, reports);
+    }
+
+    /** Takes files into a free table, in one commit. A file that was appended before is skipped. */
+    public RunReport load(String table, List<Path> files, LoadMode mode) {
+        return report((workspace, journal) -> new FileLoad(workspace, TableName.parse(table), journal)
+                .run(files, FileLoad.Mode.valueOf(mode.name()), new Hearing(progress)));
+    }
+
+    /** Computes every selected slice again, and compares it with what is stored. It writes nothing. */
+    public Verification verify(List<String> selectors) {
+        return ask(workspace -> Verification.of(Verifier.verify(workspace, selectors, new Hearing(progress))));
+    }
+
+    public QueryResult sql(String text) {
+        return sql(SqlRequest.of(text));
+    }
+
+    /** Runs a query, or a statement on a free table. A statement gives one row: its operation, the table, the new version and the rows affected. */
+    public QueryResult sql(SqlRequest request) {
+        return ask(workspace -> new SqlCommand(workspace, request, progress).run());
+    }
+
+    public Status status() {
+        return ask(workspace -> Status.of(Standing.ofAll(workspace, Instant.now())));
+    }
+
+    public TableInfo describe(String table) {
+        return ask(workspace -> TableInfo.of(workspace, workspace.stored(TableName.parse(table))));
+    }
+
+    /** Newest first. */
+    public List<HistoryEntry> history(String table) {
+        return ask(workspace -> workspace
+                .lake()
+                .history(workspace.stored(TableName.parse(table)).name())
+                .stream()
+                .map(HistoryEntry::of)
+                .toList());
+    }
+
+    /** @param slice null for the newest */
+    public Lineage lineage(String table, @Nullable String slice) {
+        return ask(workspace -> Lineage.of(
+                new Tracer(workspace)
+                        .trace(
+                                TableName.parse(table),
+                                Optional.ofNullable(slice).map(Slice::parse)),
+                new java.util.IdentityHashMap<>()));
+    }
+
+    private Workspace workspace(Consumer<String> warnings) {
+        return Workspace.of(ProjectReader.read(root, environment, engine::outline), engine, warnings);
+    }
+
+    private <T> T ask(Function<Workspace, T> question) {
+        return translating(() -> question.apply(workspace(progress::warning)));
+    }
+
+    private RunReport report(BiConsumer<Workspace, Journal> work) {
+        Journal journal = new Journal();
+        return translating(() -> {
+            work.accept(workspace(journal::warn), journal);
+            return RunReport.of(journal);
+        });
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}

@@ -1,0 +1,156 @@
+package dev.varve.inspect;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.engine.QueryFailure;
+import dev.varve.engine.Session;
+import dev.varve.model.Blueprint;
+import dev.varve.model.Input;
+import dev.varve.model.InputRows;
+import dev.varve.model.Timeline;
+import dev.varve.project.Model;
+import dev.varve.run.Workspace;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Failure;
+import dev.varve.value.Mistake;
+import dev.varve.value.Receipt;
+import dev.varve.value.Relation;
+import dev.varve.value.Slice;
+import dev.varve.value.SqlText;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.Window;
+import dev.varve.value.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Lets a user's SQL name the lake's tables and the project's views. Only those that it may name are opened. */
+public final class Catalog {
+    private final Workspace workspace;
+    private final Session session;
+    private final Optional<Slice> asOf;
+    private final Function<TableName, TableSnapshot> versions;
+    private final Map<TableName, Failure> unusable = new HashMap<>();
+
+    /** @param asOf read the tables as a snapshot model would at this slice; {@link Slice#WHOLE} for the latest */
+    public Catalog(
+            Workspace workspace, Session session, Optional<Slice> asOf, Function<TableName, TableSnapshot> versions) {
+        this.workspace = workspace;
+        this.session = session;
+        this.asOf = asOf;
+        this.versions = versions;
+    }
+
+    /** Runs something that uses the text, and explains a table that it misses. */
+    public <T> T with(SqlText text, Function<String, T> use) {
+        Set<TableName> named = named(text);
+        List<Model> views = workspace.project().models().stream()
+                .filter(model -> model.isView() && named.contains(model.name()))
+                .flatMap(view -> Stream.concat(view.reads().views().stream(), Stream.of(view)))
+                .distinct()
+                .toList();
+        Set<String> words = Stream.concat(text.names().stream(), views.stream().flatMap(view -> view.names().stream()))
+                .collect(toSet());
+        Map<String, String> parameters =
+                asOf.map(slice -> Blueprint.parameters(slice, workspace.zone())).orElse(Map.of());
+        Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
+                .distinct()
+                .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
+                .forEach(table -> define(
+                        table,
+                        () -> rows(table)
+                                .only(column ->
+                                        asOf.isEmpty() || !SystemColumns.includes(column) || words.contains(column))
+                                .select()));
+        views.forEach(view -> define(view.name(), () -> bound(view.query(), parameters)));
+        try {
+            return use.apply(bound(text, parameters));
+        } catch (QueryFailure e) {
+            throw explained(e);
+        }
+    }
+
+    private static String bound(SqlText text, Map<String, String> parameters) {
+        text.parameters().stream()
+                .filter(parameter -> !parameters.containsKey(parameter.name()))
+                .findFirst()
+                .ifPresent(parameter -> {
+                    throw new Failure(parameter.text()
+                            + " has no value here. With --as-of and a slice, $slice, $start and $end have.");
+                });
+        return text.bind(parameters);
+    }
+
+    /** Any word, or two with a dot between, that is a table's name. It may be a column's too, so a table that cannot be read is no error yet. */
+    private Set<TableName> named(SqlText text) {
+        List<SqlText.Token> tokens = text.tokens();
+        Set<TableName> named = new TreeSet<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            boolean qualified = i >= 2 && tokens.get(i - 1).is(".");
+            TableName.tryParse((qualified ? tokens.get(i - 2).name() + "." : "")
+                            + tokens.get(i).name())
+                    .ifPresent(named::add);
+        }
+        named.retainAll(workspace.tables());
+        return named;
+    }
+
+    private void define(TableName table, Supplier<String> select) {
+        try {
+            session.define(table, select.get());
+        } catch (Failure e) {
+            unusable.put(table, e);
+        }
+    }
+
+    private Relation rows(TableName name) {
+        workspace.stored(name);
+        TableSnapshot table = versions.apply(name);
+        if (asOf.isEmpty()) {
+            return session.scan(workspace.lake().scan(table, table.files()));
+        }
+        Input input = Input.of(workspace.project(), name);
+        Window window = Window.asOf(asOf.get().end(workspace.zone()));
+        Timeline timeline = new Timeline(input, table.state(), Map.of(), workspace.zone());
+        timeline.read(window).newest().filter(Receipt::isDropped).ifPresent(dropped -> {
+            throw new Failure("%s was dropped by keep. Choose one of %s."
+                    .formatted(
+                            dropped.slice().in(name), Slice.fold(table.state().slices())));
+        });
+        boolean orphan = table.isManaged() && workspace.project().writerOf(name).isEmpty();
+        if (orphan) {
+            throw new Failure(name + " is an orphan, so nothing says how to read it as of a slice. Leave out --as-of.");
+        }
+        return InputRows.in(
+                window, input, session.scan(workspace.lake().scan(table, table.files(timeline.slices(window)))));
+    }
+
+    private RuntimeException explained(QueryFailure failure) {
+        Optional<TableName> missing = failure.missingTable().flatMap(TableName::tryParse);
+        if (missing.isEmpty()) {
+            return failure;
+        }
+        return unusable.entrySet().stream()
+                .filter(entry -> entry.getKey().table().equals(missing.get().table()))
+                .findFirst()
+                .map(entry -> entry.getValue() instanceof QueryFailure inner
+                        ? explainedView(entry.getKey(), inner)
+                        : entry.getValue())
+                .orElseGet(() -> new Mistake(
+                        "There is no table " + missing.get() + "." + Words.suggest(missing.get(), workspace.tables())));
+    }
+
+    private RuntimeException explainedView(TableName view, QueryFailure failure) {
+        unusable.remove(view);
+        return failure.missingTable().isPresent()
+                ? explained(failure)
+                : new Failure("Cannot read " + view + ": " + failure.getMessage(), failure);
+    }
+}

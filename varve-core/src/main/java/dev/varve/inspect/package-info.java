@@ -1,0 +1,5 @@
+/** Answers questions about a lake: queries, status and lineage. Readers take no lock. */
+@NullMarked
+package dev.varve.inspect;
+
+import org.jspecify.annotations.NullMarked;

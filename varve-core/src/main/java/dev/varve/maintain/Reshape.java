@@ -1,0 +1,120 @@
+package dev.varve.maintain;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.engine.QueryFailure;
+import dev.varve.table.Commit;
+import dev.varve.table.DataFile;
+import dev.varve.table.Partition;
+import dev.varve.table.TableDefinition;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Column;
+import dev.varve.value.Failure;
+import dev.varve.value.Relation;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Takes a table to other columns in the same commit that changes its rows, so that it is never half converted.
+ *
+ * @param formerNames for a column that has a new name, the ones that it was stored under
+ */
+public record Reshape(Workbench bench, TableSnapshot base, Map<String, List<String>> formerNames) {
+    /** Whether the files that have the stored columns can stay as they are under the wanted ones. */
+    public static boolean keepsFiles(Schema stored, Schema wanted) {
+        return stored.columns().stream()
+                .allMatch(column -> wanted.type(column.name())
+                        .map(type -> type.reads(column.type()))
+                        .orElse(true));
+    }
+
+    /** The wanted columns, and any other in which a file that stays has a value. Files match by spelling, so they keep theirs. */
+    public Schema schema(Schema wanted, Collection<DataFile> staying, Collection<Part> added) {
+        Set<String> renamed =
+                formerNames.values().stream().flatMap(List::stream).collect(toSet());
+        Stream<Column> stored = base.definition().fileSchema().columns().stream()
+                .filter(column -> !wanted.has(column.name())
+                        && staying.stream().anyMatch(file -> file.mayHaveValues(column.name())));
+        Stream<Column> carried = added.stream()
+                .flatMap(part -> part.file().schema().columns().stream()
+                        .filter(column ->
+                                !wanted.has(column.name()) && part.file().mayHaveValues(column.name())));
+        List<Column> leftovers = Stream.concat(stored, carried)
+                .filter(column -> !renamed.contains(column.name()))
+                .distinct()
+                .toList();
+        Schema spelled = staying.isEmpty()
+                ? wanted
+                : new Schema(wanted.columns().stream()
+                        .map(column -> new Column(
+                                base.schema()
+                                        .column(column.name())
+                                        .orElse(column)
+                                        .name(),
+                                column.type()))
+                        .toList());
+        return spelled.data().plus(leftovers).plus(spelled.columns());
+    }
+
+    /**
+     * Adds the parts to the commit, and removes all files but those that stay. Whatever is not in the table's new types is rewritten.
+     *
+     * @throws Failure if a value would change
+     */
+    public Commit apply(Commit commit, TableDefinition next, Collection<DataFile> staying, Collection<Part> added) {
+        Schema target = next.fileSchema();
+        Set<DataFile> untouched = fits(base.definition().fileSchema(), target) ? Set.copyOf(staying) : Set.of();
+        try {
+            for (DataFile file : untouched.isEmpty() ? staying : List.<DataFile>of()) {
+                commit.add(
+                        bench.write(converted(bench.scan(base, List.of(file)), target)),
+                        new Partition(next.partitionColumns(), file.partition()));
+            }
+            for (Part part : added) {
+                commit.add(
+                        fits(part.file().schema(), target)
+                                ? part.file()
+                                : bench.write(converted(bench.scan(part.file()), target)),
+                        part.partition());
+            }
+        } catch (QueryFailure e) {
+            throw new Failure(
+                    "A column's type changes, which must happen for all slices at once, and the rows that stay cannot follow: %s. Nothing was changed. Build or load all slices in one run, or keep the type."
+                            .formatted(e.getMessage()),
+                    e);
+        }
+        return commit.define(next)
+                .remove(base.files().stream()
+                        .filter(file -> !untouched.contains(file))
+                        .toList());
+    }
+
+    private boolean fits(Schema written, Schema target) {
+        return keepsFiles(written, target)
+                && formerNames.values().stream()
+                        .flatMap(List::stream)
+                        .noneMatch(name -> written.has(name) && !target.has(name))
+                && written.names().stream()
+                        .allMatch(name -> target.column(name)
+                                .map(column -> column.name().equals(name))
+                                .orElse(true));
+    }
+
+    private Relation converted(Relation rows, Schema target) {
+        return new Relation(
+                target.columns().stream()
+                        .map(column -> Stream.concat(
+                                        Stream.of(column.name()),
+                                        formerNames.getOrDefault(column.name(), List.of()).stream())
+                                .map(name -> rows.valueFor(name, column))
+                                .collect(joining(", ", "coalesce(", ") AS " + Sql.name(column.name()))))
+                        .collect(joining(", ", "SELECT ", " FROM " + rows.from())),
+                target);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.varve.maintain;
+
+import dev.varve.engine.Session;
+import dev.varve.storage.Scratch;
+import dev.varve.table.DataFile;
+import dev.varve.table.Lake;
+import dev.varve.table.Partition;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.ColumnType;
+import dev.varve.value.Failure;
+import dev.varve.value.ParquetFile;
+import dev.varve.value.Relation;
+import dev.varve.value.Scalar;
+import dev.varve.value.Scan;
+import dev.varve.value.Sql;
+import dev.varve.value.Words;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** What a change to a table is made with. For one thread. */
+public record Workbench(Lake lake, Session session, Scratch scratch) {
+    /** Small enough that changing a few keys rewrites little, and large enough to scan well. */
+    public static final long ROWS_PER_FILE = 1_000_000;
+
+    public Relation scan(TableSnapshot table, Collection<DataFile> files) {
+        return session.scan(lake.scan(table, files));
+    }
+
+    public Relation scan(ParquetFile file) {
+        return session.scan(Scan.of(file));
+    }
+
+    public ParquetFile write(Relation rows) {
+        return session.write(rows, scratch.newFile("parquet"));
+    }
+
+    /** Those of the files that have a row which passes. The filter gets the rows with {@link Session#FILE_NUMBER}, and must keep that. */
+    public List<DataFile> filesWith(TableSnapshot table, List<DataFile> files, UnaryOperator<Relation> filter) {
+        if (files.isEmpty()) {
+            return files;
+        }
+        Relation found = filter.apply(session.scanNumbered(lake.scan(table, files)));
+        return session
+                .query("SELECT DISTINCT %s FROM %s ORDER BY 1"
+                        .formatted(Sql.name(Session.FILE_NUMBER.name()), found.from()))
+                .stream()
+                .map(row -> files.get((int) row.number(0)))
+                .toList();
+    }
+
+    /**
+     * Splits a file's rows by partition, and each partition into files of modest size. The file is used up.
+     *
+     * @param order the columns whose ranges should not overlap between the files of a partition
+     */
+    public List<Part> arrange(ParquetFile file, List<String> partitionColumns, List<String> order) {
+        if (partitionColumns.isEmpty() && file.rows() <= ROWS_PER_FILE) {
+            return List.of(new Part(file, Partition.NONE));
+        }
+        Relation rows = scan(file);
+        List<Partition> partitions = partitions(rows, partitionColumns);
+        String columns = Sql.names(partitionColumns);
+        String within = "(row_number() OVER (%s %s) - 1) // %d"
+                .formatted(
+                        columns.isEmpty() ? "" : "PARTITION BY " + columns,
+                        order.isEmpty() ? "" : "ORDER BY " + Sql.names(order),
+                        ROWS_PER_FILE);
+        String part = columns.isEmpty()
+                ? within
+                : "%s * %d + dense_rank() OVER (ORDER BY %s) - 1".formatted(within, partitions.size(), columns);
+        List<Part> parts = new ArrayList<>();
+        session.writeParts(
+                        rows,
+                        rows.schema().filter(name -> !partitionColumns.contains(name)),
+                        part,
+                        scratch.newFile("parts"))
+                .forEach((number, files) -> files.forEach(written ->
+                        parts.add(new Part(written, partitions.get((int) (number % partitions.size()))))));
+        Scratch.discard(file.path());
+        return parts;
+    }
+
+    /** The partitions that the rows fall into, in order. */
+    public List<Partition> partitions(Relation rows, List<String> columns) {
+        if (columns.isEmpty()) {
+            return List.of(Partition.NONE);
+        }
+        for (String column : columns) {
+            ColumnType type = rows.schema()
+                    .type(column)
+                    .orElseThrow(() -> new Failure("There is no column " + column + " to partition by."
+                            + Words.suggest(column, rows.schema().names())));
+            if (type.isNested() || type == Scalar.BINARY) {
+                throw new Failure(
+                        "%s is a %s, and cannot partition a table. Choose another column.".formatted(column, type));
+            }
+        }
+        if (rows.schema().columns().size() == columns.size()) {
+            throw new Failure("A table needs a column besides those that partition it.");
+        }
+        return session
+                .query("SELECT DISTINCT %s FROM %s ORDER BY %1$s".formatted(Sql.names(columns), rows.from()))
+                .stream()
+                .map(row -> Partition.of(columns, row.values()))
+                .toList();
+    }
+}

@@ -1,0 +1,167 @@
+package dev.varve.run;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.ingest.Delivery;
+import dev.varve.ingest.DeliveryReader;
+import dev.varve.ingest.Ingested;
+import dev.varve.ingest.Lister;
+import dev.varve.maintain.Part;
+import dev.varve.maintain.Workbench;
+import dev.varve.model.InputRows;
+import dev.varve.plan.SourcePlan;
+import dev.varve.project.Source;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Digest;
+import dev.varve.value.Failure;
+import dev.varve.value.Hours;
+import dev.varve.value.LandedFile;
+import dev.varve.value.LoadedFile;
+import dev.varve.value.ParquetFile;
+import dev.varve.value.Receipt;
+import dev.varve.value.Relation;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.Sql;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Makes one slice of a source: the rows of the files to read, and those that it keeps of the others. */
+record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
+    /** @param ingested nothing, if files were only withdrawn */
+    record Loaded(Product product, Optional<Ingested> ingested) {}
+
+    /** A file is still being written. Its delivery waits for the next run. */
+    static final class Unsettled extends RuntimeException {
+        Unsettled(String path) {
+            super(path + " changed while it was read, so its delivery waits for the next run.");
+        }
+    }
+
+    /** @param stored the table's rows so far, should a column have to widen */
+    Loaded load(SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored) {
+        Slice slice = load.slice();
+        TableSnapshot table = workspace.lake().snapshot(source.name());
+        Optional<Ingested> ingested =
+                load.read().isEmpty() ? Optional.empty() : Optional.of(read(load, settled, stored, table));
+        Optional<Gate.Passed> passed =
+                ingested.map(rows -> new Gate(bench, source.rules(), slice, workspace.zone()).expect(rows.rows()));
+        List<ParquetFile> rows =
+                new ArrayList<>(passed.map(Gate.Passed::rows).stream().toList());
+        List<ParquetFile> rejects = new ArrayList<>(Stream.concat(
+                        ingested.stream().flatMap(read -> read.rejects().stream()),
+                        passed.stream().flatMap(gated -> gated.rejects().stream()))
+                .toList());
+        List<LoadedFile> files = Stream.concat(load.kept().stream(), receipts(load.read(), rows, rejects).stream())
+                .sorted(Comparator.comparing(LoadedFile::path))
+                .toList();
+        boolean onlyAdds = !load.kept().isEmpty()
+                && table.state()
+                        .receipt(slice)
+                        .filter(receipt -> receipt.files().size() == load.kept().size())
+                        .isPresent();
+        TableSnapshot quarantine = workspace.lake().snapshot(source.name().rejects());
+        if (!onlyAdds) {
+            kept(table, load).ifPresent(kept -> rows.add(bench.write(kept)));
+            kept(quarantine, load).ifPresent(kept -> rejects.add(bench.write(kept)));
+        }
+        Written written = Written.of(
+                slice,
+                new Receipt.Delivered(source.shape(workspace.zone()), files),
+                Part.of(slice, rows),
+                onlyAdds ? table.files(slice) : List.of());
+        Schema schema = passed.map(gated -> gated.rows().schema())
+                .orElse(table.definition().fileSchema());
+        return new Loaded(
+                new Product(
+                        written,
+                        written.rejects(rejects, onlyAdds ? quarantine.files(slice) : List.of()),
+                        schema,
+                        passed.map(Gate.Passed::unmet).orElse(Map.of()),
+                        load.reason()),
+                ingested);
+    }
+
+    private Ingested read(
+            SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored, TableSnapshot table) {
+        Lister lister = workspace.lister();
+        SortedMap<String, Path> files =
+                new TreeMap<>(load.read().stream().collect(toMap(LandedFile::path, lister::locate)));
+        Runnable requireSettled = () -> load.read().stream()
+                .filter(file -> !lister.isUnchanged(file))
+                .findFirst()
+                .ifPresent(file -> {
+                    throw new Unsettled(file.path());
+                });
+        Ingested ingested;
+        try {
+            ingested = new DeliveryReader(bench.session(), bench.scratch(), workspace.zone())
+                    .read(new Delivery(source, load.slice(), files, settled, stored, kept(table, load)));
+        } catch (Failure e) {
+            requireSettled.run();
+            throw e;
+        }
+        requireSettled.run();
+        return ingested;
+    }
+
+    /** The stored rows of the files that stay. */
+    private Optional<Relation> kept(TableSnapshot table, SourcePlan.Load load) {
+        if (load.kept().isEmpty() || table.files(load.slice()).isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(bench.scan(table, table.files(load.slice()))
+                .where("_file IN ("
+                        + Sql.texts(load.kept().stream().map(LoadedFile::path).toList()) + ")")
+                .as(table.definition().fileSchema()));
+    }
+
+    private List<LoadedFile> receipts(List<LandedFile> files, List<ParquetFile> rows, List<ParquetFile> rejects) {
+        Map<String, Long> rowCounts = counts(files, rows);
+        Map<String, Long> rejectCounts = counts(files, rejects);
+        Map<String, List<Long>> quarters = new HashMap<>();
+        source.eventTime()
+                .ifPresent(column -> rows.forEach(file -> bench.session()
+                        .query("SELECT DISTINCT _file, CAST(floor(epoch(%s) / %d) AS BIGINT) FROM %s"
+                                .formatted(
+                                        InputRows.time(column, file.schema()),
+                                        Hours.QUARTER_SECONDS,
+                                        bench.scan(file).from()))
+                        .forEach(row -> quarters.computeIfAbsent(row.text(0), path -> new ArrayList<>())
+                                .add(row.number(1)))));
+        return files.stream()
+                .map(file -> new LoadedFile(
+                        file,
+                        Digest.fresh(),
+                        rowCounts.getOrDefault(file.path(), 0L),
+                        rejectCounts.getOrDefault(file.path(), 0L),
+                        Hours.ofQuarters(quarters.getOrDefault(file.path(), List.of()), workspace.zone())))
+                .toList();
+    }
+
+    private Map<String, Long> counts(List<LandedFile> files, List<ParquetFile> written) {
+        if (files.size() == 1) {
+            return Map.of(
+                    files.get(0).path(),
+                    written.stream().mapToLong(ParquetFile::rows).sum());
+        }
+        return written.stream()
+                .flatMap(
+                        file -> bench
+                                .session()
+                                .query("SELECT _file, count(*) FROM "
+                                        + bench.scan(file).from() + " GROUP BY 1")
+                                .stream())
+                .collect(toMap(row -> row.text(0), row -> row.number(1), Long::sum));
+    }
+}

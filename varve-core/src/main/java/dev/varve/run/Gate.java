@@ -1,0 +1,164 @@
+package dev.varve.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.engine.QueryFailure;
+import dev.varve.engine.Row;
+import dev.varve.maintain.Workbench;
+import dev.varve.model.Blueprint;
+import dev.varve.project.Expectation;
+import dev.varve.project.Rules;
+import dev.varve.storage.Scratch;
+import dev.varve.value.Failure;
+import dev.varve.value.ParquetFile;
+import dev.varve.value.Relation;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.Sql;
+import dev.varve.value.SqlText;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.Words;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Holds written rows to a table's expectations and key, before they are committed. */
+record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
+    /** @param unmet for each expectation, how many rows did not meet it */
+    record Passed(ParquetFile rows, List<ParquetFile> rejects, Map<Expectation, Long> unmet) {}
+
+    /** An expectation that fails its slice, with the counts that a report should still show. */
+    static final class Unmet extends Failure {
+        private final transient Map<Expectation, Long> counts;
+
+        Unmet(String message, Map<Expectation, Long> counts) {
+            super(message);
+            this.counts = counts;
+        }
+
+        Map<Expectation, Long> counts() {
+            return counts;
+        }
+    }
+
+    /** Each expectation sees all rows, including those that another drops. */
+    Passed expect(ParquetFile written) {
+        if (rules.expect().isEmpty()) {
+            return new Passed(written, List.of(), Map.of());
+        }
+        Relation stored = bench.scan(written);
+        Relation rows = slice.grain()
+                .column()
+                .map(column -> stored.with(column, Sql.literal(slice)))
+                .orElse(stored);
+        Map<Expectation, Long> unmet = count(rows);
+        Function<Expectation.Action, List<Expectation>> broken = action -> rules.expect().stream()
+                .filter(each -> each.action() == action && unmet.getOrDefault(each, 0L) > 0)
+                .toList();
+        for (Expectation expectation : broken.apply(Expectation.Action.FAIL)) {
+            String example = bench.session()
+                    .query("SELECT %s FROM %s LIMIT 1"
+                            .formatted(
+                                    json(written.schema()
+                                            .filter(name -> !name.equals(SystemColumns.INSERTED_AT.name())
+                                                    && !name.equals(SystemColumns.SOURCES.name()))),
+                                    rows.where(fails(List.of(expectation))).from()))
+                    .get(0)
+                    .text(0);
+            throw new Unmet(
+                    "The expectation %s (%s) fails for %s, such as %s. Correct the input, or set else to warn, drop or quarantine."
+                            .formatted(
+                                    Words.quote(expectation.name()),
+                                    expectation.check(),
+                                    Words.count(unmet.getOrDefault(expectation, 0L), "row"),
+                                    Words.shorten(example)),
+                    unmet);
+        }
+        List<Expectation> quarantining = broken.apply(Expectation.Action.QUARANTINE);
+        List<Expectation> removing = Stream.concat(
+                        broken.apply(Expectation.Action.DROP).stream(), quarantining.stream())
+                .toList();
+        if (removing.isEmpty()) {
+            return new Passed(written, List.of(), unmet);
+        }
+        List<ParquetFile> rejects = quarantining.isEmpty()
+                ? List.of()
+                : List.of(bench.write(rejects(rows.where(fails(quarantining)), quarantining)));
+        ParquetFile rest = bench.write(rows.where("NOT " + fails(removing)).as(written.schema()));
+        Scratch.discard(written.path());
+        return new Passed(rest, rejects, unmet);
+    }
+
+    private Map<Expectation, Long> count(Relation rows) {
+        Row counts;
+        try {
+            counts = bench.session()
+                    .query(rules.expect().stream()
+                            .map(each -> "count(*) FILTER (" + fails(List.of(each)) + ")")
+                            .collect(joining(", ", "SELECT ", " FROM " + rows.from())))
+                    .get(0);
+        } catch (QueryFailure e) {
+            throw new Failure("A check under expect cannot be evaluated: " + e.getMessage(), e);
+        }
+        Map<Expectation, Long> unmet = new LinkedHashMap<>();
+        IntStream.range(0, rules.expect().size())
+                .forEach(i -> unmet.put(rules.expect().get(i), counts.number(i)));
+        return unmet;
+    }
+
+    private String fails(List<Expectation> expectations) {
+        return expectations.stream()
+                .map(each ->
+                        Sql.group(new SqlText(each.check()).bind(Blueprint.parameters(slice, zone))) + " IS NOT TRUE")
+                .collect(joining(" OR ", "(", ")"));
+    }
+
+    private Relation rejects(Relation rows, List<Expectation> expectations) {
+        String names = expectations.stream()
+                .map(each -> "CASE WHEN %s THEN %s END".formatted(fails(List.of(each)), Sql.text(each.name())))
+                .collect(joining(", "));
+        return new Relation(
+                "SELECT %s AS _file, %s AS _row, 'it fails the expectation ' || concat_ws(', ', %s) || '.' AS reason, %s AS raw FROM %s"
+                        .formatted(
+                                rows.valueFor(SystemColumns.FILE.name(), SystemColumns.FILE),
+                                rows.valueFor(SystemColumns.ROW.name(), SystemColumns.ROW),
+                                names,
+                                json(rows.schema().data()),
+                                rows.from()),
+                SystemColumns.REJECTS);
+    }
+
+    /** An expression for these columns of a row, as a JSON object. */
+    static String json(Schema columns) {
+        return columns.names().stream()
+                .map(name -> Sql.text(name) + ": " + Sql.name(name))
+                .collect(joining(", ", "CAST(to_json({", "}) AS VARCHAR)"));
+    }
+
+    void checkKey(ParquetFile written) {
+        List<String> key = rules.key();
+        key.stream().filter(column -> !written.schema().has(column)).findFirst().ifPresent(column -> {
+            throw new Failure("The query gives no column %s, which key names.%s"
+                    .formatted(
+                            column,
+                            Words.suggest(column, written.schema().data().names())));
+        });
+        if (key.isEmpty() || written.rows() == 0) {
+            return;
+        }
+        for (Row row : bench.session()
+                .query("SELECT %s, count(*) FROM %s GROUP BY %s HAVING count(*) > 1 OR %s LIMIT 1"
+                        .formatted(Sql.showKey(key), bench.scan(written).from(), Sql.names(key), Sql.anyNull(key)))) {
+            throw new Failure(
+                    row.isNull(0)
+                            ? "The key (%s) is null in %s. Filter such rows out, or choose another key."
+                                    .formatted(String.join(", ", key), Words.count(row.number(1), "row"))
+                            : "The key %s comes in %s. Look for a join that multiplies rows, or add a column to key."
+                                    .formatted(row.text(0), Words.count(row.number(1), "row")));
+        }
+    }
+}

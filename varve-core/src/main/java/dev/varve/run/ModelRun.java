@@ -1,0 +1,157 @@
+package dev.varve.run;
+
+import dev.varve.maintain.Workbench;
+import dev.varve.model.Blueprint;
+import dev.varve.model.Obstacle;
+import dev.varve.plan.ModelPlan;
+import dev.varve.project.Model;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.Receipt;
+import dev.varve.value.Slice;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** Builds a model's stale slices side by side, and commits them in order. */
+final class ModelRun {
+    private final Run run;
+    private final Blueprint blueprint;
+    private final Model model;
+    private final ModelPlan plan;
+    private final InputViews views;
+    private final Batch batch;
+    private final Set<String> reasons = new LinkedHashSet<>();
+    private boolean failed;
+
+    private record Started(ModelPlan.Build build, CompletableFuture<Product> result) {}
+
+    ModelRun(Run run, Blueprint blueprint, ModelPlan plan) {
+        this.run = run;
+        this.blueprint = blueprint;
+        this.model = blueprint.model();
+        this.plan = plan;
+        this.views = new InputViews(run.workspace(), blueprint);
+        this.batch = new Batch(
+                run, model, plan.replaces() ? table().state().receipts().keySet() : plan.drops(), this::commit);
+    }
+
+    private TableSnapshot table() {
+        return run.workspace().lake().snapshot(model.name());
+    }
+
+    static Product build(Blueprint blueprint, InputViews views, Workbench bench, ModelPlan.Build build) {
+        return blueprint.model().kind() == Model.Kind.MERGE
+                ? new MergeBuilder(blueprint, views, bench).build(build)
+                : new SliceBuilder(blueprint, views, bench).build(build);
+    }
+
+    void run() {
+        run.listener().planned(model.name(), plan.builds().size());
+        Deque<ModelPlan.Build> waiting = new ArrayDeque<>(plan.builds());
+        Deque<Started> running = new ArrayDeque<>();
+        do {
+            while (!waiting.isEmpty() && !run.listener().wantsToStop() && running.size() < 2 * run.jobs()) {
+                ModelPlan.Build build = waiting.remove();
+                running.add(new Started(build, run.start(bench -> build(blueprint, views, bench, build))));
+            }
+            Optional.ofNullable(running.poll()).ifPresent(this::finish);
+            if (!plan.replaces()
+                    && batch.isDue(Stream.concat(running.stream().map(Started::build), waiting.stream())
+                            .map(ModelPlan.Build::slice))) {
+                failed |= !batch.commit();
+            }
+        } while (!running.isEmpty() || (!waiting.isEmpty() && !run.listener().wantsToStop()));
+        views.discard();
+        if (!plan.replaces()
+                || (!failed
+                        && waiting.isEmpty()
+                        && plan.blocked().values().stream()
+                                .noneMatch(obstacle -> obstacle.cause() == Obstacle.Cause.FAILED))) {
+            batch.commit();
+        } else {
+            batch.products()
+                    .forEach(product -> holdBack(
+                            product.slice(), "its kind or grain changed, which needs all of its slices at once"));
+        }
+    }
+
+    private void finish(Started started) {
+        Slice slice = started.build.slice();
+        try {
+            Product product = Run.await(started.result);
+            // An scd2 has no way to show a missing slice, so it does not grow past one that failed.
+            if (failed
+                    && model.kind() == Model.Kind.SCD2
+                    && table().state().receipt(slice).isEmpty()) {
+                product.discard();
+            } else {
+                batch.add(product);
+                run.journal().fallbacks(blueprint, started.build);
+            }
+        } catch (Failure e) {
+            failed = true;
+            batch.fail(slice, e);
+        }
+        run.listener().finished(model.name(), slice);
+    }
+
+    private void holdBack(Slice slice, String why) {
+        run.obstacles().block(model.name(), slice, new Obstacle(Obstacle.Cause.FAILED, model.name() + " is held back"));
+        if (model.tableGrain() != Grain.WHOLE) {
+            run.journal().add(Journal.Outcome.BLOCKED, model.name(), slice, why);
+        }
+    }
+
+    private void commit(List<Product> products, List<Slice> drops) {
+        boolean folds = model.kind() == Model.Kind.SCD2 && !(products.isEmpty() && drops.isEmpty());
+        Revision revision = folds
+                ? run.workspace()
+                        .work(
+                                run.scratch(),
+                                bench -> new HistoryFolder(bench, blueprint, table()).fold(products, drops))
+                : new Revision(
+                        "BUILD",
+                        Product.columns(products),
+                        products.stream().map(Product::rows).toList(),
+                        products.stream().map(Product::rejects).toList(),
+                        drops,
+                        Map.of(),
+                        commit -> {});
+        revision.commit(run, model, Optional.of(blueprint.recipe()));
+        if (folds) {
+            products.forEach(product -> reasons.add(product.reason()));
+            Journal.Counts counts = new Journal.Counts(
+                    table().state().receipt(Slice.WHOLE).map(Receipt::rows).orElse(0L),
+                    products.stream()
+                            .mapToLong(product -> product.counts().rejected())
+                            .sum());
+            run.journal()
+                    .add(new Journal.Entry(
+                            Journal.Outcome.BUILT,
+                            model.name(),
+                            Slice.WHOLE,
+                            ModelPlan.summary(reasons),
+                            Optional.of(counts)));
+            return;
+        }
+        products.forEach(product -> run.journal()
+                .add(new Journal.Entry(
+                        Journal.Outcome.BUILT,
+                        model.name(),
+                        product.slice(),
+                        product.reason(),
+                        Optional.of(product.counts()))));
+        drops.stream()
+                .filter(slice -> table().state().receipt(slice).isEmpty())
+                .forEach(slice ->
+                        run.journal().add(Journal.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
+    }
+}

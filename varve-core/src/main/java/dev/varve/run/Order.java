@@ -1,0 +1,140 @@
+package dev.varve.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.plan.Scope;
+import dev.varve.project.Definition;
+import dev.varve.project.Model;
+import dev.varve.project.Project;
+import dev.varve.project.Selectors;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Grain;
+import dev.varve.value.Mistake;
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import dev.varve.value.TableState;
+import dev.varve.value.Words;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a run is asked to do.
+ *
+ * @param date the run's date; today, if there is none
+ * @param unpin whether to lift the pins of the slices in the range
+ */
+public record Order(
+        List<String> selectors,
+        Optional<Slice> from,
+        Optional<Slice> to,
+        Optional<LocalDate> date,
+        Scope.Effort effort,
+        int jobs,
+        Map<TableName, Pin> pins,
+        boolean unpin) {
+    public static final Order EVERYTHING = new Order(
+            List.of(), Optional.empty(), Optional.empty(), Optional.empty(), Scope.Effort.STALE, 1, Map.of(), false);
+
+    /** @param version the latest, if there is none */
+    public record Pin(Slice slice, Optional<Long> version) {
+        /** {@code SLICE}, {@code SLICE@VERSION}, or {@code @VERSION} for an input without slices. */
+        public static Pin parse(String text) {
+            Matcher parts = Pattern.compile("([^@]*)(?:@v?(\\d{1,18}))?").matcher(text);
+            if (!parts.matches()) {
+                throw new Mistake(
+                        Words.quote(text) + " is not a pin. Write a slice, and if you like a version: 2020-06-24@3.");
+            }
+            return new Pin(
+                    parts.group(1).isEmpty() ? Slice.WHOLE : Slice.stored(parts.group(1)),
+                    Optional.ofNullable(parts.group(2)).map(Long::valueOf));
+        }
+    }
+
+    /** The scope of each selected table, in the project's order. */
+    Map<TableName, Scope> scopes(Workspace workspace) {
+        Project project = workspace.project();
+        if (from.isPresent()
+                && to.isPresent()
+                && !from.get().start(project.zone()).isBefore(to.get().end(project.zone()))) {
+            throw new Mistake("The range is empty: %s comes after %s.".formatted(from.get(), to.get()));
+        }
+        Set<TableName> selected = Selectors.select(project, selectors);
+        checkPins(project.models().stream()
+                .filter(model -> selected.contains(model.name()) && !model.isView())
+                .toList());
+        Map<TableName, Scope> scopes = new LinkedHashMap<>();
+        for (Definition definition : project.definitions().values()) {
+            if (selected.contains(definition.name()) && !(definition instanceof Model view && view.isView())) {
+                Map<TableName, Scope.Pin> own = pins.keySet().stream()
+                        .filter(input -> definition instanceof Model model
+                                && model.reads().inputs().contains(input))
+                        .collect(toMap(input -> input, input -> resolve(workspace, input)));
+                scopes.put(
+                        definition.name(),
+                        new Scope(
+                                date.orElse(workspace.today()),
+                                from,
+                                to,
+                                effort,
+                                new Scope.Pins(own, unpin),
+                                Set.of()));
+            }
+        }
+        return scopes;
+    }
+
+    private void checkPins(List<Model> models) {
+        if (pins.isEmpty() && !unpin) {
+            return;
+        }
+        if (selectors.isEmpty()
+                || (!unpin
+                        && (from.isEmpty() || to.isEmpty())
+                        && models.stream().anyMatch(model -> model.grain() != Grain.WHOLE))) {
+            throw new Mistake(
+                    "A pin belongs to a model's slice. Name both, as in: varve run silver.staff --slice 2020-06-25 --pin bronze.employees=2020-06-24");
+        }
+        Set<TableName> inputs = models.stream()
+                .flatMap(model -> model.reads().inputs().stream())
+                .collect(toSet());
+        pins.keySet().stream()
+                .filter(input -> !inputs.contains(input))
+                .findFirst()
+                .ifPresent(input -> {
+                    throw new Mistake("No selected model reads " + input + ", so it cannot be pinned."
+                            + Words.suggest(input, inputs));
+                });
+    }
+
+    private Scope.Pin resolve(Workspace workspace, TableName input) {
+        Pin pin = requireNonNull(pins.get(input));
+        TableSnapshot latest = workspace.stored(input);
+        if (pin.version.filter(version -> version > latest.version()).isPresent()) {
+            throw new Mistake("%s has no version %d. Its latest is %d; see varve history %s."
+                    .formatted(input, pin.version.get(), latest.version(), input));
+        }
+        TableState state = workspace
+                .lake()
+                .snapshot(input, pin.version.orElse(latest.version()))
+                .state();
+        if (!pin.slice.isWhole()
+                && (workspace.project().grainOf(input) == Grain.WHOLE
+                        || !state.slices().contains(pin.slice))) {
+            throw new Mistake(
+                    workspace.project().grainOf(input) == Grain.WHOLE
+                            ? "%s has no slices. Pin a version of it: --pin %s=@%d"
+                                    .formatted(input, input, state.version())
+                            : "%s has no slice %s at version %d. It has %s."
+                                    .formatted(input, pin.slice, state.version(), Slice.fold(state.slices())));
+        }
+        return new Scope.Pin(pin.slice, state);
+    }
+}

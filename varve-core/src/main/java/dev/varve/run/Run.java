@@ -1,0 +1,54 @@
+package dev.varve.run;
+
+import dev.varve.maintain.Workbench;
+import dev.varve.project.Definition;
+import dev.varve.storage.Scratch;
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.Slice;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+
+/**
+ * What the tables of one run share.
+ *
+ * @param slices the threads on which slices are loaded and built
+ */
+record Run(
+        Workspace workspace,
+        Scratch scratch,
+        Journal journal,
+        Obstacles obstacles,
+        Listener listener,
+        ExecutorService slices,
+        int jobs) {
+    /** Starts something on a slice thread, with a session of its own. */
+    <T> CompletableFuture<T> start(Function<Workbench, T> task) {
+        return CompletableFuture.supplyAsync(() -> workspace.work(scratch, task), slices);
+    }
+
+    /** The task's result, or what it threw. */
+    static <T> T await(CompletableFuture<T> task) {
+        try {
+            return task.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    void fail(Definition table, Slice slice, Failure failure) {
+        String message = Failure.messageOf(failure);
+        obstacles.fail(table.name(), slice, message);
+        Slice shown = table.tableGrain() == Grain.WHOLE ? Slice.WHOLE : slice;
+        journal.add(
+                Journal.Outcome.FAILED,
+                table.name(),
+                shown,
+                shown.equals(slice) ? message : "At " + slice + ": " + message);
+    }
+}

@@ -1,0 +1,150 @@
+package dev.varve.run;
+
+import dev.varve.model.Blueprint;
+import dev.varve.model.Obstacle;
+import dev.varve.plan.ModelPlan;
+import dev.varve.plan.Scope;
+import dev.varve.plan.SourcePlan;
+import dev.varve.project.Definition;
+import dev.varve.project.Model;
+import dev.varve.project.Project;
+import dev.varve.project.Selectors;
+import dev.varve.project.Source;
+import dev.varve.storage.Storage;
+import dev.varve.table.CommitConflict;
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Loads what is new and builds what is stale. A table is planned when its inputs are done, so that its plan rests on facts. */
+public final class Runner {
+    private static final int ATTEMPTS = 3;
+
+    private final Run run;
+    private final Planning planning;
+
+    private Runner(Run run) {
+        this.run = run;
+        this.planning = Planning.ofStored(run.workspace(), run.obstacles(), Notes.Access.WRITE);
+    }
+
+    /** @param workspace nothing may have been read through it yet, since the lake can change until it is this run's turn */
+    public static void run(Workspace workspace, Order order, Journal journal, Listener listener) {
+        Selectors.select(workspace.project(), order.selectors());
+        try (Storage.Lease lease = workspace.storage().lease(listener::waiting)) {
+            workspace.check();
+            Map<TableName, Scope> scopes = order.scopes(workspace);
+            journal.orderBy(scopes.keySet());
+            ExecutorService slices = Executors.newFixedThreadPool(order.jobs());
+            ExecutorService tables = Executors.newFixedThreadPool(order.jobs());
+            try {
+                new Runner(new Run(
+                                workspace,
+                                lease.scratch(),
+                                journal,
+                                Obstacles.of(workspace),
+                                listener,
+                                slices,
+                                order.jobs()))
+                        .all(scopes, tables);
+            } finally {
+                Stream.of(tables, slices).forEach(Runner::stop);
+            }
+        }
+    }
+
+    /** Nothing may still write to the scratch folder when the lease ends. */
+    private static void stop(ExecutorService threads) {
+        threads.shutdown();
+        try {
+            threads.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void all(Map<TableName, Scope> scopes, ExecutorService threads) {
+        Project project = run.workspace().project();
+        Map<TableName, CompletableFuture<Void>> done = new HashMap<>();
+        for (Definition definition : project.definitions().values()) {
+            CompletableFuture<Void> inputs = CompletableFuture.allOf(
+                    project.parents(definition.name()).stream().map(done::get).toArray(CompletableFuture<?>[]::new));
+            Scope scope = scopes.get(definition.name());
+            done.put(
+                    definition.name(),
+                    scope == null
+                            ? inputs
+                            : inputs.thenRunAsync(() -> attempt(definition, () -> update(definition, scope)), threads));
+        }
+        Run.await(CompletableFuture.allOf(done.values().toArray(CompletableFuture<?>[]::new)));
+        scopes.forEach((table, scope) -> project.definition(table)
+                .ifPresent(definition ->
+                        attempt(definition, () -> new Keeper(planning, scope.today()).drop(run, definition))));
+        run.obstacles().save(planning.notes());
+    }
+
+    /** The lock keeps Varve's own writers apart. A race that is lost all the same means planning again. */
+    private void attempt(Definition definition, Runnable work) {
+        for (int attempt = 1; !run.listener().wantsToStop(); attempt++) {
+            try {
+                work.run();
+                return;
+            } catch (Failure e) {
+                if (attempt == ATTEMPTS || !(e instanceof CommitConflict)) {
+                    run.fail(definition, Slice.WHOLE, e);
+                    return;
+                }
+            }
+        }
+    }
+
+    private void update(Definition definition, Scope scope) {
+        run.obstacles()
+                .clear(
+                        definition.name(),
+                        slice -> definition instanceof Source
+                                || scope.covers(slice, run.workspace().zone()));
+        if (definition instanceof Source source) {
+            SourcePlan plan = planning.plan(source, scope);
+            heed(plan.warnings(), plan.refusal(), run.journal());
+            new SourceRun(run, source, plan).run();
+        } else if (definition instanceof Model model) {
+            Blueprint blueprint = Blueprint.of(run.workspace().project(), model);
+            ModelPlan plan = planning.plan(blueprint, scope);
+            heed(plan.warnings(), plan.refusal(), run.journal());
+            noteBlocked(model, plan, run.obstacles(), run.journal());
+            new ModelRun(run, blueprint, plan).run();
+        }
+    }
+
+    static void heed(List<String> warnings, Optional<String> refusal, Journal journal) {
+        warnings.forEach(journal::warn);
+        refusal.ifPresent(message -> {
+            throw new Failure(message);
+        });
+    }
+
+    static void noteBlocked(Model model, ModelPlan plan, Obstacles obstacles, Journal journal) {
+        plan.blocked().forEach((slice, obstacle) -> {
+            obstacles.block(model.name(), slice, obstacle);
+            if (obstacle.cause() != Obstacle.Cause.GONE
+                    && (!slice.isWhole() || plan.blocked().size() == 1)) {
+                journal.add(
+                        Journal.Outcome.BLOCKED,
+                        model.name(),
+                        model.tableGrain() == Grain.WHOLE ? Slice.WHOLE : slice,
+                        obstacle.why());
+            }
+        });
+    }
+}

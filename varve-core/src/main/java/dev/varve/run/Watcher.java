@@ -1,0 +1,38 @@
+package dev.varve.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.ingest.Lister;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Project;
+import dev.varve.project.Source;
+import dev.varve.value.TableName;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Notices when anything that a run would look at has changed. It reads no data, so it can be asked every second. */
+public final class Watcher {
+
+    private Watcher() {}
+
+    /** A text that changes when the project's own files do. */
+    public static String ofProject(Path root) {
+        Lister lister = new Lister(root, Optional.empty());
+        return lister.fingerprint(FilePattern.parse(Project.FILE)) + lister.fingerprint(FilePattern.parse("models/**"));
+    }
+
+    /** A text that changes with the landing files, the free tables that models read, and the date. */
+    public static String ofInputs(Workspace workspace) {
+        Project project = workspace.project();
+        Stream<FilePattern> patterns = project.definitions().values().stream()
+                .flatMap(definition -> definition instanceof Source source
+                        ? Stream.concat(Stream.of(source.landing().files()), source.landing().ready().stream())
+                        : Stream.empty());
+        Stream<TableName> free = project.models().stream()
+                .flatMap(model -> model.references().keySet().stream())
+                .filter(table -> project.writerOf(table).isEmpty());
+        return Stream.concat(patterns.map(workspace.lister()::fingerprint), free.map(workspace.lake()::fingerprint))
+                .collect(joining("", workspace.today().toString(), ""));
+    }
+}

@@ -1,0 +1,44 @@
+package dev.varve.run;
+
+import dev.varve.maintain.Part;
+import dev.varve.storage.Scratch;
+import dev.varve.table.DataFile;
+import dev.varve.value.ParquetFile;
+import dev.varve.value.Receipt;
+import dev.varve.value.Slice;
+import java.util.List;
+
+/**
+ * The new content of one slice of one table, ready to commit.
+ *
+ * @param untouched the slice's stored files that stay; all its others go
+ */
+record Written(Receipt receipt, List<Part> parts, List<DataFile> untouched) {
+    Slice slice() {
+        return receipt.slice();
+    }
+
+    static Written of(Slice slice, Receipt.Origin origin, List<Part> parts, List<DataFile> untouched) {
+        return new Written(
+                Receipt.pending(
+                        slice,
+                        Part.rows(parts)
+                                + untouched.stream().mapToLong(DataFile::rows).sum(),
+                        origin),
+                parts,
+                untouched);
+    }
+
+    /** The slice's rejects, which share its content id. */
+    Written rejects(List<ParquetFile> files, List<DataFile> staying) {
+        Written own = of(slice(), new Receipt.Delivered("", receipt.files()), Part.of(slice(), files), staying);
+        return new Written(
+                new Receipt(slice(), receipt.contentId(), Receipt.PENDING, own.receipt.rows(), own.receipt.origin()),
+                own.parts,
+                staying);
+    }
+
+    void discard() {
+        parts.forEach(part -> Scratch.discard(part.file().path()));
+    }
+}

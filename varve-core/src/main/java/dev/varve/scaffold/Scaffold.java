@@ -1,0 +1,157 @@
+package dev.varve.scaffold;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.engine.Engine;
+import dev.varve.engine.Session;
+import dev.varve.ingest.Advice;
+import dev.varve.ingest.Lister;
+import dev.varve.ingest.format.Formats;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Project;
+import dev.varve.value.ColumnNames;
+import dev.varve.value.Failure;
+import dev.varve.value.Json;
+import dev.varve.value.Mistake;
+import dev.varve.value.TableName;
+import dev.varve.value.Words;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** Writes a new project. It never writes over a file. */
+public record Scaffold(Path root) {
+    private static final List<String> STARTER = List.of(
+            Project.FILE,
+            "landing/customers_2024-03-01.csv",
+            "landing/customers_2024-03-02.csv",
+            "models/silver/customers.sql",
+            "models/gold/customers_by_country.sql");
+    private static final int LONGEST_NAME = 100;
+
+    /** The files that were written. */
+    public List<Path> starter() {
+        Map<String, String> files = new LinkedHashMap<>();
+        for (String path : STARTER) {
+            try (InputStream content = requireNonNull(Scaffold.class.getResourceAsStream(path), path)) {
+                files.put(path, new String(content.readAllBytes(), UTF_8));
+            } catch (IOException e) {
+                throw Failure.cannot("read the starter project", e);
+            }
+        }
+        return write(files);
+    }
+
+    /** One source for each family of files in the folder, which stay where they are. */
+    public List<Path> from(Path folder, Engine engine, Consumer<String> warnings) {
+        refuseToOverwrite(List.of(Project.FILE));
+        if (!Files.isDirectory(folder)) {
+            throw new Mistake(folder + " is not a folder.");
+        }
+        Map<Boolean, List<String>> paths = new Lister(folder, Optional.of(root.resolve("lake")))
+                .matches(FilePattern.parse("**")).stream()
+                        .filter(path -> !Lister.isNeverRead(Path.of(path)))
+                        .collect(Collectors.partitioningBy(
+                                path -> Formats.byName(path).isPresent()));
+        List<Family> families = Family.among(paths.getOrDefault(true, List.of()));
+        if (families.isEmpty()) {
+            throw new Mistake("There is no csv, tsv, txt, json, parquet or xlsx file in " + folder + ".");
+        }
+        Optional.ofNullable(paths.get(false))
+                .filter(others -> !others.isEmpty())
+                .ifPresent(others -> warnings.accept(
+                        "These files are in no known format, and are left out: " + Words.list(others) + "."));
+        String base =
+                Family.escape(folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
+        StringBuilder yaml = new StringBuilder(
+                "# Each source is read as a full export, or as a lookup if its files have no dates.\n# Add key, and change delivery where the files hold changes or events.\nsources:\n");
+        Set<TableName> names = new HashSet<>();
+        try (Session session = engine.open(ZoneId.of("UTC"))) {
+            for (Family family : families) {
+                TableName name = name(
+                        family.stem().isEmpty()
+                                ? ColumnNames.normalize(String.valueOf(folder.getFileName()))
+                                : family.stem(),
+                        names);
+                Map<String, Path> files = new LinkedHashMap<>();
+                family.paths().forEach(path -> files.put(path, folder.resolve(path)));
+                Advice advice = Advice.on(name, files, session, ZoneId.of("UTC"));
+                advice.unreadable().forEach((path, why) -> warnings.accept(path + " is excluded: " + why));
+                yaml.append(source(name, base.isEmpty() ? "" : base + "/", family, advice));
+            }
+        }
+        return write(Map.of(Project.FILE, yaml.toString()));
+    }
+
+    private static TableName name(String stem, Set<TableName> taken) {
+        String plain = TableName.tryParse(stem.substring(0, Math.min(stem.length(), LONGEST_NAME)))
+                .map(TableName::table)
+                .orElse("files");
+        TableName name = new TableName("bronze", plain);
+        for (int number = 2; !taken.add(name); number++) {
+            name = new TableName("bronze", plain + "_" + number);
+        }
+        return name;
+    }
+
+    private static String source(TableName name, String base, Family family, Advice advice) {
+        List<String> lines = new ArrayList<>(List.of("files: " + Json.quote(base + family.pattern())));
+        if (!family.isDated()) {
+            lines.add("delivery: static");
+        }
+        if (advice.misshapen()) {
+            lines.add(
+                    "on_bad_row: quarantine  # Some rows do not fit their header. They go to " + name.rejects() + ".");
+        }
+        if (!advice.unreadable().isEmpty()) {
+            lines.add("exclude:");
+        }
+        advice.unreadable()
+                .forEach((path, why) -> lines.add("  - " + Json.quote(base + Family.escape(path)) + comment(why)));
+        if (!advice.text().isEmpty()) {
+            lines.add("columns:");
+        }
+        advice.text().forEach((column, why) -> lines.add("  " + column + ": {type: string}" + comment(why)));
+        return lines.stream().collect(joining("\n    ", "  " + name + ":\n    ", "\n"));
+    }
+
+    private static String comment(String text) {
+        return "  # " + text.replaceAll("[\\p{Cc}\\u2028\\u2029]", " ");
+    }
+
+    private void refuseToOverwrite(Collection<String> paths) {
+        paths.stream().map(root::resolve).filter(Files::exists).findFirst().ifPresent(file -> {
+            throw new Mistake(file + " exists already. Choose another folder.");
+        });
+    }
+
+    private List<Path> write(Map<String, String> files) {
+        refuseToOverwrite(files.keySet());
+        List<Path> written = new ArrayList<>();
+        try {
+            for (Map.Entry<String, String> file : files.entrySet()) {
+                Path path = root.resolve(file.getKey());
+                Files.createDirectories(requireNonNull(path.getParent()));
+                written.add(Files.writeString(path, file.getValue(), StandardOpenOption.CREATE_NEW));
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("write the project in " + root, e);
+        }
+        return written;
+    }
+}
