@@ -1,0 +1,5 @@
+/*---
+kind: scd2
+key: id
+---*/
+select id, price from bronze.products

@@ -1,0 +1,7 @@
+/*---
+kind: snapshot
+key: customer_id
+---*/
+select c.customer_id, c.company, c.segment, k.country
+from bronze.customers c
+left join bronze.countries k using (country_code)

@@ -1,0 +1,6 @@
+/*---
+kind: scd2
+key: customer_id
+---*/
+select customer_id, segment
+from silver.customers

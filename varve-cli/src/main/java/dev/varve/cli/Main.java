@@ -1,0 +1,89 @@
+package dev.varve.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** The entry point. */
+@Command(
+        name = "varve",
+        description = "make for a Delta lakehouse: loads what is new, and builds what is stale.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        synopsisSubcommandLabel = "COMMAND",
+        usageHelpAutoWidth = true,
+        footer = "%nExit 0: done. 1: data, a query or a service failed. 2: the command line or the project is wrong.")
+public final class Main {
+    static final int FAILED = 1;
+    static final int WRONG = 2;
+
+    private static final List<Class<? extends Action>> COMMANDS = List.of(
+            InitCommand.class,
+            RunCommand.class,
+            PlanCommand.class,
+            SqlCommand.class,
+            LoadCommand.class,
+            StatusCommand.class,
+            DescribeCommand.class,
+            HistoryCommand.class,
+            LineageCommand.class,
+            VerifyCommand.class);
+
+    @Mixin
+    private final Common common = new Common();
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "varve " + requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+            };
+        }
+    }
+
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Terminal.exit(run(Terminal.ofProcess(), arguments));
+    }
+
+    /** Gives the exit code. */
+    static int run(Terminal terminal, String... arguments) {
+        Main main = new Main();
+        CommandLine line = new CommandLine(main);
+        // Describing a command to picocli takes time, so only the one that is named is described.
+        List<Class<? extends Action>> named = COMMANDS.stream()
+                .filter(type -> arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        line.setOut(terminal.out())
+                .setErr(terminal.err())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setUnmatchedOptionsAllowedAsOptionParameters(false);
+        line.setParameterExceptionHandler((problem, given) -> {
+            terminal.error(String.valueOf(problem.getMessage()));
+            CommandLine.UnmatchedArgumentException.printSuggestions(problem, terminal.err());
+            terminal.err()
+                    .println("See " + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
+            return WRONG;
+        });
+        line.setExecutionStrategy(parsed -> {
+            if (CommandLine.printHelpIfRequested(parsed)) {
+                return 0;
+            }
+            if (parsed.hasSubcommand()) {
+                return ((Action) parsed.subcommand().commandSpec().userObject()).execute(terminal, main.common);
+            }
+            line.usage(terminal.err());
+            return WRONG;
+        });
+        int code = line.execute(arguments);
+        terminal.err().flush();
+        return terminal.out().checkError() && code == 0 ? FAILED : code;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.varve.cli;
+
+import dev.varve.RunRequest;
+import dev.varve.Varve;
+import java.util.concurrent.atomic.AtomicBoolean;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "run", description = "Load what is new, and build what is stale.", sortOptions = false)
+final class RunCommand extends Action {
+    @Mixin
+    final RunOptions options = new RunOptions();
+
+    @Option(names = "--watch", description = "Keep running, and build as files arrive. Stop with Ctrl-C.")
+    boolean watch;
+
+    @Override
+    int run(Varve varve, Output output) {
+        RunRequest request = options.request();
+        if (!watch) {
+            return ReportText.print(varve.run(request), ReportText.Tense.PAST, output);
+        }
+        Terminal.onInterrupt(output.progress()::stop);
+        AtomicBoolean first = new AtomicBoolean(true);
+        varve.watch(request, report -> {
+            if (first.get() || !report.isIdle()) {
+                ReportText.print(report, ReportText.Tense.PAST, output);
+            }
+            if (first.getAndSet(false)) {
+                output.terminal().note("Watching for changes. Stop with Ctrl-C.");
+            }
+        });
+        return 0;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.varve.cli;
+
+import dev.varve.RunRequest;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code run} and {@code plan} both take. */
+final class RunOptions {
+    @Parameters(
+            paramLabel = "SELECTOR",
+            description =
+                    "silver.staff, silver.*, +silver.staff (with its inputs) or silver.staff+ (with its readers). Default: everything.")
+    List<String> selectors = new ArrayList<>();
+
+    @Option(
+            names = "--slice",
+            paramLabel = "SLICE",
+            description = "Build only this slice: 2020-06-25, 2020-06 or 2020-06-25T14.")
+    @Nullable
+    String slice;
+
+    @Option(names = "--from", paramLabel = "SLICE", description = "Build no slice before this one.")
+    @Nullable
+    String from;
+
+    @Option(names = "--to", paramLabel = "SLICE", description = "Build up to this slice, even past the inputs' newest.")
+    @Nullable
+    String to;
+
+    @Option(
+            names = "--date",
+            paramLabel = "DAY",
+            description = "The run's date, which undated files take. Default: today.")
+    @Nullable
+    String date;
+
+    @Option(names = "--force", description = "Rebuild or reload what is selected, stale or not.")
+    boolean force;
+
+    @Option(names = "--jobs", paramLabel = "N", description = "Slices at a time. Default: one for each processor.")
+    @Nullable
+    Integer jobs;
+
+    @Option(
+            names = "--pin",
+            paramLabel = "INPUT=SLICE[@VERSION]",
+            description = "Build the slice from exactly this input, and keep to it.")
+    List<String> pins = new ArrayList<>();
+
+    @Option(names = "--unpin", description = "Lift the slice's pins.")
+    boolean unpin;
+
+    RunRequest request() {
+        if (slice != null && (from != null || to != null)) {
+            throw new Misuse("Give --slice, or --from and --to, but not both.");
+        }
+        RunRequest request = RunRequest.select(selectors);
+        request = slice == null ? request : request.slice(slice);
+        request = from == null ? request : request.from(from);
+        request = to == null ? request : request.to(to);
+        request = date == null ? request : request.date(day(date));
+        request = jobs == null ? request : request.jobs(jobs);
+        request = force ? request.force() : request;
+        for (String pin : pins) {
+            int equals = pin.indexOf('=');
+            if (equals < 0) {
+                throw new Misuse("Write a pin as INPUT=SLICE, such as --pin bronze.employees=2020-06-24.");
+            }
+            request = request.pin(pin.substring(0, equals), pin.substring(equals + 1));
+        }
+        return unpin ? request.unpin() : request;
+    }
+
+    private static LocalDate day(String text) {
+        try {
+            return LocalDate.parse(text);
+        } catch (DateTimeParseException e) {
+            throw new Misuse("--date needs a day such as 2020-06-25, and not " + text + ".");
+        }
+    }
+}

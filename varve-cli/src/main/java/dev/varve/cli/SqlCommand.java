@@ -1,0 +1,35 @@
+package dev.varve.cli;
+
+import dev.varve.QueryResult;
+import dev.varve.SqlRequest;
+import dev.varve.Varve;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "sql", description = "Query the stored tables, or change a free one.", sortOptions = false)
+final class SqlCommand extends Action {
+    @Parameters(paramLabel = "QUERY", description = "One query or statement, in DuckDB's dialect.")
+    String query = "";
+
+    @Option(names = "--as-of", paramLabel = "SLICE|latest", description = "Read the tables as a snapshot model would.")
+    @Nullable
+    String asOf;
+
+    @Mixin
+    final RowOutput rows = new RowOutput();
+
+    @Override
+    int run(Varve varve, Output output) throws IOException {
+        SqlRequest request =
+                asOf == null ? SqlRequest.of(query) : SqlRequest.of(query).asOf(asOf);
+        rows.check(output);
+        try (QueryResult result = varve.sql(request)) {
+            rows.write(result, output);
+        }
+        return 0;
+    }
+}
