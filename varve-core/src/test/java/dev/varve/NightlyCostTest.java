@@ -1,0 +1,101 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.engine.Engine;
+import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.project.ProjectReader;
+import dev.varve.run.Journal;
+import dev.varve.run.Order;
+import dev.varve.run.Runner;
+import dev.varve.run.Workspace;
+import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Storage;
+import dev.varve.table.Lake;
+import java.lang.reflect.Proxy;
+import java.time.LocalDate;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A night's work costs what arrived, not what is stored. */
+class NightlyCostTest {
+    private static final LocalDate FIRST = LocalDate.of(2020, 1, 1);
+
+    @RegisterExtension
+    final Story story = new Story();
+
+    private record Cost(long read, long written) {}
+
+    private void deliver(int day) {
+        String date = FIRST.plusDays(day).toString();
+        story.deliver("full", date, "id,v", "1," + day, "2,same")
+                .deliver("events", date, "id,ts", day + "," + date)
+                .deliver("delta", date, "id,v", "0," + day, (day + 1) + ",new");
+    }
+
+    /** Runs through a storage that notes every data file that an engine is given, and every one that is added. */
+    private Cost nightAfter(int from, int days) {
+        for (int day = from; day < days; day++) {
+            deliver(day);
+            story.run();
+        }
+        deliver(days);
+        Set<Object> read = ConcurrentHashMap.newKeySet();
+        AtomicLong written = new AtomicLong();
+        Storage disk = new LocalStorage(story.root().resolve("lake"));
+        Storage counting = (Storage) Proxy.newProxyInstance(
+                Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("readable")) {
+                        read.add(arguments[0]);
+                    }
+                    if (method.getName().equals("moveIn")) {
+                        written.addAndGet(((Map<?, ?>) arguments[0]).size());
+                    }
+                    return method.invoke(disk, arguments);
+                });
+        try (Engine engine = new DuckDbEngine(Optional.empty())) {
+            Journal journal = new Journal();
+            Runner.run(
+                    new Workspace(
+                            ProjectReader.read(story.root(), Map.of(), engine::outline),
+                            counting,
+                            new Lake(counting, journal::warn),
+                            engine),
+                    Order.EVERYTHING,
+                    journal,
+                    new Hearing(Progress.NONE));
+            assertThat(journal.entries(Journal.Outcome.FAILED)).isEmpty();
+            assertThat(journal.entries(Journal.Outcome.BUILT)).hasSize(1);
+        }
+        return new Cost(read.size(), written.get());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "kind: snapshot | from bronze.full",
+                "kind: table | from bronze.full",
+                "kind: interval; read: {bronze.events: 2d} | from bronze.events",
+                "kind: append | from bronze.delta",
+                "kind: merge; key: id | from bronze.delta",
+                "kind: merge; key: id | from bronze.full",
+                "kind: scd2; key: id | from bronze.full"
+            })
+    void aNightCostsTheSameAfterALongerHistory(String settings, String query) {
+        story.source("full", "columns: {v: string}")
+                .source("events", "delivery: events, event_time: ts")
+                .source("delta", "delivery: delta, key: id, columns: {v: string}")
+                .model("m", settings, query.replace("bronze.full", "bronze.\"full\""));
+        Cost early = nightAfter(0, 3);
+        assertThat(nightAfter(4, 9)).isEqualTo(early);
+        assertThat(early.read).isBetween(1L, 3L);
+        assertThat(early.written).isBetween(4L, 5L);
+    }
+}

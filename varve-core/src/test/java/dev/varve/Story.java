@@ -1,0 +1,200 @@
+package dev.varve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A project in a folder of its own, so that a test can read as a story: these files arrive, this runs, these rows result. */
+public final class Story implements AutoCloseable, AfterEachCallback {
+    public static final String D23 = "2020-06-23";
+    public static final String D24 = "2020-06-24";
+    public static final String D25 = "2020-06-25";
+    public static final String D26 = "2020-06-26";
+
+    private final Path root;
+    private final Varve varve;
+    private final Map<String, String> sources = new TreeMap<>();
+    private String top = "";
+
+    public Story() {
+        try {
+            root = Files.createTempDirectory("story-").toRealPath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        varve = Varve.open(root, Map.of());
+        write("varve.yaml", "");
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public Varve varve() {
+        return varve;
+    }
+
+    public Story timezone(String zone) {
+        top = "timezone: " + zone + "\n";
+        return configure();
+    }
+
+    /** Defines or redefines bronze.NAME, which reads landing/NAME_{date}.* unless its settings name other files. */
+    public Story source(String name, String settings) {
+        String files = settings.contains("files:") ? "" : "files: 'landing/" + name + "_{date}*', ";
+        sources.put(name, "  bronze." + name + ": {" + files + settings + "}\n");
+        return configure();
+    }
+
+    private Story configure() {
+        write("varve.yaml", top + "sources:\n" + String.join("", sources.values()));
+        return this;
+    }
+
+    /** Settings are parted by semicolons. */
+    public Story model(String table, String settings, String query) {
+        write(
+                "models/" + table.replace('.', '/') + ".sql",
+                "/*---\n" + settings.replace("; ", "\n") + "\n---*/\n" + query + "\n");
+        return this;
+    }
+
+    public Story land(String name, String... lines) {
+        write("landing/" + name, Stream.of(lines).map(line -> line + "\n").collect(joining()));
+        return this;
+    }
+
+    /** Lands a day's CSV file for a source. */
+    public Story deliver(String source, String day, String... lines) {
+        return land(source + "_" + day + ".csv", lines);
+    }
+
+    public Path write(String path, String text) {
+        return write(path, text.getBytes(UTF_8));
+    }
+
+    public Path write(String path, byte[] content) {
+        try {
+            Files.createDirectories(root.resolve(path).getParent());
+            return Files.write(root.resolve(path), content);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public void delete(String path) {
+        assertThat(FileUtils.deleteQuietly(root.resolve(path).toFile()))
+                .as("deleted " + path)
+                .isTrue();
+    }
+
+    /** A run that must succeed. */
+    public RunReport run(RunRequest request) {
+        RunReport report = varve.run(request);
+        assertThat(report.failed()).isEmpty();
+        return report;
+    }
+
+    public RunReport run(String... selectors) {
+        return run(RunRequest.select(selectors));
+    }
+
+    /** The messages of a run that must fail. */
+    public String failure() {
+        RunReport report = varve.run(RunRequest.all());
+        assertThat(report.failed()).as("failures").isNotEmpty();
+        return report.failed().stream()
+                .map(failed -> failed.table() + " " + failed.slice() + ": " + failed.message())
+                .collect(joining("\n"));
+    }
+
+    /** The slices of a table that a run builds. */
+    public List<String> builds(String table) {
+        return built(run(), table);
+    }
+
+    public static List<String> built(RunReport report, String table) {
+        return report.built().stream()
+                .filter(built -> built.table().equals(table))
+                .map(built -> String.valueOf(built.slice()))
+                .toList();
+    }
+
+    /** Each row as its values with spaces between them. */
+    public List<String> rows(String query) {
+        return rows(SqlRequest.of(query));
+    }
+
+    public List<String> rows(SqlRequest request) {
+        try (QueryResult result = varve.sql(request)) {
+            return result.toList().stream()
+                    .map(row -> row.stream().map(String::valueOf).collect(joining(" ")))
+                    .toList();
+        }
+    }
+
+    public List<String> latest(String query) {
+        return rows(SqlRequest.of(query).asOf("latest"));
+    }
+
+    /** Each column that is not Varve's own, as its name and type. */
+    public List<String> columns(String table) {
+        return varve.describe(table).columns().stream()
+                .filter(column -> !column.name().startsWith("_"))
+                .map(column -> column.name() + " " + column.type())
+                .toList();
+    }
+
+    /** Every file of the lake's tables, with its size. */
+    public List<String> lakeFiles() {
+        Path lake = root.resolve("lake");
+        return !Files.exists(lake)
+                ? List.of()
+                : FileUtils.listFiles(lake.toFile(), null, true).stream()
+                        .map(file -> file + " " + file.length())
+                        .filter(file -> !file.contains("_varve"))
+                        .sorted()
+                        .toList();
+    }
+
+    /** Two daily exports and their join. The employees of the 25th have not come. */
+    public Story hr() {
+        source("employees", "key: id").source("departments", "key: code");
+        model(
+                "silver.staff",
+                "kind: snapshot; key: id",
+                "select e.id, d.name from bronze.employees e left join bronze.departments d using (code)");
+        deliver("employees", D23, "id,code", "1,HR", "2,IT")
+                .deliver("employees", D24, "id,code", "1,IT", "2,IT", "3,HR");
+        deliver("departments", D23, "code,name", "HR,Personnel", "IT,Computing")
+                .deliver("departments", D24, "code,name", "HR,Personnel", "IT,Computing");
+        return deliver("departments", D25, "code,name", "HR,People", "IT,Computing");
+    }
+
+    public List<String> staff(String day) {
+        return rows("select id, name from silver.staff where _slice = '" + day + "' order by id");
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        close();
+    }
+
+    @Override
+    public void close() {
+        varve.close();
+        FileUtils.deleteQuietly(root.toFile());
+    }
+}
