@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.inspect.Trace;
+import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Lineage(
         String table, @Nullable String slice, long version, boolean pinned, List<String> files, List<Lineage> inputs) {
     /** @param shared slices that many others read are converted once */
-    static Lineage of(Trace trace, java.util.IdentityHashMap<List<Trace>, List<Lineage>> shared) {
+    static Lineage of(Trace trace, IdentityHashMap<List<Trace>, List<Lineage>> shared) {
         List<Lineage> inputs = shared.get(trace.inputs());
         if (inputs == null) {
             inputs = trace.inputs().stream().map(input -> of(input, shared)).toList();

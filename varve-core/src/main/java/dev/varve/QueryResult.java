@@ -2,12 +2,14 @@ package dev.varve;
 
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
+import dev.varve.run.Workspace;
 import dev.varve.value.Relation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,17 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
     QueryResult(Session session, Relation relation) {
         this.session = session;
         this.relation = relation;
+    }
+
+    /** Makes a result that will close its session. If that fails, the session is closed here. */
+    static <T> T owning(Workspace workspace, Function<Session, T> make) {
+        Session session = workspace.session();
+        try {
+            return make.apply(session);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
     }
 
     public List<ColumnInfo> columns() {

@@ -21,32 +21,32 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
             throw new Mistake("There is no query.");
         }
         Optional<Statement> statement = Statement.parse(text);
-        Session session = workspace.session();
-        try {
-            Catalog catalog = new Catalog(workspace, session, request.slice(), workspace.lake()::snapshot);
-            return new QueryResult(
-                    session,
-                    statement.isPresent()
-                            ? change(statement.get(), session, catalog)
-                            : catalog.with(text, session::prepareForDisplay));
-        } catch (RuntimeException e) {
-            session.close();
-            throw e;
-        }
+        return QueryResult.owning(
+                workspace,
+                session -> new QueryResult(
+                        session,
+                        statement.isPresent()
+                                ? change(statement.get(), session)
+                                : catalog(session).with(text, session::prepareForDisplay)));
     }
 
-    private Relation change(Statement statement, Session session, Catalog catalog) {
+    private Catalog catalog(Session session) {
+        return new Catalog(workspace, session, request.slice(), workspace.moments(request.moments())::of);
+    }
+
+    private Relation change(Statement statement, Session session) {
         try (Storage.Lease lease = workspace.storage().lease(progress::waiting)) {
             TableSnapshot table = workspace.lake().snapshot(statement.table());
             statement.check(workspace.project(), table);
             if (statement.needsTable()) {
                 workspace.stored(statement.table());
             }
-            Statement.Effect effect = catalog.with(
-                    request.text(),
-                    bound -> Statement.parse(new SqlText(bound))
-                            .orElseThrow()
-                            .run(new Workbench(workspace.lake(), session, lease.scratch()), table));
+            Statement.Effect effect = catalog(session)
+                    .with(
+                            request.text(),
+                            bound -> Statement.parse(new SqlText(bound))
+                                    .orElseThrow()
+                                    .run(new Workbench(workspace.lake(), session, lease.scratch()), table));
             return session.prepare(
                     "SELECT %s AS operation, %s AS \"table\", %d::BIGINT AS version, %d::BIGINT AS \"rows\""
                             .formatted(

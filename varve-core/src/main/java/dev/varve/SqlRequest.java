@@ -2,21 +2,26 @@ package dev.varve;
 
 import dev.varve.value.Slice;
 import dev.varve.value.SqlText;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A query or a statement for {@link Varve#sql}. It is immutable; each method gives a new request. */
 public final class SqlRequest {
     private final String text;
     private final Optional<Slice> asOf;
 
-    private SqlRequest(String text, Optional<Slice> asOf) {
+    private final List<String> moments;
+
+    private SqlRequest(String text, Optional<Slice> asOf, List<String> moments) {
+        this.moments = moments;
         this.text = text;
         this.asOf = asOf;
     }
 
     /** @param text in DuckDB's dialect */
     public static SqlRequest of(String text) {
-        return new SqlRequest(text, Optional.empty());
+        return new SqlRequest(text, Optional.empty(), List.of());
     }
 
     /** Reads the tables as a snapshot model would at this slice, or at {@code latest}. */
@@ -26,7 +31,18 @@ public final class SqlRequest {
                 Optional.of(
                         slice.equalsIgnoreCase("latest")
                                 ? Slice.WHOLE
-                                : VarveException.translating(() -> Slice.parse(slice))));
+                                : VarveException.translating(() -> Slice.parse(slice))),
+                moments);
+    }
+
+    /** Reads the tables as they were at a time or a tag, or one of them as {@code TABLE=VERSION}. May be repeated. */
+    public SqlRequest at(String moment) {
+        return new SqlRequest(
+                text, asOf, Stream.concat(moments.stream(), Stream.of(moment)).toList());
+    }
+
+    List<String> moments() {
+        return moments;
     }
 
     SqlText text() {

@@ -1,30 +1,38 @@
 package dev.varve;
 
 import static dev.varve.VarveException.translating;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.engine.Engine;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.inspect.Differ;
 import dev.varve.inspect.Standing;
 import dev.varve.inspect.Tracer;
+import dev.varve.maintain.ChangeFeed;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
 import dev.varve.run.FileLoad;
 import dev.varve.run.Forecast;
 import dev.varve.run.Journal;
+import dev.varve.run.Reproducer;
 import dev.varve.run.Runner;
 import dev.varve.run.Verifier;
 import dev.varve.run.Workspace;
 import dev.varve.scaffold.Scaffold;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Mistake;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,20 +144,89 @@ public final class Varve implements AutoCloseable {
     public List<HistoryEntry> history(String table) {
         return ask(workspace -> workspace
                 .lake()
-                .history(workspace.stored(TableName.parse(table)).name())
-                .stream()
+                .folder(workspace.stored(TableName.parse(table)).name())
+                .history()
                 .map(HistoryEntry::of)
                 .toList());
     }
 
     /** @param slice null for the newest */
     public Lineage lineage(String table, @Nullable String slice) {
-        return ask(workspace -> Lineage.of(
-                new Tracer(workspace)
-                        .trace(
-                                TableName.parse(table),
-                                Optional.ofNullable(slice).map(Slice::parse)),
-                new java.util.IdentityHashMap<>()));
+        return lineage(table, slice, null);
+    }
+
+    /** @param moment as for {@link SqlRequest#at}; null for now */
+    public Lineage lineage(String table, @Nullable String slice, @Nullable String moment) {
+        return ask(workspace -> {
+            TableSnapshot version = workspace
+                    .moments(Stream.ofNullable(moment).toList())
+                    .logOf(workspace.stored(TableName.parse(table)).name());
+            return Lineage.of(
+                    new Tracer(workspace)
+                            .trace(version, Optional.ofNullable(slice).map(Slice::parse)),
+                    new IdentityHashMap<>());
+        });
+    }
+
+    /** Compares two slices, or two versions written as {@code v3}. */
+    public Diff diff(String table, String one, String other) {
+        return ask(workspace -> QueryResult.owning(
+                workspace,
+                session ->
+                        Diff.of(session, new Differ(workspace, session, TableName.parse(table)).between(one, other))));
+    }
+
+    /**
+     * The change feed, with {@code _change_type}, {@code _commit_version} and {@code _commit_timestamp}.
+     *
+     * @param to the last version; null for the latest
+     */
+    public QueryResult changes(String table, long from, @Nullable Long to) {
+        return ask(workspace -> {
+            TableSnapshot latest = workspace.stored(TableName.parse(table));
+            if (from < 0 || (to != null && to < from)) {
+                throw new Mistake("The range of versions is empty.");
+            }
+            long last = Math.min(latest.version(), requireNonNullElse(to, Long.MAX_VALUE));
+            return QueryResult.owning(
+                    workspace,
+                    session -> new QueryResult(
+                            session, ChangeFeed.read(workspace.lake(), session, latest.name(), from, last)));
+        });
+    }
+
+    /** Gives the changes from this version on, and then each new batch, until the thread is interrupted or {@link Progress#wantsToStop}. */
+    public void followChanges(String table, long from, Consumer<QueryResult> batches) {
+        long next = from;
+        do {
+            long latest =
+                    ask(workspace -> workspace.stored(TableName.parse(table)).version());
+            if (latest >= next) {
+                try (QueryResult changes = changes(table, next, latest)) {
+                    batches.accept(changes);
+                }
+                next = latest + 1;
+            }
+        } while (Watch.pause() && !progress.wantsToStop());
+    }
+
+    /**
+     * Runs a receipt's query on the receipt's inputs, and compares. It writes nothing.
+     *
+     * @param slice null for the newest
+     * @param version of the table; null for the latest
+     */
+    public Verification reproduce(String table, @Nullable String slice, @Nullable Long version) {
+        return ask(workspace -> Verification.of(new Reproducer(workspace)
+                .reproduce(
+                        TableName.parse(table),
+                        Optional.ofNullable(slice).map(Slice::parse),
+                        Optional.ofNullable(version))));
+    }
+
+    /** Optimize, vacuum, restore, tags and erase. */
+    public Upkeep upkeep() {
+        return new Upkeep(() -> workspace(progress::warning), progress);
     }
 
     private Workspace workspace(Consumer<String> warnings) {

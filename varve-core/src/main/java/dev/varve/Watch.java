@@ -57,7 +57,7 @@ final class Watch {
         }
     }
 
-    private static boolean pause() {
+    static boolean pause() {
         try {
             Thread.sleep(PAUSE.toMillis());
             return true;

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.HistoryEntry;
 import dev.varve.Varve;
 import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -27,11 +29,21 @@ final class HistoryCommand extends Action {
                     Terminal.plain(entry.user()),
                     Terminal.plain(entry.operation()),
                     Terminal.plain(entry.metrics().getOrDefault("numOutputRows", "")),
-                    Terminal.plain(entry.parameters().entrySet().stream()
-                            .map(each -> each.getKey() + " " + each.getValue())
-                            .collect(joining("; ")))));
+                    Terminal.plain(details(entry))));
             lines.print(out);
         });
         return 0;
+    }
+
+    private static String details(HistoryEntry entry) {
+        Stream<String> counts = Stream.of("Inserted", "Updated", "Deleted")
+                .filter(verb -> !entry.metrics()
+                        .getOrDefault("num" + verb + "Rows", "0")
+                        .equals("0"))
+                .map(verb -> entry.metrics().get("num" + verb + "Rows") + " " + verb.toLowerCase(Locale.ROOT));
+        return Stream.concat(
+                        entry.parameters().entrySet().stream().map(each -> each.getKey() + " " + each.getValue()),
+                        counts)
+                .collect(joining("; "));
     }
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import dev.varve.ColumnInfo;
+import dev.varve.QueryResult;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -14,6 +16,7 @@ import java.math.BigDecimal;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +57,13 @@ final class JsonText {
     private static void write(@Nullable Object value, JsonGenerator json) throws IOException {
         if (value == null || value instanceof Number || value instanceof Boolean) {
             json.writeObject(value);
+        } else if (value instanceof QueryResult rows) {
+            List<String> names = rows.columns().stream().map(ColumnInfo::name).toList();
+            json.writeStartArray();
+            for (List<@Nullable Object> row : rows) {
+                write(RowOutput.object(names, row), json);
+            }
+            json.writeEndArray();
         } else if (value instanceof Collection<?> items) {
             json.writeStartArray();
             for (Object item : items) {

@@ -27,9 +27,13 @@ final class LineageCommand extends Action {
     @Nullable
     String slice;
 
+    @Option(names = "--at", paramLabel = "TIME|TAG|TABLE=VERSION", description = "The receipt as it was then.")
+    @Nullable
+    String moment;
+
     @Override
     int run(Varve varve, Output output) {
-        Lineage lineage = varve.lineage(table, slice);
+        Lineage lineage = varve.lineage(table, slice, moment);
         output.result(lineage, out -> tree(List.of(lineage), output.terminal()).forEach(out::println));
         return 0;
     }

@@ -30,7 +30,15 @@ public final class Main {
             DescribeCommand.class,
             HistoryCommand.class,
             LineageCommand.class,
-            VerifyCommand.class);
+            DiffCommand.class,
+            ChangesCommand.class,
+            ReproduceCommand.class,
+            VerifyCommand.class,
+            RestoreCommand.class,
+            TagCommand.class,
+            OptimizeCommand.class,
+            VacuumCommand.class,
+            EraseCommand.class);
 
     @Mixin
     private final Common common = new Common();

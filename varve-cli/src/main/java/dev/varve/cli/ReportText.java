@@ -44,6 +44,11 @@ final class ReportText {
     static int print(RunReport report, Tense tense, Output output) {
         Terminal terminal = output.terminal();
         output.result(report, out -> new ReportText(terminal).print(report, tense, out));
+        return problems(report, terminal);
+    }
+
+    /** Prints the warnings and the errors, and gives the exit code. */
+    static int problems(RunReport report, Terminal terminal) {
         report.warnings().forEach(terminal::warn);
         Map<List<String>, List<RunReport.Failed>> failures = report.failed().stream()
                 .collect(groupingBy(

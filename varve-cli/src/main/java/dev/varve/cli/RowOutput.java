@@ -50,7 +50,7 @@ final class RowOutput {
     @Nullable
     Path file;
 
-    private Format format(Output output) {
+    Format format(Output output) {
         Optional<Format> named = Stream.of(Format.values())
                 .filter(format -> String.valueOf(file).toUpperCase(Locale.ROOT).endsWith("." + format))
                 .findFirst();
@@ -114,7 +114,7 @@ final class RowOutput {
         }
     }
 
-    private static long write(QueryResult result, Format format, Terminal terminal) {
+    static long write(QueryResult result, Format format, Terminal terminal) {
         PrintWriter out = terminal.out();
         List<String> names = result.columns().stream().map(ColumnInfo::name).toList();
         TextTable table = new TextTable(IntStream.range(0, names.size())

@@ -4,6 +4,8 @@ import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.Varve;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,6 +21,12 @@ final class SqlCommand extends Action {
     @Nullable
     String asOf;
 
+    @Option(
+            names = "--at",
+            paramLabel = "TIME|TAG|TABLE=VERSION",
+            description = "Read the tables as they were then. May be repeated.")
+    List<String> moments = new ArrayList<>();
+
     @Mixin
     final RowOutput rows = new RowOutput();
 
@@ -26,6 +34,9 @@ final class SqlCommand extends Action {
     int run(Varve varve, Output output) throws IOException {
         SqlRequest request =
                 asOf == null ? SqlRequest.of(query) : SqlRequest.of(query).asOf(asOf);
+        for (String moment : moments) {
+            request = request.at(moment);
+        }
         rows.check(output);
         try (QueryResult result = varve.sql(request)) {
             rows.write(result, output);

@@ -77,7 +77,7 @@ final class StatusCommand extends Action {
         if (table.kind().equals("orphan")) {
             return terminal.paint(Colour.YELLOW, "nothing defines it; DROP TABLE removes it");
         }
-        return !state.isEmpty() || Set.of("view", "free", "rejects").contains(table.kind())
+        return !state.isEmpty() || Set.of("view", "free", "rejects", "external").contains(table.kind())
                 ? state
                 : terminal.paint(Colour.GREEN, "up to date");
     }

@@ -15,12 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of named queries, and the means to run others over them. For one thread. Errors are {@link QueryFailure}s. */
 public interface Session extends AutoCloseable {
-    /** The column that {@link #scanNumbered} adds. */
+    /** A row's file, as its position in the scan. */
     Column FILE_NUMBER = new Column("varve$file", Scalar.LONG);
+
+    /** A row's position in its file. */
+    Column ROW_NUMBER = new Column("varve$row", Scalar.LONG);
 
     Relation scan(Scan scan);
 
-    /** As {@link #scan}, with each row's file as its position in the scan. */
+    /** As {@link #scan}, with {@link #FILE_NUMBER} and {@link #ROW_NUMBER}. */
     Relation scanNumbered(Scan scan);
 
     /** Lets later queries read the SELECT under a table's name. */

@@ -32,7 +32,7 @@ record Drift(Source source, Typing typing, String file) {
                             .allMatch(
                                     slot -> slot.status() == Slot.Status.NEW || slot.status() == Slot.Status.REFUSED)) {
                 throw failure(
-                        "its header (%s) shares no column with the table (%s), so the file may have lost its header, or be another source's. Deliver it again, or add it to exclude."
+                        "its header (%s) shares no column with the table (%s), so the file may have lost its header, or be another source's. Deliver it again, set skip_leading_rows if that is a title, or add it to exclude."
                                 .formatted(
                                         Words.list(header.stream()
                                                 .map(Words::quote)
@@ -92,6 +92,9 @@ record Drift(Source source, Typing typing, String file) {
                         gained.isEmpty() || intake.onNewColumn() != Intake.OnNewColumn.ADD
                                 ? ""
                                 : "adds the column " + names(gained.stream()) + ".",
+                        lost.stream().noneMatch(slot -> source.rules().orderBy().contains(slot.name()))
+                                ? ""
+                                : "lacks a column of order_by, so its rows count as older than any that have one. Check the name.",
                         lost.isEmpty() ? "" : "lacks the column " + names(lost.stream()) + ", which is null there.",
                         hint.isEmpty() ? "" : "may have renamed a column." + hint)
                 .filter(warning -> !warning.isEmpty())

@@ -11,6 +11,7 @@ import dev.varve.model.Timeline;
 import dev.varve.project.Model;
 import dev.varve.run.Workspace;
 import dev.varve.table.TableSnapshot;
+import dev.varve.value.Bound;
 import dev.varve.value.Failure;
 import dev.varve.value.Mistake;
 import dev.varve.value.Receipt;
@@ -60,12 +61,16 @@ public final class Catalog {
                 .collect(toSet());
         Map<String, String> parameters =
                 asOf.map(slice -> Blueprint.parameters(slice, workspace.zone())).orElse(Map.of());
+        // A view may read a table in ways that the query's own conditions do not bound.
+        List<Bound> bounds = views.isEmpty() && asOf.isEmpty() && words.contains("where")
+                ? workspace.engine().bounds(text)
+                : List.of();
         Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
                 .distinct()
                 .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
                 .forEach(table -> define(
                         table,
-                        () -> rows(table)
+                        () -> rows(table, bounds)
                                 .only(column ->
                                         asOf.isEmpty() || !SystemColumns.includes(column) || words.contains(column))
                                 .select()));
@@ -110,11 +115,11 @@ public final class Catalog {
         }
     }
 
-    private Relation rows(TableName name) {
+    private Relation rows(TableName name, List<Bound> bounds) {
         workspace.stored(name);
         TableSnapshot table = versions.apply(name);
         if (asOf.isEmpty()) {
-            return session.scan(workspace.lake().scan(table, table.files()));
+            return session.scan(workspace.lake().scan(table, Skipping.files(table, bounds, session)));
         }
         Input input = Input.of(workspace.project(), name);
         Window window = Window.asOf(asOf.get().end(workspace.zone()));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
+import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
 import dev.varve.run.Forecast;
@@ -11,7 +12,6 @@ import dev.varve.run.Journal;
 import dev.varve.run.Obstacles;
 import dev.varve.run.Order;
 import dev.varve.run.Workspace;
-import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
@@ -88,7 +88,7 @@ public record Standing(
                             name,
                             kind(workspace.project(), table),
                             slices,
-                            table.files().stream().mapToLong(DataFile::rows).sum(),
+                            workspace.rows(table),
                             newest,
                             stale.getOrDefault(name, List.of()).stream()
                                     .filter(slice -> !failed.containsKey(slice) && !blocked.contains(slice))
@@ -115,6 +115,8 @@ public record Standing(
         if (definition instanceof Model model) {
             return Words.of(model.kind());
         }
-        return project.writerOf(table.name()).isPresent() ? "rejects" : table.isManaged() ? "orphan" : "free";
+        return definition instanceof Mount
+                ? "external"
+                : project.writerOf(table.name()).isPresent() ? "rejects" : table.isManaged() ? "orphan" : "free";
     }
 }

@@ -1,9 +1,9 @@
 package dev.varve.inspect;
 
 import dev.varve.model.Input;
-import dev.varve.model.Timeline;
+import dev.varve.run.PastReads;
 import dev.varve.run.Workspace;
-import dev.varve.value.Failure;
+import dev.varve.table.TableSnapshot;
 import dev.varve.value.InputStamp;
 import dev.varve.value.LoadedFile;
 import dev.varve.value.Receipt;
@@ -12,7 +12,6 @@ import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import dev.varve.value.Window;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,38 +22,21 @@ import java.util.stream.Stream;
 
 /** Follows receipts. Each input is looked at in the version that was read, whatever has happened to it since. */
 public final class Tracer {
-    private record Read(TableName table, long version, Optional<Slice> pin) {}
 
     private final Workspace workspace;
-    private final Map<Read, Timeline> timelines = new HashMap<>();
+    private final PastReads past;
     private final Map<String, List<Trace>> inputsByContent = new HashMap<>();
 
     public Tracer(Workspace workspace) {
         this.workspace = workspace;
+        this.past = new PastReads(workspace.lake(), workspace.zone());
     }
 
-    /** The receipt of the given slice, or else of the newest. */
-    public static Receipt receipt(TableState table, Optional<Slice> slice) {
-        List<Slice> slices = table.slices();
-        Optional<Receipt> found = slice.or(() -> slices.contains(Slice.WHOLE)
-                        ? Optional.of(Slice.WHOLE)
-                        : slices.stream().max(Comparator.naturalOrder()))
-                .flatMap(table::receipt);
-        if (found.filter(Receipt::isDropped).isPresent()) {
-            throw new Failure(found.get().slice().in(table.name()) + " was dropped by keep.");
-        }
-        return found.orElseThrow(() -> new Failure("%s has no slice%s. %s"
-                .formatted(
-                        table.name(),
-                        slice.map(wanted -> " " + wanted).orElse("s"),
-                        slices.equals(List.of(Slice.WHOLE))
-                                ? "Leave out --slice."
-                                : slices.isEmpty() ? "See varve status." : "It has " + Slice.fold(slices) + ".")));
-    }
-
-    public Trace trace(TableName name, Optional<Slice> slice) {
-        TableState table = workspace.stored(name).state();
-        Receipt receipt = receipt(table, slice);
+    /** @param slice by default the newest */
+    public Trace trace(TableSnapshot version, Optional<Slice> slice) {
+        TableState table = version.state();
+        TableName name = table.name();
+        Receipt receipt = table.require(slice);
         return new Trace(
                 name,
                 receipt.slice(),
@@ -84,25 +66,17 @@ public final class Tracer {
     }
 
     private List<Trace> read(InputStamp stamp) {
-        Timeline timeline = timelines.computeIfAbsent(
-                new Read(stamp.table(), stamp.tableVersion(), stamp.pin()),
-                read -> Timeline.pinned(
-                        Input.of(workspace.project(), stamp.table()),
-                        workspace
-                                .lake()
-                                .snapshot(stamp.table(), stamp.tableVersion())
-                                .state(),
-                        stamp.pin().orElse(Slice.WHOLE),
-                        workspace.zone()));
+        Input input = Input.of(workspace.project(), stamp.table());
+        PastReads.Read read = past.find(input, stamp);
         Window window = stamp.window();
-        boolean byTime = timeline.input().nature() == Input.Nature.EVENTS
+        boolean byTime = input.nature() == Input.Nature.EVENTS
                 && (window.mode() == Window.Mode.EVENTS || window.mode() == Window.Mode.AS_OF);
         Predicate<LoadedFile> wasRead = file -> !byTime
                 || file.eventHours().starts().stream()
                         .anyMatch(hour -> hour.isBefore(window.until())
                                 && hour.plus(Duration.ofHours(1)).isAfter(window.from()));
-        return timeline.slices(window).stream()
-                .flatMap(slice -> timeline.state().receipt(slice).stream())
+        return read.slices().stream()
+                .flatMap(slice -> read.table().state().receipt(slice).stream())
                 .map(receipt -> new Trace(
                         stamp.table(),
                         receipt.slice(),
@@ -112,7 +86,7 @@ public final class Tracer {
                                 .filter(wasRead)
                                 .map(LoadedFile::path)
                                 .toList(),
-                        inputs(timeline.state(), receipt)))
+                        inputs(read.table().state(), receipt)))
                 .toList();
     }
 }

@@ -19,12 +19,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** {@code CREATE [OR REPLACE] TABLE [IF NOT EXISTS] name [(column type, …)] [PARTITIONED BY (…)] [AS query]}. */
+/** {@code CREATE [OR REPLACE] TABLE [IF NOT EXISTS] name [(column type, …)] [PARTITIONED BY (…)] [TBLPROPERTIES (…)] [AS query]}. */
 record CreateTable(
         TableName table,
         IfExists ifExists,
         Map<String, String> columns,
         List<String> partitionBy,
+        Map<String, String> properties,
         Optional<String> query)
         implements Statement {
     enum IfExists {
@@ -53,12 +54,13 @@ record CreateTable(
         }
         tokens.take("using", "delta");
         List<String> partitionBy = tokens.take("partitioned", "by") ? tokens.list(column) : List.of();
+        Map<String, String> properties = tokens.take("tblproperties") ? AlterTable.properties(tokens) : Map.of();
         Optional<String> query = tokens.take("as") ? Optional.of(tokens.rest()) : Optional.empty();
         if (query.isEmpty() && columns.isEmpty()) {
             throw tokens.wrong("a list of columns, or AS and a query");
         }
         tokens.expectEnd();
-        return new CreateTable(table, ifExists, columns, partitionBy, query);
+        return new CreateTable(table, ifExists, columns, partitionBy, properties, query);
     }
 
     @Override
@@ -83,11 +85,8 @@ record CreateTable(
                         ? given
                         : Insert.byPosition(given, declared).as(declared))
                 .storable();
-        TableDefinition definition = new TableDefinition(
-                rows.schema(),
-                rows.schema().spell(partitionBy),
-                stored.definition().properties(),
-                "");
+        TableDefinition definition = AlterTable.checked(
+                new TableDefinition(rows.schema(), rows.schema().spell(partitionBy), properties, ""));
         List<Part> parts = bench.arrange(bench.write(rows), definition.partitionColumns(), List.of());
         String operation =
                 (stored.exists() ? "REPLACE TABLE" : "CREATE TABLE") + (query.isPresent() ? " AS SELECT" : "");

@@ -2,6 +2,7 @@ package dev.varve.maintain;
 
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
+import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.Source;
@@ -16,7 +17,7 @@ public final class Ownership {
 
     /** What the stored table is, if it is not what the definition would have written. */
     public static Optional<String> conflict(Definition definition, TableSnapshot stored) {
-        if (!stored.exists() || (definition instanceof Model view && view.isView())) {
+        if (!stored.exists() || definition instanceof Mount || (definition instanceof Model view && view.isView())) {
             return Optional.empty();
         }
         if (!stored.isManaged()) {
@@ -28,9 +29,17 @@ public final class Ownership {
                 : Optional.of(loaded ? "a source's table" : "a model's table");
     }
 
+    public static void requireOurs(Project project, TableName table) {
+        if (project.definitions().get(table) instanceof Mount) {
+            throw new Mistake(
+                    table + " is someone else's table, which Varve only reads. Copy it with CREATE TABLE … AS.");
+        }
+    }
+
     /** Refuses to change by hand what a run would change back. */
     public static void requireFree(Project project, TableSnapshot table) {
         TableName name = table.name();
+        requireOurs(project, name);
         project.writerOf(name).ifPresent(writer -> {
             throw new Mistake(
                     writer instanceof Source

@@ -1,6 +1,7 @@
 package dev.varve.maintain;
 
 import dev.varve.value.Mistake;
+import dev.varve.value.Sql;
 import dev.varve.value.SqlText;
 import dev.varve.value.SqlText.Token;
 import dev.varve.value.TableName;
@@ -140,6 +141,14 @@ final class Tokens {
         return statement
                 .text()
                 .substring(tokens.get(first).start(), tokens.get(at - 1).end());
+    }
+
+    /** The brackets that come next, with what they hold. */
+    String group() {
+        expect("(");
+        String inside = sees(")") ? "" : textUntil();
+        expect(")");
+        return Sql.group(inside);
     }
 
     /** All that is left. */

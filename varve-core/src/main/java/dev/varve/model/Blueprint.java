@@ -19,63 +19,31 @@ import dev.varve.value.Sql;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
 import dev.varve.value.Window;
-import dev.varve.value.Words;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** A model, with all that its project adds to it: how its inputs read, its views, and the time zone. */
-public record Blueprint(
-        Model model,
-        Kind kind,
-        List<Input> inputs,
-        ZoneId zone,
-        Recipe recipe,
-        Set<String> names,
-        boolean usesWholeRows) {
+public record Blueprint(Model model, Kind kind, List<Input> inputs, ZoneId zone, Recipe recipe, Set<String> names) {
     public static Blueprint of(Project project, Model model) {
         List<Input> inputs = model.reads().inputs().stream()
                 .map(table -> Input.of(project, table))
                 .toList();
         List<Model> queries =
                 Stream.concat(model.reads().views().stream(), Stream.of(model)).toList();
+        Set<String> names =
+                queries.stream().flatMap(query -> query.names().stream()).collect(toSet());
         return new Blueprint(
                 model,
                 Kind.of(model, project.zone()),
                 inputs,
                 project.zone(),
-                recipe(model, inputs, project.zone()),
-                queries.stream().flatMap(query -> query.names().stream()).collect(toSet()),
-                queries.stream().anyMatch(Model::usesWholeRows));
-    }
-
-    /** Settings that only decide which slices exist, or for how long, are left out. So is any at its default, so that a new setting changes no hash. */
-    private static Recipe recipe(Model model, List<Input> inputs, ZoneId zone) {
-        Map<String, String> parts = new HashMap<>();
-        parts.put("query", model.query().text().strip());
-        model.reads()
-                .views()
-                .forEach(view ->
-                        parts.put("view " + view.name(), view.query().text().strip()));
-        inputs.forEach(input -> parts.put("input " + input.table(), input.meaning()));
-        model.reads().read().forEach((table, read) -> parts.put("read " + table, read.toString()));
-        parts.put("kind", Words.of(model.kind()));
-        parts.put("grain", Words.of(model.grain()));
-        parts.put("timezone", zone.normalized().getId());
-        parts.put("key", Sql.names(model.rules().key()));
-        parts.put("order_by", Sql.names(model.rules().orderBy()));
-        parts.put("delete_when", model.rules().deleteWhen().orElse(""));
-        parts.put("expect", model.rules().binding());
-        parts.put("follows", model.reads().follows().map(TableName::toString).orElse(""));
-        parts.put("time_column", model.timeColumn().orElse(""));
-        parts.put("partition_by", Sql.names(model.partitionBy()));
-        parts.put("watermark", model.watermark().map(Model.Watermark::column).orElse(""));
-        parts.values().removeIf(String::isEmpty);
-        return Recipe.of(parts);
+                Recipes.write(model, inputs, project.zone(), names),
+                names);
     }
 
     public TableName name() {
@@ -105,6 +73,15 @@ public record Blueprint(
     /** The mode of every slice's window on an input. */
     public Window.Mode mode(Input input) {
         return window(input, model.grain().at(Instant.EPOCH, zone)).mode();
+    }
+
+    /** Those of an input's columns whose mere presence can change what the query gives. */
+    public List<Column> heeded(Schema input) {
+        return input.columns().stream()
+                .filter(column -> Stream.concat(Stream.of(model), model.reads().views().stream())
+                        .anyMatch(query -> query.heeds().test(column.name())))
+                .sorted(Comparator.comparing(Column::name))
+                .toList();
     }
 
     /** Whether the query sees an input's column. */

@@ -11,6 +11,7 @@ import dev.varve.value.ColumnType;
 import dev.varve.value.Grain;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
+import dev.varve.value.Span;
 import dev.varve.value.Sql;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
@@ -21,11 +22,12 @@ import java.util.function.Function;
 /**
  * How a stored table reads when a query names it.
  *
+ * @param loaded nothing for a model's table
  * @param gapless whether a slice that is missing between two others has yet to be built
  * @param declared the columns that are known before the table exists
  */
 public record Input(
-        TableName table, Nature nature, Rules rules, Optional<Source> source, boolean gapless, Schema declared) {
+        TableName table, Nature nature, Rules rules, Optional<Loaded> loaded, boolean gapless, Schema declared) {
     public enum Nature {
         /** Each slice holds everything. */
         FULL,
@@ -39,6 +41,9 @@ public record Input(
         WHOLE
     }
 
+    /** What a source's settings add. */
+    public record Loaded(Optional<String> eventTime, Optional<Intake.Format> format, Optional<Span> validFor) {}
+
     public static Input of(Project project, TableName table) {
         Definition definition = project.definitions().get(table);
         if (definition instanceof Source source) {
@@ -48,7 +53,13 @@ public record Input(
                 case EVENTS -> Nature.EVENTS;
                 case STATIC -> Nature.WHOLE;
             };
-            return new Input(table, nature, source.rules(), Optional.of(source), false, declared(source));
+            return new Input(
+                    table,
+                    nature,
+                    source.rules(),
+                    Optional.of(new Loaded(source.eventTime(), source.intake().format(), source.validFor())),
+                    false,
+                    declared(source));
         }
         if (definition instanceof Model model && model.kind() == Model.Kind.SNAPSHOT) {
             return new Input(
@@ -92,19 +103,17 @@ public record Input(
     }
 
     public boolean is(Intake.Format format) {
-        return source.filter(given -> given.is(format)).isPresent();
+        return loaded.flatMap(Loaded::format).equals(Optional.of(format));
     }
 
     /** The settings that decide which of its stored rows a reader sees. They are part of each reader's recipe. */
     String meaning() {
         StringJoiner meaning = new StringJoiner(" ").add(Words.of(nature));
-        source.flatMap(Source::eventTime).ifPresent(column -> meaning.add("at " + Sql.name(column)));
+        loaded.flatMap(Loaded::eventTime).ifPresent(column -> meaning.add("at " + Sql.name(column)));
         if (nature == Nature.CHANGES) {
             meaning.add("key (%s) order (%s)".formatted(Sql.names(rules.key()), Sql.names(rules.orderBy())));
             rules.deleteWhen().ifPresent(condition -> meaning.add("delete " + Sql.group(condition)));
-            source.ifPresent(
-                    given -> meaning.add(given.intake().format().map(Words::of).orElse(""))
-                            .add(Words.of(given.delivery())));
+            loaded.flatMap(Loaded::format).ifPresent(format -> meaning.add(Words.of(format)));
         }
         return meaning.toString();
     }

@@ -3,7 +3,6 @@ package dev.varve.model;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.project.Intake;
-import dev.varve.project.Source;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
 import dev.varve.value.DmsFiles;
@@ -40,7 +39,7 @@ public final class InputRows {
                         ? stored
                         : during(
                                 window,
-                                input.source().flatMap(Source::eventTime).orElseThrow(),
+                                input.loaded().flatMap(Input.Loaded::eventTime).orElseThrow(),
                                 stored);
             case FULL, TIMED, WHOLE -> stored;
         };

@@ -1,7 +1,9 @@
 package dev.varve.model;
 
+import dev.varve.value.InputStamp;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
+import dev.varve.value.Window;
 import java.util.List;
 import java.util.Map;
 
@@ -16,6 +18,20 @@ public record Inputs(List<Timeline> timelines, Map<TableName, Map<Slice, String>
                 .filter(timeline -> timeline.input().table().equals(table))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    /** Whether what a slice read is all still there, unchanged. */
+    public boolean stillHolds(InputStamp stamp, Slice slice) {
+        Timeline timeline = stamp.pin().map(pin -> of(stamp.table()).upTo(pin)).orElse(of(stamp.table()));
+        Timeline.Reading reading = timeline.read(stamp.window());
+        boolean grouped = stamp.window().mode() == Window.Mode.BY && stamp.pin().isEmpty();
+        return !reading.touchesDropped()
+                && stamp.content()
+                        .equals(
+                                grouped
+                                        ? groups.getOrDefault(stamp.table(), Map.of())
+                                                .getOrDefault(slice, "")
+                                        : reading.content());
     }
 
     List<Timeline> sliced() {

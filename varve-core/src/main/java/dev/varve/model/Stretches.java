@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import dev.varve.project.Model;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Grain;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -25,17 +27,19 @@ import org.jspecify.annotations.Nullable;
  * That loses nothing, so any slice can be replaced, inserted or removed without computing the others again.
  */
 public final class Stretches {
-    public static final String FROM = "_valid_from";
-    public static final String TO = "_valid_to";
+    public static final String FROM = SystemColumns.VALID_FROM;
+    public static final String TO = SystemColumns.VALID_TO;
 
     private final Grain grain;
+    private final boolean sparse;
     private final NavigableSet<Slice> before;
     private final NavigableSet<Slice> after;
     private final NavigableSet<Slice> changed = new TreeSet<>();
 
     /** @param before the slices that the table holds now */
-    public Stretches(Grain grain, Collection<Slice> before, Collection<Slice> built, Collection<Slice> dropped) {
-        this.grain = grain;
+    public Stretches(Model model, Collection<Slice> before, Collection<Slice> built, Collection<Slice> dropped) {
+        this.grain = model.grain();
+        this.sparse = model.schedule().sparse();
         this.before = new TreeSet<>(before);
         this.after = new TreeSet<>(before);
         after.addAll(built);
@@ -70,8 +74,18 @@ public final class Stretches {
                                 latestEnd.contains("T")
                                         ? LocalDateTime.ofInstant(Instant.parse(latestEnd), ZoneOffset.UTC)
                                         : LocalDate.parse(latestEnd).atStartOfDay())
-                        .compareTo(changed.first())
+                        .compareTo(
+                                sparse
+                                        ? changed.first()
+                                        : Optional.ofNullable(before.lower(changed.first()))
+                                                .map(slice -> slice.plus(1))
+                                                .orElse(changed.first()))
                 < 0;
+    }
+
+    /** When a slice's rows stop being valid: with the next slice if the table is sparse, and otherwise with its own end. Never, for the last. */
+    private @Nullable Slice end(Slice slice) {
+        return sparse || after.higher(slice) == null ? after.higher(slice) : slice.plus(1);
     }
 
     /**
@@ -92,8 +106,8 @@ public final class Stretches {
                     FROM %s AS s JOIN (VALUES %s) AS r("r$first", "r$last", "r$next")
                     ON s._valid_from <= "r$last" AND coalesce(s._valid_to > "r$first", true)""".formatted(carried, stored.from(), String.join(", ", runs)));
         }
-        built.forEach((slice, rows) -> pieces.add("SELECT %s, %s, %s FROM %s"
-                .formatted(literal(slice), literal(after.higher(slice)), carried, rows.from())));
+        built.forEach((slice, rows) -> pieces.add(
+                "SELECT %s, %s, %s FROM %s".formatted(literal(slice), literal(end(slice)), carried, rows.from())));
         String data = Sql.names(values.data().names());
         return new Relation(
                         """
@@ -117,7 +131,7 @@ public final class Stretches {
             first = first == null ? slice : first;
             Slice next = after.higher(slice);
             if (next == null || changed.contains(next) || !next.equals(before.higher(slice))) {
-                runs.add("(%s, %s, %s)".formatted(literal(first), literal(slice), literal(next)));
+                runs.add("(%s, %s, %s)".formatted(literal(first), literal(slice), literal(end(slice))));
                 first = null;
             }
         }

@@ -1,7 +1,6 @@
 package dev.varve.model;
 
 import dev.varve.model.Input.Nature;
-import dev.varve.project.Source;
 import dev.varve.value.Digest;
 import dev.varve.value.Receipt;
 import dev.varve.value.Schema;
@@ -81,6 +80,10 @@ public final class Timeline {
                 zone);
     }
 
+    Timeline upTo(Slice pin) {
+        return pinned(input, state, pin, zone);
+    }
+
     public Input input() {
         return input;
     }
@@ -143,8 +146,8 @@ public final class Timeline {
         if (input.gapless() && newest.end(zone).isBefore(until) && receipts.higherKey(newest) != null) {
             return Optional.of(new Obstacle(Obstacle.Cause.WAITING, input.table() + " is not built that far"));
         }
-        return input.source()
-                .flatMap(Source::validFor)
+        return input.loaded()
+                .flatMap(Input.Loaded::validFor)
                 .filter(span -> span.after(newest.start(zone), zone).isBefore(until))
                 .map(span -> new Obstacle(
                         Obstacle.Cause.WAITING,

@@ -1,7 +1,6 @@
 package dev.varve.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
@@ -18,7 +17,6 @@ import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import dev.varve.value.TableState;
-import dev.varve.value.Window;
 import dev.varve.value.Words;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -32,12 +30,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Compares what each slice of a model would read now with what its receipt says it read. */
 public final class ModelPlanner {
     private static final int MOST_NEW_SLICES = 10_000;
-    private static final int LONG_HISTORY = 10;
 
     private final Blueprint blueprint;
     private final Model model;
@@ -51,7 +48,7 @@ public final class ModelPlanner {
     private final List<ModelPlan.Build> builds = new ArrayList<>();
     private final NavigableMap<Slice, Obstacle> blocked = new TreeMap<>();
     private final List<Slice> frozen = new ArrayList<>();
-    private final List<String> warnings = new ArrayList<>();
+    private final List<Slice> stranded = new ArrayList<>();
 
     private ModelPlanner(Blueprint blueprint, TableState own, Inputs inputs, Scope scope) {
         this.blueprint = blueprint;
@@ -96,12 +93,15 @@ public final class ModelPlanner {
         if (missing > MOST_NEW_SLICES && model.schedule().start().isEmpty()) {
             String refusal =
                     "Its inputs call for %s, from %s to %s. If the early ones are a mistake in the data, or if all are meant, say where it begins with start: in its settings.";
-            return result(
+            Range wanted = open.orElseThrow();
+            return new ModelPlan(
+                    builds,
                     List.of(),
-                    Optional.of(refusal.formatted(
-                            Words.count(missing, "new slice"),
-                            open.orElseThrow().first(),
-                            open.orElseThrow().last())));
+                    blocked,
+                    frozen,
+                    replaces,
+                    Optional.of(refusal.formatted(Words.count(missing, "new slice"), wanted.first(), wanted.last())),
+                    List.of());
         }
         open.ifPresent(allowed -> allowed.stream().forEach(slices::add));
         named().filter(slice -> awaited.isEmpty()
@@ -112,16 +112,25 @@ public final class ModelPlanner {
         slices.forEach(slice -> consider(slice, natural));
         total.filter(obstacle -> builds.isEmpty() || blocked.isEmpty())
                 .ifPresent(obstacle -> blocked.put(Slice.WHOLE, obstacle));
-        if (total.isEmpty()) {
-            explainEmptiness(awaited, range);
-        }
         holdBackHistory();
-        warnOfLongRebuild();
-        return result(drops, Optional.empty());
-    }
-
-    private ModelPlan result(List<Slice> drops, Optional<String> refusal) {
-        return new ModelPlan(builds, drops, blocked, frozen, replaces, refusal, warnings);
+        Cautions cautions = new Cautions(blueprint, builds);
+        Stream<String> warnings = Stream.of(
+                        total.isEmpty() ? cautions.ofEmptiness(awaited, range) : Optional.<String>empty(),
+                        cautions.ofStranded(stranded))
+                .flatMap(Optional::stream);
+        return new ModelPlan(
+                builds,
+                drops,
+                blocked,
+                frozen,
+                replaces,
+                Optional.empty(),
+                Stream.of(
+                                warnings,
+                                cautions.ofEarlyReads(),
+                                scope.forces() ? Stream.<String>empty() : cautions.ofLongRebuilds(receipts))
+                        .flatMap(some -> some)
+                        .toList());
     }
 
     /** An input without which the query has no answer yet. An optional one needs only its columns. */
@@ -214,7 +223,7 @@ public final class ModelPlanner {
         } else if (receipt.isPresent()
                 && !slice.isWhole()
                 && readings.stream().anyMatch(Timeline.Reading::touchesDropped)) {
-            return;
+            reason.ifPresent(stale -> stranded.add(slice));
         } else if (obstacle.isPresent()) {
             blocked.put(slice, obstacle.get());
         } else if (readings.stream()
@@ -242,7 +251,9 @@ public final class ModelPlanner {
         }
         return receipt.flatMap(known -> known.input(input.table()))
                 .filter(before -> before.pin().isPresent() && !scope.pins().release())
-                .map(before -> stamps.held(input, slice, before))
+                .map(before -> scope.pins().renew().contains(input.table().owner())
+                        ? stamps.pinned(input, slice, new Scope.Pin(before.pin().orElseThrow(), timeline.state()))
+                        : stamps.held(input, slice, before))
                 .orElseGet(() -> stamps.current(timeline, slice));
     }
 
@@ -258,7 +269,7 @@ public final class ModelPlanner {
 
     /** Setting or lifting a pin is as deliberate as force. */
     private boolean isFrozen(Slice slice) {
-        return !scope.forces()
+        return scope.effort() == Scope.Effort.STALE
                 && scope.pins().equals(Scope.Pins.UNCHANGED)
                 && model.schedule()
                         .freezeAfter()
@@ -267,7 +278,7 @@ public final class ModelPlanner {
                         .isPresent();
     }
 
-    /** An scd2 has no way to show a missing slice, so it does not grow past one that failed. */
+    /** To an scd2, a missing slice is one without rows, so it does not grow past one that failed. */
     private void holdBackHistory() {
         if (model.kind() == Model.Kind.SCD2) {
             blocked.entrySet().stream()
@@ -277,52 +288,5 @@ public final class ModelPlanner {
                     .ifPresent(first -> builds.removeIf(build ->
                             build.slice().compareTo(first.getKey()) > 0 && !receipts.containsKey(build.slice())));
         }
-    }
-
-    private void explainEmptiness(Optional<TableName> awaited, Optional<Range> range) {
-        awaited.ifPresent(table -> warnings.add("%s waits for %s, which has nothing yet.%s"
-                .formatted(
-                        model.name(),
-                        table,
-                        model.reads().optional().contains(table) ? " To read it as empty, declare its columns." : "")));
-        if (awaited.isEmpty()
-                && range.isEmpty()
-                && inputs.timelines().stream()
-                        .noneMatch(timeline -> timeline.input().isSliced())) {
-            warnings.add(
-                    model.name()
-                            + " has no slices, since none of its inputs has any. Name some with --from and --to, or use kind: table.");
-        }
-        for (Input input : blueprint.inputs()) {
-            List<Slice> early = builds.stream()
-                    .filter(build -> build.origin().inputs().stream()
-                            .anyMatch(stamp -> stamp.table().equals(input.table())
-                                    && stamp.newest().isEmpty()
-                                    && stamp.window().mode() == Window.Mode.AS_OF))
-                    .map(ModelPlan.Build::slice)
-                    .toList();
-            if (!early.isEmpty()
-                    && !input.hasEvents()
-                    && !model.reads().optional().contains(input.table())) {
-                warnings.add("%s %s reads %s as empty, since that begins later. Set start:, or list it under optional:."
-                        .formatted(model.name(), Slice.fold(early), input.table()));
-            }
-        }
-    }
-
-    private void warnOfLongRebuild() {
-        long stored = receipts.values().stream()
-                .filter(receipt -> !receipt.isDropped())
-                .count();
-        builds.stream()
-                .filter(build -> receipts.containsKey(build.slice()) && !scope.forces())
-                .collect(groupingBy(ModelPlan.Build::reason, Collectors.counting()))
-                .forEach((reason, count) -> {
-                    if (count >= LONG_HISTORY && count * 2 > stored) {
-                        warnings.add(
-                                "%s: %s of its %s are rebuilt because %s. To bound that, set freeze_after, or run with --from."
-                                        .formatted(model.name(), count, Words.count(stored, "slice"), reason));
-                    }
-                });
     }
 }

@@ -71,7 +71,7 @@ record Reasons(Blueprint blueprint, TableState own, Inputs inputs) {
         boolean isNew = before.newest()
                 .map(newest -> written.stream().allMatch(slice -> slice.compareTo(newest) > 0))
                 .orElse(true);
-        String verb = timeline.input().source().isEmpty()
+        String verb = timeline.input().loaded().isEmpty()
                 ? (isNew ? "was built" : "was rebuilt")
                 : isNew ? "arrived" : written.equals(before.newest().stream().toList()) ? "was corrected" : "changed";
         return Optional.of(table + (written.get(0).isWhole() ? "" : " " + Slice.fold(written)) + " " + verb);

@@ -19,15 +19,25 @@ public record Scope(
         LocalDate today, Optional<Slice> from, Optional<Slice> to, Effort effort, Pins pins, Set<Slice> repairs) {
     public enum Effort {
         STALE,
+        /** What is stale, frozen or not. */
+        THAW,
         FORCE
     }
 
     /** A slice of an input, in one version of its table. */
     public record Pin(Slice slice, TableState version) {}
 
-    /** @param release whether the pins that the slices in scope have now are lifted */
-    public record Pins(Map<TableName, Pin> set, boolean release) {
-        public static final Pins UNCHANGED = new Pins(Map.of(), false);
+    /**
+     * @param release whether the pins that the slices in scope have now are lifted
+     * @param renew inputs whose past is going, so that pins to them move to the same slice of the latest version
+     */
+    public record Pins(Map<TableName, Pin> set, boolean release, Set<TableName> renew) {
+        public static final Pins UNCHANGED = new Pins(Map.of(), false, Set.of());
+    }
+
+    public static Scope erasing(LocalDate today, Set<TableName> tables, Effort effort) {
+        return new Scope(
+                today, Optional.empty(), Optional.empty(), effort, new Pins(Map.of(), false, tables), Set.of());
     }
 
     public static Scope everything(LocalDate today) {

@@ -95,7 +95,7 @@ public final class SourcePlanner {
         wanted.present().forEach(file -> withdrawn.remove(file.path()));
         wanted.gone().forEach(file -> withdrawn.remove(file.path()));
         Optional<String> again =
-                receipt.filter(known -> !wanted.present().isEmpty()).flatMap(this::whyAgain);
+                receipt.flatMap(known -> wanted.present().isEmpty() ? retimed(known) : whyAgain(known));
         if (fresh.isEmpty() && withdrawn.isEmpty() && again.isEmpty()) {
             return Optional.empty();
         }
@@ -125,10 +125,16 @@ public final class SourcePlanner {
         if (scope.repairs().contains(receipt.slice())) {
             return Optional.of("its last load was cut short");
         }
-        return receipt.origin() instanceof Receipt.Delivered delivered
-                        && !delivered.settings().equals(shape)
-                ? Optional.of("its settings changed")
-                : Optional.empty();
+        return reshaped(receipt);
+    }
+
+    private Optional<String> reshaped(Receipt receipt) {
+        return receipt.hasOtherSettingsThan(shape) ? Optional.of("its settings changed") : Optional.empty();
+    }
+
+    /** Rows whose files are gone cannot be read again, but new settings may put their events into other hours. */
+    private Optional<String> retimed(Receipt receipt) {
+        return reshaped(receipt).filter(reason -> source.eventTime().isPresent());
     }
 
     /** Columns are settled anew when no stored row stays, unless that is only because the files were corrected. */

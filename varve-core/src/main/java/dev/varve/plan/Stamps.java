@@ -5,7 +5,6 @@ import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Timeline;
 import dev.varve.value.Column;
-import dev.varve.value.Digest;
 import dev.varve.value.InputStamp;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
@@ -68,7 +67,7 @@ final class Stamps {
                 table,
                 timeline.state().version(),
                 window,
-                Digest.of(content, columns(timeline, reading)),
+                InputStamp.digest(content, columns(timeline, reading)),
                 reading.newest().map(Receipt::slice),
                 reading.newest().map(Receipt::version).orElse(-1L),
                 pin);
@@ -77,9 +76,7 @@ final class Stamps {
     /** As much of the input's schema as can change the slice's rows. */
     private String columns(Timeline timeline, Timeline.Reading reading) {
         Stream<Column> columns = timeline.schema().columns().stream().sorted(Comparator.comparing(Column::name));
-        if (blueprint.usesWholeRows()) {
-            return timeline.state().generation() + columns.toList();
-        }
+
         // Where an optional input reads as empty, its first delivery changes nothing, unless it changes a type that the
         // query uses.
         boolean awaited = reading.newest().isEmpty()
@@ -88,10 +85,11 @@ final class Stamps {
                         .reads()
                         .optional()
                         .contains(timeline.input().table());
-        return awaited
-                ? columns.filter(column -> blueprint.names().contains(column.name()))
-                        .toList()
-                        .toString()
-                : timeline.state().generation();
+        return blueprint.heeded(timeline.schema())
+                + (awaited
+                        ? columns.filter(column -> blueprint.names().contains(column.name()))
+                                .toList()
+                                .toString()
+                        : timeline.state().generation());
     }
 }

@@ -56,10 +56,12 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
                     "a column's name needs a letter or a digit. Give it one, and list the header under was.");
         }
         if (entry.isGiven() && !entry.isMapping()) {
-            return new DeclaredColumn(name, entry.optional(ColumnType::parse), Optional.empty(), List.of());
+            return new DeclaredColumn(
+                    name, entry.optional(ColumnType::parse).map(ColumnType::stored), Optional.empty(), List.of());
         }
         // Unquoted inside { }, YAML cuts decimal(10,2) at its comma; the type's own error says so.
-        Optional<ColumnType> type = entry.get("type").optional(ColumnType::parse);
+        Optional<ColumnType> type =
+                entry.get("type").optional(ColumnType::parse).map(ColumnType::stored);
         entry.allow(List.of("type", "format", "was"));
         return new DeclaredColumn(
                 name,

@@ -4,7 +4,7 @@ import dev.varve.value.Grain;
 import dev.varve.value.TableName;
 
 /** What the project says a table is. */
-public sealed interface Definition permits Source, Model {
+public sealed interface Definition permits Source, Mount, Model {
     TableName name();
 
     Place place();

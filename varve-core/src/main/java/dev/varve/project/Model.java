@@ -9,12 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A table that a query computes.
  *
  * @param query its lines are those of its file
  * @param references the tables that the query names, each with its first line
+ * @param heeds whether an input's gaining a column of this name could change what the query gave for older rows
  * @param names every word of the file that could name a column
  * @param grain of the slices that it computes; {@link Grain#WHOLE} if it has none
  */
@@ -24,7 +26,7 @@ public record Model(
         Kind kind,
         SqlText query,
         Map<TableName, Integer> references,
-        boolean usesWholeRows,
+        Predicate<String> heeds,
         Set<String> names,
         Grain grain,
         Rules rules,
@@ -50,6 +52,32 @@ public record Model(
     /** @param lookback a length of time, or a plain number for a numeric column */
     public record Watermark(String column, Optional<String> lookback) {}
 
+    /** A model as a recipe recalls it: enough to compute a slice whose reads are known. */
+    public static Model remembered(
+            TableName name,
+            Kind kind,
+            Grain grain,
+            String query,
+            Rules rules,
+            Reads reads,
+            Optional<String> timeColumn) {
+        return new Model(
+                name,
+                new Place("the recorded query of " + name, 1),
+                kind,
+                new SqlText(query),
+                Map.of(),
+                column -> false,
+                Set.of(),
+                grain,
+                rules,
+                reads,
+                new Schedule(Optional.empty(), false, Optional.empty()),
+                timeColumn,
+                List.of(),
+                Optional.empty());
+    }
+
     @Override
     public Grain tableGrain() {
         return kind == Kind.SCD2 ? Grain.WHOLE : grain;
@@ -71,7 +99,7 @@ public record Model(
                 kind,
                 query,
                 references,
-                usesWholeRows,
+                heeds,
                 names,
                 resolvedGrain,
                 rules,

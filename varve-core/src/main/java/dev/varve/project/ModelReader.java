@@ -58,7 +58,7 @@ final class ModelReader {
         Matcher found = HEADER.matcher(text);
         boolean hasHeader = found.find()
                 && new SqlText(text.substring(0, found.start())).tokens().isEmpty();
-        if (!hasHeader && text.contains("/*---") && text.matches("(?s).*/\\*---\\s+kind:.*")) {
+        if (!hasHeader && text.matches("(?s).*/\\*\\s*-*\\s+kind: .*")) {
             throw place.mistake("the settings must come before the query, between /*--- and ---*/.");
         }
         String yaml = hasHeader ? lineEnds(text.substring(0, found.start())) + found.group(1) : "";
@@ -85,7 +85,8 @@ final class ModelReader {
                         kind,
                         query,
                         references(outline, place),
-                        outline.usesWholeRows(),
+                        gained ->
+                                outline.usesWholeRows() || outline.aliases().contains(gained.toLowerCase(Locale.ROOT)),
                         names,
                         grain,
                         Rules.read(header, column),

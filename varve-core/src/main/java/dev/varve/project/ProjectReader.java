@@ -101,7 +101,16 @@ public final class ProjectReader {
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
         for (Setting entry : top.get("sources").entries()) {
             TableName name = claim(entry.name(), entry.place());
-            definitions.put(name, SourceReader.read(name, entry));
+            definitions.put(
+                    name,
+                    entry.get("delta").isGiven()
+                            ? new Mount(
+                                    name,
+                                    entry.place(),
+                                    entry.allow(List.of("delta", "description"))
+                                            .get("delta")
+                                            .as(ProjectReader::folder))
+                            : SourceReader.read(name, entry));
         }
         for (String file : texts.keySet()) {
             String path = file.substring("models/".length(), file.length() - ".sql".length());
@@ -113,7 +122,7 @@ public final class ProjectReader {
         definitions.values().forEach(definition -> checkHours(definition, zone));
         return new Project(
                 root,
-                top.get("lake").optional(ProjectReader::lake).orElse("lake"),
+                top.get("lake").optional(ProjectReader::folder).orElse("lake"),
                 zone,
                 Collections.unmodifiableMap(definitions));
     }
@@ -215,10 +224,10 @@ public final class ProjectReader {
         return ZoneId.of(name);
     }
 
-    private static String lake(String location) {
+    private static String folder(String location) {
         if (location.isBlank() || location.contains("://")) {
             throw new Mistake(
-                    Words.quote(location) + " is not a folder, and this version keeps its lake only on a disk.");
+                    Words.quote(location) + " is not a folder, and this version reaches tables only on a disk.");
         }
         return location;
     }

@@ -20,7 +20,7 @@ public record Reads(
         Map<TableName, Read> read,
         Set<TableName> optional,
         Optional<TableName> follows) {
-    static final Reads NONE = new Reads(List.of(), List.of(), Map.of(), Set.of(), Optional.empty());
+    public static final Reads NONE = new Reads(List.of(), List.of(), Map.of(), Set.of(), Optional.empty());
 
     /** An entry of {@code read:}. */
     public sealed interface Read {}

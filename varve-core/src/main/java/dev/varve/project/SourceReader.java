@@ -18,7 +18,16 @@ import java.util.stream.Stream;
 /** Reads one entry of {@code sources:}. */
 final class SourceReader {
     private static final List<String> KEYS = Stream.of(
-                    List.of("files", "exclude", "ready", "pick", "delivery", "event_time", "valid_for", "fresh_within"),
+                    List.of(
+                            "files",
+                            "delta",
+                            "exclude",
+                            "ready",
+                            "pick",
+                            "delivery",
+                            "event_time",
+                            "valid_for",
+                            "fresh_within"),
                     Rules.KEYS,
                     Intake.KEYS,
                     Dialect.KEYS)

@@ -31,19 +31,21 @@ record ChangedKeys(Relation keys, Relation rows) {
     static Optional<ChangedKeys> between(
             InputStamp before, InputStamp now, Blueprint blueprint, InputViews views, Workbench bench) {
         try {
-            TableSnapshot old = views.table(before);
-            TableSnapshot table = views.table(now);
+            PastReads.Read earlier = views.read(before);
+            PastReads.Read later = views.read(now);
+            TableSnapshot old = earlier.table();
+            TableSnapshot table = later.table();
             boolean comparable = old.state().generation().equals(table.state().generation())
                     && before.pin().isEmpty()
                     && now.pin().isEmpty()
-                    && (!blueprint.usesWholeRows() || old.schema().equals(table.schema()));
+                    && blueprint.heeded(old.schema()).equals(blueprint.heeded(table.schema()));
             return comparable
                     ? Optional.of(new Finder(
                                     blueprint,
                                     bench,
                                     now.window(),
-                                    new Side(old, views.slices(before)),
-                                    new Side(table, views.slices(now)))
+                                    new Side(old, earlier.slices()),
+                                    new Side(table, later.slices()))
                             .find())
                     : Optional.empty();
         } catch (Failure e) {

@@ -33,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -62,7 +63,8 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                         ingested.stream().flatMap(read -> read.rejects().stream()),
                         passed.stream().flatMap(gated -> gated.rejects().stream()))
                 .toList());
-        List<LoadedFile> files = Stream.concat(load.kept().stream(), receipts(load.read(), rows, rejects).stream())
+        List<LoadedFile> files = Stream.concat(
+                        keptReceipts(table, load).stream(), receipts(load.read(), rows, rejects).stream())
                 .sorted(Comparator.comparing(LoadedFile::path))
                 .toList();
         boolean onlyAdds = !load.kept().isEmpty()
@@ -112,7 +114,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
             throw e;
         }
         requireSettled.run();
-        return ingested;
+        return Erasures.of(table, source).filter(bench, ingested);
     }
 
     /** The stored rows of the files that stay. */
@@ -129,24 +131,47 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
     private List<LoadedFile> receipts(List<LandedFile> files, List<ParquetFile> rows, List<ParquetFile> rejects) {
         Map<String, Long> rowCounts = counts(files, rows);
         Map<String, Long> rejectCounts = counts(files, rejects);
-        Map<String, List<Long>> quarters = new HashMap<>();
-        source.eventTime()
-                .ifPresent(column -> rows.forEach(file -> bench.session()
-                        .query("SELECT DISTINCT _file, CAST(floor(epoch(%s) / %d) AS BIGINT) FROM %s"
-                                .formatted(
-                                        InputRows.time(column, file.schema()),
-                                        Hours.QUARTER_SECONDS,
-                                        bench.scan(file).from()))
-                        .forEach(row -> quarters.computeIfAbsent(row.text(0), path -> new ArrayList<>())
-                                .add(row.number(1)))));
+        Function<String, Hours> hours = hours(rows.stream().map(bench::scan).findFirst());
         return files.stream()
                 .map(file -> new LoadedFile(
                         file,
                         Digest.fresh(),
                         rowCounts.getOrDefault(file.path(), 0L),
                         rejectCounts.getOrDefault(file.path(), 0L),
-                        Hours.ofQuarters(quarters.getOrDefault(file.path(), List.of()), workspace.zone())))
+                        hours.apply(file.path())))
                 .toList();
+    }
+
+    /** Under another time zone or {@code event_time}, the rows that stay have their events in other hours. */
+    private List<LoadedFile> keptReceipts(TableSnapshot table, SourcePlan.Load load) {
+        if (source.eventTime().isEmpty()
+                || table.state()
+                        .receipt(load.slice())
+                        .filter(receipt -> receipt.hasOtherSettingsThan(source.shape(workspace.zone())))
+                        .isEmpty()) {
+            return load.kept();
+        }
+        Function<String, Hours> hours = hours(kept(table, load));
+        return load.kept().stream()
+                .map(file -> new LoadedFile(
+                        file.file(), Digest.fresh(), file.rows(), file.rejected(), hours.apply(file.path())))
+                .toList();
+    }
+
+    /** For each file, the hours in which these rows of it have events. */
+    private Function<String, Hours> hours(Optional<Relation> rows) {
+        Map<String, List<Long>> quarters = new HashMap<>();
+        source.eventTime()
+                .ifPresent(column -> rows.ifPresent(events -> bench.session()
+                        .query(
+                                "SELECT DISTINCT _file, CAST(floor(epoch(%s) / %d) AS BIGINT) AS quarter FROM %s WHERE %1$s IS NOT NULL"
+                                        .formatted(
+                                                InputRows.time(column, events.schema()),
+                                                Hours.QUARTER_SECONDS,
+                                                events.from()))
+                        .forEach(row -> quarters.computeIfAbsent(row.text(0), path -> new ArrayList<>())
+                                .add(row.number(1)))));
+        return path -> Hours.ofQuarters(quarters.getOrDefault(path, List.of()), workspace.zone());
     }
 
     private Map<String, Long> counts(List<LandedFile> files, List<ParquetFile> written) {

@@ -1,6 +1,7 @@
 package dev.varve.run;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
@@ -12,6 +13,7 @@ import dev.varve.storage.Scratch;
 import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
+import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.Sql;
@@ -47,10 +49,20 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
 
     /** Each expectation sees all rows, including those that another drops. */
     Passed expect(ParquetFile written) {
-        if (rules.expect().isEmpty()) {
-            return new Passed(written, List.of(), Map.of());
+        if (rules.expect().isEmpty() || written.rows() == 0) {
+            return new Passed(
+                    written, List.of(), rules.expect().stream().distinct().collect(toMap(each -> each, each -> 0L)));
         }
-        Relation stored = bench.scan(written);
+        // A column without values is text only for want of a better type, so a check may take it for any.
+        Relation stored = new Relation(
+                written.schema().columns().stream()
+                        .map(column -> (column.type() == Scalar.STRING && !written.mayHaveValues(column.name())
+                                        ? "NULL AS "
+                                        : "")
+                                + Sql.name(column.name()))
+                        .collect(joining(
+                                ", ", "SELECT ", " FROM " + bench.scan(written).from())),
+                written.schema());
         Relation rows = slice.grain()
                 .column()
                 .map(column -> stored.with(column, Sql.literal(slice)))
@@ -88,7 +100,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
         List<ParquetFile> rejects = quarantining.isEmpty()
                 ? List.of()
                 : List.of(bench.write(rejects(rows.where(fails(quarantining)), quarantining)));
-        ParquetFile rest = bench.write(rows.where("NOT " + fails(removing)).as(written.schema()));
+        ParquetFile rest = bench.write(rows.where("NOT " + fails(removing)).cast(written.schema()));
         Scratch.discard(written.path());
         return new Passed(rest, rejects, unmet);
     }
@@ -102,7 +114,15 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
                             .collect(joining(", ", "SELECT ", " FROM " + rows.from())))
                     .get(0);
         } catch (QueryFailure e) {
-            throw new Failure("A check under expect cannot be evaluated: " + e.getMessage(), e);
+            throw new Failure(
+                    "Correct the check under expect (%s), which cannot be evaluated on the columns %s: %s"
+                            .formatted(
+                                    Words.list(rules.expect().stream()
+                                            .map(Expectation::check)
+                                            .toList()),
+                                    Words.list(rows.schema().data().names()),
+                                    Failure.messageOf(e).replaceFirst(" ?Candidate bindings.*", "")),
+                    e);
         }
         Map<Expectation, Long> unmet = new LinkedHashMap<>();
         IntStream.range(0, rules.expect().size())

@@ -35,7 +35,7 @@ record HistoryFolder(Workbench bench, Blueprint blueprint, TableSnapshot table) 
                 .toList();
         boolean fromNothing = before.stream().allMatch(slice -> rebuilt.contains(slice) || drops.contains(slice));
         Stretches stretches = new Stretches(
-                model.grain(),
+                model,
                 fromNothing ? List.of() : before,
                 rebuilt,
                 drops.stream().filter(slice -> !rebuilt.contains(slice)).toList());

@@ -6,7 +6,6 @@ import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
-import dev.varve.model.Timeline;
 import dev.varve.project.Model;
 import dev.varve.storage.Scratch;
 import dev.varve.table.TableSnapshot;
@@ -29,40 +28,29 @@ final class InputViews {
 
     private final Workspace workspace;
     private final Blueprint blueprint;
-    private final Map<Version, Timeline> timelines = new ConcurrentHashMap<>();
+    private final PastReads past;
     private final Map<Version, ParquetFile> latest = new ConcurrentHashMap<>();
 
     InputViews(Workspace workspace, Blueprint blueprint) {
         this.workspace = workspace;
         this.blueprint = blueprint;
+        this.past = new PastReads(workspace.lake(), blueprint.zone());
     }
 
-    TableSnapshot table(InputStamp stamp) {
-        return workspace.lake().snapshot(stamp.table(), stamp.tableVersion());
-    }
-
-    /** The stored slices that hold what the stamp stands for. */
-    List<Slice> slices(InputStamp stamp) {
-        return timelines
-                .computeIfAbsent(
-                        new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
-                        version -> Timeline.pinned(
-                                blueprint.input(stamp.table()),
-                                table(stamp).state(),
-                                stamp.pin().orElse(Slice.WHOLE),
-                                workspace.zone()))
-                .slices(stamp.window());
+    PastReads.Read read(InputStamp stamp) {
+        return past.find(blueprint.input(stamp.table()), stamp);
     }
 
     /** The rows that the query sees, with all their columns. */
     Relation rows(Workbench bench, InputStamp stamp) {
         Input input = blueprint.input(stamp.table());
-        TableSnapshot table = table(stamp);
+        PastReads.Read read = read(stamp);
+        TableSnapshot table = read.table();
         if (!table.exists()) {
             return new Relation(Sql.nothing(input.declared()), input.declared());
         }
-        Supplier<Relation> rows = () -> InputRows.in(
-                stamp.window(), input, inTodaysTypes(bench.scan(table, table.files(slices(stamp))), stamp));
+        Supplier<Relation> rows =
+                () -> InputRows.in(stamp.window(), input, inTodaysTypes(bench.scan(table, past.files(read)), stamp));
         Optional<String> by = blueprint.model().reads().by(stamp.table());
         if (by.isEmpty()) {
             return rows.get();

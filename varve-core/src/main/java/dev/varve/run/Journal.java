@@ -92,7 +92,7 @@ public final class Journal {
     synchronized void fallbacks(Blueprint blueprint, ModelPlan.Build build) {
         for (InputStamp stamp : build.origin().inputs()) {
             Input input = blueprint.input(stamp.table());
-            if (input.source().isPresent()
+            if (input.loaded().isPresent()
                     && input.nature() == Input.Nature.FULL
                     && stamp.pin().isEmpty()
                     && stamp.window().mode() == Window.Mode.AS_OF) {

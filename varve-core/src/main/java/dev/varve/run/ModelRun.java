@@ -87,7 +87,7 @@ final class ModelRun {
         Slice slice = started.build.slice();
         try {
             Product product = Run.await(started.result);
-            // An scd2 has no way to show a missing slice, so it does not grow past one that failed.
+            // To an scd2, a missing slice is one without rows, so it does not grow past one that failed.
             if (failed
                     && model.kind() == Model.Kind.SCD2
                     && table().state().receipt(slice).isEmpty()) {

@@ -67,6 +67,13 @@ public final class Obstacles {
         table(table).put(slice, new Entry(obstacle, Optional.empty()));
     }
 
+    /** An error may quote a row, so an erase takes the words away. The next run finds them again, if the failure stands. */
+    synchronized void redact(TableName table) {
+        table(table)
+                .replaceAll((slice, entry) ->
+                        new Entry(entry.obstacle, entry.message.map(text -> "It failed. Run again to see why.")));
+    }
+
     /** What stands in the way of a table's readers. Its rejects share its fate. */
     synchronized Map<Slice, Obstacle> to(TableName table) {
         return table(table.owner()).entrySet().stream()

@@ -84,7 +84,7 @@ public record Order(
                                 from,
                                 to,
                                 effort,
-                                new Scope.Pins(own, unpin),
+                                new Scope.Pins(own, unpin, Set.of()),
                                 Set.of()));
             }
         }

@@ -3,8 +3,10 @@ package dev.varve.run;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.Session;
+import dev.varve.maintain.ChangeFeed;
 import dev.varve.maintain.Part;
 import dev.varve.maintain.Reshape;
+import dev.varve.maintain.RowDiff;
 import dev.varve.maintain.Workbench;
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
@@ -59,7 +61,8 @@ record Revision(
 
     private void commit(Workbench bench, Definition definition, Optional<Recipe> recipe) {
         TableSnapshot base = bench.lake().snapshot(definition.name());
-        Optional<Commit> rows = prepare(bench, base, layout(definition, base), slices, removed);
+        Optional<Commit> rows =
+                prepare(bench, base, layout(definition, base), slices, removed, RowDiff.keyOf(definition));
         rows.ifPresent(commit -> extras.accept(commit.keepRecipes(recipes(base.state(), recipe))));
         TableSnapshot quarantine = bench.lake().snapshot(definition.name().rejects());
         if (definition.quarantines() || quarantine.exists()) {
@@ -81,7 +84,7 @@ record Revision(
                                             || base.state().receipt(slice).isEmpty()))
                             || slice.grain() != grain)
                     .toList();
-            prepare(bench, quarantine, layout, rejects, stale)
+            prepare(bench, quarantine, layout, rejects, stale, List.of())
                     .filter(commit -> !commit.isEmpty())
                     .ifPresent(bench.lake()::commit);
         }
@@ -122,7 +125,8 @@ record Revision(
             TableSnapshot base,
             TableDefinition wanted,
             List<Written> written,
-            Collection<Slice> gone) {
+            Collection<Slice> gone,
+            List<String> key) {
         if (!base.exists() && written.isEmpty()) {
             return Optional.empty();
         }
@@ -140,6 +144,7 @@ record Revision(
                 wanted.properties(),
                 wanted.description());
         Commit commit = reshape.apply(new Commit(base, operation), next, staying, parts);
+        ChangeFeed.recordDifference(bench, commit, key);
         if (!base.exists() || !next.schema().addsTo(base.schema())) {
             commit.newGeneration();
         }

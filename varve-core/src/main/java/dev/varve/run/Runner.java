@@ -7,6 +7,7 @@ import dev.varve.plan.Scope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
+import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
@@ -24,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /** Loads what is new and builds what is stale. A table is planned when its inputs are done, so that its plan rests on facts. */
 public final class Runner {
@@ -41,26 +42,47 @@ public final class Runner {
     /** @param workspace nothing may have been read through it yet, since the lake can change until it is this run's turn */
     public static void run(Workspace workspace, Order order, Journal journal, Listener listener) {
         Selectors.select(workspace.project(), order.selectors());
-        try (Storage.Lease lease = workspace.storage().lease(listener::waiting)) {
-            workspace.check();
+        with(workspace, order.jobs(), journal, listener, runner -> {
             Map<TableName, Scope> scopes = order.scopes(workspace);
             journal.orderBy(scopes.keySet());
-            ExecutorService slices = Executors.newFixedThreadPool(order.jobs());
             ExecutorService tables = Executors.newFixedThreadPool(order.jobs());
             try {
-                new Runner(new Run(
-                                workspace,
-                                lease.scratch(),
-                                journal,
-                                Obstacles.of(workspace),
-                                listener,
-                                slices,
-                                order.jobs()))
-                        .all(scopes, tables);
+                runner.all(scopes, tables);
             } finally {
-                Stream.of(tables, slices).forEach(Runner::stop);
+                stop(tables);
+            }
+            return journal;
+        });
+    }
+
+    /** Takes the lake's lock for some work, and notes the failures that it leaves. */
+    static <T> T with(Workspace workspace, int jobs, Journal journal, Listener listener, Function<Runner, T> work) {
+        try (Storage.Lease lease = workspace.storage().lease(listener::waiting)) {
+            workspace.check();
+            ExecutorService slices = Executors.newFixedThreadPool(jobs);
+            try {
+                Runner runner = new Runner(
+                        new Run(workspace, lease.scratch(), journal, Obstacles.of(workspace), listener, slices, jobs));
+                T result = work.apply(runner);
+                runner.run.obstacles().save(runner.planning.notes());
+                return result;
+            } finally {
+                stop(slices);
             }
         }
+    }
+
+    Run run() {
+        return run;
+    }
+
+    Planning planning() {
+        return planning;
+    }
+
+    /** Brings one table up to date. What goes wrong goes into the journal. */
+    void update(Definition definition, Scope scope) {
+        attempt(definition, () -> planAndDo(definition, scope));
     }
 
     /** Nothing may still write to the scratch folder when the lease ends. */
@@ -82,15 +104,12 @@ public final class Runner {
             Scope scope = scopes.get(definition.name());
             done.put(
                     definition.name(),
-                    scope == null
-                            ? inputs
-                            : inputs.thenRunAsync(() -> attempt(definition, () -> update(definition, scope)), threads));
+                    scope == null ? inputs : inputs.thenRunAsync(() -> update(definition, scope), threads));
         }
         Run.await(CompletableFuture.allOf(done.values().toArray(CompletableFuture<?>[]::new)));
         scopes.forEach((table, scope) -> project.definition(table)
                 .ifPresent(definition ->
                         attempt(definition, () -> new Keeper(planning, scope.today()).drop(run, definition))));
-        run.obstacles().save(planning.notes());
     }
 
     /** The lock keeps Varve's own writers apart. A race that is lost all the same means planning again. */
@@ -108,7 +127,7 @@ public final class Runner {
         }
     }
 
-    private void update(Definition definition, Scope scope) {
+    private void planAndDo(Definition definition, Scope scope) {
         run.obstacles()
                 .clear(
                         definition.name(),
@@ -118,6 +137,8 @@ public final class Runner {
             SourcePlan plan = planning.plan(source, scope);
             heed(plan.warnings(), plan.refusal(), run.journal());
             new SourceRun(run, source, plan).run();
+        } else if (definition instanceof Mount) {
+            run.workspace().stored(definition.name());
         } else if (definition instanceof Model model) {
             Blueprint blueprint = Blueprint.of(run.workspace().project(), model);
             ModelPlan plan = planning.plan(blueprint, scope);

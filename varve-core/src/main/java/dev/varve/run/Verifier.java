@@ -13,6 +13,7 @@ import dev.varve.project.Model;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.storage.Scratch;
+import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Failure;
 import dev.varve.value.Grain;
@@ -93,7 +94,9 @@ public final class Verifier {
 
     private List<Check> checks(Definition definition) {
         try {
-            return definition instanceof Source source ? checks(source) : checks((Model) definition);
+            return definition instanceof Source source
+                    ? checks(source)
+                    : definition instanceof Model model ? checks(model) : List.of();
         } catch (Failure e) {
             return List.of(new Check(definition, Slice.WHOLE, bench -> {
                 throw e;
@@ -167,11 +170,22 @@ public final class Verifier {
         return slices.stream().map(slice -> new Check(table, slice, bench -> Optional.of("it should not be there")));
     }
 
-    static Optional<String> compare(Workbench bench, TableSnapshot table, Slice slice, Supplier<Product> again) {
-        if (table.state().receipt(slice).isEmpty()) {
-            return Optional.of("it is missing");
-        }
-        Product product = again.get();
+    private static Optional<String> compare(
+            Workbench bench, TableSnapshot table, Slice slice, Supplier<Product> again) {
+        return table.state().receipt(slice).isEmpty()
+                ? Optional.of("it is missing")
+                : compare(
+                        bench,
+                        table,
+                        table.schema().has(SystemColumns.SLICE) ? table.files(slice) : table.files(),
+                        slice,
+                        again.get());
+    }
+
+    /** @param files those that hold the slice, which an scd2 holds as the stretches that cover it */
+    static Optional<String> compare(
+            Workbench bench, TableSnapshot table, List<DataFile> files, Slice slice, Product product) {
+        Relation stored = bench.scan(table, files);
         try {
             Relation fresh = bench.session()
                     .scan(Scan.of(
@@ -184,16 +198,12 @@ public final class Verifier {
             Relation expected = product.rows().untouched().isEmpty()
                     ? fresh
                     : fresh.plus(bench.scan(table, product.rows().untouched()).as(fresh.schema()));
-            return Comparison.difference(bench.session(), stored(bench, table, slice), expected);
+            return Comparison.difference(
+                    bench.session(),
+                    slice.isWhole() || table.schema().has(SystemColumns.SLICE) ? stored : Stretches.at(slice, stored),
+                    expected);
         } finally {
             product.discard();
         }
-    }
-
-    /** The rows of a slice, which an scd2 holds as the stretches that cover it. */
-    static Relation stored(Workbench bench, TableSnapshot table, Slice slice) {
-        return slice.isWhole() || table.schema().has(SystemColumns.SLICE)
-                ? bench.scan(table, table.files(slice))
-                : Stretches.at(slice, bench.scan(table, table.files()));
     }
 }

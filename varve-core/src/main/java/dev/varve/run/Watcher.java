@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.ingest.Lister;
 import dev.varve.project.FilePattern;
+import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
 import dev.varve.value.TableName;
@@ -31,8 +32,12 @@ public final class Watcher {
                         : Stream.empty());
         Stream<TableName> free = project.models().stream()
                 .flatMap(model -> model.references().keySet().stream())
-                .filter(table -> project.writerOf(table).isEmpty());
-        return Stream.concat(patterns.map(workspace.lister()::fingerprint), free.map(workspace.lake()::fingerprint))
+                .filter(table -> project.writerOf(table)
+                        .filter(writer -> !(writer instanceof Mount))
+                        .isEmpty());
+        return Stream.concat(
+                        patterns.map(workspace.lister()::fingerprint),
+                        free.map(table -> workspace.lake().folder(table).fingerprint()))
                 .collect(joining("", workspace.today().toString(), ""));
     }
 }

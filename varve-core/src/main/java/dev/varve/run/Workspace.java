@@ -1,26 +1,33 @@
 package dev.varve.run;
 
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.engine.Engine;
 import dev.varve.engine.Session;
 import dev.varve.ingest.Lister;
+import dev.varve.maintain.Moments;
 import dev.varve.maintain.Ownership;
 import dev.varve.maintain.Workbench;
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
+import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
+import dev.varve.table.DataFile;
 import dev.varve.table.Lake;
 import dev.varve.table.TableSnapshot;
+import dev.varve.table.Tags;
 import dev.varve.value.Failure;
 import dev.varve.value.Mistake;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -32,7 +39,23 @@ import java.util.stream.Stream;
 public record Workspace(Project project, Storage storage, Lake lake, Engine engine) {
     public static Workspace of(Project project, Engine engine, Consumer<String> warnings) {
         Storage storage = new LocalStorage(project.root().resolve(project.lake()));
-        return new Workspace(project, storage, new Lake(storage, warnings), engine);
+        return of(project, storage, engine, warnings);
+    }
+
+    public static Workspace of(Project project, Storage storage, Engine engine, Consumer<String> warnings) {
+        Map<TableName, Storage> mounts = project.definitions().values().stream()
+                .filter(Mount.class::isInstance)
+                .map(Mount.class::cast)
+                .collect(toMap(
+                        Mount::name, mount -> new LocalStorage(project.root().resolve(mount.location()))));
+        return new Workspace(project, storage, new Lake(storage, mounts, warnings), engine);
+    }
+
+    /** @param specifications as {@code --at} takes them */
+    public Moments moments(List<String> specifications) {
+        Moments moments = new Moments(lake, new Tags(storage), zone(), specifications);
+        moments.named().forEach(this::stored);
+        return moments;
     }
 
     public ZoneId zone() {
@@ -58,6 +81,23 @@ public record Workspace(Project project, Storage storage, Lake lake, Engine engi
         }
     }
 
+    /** By the statistics, and by counting where another tool wrote none. */
+    public long rows(TableSnapshot table) {
+        List<DataFile> unknown = table.files().stream()
+                .filter(file -> file.statistics().isEmpty())
+                .toList();
+        try (Session session = session()) {
+            return table.files().stream().mapToLong(DataFile::rows).sum()
+                    + (unknown.isEmpty()
+                            ? 0
+                            : session.query("SELECT count(*) FROM "
+                                            + session.scan(lake.scan(table, unknown))
+                                                    .from())
+                                    .get(0)
+                                    .number(0));
+        }
+    }
+
     /** Every table that the project defines or the lake holds. */
     public SortedSet<TableName> tables() {
         return Stream.concat(project.definitions().keySet().stream(), lake.tables().stream())
@@ -73,6 +113,10 @@ public record Workspace(Project project, Storage storage, Lake lake, Engine engi
         TableSnapshot snapshot = lake.snapshot(table);
         if (snapshot.exists()) {
             return snapshot;
+        }
+        if (project.definitions().get(table) instanceof Mount mount) {
+            throw new Failure("%s: there is no Delta table in %s."
+                    .formatted(mount.place(), lake.folder(table).location()));
         }
         if (project.writerOf(table).isPresent()) {
             throw new Failure(table + " has not been written yet. See varve status, or use varve run.");
@@ -103,12 +147,16 @@ public record Workspace(Project project, Storage storage, Lake lake, Engine engi
             });
         }
         for (Definition definition : project.definitions().values()) {
-            Ownership.conflict(definition, lake.snapshot(definition.name())).ifPresent(what -> {
-                throw definition
-                        .place()
-                        .mistake("the lake already holds %s as %s. Choose another name, or remove it with DROP TABLE."
-                                .formatted(definition.name(), what));
-            });
+            Optional.of(definition)
+                    .filter(own -> !(own instanceof Mount))
+                    .flatMap(own -> Ownership.conflict(own, lake.snapshot(own.name())))
+                    .ifPresent(what -> {
+                        throw definition
+                                .place()
+                                .mistake(
+                                        "the lake already holds %s as %s. Choose another name, or remove it with DROP TABLE."
+                                                .formatted(definition.name(), what));
+                    });
         }
     }
 }

@@ -4,16 +4,22 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.value.Digest;
+import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
 import dev.varve.value.Receipt;
 import dev.varve.value.Recipe;
+import dev.varve.value.Scan;
 import dev.varve.value.Slice;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 
 /** The changes that will become a table's next version, all at once or not at all. */
@@ -22,10 +28,14 @@ public final class Commit {
     private final String operation;
     private final Instant time = Instant.now();
     private final Map<String, String> parameters = new LinkedHashMap<>();
-    private final Map<DataFile, ParquetFile> added = new LinkedHashMap<>();
+    private final Map<String, String> metrics = new LinkedHashMap<>();
+    private final Map<DataFile, ParquetFile> written = new LinkedHashMap<>();
+    private final Set<DataFile> added = new LinkedHashSet<>();
     private final Set<DataFile> removed = new LinkedHashSet<>();
+    private final Set<DataFile> changes = new LinkedHashSet<>();
     private final Map<String, String> domains;
     private TableDefinition definition;
+    private boolean changesRows = true;
 
     /** @param operation what the table's history will call this commit */
     public Commit(TableSnapshot base, String operation) {
@@ -40,21 +50,69 @@ public final class Commit {
         return this;
     }
 
+    public Commit metric(String name, long value) {
+        metrics.put(name, String.valueOf(value));
+        return this;
+    }
+
     public Commit define(TableDefinition next) {
         definition = next;
         return this;
     }
 
     public Commit add(ParquetFile file, Partition partition) {
-        if (file.rows() > 0) {
-            added.put(DataFile.of(file, partition, time), file);
-        }
+        return file.rows() == 0 ? this : add(DataFile.of(file, "", partition, time), file);
+    }
+
+    private Commit add(DataFile named, ParquetFile file) {
+        written.put(named, file);
+        added.add(named);
         return this;
     }
 
     public Commit remove(Collection<DataFile> files) {
         removed.addAll(files);
         return this;
+    }
+
+    /** Adds rows of the change feed. Once there is such a file, even an empty one, readers of the feed take only these. */
+    public Commit addChanges(ParquetFile file, Partition partition) {
+        DataFile named = DataFile.of(file, "_change_data/", partition, time);
+        written.put(named, file);
+        changes.add(named);
+        return this;
+    }
+
+    /** Puts the same rows into other files of their partition. The new files weigh what the old ones did, so no reader goes stale. */
+    public Commit repack(List<DataFile> old, List<ParquetFile> packed, Map<String, String> tags) {
+        changesRows = false;
+        long rest = old.stream().mapToLong(DataFile::weight).sum();
+        for (int i = 0; i < packed.size(); i++) {
+            DataFile named = DataFile.of(
+                    packed.get(i),
+                    "",
+                    new Partition(definition.partitionColumns(), old.get(0).partition()),
+                    time);
+            long weight = i == packed.size() - 1 ? rest : named.weight();
+            rest -= weight;
+            Map<String, String> all = new TreeMap<>(tags);
+            all.put(DataFile.WEIGHT, String.valueOf(weight));
+            add(named.tagged(all), packed.get(i));
+        }
+        return remove(old);
+    }
+
+    /** Makes the table what it was in an older version, receipts included. Erasures stay in force. */
+    public Commit restore(TableSnapshot older) {
+        base.files().stream()
+                .filter(file -> !older.filesByPath().containsKey(file.path()))
+                .forEach(removed::add);
+        older.files().stream()
+                .filter(file -> !base.filesByPath().containsKey(file.path()))
+                .forEach(added::add);
+        domains.keySet().removeIf(domain -> !domain.equals(Domains.ERASURES));
+        older.domains().forEach(domains::putIfAbsent);
+        return define(older.definition());
     }
 
     public Commit put(Receipt receipt) {
@@ -81,6 +139,11 @@ public final class Commit {
         return this;
     }
 
+    public Commit recordErasures(JsonNode erasures) {
+        domains.put(Domains.ERASURES, Domains.envelope().set("erased", erasures).toString());
+        return this;
+    }
+
     /** For a free table whose rows are all replaced: its files may be loaded again, and its columns are no longer intake's. */
     public Commit forgetLoads() {
         domains.remove(Domains.COLUMNS);
@@ -102,8 +165,36 @@ public final class Commit {
                 && domains.equals(base.domains());
     }
 
-    TableSnapshot base() {
+    public TableSnapshot base() {
         return base;
+    }
+
+    public TableDefinition definition() {
+        return definition;
+    }
+
+    public Set<DataFile> removed() {
+        return Collections.unmodifiableSet(removed);
+    }
+
+    /** The rows that were written for this commit, where they lie until it is made. */
+    public Scan newRows() {
+        return new Scan(
+                definition.schema(),
+                definition.partitionColumns(),
+                written.entrySet().stream()
+                        .filter(file -> added.contains(file.getKey()))
+                        .map(file -> new Scan.File(
+                                file.getValue().path(), file.getKey().partition()))
+                        .toList());
+    }
+
+    void check() {
+        base.checkWritable();
+        if (base.definition().isAppendOnly() && changesRows && !removed.isEmpty()) {
+            throw new Failure("%s is append-only. To change its rows, first set its property %s to false."
+                    .formatted(base.name(), TableDefinition.APPEND_ONLY));
+        }
     }
 
     long version() {
@@ -118,32 +209,41 @@ public final class Commit {
         return time;
     }
 
+    boolean changesRows() {
+        return changesRows;
+    }
+
     Map<String, String> parameters() {
         return parameters;
     }
 
-    Map<DataFile, ParquetFile> added() {
+    Map<String, String> metrics() {
+        return metrics;
+    }
+
+    Map<DataFile, ParquetFile> written() {
+        return written;
+    }
+
+    Set<DataFile> added() {
         return added;
     }
 
-    Set<DataFile> removed() {
-        return removed;
+    Set<DataFile> changes() {
+        return changes;
     }
 
     /** The table as it will be. */
     TableSnapshot result() {
         TableSnapshot.Identity before = base.identity();
-        Protocol protocol =
-                domains.isEmpty() ? before.protocol() : before.protocol().withDomains();
-        if (definition.hasChangeFeed()) {
-            protocol = protocol.withChangeFeed();
-        }
-        TableSnapshot.Identity identity = base.exists()
-                ? new TableSnapshot.Identity(before.id(), before.created(), protocol)
-                : new TableSnapshot.Identity(UUID.randomUUID().toString(), time.toEpochMilli(), protocol);
+        TableSnapshot.Identity identity = new TableSnapshot.Identity(
+                base.exists() ? before.id() : UUID.randomUUID().toString(),
+                base.exists() ? before.created() : time.toEpochMilli(),
+                before.protocol().allowing(definition, domains.keySet()),
+                Optional.empty());
         Map<String, DataFile> files = new LinkedHashMap<>(base.filesByPath());
         removed.forEach(file -> files.remove(file.path()));
-        added.keySet().forEach(file -> files.put(file.path(), file));
+        added.forEach(file -> files.put(file.path(), file));
         return new TableSnapshot(
                 base.name(), version(), identity, definition, files, new LinkedHashMap<>(domains), base);
     }

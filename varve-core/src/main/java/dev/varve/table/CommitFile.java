@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.value.Json;
-import dev.varve.value.ParquetFile;
 import java.util.UUID;
 
 /** Spells a commit as the lines of a Delta log entry. */
@@ -38,17 +37,34 @@ final class CommitFile {
             file.line(
                     "remove",
                     fileAction(removed, before)
+                            .put("dataChange", commit.changesRows())
                             .put("deletionTimestamp", commit.time().toEpochMilli())
                             .put("extendedFileMetadata", true));
         }
-        for (DataFile added : commit.added().keySet()) {
-            file.line(
-                    "add",
-                    fileAction(added, after)
-                            .put("modificationTime", added.modified())
-                            .put("stats", added.statistics()));
-        }
+        commit.added().forEach(added -> file.line("add", add(added, after).put("dataChange", commit.changesRows())));
+        commit.changes()
+                .forEach(changes -> file.line("cdc", fileAction(changes, after).put("dataChange", false)));
         return file.lines.toString().getBytes(UTF_8);
+    }
+
+    /** A first entry that would make a table just like this one. */
+    static byte[] whole(TableSnapshot table) {
+        CommitFile file = new CommitFile();
+        file.line("protocol", protocol(table.identity().protocol()));
+        file.line("metaData", metadata(table));
+        table.domains()
+                .forEach((domain, text) ->
+                        file.line("domainMetadata", domain(domain, text).put("removed", false)));
+        table.files().forEach(added -> file.line("add", add(added, table).put("dataChange", false)));
+        return file.lines.toString().getBytes(UTF_8);
+    }
+
+    private static ObjectNode add(DataFile file, TableSnapshot table) {
+        ObjectNode json = fileAction(file, table).put("modificationTime", file.modified());
+        if (!file.statistics().isEmpty()) {
+            json.put("stats", file.statistics());
+        }
+        return file.tags().isEmpty() ? json : json.set("tags", Json.object(file.tags()));
     }
 
     private void line(String action, ObjectNode body) {
@@ -72,15 +88,16 @@ final class CommitFile {
                 .put("numFiles", String.valueOf(commit.added().size()))
                 .put(
                         "numOutputRows",
-                        String.valueOf(commit.added().values().stream()
-                                .mapToLong(ParquetFile::rows)
+                        String.valueOf(commit.added().stream()
+                                .mapToLong(DataFile::rows)
                                 .sum()))
                 .put("numRemovedFiles", String.valueOf(commit.removed().size()))
                 .put(
                         "numRemovedRows",
                         String.valueOf(commit.removed().stream()
                                 .mapToLong(DataFile::rows)
-                                .sum()));
+                                .sum()))
+                .setAll(Json.object(commit.metrics()));
         return json;
     }
 
@@ -113,8 +130,7 @@ final class CommitFile {
     }
 
     private static ObjectNode fileAction(DataFile file, TableSnapshot table) {
-        ObjectNode json =
-                Json.object().put("path", file.path()).put("size", file.size()).put("dataChange", true);
+        ObjectNode json = Json.object().put("path", file.path()).put("size", file.size());
         ObjectNode values = json.putObject("partitionValues");
         table.definition()
                 .partitionColumns()

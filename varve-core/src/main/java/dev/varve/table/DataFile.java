@@ -3,14 +3,19 @@ package dev.varve.table;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.table.kernel.Replay;
+import dev.varve.value.Digest;
+import dev.varve.value.Failure;
 import dev.varve.value.Json;
 import dev.varve.value.ParquetFile;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 
 /**
  * A Parquet file of a table, as its {@code add} action gives it.
@@ -19,30 +24,73 @@ import java.util.UUID;
  * @param partition partition values in the protocol's spelling; a null value is left out
  * @param statistics the protocol's JSON, or empty
  */
-public record DataFile(String path, Map<String, String> partition, long size, long modified, String statistics) {
+public record DataFile(
+        String path,
+        Map<String, String> partition,
+        long size,
+        long modified,
+        String statistics,
+        Map<String, String> tags,
+        Optional<Replay.Deletions> deletions) {
+    /** The tag of a file that holds other files' rows, which says what it counts for in the table's content. */
+    static final String WEIGHT = "varve.weight";
+
+    private static final Pattern OURS = Pattern.compile("(.*/)?part-[0-9a-f-]{36}\\.parquet");
 
     /** Names a written file for its place in a table. */
-    static DataFile of(ParquetFile file, Partition partition, Instant now) {
-        String key = partition.folder() + "part-" + UUID.randomUUID() + ".parquet";
+    static DataFile of(ParquetFile file, String folder, Partition partition, Instant now) {
+        String key = folder + partition.folder() + "part-" + UUID.randomUUID() + ".parquet";
         try {
             return new DataFile(
                     new URI(null, null, key, null).toASCIIString(),
                     partition.values(),
                     file.size(),
                     now.toEpochMilli(),
-                    FileStatistics.json(file));
+                    FileStatistics.json(file),
+                    Map.of(),
+                    Optional.empty());
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
         }
     }
 
-    /** The path below the table's folder. */
-    public String key() {
-        return requireNonNull(URI.create(path).getPath());
+    /** A file of which only the place is known. */
+    public static DataFile at(String path, Map<String, String> partition) {
+        return new DataFile(path, partition, 0, 0, "", Map.of(), Optional.empty());
     }
 
+    DataFile tagged(Map<String, String> others) {
+        return new DataFile(path, partition, size, modified, statistics, others, deletions);
+    }
+
+    /** The path below the table's folder. */
+    public String key() {
+        URI uri = URI.create(path);
+        if (uri.isAbsolute() || path.startsWith("/")) {
+            throw new Failure(
+                    "The table has a file outside its folder, as a shallow clone does, and Varve does not follow such paths: "
+                            + path);
+        }
+        return requireNonNull(uri.getPath());
+    }
+
+    public static boolean isOurs(String path) {
+        return OURS.matcher(path).matches();
+    }
+
+    /** The sum of these over a table stands for its rows, however they are packed into files. */
+    long weight() {
+        return tags.containsKey(WEIGHT)
+                ? Long.parseLong(tags.get(WEIGHT))
+                : Digest.summand(path, deletions.map(Replay.Deletions::id).orElse(""));
+    }
+
+    /** 0 if the statistics do not say. */
     public long rows() {
-        return parsedStatistics().path("numRecords").asLong();
+        return statistics.isEmpty()
+                ? 0
+                : parsedStatistics().path("numRecords").asLong()
+                        - deletions.map(Replay.Deletions::count).orElse(0L);
     }
 
     /** Whether the statistics leave room for a value in the column. */
@@ -57,14 +105,20 @@ public record DataFile(String path, Map<String, String> partition, long size, lo
 
     /** The column's upper bound, if the statistics give one and the column has no nulls. */
     public Optional<String> maxWithoutNulls(String column) {
-        JsonNode parsed = parsedStatistics();
-        return parsed.path("nullCount").path(column).asLong(1) == 0
-                ? Json.optional(parsed.path("maxValues"), column, max -> max)
+        return parsedStatistics().path("nullCount").path(column).asLong(1) == 0
+                ? max(column).map(JsonNode::asText)
                 : Optional.empty();
     }
 
     Optional<JsonNode> max(String column) {
         return Optional.ofNullable(parsedStatistics().path("maxValues").get(column));
+    }
+
+    /** The column's lower and upper bound. */
+    Optional<List<String>> range(String column) {
+        JsonNode parsed = parsedStatistics();
+        return Json.optional(parsed.path("minValues"), column, min -> min)
+                .flatMap(min -> Json.optional(parsed.path("maxValues"), column, max -> List.of(min, max)));
     }
 
     private JsonNode parsedStatistics() {

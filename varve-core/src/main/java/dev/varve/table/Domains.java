@@ -25,6 +25,8 @@ final class Domains {
     static final String GENERATION = "varve.generation";
     static final String COLUMNS = "varve.columns";
 
+    static final String ERASURES = "varve.erasures";
+
     private static final int FORMAT = 1;
 
     private Domains() {}
@@ -44,13 +46,15 @@ final class Domains {
     }
 
     static String write(Recipe recipe) {
-        return envelope().set("parts", Json.object(recipe.parts())).toString();
+        return envelope()
+                .<ObjectNode>set("parts", Json.object(recipe.parts()))
+                .set("details", recipe.details())
+                .toString();
     }
 
     static Recipe recipe(String domain, String configuration) {
-        return new Recipe(
-                domain.substring(RECIPE.length()),
-                Json.texts(open(domain, configuration).path("parts")));
+        JsonNode json = open(domain, configuration);
+        return new Recipe(domain.substring(RECIPE.length()), Json.texts(json.path("parts")), json.path("details"));
     }
 
     static String write(Receipt receipt) {

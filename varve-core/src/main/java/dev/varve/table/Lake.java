@@ -1,69 +1,70 @@
 package dev.varve.table;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.storage.Storage;
-import dev.varve.table.kernel.KernelLog;
 import dev.varve.table.kernel.Replay;
-import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.Scan;
 import dev.varve.value.TableName;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 /**
  * The tables of a lake, as one command sees them. A table is read once, and then follows the commits made here.
  * Safe for use by several threads, if each table has one writer.
  */
 public final class Lake {
-    private static final int CHECKPOINT_INTERVAL = 10;
-    private static final String LOG = "/_delta_log";
-    private static final Pattern COMMIT = Pattern.compile(".*/(\\d{20})\\.json");
-
     private record Version(TableName table, long number) {}
 
     private final Storage storage;
-    private final KernelLog kernel;
+    private final Map<TableName, Storage> mounts;
     private final Consumer<String> warnings;
     private final Map<TableName, TableSnapshot> current = new ConcurrentHashMap<>();
     private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
 
-    public Lake(Storage storage, Consumer<String> warnings) {
+    /** @param mounts other people's tables, each at the root of its storage. They are only read */
+    public Lake(Storage storage, Map<TableName, Storage> mounts, Consumer<String> warnings) {
         this.storage = storage;
-        this.kernel = new KernelLog(storage);
+        this.mounts = mounts;
         this.warnings = warnings;
     }
 
     /** The one place that knows where a table lives. */
-    private static String folder(TableName table) {
-        return table.schema() + "/" + table.table();
+    public TableFolder folder(TableName table) {
+        Storage mount = mounts.get(table);
+        return mount == null
+                ? new TableFolder(storage, table.schema() + "/" + table.table())
+                : new TableFolder(mount, ".");
     }
 
-    public String location(TableName table) {
-        return storage.location(folder(table));
-    }
-
-    public List<TableName> tables() {
+    /** Every folder in which a table could be, or could have been about to be. */
+    public List<TableName> folders() {
         return storage.folders("").stream()
                 .flatMap(schema -> storage.folders(schema).stream()
-                        .flatMap(table -> TableName.tryParse(schema + "." + table).stream()))
-                .filter(table -> storage.folders(folder(table)).contains(LOG.substring(1)))
+                        .flatMap(table -> TableName.tryParse(schema + "." + table)
+                                .filter(name -> name.schema().equals(schema)
+                                        && name.table().equals(table))
+                                .stream()))
+                .filter(table -> !mounts.containsKey(table))
                 .sorted()
                 .toList();
+    }
+
+    /** The lake's own tables. */
+    public List<TableName> tables() {
+        return folders().stream().filter(table -> folder(table).hasLog()).toList();
     }
 
     public TableSnapshot snapshot(TableName table) {
@@ -71,9 +72,7 @@ public final class Lake {
         if (known != null) {
             return known;
         }
-        TableSnapshot read = storage.folders(folder(table)).contains(LOG.substring(1))
-                ? read(table, OptionalLong.empty())
-                : TableSnapshot.absent(table);
+        TableSnapshot read = folder(table).hasLog() ? read(table, OptionalLong.empty()) : TableSnapshot.absent(table);
         return requireNonNullElse(current.putIfAbsent(table, read), read);
     }
 
@@ -85,34 +84,61 @@ public final class Lake {
         if (version > latest.version()) {
             throw new Failure("%s has no version %d. See varve history %s.".formatted(table, version, table));
         }
-        return version < 0
-                ? TableSnapshot.absent(table)
-                : past.computeIfAbsent(new Version(table, version), key -> read(table, OptionalLong.of(version)));
+        if (version < 0) {
+            return TableSnapshot.absent(table);
+        }
+        try {
+            return past.computeIfAbsent(new Version(table, version), key -> read(table, OptionalLong.of(version)));
+        } catch (Failure e) {
+            throw LongStream.rangeClosed(0, version).allMatch(folder(table).versions()::contains)
+                    ? e
+                    : gone(table, version);
+        }
+    }
+
+    /** A version whose rows can still be read. */
+    public TableSnapshot readable(TableName table, long version) {
+        TableSnapshot snapshot = snapshot(table, version);
+        if (version != snapshot(table).version() && !snapshot.files().stream().allMatch(folder(table)::has)) {
+            throw gone(table, version);
+        }
+        return snapshot;
+    }
+
+    public static Failure gone(TableName table, long version) {
+        return new Failure(
+                "Version %d of %s is gone: vacuum or erase has removed it. Choose a later one; a tag protects a version from vacuum."
+                        .formatted(version, table));
     }
 
     /** Some files of a table, as an engine needs to know them. */
     public Scan scan(TableSnapshot table, Collection<DataFile> files) {
+        TableFolder folder = folder(table.name());
+        Scan.Physical physical = table.physical();
+        List<String> partitionColumns = table.definition().partitionColumns();
+        Map<String, String> logical = partitionColumns.stream()
+                .collect(toMap(
+                        name -> physical.schema()
+                                .columns()
+                                .get(table.schema().names().indexOf(name))
+                                .name(),
+                        name -> name));
         return new Scan(
                 table.schema(),
-                table.definition().partitionColumns(),
+                partitionColumns,
                 files.stream()
                         .map(file -> new Scan.File(
-                                storage.readable(folder(table.name()) + "/" + file.key()), file.partition()))
-                        .toList());
-    }
-
-    /** Newest first, as far back as the log goes. */
-    public List<LogEntry> history(TableName table) {
-        Deque<LogEntry> history = new ArrayDeque<>();
-        for (Storage.Entry entry : storage.list(folder(table) + LOG, "")) {
-            Matcher commit = COMMIT.matcher(entry.key());
-            if (commit.matches()) {
-                storage.read(entry.key())
-                        .ifPresent(bytes -> history.addFirst(
-                                LogEntry.read(Long.parseLong(commit.group(1)), entry.modified(), bytes)));
-            }
-        }
-        return List.copyOf(history);
+                                folder.path(file.key()),
+                                file.partition().entrySet().stream()
+                                        .collect(toMap(
+                                                value -> logical.getOrDefault(value.getKey(), value.getKey()),
+                                                Map.Entry::getValue)),
+                                file.deletions()
+                                        .map(deletions -> deletions.rows().get())
+                                        .orElse(List.of()),
+                                !DataFile.isOurs(file.path())))
+                        .toList(),
+                physical);
     }
 
     /**
@@ -122,33 +148,27 @@ public final class Lake {
      */
     public TableSnapshot commit(Commit commit) {
         TableName table = commit.base().name();
-        commit.base().identity().protocol().checkWritable(table);
+        commit.check();
+        TableFolder folder = folder(table);
         TableSnapshot result = commit.result();
         Map<String, Path> files = new LinkedHashMap<>();
-        commit.added().forEach((added, file) -> files.put(folder(table) + "/" + added.key(), file.path()));
+        commit.written().forEach((added, file) -> files.put(folder.key(added.key()), file.path()));
         storage.moveIn(files);
         // Until the outcome is known, so is not the table's version.
         current.remove(table);
-        if (!write(
-                folder(table) + LOG + String.format(Locale.ROOT, "/%020d.json", result.version()),
-                CommitFile.of(commit, result))) {
+        if (!write(folder.entryKey(result.version()), CommitFile.of(commit, result))) {
             files.keySet().forEach(storage::delete);
             throw new CommitConflict(table, result.version());
         }
         current.put(table, result);
-        if (result.version() > 0 && result.version() % CHECKPOINT_INTERVAL == 0) {
+        if (result.version() > 0 && result.version() % result.definition().checkpointInterval() == 0) {
             checkpoint(result);
         }
         return result;
     }
 
-    /** A text that changes with each commit to the table. The log is not read. */
-    public String fingerprint(TableName table) {
-        return Digest.of(storage.list(folder(table) + LOG, "").toString());
-    }
-
     public void drop(TableName table) {
-        storage.deleteFolder(folder(table));
+        storage.deleteFolder(table.schema() + "/" + table.table());
         current.remove(table);
     }
 
@@ -167,7 +187,7 @@ public final class Lake {
 
     private void checkpoint(TableSnapshot table) {
         try {
-            kernel.checkpoint(folder(table.name()), table.version());
+            folder(table.name()).kernel().checkpoint(table.version());
         } catch (Failure e) {
             warnings.accept("%s: version %d is committed, but has no checkpoint. %s"
                     .formatted(table.name(), table.version(), e.getMessage()));
@@ -175,9 +195,11 @@ public final class Lake {
     }
 
     private TableSnapshot read(TableName table, OptionalLong version) {
-        return kernel.replay(folder(table), version)
+        return folder(table)
+                .kernel()
+                .replay(version)
                 .map(log -> {
-                    Protocol protocol = new Protocol(log.readerVersion(), log.writerVersion(), log.writerFeatures());
+                    Protocol protocol = Protocol.of(log);
                     protocol.checkReadable(table);
                     Map<String, DataFile> files = new LinkedHashMap<>();
                     log.files().stream()
@@ -189,19 +211,25 @@ public final class Lake {
                                             file.partition(),
                                             file.size(),
                                             file.modified(),
-                                            file.statistics())));
+                                            file.statistics(),
+                                            file.tags(),
+                                            file.deletions())));
                     TableDefinition definition = new TableDefinition(
                             DeltaSchema.read(log.schema()),
                             log.partitionColumns(),
                             log.properties(),
                             log.description());
+                    Optional<Scan.Physical> physical = Optional.of(DeltaSchema.physical(
+                                    log.schema(), log.properties().getOrDefault("delta.columnMapping.mode", "none")))
+                            .filter(mapped -> protocol.readerVersion() > 1);
+                    // Another lake's receipts speak of another project.
                     return new TableSnapshot(
                             table,
                             log.version(),
-                            new TableSnapshot.Identity(log.id(), log.created(), protocol),
+                            new TableSnapshot.Identity(log.id(), log.created(), protocol, physical),
                             definition,
                             files,
-                            log.domains(),
+                            mounts.containsKey(table) ? Map.of() : log.domains(),
                             current.get(table));
                 })
                 .orElseGet(() -> TableSnapshot.absent(table));

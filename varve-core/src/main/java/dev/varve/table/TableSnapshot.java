@@ -1,10 +1,14 @@
 package dev.varve.table;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.value.Column;
 import dev.varve.value.Digest;
 import dev.varve.value.Receipt;
 import dev.varve.value.Recipe;
 import dev.varve.value.Scalar;
+import dev.varve.value.Scan;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.SystemColumns;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +39,12 @@ public final class TableSnapshot {
     private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
     private final TableState state;
 
-    /** What stays the same from one version to the next, short of an upgrade. */
-    record Identity(String id, long created, Protocol protocol) {}
+    /**
+     * What Varve's own commits leave as it is, short of an upgrade.
+     *
+     * @param physical how the files spell the columns, if not as the schema does
+     */
+    record Identity(String id, long created, Protocol protocol, Optional<Scan.Physical> physical) {}
 
     /** @param previous an earlier version, whose receipts need not be parsed again */
     TableSnapshot(
@@ -62,7 +71,13 @@ public final class TableSnapshot {
 
     static TableSnapshot absent(TableName name) {
         return new TableSnapshot(
-                name, -1, new Identity("", 0, Protocol.PLAIN), TableDefinition.NONE, Map.of(), Map.of(), null);
+                name,
+                -1,
+                new Identity("", 0, Protocol.PLAIN, Optional.empty()),
+                TableDefinition.NONE,
+                Map.of(),
+                Map.of(),
+                null);
     }
 
     public TableName name() {
@@ -132,6 +147,48 @@ public final class TableSnapshot {
         return domain(Domains.COLUMNS).map(json -> json.path("settled"));
     }
 
+    /** What has been erased from a source. */
+    public Optional<JsonNode> erasures() {
+        return domain(Domains.ERASURES).map(json -> json.path("erased"));
+    }
+
+    /** Refuses, by its name, a feature that Varve's commits would not honour. */
+    public void checkWritable() {
+        identity.protocol.checkWritable(name);
+    }
+
+    public Slice sliceOf(DataFile file) {
+        String value = file.partition().get(SystemColumns.SLICE);
+        return state.slices().stream()
+                .filter(slice -> value == null
+                        ? slice.isWhole()
+                        : slice.value().toString().equals(value))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** A file's lowest and highest value in a column, as text, where they can be trusted. Other writers round fractions and times inwards. */
+    public Optional<List<String>> bounds(DataFile file, Column column) {
+        String stored = physical()
+                .schema()
+                .columns()
+                .get(schema().columns().indexOf(column))
+                .name();
+        boolean trusted = DataFile.isOurs(file.path())
+                || Set.of(Scalar.BYTE, Scalar.SHORT, Scalar.INTEGER, Scalar.LONG, Scalar.DATE)
+                        .contains(column.type());
+        if (definition.partitionColumns().contains(column.name())) {
+            return Optional.ofNullable(file.partition().get(stored))
+                    .filter(value -> trusted || column.type() == Scalar.STRING)
+                    .map(value -> List.of(value, value));
+        }
+        return file.range(stored).filter(range -> trusted);
+    }
+
+    Scan.Physical physical() {
+        return identity.physical.orElseGet(() -> new Scan.Physical(schema(), Map.of()));
+    }
+
     Identity identity() {
         return identity;
     }
@@ -165,7 +222,10 @@ public final class TableSnapshot {
         });
         if (exists() && !isManaged()) {
             // Any Delta writer may change a free table, so its files stand for its content.
-            String content = Digest.of(files.keySet().stream().sorted().toArray(String[]::new));
+            String content = Digest.of(
+                    String.valueOf(
+                            files.values().stream().mapToLong(DataFile::weight).sum()),
+                    definition.schema().columns().stream().map(Column::toString).collect(joining(",")));
             receipts.put(
                     Slice.WHOLE,
                     new Receipt(

@@ -26,9 +26,10 @@ public sealed interface ColumnType
         return change.apply(this);
     }
 
-    /** The type on disk: what has had no value yet is text. */
+    /** The type on disk: what has had no value yet is text, and every time is an instant. */
     default ColumnType stored() {
-        return mapLeaves(leaf -> leaf == Scalar.UNKNOWN ? Scalar.STRING : leaf);
+        return mapLeaves(leaf ->
+                leaf == Scalar.UNKNOWN ? Scalar.STRING : leaf == Scalar.TIMESTAMP_NTZ ? Scalar.TIMESTAMP : leaf);
     }
 
     /** Whether files written with the other type can stay as they are: it is the same, or lacks only some fields of structs. */

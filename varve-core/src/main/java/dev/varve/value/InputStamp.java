@@ -17,4 +17,14 @@ public record InputStamp(
         String digest,
         Optional<Slice> newest,
         long newestVersion,
-        Optional<Slice> pin) {}
+        Optional<Slice> pin) {
+    /** Joins what stands for the rows to what stands for their columns. */
+    public static String digest(String content, String columns) {
+        return content + "/" + Digest.of(columns).substring(0, Long.BYTES * 2);
+    }
+
+    /** The part of the digest that stands for the rows. */
+    public String content() {
+        return digest.substring(0, digest.indexOf('/'));
+    }
+}

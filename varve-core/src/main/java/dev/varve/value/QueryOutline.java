@@ -1,6 +1,7 @@
 package dev.varve.value;
 
 import java.util.List;
+import java.util.Set;
 
 /** What an engine's parser found in a query. */
 public sealed interface QueryOutline {
@@ -10,8 +11,9 @@ public sealed interface QueryOutline {
      * @param tables the tables that it names, less its own CTEs
      * @param outsideReads the calls that read files or tables which no parser can see
      * @param usesWholeRows whether a new column of an input can change more than the list of output columns
+     * @param aliases the names that it both gives and uses, which a new column of an input would take over
      */
-    record Select(List<Reference> tables, List<Reference> outsideReads, boolean usesWholeRows)
+    record Select(List<Reference> tables, List<Reference> outsideReads, boolean usesWholeRows, Set<String> aliases)
             implements QueryOutline {}
 
     /** Not one valid SELECT. */

@@ -52,6 +52,10 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
         return inputs().stream().filter(input -> input.table().equals(table)).findFirst();
     }
 
+    public boolean hasOtherSettingsThan(String settings) {
+        return origin instanceof Delivered delivered && !delivered.settings().equals(settings);
+    }
+
     public boolean isPinned() {
         return inputs().stream().anyMatch(input -> input.pin().isPresent());
     }

@@ -64,9 +64,11 @@ public record Relation(String select, Schema schema) {
 
     /** The same rows in other columns, by name. A missing column is null, and a value that its new type would change is an error. */
     public Relation as(Schema target) {
-        if (target.equals(schema)) {
-            return this;
-        }
+        return target.equals(schema) ? this : cast(target);
+    }
+
+    /** As {@link #as}, but with a cast of every column. */
+    public Relation cast(Schema target) {
         return new Relation(
                 target.columns().stream()
                         .map(column -> valueFor(column.name(), column) + " AS " + Sql.name(column.name()))

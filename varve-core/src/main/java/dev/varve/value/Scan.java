@@ -10,9 +10,29 @@ import java.util.Map;
  *
  * @param partitionColumns the columns whose values are given here, and are not in the files
  */
-public record Scan(Schema schema, List<String> partitionColumns, List<File> files) {
-    /** @param partition values as text; a null value is left out */
-    public record File(Path path, Map<String, String> partition) {}
+public record Scan(Schema schema, List<String> partitionColumns, List<File> files, Physical physical) {
+    /**
+     * @param partition values as text; a null value is left out
+     * @param deleted the positions of rows that are not to be read, in order
+     * @param foreign whether another tool wrote it, which may spell timestamps in older ways
+     */
+    public record File(Path path, Map<String, String> partition, List<Long> deleted, boolean foreign) {
+        public File(Path path, Map<String, String> partition) {
+            this(path, partition, List.of(), false);
+        }
+    }
+
+    /**
+     * How the files spell the columns.
+     *
+     * @param schema in the same order and shape as the scan's
+     * @param ids Parquet field ids by physical name, where columns go by those
+     */
+    public record Physical(Schema schema, Map<String, Integer> ids) {}
+
+    public Scan(Schema schema, List<String> partitionColumns, List<File> files) {
+        this(schema, partitionColumns, files, new Physical(schema, Map.of()));
+    }
 
     public static Scan of(Schema schema, Collection<ParquetFile> files) {
         return new Scan(
@@ -23,5 +43,14 @@ public record Scan(Schema schema, List<String> partitionColumns, List<File> file
 
     public static Scan of(ParquetFile file) {
         return of(file.schema(), List.of(file));
+    }
+
+    /** With one more column, which the files hold under its own name. */
+    public Scan plus(Column column) {
+        return new Scan(
+                schema.plus(List.of(column)),
+                partitionColumns,
+                files,
+                new Physical(physical.schema.plus(List.of(column)), Map.of()));
     }
 }

@@ -155,6 +155,7 @@ public final class Sql {
             case SHORT -> "SMALLINT";
             case LONG -> "BIGINT";
             case TIMESTAMP -> "TIMESTAMP WITH TIME ZONE";
+            case TIMESTAMP_NTZ -> "TIMESTAMP";
             case BINARY -> "BLOB";
             case BOOLEAN, INTEGER, FLOAT, DOUBLE, DATE -> scalar.name();
         };

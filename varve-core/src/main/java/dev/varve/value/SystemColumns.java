@@ -17,6 +17,11 @@ public final class SystemColumns {
                     new Column("slice", Scalar.STRING),
                     new Column("version", Scalar.LONG)))));
 
+    /** An scd2 adds these. To its readers they are columns like any other. */
+    public static final String VALID_FROM = "_valid_from";
+
+    public static final String VALID_TO = "_valid_to";
+
     /** The columns of a {@code __rejects} table, besides {@code _slice}. */
     public static final Schema REJECTS =
             Schema.of(FILE, ROW, new Column("reason", Scalar.STRING), new Column("raw", Scalar.STRING));

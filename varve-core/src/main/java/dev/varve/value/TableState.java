@@ -1,6 +1,7 @@
 package dev.varve.value;
 
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -37,6 +38,25 @@ public record TableState(
                 .filter(receipt -> !receipt.isDropped())
                 .map(Receipt::slice)
                 .toList();
+    }
+
+    /** The receipt of the given slice, or else of the whole table or its newest slice. */
+    public Receipt require(Optional<Slice> slice) {
+        List<Slice> slices = slices();
+        Optional<Receipt> found = slice.or(() -> slices.contains(Slice.WHOLE)
+                        ? Optional.of(Slice.WHOLE)
+                        : slices.stream().max(Comparator.naturalOrder()))
+                .flatMap(this::receipt);
+        if (found.filter(Receipt::isDropped).isPresent()) {
+            throw new Failure(found.get().slice().in(name) + " was dropped by keep.");
+        }
+        return found.orElseThrow(() -> new Failure("%s has no slice%s. %s"
+                .formatted(
+                        name,
+                        slice.map(wanted -> " " + wanted).orElse("s"),
+                        slices.equals(List.of(Slice.WHOLE))
+                                ? "It is one whole."
+                                : slices.isEmpty() ? "See varve status." : "It has " + Slice.fold(slices) + ".")));
     }
 
     public TableState withReceipts(NavigableMap<Slice, Receipt> others) {

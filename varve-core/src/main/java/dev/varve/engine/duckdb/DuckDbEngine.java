@@ -3,11 +3,13 @@ package dev.varve.engine.duckdb;
 import dev.varve.engine.Engine;
 import dev.varve.engine.Session;
 import dev.varve.storage.Scratch;
+import dev.varve.value.Bound;
 import dev.varve.value.Failure;
 import dev.varve.value.QueryOutline;
 import dev.varve.value.SqlText;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,6 +34,13 @@ public final class DuckDbEngine implements Engine {
     public QueryOutline outline(SqlText query) {
         try (Statements statements = connect()) {
             return new QueryParser(query).outline(statements);
+        }
+    }
+
+    @Override
+    public List<Bound> bounds(SqlText query) {
+        try (Statements statements = connect()) {
+            return BoundFinder.in(new QueryParser(query).parse(statements));
         }
     }
 

@@ -1,15 +1,11 @@
 package dev.varve.engine.duckdb;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
 import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
 import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
@@ -55,58 +51,12 @@ final class DuckDbSession implements Session {
 
     @Override
     public Relation scan(Scan scan) {
-        return read(scan, scan.schema());
+        return new ParquetScan(scan, this).read(scan.schema());
     }
 
     @Override
     public Relation scanNumbered(Scan scan) {
-        return read(scan, scan.schema().plus(List.of(FILE_NUMBER)));
-    }
-
-    private static Relation read(Scan scan, Schema output) {
-        if (scan.files().isEmpty()) {
-            return new Relation(Sql.nothing(output), output);
-        }
-        String columns = output.columns().stream()
-                .map(column -> value(scan, column) + " AS " + Sql.name(column.name()))
-                .collect(joining(", "));
-        String stored = scan.schema().filter(name -> !scan.partitionColumns().contains(name)).columns().stream()
-                .map(column -> "%s: {name: %s, type: %s, default_value: NULL}"
-                        .formatted(Sql.text(column.name()), Sql.text(alias(column)), Sql.text(Sql.type(column.type()))))
-                .collect(joining(", "));
-        String paths = scan.files().stream().map(file -> Sql.path(file.path())).collect(joining(", "));
-        return new Relation(
-                "SELECT %s FROM read_parquet([%s], hive_partitioning = false, schema = MAP {%s})"
-                        .formatted(columns, paths, stored),
-                output);
-    }
-
-    /** A stored column must not hide the reader's own {@code file_index}. */
-    private static String alias(Column column) {
-        return column.name().equalsIgnoreCase("file_index") ? "varve$file_index" : column.name();
-    }
-
-    private static String value(Scan scan, Column column) {
-        if (column.equals(FILE_NUMBER)) {
-            return "CAST(file_index AS BIGINT)";
-        }
-        if (column.type() instanceof ColumnType.Struct) {
-            // DuckDB 2.0 crashes if it pushes a field down to a file that lacks it. This keeps the struct whole.
-            return "CASE WHEN %s IS NULL THEN NULL ELSE %1$s END".formatted(Sql.name(alias(column)));
-        }
-        if (!scan.partitionColumns().contains(column.name())) {
-            return Sql.name(alias(column));
-        }
-        List<String> values = scan.files().stream()
-                .map(file -> partitionValue(file.partition().get(column.name()), column.type()))
-                .toList();
-        return Set.copyOf(values).size() == 1
-                ? values.get(0)
-                : "[" + String.join(", ", values) + "][CAST(file_index AS BIGINT) + 1]";
-    }
-
-    private static String partitionValue(@Nullable String text, ColumnType type) {
-        return Sql.literal(text != null && type == Scalar.TIMESTAMP && !text.endsWith("Z") ? text + "Z" : text, type);
+        return new ParquetScan(scan, this).read(scan.schema().plus(List.of(FILE_NUMBER, ROW_NUMBER)));
     }
 
     @Override

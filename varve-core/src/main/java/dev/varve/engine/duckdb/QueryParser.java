@@ -40,6 +40,7 @@ final class QueryParser {
     private final Set<String> relations = new HashSet<>();
     private final Set<String> bareColumns = new HashSet<>();
 
+    private final Set<String> aliases = new HashSet<>();
     private boolean usesWholeRows;
     private String parsed;
 
@@ -76,10 +77,13 @@ final class QueryParser {
         walk(tree.path("statements").path(0), Set.of());
 
         return new QueryOutline.Select(
-                tables, outsideReads, usesWholeRows || !Collections.disjoint(relations, bareColumns));
+                tables,
+                outsideReads,
+                usesWholeRows || !Collections.disjoint(relations, bareColumns),
+                aliases.stream().filter(bareColumns::contains).collect(toSet()));
     }
 
-    private JsonNode parse(Statements statements) {
+    JsonNode parse(Statements statements) {
         try (Session.Rows rows = statements.stream(
                 "SELECT CAST(json_serialize_sql(%s, skip_default := true, skip_empty := true, skip_null := true) AS VARCHAR)"
                         .formatted(Sql.text(parsed)))) {
@@ -113,6 +117,7 @@ final class QueryParser {
 
     private void visit(JsonNode node, Set<String> ctes) {
         int location = node.path("query_location").asInt();
+        node.path("select_list").forEach(item -> aliases.add(lower(item.path("alias"))));
         switch (node.path("type").asText()) {
             case "BASE_TABLE" -> table(node, ctes);
             case "TABLE_FUNCTION" -> {

@@ -58,7 +58,11 @@ final class Titles {
                                 * 2
                         > below.size();
         boolean apart = header.line() > above.get(position - 1).line() + 1;
+        // In a file of one column, the rows above a value with a comma in it are no titles.
+        boolean outweighs =
+                apart || below.size() >= position || above.get(0).texts().get(0).contains(" ");
         return names.size() > 1
+                && outweighs
                 && named
                 && spansTable
                 && heads

@@ -13,10 +13,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The evidence for one of two ways to read a column: which mark is the decimal one, or whether the day comes first. */
 final class Choice<E extends Enum<E>> {
+    /** For each value that goes against the earlier deliveries, how many that could go either way may follow it. */
+    private static final int MOST_SWAYED = 4;
+
     private final List<E> ways;
     private final Set<E> remembered;
     private final long[] onlyThisWay = new long[2];
     private final Set<String> doubts = new LinkedHashSet<>();
+    private long doubtful;
     private @Nullable E chosen;
 
     Choice(Class<E> type, JsonNode stored) {
@@ -32,10 +36,11 @@ final class Choice<E extends Enum<E>> {
     void observe(String text, @Nullable Object first, @Nullable Object second) {
         if ((first == null) != (second == null)) {
             onlyThisWay[first == null ? 1 : 0]++;
-        } else if (first != null
-                && !first.equals(second)
-                && doubts.stream().noneMatch(other -> other.contains(",") == text.contains(","))) {
-            doubts.add(text);
+        } else if (first != null && !first.equals(second)) {
+            doubtful++;
+            if (doubts.stream().noneMatch(other -> other.contains(",") == text.contains(","))) {
+                doubts.add(text);
+            }
         }
     }
 
@@ -62,10 +67,11 @@ final class Choice<E extends Enum<E>> {
         return List.copyOf(doubts);
     }
 
-    /** By this delivery's values, else by the column's earlier deliveries, else by those of the table's other columns. */
+    /** By this delivery's values, else by the column's earlier deliveries, else by those of the table's other columns. A stray value changes no format. */
     Optional<E> best(Set<E> elsewhere) {
         Set<E> earlier = remembered.isEmpty() && !doubts.isEmpty() ? elsewhere : remembered;
-        return shown().or(() -> earlier.size() == 1 ? earlier.stream().findFirst() : Optional.empty())
+        return shown().filter(way -> !isNew(way) || onlyThisWay[ways.indexOf(way)] * MOST_SWAYED >= doubtful)
+                .or(() -> earlier.size() == 1 ? earlier.stream().findFirst() : Optional.empty())
                 .or(() -> Optional.of(likelier()).filter(way -> isContradictory()));
     }
 

@@ -151,6 +151,12 @@ final class Conversion {
                 .map(format -> "in the format " + format)
                 .orElse(leaf.type() == Scalar.UNKNOWN ? "a date or a timestamp" : "a " + leaf.type());
         String advice = "Add it to nulls, or ";
+        if ((leaf.mustBeTime() || Leaf.isTime(leaf.type())) && value.matches(".*:\\d\\d[.,]\\d{7,}.*")) {
+            return new Misfit(
+                    "%s in %s is finer than the microseconds that a timestamp holds."
+                            .formatted(Words.quote(value), spot),
+                    "Have it delivered with six digits, or ");
+        }
         if (leaf.mustBeTime()) {
             advice = "Say how it is written, with columns: {%s: {format: %s}}, or "
                     .formatted(

@@ -6,7 +6,9 @@ import dev.varve.ingest.format.Cell;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnNames;
 import dev.varve.value.Scalar;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,30 +66,46 @@ public final class Slot {
         was = spellings;
     }
 
+    List<String> was() {
+        return was;
+    }
+
     void seenAs(String header) {
         spelling = requireNonNullElse(spelling, header);
     }
 
-    /** How surely a header means this: 0 for its very spelling, then with ever more leeway; or -1 if it does not. */
-    int closeness(String header, String loose, String folded) {
-        if (header.equals(spelling)) {
-            return 0;
-        }
-        if ((spelling != null && ColumnNames.loose(spelling).equals(loose))
-                || (spelling == null && name.equals(loose))) {
-            return 1;
-        }
-        if (was.stream().anyMatch(other -> ColumnNames.loose(other).equals(loose))) {
-            return 2;
-        }
-        if (folded.isEmpty()) {
-            return -1;
-        }
-        if (ColumnNames.fold(name).equals(folded)
-                || (spelling != null && ColumnNames.fold(spelling).equals(folded))) {
-            return 3;
-        }
-        return was.stream().anyMatch(other -> ColumnNames.fold(other).equals(folded)) ? 4 : -1;
+    /** How surely a header means a column, surest first. What {@code was} says outranks what earlier files did. */
+    enum Closeness {
+        DECLARED_NAME,
+        DECLARED_LETTERS,
+        WAS,
+        SPELLING,
+        LOOSE_SPELLING,
+        LETTERS,
+        LETTERS_OF_WAS
+    }
+
+    /** Nothing, if the header does not mean this. */
+    Optional<Closeness> closeness(String header) {
+        String loose = ColumnNames.loose(header);
+        String folded = ColumnNames.fold(header);
+        boolean byName = ColumnNames.fold(name).equals(folded);
+        Map<Closeness, Boolean> matches = new EnumMap<>(Map.of(
+                Closeness.DECLARED_NAME, !was.isEmpty() && byName && (name.equals(loose) || header.equals(spelling)),
+                Closeness.DECLARED_LETTERS, !was.isEmpty() && byName,
+                Closeness.WAS, was.stream().map(ColumnNames::loose).anyMatch(loose::equals),
+                Closeness.SPELLING, header.equals(spelling),
+                Closeness.LOOSE_SPELLING,
+                        spelling().map(ColumnNames::loose).orElse(name).equals(loose),
+                Closeness.LETTERS,
+                        !folded.isEmpty()
+                                && (byName || spelling().map(ColumnNames::fold).equals(Optional.of(folded))),
+                Closeness.LETTERS_OF_WAS,
+                        !folded.isEmpty() && was.stream().map(ColumnNames::fold).anyMatch(folded::equals)));
+        return matches.entrySet().stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .findFirst();
     }
 
     /** The letters and digits of every header that could mean this. */

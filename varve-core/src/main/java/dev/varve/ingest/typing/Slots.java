@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of a table or the fields of a struct. Headers find them by name, never by position. */
 final class Slots {
-    private static final int BY_FOLD = 3;
+
     private static final int MOST_REMEMBERED = 1_000;
 
     private final Function<String, Spot> spots;
@@ -36,7 +36,7 @@ final class Slots {
     private final Map<List<String>, List<Slot>> matches = new HashMap<>();
     private Slot.Status newcomers = Slot.Status.NEW;
 
-    private record Candidate(int position, Slot slot, int closeness) {}
+    private record Candidate(int position, Slot slot, Slot.Closeness closeness) {}
 
     Slots(Function<String, Spot> spots, JsonNode stored, Typing.Context context) {
         this.spots = spots;
@@ -44,10 +44,11 @@ final class Slots {
         for (JsonNode json : stored) {
             String spelling = Json.optional(json, "header", text -> text).orElse(null);
             add(
-                    json.path("name").asText(),
-                    spelling,
-                    json,
-                    spelling == null ? Slot.Status.DECLARED : Slot.Status.SETTLED);
+                            json.path("name").asText(),
+                            spelling,
+                            json,
+                            spelling == null ? Slot.Status.DECLARED : Slot.Status.SETTLED)
+                    .alsoKnownAs(Json.list(json.path("was"), JsonNode::asText));
         }
     }
 
@@ -70,7 +71,14 @@ final class Slots {
         Set<String> folds = Stream.concat(Stream.of(name), was.stream())
                 .map(ColumnNames::fold)
                 .collect(toSet());
-        Set<String> loose = was.stream().map(ColumnNames::loose).collect(toSet());
+        // A column that came while its spelling was already declared stood beside this one in a file, and is not the
+        // same.
+        List<String> before =
+                slots.containsKey(name) ? requireNonNull(slots.get(name)).was() : List.of();
+        Set<String> loose = was.stream()
+                .filter(spelling -> !before.contains(spelling))
+                .map(ColumnNames::loose)
+                .collect(toSet());
         List<Slot> former = slots.values().stream()
                 .filter(slot -> slot.status() == Slot.Status.SETTLED
                         && !slot.name().equals(name)
@@ -161,22 +169,28 @@ final class Slots {
         return IntStream.range(0, headers.size())
                 .boxed()
                 .flatMap(i -> {
-                    String folded = ColumnNames.fold(headers.get(i));
-                    return byFold.getOrDefault(folded, List.of()).stream()
-                            .map(slot -> new Candidate(
-                                    i,
-                                    slot,
-                                    slot.closeness(headers.get(i), ColumnNames.loose(headers.get(i)), folded)));
+                    List<Candidate> own = byFold.getOrDefault(ColumnNames.fold(headers.get(i)), List.of()).stream()
+                            .flatMap(
+                                    slot -> slot
+                                            .closeness(headers.get(i))
+                                            .map(closeness -> new Candidate(i, slot, closeness))
+                                            .stream())
+                            .toList();
+                    // Growth % is its own column's, though its letters are those of a declared growth.
+                    boolean claimed = own.stream()
+                            .anyMatch(candidate -> candidate.closeness == Slot.Closeness.SPELLING
+                                    || candidate.closeness == Slot.Closeness.WAS);
+                    return own.stream()
+                            .filter(candidate -> !claimed || candidate.closeness != Slot.Closeness.DECLARED_LETTERS);
                 })
-                .filter(candidate -> candidate.closeness >= 0)
-                .sorted(Comparator.comparingInt(Candidate::closeness))
+                .sorted(Comparator.comparing(Candidate::closeness))
                 .toList();
     }
 
     /** A match by letters alone counts only if no other header or settled column has as good a claim. Values never go to a column by a guess. */
     private static boolean isClear(
             Candidate candidate, List<Candidate> all, Map<Integer, Slot> found, Set<Slot> taken) {
-        return candidate.closeness < BY_FOLD
+        return candidate.closeness.compareTo(Slot.Closeness.LETTERS) < 0
                 || candidate.slot.spelling().isEmpty()
                 || all.stream()
                         .noneMatch(other -> other.closeness == candidate.closeness
@@ -230,6 +244,7 @@ final class Slots {
         for (Slot slot : all()) {
             ObjectNode json = stored.addObject().put("name", slot.name());
             slot.spelling().ifPresent(header -> json.put("header", header));
+            slot.was().forEach(spelling -> json.withArrayProperty("was").add(spelling));
             slot.shape().store(json);
         }
         return stored;

@@ -24,20 +24,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** Reads Delta logs. Listing domains and reading statistics need Kernel's internal classes; they go no further than here. */
 public final class KernelLog {
     private final Storage storage;
 
-    public KernelLog(Storage storage) {
+    private final String folder;
+
+    public KernelLog(Storage storage, String folder) {
         this.storage = storage;
+        this.folder = folder;
     }
 
     /** The given version, or the latest; nothing if the folder holds no table. */
-    public Optional<Replay> replay(String folder, OptionalLong version) {
+    public Optional<Replay> replay(OptionalLong version) {
         Engine engine = engine();
         try {
-            Table table = Table.forPath(engine, StorageFileIo.pathOf(folder));
+            Table table = Table.forPath(engine, StorageFileIo.TABLE);
             SnapshotImpl snapshot = (SnapshotImpl)
                     (version.isPresent()
                             ? table.getSnapshotAsOfVersion(engine, version.getAsLong())
@@ -51,6 +55,7 @@ public final class KernelLog {
                     snapshot.getVersion(),
                     protocol.getMinReaderVersion(),
                     protocol.getMinWriterVersion(),
+                    protocol.getReaderFeatures(),
                     protocol.getWriterFeatures(),
                     metadata.getId(),
                     metadata.getCreatedTime().orElse(0L),
@@ -63,32 +68,32 @@ public final class KernelLog {
         } catch (TableNotFoundException e) {
             return Optional.empty();
         } catch (IOException | RuntimeException e) {
-            throw failure("read", folder, e);
+            throw failure("read", e);
         }
     }
 
-    public void checkpoint(String folder, long version) {
+    public void checkpoint(long version) {
         Engine engine = engine();
         try {
-            Table.forPath(engine, StorageFileIo.pathOf(folder)).checkpoint(engine, version);
+            Table.forPath(engine, StorageFileIo.TABLE).checkpoint(engine, version);
         } catch (IOException | RuntimeException | LinkageError e) {
             if (!(e instanceof CheckpointAlreadyExistsException)) {
-                throw failure("checkpoint", folder, e);
+                throw failure("checkpoint", e);
             }
         }
     }
 
     private Engine engine() {
-        return DefaultEngine.create(new StorageFileIo(storage));
+        return DefaultEngine.create(new StorageFileIo(storage, folder));
     }
 
-    private Failure failure(String verb, String folder, Throwable cause) {
-        String detail = Failure.messageOf(cause).replace(StorageFileIo.pathOf(""), "");
+    private Failure failure(String verb, Throwable cause) {
+        String detail = Failure.messageOf(cause).replace(StorageFileIo.TABLE + "/", "");
         return new Failure(
                 "Cannot %s the Delta log of %s: %s".formatted(verb, storage.location(folder), detail), cause);
     }
 
-    private static List<Replay.File> files(SnapshotImpl snapshot, Engine engine) throws IOException {
+    private List<Replay.File> files(SnapshotImpl snapshot, Engine engine) throws IOException {
         List<Replay.File> files = new ArrayList<>();
         try (CloseableIterator<FilteredColumnarBatch> batches =
                 ((ScanImpl) snapshot.getScanBuilder().build()).getScanFiles(engine, true)) {
@@ -98,10 +103,12 @@ public final class KernelLog {
                         AddFile add = new AddFile(row.getStruct(row.getSchema().indexOf("add")));
                         files.add(new Replay.File(
                                 add.getPath(),
-                                partition(add.getPartitionValues()),
+                                texts(add.getPartitionValues()),
                                 add.getSize(),
                                 add.getModificationTime(),
-                                add.getStatsJson().orElse("")));
+                                add.getStatsJson().orElse(""),
+                                add.getTags().map(KernelLog::texts).orElse(Map.of()),
+                                add.getDeletionVector().map(this::deletions)));
                     });
                 }
             }
@@ -109,7 +116,24 @@ public final class KernelLog {
         return files;
     }
 
-    private static Map<String, String> partition(MapValue values) {
+    private Replay.Deletions deletions(io.delta.kernel.internal.actions.DeletionVectorDescriptor vector) {
+        return new Replay.Deletions(vector.getUniqueId(), vector.getCardinality(), () -> {
+            try {
+                return LongStream.of(io.delta.kernel.internal.deletionvectors.DeletionVectorUtils.loadNewDvAndBitmap(
+                                        engine(), StorageFileIo.TABLE, vector)
+                                ._2
+                                .toArray())
+                        .sorted()
+                        .boxed()
+                        .toList();
+            } catch (RuntimeException e) {
+                throw failure("read a deletion vector in", e);
+            }
+        });
+    }
+
+    /** An empty value is none. */
+    private static Map<String, String> texts(MapValue values) {
         Map<String, String> partition = new HashMap<>();
         for (int i = 0; i < values.getSize(); i++) {
             if (!values.getValues().isNullAt(i)

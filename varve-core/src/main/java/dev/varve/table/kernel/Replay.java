@@ -2,13 +2,16 @@ package dev.varve.table.kernel;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** What a table's log adds up to at one version, free of Kernel's types. */
 public record Replay(
         long version,
         int readerVersion,
         int writerVersion,
+        Set<String> readerFeatures,
         Set<String> writerFeatures,
         String id,
         long created,
@@ -18,5 +21,19 @@ public record Replay(
         String description,
         List<File> files,
         Map<String, String> domains) {
-    public record File(String path, Map<String, String> partition, long size, long modified, String statistics) {}
+    public record File(
+            String path,
+            Map<String, String> partition,
+            long size,
+            long modified,
+            String statistics,
+            Map<String, String> tags,
+            Optional<Deletions> deletions) {}
+
+    /**
+     * A deletion vector.
+     *
+     * @param rows reads the positions of the deleted rows, in order
+     */
+    public record Deletions(String id, long count, Supplier<List<Long>> rows) {}
 }

@@ -1,6 +1,7 @@
 package dev.varve.table.kernel;
 
 import dev.varve.storage.Storage;
+import dev.varve.value.Failure;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;
@@ -13,20 +14,22 @@ import java.util.Optional;
 
 /** Kernel's file access, over {@link Storage}. Kernel sees made-up paths, so no character in the lake's real path can trouble it. */
 final class StorageFileIo implements FileIO {
-    private static final String ROOT = "varve://lake/";
+    /** Where Kernel believes every table to be. */
+    static final String TABLE = "varve://lake/table";
 
     private final Storage storage;
+    private final String folder;
 
-    StorageFileIo(Storage storage) {
+    StorageFileIo(Storage storage, String folder) {
         this.storage = storage;
+        this.folder = folder;
     }
 
-    static String pathOf(String key) {
-        return ROOT + key;
-    }
-
-    static String keyOf(String path) {
-        return path.substring(ROOT.length());
+    private String keyOf(String path) {
+        if (!path.startsWith(TABLE)) {
+            throw new Failure("it points to " + path + ", outside the table's folder");
+        }
+        return folder + path.substring(TABLE.length());
     }
 
     @Override
@@ -34,7 +37,7 @@ final class StorageFileIo implements FileIO {
         String key = keyOf(path);
         int slash = key.lastIndexOf('/');
         return Utils.toCloseableIterator(storage.list(key.substring(0, slash), key.substring(slash + 1)).stream()
-                .map(StorageFileIo::status)
+                .map(this::status)
                 .iterator());
     }
 
@@ -55,12 +58,12 @@ final class StorageFileIo implements FileIO {
 
     @Override
     public InputFile newInputFile(String path, long size) {
-        return new StorageInputFile(storage, path);
+        return new StorageInputFile(storage, keyOf(path), path);
     }
 
     @Override
     public OutputFile newOutputFile(String path) {
-        return new StorageOutputFile(storage, path);
+        return new StorageOutputFile(storage, keyOf(path), path);
     }
 
     @Override
@@ -79,7 +82,10 @@ final class StorageFileIo implements FileIO {
         throw new UnsupportedOperationException("Kernel copies files only for catalog-managed tables");
     }
 
-    private static FileStatus status(Storage.Entry entry) {
-        return FileStatus.of(pathOf(entry.key()), entry.size(), entry.modified().toEpochMilli());
+    private FileStatus status(Storage.Entry entry) {
+        return FileStatus.of(
+                TABLE + entry.key().substring(folder.length()),
+                entry.size(),
+                entry.modified().toEpochMilli());
     }
 }

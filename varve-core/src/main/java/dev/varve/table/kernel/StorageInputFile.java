@@ -12,7 +12,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 
 /** A log file or checkpoint that Kernel reads. */
-record StorageInputFile(Storage storage, String path) implements InputFile {
+record StorageInputFile(Storage storage, String key, String path) implements InputFile {
     @Override
     public long length() throws IOException {
         try (SeekableByteChannel channel = open()) {
@@ -61,7 +61,7 @@ record StorageInputFile(Storage storage, String path) implements InputFile {
 
     private SeekableByteChannel open() throws IOException {
         try {
-            return storage.open(StorageFileIo.keyOf(path));
+            return storage.open(key);
         } catch (NoSuchFileException e) {
             // The only exception that Kernel takes to mean "not there".
             throw (IOException) new FileNotFoundException(path).initCause(e);

@@ -10,7 +10,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 
 /** A checkpoint, or the pointer to it, that Kernel writes. It is gathered in memory, so that it appears whole. */
-record StorageOutputFile(Storage storage, String path) implements OutputFile {
+record StorageOutputFile(Storage storage, String key, String path) implements OutputFile {
     @Override
     public PositionOutputStream create(boolean putIfAbsent) {
         ByteArrayOutputStream content = new ByteArrayOutputStream();
@@ -37,7 +37,7 @@ record StorageOutputFile(Storage storage, String path) implements OutputFile {
                 if (!closed) {
                     closed = true;
                     // Two checkpoints of one version say the same, so it does not matter whose stays.
-                    storage.putIfAbsent(StorageFileIo.keyOf(path), content.toByteArray());
+                    storage.putIfAbsent(key, content.toByteArray());
                 }
             }
         };
@@ -48,7 +48,7 @@ record StorageOutputFile(Storage storage, String path) implements OutputFile {
         try (lines) {
             StringBuilder content = new StringBuilder();
             lines.forEachRemaining(line -> content.append(line).append('\n'));
-            storage.put(StorageFileIo.keyOf(path), content.toString().getBytes(UTF_8));
+            storage.put(key, content.toString().getBytes(UTF_8));
         }
     }
 }

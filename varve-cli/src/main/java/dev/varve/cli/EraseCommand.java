@@ -1,0 +1,60 @@
+package dev.varve.cli;
+
+import dev.varve.Upkeep;
+import dev.varve.Varve;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "erase",
+        description =
+                "Remove rows from a source, from all that was built from it, and from history. It cannot be undone.",
+        sortOptions = false)
+final class EraseCommand extends Action {
+    @Parameters(index = "0", paramLabel = "SOURCE", description = "Such as bronze.users.")
+    String source = "";
+
+    @Parameters(
+            index = "1",
+            paramLabel = "COLUMN=VALUE",
+            description = "The rows to erase. Every other row of their keys goes too.")
+    String condition = "";
+
+    @Option(names = "--dry-run", description = "Only say what would be erased.")
+    boolean dryRun;
+
+    @Override
+    int run(Varve varve, Output output) {
+        int equals = condition.indexOf('=');
+        if (equals < 1 || equals == condition.length() - 1) {
+            throw new Misuse("Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
+        }
+        Upkeep.Erased erased = varve.upkeep()
+                .erase(
+                        source,
+                        condition.substring(0, equals),
+                        condition.substring(equals + 1),
+                        dryRun ? Upkeep.Mode.DRY_RUN : Upkeep.Mode.CARRY_OUT);
+        output.result(erased, out -> {
+            out.println("%s %s of %s, and %s the value out of later loads."
+                    .formatted(
+                            dryRun ? "Would erase" : "Erased",
+                            TextTable.count(erased.rows(), "row"),
+                            source,
+                            dryRun ? "keep" : "will keep"));
+            if (!erased.tables().isEmpty()) {
+                out.println((dryRun ? "These would lose their history: " : "These have lost their history: ")
+                        + String.join(", ", erased.tables()));
+            }
+            if (!erased.tags().isEmpty()) {
+                out.println("These tags can then no longer reach them: " + String.join(", ", erased.tags()));
+            }
+            if (!erased.landingFiles().isEmpty()) {
+                out.println("These landing files hold the rows, and are left for you to deal with:");
+            }
+            erased.landingFiles().forEach(file -> out.println("  " + Terminal.plain(file)));
+        });
+        return ReportText.problems(erased.report(), output.terminal());
+    }
+}

@@ -1,0 +1,29 @@
+package dev.varve.cli;
+
+import dev.varve.Varve;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "reproduce",
+        description = "Run a receipt's query on the receipt's inputs, and compare. Writes nothing.",
+        sortOptions = false)
+final class ReproduceCommand extends Action {
+    @Parameters(paramLabel = "TABLE", description = "A model or a source.")
+    String table = "";
+
+    @Option(names = "--slice", paramLabel = "SLICE", description = "Default: the newest.")
+    @Nullable
+    String slice;
+
+    @Option(names = "--version", paramLabel = "VERSION", description = "The table's version. Default: the latest.")
+    @Nullable
+    Long version;
+
+    @Override
+    int run(Varve varve, Output output) {
+        return VerifyCommand.print(varve.reproduce(table, slice, version), output);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.varve.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.Upkeep;
+import dev.varve.Varve;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "restore",
+        description = "Make an old version of a table current, in a new commit.",
+        sortOptions = false)
+final class RestoreCommand extends Action {
+    @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")
+    String table = "";
+
+    @Option(names = "--version", paramLabel = "VERSION", description = "As varve history lists it.")
+    @Nullable
+    Long version;
+
+    @Option(names = "--at", paramLabel = "TIME|TAG", description = "The version that was current then.")
+    @Nullable
+    String moment;
+
+    @Override
+    int run(Varve varve, Output output) {
+        if ((version == null) == (moment == null)) {
+            throw new Misuse("Give either --version or --at.");
+        }
+        Upkeep.Restored restored = version != null
+                ? varve.upkeep().restore(table, version)
+                : varve.upkeep().restoreAt(table, requireNonNull(moment));
+        output.result(
+                restored,
+                out -> out.println("Version %d of %s has the rows of version %d."
+                        .formatted(restored.version(), restored.table(), restored.restoredVersion())));
+        restored.warnings().forEach(output.terminal()::warn);
+        return 0;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.varve.cli;
+
+import dev.varve.Upkeep;
+import dev.varve.Varve;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "vacuum",
+        description = "Delete the files that no retained version, tag or pin needs.",
+        sortOptions = false)
+final class VacuumCommand extends Action {
+    private static final Duration SAFE = Duration.ofDays(7);
+    private static final Map<String, ChronoUnit> UNITS = Map.of(
+            "s",
+            ChronoUnit.SECONDS,
+            "m",
+            ChronoUnit.MINUTES,
+            "h",
+            ChronoUnit.HOURS,
+            "d",
+            ChronoUnit.DAYS,
+            "w",
+            ChronoUnit.WEEKS,
+            "mo",
+            ChronoUnit.MONTHS,
+            "y",
+            ChronoUnit.YEARS);
+
+    @Parameters(paramLabel = "TABLE", arity = "0..1", description = "Default: every table.")
+    @Nullable
+    String table;
+
+    @Option(names = "--retain", paramLabel = "SPAN", description = "Keep the versions of this long. Default: 7d.")
+    @Nullable
+    String retain;
+
+    @Option(names = "--force", description = "Allow less than 7 days.")
+    boolean force;
+
+    @Option(names = "--dry-run", description = "Only list what would go.")
+    boolean dryRun;
+
+    @Override
+    int run(Varve varve, Output output) {
+        Duration span = retain == null ? null : duration(retain);
+        if (span != null && span.compareTo(SAFE) < 0 && !force) {
+            throw new Misuse(
+                    "Retaining less than 7 days may take files from under a running query. Add --force if you mean it.");
+        }
+        List<Upkeep.Vacuumed> results =
+                varve.upkeep().vacuum(table, span, dryRun ? Upkeep.Mode.DRY_RUN : Upkeep.Mode.CARRY_OUT);
+        output.result(results, out -> {
+            TextTable lines = new TextTable(2, 3, 4);
+            results.stream()
+                    .filter(result -> !result.files().isEmpty() || result.logFiles() > 0)
+                    .forEach(result -> lines.add(
+                            dryRun ? "would delete" : "deleted",
+                            result.table(),
+                            TextTable.count(result.files().size(), "file"),
+                            DescribeCommand.size(result.bytes()),
+                            result.logFiles() == 0 ? "" : TextTable.count(result.logFiles(), "log file")));
+            if (lines.size() == 0) {
+                out.println("There is nothing to delete.");
+            }
+            lines.print(out);
+        });
+        return 0;
+    }
+
+    private static Duration duration(String text) {
+        Matcher parts = Pattern.compile("(\\d{1,4})([a-z]+)").matcher(text);
+        ChronoUnit unit = parts.matches() ? UNITS.get(parts.group(2)) : null;
+        if (unit == null) {
+            throw new Misuse("--retain needs a length of time such as 7d or 12h, and not " + text + ".");
+        }
+        return unit.getDuration().multipliedBy(Long.parseLong(parts.group(1)));
+    }
+}

@@ -1,0 +1,31 @@
+package dev.varve;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.engine.Session;
+import dev.varve.maintain.RowDiff;
+import dev.varve.value.Relation;
+import java.util.Map;
+
+/**
+ * How two slices or versions of a table differ. Rows are compared by the table's key, if it has one.
+ *
+ * @param rows each begins with its {@code _change_type}; a changed row comes twice, before and after
+ */
+public record Diff(long added, long removed, long changed, QueryResult rows) implements AutoCloseable {
+    static Diff of(Session session, Relation changes) {
+        Map<String, Long> counts =
+                session.query("SELECT _change_type, count(*) FROM " + changes.from() + " GROUP BY 1").stream()
+                        .collect(toMap(row -> row.text(0), row -> row.number(1)));
+        return new Diff(
+                counts.getOrDefault(RowDiff.INSERT, 0L),
+                counts.getOrDefault(RowDiff.DELETE, 0L),
+                counts.getOrDefault(RowDiff.AFTER, 0L),
+                new QueryResult(session, changes));
+    }
+
+    @Override
+    public void close() {
+        rows.close();
+    }
+}

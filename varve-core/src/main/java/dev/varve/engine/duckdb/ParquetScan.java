@@ -1,0 +1,183 @@
+package dev.varve.engine.duckdb;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.engine.Session;
+import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
+import dev.varve.value.Relation;
+import dev.varve.value.Scalar;
+import dev.varve.value.Scan;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The query that reads a {@link Scan}. */
+record ParquetScan(Scan scan, Session session) {
+    private static final String FILE = "CAST(file_index AS BIGINT)";
+
+    /** @param output the scan's columns, and perhaps those that number its files and rows */
+    Relation read(Schema output) {
+        if (scan.files().isEmpty()) {
+            return new Relation(Sql.nothing(output), output);
+        }
+        Set<Path> legacy = withLegacyTimestamps();
+        Map<Boolean, List<Integer>> groups = IntStream.range(0, scan.files().size())
+                .boxed()
+                .collect(groupingBy(i -> legacy.contains(scan.files().get(i).path())));
+        List<String> selects = groups.entrySet().stream()
+                .map(group -> new Group(
+                                scan, group.getValue(), group.getKey() ? Scalar.TIMESTAMP_NTZ : Scalar.TIMESTAMP)
+                        .select(output))
+                .toList();
+        return new Relation(selects.size() == 1 ? selects.get(0) : Sql.union(selects), output);
+    }
+
+    /** Spark writes instants as INT96, which DuckDB would take for times without a zone. */
+    private Set<Path> withLegacyTimestamps() {
+        List<Scan.File> foreign =
+                scan.files().stream().filter(Scan.File::foreign).toList();
+        if (foreign.isEmpty() || !scan.schema().toString().contains("timestamp")) {
+            return Set.of();
+        }
+        return session
+                .query("SELECT DISTINCT file_name FROM parquet_schema([%s]) WHERE type = 'INT96'"
+                        .formatted(paths(foreign)))
+                .stream()
+                .map(row -> Path.of(row.text(0)))
+                .collect(toSet());
+    }
+
+    private static String paths(List<Scan.File> files) {
+        return files.stream().map(file -> Sql.path(file.path())).collect(joining(", "));
+    }
+
+    /**
+     * Files that are read alike.
+     *
+     * @param numbers their positions in the scan
+     * @param instants the type in which their instants come
+     */
+    private record Group(Scan scan, List<Integer> numbers, ColumnType instants) {
+        private List<Scan.File> files() {
+            return numbers.stream().map(scan.files()::get).toList();
+        }
+
+        String select(Schema output) {
+            List<String> values = new ArrayList<>();
+            List<String> stored = new ArrayList<>();
+            for (int i = 0; i < scan.schema().columns().size(); i++) {
+                Column column = scan.schema().columns().get(i);
+                Column physical = scan.physical().schema().columns().get(i);
+                if (scan.partitionColumns().contains(column.name())) {
+                    values.add(perFile(file -> partitionValue(file.partition().get(column.name()), physical.type())));
+                } else {
+                    Integer id = scan.physical().ids().get(physical.name());
+                    stored.add("%s: {name: 'c%d', type: %s, default_value: NULL}"
+                            .formatted(
+                                    id == null ? Sql.text(physical.name()) : id,
+                                    i,
+                                    Sql.text(Sql.type(physical.type()
+                                            .mapLeaves(leaf -> leaf == Scalar.TIMESTAMP ? instants : leaf)))));
+                    values.add(whole(logical("c" + i, physical.type(), column.type(), 0), column.type()));
+                }
+            }
+            values.add(numbers.size() == scan.files().size() ? FILE : numbers + "[" + FILE + " + 1]");
+            values.add("file_row_number");
+            return "SELECT %s FROM read_parquet([%s], hive_partitioning = false, schema = MAP {%s})%s"
+                    .formatted(
+                            IntStream.range(0, output.columns().size())
+                                    .mapToObj(i -> values.get(i) + " AS "
+                                            + Sql.name(output.columns().get(i).name()))
+                                    .collect(joining(", ")),
+                            paths(files()),
+                            String.join(", ", stored),
+                            undeleted());
+        }
+
+        /** DuckDB 2.0 crashes if it pushes a struct's field down to a file that lacks it. This keeps the struct whole. */
+        private static String whole(String value, ColumnType type) {
+            return type instanceof ColumnType.Struct
+                    ? "CASE WHEN %s IS NULL THEN NULL ELSE %1$s END".formatted(value)
+                    : value;
+        }
+
+        /** A value as the files hold it, under the table's names and with its times as instants. */
+        private String logical(String value, ColumnType physical, ColumnType type, int depth) {
+            if (physical.equals(type)
+                    && (instants == Scalar.TIMESTAMP || !type.toString().contains("timestamp"))) {
+                return value;
+            }
+            String item = "x" + depth;
+            if (physical instanceof ColumnType.Array from && type instanceof ColumnType.Array to) {
+                return "list_transform(%s, lambda %s: %s)"
+                        .formatted(value, item, logical(item, from.element(), to.element(), depth + 1));
+            }
+            if (physical instanceof ColumnType.MapOf from && type instanceof ColumnType.MapOf to) {
+                return "map_from_entries(list_transform(map_entries(%s), lambda %s: {k: %s, v: %s}))"
+                        .formatted(
+                                value,
+                                item,
+                                logical("(" + item + ")['key']", from.key(), to.key(), depth + 1),
+                                logical("(" + item + ")['value']", from.value(), to.value(), depth + 1));
+            }
+            if (physical instanceof ColumnType.Struct from && type instanceof ColumnType.Struct to) {
+                return IntStream.range(0, to.fields().columns().size())
+                        .mapToObj(i -> {
+                            Column field = from.fields().columns().get(i);
+                            Column named = to.fields().columns().get(i);
+                            return Sql.text(named.name()) + ": "
+                                    + logical(
+                                            "(" + value + ")[" + Sql.text(field.name()) + "]",
+                                            field.type(),
+                                            named.type(),
+                                            depth);
+                        })
+                        .collect(joining(", ", "CASE WHEN " + value + " IS NOT NULL THEN {", "} END"));
+            }
+            return physical == Scalar.TIMESTAMP ? "timezone('UTC', " + value + ")" : Sql.cast(value, type);
+        }
+
+        private String perFile(Function<Scan.File, String> value) {
+            List<String> values = files().stream().map(value).toList();
+            return Set.copyOf(values).size() == 1
+                    ? values.get(0)
+                    : "[" + String.join(", ", values) + "][" + FILE + " + 1]";
+        }
+
+        private static String partitionValue(@Nullable String text, ColumnType type) {
+            if (text != null && type == Scalar.BINARY) {
+                return "encode(" + Sql.text(text) + ")";
+            }
+            return Sql.literal(
+                    text != null && type == Scalar.TIMESTAMP && !text.endsWith("Z") ? text + "Z" : text, type.stored());
+        }
+
+        /** Deleted rows go to the engine as a string of bits for each file. */
+        private String undeleted() {
+            List<Scan.File> files = files();
+            String cases = IntStream.range(0, files.size())
+                    .filter(i -> !files.get(i).deleted().isEmpty())
+                    .mapToObj(i -> {
+                        List<Long> deleted = files.get(i).deleted();
+                        long last = deleted.get(deleted.size() - 1);
+                        byte[] bits = new byte[Math.toIntExact(last / Byte.SIZE + 1)];
+                        deleted.forEach(row -> bits[(int) (row / Byte.SIZE)] |= (byte) (0x80 >> (row % Byte.SIZE)));
+                        return "WHEN file_index = %d AND file_row_number <= %d THEN get_bit(CAST(from_base64('%s') AS BIT), CAST(file_row_number AS INTEGER)) = 0"
+                                .formatted(i, last, Base64.getEncoder().encodeToString(bits));
+                    })
+                    .collect(joining(" "));
+            return cases.isEmpty() ? "" : " WHERE CASE " + cases + " ELSE true END";
+        }
+    }
+}

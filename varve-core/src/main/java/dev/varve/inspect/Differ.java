@@ -1,0 +1,92 @@
+package dev.varve.inspect;
+
+import dev.varve.engine.Session;
+import dev.varve.maintain.RowDiff;
+import dev.varve.model.Input;
+import dev.varve.model.InputRows;
+import dev.varve.model.Stretches;
+import dev.varve.model.Timeline;
+import dev.varve.run.Workspace;
+import dev.varve.table.TableSnapshot;
+import dev.varve.value.Column;
+import dev.varve.value.Mistake;
+import dev.varve.value.Relation;
+import dev.varve.value.Scalar;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.Sql;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.Window;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Compares two slices of a table, or two of its versions. */
+public record Differ(Workspace workspace, Session session, TableName name) {
+    /** The rows that differ, each with its type of change. A side is a slice, or a version such as {@code v3}. */
+    public Relation between(String one, String other) {
+        TableSnapshot latest = workspace.stored(name);
+        if (isVersion(one) != isVersion(other)) {
+            throw new Mistake("Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5.");
+        }
+        Relation before = side(one, latest);
+        Relation after = side(other, latest);
+        // Where a type has changed between two versions, their texts are compared.
+        Schema common = new Schema(after.schema().plus(before.schema().columns()).columns().stream()
+                .map(column -> before.schema()
+                                .type(column.name())
+                                .filter(type -> !column.type().reads(type)
+                                        && (type == Scalar.STRING || column.type() != Scalar.DOUBLE))
+                                .isPresent()
+                        ? new Column(column.name(), Scalar.STRING)
+                        : column)
+                .toList());
+        List<String> key = workspace
+                .project()
+                .definition(name)
+                .map(definition ->
+                        isVersion(one) || Input.of(workspace.project(), name).nature() != Input.Nature.CHANGES
+                                ? RowDiff.keyOf(definition)
+                                : definition.rules().key())
+                .orElse(List.of())
+                .stream()
+                .filter(common::has)
+                .toList();
+        Relation changes = RowDiff.between(before.as(common), after.as(common), key);
+        return new Relation(
+                "SELECT _change_type, * EXCLUDE (_change_type) FROM %s ORDER BY %s _change_type DESC"
+                        .formatted(changes.from(), key.isEmpty() ? "" : Sql.names(key) + ","),
+                Schema.of(RowDiff.CHANGE_TYPE).plus(common.columns()));
+    }
+
+    private static boolean isVersion(String side) {
+        return side.matches("v\\d{1,18}");
+    }
+
+    private Relation side(String text, TableSnapshot latest) {
+        if (isVersion(text)) {
+            TableSnapshot table = workspace.lake().readable(name, Long.parseLong(text.substring(1)));
+            return session.scan(workspace.lake().scan(table, table.files()))
+                    .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
+        }
+        Slice slice = latest.state().require(Optional.of(Slice.parse(text))).slice();
+        Input input = Input.of(workspace.project(), name);
+        Window window = Window.asOf(slice.end(workspace.zone()));
+        // A change log's slice holds only changes, so what is compared is the state that it leads to.
+        Relation rows = input.nature() == Input.Nature.CHANGES
+                ? InputRows.in(
+                        window,
+                        input,
+                        session.scan(workspace
+                                .lake()
+                                .scan(
+                                        latest,
+                                        latest.files(new Timeline(input, latest.state(), Map.of(), workspace.zone())
+                                                .slices(window)))))
+                : latest.schema().has(SystemColumns.SLICE)
+                        ? session.scan(workspace.lake().scan(latest, latest.files(slice)))
+                        : Stretches.at(slice, session.scan(workspace.lake().scan(latest, latest.files())));
+        return rows.only(column -> !SystemColumns.includes(column));
+    }
+}

@@ -1,0 +1,183 @@
+package dev.varve.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toCollection;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Scratch;
+import dev.varve.storage.Storage;
+import dev.varve.table.kernel.KernelLog;
+import dev.varve.value.Digest;
+import dev.varve.value.Json;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One table's folder: its log, and the files beside it. */
+public final class TableFolder {
+    static final String LOG = "_delta_log";
+
+    private static final Pattern NUMBERED = Pattern.compile(".*/(\\d{20})\\.([^/]*)");
+
+    private final Storage storage;
+    private final String folder;
+
+    TableFolder(Storage storage, String folder) {
+        this.storage = storage;
+        this.folder = folder;
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    KernelLog kernel() {
+        return new KernelLog(storage, folder);
+    }
+
+    String key(String below) {
+        return folder + "/" + below;
+    }
+
+    String entryKey(long version) {
+        return key(LOG + String.format(Locale.ROOT, "/%020d.json", version));
+    }
+
+    boolean hasLog() {
+        return storage.folders(folder).contains(LOG);
+    }
+
+    public String location() {
+        return storage.location(folder);
+    }
+
+    private List<Storage.Entry> logFiles() {
+        return storage.list(key(LOG), "");
+    }
+
+    /** A text that changes with each commit. The log is not read. */
+    public String fingerprint() {
+        return Digest.of(logFiles().toString());
+    }
+
+    /** The versions whose log entries are still there, in order. */
+    public NavigableSet<Long> versions() {
+        return numbered("json");
+    }
+
+    private NavigableSet<Long> numbered(String ending) {
+        return logFiles().stream()
+                .map(entry -> NUMBERED.matcher(entry.key()))
+                .filter(name -> name.matches() && name.group(2).matches(ending))
+                .map(name -> Long.valueOf(name.group(1)))
+                .collect(toCollection(TreeSet::new));
+    }
+
+    public Optional<LogEntry> entry(long version) {
+        return storage.find(entryKey(version))
+                .flatMap(file -> storage.read(file.key()).map(bytes -> LogEntry.read(version, file.modified(), bytes)));
+    }
+
+    /** Newest first, as far back as the log goes. Each is read when it is reached. */
+    public Stream<LogEntry> history() {
+        return versions().descendingSet().stream().flatMap(version -> entry(version).stream());
+    }
+
+    public boolean has(DataFile file) {
+        return storage.find(key(file.key())).isPresent();
+    }
+
+    /** Every Parquet file outside the log, whether a version names it or not, with its path below the table's folder as its key. */
+    public List<Storage.Entry> dataFiles() {
+        return subfolders(folder)
+                .flatMap(each -> storage.list(each, "").stream())
+                .filter(entry -> entry.key().matches("(?s).*/[^._/][^/]*\\.parquet"))
+                .map(entry ->
+                        new Storage.Entry(entry.key().substring(folder.length() + 1), entry.size(), entry.modified()))
+                .toList();
+    }
+
+    /** Deepest first. As to other Delta tools, a folder that begins with . or _ is hidden, unless it is a partition or holds changes. */
+    private Stream<String> subfolders(String parent) {
+        return Stream.concat(
+                storage.folders(parent).stream()
+                        .filter(name -> name.matches("(?s)[^._].*|_change_data|_.*=.*"))
+                        .flatMap(name -> subfolders(parent + "/" + name)),
+                Stream.of(parent));
+    }
+
+    public Path path(String below) {
+        return storage.readable(key(below));
+    }
+
+    /** Deletes data files, the folders that this leaves empty, and the drafts of log entries that a crash left. Only for the lake's writer. */
+    public void delete(Collection<Storage.Entry> files) {
+        files.forEach(file -> storage.delete(key(file.key())));
+        logFiles().stream()
+                .filter(entry -> entry.key().matches(".*/\\.[0-9a-f]+\\.tmp"))
+                .forEach(entry -> storage.delete(entry.key()));
+        for (String each : subfolders(folder).toList()) {
+            if (storage.list(each, "").isEmpty()
+                    && storage.folders(each).isEmpty()
+                    && storage.folders(each.substring(0, each.lastIndexOf('/')))
+                            .contains(each.substring(each.lastIndexOf('/') + 1))) {
+                storage.deleteFolder(each);
+            }
+        }
+    }
+
+    /** The log's files that are not needed to read any of these versions, or any from {@code oldest} on. Newest first, so that a crash leaves no checkpointless run. */
+    public List<Storage.Entry> spareLog(long oldest, Set<Long> alsoNeeded) {
+        NavigableSet<Long> checkpoints = numbered("checkpoint.*");
+        UnaryOperator<Long> start = version -> requireNonNullElse(checkpoints.floor(version), 0L);
+        return logFiles().stream()
+                .filter(entry -> {
+                    Matcher name = NUMBERED.matcher(entry.key());
+                    long version = name.matches() ? Long.parseLong(name.group(1)) : Long.MAX_VALUE;
+                    return version < start.apply(oldest)
+                            && alsoNeeded.stream()
+                                    .noneMatch(needed -> start.apply(needed) <= version && version <= needed);
+                })
+                .sorted(Comparator.comparing(Storage.Entry::key).reversed())
+                .toList();
+    }
+
+    public void deleteLog(Collection<Storage.Entry> entries) {
+        entries.forEach(entry -> storage.delete(entry.key()));
+    }
+
+    /**
+     * Writes a checkpoint that holds the table as it is, and no trace of removed files. Kernel would keep those, so it is
+     * shown a log in which the table has no past.
+     */
+    public void writeCleanCheckpoint(TableSnapshot table, Scratch scratch) {
+        TableFolder fresh = new TableFolder(new LocalStorage(scratch.newFile("lake")), "table");
+        fresh.storage.put(fresh.entryKey(0), CommitFile.whole(table));
+        fresh.kernel().checkpoint(0);
+        Function<Long, String> name = version -> LOG + String.format(Locale.ROOT, "/%020d.checkpoint.parquet", version);
+        storage.put(
+                key(name.apply(table.version())),
+                fresh.storage.read(fresh.key(name.apply(0L))).orElseThrow());
+        ObjectNode pointer = (ObjectNode) Json.parse(new String(
+                fresh.storage.read(fresh.key(LOG + "/_last_checkpoint")).orElseThrow(), UTF_8));
+        storage.put(
+                key(LOG + "/_last_checkpoint"),
+                pointer.retain("size")
+                        .put("version", table.version())
+                        .toString()
+                        .getBytes(UTF_8));
+    }
+}

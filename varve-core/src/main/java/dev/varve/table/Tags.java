@@ -1,0 +1,94 @@
+package dev.varve.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.storage.Storage;
+import dev.varve.value.Mistake;
+import dev.varve.value.TableName;
+import dev.varve.value.Words;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Names for the versions that all tables had at one moment. Each is a small file under {@code _varve/tags}, in a stored format. */
+public record Tags(Storage storage) {
+    private static final String FOLDER = "_varve/tags";
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_.-]{0,59}");
+
+    /** @param id tells the table from a later one of the same name */
+    public record Mark(String id, long version) {}
+
+    public record Tag(String name, Instant created, Map<TableName, Mark> tables) {
+        public Optional<Long> versionOf(TableSnapshot table) {
+            return Optional.ofNullable(tables.get(table.name()))
+                    .filter(mark -> mark.id.equals(table.identity().id()))
+                    .map(Mark::version);
+        }
+    }
+
+    public List<Tag> all() {
+        return storage.list(FOLDER, "").stream()
+                .map(entry -> entry.key().substring(FOLDER.length() + 1))
+                .filter(file -> file.endsWith(".json"))
+                .flatMap(file -> find(file.substring(0, file.length() - ".json".length())).stream())
+                .sorted(Comparator.comparing(Tag::created))
+                .toList();
+    }
+
+    public Optional<Tag> find(String name) {
+        return Optional.of(name)
+                .filter(NAME.asMatchPredicate())
+                .flatMap(valid -> storage.read(key(valid)))
+                .map(bytes -> Domains.open("the tag " + name, new String(bytes, UTF_8)))
+                .map(json -> {
+                    Map<TableName, Mark> tables = new TreeMap<>();
+                    json.path("tables")
+                            .properties()
+                            .forEach(table -> tables.put(
+                                    TableName.parse(table.getKey()),
+                                    new Mark(
+                                            table.getValue().path("id").asText(),
+                                            table.getValue().path("version").asLong())));
+                    return new Tag(name, Instant.parse(json.path("created").asText()), tables);
+                });
+    }
+
+    public Tag get(String name) {
+        return find(name)
+                .orElseThrow(() -> new Mistake("There is no tag " + Words.quote(name) + "."
+                        + Words.suggest(name, all().stream().map(Tag::name).toList())));
+    }
+
+    public Tag create(String name, List<TableSnapshot> tables) {
+        if (!NAME.matcher(name).matches() || name.matches("\\d{4}-\\d\\d-\\d\\d(T.*)?")) {
+            throw new Mistake(
+                    Words.quote(name)
+                            + " cannot name a tag. Use letters, digits and _.-, and not a date alone, which --at would read as a time.");
+        }
+        ObjectNode json = Domains.envelope()
+                .put("created", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+        tables.forEach(table -> json.withObjectProperty("tables")
+                .putObject(table.name().toString())
+                .put("id", table.identity().id())
+                .put("version", table.version()));
+        if (storage.putIfAbsent(key(name), json.toString().getBytes(UTF_8)) == Storage.Outcome.LOST) {
+            throw new Mistake("The tag %s exists already. Choose another name, or first use varve tag --delete %s."
+                    .formatted(name, name));
+        }
+        return get(name);
+    }
+
+    public void delete(String name) {
+        storage.delete(key(get(name).name()));
+    }
+
+    private static String key(String name) {
+        return FOLDER + "/" + name + ".json";
+    }
+}
