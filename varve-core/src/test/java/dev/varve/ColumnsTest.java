@@ -44,6 +44,25 @@ class ColumnsTest {
     }
 
     @Test
+    void aColumnsOwnNameOutranksWhatItWas() {
+        story.source("t", "columns: {email: {was: [mail]}}")
+                .deliver("t", D23, "mail", "a")
+                .deliver("t", D24, "mail,E-Mail", "old,new")
+                .deliver("t", D25, "mail", "c")
+                .run();
+        assertThat(story.rows("select email, mail from bronze.t order by _slice"))
+                .containsExactly("a null", "new old", "c null");
+    }
+
+    @Test
+    void aCommaInAFileOfOneColumnMakesNoHeader() {
+        assertThat(story.source("t", "")
+                        .deliver("t", D23, "company", "Acme", "Globex", "Foo, Inc", "Bar, Ltd")
+                        .failure())
+                .contains("row 3", "2 fields");
+    }
+
+    @Test
     void headersThatFoldAlikeAreToldApartByTheirSpelling() {
         story.source("t", "")
                 .deliver("t", D23, "Growth,Growth %", "100,5")

@@ -98,6 +98,27 @@ class IntervalTest {
     }
 
     @Test
+    void eventsWhoseFileIsGoneFollowANewTimeZone() {
+        story.source("clicks", EVENTS)
+                .model("m", "kind: interval", "select ts from bronze.clicks")
+                .deliver("clicks", D25, "ts", D24)
+                .run();
+        story.delete("landing");
+        story.timezone("America/New_York").run();
+        assertThat(story.rows("select _slice from m")).containsExactly(D24);
+    }
+
+    @Test
+    void aCheckTakesAColumnThatHasHadNoValue() {
+        story.source("t", "expect: [{check: v > 0 or id = 1, else: drop}]")
+                .deliver("t", D23, "id,v")
+                .deliver("t", D24, "id,v", "1,", "2,")
+                .deliver("t", D25, "id,v", "3,5")
+                .run();
+        assertThat(story.rows("select id, v from bronze.t order by id")).containsExactly("1 null", "3 5");
+    }
+
+    @Test
     void appendTakesEachDeliveryOnceWithItsDimensionAsItWas() {
         story.source("clicks", EVENTS)
                 .source("names", "")

@@ -3,6 +3,7 @@ package dev.varve;
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
+import static dev.varve.Story.D26;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -96,6 +97,19 @@ class MergeTest {
                         "2 b " + D25 + " null");
         story.deliver("t", D24, "id,v", "1,", "2,b").run();
         assertThat(story.rows(history)).containsExactly("1 null " + D23 + " null", "2 b " + D23 + " null");
+    }
+
+    @Test
+    void aHistoryHasNoRowsWhereItsSnapshotWouldHaveNone() {
+        story.source("t", "valid_for: 1d")
+                .model("m", "kind: scd2; key: id", "from bronze.t")
+                .deliver("t", D23, "id", "1")
+                .deliver("t", D26, "id", "1")
+                .run();
+        assertThat(story.rows("select _valid_from, _valid_to from m order by 1"))
+                .containsExactly(D23 + " " + D24, D26 + " null");
+        story.source("t", "valid_for: 1d, exclude: '*26.csv'").run();
+        assertThat(story.rows("select _valid_from, _valid_to from m")).containsExactly(D23 + " null");
     }
 
     @Test

@@ -11,7 +11,6 @@ import dev.varve.run.Runner;
 import dev.varve.run.Workspace;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
-import dev.varve.table.Lake;
 import java.lang.reflect.Proxy;
 import java.time.LocalDate;
 import java.util.Map;
@@ -62,11 +61,11 @@ class NightlyCostTest {
         try (Engine engine = new DuckDbEngine(Optional.empty())) {
             Journal journal = new Journal();
             Runner.run(
-                    new Workspace(
+                    Workspace.of(
                             ProjectReader.read(story.root(), Map.of(), engine::outline),
                             counting,
-                            new Lake(counting, journal::warn),
-                            engine),
+                            engine,
+                            journal::warn),
                     Order.EVERYTHING,
                     journal,
                     new Hearing(Progress.NONE));

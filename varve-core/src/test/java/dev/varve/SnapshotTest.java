@@ -159,9 +159,11 @@ class SnapshotTest {
         story.source("t", "")
                 .model("star", "kind: snapshot", "select * from bronze.t")
                 .model("whole", "kind: snapshot", "select to_json(t) as j from bronze.t t")
+                .model("shadowed", "kind: snapshot", "select a as b from bronze.t where b is not null")
                 .deliver("t", D23, "a", "1")
                 .run();
         RunReport report = story.deliver("t", D24, "a,b", "2,x").run();
+        assertThat(built(report, "shadowed")).containsExactly(D23, D24);
         assertThat(built(report, "star")).containsExactly(D24);
         assertThat(built(report, "whole")).containsExactly(D23, D24);
     }

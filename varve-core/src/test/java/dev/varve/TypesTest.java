@@ -101,6 +101,7 @@ class TypesTest {
                 "'' | 1 | 007 | \"007\" in v is not a long",
                 "'' | 1 | 1e3 | is not a long",
                 "'' | true | 1 | is not a boolean",
+                "'' | 13/04/2020 | 1/2/2020~1/2/2020~1/2/2020~1/2/2020~1/2/2020~4/13/2020 | \"4/13/2020\" in v is not a date",
                 "columns: {v: {type: \"decimal(10,2)\"}} | 1 | 1.005 | row 1 (line 2): \"1.005\" in v is not a decimal(10,2)",
                 "columns: {v: {type: date}} | 20200101 | 2020-01-01 10:00 | is not a date",
                 "'' | '' | 03/04/2020 10:00 | format: \"dd/MM/yyyy HH:mm\"",

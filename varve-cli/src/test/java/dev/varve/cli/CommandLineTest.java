@@ -149,7 +149,7 @@ class CommandLineTest {
     @CsvSource(
             delimiter = '|',
             value = {
-                "rnu | run",
+                "stauts | status",
                 "run --slice june | not a slice",
                 "run --jobs 0 | at least 1",
                 "run --pin x | INPUT=SLICE",

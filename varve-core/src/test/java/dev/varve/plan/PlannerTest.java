@@ -67,7 +67,8 @@ class PlannerTest {
                         "models/m.sql",
                         "/*---\n{" + model + "}\n---*/ from t"),
                 Map.of(),
-                query -> new QueryOutline.Select(List.of(new QueryOutline.Reference("t", 1)), List.of(), false));
+                query -> new QueryOutline.Select(
+                        List.of(new QueryOutline.Reference("t", 1)), List.of(), false, Set.of()));
     }
 
     private void deliver(String day, String... eventDays) {

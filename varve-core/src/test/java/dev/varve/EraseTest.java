@@ -1,0 +1,116 @@
+package dev.varve;
+
+import static dev.varve.Story.D23;
+import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
+import static dev.varve.Story.D26;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class EraseTest {
+    private static final String HEADER = "id,email,name";
+
+    @RegisterExtension
+    final Story story = new Story();
+
+    private Upkeep.Erased erase(String email, Upkeep.Mode mode) {
+        return story.varve().upkeep().erase("bronze.users", "email", email, mode);
+    }
+
+    /** Looks at the name and the bytes of every file under the lake, and at the rows of the compressed ones. */
+    private void assertNoTrace(String... values) throws IOException {
+        for (java.io.File file :
+                FileUtils.listFiles(story.root().resolve("lake").toFile(), null, true)) {
+            String rows = file.getName().endsWith(".parquet")
+                    ? story.rows("select t::text from read_parquet('" + file + "', hive_partitioning = false) t")
+                            .toString()
+                    : "";
+            assertThat(file + new String(Files.readAllBytes(file.toPath()), UTF_8) + rows)
+                    .as("%s", file)
+                    .doesNotContain(values);
+        }
+    }
+
+    @Test
+    void noByteIsLeftAndLaterLoadsLeaveThePersonOut() throws IOException {
+        story.source("users", "key: id, on_bad_row: quarantine")
+                .model("days", "kind: snapshot; change_feed: true; freeze_after: 1d", "from bronze.users")
+                .model("history", "kind: scd2; key: id", "from days")
+                .model("merged", "kind: merge; key: id; partition_by: name", "from bronze.users")
+                .model("size", "", "select count(*) as n from history");
+        story.deliver(
+                        "users",
+                        D23,
+                        HEADER,
+                        "501,ann@example.org,Ann",
+                        "777,old@example.org,Zedekiah",
+                        "777,Zedekiah,too,many")
+                .run();
+        story.deliver("users", D24, HEADER, "501,ann@example.org,Ann", "777,zed@example.org,Zedekiah")
+                .deliver("users", D25, HEADER, "501,ann@example.org,Ann", "777,zed@example.org,Zedekiah")
+                .run();
+        story.run(RunRequest.select("days").slice(D25).pin("bronze.users", D23 + "@0"));
+        story.varve().upkeep().tag("before");
+        List<String> before = story.lakeFiles();
+        assertThat(erase("zed@example.org", Upkeep.Mode.DRY_RUN).rows()).isEqualTo(3);
+        assertThat(story.lakeFiles()).isEqualTo(before);
+
+        Upkeep.Erased erased = erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
+        assertThat(erased.report().failed()).isEmpty();
+        assertThat(erased.landingFiles()).hasSize(3);
+        assertNoTrace("zed@", "old@", "Zedekiah");
+        assertThat(story.run().isIdle()).isTrue();
+        story.deliver(
+                        "users",
+                        D26,
+                        HEADER,
+                        "501,ann@example.org,Ann",
+                        "777,new@example.org,Zedekiah",
+                        "888,zed@example.org,Zedekiah",
+                        "zed@example.org")
+                .run(RunRequest.all().force());
+        assertNoTrace("zed@", "new@", "Zedekiah");
+        assertThat(story.rows("select distinct name from days")).containsExactly("Ann");
+        assertThat(story.varve().verify(List.of()).differences()).isEmpty();
+    }
+
+    @Test
+    void aValueThatOnlyHistoryHoldsIsErasedToo() throws IOException {
+        story.source("users", "")
+                .deliver("users", D23, HEADER, "1,zed@example.org,Zed")
+                .run();
+        story.deliver("users", D23, HEADER, "2,ann@example.org,Ann").run();
+        assertThat(erase("zed@example.org", Upkeep.Mode.CARRY_OUT).tables()).containsExactly("bronze.users");
+        assertNoTrace("zed@");
+    }
+
+    @Test
+    void aValueThatWasNeverThereCostsNoHistory() {
+        story.source("users", "")
+                .deliver("users", D23, HEADER, "1,zed@example.org,Zed")
+                .run();
+        assertThat(erase("zde@example.org", Upkeep.Mode.CARRY_OUT).tables()).isEmpty();
+        assertThat(erase("zde@example.org", Upkeep.Mode.CARRY_OUT).tables()).isEmpty();
+        assertThat(story.rows(SqlRequest.of("from bronze.users").at("bronze.users=0")))
+                .hasSize(1);
+    }
+
+    @Test
+    void aSliceThatCannotBeRebuiltIsReported() {
+        story.source("users", "keep: {all: 1d}").model("days", "kind: snapshot", "from bronze.users");
+        story.deliver("users", D23, HEADER, "1,zed@example.org,Zed")
+                .deliver("users", D24, HEADER, "1,zed@example.org,Zed")
+                .run();
+        assertThat(erase("zed@example.org", Upkeep.Mode.CARRY_OUT).report().failed())
+                .extracting(RunReport.Failed::table, RunReport.Failed::slice)
+                .containsExactly(tuple("days", D23));
+    }
+}
