@@ -4,20 +4,22 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.maintain.Optimizer;
 import dev.varve.maintain.Ownership;
+import dev.varve.maintain.Restore;
 import dev.varve.maintain.Vacuum;
 import dev.varve.maintain.Workbench;
 import dev.varve.run.Eraser;
 import dev.varve.run.Journal;
 import dev.varve.run.Workspace;
 import dev.varve.storage.Storage;
-import dev.varve.table.Commit;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.value.Failure;
 import dev.varve.value.Mistake;
+import dev.varve.value.Span;
 import dev.varve.value.TableName;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,12 +27,16 @@ import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks after a lake's tables and their past. Each call that writes waits for the lake's other writers. Get one from {@link Varve#upkeep}. */
 public final class Upkeep {
     /** The size that {@code optimize} aims for, unless it is given another. */
     public static final long TARGET_SIZE = 256L << 20;
+
+    /** What {@code vacuum} retains by default. Less may take files from under a query that is still running. */
+    public static final Duration SAFE_RETENTION = Vacuum.SAFE;
 
     /** Whether to do it, or only to say what would be done. */
     public enum Mode {
@@ -93,7 +99,7 @@ public final class Upkeep {
      * Deletes the files that no version of the last {@code retain}, no tag and no pin needs, and such log entries past 30 days.
      *
      * @param table null for all
-     * @param retain null for the default of 7 days. Less may take files from under a query that is still running
+     * @param retain null for {@link #SAFE_RETENTION}, or the table's own longer setting
      */
     public List<Vacuumed> vacuum(@Nullable String table, @Nullable Duration retain, Mode mode) {
         return writing((workspace, bench) -> {
@@ -112,6 +118,13 @@ public final class Upkeep {
         });
     }
 
+    /** A length of time as settings write it, such as {@code 7d}, counted back from now. */
+    public static Duration duration(String span) {
+        Instant now = Instant.now();
+        return VarveException.translating(
+                () -> Duration.between(Span.parse(span).before(now, ZoneOffset.UTC), now));
+    }
+
     /** Makes an old version current, in a new commit. */
     public Restored restore(String table, long version) {
         return restoreAt(table, table + "=" + version);
@@ -123,21 +136,17 @@ public final class Upkeep {
             TableSnapshot latest = own(workspace, table);
             TableSnapshot older = workspace.moments(List.of(moment)).of(latest.name());
             older.checkWritable();
-            long version = workspace
-                    .lake()
-                    .commit(new Commit(latest, "RESTORE")
-                            .restore(older)
-                            .parameter("version", String.valueOf(older.version())))
-                    .version();
+            Stream<String> rejects = Restore.rejectsOf(workspace.lake(), older).stream();
+            long version = Restore.table(workspace.lake(), older).version();
+            Stream<String> catchUp = workspace.project().writerOf(latest.name()).stream()
+                    .map(writer ->
+                            "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
+                                    .formatted(latest.name()));
             return new Restored(
                     latest.name().toString(),
                     version,
                     older.version(),
-                    workspace.project().writerOf(latest.name()).stream()
-                            .map(writer ->
-                                    "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
-                                            .formatted(latest.name()))
-                            .toList());
+                    Stream.concat(catchUp, rejects).toList());
         });
     }
 

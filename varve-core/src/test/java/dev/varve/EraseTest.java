@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -89,6 +90,40 @@ class EraseTest {
                 .run();
         story.deliver("users", D23, HEADER, "2,ann@example.org,Ann").run();
         assertThat(erase("zed@example.org", Upkeep.Mode.CARRY_OUT).tables()).containsExactly("bronze.users");
+        assertNoTrace("zed@");
+    }
+
+    @Test
+    void whatOnceReadTheSourceIsReachedThoughItNoLongerDoes() throws IOException {
+        story.source("users", "on_bad_row: quarantine")
+                .model("switched", "", "from bronze.users")
+                .model("middle", "", "from bronze.users")
+                .model("far", "", "from middle");
+        story.land(
+                        "users_" + D23 + ".json",
+                        "{\"email\": \"z\\u00e9d@example.org\"}",
+                        "{\"email\": \"z\\u00e9d@example.org\", \"email\": 1}")
+                .run();
+        Stream.of("middle", "far").forEach(model -> story.delete("models/" + model + ".sql"));
+        story.model("switched", "", "select 1 as a").run();
+        story.rows("drop table middle");
+        assertThat(erase("zéd@example.org", Upkeep.Mode.CARRY_OUT).report().failed())
+                .extracting(RunReport.Failed::table)
+                .containsExactly("far");
+        story.rows("drop table far");
+        assertNoTrace("example.org");
+    }
+
+    @Test
+    void aFailuresMessageLosesTheValueToo() throws IOException {
+        story.source("users", "key: email")
+                .deliver("users", D23, HEADER, "1,ann@example.org,Ann")
+                .deliver("users", D24, HEADER, "2,zed@example.org,Zed", "3,zed@example.org,Zed")
+                .failure();
+        assertThat(erase("zed@example.org", Upkeep.Mode.CARRY_OUT).report().warnings())
+                .singleElement()
+                .asString()
+                .contains(D24, "not searched");
         assertNoTrace("zed@");
     }
 

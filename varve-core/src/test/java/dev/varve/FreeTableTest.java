@@ -107,6 +107,9 @@ class FreeTableTest {
         story.run(RunRequest.all().force());
         assertThat(changes("m", 1, "id, v"))
                 .containsExactly("1 delete 3 c", "1 insert 4 d", "1 update_postimage 2 B", "1 update_preimage 2 b");
+        story.model("m", "kind: snapshot; change_feed: true", "select id, length(v) as v from bronze.t where id = 1")
+                .run();
+        assertThat(changes("m", 3, "v")).contains("3 delete a", "3 insert 1");
         assertThatThrownBy(() -> changes("people", 0, "id")).hasMessageContaining("no change feed at version 0");
     }
 

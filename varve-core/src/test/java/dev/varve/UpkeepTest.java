@@ -125,6 +125,16 @@ class UpkeepTest {
     }
 
     @Test
+    void rejectsAreRestoredWithTheirTable() {
+        story.source("t", "on_bad_row: quarantine")
+                .deliver("t", D23, "a,b", "1,1", "2")
+                .run();
+        story.deliver("t", D23, "a,b", "1,1", "2,2").run();
+        upkeep.restore("bronze.t", 0);
+        assertThat(story.rows("select raw from bronze.t__rejects")).containsExactly("2");
+    }
+
+    @Test
     void aSliceIsReproducedFromItsReceiptWhenItsWholeProjectHasChanged() {
         story.timezone("Asia/Tokyo")
                 .source("t", "delivery: cdc, key: id, delete_when: v = 9")

@@ -55,7 +55,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        Terminal.exit(run(Terminal.ofProcess(), arguments));
+        Terminal.runProcess(terminal -> run(terminal, arguments));
     }
 
     /** Gives the exit code. */

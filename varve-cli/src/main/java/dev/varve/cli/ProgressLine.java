@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class ProgressLine implements Progress {
     private static final int WIDTH = 79;
     private static final int REFRESH_MILLISECONDS = 100;
-    private static final String ERASE = "\r\u001b[K";
+    static final String ERASE = "\r\u001b[K";
 
     private final Terminal terminal;
     private final Object screen = new Object();

@@ -8,6 +8,9 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a command writes. It is always in UTF-8, as JSON and CSV must be.
@@ -15,6 +18,8 @@ import java.util.concurrent.CompletableFuture;
  * @param interactive whether a person is watching, who can be shown colours and a progress bar
  */
 record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
+    private static final int INTERRUPTED = 130;
+    private static final AtomicReference<@Nullable Runnable> ON_INTERRUPT = new AtomicReference<>();
     private static final CompletableFuture<Integer> EXIT_CODE = new CompletableFuture<>();
 
     enum Colour {
@@ -32,7 +37,7 @@ record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
     }
 
     /** The launcher says whether both streams are a terminal, which Java cannot tell. */
-    static Terminal ofProcess() {
+    private static Terminal ofProcess() {
         return new Terminal(
                 writer(FileDescriptor.out), writer(FileDescriptor.err), Boolean.getBoolean("varve.terminal"));
     }
@@ -41,17 +46,37 @@ record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
         return new PrintWriter(new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
     }
 
-    static void exit(int code) {
-        EXIT_CODE.complete(code);
+    /** Runs a command as the whole process. Ctrl-C ends it at once, which a lake bears like any crash, unless it has asked to be told. */
+    static void runProcess(ToIntFunction<Terminal> command) {
+        Terminal terminal = ofProcess();
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            if (EXIT_CODE.isDone()) {
+                return;
+            }
+            Runnable askToStop = ON_INTERRUPT.get();
+            if (askToStop == null) {
+                terminal.err
+                        .append(terminal.interactive ? ProgressLine.ERASE : "")
+                        .append("Stopped. Every table is whole, and the same command goes on from here.\n")
+                        .flush();
+                Runtime.getRuntime().halt(INTERRUPTED);
+            } else {
+                askToStop.run();
+                Runtime.getRuntime().halt(EXIT_CODE.join());
+            }
+        }));
+        int code = Main.FAILED;
+        try {
+            code = command.applyAsInt(terminal);
+        } finally {
+            EXIT_CODE.complete(code);
+        }
         System.exit(code);
     }
 
     /** On Ctrl-C, asks the command to stop, and ends the process with its exit code once it has. */
     static void onInterrupt(Runnable askToStop) {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            askToStop.run();
-            Runtime.getRuntime().halt(EXIT_CODE.join());
-        }));
+        ON_INTERRUPT.set(askToStop);
     }
 
     String paint(Colour colour, String text) {

@@ -3,11 +3,7 @@ package dev.varve.cli;
 import dev.varve.Upkeep;
 import dev.varve.Varve;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,22 +14,6 @@ import picocli.CommandLine.Parameters;
         description = "Delete the files that no retained version, tag or pin needs.",
         sortOptions = false)
 final class VacuumCommand extends Action {
-    private static final Duration SAFE = Duration.ofDays(7);
-    private static final Map<String, ChronoUnit> UNITS = Map.of(
-            "s",
-            ChronoUnit.SECONDS,
-            "m",
-            ChronoUnit.MINUTES,
-            "h",
-            ChronoUnit.HOURS,
-            "d",
-            ChronoUnit.DAYS,
-            "w",
-            ChronoUnit.WEEKS,
-            "mo",
-            ChronoUnit.MONTHS,
-            "y",
-            ChronoUnit.YEARS);
 
     @Parameters(paramLabel = "TABLE", arity = "0..1", description = "Default: every table.")
     @Nullable
@@ -51,8 +31,8 @@ final class VacuumCommand extends Action {
 
     @Override
     int run(Varve varve, Output output) {
-        Duration span = retain == null ? null : duration(retain);
-        if (span != null && span.compareTo(SAFE) < 0 && !force) {
+        Duration span = retain == null ? null : Upkeep.duration(retain);
+        if (span != null && span.compareTo(Upkeep.SAFE_RETENTION) < 0 && !force) {
             throw new Misuse(
                     "Retaining less than 7 days may take files from under a running query. Add --force if you mean it.");
         }
@@ -74,14 +54,5 @@ final class VacuumCommand extends Action {
             lines.print(out);
         });
         return 0;
-    }
-
-    private static Duration duration(String text) {
-        Matcher parts = Pattern.compile("(\\d{1,4})([a-z]+)").matcher(text);
-        ChronoUnit unit = parts.matches() ? UNITS.get(parts.group(2)) : null;
-        if (unit == null) {
-            throw new Misuse("--retain needs a length of time such as 7d or 12h, and not " + text + ".");
-        }
-        return unit.getDuration().multipliedBy(Long.parseLong(parts.group(1)));
     }
 }

@@ -8,10 +8,9 @@ import dev.varve.model.Stretches;
 import dev.varve.model.Timeline;
 import dev.varve.run.Workspace;
 import dev.varve.table.TableSnapshot;
-import dev.varve.value.Column;
+import dev.varve.value.Failure;
 import dev.varve.value.Mistake;
 import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.Sql;
@@ -32,16 +31,10 @@ public record Differ(Workspace workspace, Session session, TableName name) {
         }
         Relation before = side(one, latest);
         Relation after = side(other, latest);
-        // Where a type has changed between two versions, their texts are compared.
-        Schema common = new Schema(after.schema().plus(before.schema().columns()).columns().stream()
-                .map(column -> before.schema()
-                                .type(column.name())
-                                .filter(type -> !column.type().reads(type)
-                                        && (type == Scalar.STRING || column.type() != Scalar.DOUBLE))
-                                .isPresent()
-                        ? new Column(column.name(), Scalar.STRING)
-                        : column)
-                .toList());
+        Schema common = after.schema().sharedWith(before.schema());
+        if (common.has(RowDiff.CHANGE_TYPE.name())) {
+            throw new Failure(name + " has a column _change_type of its own. Compare the two with varve sql --at.");
+        }
         List<String> key = workspace
                 .project()
                 .definition(name)

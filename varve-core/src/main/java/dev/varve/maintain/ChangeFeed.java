@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes and reads a table's change feed. A commit that only adds or only removes files needs no change files: readers derive them. */
 public final class ChangeFeed {
@@ -68,11 +69,9 @@ public final class ChangeFeed {
         }
     }
 
-    /** The changes of these versions, both included, in the columns of the last. */
+    /** The changes of these versions, both included, in columns that hold them all. */
     public static Relation read(Lake lake, Session session, TableName name, long from, long to) {
-        TableSnapshot last = lake.snapshot(name, to);
-        Schema output = last.schema().plus(List.of(RowDiff.CHANGE_TYPE, VERSION, TIMESTAMP));
-        List<String> selects = new ArrayList<>(List.of(Sql.nothing(output)));
+        List<Relation> commits = new ArrayList<>();
         TableSnapshot table = lake.snapshot(name, Math.min(from, to));
         for (long version = from; version <= to; version++) {
             long number = version;
@@ -94,12 +93,21 @@ public final class ChangeFeed {
                                         name));
             }
             for (Relation rows : changes(lake, session, entry, before, table)) {
-                selects.add(rows.with(VERSION, String.valueOf(version))
-                        .with(TIMESTAMP, Sql.literal(entry.timestamp()))
-                        .as(output)
-                        .select());
+                commits.add(
+                        rows.with(VERSION, String.valueOf(version)).with(TIMESTAMP, Sql.literal(entry.timestamp())));
             }
         }
+        List<Column> own = List.of(RowDiff.CHANGE_TYPE, VERSION, TIMESTAMP);
+        Schema output = commits.stream()
+                .map(Relation::schema)
+                .distinct()
+                .reduce(table.schema(), Schema::sharedWith)
+                .filter(column -> !new Schema(own).has(column))
+                .plus(own);
+        List<String> selects = Stream.concat(
+                        Stream.of(Sql.nothing(output)),
+                        commits.stream().map(rows -> rows.as(output).select()))
+                .toList();
         return new Relation(
                 "SELECT * FROM (%s) ORDER BY _commit_version, _change_type IN ('%s', '%s')"
                         .formatted(Sql.union(selects), RowDiff.INSERT, RowDiff.AFTER),

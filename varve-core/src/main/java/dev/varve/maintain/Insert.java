@@ -75,6 +75,11 @@ record Insert(
     }
 
     static Column column(TableSnapshot table, String name) {
+        if (name.contains(".") && !table.schema().has(name)) {
+            throw new Failure(
+                    name
+                            + " is not a whole column. To change a struct's field, set the struct: s = struct_update(s, a := 7).");
+        }
         return table.schema()
                 .column(name)
                 .orElseThrow(() -> new Failure("%s has no column %s.%s"

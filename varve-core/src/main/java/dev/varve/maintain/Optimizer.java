@@ -47,7 +47,11 @@ public record Optimizer(Workbench bench, TableSnapshot table, long targetSize) {
                                         column,
                                         MOST_COLUMNS,
                                         Words.suggest(
-                                                column, definition.fileSchema().names())));
+                                                column,
+                                                definition
+                                                        .fileSchema()
+                                                        .filter(other -> !other.equalsIgnoreCase(column))
+                                                        .names())));
             }
         }
     }

@@ -2,7 +2,9 @@ package dev.varve.run;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Session;
+import dev.varve.maintain.Ownership;
 import dev.varve.maintain.Part;
 import dev.varve.maintain.Vacuum;
 import dev.varve.maintain.Workbench;
@@ -10,6 +12,7 @@ import dev.varve.model.Blueprint;
 import dev.varve.model.Inputs;
 import dev.varve.plan.Scope;
 import dev.varve.project.Model;
+import dev.varve.project.Mount;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.storage.Scratch;
@@ -70,6 +73,7 @@ public final class Eraser {
     private final Set<TableName> affected = new LinkedHashSet<>();
 
     private Eraser(Workspace workspace, TableName name, String column, String value, Workbench bench) {
+        Ownership.requireOurs(workspace.project(), name);
         if (!(workspace.project().definitions().get(workspace.stored(name).name()) instanceof Source loaded)) {
             throw new Mistake(
                     name
@@ -84,13 +88,17 @@ public final class Eraser {
                 .filter(found -> !found.type().isNested())
                 .orElseThrow(() -> new Mistake(
                         "%s has no plain column %s.%s".formatted(name, column, Words.suggest(column, data.names()))));
-        erasures.add(
-                bench.session(),
-                new Relation(
-                                "SELECT " + Sql.text(value) + " AS " + Sql.name(named.name()),
-                                Schema.of(new Column(named.name(), Scalar.STRING)))
-                        .as(Schema.of(named)),
-                List.of(named.name()));
+        Relation given = new Relation(
+                "SELECT " + Sql.text(value) + " AS " + Sql.name(named.name()),
+                Schema.of(new Column(named.name(), Scalar.STRING)));
+        try {
+            erasures.add(bench.session(), given.as(Schema.of(named)), List.of(named.name()));
+        } catch (QueryFailure e) {
+            throw new Mistake(
+                    "%s is a %s, and %s is not one. Write the value as varve sql shows it."
+                            .formatted(named.name(), named.type(), Words.quote(value)),
+                    e);
+        }
 
         search();
     }
@@ -116,7 +124,15 @@ public final class Eraser {
                     Optional.of(new Commit(eraser.table(), "ERASE").recordErasures(eraser.erasures.stored()))
                             .filter(commit -> !commit.isEmpty())
                             .ifPresent(bench.lake()::commit);
+                    Obstacles obstacles = runner.run().obstacles();
+                    if (!obstacles.failures(name).isEmpty()) {
+                        journal.warn("%s %s failed to load, so its files were not searched, and may hold the value."
+                                .formatted(
+                                        name,
+                                        Slice.fold(obstacles.failures(name).keySet())));
+                    }
                     eraser.affected.forEach(table -> eraser.cleanse(table, runner));
+                    Selectors.withReaders(workspace.project(), Set.of(name)).forEach(obstacles::redact);
                     return result;
                 }));
     }
@@ -175,27 +191,17 @@ public final class Eraser {
                 columns);
     }
 
-    /** By today's queries and by the receipts, which know what older queries read. */
+    /** Every table of which any version was built from the source, in the project's order. */
     private void findReaders() {
-        List<TableName> stored = Stream.concat(
-                        workspace.project().definitions().keySet().stream(), workspace.lake().tables().stream())
-                .distinct()
-                .filter(table -> table.equals(table.owner()))
-                .toList();
-        Set<TableName> reached = new HashSet<>(Selectors.withReaders(workspace.project(), Set.of(source.name())));
-        while (reached.addAll(stored.stream()
-                .filter(table -> !stamps(table, reached).isEmpty())
-                .toList())) {
-            reached.addAll(Selectors.withReaders(workspace.project(), reached));
-        }
-        stored.stream()
-                .filter(table -> reached.contains(table)
-                        && workspace.lake().snapshot(table).exists())
+        Stream.concat(workspace.project().definitions().keySet().stream(), workspace.lake().tables().stream())
+                .filter(table -> table.equals(source.name())
+                        || (!(workspace.project().definitions().get(table) instanceof Mount)
+                                && workspace.lake().snapshot(table).ancestors().contains(source.name())))
                 .forEach(affected::add);
     }
 
-    /** For each slice of a table that read any of the others, those reads. */
-    private Map<Slice, List<InputStamp>> stamps(TableName table, Set<TableName> others) {
+    /** For each slice of a table, its reads that may have brought the value. */
+    private Map<Slice, List<InputStamp>> stamps(TableName table) {
         Map<Slice, List<InputStamp>> stamps = new TreeMap<>();
         workspace
                 .lake()
@@ -205,7 +211,15 @@ public final class Eraser {
                 .forEach((slice, receipt) -> stamps.put(
                         slice,
                         receipt.inputs().stream()
-                                .filter(stamp -> others.contains(stamp.table().owner()))
+                                .filter(stamp -> affected.contains(stamp.table().owner())
+                                        || (workspace
+                                                        .project()
+                                                        .writerOf(stamp.table())
+                                                        .isEmpty()
+                                                && !workspace
+                                                        .lake()
+                                                        .snapshot(stamp.table())
+                                                        .exists()))
                                 .toList()));
         stamps.values().removeIf(List::isEmpty);
         return stamps;
@@ -240,7 +254,7 @@ public final class Eraser {
         } else {
             rebuild(name, runner);
         }
-        runner.run().obstacles().redact(name);
+
         Stream.of(name.rejects(), name)
                 .filter(table -> workspace.lake().snapshot(table).exists())
                 .forEach(table -> Vacuum.purge(bench, table));
@@ -314,7 +328,7 @@ public final class Eraser {
                         defined.watermark().isPresent() ? Scope.Effort.FORCE : Scope.Effort.THAW)));
         Optional<Blueprint> blueprint = model.map(defined -> Blueprint.of(workspace.project(), defined));
         Optional<Inputs> inputs = blueprint.map(runner.planning()::inputs);
-        stamps(name, affected).forEach((slice, stamps) -> {
+        stamps(name).forEach((slice, stamps) -> {
             boolean clean = inputs.isPresent()
                     && stamps.stream()
                             .allMatch(stamp -> blueprint

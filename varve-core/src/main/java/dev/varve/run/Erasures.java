@@ -19,8 +19,10 @@ import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -82,22 +84,36 @@ record Erasures(ObjectNode stored, Source source) {
     /** Remembers the values that the rows have in these columns. */
     void add(Session session, Relation rows, List<String> columns) {
         String text = Sql.cast(Sql.name(columns.get(0)), Scalar.STRING);
-        for (Row row : session.query("SELECT DISTINCT %s, length(%s), %s FROM %s WHERE NOT %s"
-                .formatted(
-                        hashOf(columns, rows.schema()).orElseThrow(),
-                        text,
-                        hash(text),
-                        rows.from(),
-                        Sql.anyNull(columns)))) {
+        List<String> spellings = new ArrayList<>();
+        for (Row row : session.query("SELECT DISTINCT %s, %s FROM %s WHERE NOT %s"
+                .formatted(hashOf(columns, rows.schema()).orElseThrow(), text, rows.from(), Sql.anyNull(columns)))) {
             stored.withObjectProperty("columns")
                     .withObjectProperty(String.join(",", columns))
                     .put(row.text(0), 1);
-            if (columns.size() == 1) {
-                stored.withObjectProperty("texts")
-                        .withObjectProperty(row.text(1))
-                        .put(row.text(2), 1);
-            }
+            spellings.addAll(columns.size() == 1 ? spellings(row.text(1)) : List.of());
         }
+        session.query("SELECT length(t), %s FROM unnest(CAST([%s] AS VARCHAR[])) AS s(t)"
+                        .formatted(hash("t"), Sql.texts(spellings)))
+                .forEach(row -> stored.withObjectProperty("texts")
+                        .withObjectProperty(row.text(0))
+                        .put(row.text(1), 1));
+    }
+
+    /** A value as it may stand in the raw text of CSV or JSON. */
+    private static List<String> spellings(String value) {
+        String json = Json.quote(value).replaceAll("^\"|\"$", "");
+        UnaryOperator<String> inAscii = format -> json.chars()
+                .mapToObj(c -> c < 128 ? Character.toString(c) : "\\u" + format.formatted(c))
+                .collect(joining());
+        return Stream.of(
+                        value,
+                        value.replace("\"", "\"\""),
+                        json,
+                        json.replace("/", "\\/"),
+                        inAscii.apply("%04x"),
+                        inAscii.apply("%04X"))
+                .distinct()
+                .toList();
     }
 
     private static String among(String hash, JsonNode hashes) {

@@ -13,6 +13,7 @@ import dev.varve.project.Model;
 import dev.varve.project.Rules;
 import dev.varve.table.Commit;
 import dev.varve.table.DataFile;
+import dev.varve.table.Lake;
 import dev.varve.table.TableDefinition;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Column;
@@ -23,6 +24,7 @@ import dev.varve.value.Recipe;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import dev.varve.value.Words;
 import java.util.Collection;
@@ -63,7 +65,8 @@ record Revision(
         TableSnapshot base = bench.lake().snapshot(definition.name());
         Optional<Commit> rows =
                 prepare(bench, base, layout(definition, base), slices, removed, RowDiff.keyOf(definition));
-        rows.ifPresent(commit -> extras.accept(commit.keepRecipes(recipes(base.state(), recipe))));
+        rows.ifPresent(commit ->
+                extras.accept(commit.keepRecipes(recipes(base.state(), recipe)).descendFrom(ancestors(bench.lake()))));
         TableSnapshot quarantine = bench.lake().snapshot(definition.name().rejects());
         if (definition.quarantines() || quarantine.exists()) {
             Grain grain = definition instanceof Model model ? model.grain() : definition.tableGrain();
@@ -156,6 +159,15 @@ record Revision(
                         .filter(text -> !text.isEmpty())
                         .ifPresent(text -> commit.parameter(name, text)));
         return Optional.of(commit);
+    }
+
+    private List<TableName> ancestors(Lake lake) {
+        return slices.stream()
+                .flatMap(slice -> slice.receipt().inputs().stream())
+                .map(stamp -> stamp.table().owner())
+                .distinct()
+                .flatMap(input -> Stream.concat(Stream.of(input), lake.snapshot(input).ancestors().stream()))
+                .toList();
     }
 
     /** Those that some receipt will still refer to. */

@@ -3,6 +3,7 @@ package dev.varve.table;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
@@ -10,6 +11,7 @@ import dev.varve.value.Receipt;
 import dev.varve.value.Recipe;
 import dev.varve.value.Scan;
 import dev.varve.value.Slice;
+import dev.varve.value.TableName;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
@@ -21,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The changes that will become a table's next version, all at once or not at all. */
 public final class Commit {
@@ -110,7 +113,7 @@ public final class Commit {
         older.files().stream()
                 .filter(file -> !base.filesByPath().containsKey(file.path()))
                 .forEach(added::add);
-        domains.keySet().removeIf(domain -> !domain.equals(Domains.ERASURES));
+        domains.keySet().removeIf(domain -> !domain.equals(Domains.ERASURES) && !domain.equals(Domains.ANCESTORS));
         older.domains().forEach(domains::putIfAbsent);
         return define(older.definition());
     }
@@ -136,6 +139,19 @@ public final class Commit {
 
     public Commit settleColumns(JsonNode settled) {
         domains.put(Domains.COLUMNS, Domains.envelope().set("settled", settled).toString());
+        return this;
+    }
+
+    /** Adds to the tables that any version of this one was built from. */
+    public Commit descendFrom(Collection<TableName> tables) {
+        ObjectNode json = Domains.envelope();
+        Stream.concat(base.ancestors().stream(), tables.stream())
+                .distinct()
+                .sorted()
+                .forEach(table -> json.withArrayProperty("tables").add(table.toString()));
+        if (!tables.isEmpty()) {
+            domains.put(Domains.ANCESTORS, json.toString());
+        }
         return this;
     }
 

@@ -27,6 +27,8 @@ final class Domains {
 
     static final String ERASURES = "varve.erasures";
 
+    static final String ANCESTORS = "varve.ancestors";
+
     private static final int FORMAT = 1;
 
     private Domains() {}

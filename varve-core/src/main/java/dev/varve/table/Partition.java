@@ -7,6 +7,8 @@ import dev.varve.value.Failure;
 import dev.varve.value.Slice;
 import dev.varve.value.SystemColumns;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +41,12 @@ public record Partition(List<String> columns, Map<String, String> values) {
                 throw new Failure(
                         "Delta reads an empty partition value as null, and %s has one. Make it null with nullif(%s, ''), or give it a name."
                                 .formatted(columns.get(i), columns.get(i)));
+            }
+            if ((value instanceof LocalDate || value instanceof Instant)
+                    && !value.toString().matches("(?!0000)\\d{4}-.*")) {
+                throw new Failure(
+                        "A partition's year must lie between 1 and 9999, and %s has one that does not. Make it null, or choose another column."
+                                .formatted(columns.get(i)));
             }
             if (value != null) {
                 spelled.put(

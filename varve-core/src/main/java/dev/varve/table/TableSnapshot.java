@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.value.Column;
 import dev.varve.value.Digest;
+import dev.varve.value.Json;
 import dev.varve.value.Receipt;
 import dev.varve.value.Recipe;
 import dev.varve.value.Scalar;
@@ -145,6 +146,13 @@ public final class TableSnapshot {
     /** What intake has settled about the columns of a source or of a loaded table. */
     public Optional<JsonNode> settledColumns() {
         return domain(Domains.COLUMNS).map(json -> json.path("settled"));
+    }
+
+    /** The tables that any version of a model was built from, however indirectly, and whatever has become of those between. */
+    public List<TableName> ancestors() {
+        return domain(Domains.ANCESTORS)
+                .map(json -> Json.list(json.path("tables"), table -> TableName.parse(table.asText())))
+                .orElse(List.of());
     }
 
     /** What has been erased from a source. */

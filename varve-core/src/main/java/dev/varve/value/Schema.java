@@ -64,6 +64,19 @@ public record Schema(List<Column> columns) {
                 .toList());
     }
 
+    /** Columns that hold the rows of both. Where a type has changed, other than by widening, that is text. */
+    public Schema sharedWith(Schema earlier) {
+        return new Schema(plus(earlier.columns).columns.stream()
+                .map(column -> {
+                    ColumnType before = earlier.type(column.name()).orElse(column.type());
+                    boolean widened = (column.type() == Scalar.DOUBLE && before == Scalar.LONG)
+                            || (column.type() == Scalar.TIMESTAMP && before == Scalar.DATE)
+                            || (column.type() == Scalar.LONG && before == Scalar.INTEGER);
+                    return widened || column.type().reads(before) ? column : new Column(column.name(), Scalar.STRING);
+                })
+                .toList());
+    }
+
     /** The columns that are not Varve's own. */
     public Schema data() {
         return filter(name -> !SystemColumns.includes(name));

@@ -130,6 +130,21 @@ final class Statements implements AutoCloseable {
 
     private static QueryFailure failure(SQLException cause) {
         String message = WRAPPING.matcher(Failure.messageOf(cause)).replaceFirst("");
+        if (message.startsWith("Out of Memory")) {
+            return new QueryFailure(
+                    "The engine ran out of memory. Raise VARVE_ENGINE_MEMORY, or run with fewer --jobs.",
+                    0,
+                    null,
+                    cause);
+        }
+        if (message.matches("(?s)IO Error.*(No space left|File too large|quota exceeded).*")) {
+            return new QueryFailure(
+                    "There is no room to write " + message.replaceFirst("(?s).*?\"(.*)/[^/]*\".*", "in $1")
+                            + ". Nothing is lost; free some space, and run again.",
+                    0,
+                    null,
+                    cause);
+        }
         Matcher pointer = POINTER.matcher(message);
         int line = pointer.find() ? Integer.parseInt(pointer.group(1)) : 0;
         Matcher missing = MISSING_TABLE.matcher(message);

@@ -1,0 +1,189 @@
+package dev.varve;
+
+import static dev.varve.Story.D23;
+import static dev.varve.Story.D24;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.engine.Engine;
+import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.project.ProjectReader;
+import dev.varve.run.Journal;
+import dev.varve.run.Order;
+import dev.varve.run.Runner;
+import dev.varve.run.Workspace;
+import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Storage;
+import dev.varve.value.Failure;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Breaks the storage at each of a command's operations in turn. Every slice stays whole, and the same command then finishes the job. */
+class FaultTest {
+    private static final Set<String> WRITES = Set.of("putIfAbsent", "put", "moveIn", "delete", "deleteFolder");
+    private static final List<String> TABLES = List.of("bronze.t", "bronze.t__rejects", "days", "merged", "free");
+
+    private enum Fault {
+        /** The process dies before a write. */
+        DEATH_BEFORE,
+        DEATH_AFTER,
+        /** A write happens, and is reported as failed; a commit as of unknown outcome. */
+        DOUBT,
+        /** A write does not happen, and is reported likewise. */
+        LOSS,
+        UNREADABLE
+    }
+
+    enum Job {
+        RUN(workspace -> Runner.run(workspace.get(), Order.EVERYTHING, new Journal(), new Hearing(Progress.NONE))),
+        UPDATE(workspace -> new SqlCommand(
+                        workspace.get(), SqlRequest.of("update free set n = 9 where n = 1"), Progress.NONE)
+                .run()
+                .close()),
+        OPTIMIZE(workspace -> new Upkeep(workspace, Progress.NONE).optimize("free", List.of(), Upkeep.TARGET_SIZE)),
+        VACUUM(workspace -> new Upkeep(workspace, Progress.NONE).vacuum("days", Duration.ZERO, Upkeep.Mode.CARRY_OUT)),
+        RESTORE(workspace -> new Upkeep(workspace, Progress.NONE).restore("days", 0)),
+        ERASE(workspace ->
+                new Upkeep(workspace, Progress.NONE).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT));
+
+        @SuppressWarnings("ImmutableEnumChecker")
+        private final Consumer<Supplier<Workspace>> work;
+
+        Job(Consumer<Supplier<Workspace>> work) {
+            this.work = work;
+        }
+    }
+
+    private static final class Death extends Error {}
+
+    private static final class Saboteur implements InvocationHandler {
+        private final Storage disk;
+        private final Fault fault;
+        private int remaining;
+
+        Saboteur(Storage disk, Fault fault, int spared) {
+            this.disk = disk;
+            this.fault = fault;
+            this.remaining = spared;
+        }
+
+        boolean hasStruck() {
+            return remaining < 0;
+        }
+
+        @Override
+        public synchronized Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+            boolean dies = fault == Fault.DEATH_BEFORE || fault == Fault.DEATH_AFTER;
+            if (dies && hasStruck()) {
+                throw new Death();
+            }
+            boolean strikes = (fault == Fault.UNREADABLE ? Set.of("read", "open") : WRITES).contains(method.getName())
+                    && remaining-- == 0;
+            try {
+                Object result = strikes && fault != Fault.DEATH_AFTER && fault != Fault.DOUBT
+                        ? null
+                        : method.invoke(disk, arguments);
+                if (!strikes || (!dies && method.getName().equals("putIfAbsent"))) {
+                    return strikes ? Storage.Outcome.UNKNOWN : result;
+                }
+            } catch (InvocationTargetException e) {
+                throw e.getCause();
+            }
+            throw dies ? new Death() : new Failure("The disk failed.");
+        }
+    }
+
+    @RegisterExtension
+    final Story story = new Story();
+
+    /** For each slice of each table, its rows. */
+    private Map<String, String> slices() {
+        return story
+                .rows(TABLES.stream()
+                        .map(table ->
+                                "select '%s' || coalesce(to_json(t) ->> '_slice', ''), list_sort(list(json_merge_patch(to_json(t), '{\"_inserted_at\": null, \"_sources\": null}')::text)) from %1$s t group by 1"
+                                        .formatted(table))
+                        .collect(joining(" union all ")))
+                .stream()
+                .collect(toMap(row -> row.substring(0, row.indexOf(' ')), row -> row));
+    }
+
+    private void attempt(Job job, Engine engine, Storage storage) {
+        job.work.accept(() -> Workspace.of(
+                ProjectReader.read(story.root(), Map.of(), engine::outline), storage, engine, warning -> {}));
+    }
+
+    @ParameterizedTest
+    @EnumSource(Job.class)
+    void noFaultLeavesHalfASliceOrAnUnfinishedJob(Job job, @TempDir Path saved) throws IOException {
+        story.source("t", "key: id, on_bad_row: quarantine")
+                .model("days", "kind: snapshot; change_feed: true", "from bronze.t")
+                .model("merged", "kind: merge; key: id", "from bronze.t");
+        story.deliver("t", D23, "id,v", "1,a", "2,secret", "3").run();
+        story.deliver("t", D23, "id,v", "1,b", "2,secret", "4").run();
+        story.rows("create table free as select 1 as n");
+        story.rows("insert into free values (2)");
+        if (job == Job.RUN) {
+            story.deliver("t", D23, "id,v", "1,c", "5").deliver("t", D24, "id,v", "6,d", "7");
+        }
+        java.io.File lake = story.root().resolve("lake").toFile();
+        FileUtils.copyDirectory(lake, saved.toFile());
+        Storage disk = new LocalStorage(lake.toPath());
+        try (Engine engine = new DuckDbEngine(Optional.empty())) {
+            Map<String, String> before = slices();
+            attempt(job, engine, disk);
+            Map<String, String> after = slices();
+            int faults = 0;
+            for (Fault fault : Fault.values()) {
+                for (int spared = 0; ; spared++, faults++) {
+                    FileUtils.cleanDirectory(lake);
+                    FileUtils.copyDirectory(saved.toFile(), lake);
+                    Saboteur saboteur = new Saboteur(disk, fault, spared);
+                    Throwable thrown = org.assertj.core.api.Assertions.catchThrowable(() ->
+                            attempt(job, engine, (Storage) Proxy.newProxyInstance(
+                                    Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, saboteur)));
+                    if (!saboteur.hasStruck()) {
+                        break;
+                    }
+                    String told = fault + " at operation " + spared;
+                    assertThat(Stream.ofNullable(thrown))
+                            .as(told)
+                            .allMatch(problem -> problem instanceof Death
+                                    || problem instanceof Failure
+                                    || problem instanceof VarveException);
+                    assertThat(slices())
+                            .as(told)
+                            .containsKeys(before.keySet().toArray(String[]::new))
+                            .allSatisfy((slice, rows) -> assertThat(rows).isIn(before.get(slice), after.get(slice)));
+                    attempt(job, engine, disk);
+                    assertThat(slices()).as(told).isEqualTo(after);
+                    if (job == Job.ERASE) {
+                        assertThat(story.rows("from read_parquet('" + lake
+                                        + "/**/*.parquet', union_by_name = true) t where t::text like '%secret%'"))
+                                .as(told)
+                                .isEmpty();
+                    }
+                }
+            }
+            assertThat(faults).isGreaterThan(Fault.values().length);
+        }
+    }
+}
