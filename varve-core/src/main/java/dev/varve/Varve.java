@@ -75,6 +75,11 @@ public final class Varve implements AutoCloseable {
                 Progress.NONE);
     }
 
+    /** Loads the engine's native library, which the first call of a process would otherwise wait for. */
+    public static void preload() {
+        DuckDbEngine.preload();
+    }
+
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
     public static Optional<Path> find(Path folder) {
         return Project.find(folder);

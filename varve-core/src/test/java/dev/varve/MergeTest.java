@@ -4,9 +4,11 @@ import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
 import static dev.varve.Story.D26;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -49,6 +51,22 @@ class MergeTest {
         story.deliver("t", D24, "op,id,seq,region,v", "U,1,2,c,1", "U,3,2,c,1").run();
         assertThat(story.rows("select id, region from m order by id")).containsExactly("1 c", "2 null", "3 c");
         assertThat(story.rows("select raw ->> 'id' from m__rejects")).containsExactly("4");
+    }
+
+    @Test
+    void aLargeTableRewritesOnlyTheFileThatHoldsAChangedKey() {
+        story.source("t", "delivery: delta, key: id")
+                .model("m", "kind: merge; key: id", "select id, v, _row as r from bronze.t");
+        story.write(
+                "landing/t_" + D23 + ".csv",
+                IntStream.range(0, 1_300_000)
+                        .mapToObj(id -> id + ",a value of some length\n")
+                        .collect(joining("", "id,v\n", "")));
+        story.run();
+        story.deliver("t", D24, "id,v", "7,new").run();
+        assertThat(story.varve().history("m").get(0).metrics()).containsEntry("numRemovedFiles", "1");
+        assertThat(story.rows("select count(*), count(*) filter (r = id + 1), count(*) filter (v = 'new') from m"))
+                .containsExactly("1300000 1299999 1");
     }
 
     @Test

@@ -35,6 +35,12 @@ public interface Session extends AutoCloseable {
     /** As {@link #prepare}, but columns that share a name are numbered. */
     Relation prepareForDisplay(String select);
 
+    /**
+     * The rows, with a last column that counts them from 1. They are held until the session ends, so that every core can work on
+     * them; a query that counts as it goes runs on one.
+     */
+    Relation holdCounted(Relation rows, Column count);
+
     ParquetFile write(Relation rows, Path file);
 
     /** Writes some columns of the rows, apart by a whole-number expression whose value is the key of the result. */

@@ -75,7 +75,7 @@ public record Advice(Map<String, String> text, Map<String, String> unreadable, b
                         Slice.WHOLE,
                         header -> known.contains(ColumnNames.fold(header)),
                         Formats.Scrutiny.WHOLE);
-                OpenFile open = new OpenFile(path, OpenFile.reading(path, () -> Formats.open(request, session)));
+                OpenFile open = OpenFile.open(path, request, session);
                 if (!known.isEmpty()
                         && open.content()
                                 .header()

@@ -25,12 +25,19 @@ import java.util.Set;
 
 /** Writes a delivery as Parquet, under columns that are decided. */
 final class Converter {
+    /** From this many bytes, a file is converted by all cores, at the price of holding its rows; up to a total that memory can bear. */
+    private static final long WORTH_HOLDING = 32L << 20;
+
+    private static final long MOST_HELD = 512L << 20;
+
     private final Source source;
     private final Survey survey;
     private final RowLayout layout;
     private final Session session;
     private final Scratch scratch;
     private final List<Ingested.Notice> notices = new ArrayList<>();
+
+    private long held;
 
     Converter(Source source, Survey survey, Session session, Scratch scratch) {
         this.source = source;
@@ -83,10 +90,22 @@ final class Converter {
     private Optional<String> bulk(OpenFile file, Scratch copies) {
         return OpenFile.reading(file.path(), () -> file.content().bulk(copies)).flatMap(bulk -> {
             List<Slot> slots = survey.typing().match(bulk.names());
-            Optional<String> select = layout.select(bulk, slots, file.path());
-            select.ifPresent(found -> checkDrift(file, slots));
-            return select;
+            Optional<Relation> rows = layout.select(bulk, slots, file.path());
+            rows.ifPresent(found -> checkDrift(file, slots));
+            return rows.map(found -> counted(found, file).select());
         });
+    }
+
+    private Relation counted(Relation rows, OpenFile file) {
+        if (file.size() < WORTH_HOLDING || held + file.size() > MOST_HELD) {
+            return rows.with(SystemColumns.ROW, "row_number() OVER ()");
+        }
+        held += file.size();
+        try {
+            return session.holdCounted(rows, SystemColumns.ROW);
+        } catch (QueryFailure e) {
+            throw new Surprise();
+        }
     }
 
     private void checkDrift(OpenFile file, Collection<Slot> present) {

@@ -44,13 +44,8 @@ public record DeliveryReader(Session session, Scratch scratch, ZoneId zone) {
         Typing typing = new Typing(source, zone, delivery.settled());
         List<OpenFile> files = new ArrayList<>();
         delivery.files()
-                .forEach((path, file) -> files.add(new OpenFile(
-                        path,
-                        OpenFile.reading(
-                                path,
-                                () -> Formats.open(
-                                        new Formats.Request(file, source, delivery.slice(), typing::knows, scrutiny),
-                                        session)))));
+                .forEach((path, file) -> files.add(OpenFile.open(
+                        path, new Formats.Request(file, source, delivery.slice(), typing::knows, scrutiny), session)));
         Survey survey = Survey.of(source, typing, files, Survey.START);
         Optional<JsonNode> tried = Optional.empty();
         if (!survey.isComplete()) {

@@ -2,15 +2,21 @@ package dev.varve.ingest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.engine.Session;
 import dev.varve.ingest.format.Cursor;
 import dev.varve.ingest.format.FileRow;
+import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.format.RowFile;
 import dev.varve.value.Failure;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
 
 /** One file of a delivery, with the errors that name it. */
-record OpenFile(String path, RowFile content) {
+record OpenFile(String path, long size, RowFile content) {
+    static OpenFile open(String path, Formats.Request request, Session session) {
+        return reading(path, () -> new OpenFile(path, Files.size(request.file()), Formats.open(request, session)));
+    }
     /** Something that is done with a file, and may find it unreadable. */
     interface Action<T> {
         T run() throws IOException;

@@ -14,6 +14,7 @@ import dev.varve.project.Intake;
 import dev.varve.project.Source;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
+import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
@@ -129,8 +130,8 @@ final class RowLayout {
         return operation;
     }
 
-    /** A query that gives what {@link #convert} would for each of a file's rows, or fails; nothing if there is none. */
-    Optional<String> select(RowFile.Bulk bulk, List<Slot> slots, String file) {
+    /** A query that gives what {@link #convert} would for each of a file's rows, less {@code _row}, or fails; nothing if there is none. */
+    Optional<Relation> select(RowFile.Bulk bulk, List<Slot> slots, String file) {
         Map<String, String> values = new HashMap<>();
         Optional<String> operation = bulk.operation();
         for (int i = 0; i < slots.size(); i++) {
@@ -158,10 +159,12 @@ final class RowLayout {
                         .collect(joining(
                                 " ", "CASE lower(" + given + ") ", " ELSE error('an unusual operation') END"))));
         values.put(SystemColumns.FILE.name(), Sql.text(file));
-        values.put(SystemColumns.ROW.name(), "row_number() OVER ()");
-        return Optional.of(schema.columns().stream()
-                .map(column -> Sql.cast(values.getOrDefault(column.name(), "NULL"), column.type()) + " AS "
-                        + Sql.name(column.name()))
-                .collect(joining(", ", "SELECT ", " FROM " + bulk.rows().from())));
+        Schema uncounted = schema.filter(name -> !name.equals(SystemColumns.ROW.name()));
+        return Optional.of(new Relation(
+                uncounted.columns().stream()
+                        .map(column -> Sql.cast(values.getOrDefault(column.name(), "NULL"), column.type()) + " AS "
+                                + Sql.name(column.name()))
+                        .collect(joining(", ", "SELECT ", " FROM " + bulk.rows().from())),
+                uncounted));
     }
 }

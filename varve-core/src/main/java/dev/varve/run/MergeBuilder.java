@@ -23,6 +23,7 @@ import dev.varve.value.Slice;
 import dev.varve.value.Sql;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -155,18 +156,31 @@ final class MergeBuilder {
         List<ParquetFile> rejects = Stream.concat(fresh.rejects().stream(), otherRejects(keys).stream())
                 .toList();
         List<DataFile> touched = filesWith(keys, rows);
-        ParquetFile merged = touched.isEmpty()
-                ? fresh.rows()
-                : bench.write(bench.scan(table, touched)
-                        .without(keys, key)
-                        .as(schema)
-                        .plus(rows.as(schema))
-                        .orderedBy(key));
+        // A large file is only thinned, in one pass. Small ones are gathered with the fresh rows, so that they do not
+        // pile up.
+        Map<Boolean, List<DataFile>> byLarge =
+                touched.stream().collect(Collectors.partitioningBy(file -> file.rows() > Workbench.ROWS_PER_FILE / 4));
+        List<DataFile> small = byLarge.getOrDefault(false, List.of());
+        List<Part> parts = new ArrayList<>(byLarge.getOrDefault(true, List.of()).stream()
+                .map(file -> new Part(
+                        bench.write(bench.scan(table, List.of(file))
+                                .without(keys, key)
+                                .as(table.definition().fileSchema())),
+                        new Partition(table.definition().partitionColumns(), file.partition())))
+                .toList());
+        parts.addAll(arrange(
+                small.isEmpty()
+                        ? fresh.rows()
+                        : bench.write(bench.scan(table, small)
+                                .without(keys, key)
+                                .as(schema)
+                                .plus(rows.as(schema))
+                                .orderedBy(key))));
         Set<DataFile> gone = Set.copyOf(touched);
         Written written = Written.of(
                 Slice.WHOLE,
                 build.origin(),
-                arrange(merged),
+                parts,
                 table.files().stream().filter(file -> !gone.contains(file)).toList());
 
         return new Product(written, written.rejects(rejects, List.of()), schema, fresh.unmet(), build.reason());

@@ -31,12 +31,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A project and its lake, as one command sees them. */
 public record Workspace(Project project, Storage storage, Lake lake, Engine engine) {
+    private static final ExecutorService READERS = Executors.newWorkStealingPool();
+
     public static Workspace of(Project project, Engine engine, Consumer<String> warnings) {
         Storage storage = new LocalStorage(project.root().resolve(project.lake()));
         return of(project, storage, engine, warnings);
@@ -126,6 +131,12 @@ public record Workspace(Project project, Storage storage, Lake lake, Engine engi
 
     /** Refuses a project that reads what it may not, or would write over what is not its own. */
     public void check() {
+        // Logs are read side by side. Someone else's table is read, and may fail, in its turn.
+        project.definitions().values().stream()
+                .filter(own -> !(own instanceof Mount))
+                .map(own -> CompletableFuture.supplyAsync(() -> lake.snapshot(own.name()), READERS))
+                .toList()
+                .forEach(Run::await);
         for (Model model : project.models()) {
             model.references().forEach((table, line) -> {
                 if (project.writerOf(table).isEmpty()

@@ -30,6 +30,15 @@ public final class DuckDbEngine implements Engine {
         this.memoryLimit = memoryLimit;
     }
 
+    /** Any trouble here comes again, with its message, when the engine is needed. */
+    public static void preload() {
+        try {
+            Class.forName("org.duckdb.DuckDBNative");
+        } catch (ClassNotFoundException | LinkageError e) {
+            return;
+        }
+    }
+
     @Override
     public QueryOutline outline(SqlText query) {
         try (Statements statements = connect()) {

@@ -1,8 +1,11 @@
 package dev.varve.engine.duckdb;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
 import dev.varve.value.Column;
+import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection with a catalog of its own, so that sessions can give one name to different rows. */
@@ -105,6 +109,20 @@ final class DuckDbSession implements Session {
                 "SELECT %s FROM %s AS q(%s)"
                         .formatted(String.join(", ", values), Sql.group(select), String.join(", ", positions)),
                 new Schema(columns));
+    }
+
+    @Override
+    public Relation holdCounted(Relation rows, Column count) {
+        String table = Sql.name("varve$" + Digest.fresh());
+        String positions = IntStream.range(0, rows.schema().columns().size())
+                .mapToObj(i -> "c" + i)
+                .collect(joining(", "));
+        statements().execute("CREATE TABLE %s (%s) AS %s".formatted(table, positions, rows.select()));
+        Schema schema = rows.schema().plus(List.of(count));
+        return new Relation(
+                "SELECT * FROM (SELECT *, rowid + 1 FROM %s) AS counted(%s)"
+                        .formatted(table, Sql.names(schema.names())),
+                schema);
     }
 
     @Override

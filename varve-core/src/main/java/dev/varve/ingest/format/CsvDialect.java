@@ -39,7 +39,9 @@ record CsvDialect(char delimiter, int quote, int skipped) {
         Dialect given = request.intake().dialect();
         StringBuilder start = new StringBuilder();
         try (BufferedReader reader = text.reader()) {
-            for (int c = reader.read(); c >= 0 && start.length() < SAMPLE_CHARACTERS; c = reader.read()) {
+            long lines = 2L * SAMPLE_ROWS + given.skipLeadingRows().orElse(0);
+            for (int c = reader.read(); c >= 0 && lines > 0 && start.length() < SAMPLE_CHARACTERS; c = reader.read()) {
+                lines -= c == '\n' ? 1 : 0;
                 start.append((char) c);
             }
         }
