@@ -10,6 +10,7 @@ import dev.varve.ingest.format.RowFile;
 import dev.varve.value.Failure;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 
 /** One file of a delivery, with the errors that name it. */
@@ -42,7 +43,7 @@ record OpenFile(String path, long size, RowFile content) {
             return action.run();
         } catch (CharacterCodingException e) {
             throw new Undecodable(path, e);
-        } catch (java.nio.file.FileSystemException e) {
+        } catch (FileSystemException e) {
             throw Failure.cannot("read " + path, e);
         } catch (IOException e) {
             throw new Failure(

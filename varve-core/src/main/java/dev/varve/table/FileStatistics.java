@@ -1,6 +1,7 @@
 package dev.varve.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Json;
@@ -84,8 +85,7 @@ final class FileStatistics {
                 bounds.put(name, type == Scalar.FLOAT ? (double) Float.parseFloat(value) : Double.parseDouble(value));
             }
         } else if (type != Scalar.BINARY && !type.isNested()) {
-            bounds.putRawValue(
-                    name, new com.fasterxml.jackson.databind.util.RawValue(new BigDecimal(value).toPlainString()));
+            bounds.putRawValue(name, new RawValue(new BigDecimal(value).toPlainString()));
         }
     }
 

@@ -40,10 +40,6 @@ public final class TableFolder {
         this.folder = folder;
     }
 
-    Storage storage() {
-        return storage;
-    }
-
     KernelLog kernel() {
         return new KernelLog(storage, folder);
     }
@@ -139,7 +135,7 @@ public final class TableFolder {
         }
     }
 
-    /** The log's files that are not needed to read any of these versions, or any from {@code oldest} on. Newest first, so that a crash leaves no checkpointless run. */
+    /** The log's files that are not needed to read any of these versions, or any from {@code oldest} on. Newest first, so that the versions which a crash leaves can still be read. */
     public List<Storage.Entry> spareLog(long oldest, Set<Long> alsoNeeded) {
         NavigableSet<Long> checkpoints = numbered("checkpoint.*");
         UnaryOperator<Long> start = version -> requireNonNullElse(checkpoints.floor(version), 0L);

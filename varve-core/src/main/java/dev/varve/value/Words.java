@@ -2,6 +2,7 @@ package dev.varve.value;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
@@ -46,7 +47,7 @@ public final class Words {
 
     /** The fewest digits that give this double back. Java's own are not always the fewest before version 19. */
     public static String shortest(double number) {
-        return com.fasterxml.jackson.core.io.NumberOutput.toString(number, true);
+        return NumberOutput.toString(number, true);
     }
 
     /** {@code 1 row}, {@code 1,200 rows}. */

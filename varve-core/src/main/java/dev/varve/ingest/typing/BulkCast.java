@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -173,11 +174,8 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
     private Optional<String> patterned(String value, String pattern) {
         StringBuilder regex = new StringBuilder();
         StringBuilder format = new StringBuilder();
-        for (String piece : PATTERN_PIECE
-                .matcher(pattern)
-                .results()
-                .map(java.util.regex.MatchResult::group)
-                .toList()) {
+        for (String piece :
+                PATTERN_PIECE.matcher(pattern).results().map(MatchResult::group).toList()) {
             List<String> known = piece.matches("[-/.: ]") ? List.of("[" + piece + "]", piece) : PIECES.get(piece);
             if (known == null) {
                 return Optional.empty();

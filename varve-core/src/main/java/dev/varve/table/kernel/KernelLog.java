@@ -13,8 +13,10 @@ import io.delta.kernel.exceptions.TableNotFoundException;
 import io.delta.kernel.internal.ScanImpl;
 import io.delta.kernel.internal.SnapshotImpl;
 import io.delta.kernel.internal.actions.AddFile;
+import io.delta.kernel.internal.actions.DeletionVectorDescriptor;
 import io.delta.kernel.internal.actions.Metadata;
 import io.delta.kernel.internal.actions.Protocol;
+import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -116,11 +118,10 @@ public final class KernelLog {
         return files;
     }
 
-    private Replay.Deletions deletions(io.delta.kernel.internal.actions.DeletionVectorDescriptor vector) {
+    private Replay.Deletions deletions(DeletionVectorDescriptor vector) {
         return new Replay.Deletions(vector.getUniqueId(), vector.getCardinality(), () -> {
             try {
-                return LongStream.of(io.delta.kernel.internal.deletionvectors.DeletionVectorUtils.loadNewDvAndBitmap(
-                                        engine(), StorageFileIo.TABLE, vector)
+                return LongStream.of(DeletionVectorUtils.loadNewDvAndBitmap(engine(), StorageFileIo.TABLE, vector)
                                 ._2
                                 .toArray())
                         .sorted()
