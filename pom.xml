@@ -17,6 +17,7 @@
     <module>varve-core</module>
     <module>varve-cli</module>
     <module>varve-interop</module>
+    <module>benchmarks</module>
   </modules>
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
