@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.varve.storage.Scratch;
 import dev.varve.value.Column;
+import dev.varve.value.Failure;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
@@ -40,7 +41,15 @@ final class JsonLines implements Closeable {
     }
 
     /** @param values one for each column: null, text, or lists and maps of them */
-    void add(@Nullable Object... values) throws IOException {
+    void add(@Nullable Object... values) {
+        try {
+            append(values);
+        } catch (IOException e) {
+            throw Failure.cannot("write to " + file.getParent(), e);
+        }
+    }
+
+    private void append(@Nullable Object[] values) throws IOException {
         long start = bytes.getByteCount() + json.getOutputBuffered();
         json.writeStartObject();
         for (int i = 0; i < values.length; i++) {
