@@ -109,11 +109,8 @@ public final class Upkeep {
                 if (mode == Mode.CARRY_OUT) {
                     sweep.carryOut();
                 }
-                return new Vacuumed(
-                        name.toString(),
-                        sweep.result().files(),
-                        sweep.result().bytes(),
-                        sweep.result().logFiles());
+                Vacuum.Result result = sweep.result();
+                return new Vacuumed(name.toString(), result.files(), result.bytes(), result.logFiles());
             });
         });
     }

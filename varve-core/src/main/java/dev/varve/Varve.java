@@ -19,6 +19,7 @@ import dev.varve.run.Runner;
 import dev.varve.run.Verifier;
 import dev.varve.run.Workspace;
 import dev.varve.scaffold.Scaffold;
+import dev.varve.table.KnownTables;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Mistake;
 import dev.varve.value.Slice;
@@ -52,9 +53,11 @@ public final class Varve implements AutoCloseable {
     private final Path root;
     private final Map<String, String> environment;
     private final Engine engine;
+    private final KnownTables known;
     private final Progress progress;
 
-    private Varve(Path root, Map<String, String> environment, Engine engine, Progress progress) {
+    private Varve(Path root, Map<String, String> environment, Engine engine, KnownTables known, Progress progress) {
+        this.known = known;
         this.root = root;
         this.environment = environment;
         this.engine = engine;
@@ -72,12 +75,8 @@ public final class Varve implements AutoCloseable {
                 folder.toAbsolutePath().normalize(),
                 Map.copyOf(environment),
                 new DuckDbEngine(Optional.ofNullable(environment.get("VARVE_ENGINE_MEMORY"))),
+                new KnownTables(),
                 Progress.NONE);
-    }
-
-    /** Loads the engine's native library, which the first call of a process would otherwise wait for. */
-    public static void preload() {
-        DuckDbEngine.preload();
     }
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -87,7 +86,7 @@ public final class Varve implements AutoCloseable {
 
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
-        return new Varve(root, environment, engine, listener);
+        return new Varve(root, environment, engine, known, listener);
     }
 
     /** Writes a small project that runs, and gives its files. */
@@ -235,7 +234,7 @@ public final class Varve implements AutoCloseable {
     }
 
     private Workspace workspace(Consumer<String> warnings) {
-        return Workspace.of(ProjectReader.read(root, environment, engine::outline), engine, warnings);
+        return Workspace.of(ProjectReader.read(root, environment, engine::outline), engine, known, warnings);
     }
 
     private <T> T ask(Function<Workspace, T> question) {

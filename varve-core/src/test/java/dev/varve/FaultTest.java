@@ -15,6 +15,7 @@ import dev.varve.run.Runner;
 import dev.varve.run.Workspace;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
+import dev.varve.table.KnownTables;
 import dev.varve.value.Failure;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -39,6 +40,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Breaks the storage at each of a command's operations in turn. Every slice stays whole, and the same command then finishes the job. */
 class FaultTest {
     private static final Set<String> WRITES = Set.of("putIfAbsent", "put", "moveIn", "delete", "deleteFolder");
+    private static final Set<String> READS = Set.of("read", "open", "find", "list", "folders");
     private static final List<String> TABLES = List.of("bronze.t", "bronze.t__rejects", "days", "merged", "free");
 
     private enum Fault {
@@ -95,8 +97,8 @@ class FaultTest {
             if (dies && hasStruck()) {
                 throw new Death();
             }
-            boolean strikes = (fault == Fault.UNREADABLE ? Set.of("read", "open") : WRITES).contains(method.getName())
-                    && remaining-- == 0;
+            boolean strikes =
+                    (fault == Fault.UNREADABLE ? READS : WRITES).contains(method.getName()) && remaining-- == 0;
             try {
                 Object result = strikes && fault != Fault.DEATH_AFTER && fault != Fault.DOUBT
                         ? null
@@ -128,7 +130,11 @@ class FaultTest {
 
     private void attempt(Job job, Engine engine, Storage storage) {
         job.work.accept(() -> Workspace.of(
-                ProjectReader.read(story.root(), Map.of(), engine::outline), storage, engine, warning -> {}));
+                ProjectReader.read(story.root(), Map.of(), engine::outline),
+                storage,
+                engine,
+                new KnownTables(),
+                warning -> {}));
     }
 
     @ParameterizedTest

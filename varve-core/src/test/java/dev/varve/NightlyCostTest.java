@@ -11,6 +11,7 @@ import dev.varve.run.Runner;
 import dev.varve.run.Workspace;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
+import dev.varve.table.KnownTables;
 import java.lang.reflect.Proxy;
 import java.time.LocalDate;
 import java.util.Map;
@@ -65,6 +66,7 @@ class NightlyCostTest {
                             ProjectReader.read(story.root(), Map.of(), engine::outline),
                             counting,
                             engine,
+                            new KnownTables(),
                             journal::warn),
                     Order.EVERYTHING,
                     journal,

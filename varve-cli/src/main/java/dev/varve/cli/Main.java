@@ -2,9 +2,7 @@ package dev.varve.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.Varve;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,15 +55,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        // The engine loads while the arguments are parsed. The process must not end in the middle of that.
-        CompletableFuture<Void> engine = CompletableFuture.runAsync(Varve::preload, task -> new Thread(task).start());
-        Terminal.runProcess(terminal -> {
-            try {
-                return run(terminal, arguments);
-            } finally {
-                engine.join();
-            }
-        });
+        Terminal.runProcess(terminal -> run(terminal, arguments));
     }
 
     /** Gives the exit code. */

@@ -3,12 +3,10 @@ package dev.varve.model;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.project.Rules;
-import dev.varve.value.Failure;
 import dev.varve.value.Relation;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.Sql;
-import dev.varve.value.Words;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -23,14 +21,7 @@ public record MergeKind(Rules rules) implements Kind {
     @Override
     public Relation around(Relation query, Slice slice) {
         Stream.concat(rules.key().stream(), rules.orderBy().stream())
-                .filter(column -> !query.schema().has(column))
-                .findFirst()
-                .ifPresent(column -> {
-                    throw new Failure("The query gives no column %s, which key or order_by names.%s"
-                            .formatted(
-                                    column,
-                                    Words.suggest(column, query.schema().data().names())));
-                });
+                .forEach(column -> query.schema().require(column, "key or order_by"));
         String key = Sql.names(rules.key());
         String order = rules.orderBy().stream()
                 .map(column -> Sql.name(column) + " DESC NULLS LAST")

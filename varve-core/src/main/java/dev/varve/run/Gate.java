@@ -161,12 +161,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
 
     void checkKey(ParquetFile written) {
         List<String> key = rules.key();
-        key.stream().filter(column -> !written.schema().has(column)).findFirst().ifPresent(column -> {
-            throw new Failure("The query gives no column %s, which key names.%s"
-                    .formatted(
-                            column,
-                            Words.suggest(column, written.schema().data().names())));
-        });
+        key.forEach(column -> written.schema().require(column, "key"));
         if (key.isEmpty() || written.rows() == 0) {
             return;
         }

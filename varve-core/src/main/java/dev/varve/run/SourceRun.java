@@ -92,7 +92,7 @@ final class SourceRun {
         while (true) {
             while (!waiting.isEmpty()
                     && !run.listener().wantsToStop()
-                    && running.size() <= (settled.isEmpty() ? 0 : run.jobs())) {
+                    && running.size() <= (settled.isEmpty() ? 0 : 2 * run.jobs() - 1)) {
                 running.add(
                         running.isEmpty()
                                 ? inTurn(waiting.remove())

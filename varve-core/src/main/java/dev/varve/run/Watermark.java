@@ -9,7 +9,6 @@ import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
 import dev.varve.value.Span;
 import dev.varve.value.Sql;
-import dev.varve.value.Words;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -69,11 +68,7 @@ record Watermark(Model.Watermark setting, ZoneId zone) {
     }
 
     private ColumnType type(Schema output) {
-        ColumnType type = output.type(setting.column())
-                .orElseThrow(() -> new Failure("The query gives no column %s, which watermark names.%s"
-                        .formatted(
-                                setting.column(),
-                                Words.suggest(setting.column(), output.data().names()))));
+        ColumnType type = output.require(setting.column(), "watermark");
         boolean time = type == Scalar.DATE || type == Scalar.TIMESTAMP;
         boolean suits = setting.lookback()
                 .map(lookback -> type != Scalar.STRING && lookback.matches("\\d+") != time)

@@ -17,6 +17,7 @@ import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.table.DataFile;
+import dev.varve.table.KnownTables;
 import dev.varve.table.Lake;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
@@ -42,18 +43,18 @@ import java.util.stream.Stream;
 public record Workspace(Project project, Storage storage, Lake lake, Engine engine) {
     private static final ExecutorService READERS = Executors.newWorkStealingPool();
 
-    public static Workspace of(Project project, Engine engine, Consumer<String> warnings) {
-        Storage storage = new LocalStorage(project.root().resolve(project.lake()));
-        return of(project, storage, engine, warnings);
+    public static Workspace of(Project project, Engine engine, KnownTables known, Consumer<String> warnings) {
+        return of(project, new LocalStorage(project.root().resolve(project.lake())), engine, known, warnings);
     }
 
-    public static Workspace of(Project project, Storage storage, Engine engine, Consumer<String> warnings) {
+    public static Workspace of(
+            Project project, Storage storage, Engine engine, KnownTables known, Consumer<String> warnings) {
         Map<TableName, Storage> mounts = project.definitions().values().stream()
                 .filter(Mount.class::isInstance)
                 .map(Mount.class::cast)
                 .collect(toMap(
                         Mount::name, mount -> new LocalStorage(project.root().resolve(mount.location()))));
-        return new Workspace(project, storage, new Lake(storage, mounts, warnings), engine);
+        return new Workspace(project, storage, new Lake(storage, mounts, known, warnings), engine);
     }
 
     /** @param specifications as {@code --at} takes them */

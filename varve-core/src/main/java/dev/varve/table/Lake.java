@@ -20,6 +20,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables of a lake, as one command sees them. A table is read once, and then follows the commits made here.
@@ -30,12 +31,14 @@ public final class Lake {
 
     private final Storage storage;
     private final Map<TableName, Storage> mounts;
+    private final KnownTables known;
     private final Consumer<String> warnings;
     private final Map<TableName, TableSnapshot> current = new ConcurrentHashMap<>();
     private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
 
     /** @param mounts other people's tables, each at the root of its storage. They are only read */
-    public Lake(Storage storage, Map<TableName, Storage> mounts, Consumer<String> warnings) {
+    public Lake(Storage storage, Map<TableName, Storage> mounts, KnownTables known, Consumer<String> warnings) {
+        this.known = known;
         this.storage = storage;
         this.mounts = mounts;
         this.warnings = warnings;
@@ -68,9 +71,9 @@ public final class Lake {
     }
 
     public TableSnapshot snapshot(TableName table) {
-        TableSnapshot known = current.get(table);
-        if (known != null) {
-            return known;
+        TableSnapshot seen = current.get(table);
+        if (seen != null) {
+            return seen;
         }
         TableSnapshot read = folder(table).hasLog() ? read(table, OptionalLong.empty()) : TableSnapshot.absent(table);
         return requireNonNullElse(current.putIfAbsent(table, read), read);
@@ -188,6 +191,7 @@ public final class Lake {
     private void checkpoint(TableSnapshot table) {
         try {
             folder(table.name()).kernel().checkpoint(table.version());
+            folder(table.name()).reader().writeCache(table);
         } catch (Failure e) {
             warnings.accept("%s: version %d is committed, but has no checkpoint. %s"
                     .formatted(table.name(), table.version(), e.getMessage()));
@@ -195,43 +199,57 @@ public final class Lake {
     }
 
     private TableSnapshot read(TableName table, OptionalLong version) {
-        return folder(table)
-                .kernel()
-                .replay(version)
-                .map(log -> {
-                    Protocol protocol = Protocol.of(log);
-                    protocol.checkReadable(table);
-                    Map<String, DataFile> files = new LinkedHashMap<>();
-                    log.files().stream()
-                            .sorted(Comparator.comparing(Replay.File::path))
-                            .forEach(file -> files.put(
-                                    file.path(),
-                                    new DataFile(
-                                            file.path(),
-                                            file.partition(),
-                                            file.size(),
-                                            file.modified(),
-                                            file.statistics(),
-                                            file.tags(),
-                                            file.deletions())));
-                    TableDefinition definition = new TableDefinition(
-                            DeltaSchema.read(log.schema()),
-                            log.partitionColumns(),
-                            log.properties(),
-                            log.description());
-                    Optional<Scan.Physical> physical = Optional.of(DeltaSchema.physical(
-                                    log.schema(), log.properties().getOrDefault("delta.columnMapping.mode", "none")))
-                            .filter(mapped -> protocol.readerVersion() > 1);
-                    // Another lake's receipts speak of another project.
-                    return new TableSnapshot(
+        TableFolder folder = folder(table);
+        Optional<KnownTables.Known> before = known.find(table, folder);
+        return folder.reader()
+                .read(version, before.map(KnownTables.Known::log))
+                .map(read -> {
+                    if (before.filter(same -> same.log().seal().equals(read.seal())
+                                    && same.snapshot().version() == read.log().version())
+                            .isPresent()) {
+                        return before.get().snapshot();
+                    }
+                    TableSnapshot snapshot = snapshot(
                             table,
-                            log.version(),
-                            new TableSnapshot.Identity(log.id(), log.created(), protocol, physical),
-                            definition,
-                            files,
-                            mounts.containsKey(table) ? Map.of() : log.domains(),
-                            current.get(table));
+                            read.log(),
+                            before.map(KnownTables.Known::snapshot).orElse(null));
+                    if (version.isEmpty() && !read.seal().isEmpty()) {
+                        known.keep(folder, new KnownTables.Known(read, snapshot));
+                    }
+                    return snapshot;
                 })
                 .orElseGet(() -> TableSnapshot.absent(table));
+    }
+
+    private TableSnapshot snapshot(TableName table, Replay log, @Nullable TableSnapshot previous) {
+        Protocol protocol = Protocol.of(log);
+        protocol.checkReadable(table);
+        Map<String, DataFile> files = new LinkedHashMap<>();
+        log.files().stream()
+                .sorted(Comparator.comparing(Replay.File::path))
+                .forEach(file -> files.put(
+                        file.path(),
+                        new DataFile(
+                                file.path(),
+                                file.partition(),
+                                file.size(),
+                                file.modified(),
+                                file.statistics(),
+                                file.tags(),
+                                file.deletions())));
+        TableDefinition definition = new TableDefinition(
+                DeltaSchema.read(log.schema()), log.partitionColumns(), log.properties(), log.description());
+        Optional<Scan.Physical> physical = Optional.of(DeltaSchema.physical(
+                        log.schema(), log.properties().getOrDefault("delta.columnMapping.mode", "none")))
+                .filter(mapped -> protocol.readerVersion() > 1);
+        // Another lake's receipts speak of another project.
+        return new TableSnapshot(
+                table,
+                log.version(),
+                new TableSnapshot.Identity(log.id(), log.created(), protocol, physical),
+                definition,
+                files,
+                mounts.containsKey(table) ? Map.of() : log.domains(),
+                previous);
     }
 }

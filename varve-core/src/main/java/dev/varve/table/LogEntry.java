@@ -80,14 +80,19 @@ public record LogEntry(
                 actions);
     }
 
-    private static FileAction action(Kind kind, JsonNode json) {
+    /** The partition values of a file's action. An empty one is null, and left out. */
+    static Map<String, String> partition(JsonNode action) {
         Map<String, String> partition = new HashMap<>();
-        json.path("partitionValues").properties().stream()
+        action.path("partitionValues").properties().stream()
                 .filter(value -> !value.getValue().asText("").isEmpty())
                 .forEach(value -> partition.put(value.getKey(), value.getValue().asText()));
+        return partition;
+    }
+
+    private static FileAction action(Kind kind, JsonNode json) {
         return new FileAction(
                 kind,
-                DataFile.at(json.path("path").asText(), partition),
+                DataFile.at(json.path("path").asText(), partition(json)),
                 json.path("dataChange").asBoolean(),
                 json.hasNonNull("deletionVector"));
     }

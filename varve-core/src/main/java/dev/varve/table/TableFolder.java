@@ -44,6 +44,21 @@ public final class TableFolder {
         return new KernelLog(storage, folder);
     }
 
+    LogReader reader() {
+        return new LogReader(storage, this);
+    }
+
+    /** The newest version, if that is not before the given one; or else -1. */
+    long latestFrom(long version) {
+        List<Storage.Entry> files = storage.list(key(LOG), String.format(Locale.ROOT, "%020d", version));
+        return files.stream()
+                .map(entry -> NUMBERED.matcher(entry.key()))
+                .filter(Matcher::matches)
+                .mapToLong(name -> Long.parseLong(name.group(1)))
+                .max()
+                .orElse(-1);
+    }
+
     String key(String below) {
         return folder + "/" + below;
     }
@@ -53,7 +68,7 @@ public final class TableFolder {
     }
 
     boolean hasLog() {
-        return storage.folders(folder).contains(LOG);
+        return storage.find(key(LOG + "/_last_checkpoint")).isPresent() || latestFrom(0) >= 0;
     }
 
     public String location() {
@@ -122,7 +137,7 @@ public final class TableFolder {
     /** Deletes data files, the folders that this leaves empty, and the drafts of log entries that a crash left. Only for the lake's writer. */
     public void delete(Collection<Storage.Entry> files) {
         files.forEach(file -> storage.delete(key(file.key())));
-        logFiles().stream()
+        Stream.concat(logFiles().stream(), storage.list(folder, "").stream())
                 .filter(entry -> entry.key().matches(".*/\\.[0-9a-f]+\\.tmp"))
                 .forEach(entry -> storage.delete(entry.key()));
         for (String each : subfolders(folder).toList()) {
@@ -160,6 +175,7 @@ public final class TableFolder {
      * shown a log in which the table has no past.
      */
     public void writeCleanCheckpoint(TableSnapshot table, Scratch scratch) {
+        reader().writeCache(table);
         TableFolder fresh = new TableFolder(new LocalStorage(scratch.newFile("lake")), "table");
         fresh.storage.put(fresh.entryKey(0), CommitFile.whole(table));
         fresh.kernel().checkpoint(0);

@@ -20,6 +20,10 @@ public final class Digest {
         return hex(hash(parts));
     }
 
+    public static String of(byte[] content) {
+        return hex(sha256().digest(content));
+    }
+
     public static String of(InputStream content) throws IOException {
         MessageDigest sha = sha256();
         byte[] buffer = new byte[1 << 16];

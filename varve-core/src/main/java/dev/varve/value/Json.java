@@ -1,11 +1,14 @@
 package dev.varve.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +46,21 @@ public final class Json {
         try {
             return MAPPER.readTree(text);
         } catch (JsonProcessingException e) {
-            throw new Failure("Damaged JSON in the lake: " + e.getOriginalMessage(), e);
+            throw damaged(e);
         }
+    }
+
+    /** The values of a text that has one on each line. Each is parsed when it is reached. */
+    public static Iterator<JsonNode> lines(byte[] text) {
+        return new String(text, UTF_8)
+                .lines()
+                .filter(line -> !line.isBlank())
+                .map(Json::parse)
+                .iterator();
+    }
+
+    private static Failure damaged(JsonProcessingException cause) {
+        return new Failure("Damaged JSON in the lake: " + cause.getOriginalMessage(), cause);
     }
 
     /** The fields of an object, as text. */

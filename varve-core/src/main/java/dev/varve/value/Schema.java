@@ -36,6 +36,13 @@ public record Schema(List<Column> columns) {
         return column(name).map(Column::type);
     }
 
+    /** The type of a query's column, which a setting names. */
+    public ColumnType require(String name, String setting) {
+        return type(name)
+                .orElseThrow(() -> new Failure("The query gives no column %s, which %s names.%s"
+                        .formatted(name, setting, Words.suggest(name, data().names()))));
+    }
+
     public boolean has(String name) {
         return column(name).isPresent();
     }

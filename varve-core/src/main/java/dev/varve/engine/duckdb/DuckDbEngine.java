@@ -23,20 +23,11 @@ public final class DuckDbEngine implements Engine {
     private final AtomicLong sessions = new AtomicLong();
     private @Nullable Database database;
 
-    private record Database(DuckDBConnection connection, Scratch spill) {}
+    private record Database(DuckDBConnection connection, ThreadShare threads, Scratch spill) {}
 
     /** @param memoryLimit such as {@code 1GB}; beyond it, queries spill to a temporary folder */
     public DuckDbEngine(Optional<String> memoryLimit) {
         this.memoryLimit = memoryLimit;
-    }
-
-    /** Any trouble here comes again, with its message, when the engine is needed. */
-    public static void preload() {
-        try {
-            Class.forName("org.duckdb.DuckDBNative");
-        } catch (ClassNotFoundException | LinkageError e) {
-            return;
-        }
     }
 
     @Override
@@ -63,7 +54,7 @@ public final class DuckDbEngine implements Engine {
             if (database == null) {
                 database = start();
             }
-            return new Statements(database.connection.duplicate());
+            return new Statements(database.connection.duplicate(), Optional.of(database.threads));
         } catch (SQLException e) {
             throw new Failure("Cannot start DuckDB: " + e.getMessage(), e);
         }
@@ -80,7 +71,8 @@ public final class DuckDbEngine implements Engine {
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         memoryLimit.ifPresent(limit -> settings.setProperty("memory_limit", limit));
         try {
-            return new Database((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings), spill);
+            DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+            return new Database(connection, new ThreadShare(connection.duplicate()), spill);
         } catch (SQLException e) {
             spill.close();
             throw e;
@@ -92,7 +84,8 @@ public final class DuckDbEngine implements Engine {
         Database open = database;
         database = null;
         if (open != null) {
-            new Statements(open.connection).close();
+            open.threads.close();
+            new Statements(open.connection, Optional.empty()).close();
             open.spill.close();
         }
     }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBStruct;
@@ -33,15 +34,27 @@ final class Statements implements AutoCloseable {
 
     private final Connection connection;
 
-    Statements(Connection connection) {
+    private final Optional<ThreadShare> threads;
+
+    Statements(Connection connection, Optional<ThreadShare> threads) {
         this.connection = connection;
+        this.threads = threads;
     }
 
     void execute(String sql) {
         try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
+            run(statement, sql);
         } catch (SQLException e) {
             throw failure(e);
+        }
+    }
+
+    private void run(Statement statement, String sql) throws SQLException {
+        threads.ifPresent(ThreadShare::enter);
+        try {
+            statement.execute(sql);
+        } finally {
+            threads.ifPresent(ThreadShare::leave);
         }
     }
 
@@ -49,7 +62,7 @@ final class Statements implements AutoCloseable {
         try {
             Statement statement = connection.createStatement();
             try {
-                statement.execute(sql);
+                run(statement, sql);
                 return new Cursor(statement, statement.getResultSet());
             } catch (SQLException e) {
                 statement.close();
@@ -139,7 +152,7 @@ final class Statements implements AutoCloseable {
         }
         if (message.matches("(?s)IO Error.*(No space left|File too large|quota exceeded).*")) {
             return new QueryFailure(
-                    "There is no room to write " + message.replaceFirst("(?s).*?\"(.*)/[^/]*\".*", "in $1")
+                    "There is no room to write " + message.replaceFirst("(?s).*\"(/[^\"]*)/[^/\"]*\".*", "in $1")
                             + ". Nothing is lost; free some space, and run again.",
                     0,
                     null,

@@ -93,12 +93,20 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
 
     private List<String> cases(String value) {
         if (type == Scalar.BOOLEAN) {
-            return List.of(when(value, "(?i)true|false", Sql.cast("trim(" + value + ")", type)));
+            return List.of(
+                    "WHEN %s = 'true' THEN true WHEN %1$s = 'false' THEN false".formatted(value),
+                    when(value, "(?i)true|false", Sql.cast("trim(" + value + ")", type)));
         }
         if (Leaf.isTime(type)) {
             return times(value);
         }
         return Leaf.isNumber(type) ? numbers(value) : List.of();
+    }
+
+    /** The commonest spelling is the one that the engine prints, which is quicker to test than a pattern. */
+    private String asPrinted(String value, String condition) {
+        String cast = "TRY_CAST(%s AS %s)".formatted(value, Sql.type(type));
+        return "WHEN %s AND CAST(%s AS VARCHAR) = %s THEN %2$s".formatted(condition, cast, value);
     }
 
     private static String when(String value, String regex, String result) {
@@ -111,7 +119,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
 
     private List<String> numbers(String value) {
         Optional<Numeral.Mark> mark = leaf.mark().chosen();
-        List<String> cases = new ArrayList<>();
+        List<String> cases = new ArrayList<>(type == Scalar.LONG ? List.of(asPrinted(value, "true")) : List.of());
         boolean commas = mark.equals(Optional.of(Numeral.Mark.COMMA));
         cases.add(number(value, "-?" + WHOLE + (mark.isEmpty() || commas ? "" : fraction("\\.")), value));
         if (mark.isPresent()) {
@@ -157,7 +165,10 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
                 ? ""
                 : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?)?)?".formatted(CLOCK);
         List<String> cases = new ArrayList<>(
-                List.of(when(value, YEAR + "-\\d\\d-\\d\\d" + time, Sql.cast("trim(" + value + ")", type))));
+                type == Scalar.DATE
+                        ? List.of(asPrinted(value, "strlen(%s) = 10 AND %1$s >= '1000'".formatted(value)))
+                        : List.of());
+        cases.add(when(value, YEAR + "-\\d\\d-\\d\\d" + time, Sql.cast("trim(" + value + ")", type)));
         List<String> dates = Stream.concat(
                         Stream.of("yyyy/M/d"),
                         leaf.order().chosen().stream()
