@@ -16,6 +16,9 @@
   <modules>
     <module>varve-core</module>
     <module>varve-cli</module>
+    <module>varve-s3</module>
+    <module>varve-spark</module>
+    <module>varve-hive</module>
     <module>varve-interop</module>
     <module>benchmarks</module>
   </modules>
@@ -38,6 +41,13 @@
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>${jackson.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>software.amazon.awssdk</groupId>
+        <artifactId>bom</artifactId>
+        <version>2.59.7</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -92,6 +102,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>4.3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
@@ -135,6 +151,7 @@
             <argLine>-Dfile.encoding=UTF-8 ${test.jvm.options}</argLine>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
           </configuration>
         </plugin>
@@ -142,6 +159,29 @@
     </pluginManagement>
   </build>
   <profiles>
+    <profile>
+      <!-- Collects the jars of an optional part for the launcher. -->
+      <id>part</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <outputFile>${project.build.directory}/part.classpath</outputFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- On unless -Dquick is given, as the launcher does. -->
       <id>checks</id>

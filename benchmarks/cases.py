@@ -123,6 +123,23 @@ def scale(root: Path, _repeats: int) -> None:
     report("Ten times the days, in 2 GB", timings[100, ROWS], {"the same": timings[10, ROWS]})
 
 
+def engines(root: Path, _repeats: int) -> None:
+    """One model on each engine, over a table that is stored already."""
+    query = "select customer, count(*) as orders, sum(amount) as total, max(note) as note from orders group by customer"
+    memory = {"duckdb": {"VARVE_ENGINE_MEMORY": "2GB"}, "spark": {"VARVE_JAVA_OPTS": "-Xmx2g"}}
+    Timings().run([VARVE, "--add-part", "spark"])
+    for rows in (1_000_000, 10_000_000, 100_000_000):
+        arena = Arena(root / str(rows), "engine: ${ENGINE:-duckdb}", query)
+        orders = f"select (hash(i) % {rows // 10})::bigint as customer, i % 1000 as amount, 'n' || i % 9999 as note from range({rows}) t(i)"
+        Timings().run([VARVE, "sql", f"create table orders as {orders}", "-p", str(arena.project("varve"))])
+        timings, digests = {engine: Timings() for engine in memory}, set()
+        for engine, timing in timings.items():
+            timing.run(arena.command("varve"), ENGINE=engine, **memory[engine])
+            digests.add(arena.digest("varve"))
+        assert len(digests) == 1, digests
+        report(f"Grouping {rows:,} rows, on DuckDB", timings["duckdb"], {"on Spark": timings["spark"]})
+
+
 def skipping(root: Path, _repeats: int) -> None:
     """Prints a table of its own: the share of files whose statistics rule out a value of x, or of y."""
     project = Arena(root, "", "select 1 as one").project("varve")
@@ -153,7 +170,7 @@ def skipping(root: Path, _repeats: int) -> None:
 
 
 CASES: dict[str, Callable[[Path, int], None]] = {
-    case.__name__: case for case in (backfill, delivery, night, history, merge, late, scale, skipping)
+    case.__name__: case for case in (backfill, delivery, night, history, merge, late, scale, engines, skipping)
 }
 
 if __name__ == "__main__":

@@ -1,10 +1,19 @@
 package dev.varve;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
 import dev.varve.run.Workspace;
+import dev.varve.storage.Scratch;
+import dev.varve.value.Failure;
 import dev.varve.value.Relation;
+import dev.varve.value.WrittenRows;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -29,8 +38,8 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
     }
 
     /** Makes a result that will close its session. If that fails, the session is closed here. */
-    static <T> T owning(Workspace workspace, Function<Session, T> make) {
-        Session session = workspace.session();
+    static <T> T owning(Workspace workspace, Function<EmbeddedSession, T> make) {
+        EmbeddedSession session = workspace.session();
         try {
             return make.apply(session);
         } catch (RuntimeException e) {
@@ -66,8 +75,19 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
 
     /** Has the engine write the rows to a Parquet file, and gives their number. */
     public long writeParquet(Path file) {
-        return VarveException.translating(
-                () -> session.write(relation, file.toAbsolutePath()).rows());
+        return VarveException.translating(() -> {
+            try (Scratch scratch =
+                    Scratch.within(requireNonNull(file.toAbsolutePath().getParent()))) {
+                if (Files.exists(file) && !Files.isRegularFile(file)) {
+                    throw new Failure(file + " is not a plain file.");
+                }
+                WrittenRows written = session.write(relation, scratch);
+                Files.move(Path.of(written.files().get(0).location().uri()), file, StandardCopyOption.ATOMIC_MOVE);
+                return written.rows();
+            } catch (IOException e) {
+                throw Failure.cannot("write " + file, e);
+            }
+        });
     }
 
     @Override

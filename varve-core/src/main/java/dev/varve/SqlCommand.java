@@ -5,7 +5,6 @@ import dev.varve.inspect.Catalog;
 import dev.varve.maintain.Statement;
 import dev.varve.maintain.Workbench;
 import dev.varve.run.Workspace;
-import dev.varve.storage.Storage;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Mistake;
 import dev.varve.value.Relation;
@@ -35,7 +34,7 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
     }
 
     private Relation change(Statement statement, Session session) {
-        try (Storage.Lease lease = workspace.storage().lease(progress::waiting)) {
+        return workspace.writing(progress::waiting, progress::warning, scratch -> {
             TableSnapshot table = workspace.lake().snapshot(statement.table());
             statement.check(workspace.project(), table);
             if (statement.needsTable()) {
@@ -46,7 +45,7 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
                             request.text(),
                             bound -> Statement.parse(new SqlText(bound))
                                     .orElseThrow()
-                                    .run(new Workbench(workspace.lake(), session, lease.scratch()), table));
+                                    .run(new Workbench(workspace.lake(), session, scratch), table));
             return session.prepare(
                     "SELECT %s AS operation, %s AS \"table\", %d::BIGINT AS version, %d::BIGINT AS \"rows\""
                             .formatted(
@@ -54,6 +53,6 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
                                     Sql.text(effect.table().toString()),
                                     effect.version(),
                                     effect.rows()));
-        }
+        });
     }
 }

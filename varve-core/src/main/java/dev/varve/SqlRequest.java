@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.value.Slice;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +47,7 @@ public final class SqlRequest {
     }
 
     SqlText text() {
-        return SqlText.query(text);
+        return SqlText.query(text, SqlDialect.DUCKDB);
     }
 
     Optional<Slice> slice() {

@@ -10,7 +10,6 @@ import dev.varve.maintain.Workbench;
 import dev.varve.run.Eraser;
 import dev.varve.run.Journal;
 import dev.varve.run.Workspace;
-import dev.varve.storage.Storage;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.value.Failure;
@@ -229,9 +228,10 @@ public final class Upkeep {
     private <T> T writing(BiFunction<Workspace, Workbench, T> work) {
         return VarveException.translating(() -> {
             Workspace workspace = opener.get();
-            try (Storage.Lease lease = workspace.storage().lease(progress::waiting)) {
-                return workspace.work(lease.scratch(), bench -> work.apply(workspace, bench));
-            }
+            return workspace.writing(
+                    progress::waiting,
+                    progress::warning,
+                    scratch -> workspace.work(scratch, bench -> work.apply(workspace, bench)));
         });
     }
 }

@@ -3,23 +3,20 @@ package dev.varve;
 import static dev.varve.VarveException.translating;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.engine.Engine;
-import dev.varve.engine.duckdb.DuckDbEngine;
 import dev.varve.inspect.Differ;
 import dev.varve.inspect.Standing;
 import dev.varve.inspect.Tracer;
 import dev.varve.maintain.ChangeFeed;
 import dev.varve.project.Project;
-import dev.varve.project.ProjectReader;
 import dev.varve.run.FileLoad;
 import dev.varve.run.Forecast;
 import dev.varve.run.Journal;
 import dev.varve.run.Reproducer;
 import dev.varve.run.Runner;
+import dev.varve.run.Services;
 import dev.varve.run.Verifier;
 import dev.varve.run.Workspace;
 import dev.varve.scaffold.Scaffold;
-import dev.varve.table.KnownTables;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Mistake;
 import dev.varve.value.Slice;
@@ -51,16 +48,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Varve implements AutoCloseable {
     private final Path root;
-    private final Map<String, String> environment;
-    private final Engine engine;
-    private final KnownTables known;
+    private final Services services;
     private final Progress progress;
 
-    private Varve(Path root, Map<String, String> environment, Engine engine, KnownTables known, Progress progress) {
-        this.known = known;
+    private Varve(Path root, Services services, Progress progress) {
         this.root = root;
-        this.environment = environment;
-        this.engine = engine;
+        this.services = services;
         this.progress = progress;
     }
 
@@ -69,14 +62,9 @@ public final class Varve implements AutoCloseable {
         return open(folder, System.getenv());
     }
 
-    /** @param environment for {@code ${NAME}} in {@code varve.yaml}, and for {@code VARVE_ENGINE_MEMORY} */
+    /** @param environment for {@code ${NAME}} in {@code varve.yaml}, for {@code VARVE_*} settings, and for a store's endpoint and keys */
     public static Varve open(Path folder, Map<String, String> environment) {
-        return new Varve(
-                folder.toAbsolutePath().normalize(),
-                Map.copyOf(environment),
-                new DuckDbEngine(Optional.ofNullable(environment.get("VARVE_ENGINE_MEMORY"))),
-                new KnownTables(),
-                Progress.NONE);
+        return new Varve(folder.toAbsolutePath().normalize(), new Services(environment), Progress.NONE);
     }
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -86,7 +74,7 @@ public final class Varve implements AutoCloseable {
 
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
-        return new Varve(root, environment, engine, known, listener);
+        return new Varve(root, services, listener);
     }
 
     /** Writes a small project that runs, and gives its files. */
@@ -96,8 +84,8 @@ public final class Varve implements AutoCloseable {
 
     /** Writes a project with one source for each family of files in a folder, and gives its files. */
     public List<Path> initFrom(Path exports) {
-        return translating(
-                () -> new Scaffold(root).from(exports.toAbsolutePath().normalize(), engine, progress::warning));
+        return translating(() ->
+                new Scaffold(root).from(exports.toAbsolutePath().normalize(), services.embedded(), progress::warning));
     }
 
     /** Loads what is new, and builds what is stale. It waits for any other command that is writing to the lake. */
@@ -234,7 +222,7 @@ public final class Varve implements AutoCloseable {
     }
 
     private Workspace workspace(Consumer<String> warnings) {
-        return Workspace.of(ProjectReader.read(root, environment, engine::outline), engine, known, warnings);
+        return Workspace.of(services.read(root), services, warnings);
     }
 
     private <T> T ask(Function<Workspace, T> question) {
@@ -251,6 +239,6 @@ public final class Varve implements AutoCloseable {
 
     @Override
     public void close() {
-        engine.close();
+        services.close();
     }
 }

@@ -2,48 +2,44 @@ package dev.varve;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.engine.Engine;
-import dev.varve.engine.duckdb.DuckDbEngine;
-import dev.varve.project.ProjectReader;
 import dev.varve.run.Journal;
 import dev.varve.run.Order;
 import dev.varve.run.Runner;
+import dev.varve.run.Services;
 import dev.varve.run.Workspace;
-import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Holdings;
 import dev.varve.storage.Storage;
-import dev.varve.table.KnownTables;
 import dev.varve.value.Failure;
-import java.io.IOException;
+import dev.varve.value.Sql;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Breaks the storage at each of a command's operations in turn. Every slice stays whole, and the same command then finishes the job. */
-class FaultTest {
-    private static final Set<String> WRITES = Set.of("putIfAbsent", "put", "moveIn", "delete", "deleteFolder");
-    private static final Set<String> READS = Set.of("read", "open", "find", "list", "folders");
+public class FaultTest {
+    private static final Set<String> WRITES = Set.of("putIfAbsent", "put", "moveIn", "delete", "deleteFolder", "prune");
+    private static final Set<String> READS = Set.of("read", "open", "find", "list", "folders", "walk");
     private static final List<String> TABLES = List.of("bronze.t", "bronze.t__rejects", "days", "merged", "free");
 
-    private enum Fault {
+    protected enum Fault {
         /** The process dies before a write. */
         DEATH_BEFORE,
         DEATH_AFTER,
@@ -54,7 +50,7 @@ class FaultTest {
         UNREADABLE
     }
 
-    enum Job {
+    protected enum Job {
         RUN(workspace -> Runner.run(workspace.get(), Order.EVERYTHING, new Journal(), new Hearing(Progress.NONE))),
         UPDATE(workspace -> new SqlCommand(
                         workspace.get(), SqlRequest.of("update free set n = 9 where n = 1"), Progress.NONE)
@@ -114,7 +110,57 @@ class FaultTest {
     }
 
     @RegisterExtension
-    final Story story = new Story();
+    final Story story = new Story(environment()).set("lake", lake());
+
+    protected Map<String, String> environment() {
+        return Map.of();
+    }
+
+    protected String lake() {
+        return "lake";
+    }
+
+    protected List<Fault> faults() {
+        return List.of(Fault.values());
+    }
+
+    private static Map<String, byte[]> files(Storage lake) {
+        return lake.walk(".").stream()
+                .filter(file -> !file.key().endsWith("/lock"))
+                .collect(toMap(Storage.Entry::key, file -> lake.read(file.key()).orElseThrow()));
+    }
+
+    private static void putBack(Map<String, byte[]> saved, Storage lake) {
+        Set<String> present = lake.walk(".").stream()
+                .map(Storage.Entry::key)
+                .filter(key -> !key.endsWith("/lock"))
+                .collect(toSet());
+        present.stream().filter(key -> !saved.containsKey(key)).forEach(lake::delete);
+        saved.forEach((key, content) -> {
+            if (!present.contains(key) || key.contains("/_varve")) {
+                lake.put(key, content);
+            }
+        });
+    }
+
+    private void assertNoFileHolds(String value, Storage lake, String told) {
+        try (Holdings holdings = new Holdings()) {
+            String paths = lake.walk(".").stream()
+                    .map(Storage.Entry::key)
+                    .filter(key -> key.endsWith(".parquet"))
+                    .map(key -> Sql.path(holdings.add(lake.locate(key).hold())))
+                    .collect(joining(", "));
+            assertThat(story.rows("from read_parquet([" + paths
+                            + "], union_by_name = true, hive_partitioning = false) t where t::text like '%" + value
+                            + "%'"))
+                    .as(told)
+                    .isEmpty();
+        }
+        files(lake)
+                .forEach((key, content) -> assertThat(new String(content, UTF_8))
+                        .as(told + ": " + key)
+                        .doesNotContain(value));
+    }
 
     /** For each slice of each table, its rows. */
     private Map<String, String> slices() {
@@ -128,18 +174,13 @@ class FaultTest {
                 .collect(toMap(row -> row.substring(0, row.indexOf(' ')), row -> row));
     }
 
-    private void attempt(Job job, Engine engine, Storage storage) {
-        job.work.accept(() -> Workspace.of(
-                ProjectReader.read(story.root(), Map.of(), engine::outline),
-                storage,
-                engine,
-                new KnownTables(),
-                warning -> {}));
+    private void attempt(Job job, Services services, Storage storage) {
+        job.work.accept(() -> Workspace.of(services.read(story.root()), storage, services, warning -> {}));
     }
 
     @ParameterizedTest
     @EnumSource(Job.class)
-    void noFaultLeavesHalfASliceOrAnUnfinishedJob(Job job, @TempDir Path saved) throws IOException {
+    public void noFaultLeavesHalfASliceOrAnUnfinishedJob(Job job) {
         story.source("t", "key: id, on_bad_row: quarantine")
                 .model("days", "kind: snapshot; change_feed: true", "from bronze.t")
                 .model("merged", "kind: merge; key: id", "from bronze.t");
@@ -150,21 +191,19 @@ class FaultTest {
         if (job == Job.RUN) {
             story.deliver("t", D23, "id,v", "1,c", "5").deliver("t", D24, "id,v", "6,d", "7");
         }
-        java.io.File lake = story.root().resolve("lake").toFile();
-        FileUtils.copyDirectory(lake, saved.toFile());
-        Storage disk = new LocalStorage(lake.toPath());
-        try (Engine engine = new DuckDbEngine(Optional.empty())) {
+        try (Services services = new Services(environment())) {
+            Supplier<Storage> lake = () -> services.storage(story.root(), lake());
+            Map<String, byte[]> saved = files(lake.get());
             Map<String, String> before = slices();
-            attempt(job, engine, disk);
+            attempt(job, services, lake.get());
             Map<String, String> after = slices();
             int faults = 0;
-            for (Fault fault : Fault.values()) {
+            for (Fault fault : faults()) {
                 for (int spared = 0; ; spared++, faults++) {
-                    FileUtils.cleanDirectory(lake);
-                    FileUtils.copyDirectory(saved.toFile(), lake);
-                    Saboteur saboteur = new Saboteur(disk, fault, spared);
-                    Throwable thrown = org.assertj.core.api.Assertions.catchThrowable(() ->
-                            attempt(job, engine, (Storage) Proxy.newProxyInstance(
+                    putBack(saved, lake.get());
+                    Saboteur saboteur = new Saboteur(lake.get(), fault, spared);
+                    Throwable thrown =
+                            Assertions.catchThrowable(() -> attempt(job, services, (Storage) Proxy.newProxyInstance(
                                     Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, saboteur)));
                     if (!saboteur.hasStruck()) {
                         break;
@@ -179,17 +218,14 @@ class FaultTest {
                             .as(told)
                             .containsKeys(before.keySet().toArray(String[]::new))
                             .allSatisfy((slice, rows) -> assertThat(rows).isIn(before.get(slice), after.get(slice)));
-                    attempt(job, engine, disk);
+                    attempt(job, services, lake.get());
                     assertThat(slices()).as(told).isEqualTo(after);
                     if (job == Job.ERASE) {
-                        assertThat(story.rows("from read_parquet('" + lake
-                                        + "/**/*.parquet', union_by_name = true) t where t::text like '%secret%'"))
-                                .as(told)
-                                .isEmpty();
+                        assertNoFileHolds("secret", lake.get(), told);
                     }
                 }
             }
-            assertThat(faults).isGreaterThan(Fault.values().length);
+            assertThat(faults).isGreaterThan(faults().size());
         }
     }
 }

@@ -2,20 +2,16 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.engine.Engine;
-import dev.varve.engine.duckdb.DuckDbEngine;
-import dev.varve.project.ProjectReader;
 import dev.varve.run.Journal;
 import dev.varve.run.Order;
 import dev.varve.run.Runner;
+import dev.varve.run.Services;
 import dev.varve.run.Workspace;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
-import dev.varve.table.KnownTables;
 import java.lang.reflect.Proxy;
 import java.time.LocalDate;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -51,7 +47,7 @@ class NightlyCostTest {
         Storage disk = new LocalStorage(story.root().resolve("lake"));
         Storage counting = (Storage) Proxy.newProxyInstance(
                 Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, (proxy, method, arguments) -> {
-                    if (method.getName().equals("readable")) {
+                    if (method.getName().equals("locate")) {
                         read.add(arguments[0]);
                     }
                     if (method.getName().equals("moveIn")) {
@@ -59,15 +55,10 @@ class NightlyCostTest {
                     }
                     return method.invoke(disk, arguments);
                 });
-        try (Engine engine = new DuckDbEngine(Optional.empty())) {
+        try (Services services = new Services(Map.of())) {
             Journal journal = new Journal();
             Runner.run(
-                    Workspace.of(
-                            ProjectReader.read(story.root(), Map.of(), engine::outline),
-                            counting,
-                            engine,
-                            new KnownTables(),
-                            journal::warn),
+                    Workspace.of(services.read(story.root()), counting, services, journal::warn),
                     Order.EVERYTHING,
                     journal,
                     new Hearing(Progress.NONE));

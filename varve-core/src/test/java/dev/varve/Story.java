@@ -26,15 +26,19 @@ public final class Story implements AutoCloseable, AfterEachCallback {
     private final Path root;
     private final Varve varve;
     private final Map<String, String> sources = new TreeMap<>();
-    private String top = "";
+    private final Map<String, String> top = new TreeMap<>();
 
     public Story() {
+        this(Map.of());
+    }
+
+    public Story(Map<String, String> environment) {
         try {
             root = Files.createTempDirectory("story-").toRealPath();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        varve = Varve.open(root, Map.of());
+        varve = Varve.open(root, environment);
         write("varve.yaml", "");
     }
 
@@ -47,7 +51,12 @@ public final class Story implements AutoCloseable, AfterEachCallback {
     }
 
     public Story timezone(String zone) {
-        top = "timezone: " + zone + "\n";
+        return set("timezone", zone);
+    }
+
+    /** A setting at the top of varve.yaml. */
+    public Story set(String name, String value) {
+        top.put(name, name + ": " + value + "\n");
         return configure();
     }
 
@@ -59,7 +68,7 @@ public final class Story implements AutoCloseable, AfterEachCallback {
     }
 
     private Story configure() {
-        write("varve.yaml", top + "sources:\n" + String.join("", sources.values()));
+        write("varve.yaml", String.join("", top.values()) + "sources:\n" + String.join("", sources.values()));
         return this;
     }
 

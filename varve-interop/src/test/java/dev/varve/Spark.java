@@ -9,23 +9,28 @@ import org.apache.spark.sql.SparkSession;
 
 /** Delta on Spark, as an independent reader and writer. One local session serves all tests. */
 final class Spark {
-    static final SparkSession SESSION = SparkSession.builder()
-            .master("local[2]")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.driver.bindAddress", "127.0.0.1")
-            .config("spark.ui.enabled", "false")
-            .config("spark.sql.shuffle.partitions", "1")
-            .config("spark.databricks.delta.snapshotPartitions", "1")
-            .config("spark.sql.session.timeZone", "UTC")
-            .config("spark.sql.datetime.java8API.enabled", "true")
-            .config(
-                    "spark.sql.warehouse.dir",
-                    Path.of("target/warehouse").toAbsolutePath().toString())
-            .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
-            .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog")
-            .getOrCreate();
-
     private Spark() {}
+
+    static SparkSession session() {
+        return builder().getOrCreate();
+    }
+
+    static SparkSession.Builder builder() {
+        return SparkSession.builder()
+                .master("local[2]")
+                .config("spark.driver.host", "127.0.0.1")
+                .config("spark.driver.bindAddress", "127.0.0.1")
+                .config("spark.ui.enabled", "false")
+                .config("spark.sql.shuffle.partitions", "1")
+                .config("spark.databricks.delta.snapshotPartitions", "1")
+                .config("spark.sql.session.timeZone", "UTC")
+                .config("spark.sql.datetime.java8API.enabled", "true")
+                .config(
+                        "spark.sql.warehouse.dir",
+                        Path.of("target/warehouse").toAbsolutePath().toString())
+                .config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")
+                .config("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    }
 
     /** How Spark's SQL names one of a story's tables. */
     static String name(Story story, String table) {
@@ -34,7 +39,7 @@ final class Spark {
 
     /** As {@link Story#rows}. */
     static List<String> rows(String query) {
-        return SESSION.sql(query).collectAsList().stream()
+        return session().sql(query).collectAsList().stream()
                 .map(row -> IntStream.range(0, row.size())
                         .mapToObj(i -> String.valueOf(row.get(i)))
                         .collect(joining(" ")))

@@ -1,19 +1,25 @@
 package dev.varve.engine;
 
+import dev.varve.storage.Scratch;
 import dev.varve.value.Column;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
+import dev.varve.value.Sql;
 import dev.varve.value.TableName;
-import java.nio.file.Path;
+import dev.varve.value.WrittenRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A set of named queries, and the means to run others over them. For one thread. Errors are {@link QueryFailure}s. */
+/**
+ * A set of named queries, and the means to run others over them. For one thread. Errors are {@link QueryFailure}s.
+ *
+ * <p>Varve's own SQL is a small part of DuckDB's dialect, which every engine takes: the contract tests say how much. Within it,
+ * {@link Sql#given} marks what a user wrote in the engine's own dialect.
+ */
 public interface Session extends AutoCloseable {
     /** A row's file, as its position in the scan. */
     Column FILE_NUMBER = new Column("varve$file", Scalar.LONG);
@@ -32,28 +38,26 @@ public interface Session extends AutoCloseable {
     /** Finds a query's columns, and casts each to the type that holds it without loss. Two columns of one name are an error. */
     Relation prepare(String select);
 
-    /** As {@link #prepare}, but columns that share a name are numbered. */
-    Relation prepareForDisplay(String select);
+    /** There is at least one file, even if there is no row. */
+    WrittenRows write(Relation rows, Scratch scratch);
 
-    /**
-     * The rows, with a last column that counts them from 1. They are held until the session ends, so that every core can work on
-     * them; a query that counts as it goes runs on one.
-     */
-    Relation holdCounted(Relation rows, Column count);
+    /** Writes some columns of the rows, and gives them by their part. */
+    Map<Long, WrittenRows> writeParts(Relation rows, Schema columns, Split split, Scratch scratch);
 
-    ParquetFile write(Relation rows, Path file);
+    /** Literals of Varve's, as they may stand in a user's query. */
+    Map<String, String> inDialect(Map<String, String> literals);
 
-    /** Writes some columns of the rows, apart by a whole-number expression whose value is the key of the result. */
-    Map<Long, List<ParquetFile>> writeParts(Relation rows, Schema columns, String part, Path folder);
+    /** An expression for the text of one field of a JSON object. */
+    String jsonField(String json, String name);
+
+    /** The text of a date that is before any other. */
+    String earliestDate();
 
     /**
      * Streams rows. A value is null, a {@code String}, {@code Boolean}, {@code Long}, {@code Double}, {@code BigDecimal},
      * {@code LocalDate}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
      */
     Rows stream(String select);
-
-    /** A new session in the same zone. A session streams one result at a time. */
-    Session sibling();
 
     /** All rows of a small result. */
     default List<Row> query(String select) {

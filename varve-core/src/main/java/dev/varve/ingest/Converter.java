@@ -1,7 +1,7 @@
 package dev.varve.ingest;
 
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.QueryFailure;
-import dev.varve.engine.Session;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.typing.Misfit;
 import dev.varve.ingest.typing.Slot;
@@ -10,10 +10,10 @@ import dev.varve.project.Intake;
 import dev.varve.project.Source;
 import dev.varve.storage.Scratch;
 import dev.varve.value.Failure;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Sql;
 import dev.varve.value.SystemColumns;
+import dev.varve.value.WrittenRows;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,13 +33,13 @@ final class Converter {
     private final Source source;
     private final Survey survey;
     private final RowLayout layout;
-    private final Session session;
+    private final EmbeddedSession session;
     private final Scratch scratch;
     private final List<Ingested.Notice> notices = new ArrayList<>();
 
     private long held;
 
-    Converter(Source source, Survey survey, Session session, Scratch scratch) {
+    Converter(Source source, Survey survey, EmbeddedSession session, Scratch scratch) {
         this.source = source;
         this.survey = survey;
         this.layout = new RowLayout(source, survey.typing());
@@ -65,12 +65,12 @@ final class Converter {
             if (!staged.isEmpty() || !inBulk) {
                 selects.add(staged.rows().select());
             }
-            ParquetFile rows;
+            WrittenRows rows;
             try {
                 rows = session.write(
                         new Relation(Sql.union(selects), layout.schema())
                                 .with(SystemColumns.INSERTED_AT, Sql.literal(Instant.now())),
-                        scratch.newFile("parquet"));
+                        scratch);
             } catch (QueryFailure e) {
                 throw inBulk ? new Surprise() : e;
             }
@@ -80,7 +80,7 @@ final class Converter {
             notices.addAll(survey.notices());
             return new Ingested(
                     rows,
-                    rejects.isEmpty() ? List.of() : List.of(session.write(rejects.rows(), scratch.newFile("parquet"))),
+                    rejects.isEmpty() ? List.of() : List.of(session.write(rejects.rows(), scratch)),
                     survey.typing().settled(),
                     survey.typing().formerNames(),
                     notices);

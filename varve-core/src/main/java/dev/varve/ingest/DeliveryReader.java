@@ -1,7 +1,7 @@
 package dev.varve.ingest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.engine.Session;
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.NoClue;
 import dev.varve.ingest.typing.StoredValues;
@@ -24,7 +24,7 @@ import java.util.Set;
  * <p>The start of each file suggests the columns, and the rest is converted in one pass that checks every value against them.
  * Only if that meets a surprise are all values surveyed first, and then converted. Both ways give the same result.
  */
-public record DeliveryReader(Session session, Scratch scratch, ZoneId zone) {
+public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zone) {
     /** @throws NoClue if a column has two readings, which another delivery may decide */
     public Ingested read(Delivery delivery) {
         try {

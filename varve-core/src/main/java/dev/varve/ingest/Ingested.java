@@ -1,8 +1,8 @@
 package dev.varve.ingest;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.SystemColumns;
+import dev.varve.value.WrittenRows;
 import java.util.List;
 import java.util.Map;
 
@@ -14,8 +14,8 @@ import java.util.Map;
  * @param formerNames for a column that has a new name, the ones that it was stored under
  */
 public record Ingested(
-        ParquetFile rows,
-        List<ParquetFile> rejects,
+        WrittenRows rows,
+        List<WrittenRows> rejects,
         JsonNode settled,
         Map<String, List<String>> formerNames,
         List<Notice> notices) {

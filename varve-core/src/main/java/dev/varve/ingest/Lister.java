@@ -1,53 +1,59 @@
 package dev.varve.ingest;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.project.FilePattern;
 import dev.varve.project.Intake;
 import dev.varve.project.Landing;
 import dev.varve.project.Source;
+import dev.varve.storage.Holdings;
+import dev.varve.storage.Inbox;
+import dev.varve.storage.LocalInbox;
 import dev.varve.value.Digest;
 import dev.varve.value.DmsFiles;
 import dev.varve.value.Failure;
 import dev.varve.value.LandedFile;
 import dev.varve.value.Listing;
 import dev.varve.value.LoadedFile;
+import dev.varve.value.Location;
 import dev.varve.value.Slice;
 import dev.varve.value.TableState;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Lists and hashes a source's files. */
 public final class Lister {
     private static final Pattern NEVER_READ = Pattern.compile("(?is)\\..*|~\\$.*|.*\\.(tmp|part)|_SUCCESS");
+    private final Function<String, Inbox> inboxes;
 
-    private final Path root;
-    private final Optional<Path> lake;
+    /** @param inboxes gives the one that a path or a pattern lies in */
+    public Lister(Function<String, Inbox> inboxes) {
+        this.inboxes = inboxes;
+    }
 
-    /** @param lake a folder that is never searched, however wide a pattern is */
-    public Lister(Path root, Optional<Path> lake) {
-        this.root = root;
-        this.lake = lake.map(folder -> folder.toAbsolutePath().normalize());
+    /** @param lake a folder that is never searched */
+    public static Lister onDisk(Path root, Optional<Path> lake) {
+        return new Lister(path -> new LocalInbox(root, lake));
     }
 
     /** @param hashed files whose hash need not be worked out again if their size and time stamps are the same */
@@ -57,15 +63,15 @@ public final class Lister {
         List<String> markers = landing.ready().map(this::matches).orElse(List.of());
         Predicate<Slice> ready =
                 landing.ready().map(pattern -> readiness(pattern, markers)).orElse(slice -> true);
-        Map<String, Optional<Slice>> dates = new TreeMap<>();
-        List<String> paths = matches(landing.files()).stream()
-                .filter(path -> !isNeverRead(Path.of(path))
-                        && !landing.excludes(path)
+        Map<Inbox.Item, Optional<Slice>> dates = new LinkedHashMap<>();
+        List<Inbox.Item> items = readable(landing.files())
+                .filter(item -> !landing.excludes(item.path())
                         && landing.ready()
-                                .filter(pattern -> pattern.matches(path))
+                                .filter(pattern -> pattern.matches(item.path()))
                                 .isEmpty())
                 .toList();
-        for (String path : paths) {
+        for (Inbox.Item item : items) {
+            String path = item.path();
             Optional<Slice> date = landing.files()
                     .date(path)
                     .or(() -> source.is(Intake.Format.DMS) ? DmsFiles.date(path) : Optional.empty());
@@ -73,21 +79,24 @@ public final class Lister {
                 warnings.add("%s is not read, since the calendar has no such date. Rename it, or add it to exclude."
                         .formatted(path));
             } else if (ready.test(date.orElse(Slice.of(today)))) {
-                dates.put(path, date);
+                dates.put(item, date);
             }
         }
-        if (paths.isEmpty() && loaded.receipts().isEmpty()) {
+        if (items.isEmpty() && loaded.receipts().isEmpty()) {
             warnings.add("%s: no file matches %s.".formatted(source.name(), landing.files()));
         }
-        Map<String, LandedFile> known = new HashMap<>();
-        hashed.forEach(file -> known.put(file.path() + " " + file.size() + " " + file.stamp(), file));
-        List<Listing.Arrival> arrivals = dates.keySet().stream().toList().parallelStream()
-                .map(path -> new Listing.Arrival(landed(path, known), requireNonNull(dates.get(path))))
+        Map<Inbox.Item, LandedFile> known = new HashMap<>();
+        hashed.forEach(file -> known.put(item(file), file));
+        List<Listing.Arrival> arrivals = List.copyOf(dates.entrySet()).parallelStream()
+                .map(dated -> new Listing.Arrival(
+                        Objects.requireNonNullElseGet(known.get(dated.getKey()), () -> hashed(dated.getKey())),
+                        dated.getValue()))
                 .toList();
+        Set<String> listed = items.stream().map(Inbox.Item::path).collect(toSet());
         Set<String> strays = loaded.receipts().values().stream()
                 .flatMap(receipt -> receipt.files().stream())
                 .map(LoadedFile::path)
-                .filter(path -> !landing.files().matches(path) && Files.exists(root.resolve(path)))
+                .filter(path -> !listed.contains(path) && !landing.files().matches(path) && exists(path))
                 .collect(toSet());
         return new Listing(arrivals, strays, warnings);
     }
@@ -100,99 +109,70 @@ public final class Lister {
                 .orElse(!markers.isEmpty());
     }
 
+    /** The file as it is now. */
+    public LandedFile landed(String path) {
+        return inboxes.apply(path).find(path).map(this::hashed).orElse(new LandedFile(path, -1, "", ""));
+    }
+
     /** A file that cannot be read gets no hash, so that its own delivery fails with the reason, and no other. */
-    public LandedFile landed(String path, Map<String, LandedFile> known) {
-        LandedFile now = stamped(path);
-        LandedFile before = known.get(path + " " + now.size() + " " + now.stamp());
-        if (before != null) {
-            return before;
+    private LandedFile hashed(Inbox.Item item) {
+        try (Location.Held copy = inboxes.apply(item.path()).hold(item);
+                InputStream content = Files.newInputStream(copy.path())) {
+            return new LandedFile(item.path(), item.size(), item.stamp(), Digest.of(content));
+        } catch (IOException | Failure e) {
+            return new LandedFile(item.path(), item.size(), item.stamp(), "");
         }
-        try (InputStream content = Files.newInputStream(root.resolve(path))) {
-            return new LandedFile(path, now.size(), now.stamp(), Digest.of(content));
-        } catch (IOException e) {
-            return now;
-        }
+    }
+
+    private static Inbox.Item item(LandedFile file) {
+        return new Inbox.Item(file.path(), file.size(), file.stamp());
     }
 
     /** A text that changes when any file of the pattern does. No file is read. */
     public String fingerprint(FilePattern pattern) {
-        return Digest.of(matches(pattern).stream()
-                .filter(path -> !isNeverRead(Path.of(path)))
-                .map(path -> stamped(path).toString())
-                .toArray(String[]::new));
+        return Digest.of(readable(pattern).map(Inbox.Item::toString).toArray(String[]::new));
+    }
+
+    public boolean exists(String path) {
+        return inboxes.apply(path).find(path).isPresent();
     }
 
     /** Whether the file is as it was when it was listed. */
     public boolean isUnchanged(LandedFile file) {
-        LandedFile now = stamped(file.path());
-        return now.size() == file.size() && now.stamp().equals(file.stamp());
+        return inboxes.apply(file.path()).find(file.path()).equals(Optional.of(item(file)));
     }
 
-    public Path locate(LandedFile file) {
-        return root.resolve(file.path());
-    }
-
-    /** The inode's change time is part of the stamp, because {@code cp -p} keeps the other. */
-    private LandedFile stamped(String path) {
-        Path file = root.resolve(path);
-        try {
-            boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
-            Map<String, Object> facts =
-                    Files.readAttributes(file, unix ? "unix:size,lastModifiedTime,ctime" : "size,lastModifiedTime");
-            return new LandedFile(
-                    path,
-                    (Long) requireNonNull(facts.get("size")),
-                    facts.get("lastModifiedTime") + "/" + facts.getOrDefault("ctime", ""),
-                    "");
-        } catch (IOException e) {
-            return new LandedFile(path, -1, "", "");
-        }
+    /** Where on this machine each file can be read, by its path, for as long as the holdings are open. */
+    public SortedMap<String, Path> hold(List<LandedFile> files, Holdings holdings) {
+        return new TreeMap<>(files.stream()
+                .collect(toMap(
+                        LandedFile::path,
+                        file -> holdings.add(inboxes.apply(file.path()).hold(item(file))))));
     }
 
     /** The paths that match, as the pattern spells them, in order. */
     public List<String> matches(FilePattern pattern) {
-        Path base = root.resolve(pattern.base());
-        List<String> found = new ArrayList<>();
+        return items(pattern).map(Inbox.Item::path).toList();
+    }
+
+    private Stream<Inbox.Item> readable(FilePattern pattern) {
+        return items(pattern).filter(item -> !isNeverRead(item.path()));
+    }
+
+    private Stream<Inbox.Item> items(FilePattern pattern) {
         try {
-            Files.walkFileTree(base, Set.of(FileVisitOption.FOLLOW_LINKS), pattern.depth(), new SimpleFileVisitor<>() {
-                @Override
-                public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-                    boolean hidden = !folder.equals(base)
-                            && (isNeverRead(folder)
-                                    || lake.equals(
-                                            Optional.of(folder.toAbsolutePath().normalize())));
-                    return hidden ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
-                }
-
-                @Override
-                public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                    String path = pattern.base()
-                            + base.relativize(file)
-                                    .toString()
-                                    .replace(file.getFileSystem().getSeparator(), "/");
-                    if (attributes.isRegularFile() && pattern.matches(path)) {
-                        found.add(path);
-                    }
-                    return FileVisitResult.CONTINUE;
-                }
-
-                @Override
-                public FileVisitResult visitFileFailed(Path file, IOException cause) throws IOException {
-                    if (cause instanceof NoSuchFileException
-                            || cause instanceof FileSystemLoopException
-                            || isNeverRead(file)) {
-                        return FileVisitResult.CONTINUE;
-                    }
-                    throw cause;
-                }
-            });
+            return inboxes
+                    .apply(pattern.toString())
+                    .list(new Inbox.Search(
+                            pattern.base(), pattern.depth(), name -> !isNeverRead(name), pattern::matches))
+                    .stream()
+                    .sorted(Comparator.comparing(Inbox.Item::path));
         } catch (IOException e) {
             throw Failure.cannot("list " + pattern, e);
         }
-        return found.stream().sorted().toList();
     }
 
-    public static boolean isNeverRead(Path file) {
-        return NEVER_READ.matcher(String.valueOf(file.getFileName())).matches();
+    public static boolean isNeverRead(String path) {
+        return NEVER_READ.matcher(FilePattern.nameOf(path)).matches();
     }
 }

@@ -1,16 +1,17 @@
 package dev.varve.ingest;
 
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
 import dev.varve.ingest.typing.Misfit;
 import dev.varve.project.Source;
 import dev.varve.storage.Scratch;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
 import dev.varve.value.SystemColumns;
+import dev.varve.value.WrittenRows;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,9 +20,9 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds the rows of a full delivery whose key came before. The engine does the search, so that no set of keys is held in memory. */
-record RepeatedKeys(Source source, Session session, Scratch scratch) {
+record RepeatedKeys(Source source, EmbeddedSession session, Scratch scratch) {
     /** The rows without them; they go to the rejects, or fail the delivery. */
-    ParquetFile remove(ParquetFile written, Optional<Relation> kept, List<OpenFile> files, JsonLines rejects) {
+    WrittenRows remove(WrittenRows written, Optional<Relation> kept, List<OpenFile> files, JsonLines rejects) {
         List<String> key = source.rules().key();
         Relation rows = session.scan(Scan.of(written));
         Schema place = written.schema()
@@ -38,19 +39,18 @@ record RepeatedKeys(Source source, Session session, Scratch scratch) {
             return written;
         }
         String shown = Sql.showKey(key);
-        ParquetFile repeats =
-                session.write(session.prepare("""
+        WrittenRows repeats = session.write(session.prepare("""
                 SELECT _file, _row, 'its key (' || %s || ') came before, in row ' || first(_row) OVER w || if(first(_file) OVER w = _file, '.', ' of ' || first(_file) OVER w || '.') AS reason
-                FROM %s WINDOW w AS (PARTITION BY %s ORDER BY "v$new", _file, _row) QUALIFY "v$new" AND row_number() OVER w > 1""".formatted(shown, all, Sql.names(key))), scratch.newFile("parquet"));
+                FROM %s WINDOW w AS (PARTITION BY %s ORDER BY "v$new", _file, _row) QUALIFY "v$new" AND row_number() OVER w > 1""".formatted(shown, all, Sql.names(key))), scratch);
         Relation repeated = session.scan(Scan.of(repeats));
         files.forEach(file -> reject(file, repeated, rejects));
-        ParquetFile rest = session.write(
+        WrittenRows rest = session.write(
                 new Relation(
                         "SELECT * FROM %s ANTI JOIN %s USING (_file, _row) ORDER BY _file, _row"
                                 .formatted(rows.from(), repeated.from()),
                         rows.schema()),
-                scratch.newFile("parquet"));
-        Stream.of(written, repeats).map(ParquetFile::path).forEach(Scratch::discard);
+                scratch);
+        Stream.of(written, repeats).forEach(WrittenRows::discard);
         return rest;
     }
 

@@ -17,6 +17,7 @@ import dev.varve.value.Mistake;
 import dev.varve.value.Receipt;
 import dev.varve.value.Relation;
 import dev.varve.value.Slice;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
@@ -63,7 +64,7 @@ public final class Catalog {
                 asOf.map(slice -> Blueprint.parameters(slice, workspace.zone())).orElse(Map.of());
         // A view may read a table in ways that the query's own conditions do not bound.
         List<Bound> bounds = views.isEmpty() && asOf.isEmpty() && words.contains("where")
-                ? workspace.engine().bounds(text)
+                ? workspace.services().embedded().bounds(text)
                 : List.of();
         Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
                 .distinct()
@@ -74,7 +75,14 @@ public final class Catalog {
                                 .only(column ->
                                         asOf.isEmpty() || !SystemColumns.includes(column) || words.contains(column))
                                 .select()));
-        views.forEach(view -> define(view.name(), () -> bound(view.query(), parameters)));
+        views.forEach(view -> define(view.name(), () -> {
+            if (view.dialect() != SqlDialect.DUCKDB) {
+                throw new Failure(
+                        "%s is a view in Spark's dialect, and this query runs on DuckDB. To query it, store it with kind: table."
+                                .formatted(view.name()));
+            }
+            return bound(view.query(), parameters);
+        }));
         try {
             return use.apply(bound(text, parameters));
         } catch (QueryFailure e) {

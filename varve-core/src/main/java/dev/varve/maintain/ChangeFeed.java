@@ -12,12 +12,12 @@ import dev.varve.table.TableDefinition;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Column;
 import dev.varve.value.Failure;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
 import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ public final class ChangeFeed {
     /** @param changes the table's columns, and the type of change */
     static void record(Workbench bench, Commit commit, Relation changes) {
         List<String> partitionColumns = commit.definition().partitionColumns();
-        ParquetFile rows = bench.write(changes);
+        WrittenRows rows = bench.write(changes);
         if (rows.rows() == 0) {
             commit.addChanges(
                     bench.write(changes.only(name -> !partitionColumns.contains(name))

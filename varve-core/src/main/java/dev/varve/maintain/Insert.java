@@ -99,7 +99,7 @@ record Insert(
             throw new Failure("%s is not partitioned by %s.".formatted(table, Words.list(fixed)));
         }
         Relation given =
-                byName ? bench.session().prepare(query) : bench.session().prepareForDisplay(query);
+                byName ? bench.session().prepare(query) : bench.embedded().prepareForDisplay(query);
         List<String> names = byName
                 ? given.schema().names()
                 : columns.isEmpty()

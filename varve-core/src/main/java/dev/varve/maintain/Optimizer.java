@@ -2,6 +2,7 @@ package dev.varve.maintain;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.varve.engine.Split;
 import dev.varve.table.Commit;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableDefinition;
@@ -73,7 +74,9 @@ public record Optimizer(Workbench bench, TableSnapshot table, long targetSize) {
         for (List<DataFile> partition :
                 table.files().stream().collect(groupingBy(DataFile::partition)).values()) {
             if (columns.isEmpty()) {
-                bins(partition).forEach(bin -> commit.repack(bin, List.of(bench.write(rows(bin))), Map.of()));
+                bins(partition)
+                        .forEach(
+                                bin -> commit.repack(bin, bench.write(rows(bin)).files(), Map.of()));
             } else {
                 cluster(commit, partition, zorder.isEmpty() ? Curve.HILBERT : Curve.Z_ORDER, columns);
             }
@@ -126,12 +129,8 @@ public record Optimizer(Workbench bench, TableSnapshot table, long targetSize) {
         String part = "(row_number() OVER (ORDER BY \"varve$place\", %s) - 1) * %d // count(*) OVER ()"
                 .formatted(Sql.names(columns), count);
         List<ParquetFile> packed =
-                bench
-                        .session()
-                        .writeParts(placed, rows.schema(), part, bench.scratch().newFile("parts"))
-                        .values()
-                        .stream()
-                        .flatMap(List::stream)
+                bench.session().writeParts(placed, rows.schema(), Split.by(part), bench.scratch()).values().stream()
+                        .flatMap(written -> written.files().stream())
                         .toList();
         commit.repack(files, packed, count == 1 ? Map.of(CLUSTERED, order, OPEN, "true") : Map.of(CLUSTERED, order));
     }

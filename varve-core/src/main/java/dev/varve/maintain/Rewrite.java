@@ -12,13 +12,13 @@ import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Column;
 import dev.varve.value.Failure;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
 import dev.varve.value.Words;
+import dev.varve.value.WrittenRows;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -122,7 +122,7 @@ final class Rewrite {
     }
 
     /** For each row that a clause of this match acts on: its place, the action, and its new values. */
-    private List<ParquetFile> judge(Match match) {
+    private List<WrittenRows> judge(Match match) {
         List<Clause> clauses = change.clauses().stream()
                 .filter(clause -> clause.match() == match)
                 .toList();
@@ -142,7 +142,7 @@ final class Rewrite {
                     .forEach((column, value) -> outputs.add("CASE WHEN %s = %d THEN %s END AS %s"
                             .formatted(choice, number, Sql.group(value), Sql.name(number + "$" + column))));
         }
-        ParquetFile hits =
+        WrittenRows hits =
                 bench.write(bench.session().prepare("SELECT " + String.join(", ", outputs) + " FROM " + join(match)));
         Relation rows = bench.scan(hits);
         if (match == Match.BOTH

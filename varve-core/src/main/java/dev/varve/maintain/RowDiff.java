@@ -42,10 +42,12 @@ public final class RowDiff {
                 schema.filter(name -> !BOOKKEEPING.contains(name)).names();
         List<String> identity =
                 Stream.concat(compared.stream(), Stream.of("v$n")).toList();
-        UnaryOperator<String> numbered = from -> "SELECT *, row_number() OVER (%s) AS \"v$n\" FROM %s"
+        UnaryOperator<String> numbered = from -> "SELECT *, row_number() OVER (%s ORDER BY 1) AS \"v$n\" FROM %s"
                 .formatted(compared.isEmpty() ? "" : "PARTITION BY " + Sql.names(compared), from);
-        String paired =
-                key.isEmpty() ? "false" : "count(DISTINCT \"v$old\") OVER (PARTITION BY " + Sql.names(key) + ") = 2";
+        String paired = key.isEmpty()
+                ? "false"
+                : "min(\"v$old\") OVER (PARTITION BY %s) <> max(\"v$old\") OVER (PARTITION BY %1$s)"
+                        .formatted(Sql.names(key));
         return new Relation(
                 """
                 WITH a AS (%s), b AS (%s)

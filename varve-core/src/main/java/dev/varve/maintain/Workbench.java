@@ -1,19 +1,22 @@
 package dev.varve.maintain;
 
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Session;
+import dev.varve.engine.Split;
 import dev.varve.storage.Scratch;
 import dev.varve.table.DataFile;
 import dev.varve.table.Lake;
 import dev.varve.table.Partition;
 import dev.varve.table.TableSnapshot;
+import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Failure;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Scan;
 import dev.varve.value.Sql;
 import dev.varve.value.Words;
+import dev.varve.value.WrittenRows;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -24,16 +27,23 @@ public record Workbench(Lake lake, Session session, Scratch scratch) {
     /** Small enough that changing a few keys rewrites little, and large enough to scan well. */
     public static final long ROWS_PER_FILE = 1_000_000;
 
+    private static final Column PARTITION = new Column("varve$partition", Scalar.LONG);
+
+    /** For intake and for statements, which never run on another engine. */
+    public EmbeddedSession embedded() {
+        return (EmbeddedSession) session;
+    }
+
     public Relation scan(TableSnapshot table, Collection<DataFile> files) {
         return session.scan(lake.scan(table, files));
     }
 
-    public Relation scan(ParquetFile file) {
+    public Relation scan(WrittenRows file) {
         return session.scan(Scan.of(file));
     }
 
-    public ParquetFile write(Relation rows) {
-        return session.write(rows, scratch.newFile("parquet"));
+    public WrittenRows write(Relation rows) {
+        return session.write(rows, scratch);
     }
 
     /** Those of the files that have a row which passes. The filter gets the rows with {@link Session#FILE_NUMBER}, and must keep that. */
@@ -55,30 +65,31 @@ public record Workbench(Lake lake, Session session, Scratch scratch) {
      *
      * @param order the columns whose ranges should not overlap between the files of a partition
      */
-    public List<Part> arrange(ParquetFile file, List<String> partitionColumns, List<String> order) {
+    public List<Part> arrange(WrittenRows file, List<String> partitionColumns, List<String> order) {
         if (partitionColumns.isEmpty() && file.rows() <= ROWS_PER_FILE) {
             return List.of(new Part(file, Partition.NONE));
         }
         Relation rows = scan(file);
         List<Partition> partitions = partitions(rows, partitionColumns);
-        String columns = Sql.names(partitionColumns);
-        String within = "(row_number() OVER (%s %s) - 1) // %d"
-                .formatted(
-                        columns.isEmpty() ? "" : "PARTITION BY " + columns,
-                        order.isEmpty() ? "" : "ORDER BY " + Sql.names(order),
-                        ROWS_PER_FILE);
-        String part = columns.isEmpty()
-                ? within
-                : "%s * %d + dense_rank() OVER (ORDER BY %s) - 1".formatted(within, partitions.size(), columns);
+        Relation numbered = partitionColumns.isEmpty()
+                ? rows.with(PARTITION, "0")
+                : new Relation(
+                        """
+ SELECT r.*, %s FROM %s AS r
+ JOIN (SELECT *, row_number() OVER (ORDER BY %s) - 1 AS %1$s FROM (SELECT DISTINCT %3$s FROM %2$s)) AS p ON %s""".formatted(
+                                        Sql.name(PARTITION.name()),
+                                        rows.from(),
+                                        Sql.names(partitionColumns),
+                                        Sql.same("r", "p", partitionColumns)),
+                        rows.schema().plus(List.of(PARTITION)));
         List<Part> parts = new ArrayList<>();
         session.writeParts(
-                        rows,
+                        numbered,
                         rows.schema().filter(name -> !partitionColumns.contains(name)),
-                        part,
-                        scratch.newFile("parts"))
-                .forEach((number, files) -> files.forEach(written ->
-                        parts.add(new Part(written, partitions.get((int) (number % partitions.size()))))));
-        Scratch.discard(file.path());
+                        new Split(Sql.name(PARTITION.name()), order, ROWS_PER_FILE),
+                        scratch)
+                .forEach((number, written) -> parts.add(new Part(written, partitions.get(number.intValue()))));
+        file.discard();
         return parts;
     }
 

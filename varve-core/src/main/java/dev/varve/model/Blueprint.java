@@ -128,11 +128,11 @@ public record Blueprint(Model model, Kind kind, List<Input> inputs, ZoneId zone,
                 ? rows
                 : rows.with(
                         SystemColumns.SOURCES,
-                        read.stream().map(Blueprint::source).collect(joining(", ", "[", "]")));
+                        read.stream().map(Blueprint::source).collect(joining(", ", "list_value(", ")")));
     }
 
     private static String source(InputStamp stamp) {
-        return "{source: %s, slice: %s, version: %s}"
+        return "row(%s, %s, %s)"
                 .formatted(
                         Sql.text(stamp.table().toString()),
                         Sql.literal(stamp.newest().map(Slice::label).orElse(null), Scalar.STRING),

@@ -73,14 +73,14 @@ public final class InputRows {
     public static String digests(Relation rows, String column, Grain grain) {
         String row = rows.schema().columns().stream()
                 .sorted(Comparator.comparing(Column::name))
-                .map(each -> "%s || to_json(%s)"
-                        .formatted(Sql.text(each.name() + "="), "CAST(%s AS VARCHAR)".formatted(Sql.name(each.name()))))
+                .map(each -> "%s || length(%s) || ':' || %2$s"
+                        .formatted(Sql.text(each.name() + "="), Sql.cast(Sql.name(each.name()), Scalar.STRING)))
                 .collect(joining(", "));
         String time = time(column, rows.schema());
         String start = grain == Grain.HOUR
                 ? "to_timestamp(floor(epoch(%s) / 3600) * 3600)".formatted(time)
                 : "date_trunc(%s, %s)".formatted(Sql.text(Words.of(grain)), time);
-        return "SELECT %s, CAST(sum(md5_number_lower(concat(%s))) AS VARCHAR) FROM %s WHERE isfinite(%s) GROUP BY 1"
+        return "SELECT %s, CAST(sum(CAST(md5_number_lower(concat_ws('', %s)) AS DECIMAL(20, 0))) AS VARCHAR) FROM %s WHERE year(%s) IS NOT NULL GROUP BY 1"
                 .formatted(start, row, rows.from(), time);
     }
 
@@ -88,7 +88,7 @@ public final class InputRows {
     private static Relation latest(Input input, Relation stored) {
         List<String> order = new ArrayList<>();
         if (input.is(Intake.Format.DMS)) {
-            order.add("NOT regexp_full_match(_file, %s)".formatted(Sql.text(DmsFiles.FULL_LOAD)));
+            order.add("NOT " + Sql.matches("_file", DmsFiles.FULL_LOAD));
         }
         Stream.concat(
                         input.rules().orderBy().stream(),
@@ -116,7 +116,7 @@ public final class InputRows {
                 .orElse(alive);
     }
 
-    /** The newest value that is not Debezium's placeholder. The struct lets a real null win over an older value. */
+    /** The newest value that is not Debezium's placeholder. A real null is a value too. In an ordered frame, {@code arbitrary} gives the first. */
     private static String lastKnown(Column column, String newestFirst) {
         String name = "stored." + Sql.name(column.name());
         boolean list = column.type().equals(new ColumnType.Array(Scalar.STRING));
@@ -124,8 +124,8 @@ public final class InputRows {
                 || !(list || column.type() == Scalar.STRING || column.type() == Scalar.BINARY)) {
             return name;
         }
-        String placeholder = list ? "[" + Sql.text(UNCHANGED) + "]" : Sql.literal(UNCHANGED, column.type());
-        return "(first_value(CASE WHEN %s IS DISTINCT FROM %s THEN {v: %s} END IGNORE NULLS) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)).v"
-                .formatted(name, placeholder, name, newestFirst);
+        String placeholder = list ? "list_value(" + Sql.text(UNCHANGED) + ")" : Sql.literal(UNCHANGED, column.type());
+        return "arbitrary(%s) FILTER (WHERE %1$s IS DISTINCT FROM %s) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
+                .formatted(name, placeholder, newestFirst);
     }
 }

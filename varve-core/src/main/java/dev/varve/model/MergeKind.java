@@ -44,7 +44,7 @@ public record MergeKind(Rules rules) implements Kind {
                                 Sql.names(data.names()),
                                 Sql.names(data.names()),
                                 rules.deleteWhen()
-                                        .map(condition -> Sql.group(condition) + " IS TRUE")
+                                        .map(condition -> Sql.given(condition) + " IS TRUE")
                                         .orElse("false"),
                                 Sql.group(last),
                                 Sql.anyNull(rules.key()),

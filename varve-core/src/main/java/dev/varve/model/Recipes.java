@@ -17,6 +17,8 @@ import dev.varve.value.Json;
 import dev.varve.value.Recipe;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
+import dev.varve.value.SqlDialect;
+import dev.varve.value.SqlText;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
@@ -49,6 +51,7 @@ public final class Recipes {
                         parts.put(VIEW + view.name(), view.query().text().stripTrailing()));
         inputs.forEach(input -> parts.put("input " + input.table(), input.meaning()));
         model.reads().read().forEach((table, read) -> parts.put("read " + table, read.toString()));
+        parts.put(Recipe.ENGINE, model.dialect() == SqlDialect.DUCKDB ? "" : Words.of(model.dialect()));
         parts.put("kind", Words.of(model.kind()));
         parts.put("grain", Words.of(model.grain()));
         parts.put("timezone", zone.getId());
@@ -124,7 +127,7 @@ public final class Recipes {
                         TableName.parse(view.asText()),
                         Model.Kind.VIEW,
                         Grain.WHOLE,
-                        part.apply(VIEW + view.asText()).orElseThrow(),
+                        new SqlText(part.apply(VIEW + view.asText()).orElseThrow(), recipe.dialect()),
                         Rules.NONE,
                         Reads.NONE,
                         Optional.empty()));
@@ -138,7 +141,7 @@ public final class Recipes {
                 name,
                 Model.Kind.valueOf(constant.apply("kind")),
                 Grain.valueOf(constant.apply("grain")),
-                part.apply(QUERY).orElseThrow(),
+                new SqlText(part.apply(QUERY).orElseThrow(), recipe.dialect()),
                 rules(details),
                 reads,
                 part.apply("time_column"));

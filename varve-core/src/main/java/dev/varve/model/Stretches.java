@@ -98,7 +98,8 @@ public final class Stretches {
         Schema values = stored.schema().filter(name -> !isValidity(name));
         String carried = Sql.names(values.names());
         List<String> pieces = new ArrayList<>(
-                List.of("SELECT _valid_from, _valid_to, %s FROM %s WHERE false".formatted(carried, stored.from())));
+                List.of("SELECT _valid_from AS \"v$from\", _valid_to AS \"v$to\", %s FROM %s WHERE false"
+                        .formatted(carried, stored.from())));
         List<String> runs = keptRuns();
         if (!runs.isEmpty()) {
             pieces.add("""
@@ -112,8 +113,8 @@ public final class Stretches {
         return new Relation(
                         """
                 SELECT %s, min("v$from") AS _valid_from, CASE WHEN count("v$to") = count(*) THEN max("v$to") END AS _valid_to, min(_inserted_at) AS _inserted_at
-                FROM (SELECT *, count(*) FILTER ("v$opens") OVER (PARTITION BY %s ORDER BY "v$from" ROWS UNBOUNDED PRECEDING) AS "v$stretch"
-                  FROM (SELECT *, lag("v$to") OVER (PARTITION BY %s ORDER BY "v$from") IS DISTINCT FROM "v$from" AS "v$opens" FROM (%s) AS p("v$from", "v$to")))
+                FROM (SELECT *, count(*) FILTER (WHERE "v$opens") OVER (PARTITION BY %s ORDER BY "v$from" ROWS UNBOUNDED PRECEDING) AS "v$stretch"
+                  FROM (SELECT *, lag("v$to") OVER (PARTITION BY %s ORDER BY "v$from") IS DISTINCT FROM "v$from" AS "v$opens" FROM (%s) AS p))
                 GROUP BY %s, "v$stretch"
                 """.formatted(data, Sql.names(key), data, Sql.union(pieces), data),
                         values.data().plus(columns(grain)).plus(List.of(SystemColumns.INSERTED_AT)))

@@ -1,6 +1,7 @@
 package dev.varve.project;
 
 import dev.varve.value.Grain;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.TableName;
 
 /** What the project says a table is. */
@@ -16,4 +17,9 @@ public sealed interface Definition permits Source, Mount, Model {
 
     /** Whether there is a {@code __rejects} table beside it. */
     boolean quarantines();
+
+    /** That of its query and its conditions, and so the engine that makes its rows. */
+    default SqlDialect dialect() {
+        return SqlDialect.DUCKDB;
+    }
 }

@@ -43,12 +43,10 @@ public final class FilePattern {
     }
 
     public static FilePattern parse(String text) {
-        if (text.matches("[a-z0-9]+://.*")) {
-            throw new Mistake(Words.quote(text) + " is not on a disk, and this version reads only files that are.");
-        }
+        Surroundings.checkScheme(text);
         try {
             FilePattern pattern =
-                    new FilePattern(text.replaceAll("^(\\./)+", "").replaceAll("/{2,}", "/"));
+                    new FilePattern(text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"));
             if (!pattern.dates.isEmpty()) {
                 DatePattern.grain(pattern.dates);
             }

@@ -3,6 +3,7 @@ package dev.varve.project;
 import dev.varve.value.Grain;
 import dev.varve.value.Slice;
 import dev.varve.value.Span;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
 import dev.varve.value.TableName;
 import java.util.List;
@@ -57,7 +58,7 @@ public record Model(
             TableName name,
             Kind kind,
             Grain grain,
-            String query,
+            SqlText query,
             Rules rules,
             Reads reads,
             Optional<String> timeColumn) {
@@ -65,7 +66,7 @@ public record Model(
                 name,
                 new Place("the recorded query of " + name, 1),
                 kind,
-                new SqlText(query),
+                query,
                 Map.of(),
                 column -> false,
                 Set.of(),
@@ -86,6 +87,11 @@ public record Model(
     @Override
     public boolean quarantines() {
         return rules.quarantines();
+    }
+
+    @Override
+    public SqlDialect dialect() {
+        return query.dialect();
     }
 
     public boolean isView() {

@@ -36,6 +36,13 @@ final class ModelLinker {
     Model link() {
         for (TableName table : model.references().keySet()) {
             if (known.get(table) instanceof Model view && view.isView()) {
+                if (view.dialect() != model.dialect()) {
+                    throw model.place()
+                            .atLine(model.references().getOrDefault(table, 1))
+                            .mistake(
+                                    "the view %s is written for %s, and is read in place, so this model needs the same engine. Or store the view, with kind: table."
+                                            .formatted(table, Words.of(view.dialect())));
+                }
                 view.reads().views().forEach(inner -> views.putIfAbsent(inner.name(), inner));
                 views.putIfAbsent(table, view);
             }

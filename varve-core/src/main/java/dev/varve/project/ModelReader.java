@@ -7,6 +7,7 @@ import dev.varve.value.Grain;
 import dev.varve.value.QueryOutline;
 import dev.varve.value.Slice;
 import dev.varve.value.Span;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
@@ -53,7 +54,8 @@ final class ModelReader {
         return keys;
     }
 
-    static Draft read(TableName name, String file, String text, Function<SqlText, QueryOutline> parser) {
+    static Draft read(
+            TableName name, String file, String text, SqlDialect usual, Function<SqlText, QueryOutline> parser) {
         Place place = new Place(file, 1);
         Matcher found = HEADER.matcher(text);
         boolean hasHeader = found.find()
@@ -64,7 +66,8 @@ final class ModelReader {
         String yaml = hasHeader ? lineEnds(text.substring(0, found.start())) + found.group(1) : "";
         Setting header = Setting.parse(file, yaml, UnaryOperator.identity()).allow(KEYS.keySet());
         SqlText query = SqlText.query(
-                hasHeader ? lineEnds(text.substring(0, found.end())) + text.substring(found.end()) : text);
+                hasHeader ? lineEnds(text.substring(0, found.end())) + text.substring(found.end()) : text,
+                header.get("engine").choice(usual));
         Kind kind = header.get("kind").choice(Kind.TABLE);
         check(kind, header);
         QueryOutline.Select outline = outline(query, place, parser);
@@ -103,14 +106,7 @@ final class ModelReader {
         return text.replaceAll("[^\n]", "");
     }
 
-    static void checkEngine(Setting engine) {
-        if (engine.oneOf(List.of("duckdb", "spark"), name -> name).equals(Optional.of("spark"))) {
-            throw engine.mistake("this version has no Spark engine. Use engine: duckdb.");
-        }
-    }
-
     private static void check(Kind kind, Setting header) {
-        checkEngine(header.get("engine"));
         for (Setting entry : header.entries()) {
             Set<Kind> kinds = requireNonNull(KEYS.get(entry.name()));
             if (!kinds.contains(kind)) {

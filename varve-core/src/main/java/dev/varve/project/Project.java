@@ -2,6 +2,7 @@ package dev.varve.project;
 
 import dev.varve.value.Grain;
 import dev.varve.value.TableName;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -12,10 +13,17 @@ import java.util.Optional;
 /**
  * A checked project.
  *
- * @param lake a path, as the project spells it
+ * @param lake a path, as the project spells it, or an address
+ * @param spark the settings of its Spark, by Spark's own names
  * @param definitions each after those that it reads
  */
-public record Project(Path root, String lake, ZoneId zone, Map<TableName, Definition> definitions) {
+public record Project(
+        Path root,
+        String lake,
+        ZoneId zone,
+        Map<TableName, Definition> definitions,
+        Map<String, String> spark,
+        Optional<URI> metastore) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */

@@ -8,6 +8,7 @@ import dev.varve.value.Failure;
 import dev.varve.value.Grain;
 import dev.varve.value.Mistake;
 import dev.varve.value.QueryOutline;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
@@ -96,8 +97,8 @@ public final class ProjectReader {
 
     private Project read() {
         Setting top = Setting.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
-                .allow(List.of("lake", "timezone", "engine", "sources"));
-        ModelReader.checkEngine(top.get("engine"));
+                .allow(List.of("lake", "timezone", "engine", "sources", "spark", "metastore"));
+        SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
         for (Setting entry : top.get("sources").entries()) {
             TableName name = claim(entry.name(), entry.place());
@@ -109,22 +110,24 @@ public final class ProjectReader {
                                     entry.place(),
                                     entry.allow(List.of("delta", "description"))
                                             .get("delta")
-                                            .as(ProjectReader::folder))
+                                            .as(Surroundings::folder))
                             : SourceReader.read(name, entry));
         }
         for (String file : texts.keySet()) {
             String path = file.substring("models/".length(), file.length() - ".sql".length());
             // Folders below the schema's only sort files.
             TableName name = claim(path.replaceFirst("/(.*/)?", "."), new Place(file, 1));
-            drafts.put(name, ModelReader.read(name, file, requireNonNull(texts.get(file)), parser));
+            drafts.put(name, ModelReader.read(name, file, requireNonNull(texts.get(file)), dialect, parser));
         }
         drafts.keySet().forEach(name -> link(name, new ArrayList<>()));
         definitions.values().forEach(definition -> checkHours(definition, zone));
         return new Project(
                 root,
-                top.get("lake").optional(ProjectReader::folder).orElse("lake"),
+                top.get("lake").optional(Surroundings::folder).orElse("lake"),
                 zone,
-                Collections.unmodifiableMap(definitions));
+                Collections.unmodifiableMap(definitions),
+                Surroundings.spark(top.get("spark")),
+                Surroundings.metastore(top.get("metastore")));
     }
 
     private TableName claim(String text, Place place) {
@@ -222,13 +225,5 @@ public final class ProjectReader {
                     Words.quote(name) + " is not a time zone." + Words.suggest(name, ZoneId.getAvailableZoneIds()));
         }
         return ZoneId.of(name);
-    }
-
-    private static String folder(String location) {
-        if (location.isBlank() || location.contains("://")) {
-            throw new Mistake(
-                    Words.quote(location) + " is not a folder, and this version reaches tables only on a disk.");
-        }
-        return location;
     }
 }

@@ -46,7 +46,7 @@ final class Comparison {
                 .collect(joining(" AND "));
         // The rows without an exact twin are paired in order, and then compared with leeway.
         Row found = session.query("""
-                SELECT count(a."v$n"), count(b."v$n"), count(*) FILTER ((a."v$n" = b."v$n" AND %s) IS NOT TRUE)
+                SELECT count(a."v$n"), count(b."v$n"), count(*) FILTER (WHERE (a."v$n" = b."v$n" AND %s) IS NOT TRUE)
                 FROM (SELECT *, row_number() OVER (ORDER BY %s) AS "v$n" FROM %s) AS a
                 FULL JOIN (SELECT *, row_number() OVER (ORDER BY %2$s) AS "v$n" FROM %s) AS b ON a."v$n" = b."v$n"
                 """.formatted(

@@ -12,18 +12,19 @@ import dev.varve.maintain.Workbench;
 import dev.varve.model.InputRows;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
+import dev.varve.storage.Holdings;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.Hours;
 import dev.varve.value.LandedFile;
 import dev.varve.value.LoadedFile;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Receipt;
 import dev.varve.value.Relation;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.Sql;
+import dev.varve.value.WrittenRows;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -57,9 +57,9 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                 load.read().isEmpty() ? Optional.empty() : Optional.of(read(load, settled, stored, table));
         Optional<Gate.Passed> passed =
                 ingested.map(rows -> new Gate(bench, source.rules(), slice, workspace.zone()).expect(rows.rows()));
-        List<ParquetFile> rows =
+        List<WrittenRows> rows =
                 new ArrayList<>(passed.map(Gate.Passed::rows).stream().toList());
-        List<ParquetFile> rejects = new ArrayList<>(Stream.concat(
+        List<WrittenRows> rejects = new ArrayList<>(Stream.concat(
                         ingested.stream().flatMap(read -> read.rejects().stream()),
                         passed.stream().flatMap(gated -> gated.rejects().stream()))
                 .toList());
@@ -97,8 +97,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
     private Ingested read(
             SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored, TableSnapshot table) {
         Lister lister = workspace.lister();
-        SortedMap<String, Path> files =
-                new TreeMap<>(load.read().stream().collect(toMap(LandedFile::path, lister::locate)));
+
         Runnable requireSettled = () -> load.read().stream()
                 .filter(file -> !lister.isUnchanged(file))
                 .findFirst()
@@ -106,8 +105,9 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                     throw new Unsettled(file.path());
                 });
         Ingested ingested;
-        try {
-            ingested = new DeliveryReader(bench.session(), bench.scratch(), workspace.zone())
+        try (Holdings holdings = new Holdings()) {
+            SortedMap<String, Path> files = lister.hold(load.read(), holdings);
+            ingested = new DeliveryReader(bench.embedded(), bench.scratch(), workspace.zone())
                     .read(new Delivery(source, load.slice(), files, settled, stored, kept(table, load)));
         } catch (Failure e) {
             requireSettled.run();
@@ -128,7 +128,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                 .as(table.definition().fileSchema()));
     }
 
-    private List<LoadedFile> receipts(List<LandedFile> files, List<ParquetFile> rows, List<ParquetFile> rejects) {
+    private List<LoadedFile> receipts(List<LandedFile> files, List<WrittenRows> rows, List<WrittenRows> rejects) {
         Map<String, Long> rowCounts = counts(files, rows);
         Map<String, Long> rejectCounts = counts(files, rejects);
         Function<String, Hours> hours = hours(rows.stream().map(bench::scan).findFirst());
@@ -174,11 +174,11 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
         return path -> Hours.ofQuarters(quarters.getOrDefault(path, List.of()), workspace.zone());
     }
 
-    private Map<String, Long> counts(List<LandedFile> files, List<ParquetFile> written) {
+    private Map<String, Long> counts(List<LandedFile> files, List<WrittenRows> written) {
         if (files.size() == 1) {
             return Map.of(
                     files.get(0).path(),
-                    written.stream().mapToLong(ParquetFile::rows).sum());
+                    written.stream().mapToLong(WrittenRows::rows).sum());
         }
         return written.stream()
                 .flatMap(

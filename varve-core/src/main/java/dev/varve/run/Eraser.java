@@ -26,7 +26,6 @@ import dev.varve.value.Sql;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
-import java.nio.file.Files;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -168,7 +167,7 @@ public final class Eraser {
                         columns.mapTypes(type -> Scalar.STRING),
                         List.of(),
                         folder.dataFiles().stream()
-                                .map(file -> new Scan.File(folder.path(file.key()), Map.of()))
+                                .map(file -> new Scan.File(folder.locate(file.key()), Map.of()))
                                 .toList()));
         return new Relation(
                 columns.columns().stream()
@@ -203,9 +202,7 @@ public final class Eraser {
         return new Result(
                 rows,
                 List.copyOf(affected),
-                files.stream()
-                        .filter(path -> Files.exists(workspace.project().root().resolve(path)))
-                        .toList(),
+                files.stream().filter(workspace.lister()::exists).toList(),
                 tags);
     }
 }

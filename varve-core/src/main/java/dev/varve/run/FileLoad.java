@@ -12,7 +12,7 @@ import dev.varve.maintain.Reshape;
 import dev.varve.maintain.Workbench;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.Source;
-import dev.varve.storage.Storage;
+import dev.varve.storage.Scratch;
 import dev.varve.table.Commit;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableDefinition;
@@ -48,23 +48,10 @@ public record FileLoad(Workspace workspace, TableName name, Journal journal) {
         paths.stream().filter(path -> !Files.isRegularFile(path)).findFirst().ifPresent(path -> {
             throw new Mistake(path + " is not a file.");
         });
-        try (Storage.Lease lease = workspace.storage().lease(listener::waiting)) {
-            TableSnapshot table = workspace.lake().snapshot(name);
-            Ownership.requireFree(workspace.project(), table);
-            List<LoadedFile> before = table.state()
-                    .receipt(Slice.WHOLE)
-                    .filter(receipt -> mode == Mode.APPEND)
-                    .map(Receipt::files)
-                    .orElse(List.of());
-            List<LandedFile> files = paths.stream()
-                    .map(this::spell)
-                    .distinct()
-                    .map(path -> workspace.lister().landed(path, Map.of()))
-                    .filter(file -> isNew(file, before))
-                    .toList();
-            if (!files.isEmpty()) {
-                journal.add(workspace.work(lease.scratch(), bench -> load(bench, table, files, before, mode)));
-            }
+        try {
+            workspace
+                    .writing(listener::waiting, journal::warn, scratch -> load(paths, mode, scratch))
+                    .ifPresent(journal::add);
         } catch (Failure e) {
             journal.add(
                     Journal.Outcome.FAILED,
@@ -75,6 +62,25 @@ public record FileLoad(Workspace workspace, TableName name, Journal journal) {
                                     "(Take it with|Add it to|Set ragged|To load the rest).*quarantine\\.$",
                                     "Correct the file, or make it a source, whose settings can take such rows."));
         }
+    }
+
+    private Optional<Journal.Entry> load(List<Path> paths, Mode mode, Scratch scratch) {
+        TableSnapshot table = workspace.lake().snapshot(name);
+        Ownership.requireFree(workspace.project(), table);
+        List<LoadedFile> before = table.state()
+                .receipt(Slice.WHOLE)
+                .filter(receipt -> mode == Mode.APPEND)
+                .map(Receipt::files)
+                .orElse(List.of());
+        List<LandedFile> files = paths.stream()
+                .map(this::spell)
+                .distinct()
+                .map(workspace.lister()::landed)
+                .filter(file -> isNew(file, before))
+                .toList();
+        return files.isEmpty()
+                ? Optional.empty()
+                : Optional.of(workspace.work(scratch, bench -> load(bench, table, files, before, mode)));
     }
 
     /** Relative to the project where it lies within, so that the project can move. */
@@ -118,11 +124,14 @@ public record FileLoad(Workspace workspace, TableName name, Journal journal) {
                         .map(column -> new DeclaredColumn(
                                 column.name(), Optional.of(column.type()), Optional.empty(), List.of()))
                         .toList());
-        Ingested ingested = new DeliveryReader(bench.session(), bench.scratch(), workspace.zone())
+        Ingested ingested = new DeliveryReader(bench.embedded(), bench.scratch(), workspace.zone())
                 .read(new Delivery(
                         source,
                         Slice.WHOLE,
-                        new TreeMap<>(files.stream().collect(toMap(LandedFile::path, workspace.lister()::locate))),
+                        new TreeMap<>(files.stream()
+                                .collect(toMap(
+                                        LandedFile::path,
+                                        file -> workspace.project().root().resolve(file.path())))),
                         settled,
                         () -> Optional.of(bench.scan(table, staying)).filter(rows -> !staying.isEmpty()),
                         Optional.empty()));

@@ -9,9 +9,8 @@ import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
 import dev.varve.project.Expectation;
 import dev.varve.project.Rules;
-import dev.varve.storage.Scratch;
+import dev.varve.value.ColumnType;
 import dev.varve.value.Failure;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
@@ -20,6 +19,7 @@ import dev.varve.value.Sql;
 import dev.varve.value.SqlText;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.Words;
+import dev.varve.value.WrittenRows;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** Holds written rows to a table's expectations and key, before they are committed. */
 record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
     /** @param unmet for each expectation, how many rows did not meet it */
-    record Passed(ParquetFile rows, List<ParquetFile> rejects, Map<Expectation, Long> unmet) {}
+    record Passed(WrittenRows rows, List<WrittenRows> rejects, Map<Expectation, Long> unmet) {}
 
     /** An expectation that fails its slice, with the counts that a report should still show. */
     static final class Unmet extends Failure {
@@ -48,7 +48,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
     }
 
     /** Each expectation sees all rows, including those that another drops. */
-    Passed expect(ParquetFile written) {
+    Passed expect(WrittenRows written) {
         if (rules.expect().isEmpty() || written.rows() == 0) {
             return new Passed(
                     written, List.of(), rules.expect().stream().distinct().collect(toMap(each -> each, each -> 0L)));
@@ -97,11 +97,11 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
         if (removing.isEmpty()) {
             return new Passed(written, List.of(), unmet);
         }
-        List<ParquetFile> rejects = quarantining.isEmpty()
+        List<WrittenRows> rejects = quarantining.isEmpty()
                 ? List.of()
                 : List.of(bench.write(rejects(rows.where(fails(quarantining)), quarantining)));
-        ParquetFile rest = bench.write(rows.where("NOT " + fails(removing)).cast(written.schema()));
-        Scratch.discard(written.path());
+        WrittenRows rest = bench.write(rows.where("NOT " + fails(removing)).cast(written.schema()));
+        written.discard();
         return new Passed(rest, rejects, unmet);
     }
 
@@ -110,7 +110,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
         try {
             counts = bench.session()
                     .query(rules.expect().stream()
-                            .map(each -> "count(*) FILTER (" + fails(List.of(each)) + ")")
+                            .map(each -> "count(*) FILTER (WHERE " + fails(List.of(each)) + ")")
                             .collect(joining(", ", "SELECT ", " FROM " + rows.from())))
                     .get(0);
         } catch (QueryFailure e) {
@@ -132,8 +132,9 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
 
     private String fails(List<Expectation> expectations) {
         return expectations.stream()
-                .map(each ->
-                        Sql.group(new SqlText(each.check()).bind(Blueprint.parameters(slice, zone))) + " IS NOT TRUE")
+                .map(each -> Sql.given(new SqlText(each.check())
+                                .bind(bench.session().inDialect(Blueprint.parameters(slice, zone))))
+                        + " IS NOT TRUE")
                 .collect(joining(" OR ", "(", ")"));
     }
 
@@ -154,12 +155,11 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
 
     /** An expression for these columns of a row, as a JSON object. */
     static String json(Schema columns) {
-        return columns.names().stream()
-                .map(name -> Sql.text(name) + ": " + Sql.name(name))
-                .collect(joining(", ", "CAST(to_json({", "}) AS VARCHAR)"));
+        return "CAST(to_json(%s) AS VARCHAR)"
+                .formatted(Sql.cast("row(" + Sql.names(columns.names()) + ")", new ColumnType.Struct(columns)));
     }
 
-    void checkKey(ParquetFile written) {
+    void checkKey(WrittenRows written) {
         List<String> key = rules.key();
         key.forEach(column -> written.schema().require(column, "key"));
         if (key.isEmpty() || written.rows() == 0) {

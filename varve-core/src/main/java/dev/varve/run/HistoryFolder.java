@@ -2,6 +2,7 @@ package dev.varve.run;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.engine.Split;
 import dev.varve.maintain.Part;
 import dev.varve.maintain.Reshape;
 import dev.varve.maintain.Workbench;
@@ -89,11 +90,10 @@ record HistoryFolder(Workbench bench, Blueprint blueprint, TableSnapshot table) 
                 .writeParts(
                         stretches.fold(touched, built, blueprint.model().rules().key()),
                         schema,
-                        Stretches.TO + " IS NULL",
-                        bench.scratch().newFile("parts"))
+                        Split.by(Stretches.TO + " IS NULL"),
+                        bench.scratch())
                 .values()
                 .stream()
-                .flatMap(List::stream)
                 .map(file -> new Part(file, Partition.NONE))
                 .toList();
         return Written.of(

@@ -7,15 +7,14 @@ import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
 import dev.varve.project.Model;
-import dev.varve.storage.Scratch;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Failure;
 import dev.varve.value.InputStamp;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Slice;
 import dev.varve.value.Sql;
 import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +28,7 @@ final class InputViews {
     private final Workspace workspace;
     private final Blueprint blueprint;
     private final PastReads past;
-    private final Map<Version, ParquetFile> latest = new ConcurrentHashMap<>();
+    private final Map<Version, WrittenRows> latest = new ConcurrentHashMap<>();
 
     InputViews(Workspace workspace, Blueprint blueprint) {
         this.workspace = workspace;
@@ -57,7 +56,7 @@ final class InputViews {
         }
         // Every slice reads the same latest rows, so they are worked out once, in an order that lets each skip the
         // others'.
-        ParquetFile sorted = latest.computeIfAbsent(
+        WrittenRows sorted = latest.computeIfAbsent(
                 new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
                 version -> bench.write(rows.get().orderedBy(List.of(by.get()))));
         return InputRows.during(stamp.window(), by.get(), bench.scan(sorted));
@@ -80,6 +79,7 @@ final class InputViews {
      * @param parameters literals, by name
      */
     Relation query(Session session, Map<TableName, Relation> inputs, Map<String, String> parameters) {
+        Map<String, String> literals = session.inDialect(parameters);
         inputs.forEach((table, rows) -> {
             try {
                 session.define(table, rows.only(blueprint::sees).select());
@@ -89,13 +89,13 @@ final class InputViews {
         });
         for (Model view : blueprint.model().reads().views()) {
             try {
-                session.define(view.name(), view.query().bind(parameters));
+                session.define(view.name(), Sql.given(view.query().bind(literals)));
             } catch (QueryFailure e) {
                 throw located(view, e);
             }
         }
         try {
-            return session.prepare(blueprint.model().query().bind(parameters));
+            return session.prepare(Sql.given(blueprint.model().query().bind(literals)));
         } catch (QueryFailure e) {
             throw located(blueprint.model(), e);
         }
@@ -113,6 +113,6 @@ final class InputViews {
     }
 
     void discard() {
-        latest.values().forEach(file -> Scratch.discard(file.path()));
+        latest.values().forEach(WrittenRows::discard);
     }
 }

@@ -15,7 +15,6 @@ import dev.varve.table.Partition;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Failure;
 import dev.varve.value.InputStamp;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Receipt;
 import dev.varve.value.Relation;
 import dev.varve.value.Schema;
@@ -23,6 +22,7 @@ import dev.varve.value.Slice;
 import dev.varve.value.Sql;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -88,7 +88,9 @@ final class MergeBuilder {
     }
 
     private Optional<Watermark> watermark() {
-        return model.watermark().map(setting -> new Watermark(setting, blueprint.zone()));
+        return model.watermark()
+                .map(setting ->
+                        new Watermark(setting, blueprint.zone(), bench.session().earliestDate()));
     }
 
     private Optional<Product> forChangedKeys(ModelPlan.Build build, Receipt before) {
@@ -153,7 +155,7 @@ final class MergeBuilder {
         Relation rows = bench.scan(fresh.rows());
         Schema keyColumns = schema.filter(name -> key.stream().anyMatch(name::equalsIgnoreCase));
         Relation keys = changed.as(keyColumns).plus(rows.as(keyColumns));
-        List<ParquetFile> rejects = Stream.concat(fresh.rejects().stream(), otherRejects(keys).stream())
+        List<WrittenRows> rejects = Stream.concat(fresh.rejects().stream(), otherRejects(keys).stream())
                 .toList();
         List<DataFile> touched = filesWith(keys, rows);
         // A large file is only thinned, in one pass. Small ones are gathered with the fresh rows, so that they do not
@@ -211,15 +213,14 @@ final class MergeBuilder {
     }
 
     /** The quarantined rows of the keys that did not change. Their key is read back from their JSON text. */
-    private Optional<ParquetFile> otherRejects(Relation keys) {
+    private Optional<WrittenRows> otherRejects(Relation keys) {
         TableSnapshot rejects = bench.lake().snapshot(model.name().rejects());
         if (rejects.files().isEmpty()) {
             return Optional.empty();
         }
         String same = keys.schema().names().stream()
-                .map(name -> Sql.text("/" + name.replace("~", "~0").replace("/", "~1")))
-                .map(pointer -> "json_extract_string(r.raw, %s) IS NOT DISTINCT FROM json_extract_string(k.raw, %1$s)"
-                        .formatted(pointer))
+                .map(name -> bench.session().jsonField("r.raw", name) + " IS NOT DISTINCT FROM "
+                        + bench.session().jsonField("k.raw", name))
                 .collect(joining(" AND "));
         return Optional.of(bench.write(new Relation(
                 "SELECT * FROM %s AS r ANTI JOIN (SELECT %s AS raw FROM %s) AS k ON %s"
@@ -231,7 +232,7 @@ final class MergeBuilder {
                 SystemColumns.REJECTS)));
     }
 
-    private List<Part> arrange(ParquetFile rows) {
+    private List<Part> arrange(WrittenRows rows) {
         return bench.arrange(rows, rows.schema().spell(model.partitionBy()), key);
     }
 }

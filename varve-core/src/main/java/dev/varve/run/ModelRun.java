@@ -60,7 +60,7 @@ final class ModelRun {
         do {
             while (!waiting.isEmpty() && !run.listener().wantsToStop() && running.size() < 2 * run.jobs()) {
                 ModelPlan.Build build = waiting.remove();
-                running.add(new Started(build, run.start(bench -> build(blueprint, views, bench, build))));
+                running.add(new Started(build, run.start(model, bench -> build(blueprint, views, bench, build))));
             }
             Optional.ofNullable(running.poll()).ifPresent(this::finish);
             if (!plan.replaces()
@@ -113,10 +113,7 @@ final class ModelRun {
     private void commit(List<Product> products, List<Slice> drops) {
         boolean folds = model.kind() == Model.Kind.SCD2 && !(products.isEmpty() && drops.isEmpty());
         Revision revision = folds
-                ? run.workspace()
-                        .work(
-                                run.scratch(),
-                                bench -> new HistoryFolder(bench, blueprint, table()).fold(products, drops))
+                ? run.work(model, bench -> new HistoryFolder(bench, blueprint, table()).fold(products, drops))
                 : new Revision(
                         "BUILD",
                         Product.columns(products),

@@ -155,7 +155,7 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
         JsonNode noted = notes.read(note);
         if (!noted.path("of").asText().equals(content)) {
             ObjectNode groups = Json.object();
-            try (Session session = workspace.session()) {
+            try (Session session = workspace.session(blueprint.model().dialect(), workspace.zone())) {
                 Relation rows = InputRows.in(
                                 Window.LATEST,
                                 input,

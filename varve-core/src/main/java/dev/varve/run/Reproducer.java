@@ -22,7 +22,6 @@ import dev.varve.value.Slice;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Computes a slice again from its receipt alone, whatever has become of its query and its inputs since, and compares. */
@@ -42,7 +41,7 @@ public record Reproducer(Workspace workspace) {
                         .toList()
                 : List.of(table.state().require(slice));
         PastReads past = new PastReads(workspace.lake(), workspace.zone());
-        try (Scratch scratch = Scratch.temporary()) {
+        try (Scratch scratch = workspace.storage().readersScratch()) {
             return new Verifier.Result(
                     receipts.size(),
                     receipts.stream()
@@ -74,7 +73,7 @@ public record Reproducer(Workspace workspace) {
                             + " is built up from watermarks, so no one query gives its rows. Read an old version with varve sql --at.");
         }
         Blueprint blueprint = Recipes.read(table.name(), recipe);
-        try (Session session = workspace.engine().open(blueprint.zone())) {
+        try (Session session = workspace.session(recipe.dialect(), blueprint.zone())) {
             Workbench bench = new Workbench(workspace.lake(), session, scratch);
             Product again = new SliceBuilder(blueprint, new InputViews(workspace, blueprint), bench)
                     .build(new ModelPlan.Build(receipt.slice(), origin, "", false));
@@ -92,7 +91,7 @@ public record Reproducer(Workspace workspace) {
         }
         List<LandedFile> files = receipt.files().stream()
                 .map(loaded -> {
-                    LandedFile now = workspace.lister().landed(loaded.path(), Map.of());
+                    LandedFile now = workspace.lister().landed(loaded.path());
                     if (!now.hash().equals(loaded.file().hash())) {
                         throw new Failure(loaded.path()
                                 + " is gone, or has changed since. Reproduce a model that read it instead.");

@@ -56,7 +56,8 @@ record Revision(
         Consumer<Commit> extras) {
     /** Commits the rejects first, and then the table. If either has nothing to change, it gets no commit. */
     void commit(Run run, Definition definition, Optional<Recipe> recipe) {
-        try (Session session = run.workspace().session()) {
+        try (Session session =
+                run.workspace().session(definition.dialect(), run.workspace().zone())) {
             commit(new Workbench(run.workspace().lake(), session, run.scratch()), definition, recipe);
         }
     }

@@ -25,8 +25,13 @@ record Run(
         ExecutorService slices,
         int jobs) {
     /** Starts something on a slice thread, with a session of its own. */
-    <T> CompletableFuture<T> start(Function<Workbench, T> task) {
-        return CompletableFuture.supplyAsync(() -> workspace.work(scratch, task), slices);
+    <T> CompletableFuture<T> start(Definition table, Function<Workbench, T> task) {
+        return CompletableFuture.supplyAsync(() -> work(table, task), slices);
+    }
+
+    /** Does something on the table's engine. */
+    <T> T work(Definition table, Function<Workbench, T> task) {
+        return workspace.work(table.dialect(), scratch, task);
     }
 
     /** The task's result, or what it threw. */

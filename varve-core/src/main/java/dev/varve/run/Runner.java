@@ -11,7 +11,6 @@ import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
-import dev.varve.storage.Storage;
 import dev.varve.table.CommitConflict;
 import dev.varve.value.Failure;
 import dev.varve.value.Grain;
@@ -57,19 +56,19 @@ public final class Runner {
 
     /** Takes the lake's lock for some work, and notes the failures that it leaves. */
     static <T> T with(Workspace workspace, int jobs, Journal journal, Listener listener, Function<Runner, T> work) {
-        try (Storage.Lease lease = workspace.storage().lease(listener::waiting)) {
+        return workspace.writing(listener::waiting, journal::warn, scratch -> {
             workspace.check();
             ExecutorService slices = Executors.newFixedThreadPool(jobs);
             try {
                 Runner runner = new Runner(
-                        new Run(workspace, lease.scratch(), journal, Obstacles.of(workspace), listener, slices, jobs));
+                        new Run(workspace, scratch, journal, Obstacles.of(workspace), listener, slices, jobs));
                 T result = work.apply(runner);
                 runner.run.obstacles().save(runner.planning.notes());
                 return result;
             } finally {
                 stop(slices);
             }
-        }
+        });
     }
 
     Run run() {

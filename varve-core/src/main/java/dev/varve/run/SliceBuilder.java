@@ -8,9 +8,9 @@ import dev.varve.project.Model;
 import dev.varve.table.Partition;
 import dev.varve.value.Failure;
 import dev.varve.value.Grain;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,7 +45,7 @@ record SliceBuilder(Blueprint blueprint, InputViews views, Workbench bench) {
     /** Runs the query, and holds its output to the model's rules. */
     Gate.Passed compute(ModelPlan.Build build, Relation query) {
         Model model = blueprint.model();
-        ParquetFile written;
+        WrittenRows written;
         try {
             Relation output =
                     blueprint.output(query, build.slice(), build.origin().inputs(), Instant.now());

@@ -129,8 +129,10 @@ final class SourceRun {
         return new Attempt(
                 load,
                 base,
-                run.start(bench -> new DeliveryLoader(run.workspace(), source, bench)
-                        .load(load, base, () -> stored.apply(bench))));
+                run.start(
+                        source,
+                        bench -> new DeliveryLoader(run.workspace(), source, bench)
+                                .load(load, base, () -> stored.apply(bench))));
     }
 
     private Attempt inTurn(SourcePlan.Load load) {
@@ -143,7 +145,7 @@ final class SourceRun {
                             bench.lake().scan(table, stored).files().stream(),
                             pending.stream()
                                     .flatMap(product -> product.rows().parts().stream())
-                                    .map(part -> new Scan.File(part.file().path(), Map.of())))
+                                    .flatMap(part -> Scan.of(part.file()).files().stream()))
                     .toList();
             return files.isEmpty()
                     ? Optional.empty()

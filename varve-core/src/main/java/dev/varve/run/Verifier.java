@@ -67,7 +67,7 @@ public final class Verifier {
             List<Check> checks = selected.contains(definition.name()) ? verifier.checks(definition) : List.of();
             listener.planned(definition.name(), checks.size());
             slices += checks.size();
-            try (Scratch scratch = Scratch.temporary()) {
+            try (Scratch scratch = workspace.storage().readersScratch()) {
                 differences.addAll(checks.parallelStream()
                         .flatMap(check -> {
                             Optional<Difference> difference = verifier.run(check, scratch);
@@ -83,7 +83,7 @@ public final class Verifier {
     private Optional<Difference> run(Check check, Scratch scratch) {
         Optional<String> detail;
         try {
-            detail = workspace.work(scratch, check.difference);
+            detail = workspace.work(check.table.dialect(), scratch, check.difference);
         } catch (Failure | DeliveryLoader.Unsettled e) {
             detail = Optional.of("it cannot be computed again: " + e.getMessage());
         }

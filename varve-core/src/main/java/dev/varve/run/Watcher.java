@@ -19,7 +19,7 @@ public final class Watcher {
 
     /** A text that changes when the project's own files do. */
     public static String ofProject(Path root) {
-        Lister lister = new Lister(root, Optional.empty());
+        Lister lister = Lister.onDisk(root, Optional.empty());
         return lister.fingerprint(FilePattern.parse(Project.FILE)) + lister.fingerprint(FilePattern.parse("models/**"));
     }
 

@@ -16,7 +16,7 @@ import java.time.ZoneId;
 import java.util.function.UnaryOperator;
 
 /** The value of {@code $watermark}. */
-record Watermark(Model.Watermark setting, ZoneId zone) {
+record Watermark(Model.Watermark setting, ZoneId zone, String earliestDate) {
     static final String PARAMETER = "watermark";
 
     /** Earlier than any value of the column. */
@@ -27,7 +27,8 @@ record Watermark(Model.Watermark setting, ZoneId zone) {
                     "-" + "9".repeat(decimal.precision() - decimal.scale()) + "." + "9".repeat(decimal.scale()), type);
         }
         return switch ((Scalar) type) {
-            case DATE, TIMESTAMP, FLOAT, DOUBLE -> Sql.literal("-infinity", type);
+            case DATE, TIMESTAMP -> Sql.literal(earliestDate, type);
+            case FLOAT, DOUBLE -> Sql.literal("-infinity", type);
             case BYTE, SHORT, INTEGER, LONG -> Sql.literal(String.valueOf(Long.MIN_VALUE), Scalar.LONG);
             default -> Sql.text("");
         };

@@ -3,7 +3,7 @@ package dev.varve.run;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.engine.Engine;
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Session;
 import dev.varve.ingest.Lister;
 import dev.varve.maintain.Moments;
@@ -13,16 +13,18 @@ import dev.varve.project.Definition;
 import dev.varve.project.Model;
 import dev.varve.project.Mount;
 import dev.varve.project.Project;
-import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Inbox;
+import dev.varve.storage.LocalInbox;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
+import dev.varve.storage.Store;
 import dev.varve.table.DataFile;
-import dev.varve.table.KnownTables;
 import dev.varve.table.Lake;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.value.Failure;
 import dev.varve.value.Mistake;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
 import java.time.LocalDate;
@@ -40,21 +42,28 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A project and its lake, as one command sees them. */
-public record Workspace(Project project, Storage storage, Lake lake, Engine engine) {
+public record Workspace(Project project, Storage storage, Lake lake, Services services) {
     private static final ExecutorService READERS = Executors.newWorkStealingPool();
 
-    public static Workspace of(Project project, Engine engine, KnownTables known, Consumer<String> warnings) {
-        return of(project, new LocalStorage(project.root().resolve(project.lake())), engine, known, warnings);
+    public static Workspace of(Project project, Services services, Consumer<String> warnings) {
+        return of(project, services.storage(project.root(), project.lake()), services, warnings);
     }
 
-    public static Workspace of(
-            Project project, Storage storage, Engine engine, KnownTables known, Consumer<String> warnings) {
+    public static Workspace of(Project project, Storage storage, Services services, Consumer<String> warnings) {
         Map<TableName, Storage> mounts = project.definitions().values().stream()
                 .filter(Mount.class::isInstance)
                 .map(Mount.class::cast)
-                .collect(toMap(
-                        Mount::name, mount -> new LocalStorage(project.root().resolve(mount.location()))));
-        return new Workspace(project, storage, new Lake(storage, mounts, known, warnings), engine);
+                .collect(toMap(Mount::name, mount -> services.storage(project.root(), mount.location())));
+        return new Workspace(project, storage, new Lake(storage, mounts, services.known(), warnings), services);
+    }
+
+    /** Does something as the lake's one writer, and then tells the metastore what it should know. */
+    public <T> T writing(Runnable onWait, Consumer<String> warnings, Function<Scratch, T> work) {
+        try (Storage.Lease lease = storage.lease(onWait)) {
+            T result = work.apply(lease.scratch());
+            Registrar.catchUp(this, warnings);
+            return result;
+        }
     }
 
     /** @param specifications as {@code --at} takes them */
@@ -68,12 +77,17 @@ public record Workspace(Project project, Storage storage, Lake lake, Engine engi
         return project.zone();
     }
 
-    public Session session() {
-        return engine.open(zone());
+    public EmbeddedSession session() {
+        return services.embedded().open(zone());
+    }
+
+    public Session session(SqlDialect dialect, ZoneId zone) {
+        return services.engine(dialect, project).open(zone);
     }
 
     public Lister lister() {
-        return new Lister(project.root(), Optional.of(project.root().resolve(project.lake())));
+        Inbox disk = new LocalInbox(project.root(), Optional.of(project.root().resolve(project.lake())));
+        return new Lister(path -> services.store(path).map(Store::inbox).orElse(disk));
     }
 
     public LocalDate today() {
@@ -82,7 +96,11 @@ public record Workspace(Project project, Storage storage, Lake lake, Engine engi
 
     /** Does something with a session of its own. */
     public <T> T work(Scratch scratch, Function<Workbench, T> task) {
-        try (Session session = session()) {
+        return work(SqlDialect.DUCKDB, scratch, task);
+    }
+
+    public <T> T work(SqlDialect dialect, Scratch scratch, Function<Workbench, T> task) {
+        try (Session session = session(dialect, zone())) {
             return task.apply(new Workbench(lake, session, scratch));
         }
     }

@@ -1,11 +1,10 @@
 package dev.varve.run;
 
 import dev.varve.maintain.Part;
-import dev.varve.storage.Scratch;
 import dev.varve.table.DataFile;
-import dev.varve.value.ParquetFile;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
+import dev.varve.value.WrittenRows;
 import java.util.List;
 
 /**
@@ -30,7 +29,7 @@ record Written(Receipt receipt, List<Part> parts, List<DataFile> untouched) {
     }
 
     /** The slice's rejects, which share its content id. */
-    Written rejects(List<ParquetFile> files, List<DataFile> staying) {
+    Written rejects(List<WrittenRows> files, List<DataFile> staying) {
         Written own = of(slice(), new Receipt.Delivered("", receipt.files()), Part.of(slice(), files), staying);
         return new Written(
                 new Receipt(slice(), receipt.contentId(), Receipt.PENDING, own.receipt.rows(), own.receipt.origin()),
@@ -39,6 +38,6 @@ record Written(Receipt receipt, List<Part> parts, List<DataFile> untouched) {
     }
 
     void discard() {
-        parts.forEach(part -> Scratch.discard(part.file().path()));
+        parts.forEach(part -> part.file().discard());
     }
 }

@@ -63,9 +63,9 @@ public record Scaffold(Path root) {
         if (!Files.isDirectory(folder)) {
             throw new Mistake(folder + " is not a folder.");
         }
-        Map<Boolean, List<String>> paths = new Lister(folder, Optional.of(root.resolve("lake")))
-                .matches(FilePattern.parse("**")).stream()
-                        .filter(path -> !Lister.isNeverRead(Path.of(path)))
+        Map<Boolean, List<String>> paths =
+                Lister.onDisk(folder, Optional.of(root.resolve("lake"))).matches(FilePattern.parse("**")).stream()
+                        .filter(path -> !Lister.isNeverRead(path))
                         .collect(Collectors.partitioningBy(
                                 path -> Formats.byName(path).isPresent()));
         List<Family> families = Family.among(paths.getOrDefault(true, List.of()));

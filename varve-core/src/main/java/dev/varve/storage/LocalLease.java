@@ -26,7 +26,7 @@ final class LocalLease implements Storage.Lease {
     }
 
     static Path scratchOf(Path lake) {
-        return lake.resolve("_varve/tmp");
+        return lake.resolve(Storage.SCRATCH);
     }
 
     static LocalLease acquire(Path lake, Runnable onWait) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
+import dev.varve.value.Location;
 import dev.varve.value.Words;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -44,6 +45,22 @@ public final class LocalStorage implements Storage {
         return children(folder).stream()
                 .filter(name -> Files.isDirectory(path(folder).resolve(name)))
                 .toList();
+    }
+
+    @Override
+    public List<Entry> walk(String folder) {
+        return Stream.concat(
+                        list(folder, "").stream(),
+                        folders(folder).stream().flatMap(name -> walk(folder + "/" + name).stream()))
+                .toList();
+    }
+
+    @Override
+    public void prune(String folder) {
+        folders(folder).forEach(name -> prune(folder + "/" + name));
+        if (children(folder).isEmpty()) {
+            delete(folder);
+        }
     }
 
     @Override
@@ -109,13 +126,13 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
-    public void moveIn(Map<String, Path> files) {
+    public void moveIn(Map<String, Location> files) {
         try {
             Set<Path> changed = new LinkedHashSet<>();
-            for (Map.Entry<String, Path> file : files.entrySet()) {
+            for (Map.Entry<String, Location> file : files.entrySet()) {
                 Path target = path(file.getKey());
                 createFolder(folderOf(target), changed);
-                sync(Files.move(file.getValue(), target));
+                sync(Files.move(Path.of(file.getValue().uri()), target));
             }
             for (Path folder : changed) {
                 sync(folder);
@@ -126,8 +143,8 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
-    public Path readable(String key) {
-        return path(key);
+    public Location locate(String key) {
+        return new OnDisk(path(key));
     }
 
     @Override

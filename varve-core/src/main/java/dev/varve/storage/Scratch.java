@@ -1,18 +1,41 @@
 package dev.varve.storage;
 
 import dev.varve.value.Failure;
+import dev.varve.value.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /** A folder for work in progress, removed on close. */
 public final class Scratch implements AutoCloseable {
     private final Path folder;
+    private final Optional<Location> shared;
+    private volatile boolean isShared;
+
+    private Scratch(Path folder, Optional<Location> shared) {
+        this.folder = folder;
+        this.shared = shared;
+    }
 
     private Scratch(Path folder) {
-        this.folder = folder;
+        this(folder, Optional.empty());
+    }
+
+    /** The same folder, with another for the files that a cluster writes. That one must not exist yet. */
+    public Scratch sharing(Location place) {
+        return new Scratch(folder, Optional.of(place));
+    }
+
+    /** A hidden folder in the given one, for a file that is then moved there. */
+    public static Scratch within(Path parent) {
+        try {
+            return new Scratch(Files.createTempDirectory(parent, ".varve-"));
+        } catch (IOException e) {
+            throw Failure.cannot("write to " + parent, e);
+        }
     }
 
     /** A private folder outside the lake, for commands that only read. */
@@ -51,8 +74,15 @@ public final class Scratch implements AutoCloseable {
         return folder.resolve(UUID.randomUUID() + "." + extension);
     }
 
+    /** A location that nothing uses, and that every machine which reaches the lake can write to. */
+    public Location newShared() {
+        isShared = true;
+        return shared.orElse(new OnDisk(folder)).child(UUID.randomUUID().toString());
+    }
+
     @Override
     public void close() {
         discard(folder);
+        shared.filter(place -> isShared).ifPresent(Location::discard);
     }
 }

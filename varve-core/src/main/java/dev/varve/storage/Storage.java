@@ -1,8 +1,9 @@
 package dev.varve.storage;
 
+import dev.varve.value.Digest;
+import dev.varve.value.Location;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,9 @@ import java.util.Optional;
 
 /** The files of one lake. A key is a path below the lake's root, with {@code /} between its parts. */
 public interface Storage {
+    /** The folder of work in progress. Each writer empties it first. */
+    String SCRATCH = "_varve/tmp";
+
     record Entry(String key, long size, Instant modified) {}
 
     /** What became of a conditional write. */
@@ -36,6 +40,12 @@ public interface Storage {
     /** The names of the folders directly in a folder, in order. */
     List<String> folders(String folder);
 
+    /** The files in a folder and in all folders below it. */
+    List<Entry> walk(String folder);
+
+    /** Removes the folders in it that hold no file, where a folder can be without one. */
+    void prune(String folder);
+
     Optional<Entry> find(String key);
 
     SeekableByteChannel open(String key) throws IOException;
@@ -49,10 +59,15 @@ public interface Storage {
     void put(String key, byte[] content);
 
     /** Takes over finished files from the lease's scratch folder, by key, and makes them durable. */
-    void moveIn(Map<String, Path> files);
+    void moveIn(Map<String, Location> files);
 
-    /** A path at which an engine can read the file. */
-    Path readable(String key);
+    /** Where an engine finds a file that never changes. */
+    Location locate(String key);
+
+    /** Room for the work of a command that holds no lease. Only what a cluster writes for it passes through the lake. */
+    default Scratch readersScratch() {
+        return Scratch.temporary().sharing(locate(SCRATCH).child(Digest.fresh()));
+    }
 
     void delete(String key);
 

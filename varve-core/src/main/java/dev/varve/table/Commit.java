@@ -12,6 +12,7 @@ import dev.varve.value.Recipe;
 import dev.varve.value.Scan;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
@@ -63,8 +64,11 @@ public final class Commit {
         return this;
     }
 
-    public Commit add(ParquetFile file, Partition partition) {
-        return file.rows() == 0 ? this : add(DataFile.of(file, "", partition, time), file);
+    public Commit add(WrittenRows rows, Partition partition) {
+        rows.files().stream()
+                .filter(file -> file.rows() > 0)
+                .forEach(file -> add(DataFile.of(file, "", partition, time), file));
+        return this;
     }
 
     private Commit add(DataFile named, ParquetFile file) {
@@ -79,10 +83,12 @@ public final class Commit {
     }
 
     /** Adds rows of the change feed. Once there is such a file, even an empty one, readers of the feed take only these. */
-    public Commit addChanges(ParquetFile file, Partition partition) {
-        DataFile named = DataFile.of(file, "_change_data/", partition, time);
-        written.put(named, file);
-        changes.add(named);
+    public Commit addChanges(WrittenRows rows, Partition partition) {
+        for (ParquetFile file : rows.files()) {
+            DataFile named = DataFile.of(file, "_change_data/", partition, time);
+            written.put(named, file);
+            changes.add(named);
+        }
         return this;
     }
 
@@ -201,7 +207,7 @@ public final class Commit {
                 written.entrySet().stream()
                         .filter(file -> added.contains(file.getKey()))
                         .map(file -> new Scan.File(
-                                file.getValue().path(), file.getKey().partition()))
+                                file.getValue().location(), file.getKey().partition()))
                         .toList());
     }
 

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.storage.Storage;
 import dev.varve.table.kernel.Replay;
 import dev.varve.value.Failure;
+import dev.varve.value.Location;
 import dev.varve.value.Scan;
 import dev.varve.value.TableName;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -131,7 +131,7 @@ public final class Lake {
                 partitionColumns,
                 files.stream()
                         .map(file -> new Scan.File(
-                                folder.path(file.key()),
+                                folder.locate(file.key()),
                                 file.partition().entrySet().stream()
                                         .collect(toMap(
                                                 value -> logical.getOrDefault(value.getKey(), value.getKey()),
@@ -154,8 +154,8 @@ public final class Lake {
         commit.check();
         TableFolder folder = folder(table);
         TableSnapshot result = commit.result();
-        Map<String, Path> files = new LinkedHashMap<>();
-        commit.written().forEach((added, file) -> files.put(folder.key(added.key()), file.path()));
+        Map<String, Location> files = new LinkedHashMap<>();
+        commit.written().forEach((added, file) -> files.put(folder.key(added.key()), file.location()));
         storage.moveIn(files);
         // Until the outcome is known, so is not the table's version.
         current.remove(table);

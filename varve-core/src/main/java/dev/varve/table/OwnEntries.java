@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * Adds up log entries that Varve wrote itself. They use a small part of the protocol, and reading them here spares a short
@@ -25,7 +26,7 @@ final class OwnEntries {
 
     OwnEntries(Optional<Replay> start) {
         this.base = start.orElse(NOTHING);
-        this.domains = new HashMap<>(base.domains());
+        this.domains = new TreeMap<>(base.domains());
         base.files().forEach(file -> files.put(file.path(), file));
     }
 

@@ -11,7 +11,8 @@ import dev.varve.storage.Storage;
 import dev.varve.table.kernel.KernelLog;
 import dev.varve.value.Digest;
 import dev.varve.value.Json;
-import java.nio.file.Path;
+import dev.varve.value.Location;
+import java.net.URI;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -31,6 +32,10 @@ public final class TableFolder {
     static final String LOG = "_delta_log";
 
     private static final Pattern NUMBERED = Pattern.compile(".*/(\\d{20})\\.([^/]*)");
+
+    /** As to other Delta tools, a name that begins with . or _ is hidden, unless it is a partition's or holds changes. */
+    private static final Pattern DATA =
+            Pattern.compile("(([^._/][^/]*|_change_data|_[^/]*=[^/]*)/)*[^._/][^/]*\\.parquet");
 
     private final Storage storage;
     private final String folder;
@@ -113,25 +118,19 @@ public final class TableFolder {
 
     /** Every Parquet file outside the log, whether a version names it or not, with its path below the table's folder as its key. */
     public List<Storage.Entry> dataFiles() {
-        return subfolders(folder)
-                .flatMap(each -> storage.list(each, "").stream())
-                .filter(entry -> entry.key().matches("(?s).*/[^._/][^/]*\\.parquet"))
+        return storage.walk(folder).stream()
                 .map(entry ->
                         new Storage.Entry(entry.key().substring(folder.length() + 1), entry.size(), entry.modified()))
+                .filter(entry -> DATA.matcher(entry.key()).matches())
                 .toList();
     }
 
-    /** Deepest first. As to other Delta tools, a folder that begins with . or _ is hidden, unless it is a partition or holds changes. */
-    private Stream<String> subfolders(String parent) {
-        return Stream.concat(
-                storage.folders(parent).stream()
-                        .filter(name -> name.matches("(?s)[^._].*|_change_data|_.*=.*"))
-                        .flatMap(name -> subfolders(parent + "/" + name)),
-                Stream.of(parent));
+    public Location locate(String below) {
+        return storage.locate(key(below));
     }
 
-    public Path path(String below) {
-        return storage.readable(key(below));
+    public URI uri() {
+        return storage.locate(folder).uri();
     }
 
     /** Deletes data files, the folders that this leaves empty, and the drafts of log entries that a crash left. Only for the lake's writer. */
@@ -140,14 +139,7 @@ public final class TableFolder {
         Stream.concat(logFiles().stream(), storage.list(folder, "").stream())
                 .filter(entry -> entry.key().matches(".*/\\.[0-9a-f]+\\.tmp"))
                 .forEach(entry -> storage.delete(entry.key()));
-        for (String each : subfolders(folder).toList()) {
-            if (storage.list(each, "").isEmpty()
-                    && storage.folders(each).isEmpty()
-                    && storage.folders(each.substring(0, each.lastIndexOf('/')))
-                            .contains(each.substring(each.lastIndexOf('/') + 1))) {
-                storage.deleteFolder(each);
-            }
-        }
+        storage.prune(folder);
     }
 
     /** The log's files that are not needed to read any of these versions, or any from {@code oldest} on. Newest first, so that the versions which a crash leaves can still be read. */

@@ -1,6 +1,5 @@
 package dev.varve.value;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,12 +9,13 @@ import java.util.Optional;
  *
  * @param statistics by column, or by path within a struct
  */
-public record ParquetFile(Path path, Schema schema, long rows, long size, Map<List<String>, Statistics> statistics) {
-    public boolean mayHaveValues(String column) {
+public record ParquetFile(
+        Location location, Schema schema, long rows, long size, Map<List<String>, Statistics> statistics) {
+    boolean mayHaveValues(String column) {
         Statistics known = statistics.get(List.of(column));
         return rows > 0 && (known == null || known.nulls < rows);
     }
 
-    /** Bounds are text, as SQL would cast them. They are missing where none can be given. */
+    /** Bounds are text, as DuckDB would cast them. They are missing where none can be given. */
     public record Statistics(long nulls, Optional<String> min, Optional<String> max) {}
 }

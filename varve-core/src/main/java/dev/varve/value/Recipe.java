@@ -3,6 +3,7 @@ package dev.varve.value;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,10 +17,13 @@ import java.util.stream.Stream;
  * @param details the same settings in a form that can be read back; they do not count in the hash
  */
 public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
+    /** The label of the part that names the engine, unless that is DuckDB. */
+    public static final String ENGINE = "engine";
+
     public static Recipe of(Map<String, String> parts, JsonNode details) {
         SortedMap<String, String> sorted = new TreeMap<>(parts);
         String[] meanings = sorted.entrySet().stream()
-                .flatMap(part -> Stream.of(part.getKey(), meaning(part.getValue())))
+                .flatMap(part -> Stream.of(part.getKey(), meaning(parts, part.getKey())))
                 .toArray(String[]::new);
         return new Recipe(Digest.of(meanings), Collections.unmodifiableMap(sorted), details);
     }
@@ -28,12 +32,21 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
     public List<String> differences(Recipe other) {
         return Stream.concat(parts.keySet().stream(), other.parts.keySet().stream())
                 .distinct()
-                .filter(label ->
-                        !meaning(parts.getOrDefault(label, "")).equals(meaning(other.parts.getOrDefault(label, ""))))
+                .filter(label -> !meaning(parts, label).equals(meaning(other.parts, label)))
                 .toList();
     }
 
-    private static String meaning(String part) {
-        return new SqlText(part).normalized();
+    public SqlDialect dialect() {
+        return dialect(parts);
+    }
+
+    private static SqlDialect dialect(Map<String, String> parts) {
+        return parts.containsKey(ENGINE)
+                ? SqlDialect.valueOf(parts.get(ENGINE).toUpperCase(Locale.ROOT))
+                : SqlDialect.DUCKDB;
+    }
+
+    private static String meaning(Map<String, String> parts, String label) {
+        return new SqlText(parts.getOrDefault(label, ""), dialect(parts)).normalized();
     }
 }

@@ -1,6 +1,5 @@
 package dev.varve.value;
 
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +15,9 @@ public record Scan(Schema schema, List<String> partitionColumns, List<File> file
      * @param deleted the positions of rows that are not to be read, in order
      * @param foreign whether another tool wrote it, which may spell timestamps in older ways
      */
-    public record File(Path path, Map<String, String> partition, List<Long> deleted, boolean foreign) {
-        public File(Path path, Map<String, String> partition) {
-            this(path, partition, List.of(), false);
+    public record File(Location location, Map<String, String> partition, List<Long> deleted, boolean foreign) {
+        public File(Location location, Map<String, String> partition) {
+            this(location, partition, List.of(), false);
         }
     }
 
@@ -34,15 +33,18 @@ public record Scan(Schema schema, List<String> partitionColumns, List<File> file
         this(schema, partitionColumns, files, new Physical(schema, Map.of()));
     }
 
-    public static Scan of(Schema schema, Collection<ParquetFile> files) {
+    public static Scan of(Schema schema, Collection<WrittenRows> written) {
         return new Scan(
                 schema,
                 List.of(),
-                files.stream().map(file -> new File(file.path(), Map.of())).toList());
+                written.stream()
+                        .flatMap(rows -> rows.files().stream())
+                        .map(file -> new File(file.location(), Map.of()))
+                        .toList());
     }
 
-    public static Scan of(ParquetFile file) {
-        return of(file.schema(), List.of(file));
+    public static Scan of(WrittenRows rows) {
+        return of(rows.schema(), List.of(rows));
     }
 
     /** With one more column, which the files hold under its own name. */

@@ -1,7 +1,9 @@
 package dev.varve.value;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -82,6 +84,21 @@ public record Schema(List<Column> columns) {
                     return widened || column.type().reads(before) ? column : new Column(column.name(), Scalar.STRING);
                 })
                 .toList());
+    }
+
+    /** By its path, each column and each field of a struct that is no struct itself. */
+    public Map<List<String>, ColumnType> leaves() {
+        Map<List<String>, ColumnType> leaves = new LinkedHashMap<>();
+        for (Column column : columns) {
+            (column.type() instanceof ColumnType.Struct struct
+                            ? struct.fields().leaves()
+                            : Map.of(List.<String>of(), column.type()))
+                    .forEach((path, type) -> leaves.put(
+                            Stream.concat(Stream.of(column.name()), path.stream())
+                                    .toList(),
+                            type));
+        }
+        return leaves;
     }
 
     /** The columns that are not Varve's own. */

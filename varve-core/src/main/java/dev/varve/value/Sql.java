@@ -61,7 +61,18 @@ public final class Sql {
     /** A cast that fails, with the message and the value, unless casting back gives the same value. */
     public static String exactCast(String expression, ColumnType from, ColumnType to, String message) {
         if (to.reads(from)) {
-            return cast(expression, to);
+            return to.isNested() && !to.equals(from) ? byName(expression, to) : cast(expression, to);
+        }
+        if (from.isNested()
+                && to.isNested()
+                && !from.mapLeaves(leaf -> Scalar.STRING).equals(to.mapLeaves(leaf -> Scalar.STRING))) {
+            return "CASE WHEN %s IS NOT DISTINCT FROM %s THEN %s ELSE error(%s || %s) END"
+                    .formatted(
+                            byName(byName(expression, to), from),
+                            expression,
+                            byName(expression, to),
+                            text(message),
+                            cast(expression, Scalar.STRING));
         }
         // A cast from double to decimal invents digits; the double's shortest text does not.
         String source = from == Scalar.DOUBLE && to instanceof ColumnType.Decimal
@@ -79,6 +90,11 @@ public final class Sql {
                         cast(expression, Scalar.STRING));
     }
 
+    /** A cast in which the fields of structs go by name, in any engine. */
+    private static String byName(String expression, ColumnType type) {
+        return "cast_to_type(%s, %s)".formatted(expression, literal(null, type));
+    }
+
     /** Whether a text is another spelling of the value that it was cast to, as {@code 1.5} is of {@code 1.50}. */
     private static String spells(String text, String value, ColumnType type) {
         if (type == Scalar.DATE || type == Scalar.TIMESTAMP) {
@@ -89,8 +105,8 @@ public final class Sql {
         }
         return type == Scalar.BOOLEAN
                 ? "lower(%s) IN ('true', 'false')".formatted(text)
-                : "(regexp_full_match(%s, '-?(0|[1-9]\\d*)(\\.\\d{1,15})?') AND TRY_CAST(CAST(%s AS VARCHAR) AS DECIMAL(38, 15)) = TRY_CAST(%1$s AS DECIMAL(38, 15)))"
-                        .formatted(text, value);
+                : "(%s AND TRY_CAST(CAST(%s AS VARCHAR) AS DECIMAL(38, 15)) = TRY_CAST(%s AS DECIMAL(38, 15)))"
+                        .formatted(matches(text, "-?(0|[1-9]\\d*)(\\.\\d{1,15})?"), value, text);
     }
 
     /** The rows of all the queries, which have the same columns in the same order. */
@@ -101,6 +117,16 @@ public final class Sql {
     /** A user's expression or query in brackets, which a trailing comment in it cannot swallow. */
     public static String group(String fragment) {
         return "(" + fragment + "\n)";
+    }
+
+    /** As {@link #group}, with a mark by which an engine knows the next so many characters for its own dialect, and leaves them as they are. */
+    public static String given(String fragment) {
+        return group("/*given " + fragment.length() + "*/" + fragment);
+    }
+
+    /** Whether a text matches a pattern from end to end. */
+    public static String matches(String expression, String regex) {
+        return "regexp_matches(%s, %s)".formatted(expression, text("\\A(?:" + regex + ")\\z"));
     }
 
     /** A query that has these columns and no rows. */

@@ -48,9 +48,15 @@ public final class SqlText {
     private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[\\p{L}_][\\p{L}\\p{N}_]*)?\\$");
 
     private final String text;
+    private final SqlDialect dialect;
     private final List<Token> tokens = new ArrayList<>();
 
     public SqlText(String source) {
+        this(source, SqlDialect.DUCKDB);
+    }
+
+    public SqlText(String source, SqlDialect dialect) {
+        this.dialect = dialect;
         int at = 0;
         while (at < source.length()) {
             at = scan(source, at);
@@ -63,9 +69,9 @@ public final class SqlText {
     }
 
     /** A user's query. The schema {@code default} is a keyword to the engine, so it is blanked out, which moves nothing else. */
-    public static SqlText query(String source) {
+    public static SqlText query(String source, SqlDialect dialect) {
         StringBuilder text = new StringBuilder(source);
-        List<Token> tokens = new SqlText(source).tokens;
+        List<Token> tokens = new SqlText(source, dialect).tokens;
         for (int i = 0; i + 1 < tokens.size(); i++) {
             Token token = tokens.get(i);
             if (token.kind() != Kind.STRING
@@ -76,7 +82,11 @@ public final class SqlText {
                         .setCharAt(tokens.get(i + 1).start(), ' ');
             }
         }
-        return new SqlText(text.toString());
+        return new SqlText(text.toString(), dialect);
+    }
+
+    public SqlDialect dialect() {
+        return dialect;
     }
 
     /** The SQL as it was written, less any semicolons at its end. */
@@ -132,8 +142,9 @@ public final class SqlText {
         if (source.startsWith("/*", at)) {
             return afterComment(source, at);
         }
-        if (c == '\'' || c == '"') {
-            return add(c == '"' ? Kind.QUOTED_NAME : Kind.STRING, source, at, afterQuoted(source, at));
+        char nameQuote = dialect == SqlDialect.SPARK ? '`' : '"';
+        if (c == '\'' || c == '"' || c == nameQuote) {
+            return add(c == nameQuote ? Kind.QUOTED_NAME : Kind.STRING, source, at, afterQuoted(source, at));
         }
         Matcher dollars = DOLLAR_QUOTE.matcher(source).region(at, source.length());
         if (dollars.lookingAt()) {
@@ -148,7 +159,10 @@ public final class SqlText {
     private int afterQuoted(String source, int start) {
         char quote = source.charAt(start);
         Token previous = tokens.isEmpty() ? null : tokens.get(tokens.size() - 1);
-        boolean escapes = quote == '\'' && previous != null && previous.is("e") && previous.end() == start;
+        String prefix = previous != null && previous.end() == start ? previous.text() : "";
+        boolean escapes = dialect == SqlDialect.SPARK
+                ? quote != '`' && !prefix.equalsIgnoreCase("r")
+                : quote == '\'' && prefix.equalsIgnoreCase("e");
         int at = start + 1;
         while (at < source.length()) {
             char c = source.charAt(at);

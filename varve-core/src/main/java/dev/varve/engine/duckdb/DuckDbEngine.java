@@ -1,7 +1,7 @@
 package dev.varve.engine.duckdb;
 
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Engine;
-import dev.varve.engine.Session;
 import dev.varve.storage.Scratch;
 import dev.varve.value.Bound;
 import dev.varve.value.Failure;
@@ -30,14 +30,13 @@ public final class DuckDbEngine implements Engine {
         this.memoryLimit = memoryLimit;
     }
 
-    @Override
     public QueryOutline outline(SqlText query) {
         try (Statements statements = connect()) {
             return new QueryParser(query).outline(statements);
         }
     }
 
-    @Override
+    /** Conditions that rows must meet to matter to a query. It need not find all, or any. */
     public List<Bound> bounds(SqlText query) {
         try (Statements statements = connect()) {
             return BoundFinder.in(new QueryParser(query).parse(statements));
@@ -45,7 +44,7 @@ public final class DuckDbEngine implements Engine {
     }
 
     @Override
-    public Session open(ZoneId zone) {
+    public EmbeddedSession open(ZoneId zone) {
         return new DuckDbSession(this, "varve$" + sessions.incrementAndGet(), zone);
     }
 

@@ -2,38 +2,38 @@ package dev.varve.engine.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.engine.Described;
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Row;
-import dev.varve.engine.Session;
+import dev.varve.engine.Split;
+import dev.varve.storage.Holdings;
+import dev.varve.storage.Scratch;
 import dev.varve.value.Column;
 import dev.varve.value.Digest;
-import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
 import dev.varve.value.Relation;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
 import dev.varve.value.Sql;
-import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection with a catalog of its own, so that sessions can give one name to different rows. */
-final class DuckDbSession implements Session {
+final class DuckDbSession implements EmbeddedSession {
     private static final String PART = "varve_part";
 
     private final DuckDbEngine engine;
     private final String catalog;
     private final ZoneId zone;
+    private final Holdings holdings = new Holdings();
     private @Nullable Statements connected;
 
     DuckDbSession(DuckDbEngine engine, String catalog, ZoneId zone) {
@@ -55,12 +55,12 @@ final class DuckDbSession implements Session {
 
     @Override
     public Relation scan(Scan scan) {
-        return new ParquetScan(scan, this).read(scan.schema());
+        return ParquetScan.of(scan, this, holdings).read(scan.schema());
     }
 
     @Override
     public Relation scanNumbered(Scan scan) {
-        return new ParquetScan(scan, this).read(scan.schema().plus(List.of(FILE_NUMBER, ROW_NUMBER)));
+        return ParquetScan.of(scan, this, holdings).read(scan.schema().plus(List.of(FILE_NUMBER, ROW_NUMBER)));
     }
 
     @Override
@@ -73,42 +73,21 @@ final class DuckDbSession implements Session {
 
     @Override
     public Relation prepare(String select) {
-        return prepare(select, name -> {
-            throw new Failure("The query gives two columns named " + name + ". Rename one with AS, or leave it out.");
-        });
+        return Described.unique(describe(select), select);
     }
 
     @Override
     public Relation prepareForDisplay(String select) {
-        return prepare(select, name -> {});
+        return Described.numbered(describe(select), select);
     }
 
-    private Relation prepare(String select, Consumer<String> onRepeat) {
-        List<Column> columns = new ArrayList<>();
-        List<String> values = new ArrayList<>();
-        List<String> positions = new ArrayList<>();
-        Set<String> taken = new HashSet<>();
-        for (Row described : query("DESCRIBE " + Sql.group(select))) {
-            String name = described.text(0);
-            for (int number = 2; !taken.add(name.toLowerCase(Locale.ROOT)); number++) {
-                // Two inputs may both show a system column, which the output loses anyway.
-                if (!SystemColumns.includes(described.text(0))) {
-                    onRepeat.accept(name);
-                }
-                name = described.text(0)
-                        + (SystemColumns.includes(described.text(0)) ? SystemColumns.REPEAT : "_")
-                        + number;
-            }
-            Column column = new Column(name, DuckDbTypes.storable(described.text(1)));
-            String position = "c" + columns.size();
-            values.add(DuckDbTypes.convert(position, described.text(1), column) + " AS " + Sql.name(name));
-            positions.add(position);
-            columns.add(column);
-        }
-        return new Relation(
-                "SELECT %s FROM %s AS q(%s)"
-                        .formatted(String.join(", ", values), Sql.group(select), String.join(", ", positions)),
-                new Schema(columns));
+    private List<Described> describe(String select) {
+        return query("DESCRIBE " + Sql.group(select)).stream()
+                .map(row -> new Described(
+                        row.text(0),
+                        DuckDbTypes.storable(row.text(1)),
+                        (value, column) -> DuckDbTypes.convert(value, row.text(1), column)))
+                .toList();
     }
 
     @Override
@@ -126,23 +105,51 @@ final class DuckDbSession implements Session {
     }
 
     @Override
-    public ParquetFile write(Relation rows, Path file) {
-        return new WrittenFile(this, rows.schema())
-                .read(query(copy(rows.select(), file, "")).get(0));
+    public WrittenRows write(Relation rows, Scratch scratch) {
+        Row written = query(copy(rows.select(), scratch.newFile("parquet"), "")).get(0);
+        return new WrittenRows(rows.schema(), List.of(new WrittenFile(this, rows.schema()).read(written)));
     }
 
     @Override
-    public Map<Long, List<ParquetFile>> writeParts(Relation rows, Schema columns, String part, Path folder) {
-        String select = "SELECT %s, CAST(%s AS BIGINT) AS %s FROM %s"
-                .formatted(Sql.names(columns.names()), part, PART, rows.from());
+    public Map<Long, WrittenRows> writeParts(Relation rows, Schema columns, Split split, Scratch scratch) {
+        String within = split.rowsPerFile() == Long.MAX_VALUE
+                ? "0"
+                : "(row_number() OVER (%s %s) - 1) // %d"
+                        .formatted(
+                                "PARTITION BY " + split.part(),
+                                split.order().isEmpty() ? "" : "ORDER BY " + Sql.names(split.order()),
+                                split.rowsPerFile());
+        String select = "SELECT %s, CAST(%s AS BIGINT) AS %s, %s AS %3$s_file FROM %s"
+                .formatted(Sql.names(columns.names()), split.part(), PART, within, rows.from());
+        Path folder = scratch.newFile("parts");
         Map<Long, List<ParquetFile>> parts = new TreeMap<>();
-        for (Row written : query(copy(select, folder, ", PARTITION_BY (" + PART + ")"))) {
-            ParquetFile file = new WrittenFile(this, columns).read(written);
-            String number = folder.relativize(file.path()).getName(0).toString().substring(PART.length() + 1);
+        for (Row written : query(copy(select, folder, ", PARTITION_BY (%s, %1$s_file)".formatted(PART)))) {
+            String number = folder.relativize(Path.of(written.text(0)))
+                    .getName(0)
+                    .toString()
+                    .substring(PART.length() + 1);
             parts.computeIfAbsent(Long.valueOf(number), key -> new ArrayList<>())
-                    .add(file);
+                    .add(new WrittenFile(this, columns).read(written));
         }
-        return parts;
+        Map<Long, WrittenRows> result = new TreeMap<>();
+        parts.forEach((number, files) -> result.put(number, new WrittenRows(columns, files)));
+        return result;
+    }
+
+    @Override
+    public Map<String, String> inDialect(Map<String, String> literals) {
+        return literals;
+    }
+
+    @Override
+    public String jsonField(String json, String name) {
+        return "json_extract_string(%s, %s)"
+                .formatted(json, Sql.text("/" + name.replace("~", "~0").replace("/", "~1")));
+    }
+
+    @Override
+    public String earliestDate() {
+        return "-infinity";
     }
 
     private static String copy(String select, Path target, String options) {
@@ -156,12 +163,13 @@ final class DuckDbSession implements Session {
     }
 
     @Override
-    public Session sibling() {
+    public EmbeddedSession sibling() {
         return engine.open(zone);
     }
 
     @Override
     public void close() {
+        holdings.close();
         if (connected != null) {
             try (Statements statements = connected) {
                 statements.execute("USE memory; DETACH " + catalog);

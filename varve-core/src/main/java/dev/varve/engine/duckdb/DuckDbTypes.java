@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 
 /** Maps DuckDB's types to those that a Delta table can hold. What has no counterpart is stored as its text. */
-final class DuckDbTypes {
+public final class DuckDbTypes {
     private final List<SqlText.Token> tokens;
     private int at;
 
@@ -20,7 +20,7 @@ final class DuckDbTypes {
         this.tokens = new SqlText(type).tokens();
     }
 
-    static ColumnType storable(String type) {
+    public static ColumnType storable(String type) {
         return new DuckDbTypes(type).type();
     }
 

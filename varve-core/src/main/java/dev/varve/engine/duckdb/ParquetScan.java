@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.Session;
+import dev.varve.storage.Holdings;
+import dev.varve.storage.OnDisk;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Relation;
@@ -22,9 +24,24 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The query that reads a {@link Scan}. */
-record ParquetScan(Scan scan, Session session) {
+/**
+ * The query that reads a {@link Scan}.
+ *
+ * @param paths where each of its files is on this machine
+ */
+record ParquetScan(Scan scan, List<Path> paths, Session session) {
     private static final String FILE = "CAST(file_index AS BIGINT)";
+
+    static ParquetScan of(Scan scan, Session session, Holdings holdings) {
+        // Files in a bucket are fetched side by side.
+        boolean fetches = scan.files().stream().anyMatch(file -> !(file.location() instanceof OnDisk));
+        return new ParquetScan(
+                scan,
+                (fetches ? scan.files().parallelStream() : scan.files().stream())
+                        .map(file -> holdings.add(file.location().hold()))
+                        .toList(),
+                session);
+    }
 
     /** @param output the scan's columns, and perhaps those that number its files and rows */
     Relation read(Schema output) {
@@ -32,12 +49,11 @@ record ParquetScan(Scan scan, Session session) {
             return new Relation(Sql.nothing(output), output);
         }
         Set<Path> legacy = withLegacyTimestamps();
-        Map<Boolean, List<Integer>> groups = IntStream.range(0, scan.files().size())
-                .boxed()
-                .collect(groupingBy(i -> legacy.contains(scan.files().get(i).path())));
+        Map<Boolean, List<Integer>> groups =
+                IntStream.range(0, scan.files().size()).boxed().collect(groupingBy(i -> legacy.contains(paths.get(i))));
         List<String> selects = groups.entrySet().stream()
                 .map(group -> new Group(
-                                scan, group.getValue(), group.getKey() ? Scalar.TIMESTAMP_NTZ : Scalar.TIMESTAMP)
+                                scan, paths, group.getValue(), group.getKey() ? Scalar.TIMESTAMP_NTZ : Scalar.TIMESTAMP)
                         .select(output))
                 .toList();
         return new Relation(selects.size() == 1 ? selects.get(0) : Sql.union(selects), output);
@@ -45,21 +61,23 @@ record ParquetScan(Scan scan, Session session) {
 
     /** Spark writes instants as INT96, which DuckDB would take for times without a zone. */
     private Set<Path> withLegacyTimestamps() {
-        List<Scan.File> foreign =
-                scan.files().stream().filter(Scan.File::foreign).toList();
+        List<Path> foreign = IntStream.range(0, paths.size())
+                .filter(i -> scan.files().get(i).foreign())
+                .mapToObj(paths::get)
+                .toList();
         if (foreign.isEmpty() || !scan.schema().toString().contains("timestamp")) {
             return Set.of();
         }
         return session
                 .query("SELECT DISTINCT file_name FROM parquet_schema([%s]) WHERE type = 'INT96'"
-                        .formatted(paths(foreign)))
+                        .formatted(listed(foreign)))
                 .stream()
                 .map(row -> Path.of(row.text(0)))
                 .collect(toSet());
     }
 
-    private static String paths(List<Scan.File> files) {
-        return files.stream().map(file -> Sql.path(file.path())).collect(joining(", "));
+    private static String listed(List<Path> files) {
+        return files.stream().map(Sql::path).collect(joining(", "));
     }
 
     /**
@@ -68,7 +86,7 @@ record ParquetScan(Scan scan, Session session) {
      * @param numbers their positions in the scan
      * @param instants the type in which their instants come
      */
-    private record Group(Scan scan, List<Integer> numbers, ColumnType instants) {
+    private record Group(Scan scan, List<Path> paths, List<Integer> numbers, ColumnType instants) {
         private List<Scan.File> files() {
             return numbers.stream().map(scan.files()::get).toList();
         }
@@ -100,7 +118,7 @@ record ParquetScan(Scan scan, Session session) {
                                     .mapToObj(i -> values.get(i) + " AS "
                                             + Sql.name(output.columns().get(i).name()))
                                     .collect(joining(", ")),
-                            paths(files()),
+                            listed(numbers.stream().map(paths::get).toList()),
                             String.join(", ", stored),
                             undeleted());
         }

@@ -4,8 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
+import dev.varve.storage.OnDisk;
 import dev.varve.value.ParquetFile;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
@@ -16,8 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 
 /** Reads what {@code COPY … (RETURN_STATS)} says of a file. */
 record WrittenFile(Session session, Schema schema) {
@@ -26,7 +23,7 @@ record WrittenFile(Session session, Schema schema) {
         Map<?, ?> reported = written.values().get(4) instanceof Map<?, ?> map ? map : Map.of();
         Map<List<String>, ParquetFile.Statistics> statistics = new HashMap<>();
         List<List<String>> unbounded = new ArrayList<>();
-        leaves(schema, List.of(), (column, type) -> {
+        schema.leaves().forEach((column, type) -> {
             if (reported.get(expression(column)) instanceof Map<?, ?> facts
                     && facts.get("null_count") instanceof String nulls) {
                 boolean ordered = !"true".equals(facts.get("has_nan"));
@@ -53,22 +50,10 @@ record WrittenFile(Session session, Schema schema) {
                     new ParquetFile.Statistics(
                             bounds.number(2), Optional.of(bounds.text(0)), Optional.of(bounds.text(1))));
         }
-        return new ParquetFile(path, schema, written.number(1), written.number(2), statistics);
+        return new ParquetFile(new OnDisk(path), schema, written.number(1), written.number(2), statistics);
     }
 
     private static String expression(List<String> path) {
         return path.stream().map(Sql::name).collect(joining("."));
-    }
-
-    private static void leaves(Schema schema, List<String> parent, BiConsumer<List<String>, ColumnType> visit) {
-        for (Column column : schema.columns()) {
-            List<String> path =
-                    Stream.concat(parent.stream(), Stream.of(column.name())).toList();
-            if (column.type() instanceof ColumnType.Struct struct) {
-                leaves(struct.fields(), path, visit);
-            } else {
-                visit.accept(path, column.type());
-            }
-        }
     }
 }

@@ -1,0 +1,63 @@
+package dev.varve.project;
+
+import dev.varve.value.Mistake;
+import dev.varve.value.Words;
+import java.net.URI;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads the settings that name other systems: stores, Spark and the metastore. */
+final class Surroundings {
+    private static final Pattern ADDRESS = Pattern.compile("([a-zA-Z0-9]+)://([^/]*)(/.*)?", Pattern.DOTALL);
+
+    private Surroundings() {}
+
+    /** A folder on a disk, or in a bucket. */
+    static String folder(String location) {
+        checkScheme(location);
+        if (location.isBlank()
+                || (location.contains("://")
+                        && location.replaceFirst(".*?://", "").matches(".*(//|/\\.\\.?(/|$)).*"))) {
+            throw new Mistake(Words.quote(location) + " is not a folder. Write a path, or s3://bucket/prefix.");
+        }
+        return location;
+    }
+
+    static void checkScheme(String location) {
+        Matcher address = ADDRESS.matcher(location);
+        if (address.matches()
+                && !(address.group(1).equals("s3") && address.group(2).matches("[a-z0-9][a-z0-9.-]+[a-z0-9]"))) {
+            throw new Mistake(
+                    "this is not an address that Varve reads. Write a path, or s3://bucket/prefix with the bucket's plain name.");
+        }
+    }
+
+    static Map<String, String> spark(Setting spark) {
+        Map<String, String> settings = new TreeMap<>();
+        spark.allow(List.of("master", "conf")).get("conf").entries().forEach(entry -> {
+            if (!entry.name().startsWith("spark.")) {
+                throw entry.mistake("Spark's settings begin with spark., and Hadoop's with spark.hadoop. Rename "
+                        + entry.name() + ".");
+            }
+            settings.put(entry.name(), entry.text());
+        });
+        spark.get("master").optional().ifPresent(master -> settings.put("spark.master", master));
+        return Collections.unmodifiableMap(settings);
+    }
+
+    static Optional<URI> metastore(Setting metastore) {
+        return Optional.of(metastore.allow(List.of("uri")))
+                .filter(Setting::isGiven)
+                .map(given -> given.get("uri").as(text -> {
+                    if (!text.matches("thrift://([\\w.-]+|\\[[0-9a-fA-F:]+]):\\d{1,5}/?")) {
+                        throw new Mistake("write one address, as thrift://host:9083.");
+                    }
+                    return URI.create(text);
+                }));
+    }
+}

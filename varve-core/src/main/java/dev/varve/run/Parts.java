@@ -1,0 +1,98 @@
+package dev.varve.run;
+
+import dev.varve.value.Failure;
+import dev.varve.value.Mistake;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Finds the optional parts of Varve: on the class path, or else each in a folder of its own, with a class loader of its own. So a
+ * command pays only for the parts that its project uses.
+ */
+public final class Parts {
+    private static final Map<String, ClassLoader> LOADERS = new HashMap<>();
+
+    /** What a part sees of the rest: Varve, the JSON trees in its signatures, and logging. Every other library is the part's own. */
+    private static final class Shared extends ClassLoader {
+        private static final Pattern NAMES = Pattern.compile(
+                "(dev\\.varve|org\\.slf4j|com\\.fasterxml\\.jackson\\.(core|databind|annotation))\\..*");
+
+        Shared() {
+            super(getPlatformClassLoader());
+        }
+
+        @Override
+        protected Class<?> findClass(String name) throws ClassNotFoundException {
+            return NAMES.matcher(name).matches() ? Parts.class.getClassLoader().loadClass(name) : super.findClass(name);
+        }
+    }
+
+    private Parts() {}
+
+    /** @param part as in the module's name, {@code varve-PART} */
+    public static <T> T find(String part, Class<T> service, Predicate<T> wanted) {
+        Function<ClassLoader, Optional<T>> search = loader -> ServiceLoader.load(service, loader).stream()
+                .map(Supplier::get)
+                .filter(wanted)
+                .findFirst();
+        return search.apply(Parts.class.getClassLoader())
+                .or(() -> Optional.ofNullable(System.getProperty("varve.parts"))
+                        .flatMap(folder -> search.apply(loader(Path.of(folder), part))))
+                .orElseThrow(() -> new Mistake(
+                        "This needs a part of Varve that is not installed. Add dev.varve:varve-%s to the class path."
+                                .formatted(part)));
+    }
+
+    private static synchronized ClassLoader loader(Path parts, String part) {
+        return LOADERS.computeIfAbsent(part, key -> {
+            Path folder = parts.resolve(part);
+            try {
+                if (!Files.isDirectory(folder)) {
+                    install(part);
+                }
+                List<URL> jars = new ArrayList<>();
+                try (Stream<Path> files = Files.list(folder)) {
+                    for (Path jar : files.sorted().toList()) {
+                        jars.add(jar.toUri().toURL());
+                    }
+                }
+                return new URLClassLoader(part, jars.toArray(URL[]::new), new Shared());
+            } catch (IOException e) {
+                throw Failure.cannot("load the part " + part + " of Varve", e);
+            }
+        });
+    }
+
+    /** The launcher fetches a part when it is first needed, and says what goes wrong. */
+    private static void install(String part) throws IOException {
+        String launcher = System.getProperty("varve.launcher");
+        try {
+            if (launcher == null
+                    || new ProcessBuilder(launcher, "--add-part", part)
+                                    .redirectError(ProcessBuilder.Redirect.INHERIT)
+                                    .start()
+                                    .waitFor()
+                            != 0) {
+                throw new Failure(
+                        "This needs a part of Varve that is not installed. Add it with varve --add-part " + part + ".");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Failure("Stopped while adding the part " + part + ".", e);
+        }
+    }
+}

@@ -1,0 +1,23 @@
+package dev.varve.storage;
+
+import dev.varve.value.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Where landing files arrive. Varve only reads there. Paths are as a source's pattern spells them. */
+public interface Inbox {
+    /** @param stamp changes when the file may have */
+    record Item(String path, long size, String stamp) {}
+
+    /** What to look for below a folder, which ends with a slash or is empty. */
+    record Search(String folder, int depth, Predicate<String> entersFolder, Predicate<String> wantsPath) {}
+
+    List<Item> list(Search search) throws IOException;
+
+    Optional<Item> find(String path);
+
+    /** The file, under its own name. Where it is fetched, it must still be as it was listed. */
+    Location.Held hold(Item item);
+}

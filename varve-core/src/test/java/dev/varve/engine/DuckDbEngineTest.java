@@ -1,0 +1,10 @@
+package dev.varve.engine;
+
+import dev.varve.value.SqlDialect;
+
+class DuckDbEngineTest extends EngineContract {
+    @Override
+    protected SqlDialect dialect() {
+        return SqlDialect.DUCKDB;
+    }
+}

@@ -1,0 +1,130 @@
+package dev.varve;
+
+import static dev.varve.Story.D23;
+import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** The same project and the same files give the same rows on both engines. */
+class EnginesAgreeTest {
+    @RegisterExtension
+    final Story spark = new Story().timezone("Europe/Berlin").set("engine", "spark");
+
+    @RegisterExtension
+    final Story embedded = new Story().timezone("Europe/Berlin");
+
+    private void both(Consumer<Story> step) {
+        List.of(spark, embedded).forEach(step);
+    }
+
+    private void runAndCompare(String... tables) {
+        RunReport expected = embedded.run();
+        assertThat(spark.run().built()).isEqualTo(expected.built()).isNotEmpty();
+        for (String table : tables) {
+            String query = "select columns(lambda c: c not in ('_inserted_at', 'raw')) from " + table + " order by all";
+            assertThat(spark.rows(query))
+                    .as(table)
+                    .isEqualTo(embedded.rows(query))
+                    .isNotEmpty();
+        }
+    }
+
+    @Test
+    void changesWithLateFilesAndCorrections() {
+        both(story -> story.source("t", "delivery: cdc, key: id, order_by: seq, delete_when: '\"v\" = ''gone'''")
+                .model("live", "kind: view", "select id, seq, v from bronze.t")
+                .model(
+                        "now",
+                        "kind: merge; key: id; partition_by: v; change_feed: true; expect: [{check: \"v <> 'bad'\", else: quarantine}]",
+                        "select id, v from live")
+                .model("history", "kind: scd2; key: id", "select id, v from live")
+                .model("log", "kind: append", "select id, _op as op, $slice as day from bronze.t"));
+        both(story -> story.deliver("t", D23, "op,id,seq,v", "I,1,1,a", "I,2,1,b", "I,3,1,bad", "I,4,1,a")
+                .deliver("t", D25, "op,id,seq,v", "D,2,5,b", "U,1,6,c"));
+        runAndCompare("now", "now__rejects", "history", "log");
+        both(story -> story.deliver("t", D24, "op,id,seq,v", "U,2,3,x", "U,4,2,gone", "I,5,1,a"));
+        runAndCompare("now", "now__rejects", "history", "log");
+        List<List<String>> feeds = Stream.of(spark, embedded)
+                .map(story -> {
+                    try (QueryResult changes = story.varve().changes("now", 1, null)) {
+                        return changes.toList().stream()
+                                .map(row -> row.subList(0, 2) + " " + row.get(3))
+                                .sorted()
+                                .toList();
+                    }
+                })
+                .toList();
+        assertThat(feeds.get(0)).isEqualTo(feeds.get(1)).hasSize(2);
+        assertThat(spark.varve().verify(List.of("now")).identical()).isTrue();
+        assertThat(spark.varve().reproduce("log", D24, null).identical()).isTrue();
+    }
+
+    @Test
+    void eventsWindowsAndWatermarks() {
+        both(story -> story.source("orders", "delivery: delta, key: id")
+                .source("clicks", "delivery: events, event_time: ts")
+                .model(
+                        "hourly",
+                        "kind: interval; grain: hour; sparse: true; time_column: ts",
+                        "select ts, $end as ends from bronze.clicks")
+                .model(
+                        "revenue",
+                        "kind: interval; read: {bronze.orders: {by: placed}}",
+                        "select sum(amount) as total from bronze.orders")
+                .model("all_orders", "kind: table", "select id, placed, amount from bronze.orders")
+                .model(
+                        "marked",
+                        "kind: merge; key: id; order_by: placed; watermark: {column: placed, lookback: 1d}",
+                        "select * from all_orders where placed >= $watermark"));
+        both(story -> story.deliver(
+                        "orders", D24, "id,placed,amount", "1," + D23 + "T22:30:00Z,1.5", "2," + D23 + "T10:00:00Z,2")
+                .deliver("clicks", D24, "ts", D23 + "T22:30:00.123456Z"));
+        runAndCompare("hourly", "revenue", "marked");
+        both(story -> story.deliver("orders", D25, "id,placed,amount", "1," + D23 + "T22:31:00Z,3.5")
+                .deliver("clicks", D25, "ts", D23 + "T01:00:00Z"));
+        runAndCompare("hourly", "revenue", "marked");
+    }
+
+    @Test
+    void debeziumKeepsAnUnchangedValue() {
+        both(story -> story.source("t", "format: debezium, key: id")
+                .model("now", "kind: table", "select * from bronze.t")
+                .land(
+                        "t_" + D23 + ".json",
+                        "{\"op\":\"c\",\"after\":{\"id\":1,\"body\":\"long\",\"n\":1}}",
+                        "{\"op\":\"u\",\"after\":{\"id\":1,\"body\":\"__debezium_unavailable_value\",\"n\":2}}"));
+        runAndCompare("now");
+        assertThat(spark.rows("select body, n from now")).containsExactly("long 2");
+    }
+
+    @Test
+    void theEngineAndSparksOwnTextsCountAsPartOfTheQuery() {
+        embedded.source("t", "key: id")
+                .deliver("t", D23, "id", "1")
+                .model("m", "kind: table", "select cast(2.7 as int) as n from bronze.t")
+                .run();
+        embedded.model("m", "kind: table; engine: spark", "select cast(2.7 as int) as n from bronze.t")
+                .run();
+        assertThat(embedded.rows("select n from m")).containsExactly("2");
+        for (String text : List.of("it\\'s  $slice", "it\\'s $slice")) {
+            embedded.model("m", "kind: table; engine: spark", "select '" + text + "' as `t`, \"x\" as u from bronze.t")
+                    .run();
+            assertThat(embedded.rows("select t, u from m")).containsExactly(text.replace("\\", "") + " x");
+        }
+        embedded.model("m", "kind: table; engine: spark; key: k", "select explode(array(id, id)) as k from bronze.t");
+        assertThat(embedded.failure()).contains("The key k = 1 comes in 2 rows");
+        embedded.model("m", "kind: table; engine: spark", "select id / 0 as k from bronze.t");
+        assertThat(embedded.failure())
+                .contains("models/m.sql: [DIVIDE_BY_ZERO]")
+                .doesNotContain("org.apache");
+        embedded.model("v", "kind: view", "select 1 as n").model("m", "engine: spark", "select * from v");
+        assertThatThrownBy(embedded::run).hasMessageContaining("the view v is written for duckdb");
+    }
+}

@@ -1,0 +1,64 @@
+package dev.varve.s3;
+
+import dev.varve.value.Digest;
+import dev.varve.value.Failure;
+import dev.varve.value.Location;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** An object that never changes, or all objects below a key. */
+record InBucket(Bucket bucket, String key, FileCache cache) implements Location {
+    private static final String COPY = "part.parquet";
+
+    @Override
+    public URI uri() {
+        return bucket.address(key).uri();
+    }
+
+    @Override
+    public Held hold() {
+        return cache.hold(id(key), COPY, file -> bucket.download(key, Optional.empty(), file));
+    }
+
+    /** Uploads a file, which then moves to the cache: a new slice is the next thing that a run reads. */
+    void takeOver(Path file) {
+        new Transfer(bucket, key).upload(file);
+        cache.hold(id(key), COPY, copy -> Files.move(file, copy)).close();
+    }
+
+    @Override
+    public InBucket child(String name) {
+        return new InBucket(bucket, key + "/" + name, cache);
+    }
+
+    List<S3Object> below() {
+        return bucket.list(key + "/", request -> {}).stream()
+                .flatMap(page -> page.contents().stream())
+                .toList();
+    }
+
+    void delete(List<String> keys) {
+        keys.forEach(each -> cache.evict(id(each)));
+        bucket.delete(keys);
+    }
+
+    /** What stays is work in progress, which the next writer removes. */
+    @Override
+    public void discard() {
+        try {
+            delete(Stream.concat(below().stream().map(S3Object::key), Stream.of(key))
+                    .toList());
+        } catch (Failure e) {
+            return;
+        }
+    }
+
+    private String id(String object) {
+        return Digest.of(bucket.endpoint(), bucket.name(), object);
+    }
+}

@@ -1,0 +1,176 @@
+package dev.varve.s3;
+
+import dev.varve.storage.Scratch;
+import dev.varve.storage.Storage;
+import dev.varve.value.Digest;
+import dev.varve.value.Failure;
+import dev.varve.value.Location;
+import dev.varve.value.Words;
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** A lake in a bucket, as one command sees it. Once the command has taken the lease, it writes only while it holds it. */
+final class S3Storage implements Storage {
+    private final Bucket bucket;
+    private final String root;
+    private final FileCache cache;
+    private final Duration term;
+    private volatile Optional<S3Lease> lease = Optional.empty();
+
+    S3Storage(Bucket bucket, String root, FileCache cache, Duration term) {
+        this.bucket = bucket;
+        this.root = root;
+        this.cache = cache;
+        this.term = term;
+    }
+
+    private String object(String key) {
+        List<String> names = Stream.of((root + "/" + key).split("/", -1))
+                .filter(name -> !name.isEmpty() && !name.equals("."))
+                .toList();
+        if (names.contains("..")) {
+            throw new Failure(Words.quote(key) + " lies outside the lake at " + bucket.address(root) + ".");
+        }
+        return String.join("/", names);
+    }
+
+    private String prefix(String folder) {
+        return object(folder).isEmpty() ? "" : object(folder) + "/";
+    }
+
+    @Override
+    public List<Entry> list(String folder, String from) {
+        String prefix = prefix(folder);
+        // A listing starts after a key, so it is given one that comes just before the name.
+        String before = from.isEmpty()
+                ? null
+                : prefix + from.substring(0, from.length() - 1) + (char) (from.charAt(from.length() - 1) - 1);
+        return entries(
+                folder,
+                bucket.list(prefix, request -> request.delimiter("/").startAfter(before)).stream()
+                        .flatMap(page -> page.contents().stream())
+                        .filter(object -> object.key().compareTo(prefix + from) >= 0));
+    }
+
+    private List<Entry> entries(String folder, Stream<S3Object> objects) {
+        int skipped = prefix(folder).length();
+        return objects.filter(object -> !object.key().endsWith("/"))
+                .map(object ->
+                        new Entry(folder + "/" + object.key().substring(skipped), object.size(), object.lastModified()))
+                .toList();
+    }
+
+    @Override
+    public List<String> folders(String folder) {
+        String prefix = prefix(folder);
+        return bucket.list(prefix, request -> request.delimiter("/")).stream()
+                .flatMap(page -> page.commonPrefixes().stream())
+                .map(common -> common.prefix()
+                        .substring(prefix.length(), common.prefix().length() - 1))
+                .sorted()
+                .toList();
+    }
+
+    @Override
+    public List<Entry> walk(String folder) {
+        return entries(folder, locate(folder).below().stream());
+    }
+
+    /** A bucket has no folders but those of its files. */
+    @Override
+    public void prune(String folder) {}
+
+    @Override
+    public Optional<Entry> find(String key) {
+        return bucket.head(object(key)).map(object -> new Entry(key, object.contentLength(), object.lastModified()));
+    }
+
+    @Override
+    public SeekableByteChannel open(String key) throws IOException {
+        return new SeekableInMemoryByteChannel(read(key).orElseThrow(() -> new NoSuchFileException(location(key))));
+    }
+
+    @Override
+    public Optional<byte[]> read(String key) {
+        return bucket.get(object(key)).map(object -> object.asByteArrayUnsafe());
+    }
+
+    @Override
+    public Outcome putIfAbsent(String key, byte[] content) {
+        lease.ifPresent(S3Lease::confirm);
+        try {
+            return bucket.putIf(object(key), Optional.empty(), content).isPresent() ? Outcome.WRITTEN : Outcome.LOST;
+        } catch (Bucket.InDoubt e) {
+            return Outcome.UNKNOWN;
+        }
+    }
+
+    @Override
+    public void put(String key, byte[] content) {
+        lease.ifPresent(S3Lease::check);
+        bucket.put(object(key), RequestBody.fromBytes(content));
+    }
+
+    @Override
+    public void moveIn(Map<String, Location> files) {
+        lease.ifPresent(S3Lease::check);
+        List.copyOf(files.entrySet()).parallelStream().forEach(file -> {
+            if (file.getValue() instanceof InBucket staged) {
+                new Transfer(bucket, object(file.getKey())).copy(staged.key());
+            } else {
+                locate(file.getKey()).takeOver(Path.of(file.getValue().uri()));
+            }
+        });
+    }
+
+    @Override
+    public InBucket locate(String key) {
+        return new InBucket(bucket, object(key), cache);
+    }
+
+    @Override
+    public void delete(String key) {
+        lease.ifPresent(S3Lease::check);
+        locate(key).delete(List.of(object(key)));
+    }
+
+    /** A table's log goes first, and its newest thousand files in one request. Until then, the latest version can be read. */
+    @Override
+    public void deleteFolder(String folder) {
+        lease.ifPresent(S3Lease::check);
+        InBucket all = locate(folder);
+        Map<Boolean, List<String>> byLog = all.below().stream()
+                .map(S3Object::key)
+                .collect(Collectors.partitioningBy(key -> key.startsWith(prefix(folder) + "_delta_log/")));
+        Stream.of(true, false).forEach(log -> all.delete(byLog.getOrDefault(log, List.of())));
+    }
+
+    @Override
+    public Lease lease(Runnable onWait) {
+        S3Lease taken = S3Lease.acquire(
+                bucket,
+                object("_varve/lock"),
+                term,
+                Scratch.temporary().sharing(locate(SCRATCH).child(Digest.fresh())),
+                onWait);
+        lease = Optional.of(taken);
+        locate(SCRATCH).discard();
+        return taken;
+    }
+
+    @Override
+    public String location(String key) {
+        return bucket.address(object(key)).toString();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.varve.s3;
+
+import dev.varve.storage.Inbox;
+import dev.varve.storage.Storage;
+import dev.varve.storage.Store;
+import dev.varve.value.Failure;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.apache5.Apache5HttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
+
+/** One client and one cache, for all the buckets of a process. */
+public final class S3Store implements Store {
+    private static final int ATTEMPTS = 5;
+    /** Some stores close a connection after a refused conditional write without saying so. */
+    private static final Duration CONNECTION_LIFETIME = Duration.ofSeconds(5);
+
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+    private static final long LEASE_SECONDS = 30;
+
+    private final S3Client client;
+    private final String endpoint;
+    private final FileCache cache;
+    private final S3Inbox inbox;
+    private final Duration term;
+
+    public static final class Plugin implements Store.Provider {
+        @Override
+        public String scheme() {
+            return "s3";
+        }
+
+        @Override
+        public Store open(Map<String, String> environment) {
+            return new S3Store(new Variables(environment));
+        }
+    }
+
+    private S3Store(Variables variables) {
+        this.term = Duration.ofSeconds(variables.number("VARVE_LEASE_SECONDS", LEASE_SECONDS));
+        this.endpoint =
+                variables.first("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL").orElse("");
+        this.cache = FileCache.of(variables);
+        this.client = connect(variables, endpoint);
+        this.inbox = new S3Inbox(this::bucket, cache);
+    }
+
+    /** What the variables do not say is left to the SDK, which also looks at profiles and at the machine's role. */
+    private static S3Client connect(Variables variables, String endpoint) {
+        S3ClientBuilder builder = S3Client.builder()
+                .httpClientBuilder(Apache5HttpClient.builder()
+                        .connectionTimeToLive(CONNECTION_LIFETIME)
+                        .socketTimeout(SILENCE))
+                .overrideConfiguration(
+                        settings -> settings.retryStrategy(AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                .maxAttempts(ATTEMPTS)
+                                .build()));
+        variables.first("AWS_ACCESS_KEY_ID").ifPresent(id -> {
+            String secret = variables
+                    .first("AWS_SECRET_ACCESS_KEY")
+                    .orElseThrow(
+                            () -> new Failure("AWS_ACCESS_KEY_ID is set, and AWS_SECRET_ACCESS_KEY is not. Set both."));
+            Optional<String> token = variables.first("AWS_SESSION_TOKEN");
+            builder.credentialsProvider(StaticCredentialsProvider.create(
+                    token.isPresent()
+                            ? AwsSessionCredentials.create(id, secret, token.get())
+                            : AwsBasicCredentials.create(id, secret)));
+        });
+        variables
+                .first("AWS_REGION", "AWS_DEFAULT_REGION")
+                .or(() -> Optional.of("us-east-1").filter(any -> !endpoint.isEmpty()))
+                .map(Region::of)
+                .ifPresent(builder::region);
+        try {
+            return (endpoint.isEmpty()
+                            ? builder.crossRegionAccessEnabled(true)
+                            : builder.endpointOverride(new URI(endpoint)).forcePathStyle(true))
+                    .build();
+        } catch (SdkException | URISyntaxException | NullPointerException e) {
+            throw new Failure(
+                    "Cannot set up a client for S3. Set AWS_REGION or AWS_PROFILE; AWS_ENDPOINT_URL, if it is set, must begin with http:// or https://.",
+                    e);
+        }
+    }
+
+    private Bucket bucket(String name) {
+        return new Bucket(client, endpoint, name);
+    }
+
+    @Override
+    public Storage storage(String address) {
+        Address root = Address.of(address);
+        return new S3Storage(bucket(root.bucket()), root.key(), cache, term);
+    }
+
+    @Override
+    public Inbox inbox() {
+        return inbox;
+    }
+
+    @Override
+    public void close() {
+        inbox.close();
+        client.close();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.varve.spark;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.engine.Described;
+import dev.varve.engine.Row;
+import dev.varve.engine.Session;
+import dev.varve.engine.Split;
+import dev.varve.storage.Scratch;
+import dev.varve.value.Location;
+import dev.varve.value.Relation;
+import dev.varve.value.Scan;
+import dev.varve.value.Schema;
+import dev.varve.value.Sql;
+import dev.varve.value.TableName;
+import dev.varve.value.WrittenRows;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** One slice's names for tables, over a {@code SparkSession} that all slices share. A session that runs nothing does not start Spark. */
+final class ClusterSession implements Session {
+    private static final String PART = "varve_part";
+    private final Supplier<SparkSession> spark;
+    private final Function<Scratch, Location> folders;
+    private final Map<String, LogicalPlan> tables = new HashMap<>();
+
+    /** @param folders gives a new one in the scratch space, which the executors can write to */
+    ClusterSession(Supplier<SparkSession> spark, Function<Scratch, Location> folders) {
+        this.spark = spark;
+        this.folders = folders;
+    }
+
+    private Dataset<org.apache.spark.sql.Row> analyse(String select) {
+        SparkSession session = spark.get();
+        return Bindings.during(tables, () -> session.sql(Respelling.of(select)));
+    }
+
+    @Override
+    public Relation scan(Scan scan) {
+        return scan(scan, scan.schema());
+    }
+
+    @Override
+    public Relation scanNumbered(Scan scan) {
+        return scan(scan, scan.schema().plus(List.of(FILE_NUMBER, ROW_NUMBER)));
+    }
+
+    private Relation scan(Scan scan, Schema output) {
+        if (scan.files().isEmpty()) {
+            return new Relation(Sql.nothing(output), output);
+        }
+        String name = "varve$scan" + tables.size();
+        tables.put(
+                name,
+                Calls.make(() -> new ClusterScan(spark.get(), scan)
+                        .read(output)
+                        .queryExecution()
+                        .analyzed()));
+        return new Relation("SELECT * FROM " + Sql.name(name), output);
+    }
+
+    @Override
+    public void define(TableName name, String select) {
+        tables.put(
+                name.toString(),
+                Calls.make(() -> analyse(select).queryExecution().analyzed()));
+    }
+
+    @Override
+    public Relation prepare(String select) {
+        return Described.unique(
+                Stream.of(Calls.make(() -> analyse(select).schema().fields()))
+                        .map(field -> new Described(
+                                field.name(),
+                                SparkTypes.storable(field.dataType()),
+                                (value, column) -> Sql.cast(value, column.type())))
+                        .toList(),
+                select);
+    }
+
+    @Override
+    public WrittenRows write(Relation rows, Scratch scratch) {
+        Location folder = folders.apply(scratch);
+        return Calls.make(() -> {
+            analyse(rows.select()).write().parquet(ClusterScan.path(folder).toString());
+            return new WrittenRows(rows.schema(), new WrittenFolder(spark.get(), folder, rows.schema()).files());
+        });
+    }
+
+    @Override
+    public Map<Long, WrittenRows> writeParts(Relation rows, Schema columns, Split split, Scratch scratch) {
+        Location folder = folders.apply(scratch);
+        String order = Stream.concat(Stream.of(PART), split.order().stream().map(Sql::name))
+                .collect(joining(", "));
+        String parted = "SELECT %s, CAST(%s AS BIGINT) AS %s FROM %s"
+                .formatted(Sql.names(columns.names()), split.part(), PART, rows.from());
+        return Calls.make(() -> {
+            analyse(
+                            split.order().isEmpty()
+                                    ? "SELECT /*+ REBALANCE(%s) */ * FROM %s".formatted(PART, Sql.group(parted))
+                                    : parted + " ORDER BY " + order)
+                    .write()
+                    .option("maxRecordsPerFile", split.rowsPerFile())
+                    .partitionBy(PART)
+                    .parquet(ClusterScan.path(folder).toString());
+            return new WrittenFolder(spark.get(), folder, columns)
+                    .files().stream()
+                            .collect(groupingBy(
+                                    file -> Long.valueOf(file.location()
+                                            .uri()
+                                            .getPath()
+                                            .replaceFirst("(?s).*/" + PART + "=(\\d+)/.*", "$1")),
+                                    TreeMap::new,
+                                    Collectors.collectingAndThen(
+                                            Collectors.toList(), files -> new WrittenRows(columns, files))));
+        });
+    }
+
+    @Override
+    public Map<String, String> inDialect(Map<String, String> literals) {
+        return literals.entrySet().stream()
+                .collect(toMap(Map.Entry::getKey, literal -> Respelling.of(literal.getValue())));
+    }
+
+    @Override
+    public String jsonField(String json, String name) {
+        return "from_json(%s, %s).%s".formatted(json, Sql.text(Respelling.name(name) + " STRING"), Sql.name(name));
+    }
+
+    /** Spark has no infinite date. */
+    @Override
+    public String earliestDate() {
+        return "-99999-01-01";
+    }
+
+    @Override
+    public List<Row> query(String select) {
+        return Calls.make(() -> analyse(select).collectAsList()).stream()
+                .map(ClusterSession::row)
+                .toList();
+    }
+
+    @Override
+    public Rows stream(String select) {
+        Iterator<org.apache.spark.sql.Row> rows =
+                Calls.make(() -> analyse(select).toLocalIterator());
+        return new Rows() {
+            @Override
+            public @Nullable Row next() {
+                return Calls.make(rows::hasNext) ? row(rows.next()) : null;
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    private static Row row(org.apache.spark.sql.Row row) {
+        return new Row(IntStream.range(0, row.size())
+                .<@Nullable Object>mapToObj(i -> SparkTypes.plain(row.get(i)))
+                .toList());
+    }
+
+    @Override
+    public void close() {
+        tables.clear();
+    }
+}
