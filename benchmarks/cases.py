@@ -10,6 +10,7 @@ from pathlib import Path
 from deltalake import DeltaTable
 
 from bench import VARVE, Arena, Timings, day, java
+from crowd import crowd
 
 ROWS = 100_000
 SMALL_MEMORY = {"VARVE_JAVA_OPTS": "-Xmx512m", "VARVE_ENGINE_MEMORY": "1GB"}
@@ -170,7 +171,7 @@ def skipping(root: Path, _repeats: int) -> None:
 
 
 CASES: dict[str, Callable[[Path, int], None]] = {
-    case.__name__: case for case in (backfill, delivery, night, history, merge, late, scale, engines, skipping)
+    case.__name__: case for case in (backfill, delivery, night, history, merge, late, scale, engines, skipping, crowd)
 }
 
 if __name__ == "__main__":

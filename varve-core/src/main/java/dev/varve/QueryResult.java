@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
-import dev.varve.run.Workspace;
 import dev.varve.storage.Scratch;
 import dev.varve.value.Failure;
 import dev.varve.value.Relation;
@@ -38,8 +37,7 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
     }
 
     /** Makes a result that will close its session. If that fails, the session is closed here. */
-    static <T> T owning(Workspace workspace, Function<EmbeddedSession, T> make) {
-        EmbeddedSession session = workspace.session();
+    static <T> T owning(EmbeddedSession session, Function<EmbeddedSession, T> make) {
         try {
             return make.apply(session);
         } catch (RuntimeException e) {

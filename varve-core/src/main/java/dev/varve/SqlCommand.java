@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.engine.Session;
+import dev.varve.engine.duckdb.Confinement;
 import dev.varve.inspect.Catalog;
 import dev.varve.maintain.Statement;
 import dev.varve.maintain.Workbench;
@@ -19,9 +20,17 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
         if (text.tokens().isEmpty()) {
             throw new Mistake("There is no query.");
         }
+        if (request.confinement().isPresent()) {
+            Confinement confinement = workspace
+                    .services()
+                    .confine(workspace.zone(), request.confinement().get());
+            return QueryResult.owning(
+                    confinement.session(),
+                    session -> new QueryResult(session, catalog(session).with(text, confinement::prepare)));
+        }
         Optional<Statement> statement = Statement.parse(text);
         return QueryResult.owning(
-                workspace,
+                workspace.session(),
                 session -> new QueryResult(
                         session,
                         statement.isPresent()

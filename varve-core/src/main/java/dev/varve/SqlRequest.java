@@ -3,6 +3,7 @@ package dev.varve;
 import dev.varve.value.Slice;
 import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -14,7 +15,10 @@ public final class SqlRequest {
 
     private final List<String> moments;
 
-    private SqlRequest(String text, Optional<Slice> asOf, List<String> moments) {
+    private final Optional<Duration> confinement;
+
+    private SqlRequest(String text, Optional<Slice> asOf, List<String> moments, Optional<Duration> confinement) {
+        this.confinement = confinement;
         this.moments = moments;
         this.text = text;
         this.asOf = asOf;
@@ -22,7 +26,7 @@ public final class SqlRequest {
 
     /** @param text in DuckDB's dialect */
     public static SqlRequest of(String text) {
-        return new SqlRequest(text, Optional.empty(), List.of());
+        return new SqlRequest(text, Optional.empty(), List.of(), Optional.empty());
     }
 
     /** Reads the tables as a snapshot model would at this slice, or at {@code latest}. */
@@ -33,13 +37,26 @@ public final class SqlRequest {
                         slice.equalsIgnoreCase("latest")
                                 ? Slice.WHOLE
                                 : VarveException.translating(() -> Slice.parse(slice))),
-                moments);
+                moments,
+                confinement);
     }
 
     /** Reads the tables as they were at a time or a tag, or one of them as {@code TABLE=VERSION}. May be repeated. */
     public SqlRequest at(String moment) {
         return new SqlRequest(
-                text, asOf, Stream.concat(moments.stream(), Stream.of(moment)).toList());
+                text, asOf, Stream.concat(moments.stream(), Stream.of(moment)).toList(), confinement);
+    }
+
+    /**
+     * For text from someone who may read the project's tables and nothing else: it must be one SELECT, can open no other file, and is
+     * stopped after this time. Its memory is {@code VARVE_QUERY_MEMORY}, by default 1GB.
+     */
+    public SqlRequest confined(Duration time) {
+        return new SqlRequest(text, asOf, moments, Optional.of(time));
+    }
+
+    Optional<Duration> confinement() {
+        return confinement;
     }
 
     List<String> moments() {

@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +50,11 @@ import org.jspecify.annotations.Nullable;
 public final class Varve implements AutoCloseable {
     private final Path root;
     private final Services services;
+    private final Supplier<Project> project;
     private final Progress progress;
 
-    private Varve(Path root, Services services, Progress progress) {
+    Varve(Path root, Services services, Supplier<Project> project, Progress progress) {
+        this.project = project;
         this.root = root;
         this.services = services;
         this.progress = progress;
@@ -64,7 +67,9 @@ public final class Varve implements AutoCloseable {
 
     /** @param environment for {@code ${NAME}} in {@code varve.yaml}, for {@code VARVE_*} settings, and for a store's endpoint and keys */
     public static Varve open(Path folder, Map<String, String> environment) {
-        return new Varve(folder.toAbsolutePath().normalize(), new Services(environment), Progress.NONE);
+        Path root = folder.toAbsolutePath().normalize();
+        Services services = new Services(environment);
+        return new Varve(root, services, () -> services.read(root), Progress.NONE);
     }
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -74,7 +79,7 @@ public final class Varve implements AutoCloseable {
 
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
-        return new Varve(root, services, listener);
+        return new Varve(root, services, project, listener);
     }
 
     /** Writes a small project that runs, and gives its files. */
@@ -163,7 +168,7 @@ public final class Varve implements AutoCloseable {
     /** Compares two slices, or two versions written as {@code v3}. */
     public Diff diff(String table, String one, String other) {
         return ask(workspace -> QueryResult.owning(
-                workspace,
+                workspace.session(),
                 session ->
                         Diff.of(session, new Differ(workspace, session, TableName.parse(table)).between(one, other))));
     }
@@ -181,7 +186,7 @@ public final class Varve implements AutoCloseable {
             }
             long last = Math.min(latest.version(), requireNonNullElse(to, Long.MAX_VALUE));
             return QueryResult.owning(
-                    workspace,
+                    workspace.session(),
                     session -> new QueryResult(
                             session, ChangeFeed.read(workspace.lake(), session, latest.name(), from, last)));
         });
@@ -222,7 +227,7 @@ public final class Varve implements AutoCloseable {
     }
 
     private Workspace workspace(Consumer<String> warnings) {
-        return Workspace.of(services.read(root), services, warnings);
+        return Workspace.of(project.get(), services, warnings);
     }
 
     private <T> T ask(Function<Workspace, T> question) {

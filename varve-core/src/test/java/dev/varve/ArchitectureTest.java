@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -99,9 +101,10 @@ class ArchitectureTest {
     void theApiShowsNoInnerType() {
         List<String> leaks = CLASSES.stream()
                 .filter(type -> type.getPackageName().equals("dev.varve")
-                        && java.lang.reflect.Modifier.isPublic(type.reflect().getModifiers()))
+                        && !type.isEquivalentTo(Internals.class)
+                        && Modifier.isPublic(type.reflect().getModifiers()))
                 .flatMap(type -> Stream.of(type.reflect().getMethods()))
-                .map(java.lang.reflect.Method::toGenericString)
+                .map(Method::toGenericString)
                 .filter(signature -> signature.matches(".*dev\\.varve\\.[a-z].*"))
                 .toList();
         assertThat(leaks).isEmpty();

@@ -38,7 +38,8 @@ public final class Main {
             TagCommand.class,
             OptimizeCommand.class,
             VacuumCommand.class,
-            EraseCommand.class);
+            EraseCommand.class,
+            ServeCommand.class);
 
     @Mixin
     private final Common common = new Common();

@@ -1,5 +1,6 @@
 package dev.varve.cli;
 
+import dev.varve.json.JsonText;
 import java.io.PrintWriter;
 import java.util.function.Consumer;
 

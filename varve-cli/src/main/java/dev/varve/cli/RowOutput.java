@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
+import dev.varve.json.JsonText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -12,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -134,7 +134,7 @@ final class RowOutput {
             List<@Nullable Object> row = rows.next();
             switch (format) {
                 case CSV -> out.append(csv(row)).append('\n');
-                case JSON -> JsonText.write(object(names, row), out.append(count == 0 ? "" : ",\n "));
+                case JSON -> JsonText.write(JsonText.object(names, row), out.append(count == 0 ? "" : ",\n "));
                 default ->
                     table.add(row.stream()
                             .map(value -> value == null
@@ -155,12 +155,6 @@ final class RowOutput {
                                         + "\n"
                                 : "");
         return count;
-    }
-
-    static Map<String, @Nullable Object> object(List<String> names, List<@Nullable Object> row) {
-        Map<String, @Nullable Object> object = new LinkedHashMap<>();
-        IntStream.range(0, names.size()).forEach(i -> object.put(names.get(i), row.get(i)));
-        return object;
     }
 
     /** An empty text is quoted, so that it differs from null. */

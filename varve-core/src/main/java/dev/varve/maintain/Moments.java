@@ -42,7 +42,7 @@ public final class Moments {
                 throw new Mistake("Give --at one time or tag, and besides that any number of TABLE=VERSION.");
             } else if (text.matches("\\d{4}-\\d\\d-\\d\\d([T ].*)?")) {
                 Instant time = time(text, zone);
-                others = Optional.of(table -> versionAt(table, time));
+                others = Optional.of(table -> versionAt(lake, table, time));
             } else {
                 Tags.Tag tag = tags.get(text);
                 others = Optional.of(table -> tag.versionOf(table)
@@ -89,7 +89,8 @@ public final class Moments {
         }
     }
 
-    private long versionAt(TableSnapshot table, Instant time) {
+    /** The version that was the latest at that time. */
+    public static long versionAt(Lake lake, TableSnapshot table, Instant time) {
         TableFolder folder = lake.folder(table.name());
         // Across a gap in the log, there is no telling when a version stopped being the latest.
         return folder.history()

@@ -9,12 +9,16 @@ import dev.varve.project.Source;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Grain;
+import dev.varve.value.InputStamp;
 import dev.varve.value.Scalar;
 import dev.varve.value.Schema;
+import dev.varve.value.Slice;
 import dev.varve.value.Span;
 import dev.varve.value.Sql;
 import dev.varve.value.TableName;
+import dev.varve.value.Window;
 import dev.varve.value.Words;
+import java.time.ZoneId;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
@@ -92,6 +96,15 @@ public record Input(
                 ? data
                 : data.plus(source.systemColumns())
                         .plus(source.tableGrain().column().stream().toList());
+    }
+
+    /** The full delivery that a slice read, if that is from before the slice's own date. */
+    public Optional<Slice> fallback(InputStamp stamp, Slice reader, ZoneId zone) {
+        boolean applies = loaded.isPresent()
+                && nature == Nature.FULL
+                && stamp.pin().isEmpty()
+                && stamp.window().mode() == Window.Mode.AS_OF;
+        return stamp.newest().filter(newest -> applies && !newest.end(zone).isAfter(reader.start(zone)));
     }
 
     public boolean isSliced() {

@@ -9,6 +9,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A checked project.
@@ -23,7 +24,8 @@ public record Project(
         ZoneId zone,
         Map<TableName, Definition> definitions,
         Map<String, String> spark,
-        Optional<URI> metastore) {
+        Optional<URI> metastore,
+        Supplier<Serving> serving) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */

@@ -119,6 +119,7 @@ public final class Eraser {
                     Cleanser cleanser = new Cleanser(workspace, eraser.source, eraser.erasures, eraser.affected, bench);
                     eraser.affected.forEach(table -> cleanser.cleanse(table, runner));
                     Selectors.withReaders(workspace.project(), Set.of(name)).forEach(obstacles::redact);
+                    new RunFiles(workspace.storage()).redact();
                     return result;
                 }));
     }

@@ -4,13 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.ingest.Ingested;
 import dev.varve.model.Blueprint;
-import dev.varve.model.Input;
 import dev.varve.plan.ModelPlan;
 import dev.varve.project.Expectation;
 import dev.varve.value.InputStamp;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
-import dev.varve.value.Window;
 import dev.varve.value.Words;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -91,20 +89,12 @@ public final class Journal {
     /** Notes where a slice reads a full delivery from before its own date. */
     synchronized void fallbacks(Blueprint blueprint, ModelPlan.Build build) {
         for (InputStamp stamp : build.origin().inputs()) {
-            Input input = blueprint.input(stamp.table());
-            if (input.loaded().isPresent()
-                    && input.nature() == Input.Nature.FULL
-                    && stamp.pin().isEmpty()
-                    && stamp.window().mode() == Window.Mode.AS_OF) {
-                stamp.newest()
-                        .filter(newest -> !newest.end(blueprint.zone())
-                                .isAfter(build.slice().start(blueprint.zone())))
-                        .ifPresent(newest -> fallbacks
-                                .computeIfAbsent(stamp.table(), key -> new TreeMap<>())
-                                .put(
-                                        newest.grain().at(build.slice().start(blueprint.zone()), blueprint.zone()),
-                                        newest));
-            }
+            blueprint
+                    .input(stamp.table())
+                    .fallback(stamp, build.slice(), blueprint.zone())
+                    .ifPresent(newest -> fallbacks
+                            .computeIfAbsent(stamp.table(), key -> new TreeMap<>())
+                            .put(newest.grain().at(build.slice().start(blueprint.zone()), blueprint.zone()), newest));
         }
     }
 

@@ -58,9 +58,8 @@ public record Order(
         }
     }
 
-    /** The scope of each selected table, in the project's order. */
-    Map<TableName, Scope> scopes(Workspace workspace) {
-        Project project = workspace.project();
+    /** Refuses what is wrong whatever the lake holds. */
+    public void check(Project project) {
         if (from.isPresent()
                 && to.isPresent()
                 && !from.get().start(project.zone()).isBefore(to.get().end(project.zone()))) {
@@ -70,6 +69,13 @@ public record Order(
         checkPins(project.models().stream()
                 .filter(model -> selected.contains(model.name()) && !model.isView())
                 .toList());
+    }
+
+    /** The scope of each selected table, in the project's order. */
+    Map<TableName, Scope> scopes(Workspace workspace) {
+        Project project = workspace.project();
+        check(project);
+        Set<TableName> selected = Selectors.select(project, selectors);
         Map<TableName, Scope> scopes = new LinkedHashMap<>();
         for (Definition definition : project.definitions().values()) {
             if (selected.contains(definition.name()) && !(definition instanceof Model view && view.isView())) {

@@ -57,6 +57,18 @@ public final class Parts {
                                 .formatted(part)));
     }
 
+    /** Many libraries find their own classes through the thread's loader, which threads that they start then inherit. */
+    public static <T> T within(Class<?> ofPart, Supplier<T> work) {
+        Thread thread = Thread.currentThread();
+        ClassLoader outer = thread.getContextClassLoader();
+        thread.setContextClassLoader(ofPart.getClassLoader());
+        try {
+            return work.get();
+        } finally {
+            thread.setContextClassLoader(outer);
+        }
+    }
+
     private static synchronized ClassLoader loader(Path parts, String part) {
         return LOADERS.computeIfAbsent(part, key -> {
             Path folder = parts.resolve(part);

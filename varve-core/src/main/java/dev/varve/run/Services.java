@@ -2,6 +2,7 @@ package dev.varve.run;
 
 import dev.varve.engine.Engine;
 import dev.varve.engine.EngineProvider;
+import dev.varve.engine.duckdb.Confinement;
 import dev.varve.engine.duckdb.DuckDbEngine;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
@@ -12,7 +13,10 @@ import dev.varve.table.KnownTables;
 import dev.varve.value.QueryOutline;
 import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
+import dev.varve.value.Variables;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,6 +49,11 @@ public final class Services implements AutoCloseable {
 
     public DuckDbEngine embedded() {
         return embedded;
+    }
+
+    public Confinement confine(ZoneId zone, Duration time) {
+        return new Confinement(
+                new Variables(environment).first("VARVE_QUERY_MEMORY").orElse("1GB"), zone, time);
     }
 
     public Engine engine(SqlDialect dialect, Project project) {

@@ -2,6 +2,7 @@ package dev.varve.storage;
 
 import dev.varve.value.Location;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -12,6 +13,10 @@ public final class Holdings implements AutoCloseable {
     public Path add(Location.Held copy) {
         held.add(copy);
         return copy.path();
+    }
+
+    public List<Path> paths() {
+        return held.stream().map(Location.Held::path).toList();
     }
 
     @Override

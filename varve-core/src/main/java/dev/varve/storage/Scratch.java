@@ -41,9 +41,7 @@ public final class Scratch implements AutoCloseable {
     /** A private folder outside the lake, for commands that only read. */
     public static Scratch temporary() {
         try {
-            Path folder = Files.createTempDirectory("varve-");
-            folder.toFile().deleteOnExit();
-            return new Scratch(folder);
+            return new Scratch(Files.createTempDirectory("varve-"));
         } catch (IOException e) {
             throw Failure.cannot("create a temporary folder", e);
         }

@@ -54,11 +54,6 @@ public record DataFile(
         }
     }
 
-    /** A file of which only the place is known. */
-    public static DataFile at(String path, Map<String, String> partition) {
-        return new DataFile(path, partition, 0, 0, "", Map.of(), Optional.empty());
-    }
-
     DataFile tagged(Map<String, String> others) {
         return new DataFile(path, partition, size, modified, statistics, others, deletions);
     }

@@ -92,7 +92,14 @@ public record LogEntry(
     private static FileAction action(Kind kind, JsonNode json) {
         return new FileAction(
                 kind,
-                DataFile.at(json.path("path").asText(), partition(json)),
+                new DataFile(
+                        json.path("path").asText(),
+                        partition(json),
+                        json.path("size").asLong(),
+                        0,
+                        json.path("stats").asText(""),
+                        Map.of(),
+                        Optional.empty()),
                 json.path("dataChange").asBoolean(),
                 json.hasNonNull("deletionVector"));
     }

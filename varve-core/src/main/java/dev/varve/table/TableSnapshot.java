@@ -89,6 +89,20 @@ public final class TableSnapshot {
         return version;
     }
 
+    /** It tells the table from a later one of the same name. */
+    public String id() {
+        return identity.id;
+    }
+
+    public int readerVersion() {
+        return identity.protocol.readerVersion();
+    }
+
+    /** As the Delta protocol spells it. */
+    public String schemaString() {
+        return DeltaSchema.write(schema());
+    }
+
     public boolean exists() {
         return version >= 0;
     }

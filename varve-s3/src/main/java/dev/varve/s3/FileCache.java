@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.storage.Scratch;
 import dev.varve.value.Failure;
 import dev.varve.value.Location;
+import dev.varve.value.Variables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -4,6 +4,7 @@ import dev.varve.storage.Inbox;
 import dev.varve.storage.Storage;
 import dev.varve.storage.Store;
 import dev.varve.value.Failure;
+import dev.varve.value.Variables;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;

@@ -1,6 +1,7 @@
 package dev.varve.spark;
 
 import dev.varve.engine.QueryFailure;
+import dev.varve.run.Parts;
 import dev.varve.value.Failure;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -19,20 +20,17 @@ final class Calls {
 
     /** Scala throws checked exceptions without declaring them. */
     static <T> T make(Callable<T> call) {
-        Thread thread = Thread.currentThread();
-        ClassLoader outer = thread.getContextClassLoader();
-        thread.setContextClassLoader(Calls.class.getClassLoader());
-        try {
-            return call.call();
-        } catch (Failure e) {
-            throw e;
-        } catch (Exception e) {
-            Matcher missing = MISSING_TABLE.matcher(Failure.messageOf(e));
-            throw new QueryFailure(
-                    explain(e), lineOf(e), missing.find() ? missing.group(1).replace("`", "") : null, e);
-        } finally {
-            thread.setContextClassLoader(outer);
-        }
+        return Parts.within(Calls.class, () -> {
+            try {
+                return call.call();
+            } catch (Failure e) {
+                throw e;
+            } catch (Exception e) {
+                Matcher missing = MISSING_TABLE.matcher(Failure.messageOf(e));
+                throw new QueryFailure(
+                        explain(e), lineOf(e), missing.find() ? missing.group(1).replace("`", "") : null, e);
+            }
+        });
     }
 
     static int lineOf(Exception problem) {

@@ -45,7 +45,7 @@ public final class DuckDbEngine implements Engine {
 
     @Override
     public EmbeddedSession open(ZoneId zone) {
-        return new DuckDbSession(this, "varve$" + sessions.incrementAndGet(), zone);
+        return new DuckDbSession(this, "varve$" + sessions.incrementAndGet(), zone, () -> {});
     }
 
     synchronized Statements connect() {

@@ -18,12 +18,14 @@ import dev.varve.value.Sql;
 import dev.varve.value.TableName;
 import dev.varve.value.WrittenRows;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A connection with a catalog of its own, so that sessions can give one name to different rows. */
@@ -36,7 +38,10 @@ final class DuckDbSession implements EmbeddedSession {
     private final Holdings holdings = new Holdings();
     private @Nullable Statements connected;
 
-    DuckDbSession(DuckDbEngine engine, String catalog, ZoneId zone) {
+    private final Runnable afterClose;
+
+    DuckDbSession(DuckDbEngine engine, String catalog, ZoneId zone, Runnable afterClose) {
+        this.afterClose = afterClose;
         this.engine = engine;
         this.catalog = Sql.name(catalog);
         this.zone = zone;
@@ -51,6 +56,19 @@ final class DuckDbSession implements EmbeddedSession {
                             .formatted(catalog, catalog, Sql.text(zone.getId())));
         }
         return connected;
+    }
+
+    /** It holds for the whole database, and for good. */
+    void confine(Duration time) {
+        statements()
+                .execute(
+                        "SET allowed_paths = [%s]; SET enable_external_access = false; SET max_execution_time = %d; SET lock_configuration = true"
+                                .formatted(
+                                        holdings.paths().stream()
+                                                .flatMap(path -> Stream.of(Sql.text(path.toString()), Sql.path(path)))
+                                                .distinct()
+                                                .collect(joining(", ")),
+                                        Math.max(1, time.toMillis())));
     }
 
     @Override
@@ -169,11 +187,13 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public void close() {
-        holdings.close();
-        if (connected != null) {
-            try (Statements statements = connected) {
+        try (holdings;
+                Statements statements = connected) {
+            if (statements != null) {
                 statements.execute("USE memory; DETACH " + catalog);
             }
+        } finally {
+            afterClose.run();
         }
     }
 }

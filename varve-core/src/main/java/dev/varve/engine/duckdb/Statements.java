@@ -150,6 +150,9 @@ final class Statements implements AutoCloseable {
                     null,
                     cause);
         }
+        if (message.matches("(?is)INTERRUPT Error.*execution time.*")) {
+            return new QueryFailure("The query was stopped at its time limit.", 0, null, cause);
+        }
         if (message.matches("(?s)IO Error.*(No space left|File too large|quota exceeded).*")) {
             return new QueryFailure(
                     "There is no room to write " + message.replaceFirst("(?s).*\"(/[^\"]*)/[^/\"]*\".*", "in $1")

@@ -1,4 +1,4 @@
-package dev.varve.cli;
+package dev.varve.json;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,10 +19,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells the API's records and a query's values as JSON. A component {@code newestDelivery} becomes {@code newest_delivery}. */
-final class JsonText {
+public final class JsonText {
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
@@ -32,7 +33,7 @@ final class JsonText {
 
     private JsonText() {}
 
-    static void write(@Nullable Object value, Writer target) {
+    public static void write(@Nullable Object value, Writer target) {
         try (JsonGenerator json = FACTORY.createGenerator(target)) {
             write(value, json);
         } catch (IOException e) {
@@ -40,14 +41,25 @@ final class JsonText {
         }
     }
 
+    public static String of(@Nullable Object value) {
+        StringWriter text = new StringWriter();
+        write(value, text);
+        return text.toString();
+    }
+
+    /** A row, by the names of its columns. */
+    public static Map<String, @Nullable Object> object(List<String> names, List<@Nullable Object> row) {
+        Map<String, @Nullable Object> object = new LinkedHashMap<>();
+        IntStream.range(0, names.size()).forEach(i -> object.put(names.get(i), row.get(i)));
+        return object;
+    }
+
     /** A single value as it is, and anything else as JSON. */
-    static String text(Object value) {
+    public static String text(Object value) {
         if (value instanceof Iterable
                 || value instanceof Map
                 || (value instanceof Double number && Double.isFinite(number))) {
-            StringWriter text = new StringWriter();
-            write(value, text);
-            return text.toString();
+            return of(value);
         }
         return value instanceof byte[] bytes
                 ? Base64.getEncoder().encodeToString(bytes)
@@ -61,7 +73,7 @@ final class JsonText {
             List<String> names = rows.columns().stream().map(ColumnInfo::name).toList();
             json.writeStartArray();
             for (List<@Nullable Object> row : rows) {
-                write(RowOutput.object(names, row), json);
+                write(object(names, row), json);
             }
             json.writeEndArray();
         } else if (value instanceof Collection<?> items) {

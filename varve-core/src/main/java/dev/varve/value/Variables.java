@@ -1,21 +1,19 @@
-package dev.varve.s3;
+package dev.varve.value;
 
-import dev.varve.value.Mistake;
-import dev.varve.value.Words;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The environment, in which an empty variable is none. */
-record Variables(Map<String, String> environment) {
-    Optional<String> first(String... names) {
+public record Variables(Map<String, String> environment) {
+    public Optional<String> first(String... names) {
         return Stream.of(names)
                 .map(name -> environment.getOrDefault(name, ""))
                 .filter(value -> !value.isEmpty())
                 .findFirst();
     }
 
-    long number(String name, long fallback) {
+    public long number(String name, long fallback) {
         return first(name)
                 .map(text -> {
                     if (!text.matches("[1-9]\\d{0,8}")) {

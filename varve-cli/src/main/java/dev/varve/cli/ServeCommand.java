@@ -1,0 +1,51 @@
+package dev.varve.cli;
+
+import dev.varve.Internals;
+import dev.varve.Varve;
+import dev.varve.run.Server;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "serve",
+        description = "Run the jobs, and serve the API, the web page and Delta Sharing.",
+        sortOptions = false)
+final class ServeCommand extends Action {
+    private static final int HIGHEST_PORT = 65_535;
+
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            defaultValue = "${env:PORT:-8080}",
+            description = "Default: PORT, or else 8080.")
+    int port;
+
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description = "Default: 127.0.0.1, which only this machine reaches. In a container, give 0.0.0.0.")
+    String host = "127.0.0.1";
+
+    @Override
+    int run(Varve varve, Output output) {
+        if (port < 0 || port > HIGHEST_PORT) {
+            throw new Misuse("The port must be a number up to " + HIGHEST_PORT + ".");
+        }
+        CompletableFuture<Boolean> stop = new CompletableFuture<>();
+        Consumer<String> log = line ->
+                output.terminal().note(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + Terminal.plain(line));
+        try (Server server = Internals.translating(
+                () -> Server.start(new Server.Options(folder(), System.getenv(), host, port, log)))) {
+            Terminal.onInterrupt(() -> stop.complete(true));
+            output.result(Map.of("url", server.link()), out -> out.println("Serving " + server.link()));
+            stop.join();
+            log.accept("Stopping.");
+        }
+        return 0;
+    }
+}

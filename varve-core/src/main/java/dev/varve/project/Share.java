@@ -1,0 +1,18 @@
+package dev.varve.project;
+
+import dev.varve.value.TableName;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Tables that others may read through Delta Sharing.
+ *
+ * @param tokens by recipient
+ */
+public record Share(String name, Place place, List<TableName> tables, Map<String, String> tokens) {
+    /** Without the tokens. */
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.varve.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.json.JsonText;
+import dev.varve.value.Failure;
+import dev.varve.value.Json;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.util.List;
+import java.util.Optional;
+
+/** The routes under {@code /api}, which {@code openapi.json} describes. */
+public record Api(LiveProject project, RunQueue runs, Queries queries, Access access) {
+    private static final String JSON = "application/json; charset=utf-8";
+    private static final String USUAL_RUNS = "50";
+
+    void addTo(RoutesConfig routes) {
+        routes.get(
+                "/openapi.json",
+                context -> context.contentType(JSON)
+                        .result(requireNonNull(Api.class.getResourceAsStream("openapi.json"))));
+        routes.before("/api/*", access::requireToken);
+        routes.post("/api/runs", this::start);
+        routes.get(
+                "/api/runs",
+                context -> send(
+                        context,
+                        Json.array()
+                                .addAll(runs.latest(limit(context)).stream()
+                                        .map(RunRecord::json)
+                                        .toList())));
+        routes.get(
+                "/api/runs/{id}",
+                context -> send(
+                        context,
+                        runs.find(context.pathParam("id"))
+                                .orElseThrow(() -> Refusal.notFound("There is no such run."))
+                                .json()));
+        routes.get("/api/tables", context -> send(context, queries.inTurn(project.varve()::status)));
+        routes.get(
+                "/api/tables/{name}", context -> send(context, project.varve().describe(table(context))));
+        routes.get(
+                "/api/tables/{name}/history",
+                context -> send(context, project.varve().history(table(context))));
+        routes.get(
+                "/api/tables/{name}/lineage",
+                context -> send(
+                        context,
+                        project.varve()
+                                .lineage(table(context), context.queryParam("slice"), context.queryParam("at"))));
+        routes.post("/api/sql", this::query);
+    }
+
+    public static void send(Context context, Object value) {
+        context.contentType(JSON)
+                .result((value instanceof JsonNode json ? json.toString() : JsonText.of(value)).getBytes(UTF_8));
+    }
+
+    /** No body is an empty object. */
+    public static JsonNode body(Context context) {
+        String text = new String(context.bodyAsBytes(), UTF_8);
+        try {
+            JsonNode json = text.isBlank() ? Json.object() : Json.parse(text);
+            if (json.isObject()) {
+                return json;
+            }
+        } catch (Failure e) {
+            throw Refusal.badRequest(
+                    "The body is not JSON: " + Failure.messageOf(e).replaceFirst(".*?: ", ""));
+        }
+        throw Refusal.badRequest("The body must be a JSON object.");
+    }
+
+    private String table(Context context) {
+        return project.table(context.pathParam("name")).toString();
+    }
+
+    private static int limit(Context context) {
+        String limit = requireNonNullElse(context.queryParam("limit"), USUAL_RUNS);
+        if (!limit.matches("\\d{1,3}|1000")) {
+            throw Refusal.badRequest("limit must be a number up to 1000.");
+        }
+        return Integer.parseInt(limit);
+    }
+
+    private void start(Context context) {
+        String wait = requireNonNullElse(context.queryParam("wait"), "false");
+        if (!wait.matches("(?i)true|false")) {
+            throw Refusal.badRequest("wait must be true or false.");
+        }
+        RunQueue.Ticket ticket = runs.submit(new RunBody(body(context)), Optional.empty());
+        context.header("Location", "/api/runs/" + ticket.record().id());
+        if (Boolean.parseBoolean(wait)) {
+            context.future(() -> ticket.end().thenAccept(run -> send(context, run.json())));
+        } else {
+            send(context.status(HttpStatus.ACCEPTED), ticket.record().json());
+        }
+    }
+
+    private void query(Context context) {
+        Body body = new Body(body(context), List.of("query", "as_of", "at"));
+        String query = body.text("query").orElseThrow(() -> Refusal.badRequest("The body needs a query."));
+        context.contentType(JSON)
+                .result(queries.run(query, body.text("as_of"), body.texts("at"), queries::json)
+                        .getBytes(UTF_8));
+    }
+}

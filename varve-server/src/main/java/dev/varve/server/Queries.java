@@ -1,0 +1,77 @@
+package dev.varve.server;
+
+import dev.varve.ColumnInfo;
+import dev.varve.QueryResult;
+import dev.varve.SqlRequest;
+import dev.varve.json.JsonText;
+import dev.varve.value.Words;
+import io.javalin.http.HttpStatus;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Runs callers' queries, a few at a time, each confined to the project's tables. */
+public final class Queries {
+    private final LiveProject project;
+    private final Limits limits;
+    private final Semaphore turns = new Semaphore(2 * Runtime.getRuntime().availableProcessors(), true);
+
+    Queries(LiveProject project, Limits limits) {
+        this.project = project;
+        this.limits = limits;
+    }
+
+    public <T> T run(String query, Optional<String> asOf, List<String> moments, Function<QueryResult, T> read) {
+        SqlRequest request = SqlRequest.of(query).confined(limits.time());
+        request = asOf.map(request::asOf).orElse(request);
+        for (String moment : moments) {
+            request = request.at(moment);
+        }
+        SqlRequest whole = request;
+        return inTurn(() -> {
+            try (QueryResult result = project.varve().sql(whole)) {
+                return read.apply(result);
+            }
+        });
+    }
+
+    /** For any other work that is as heavy as a query. */
+    public <T> T inTurn(Supplier<T> work) {
+        try {
+            if (!turns.tryAcquire(limits.time().toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new Refusal(
+                        HttpStatus.TOO_MANY_REQUESTS, "The server is busy with other queries. Try again later.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "The server is stopping.");
+        }
+        try {
+            return work.get();
+        } finally {
+            turns.release();
+        }
+    }
+
+    /** All rows or none: a result that was cut short would pass for the whole. */
+    String json(QueryResult result) {
+        List<String> names = result.columns().stream().map(ColumnInfo::name).toList();
+        StringJoiner rows = new StringJoiner(",", "[", "]");
+        long count = 0;
+        for (List<@Nullable Object> row : result) {
+            if (++count > limits.rows()
+                    || rows.add(JsonText.of(JsonText.object(names, row))).length() > Limits.CHARACTERS) {
+                throw new Refusal(
+                        HttpStatus.UNPROCESSABLE_CONTENT,
+                        "The result is larger than %s or %d MB. Add a LIMIT, or use varve sql."
+                                .formatted(Words.count(limits.rows(), "row"), Limits.CHARACTERS >> 20));
+            }
+        }
+        return rows.toString();
+    }
+}

@@ -1,0 +1,55 @@
+package dev.varve.server;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Internals;
+import dev.varve.RunRequest;
+import dev.varve.project.Project;
+import dev.varve.value.Json;
+import dev.varve.value.Words;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Map;
+
+/** Reads what a caller asks of a run. All of it is checked before the run is queued. */
+public record RunBody(JsonNode json) {
+    private static final List<String> FIELDS =
+            List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force");
+
+    RunRequest request(Project project) {
+        Body body = new Body(json, FIELDS);
+        List<String> selectors = body.texts("select");
+
+        if (body.text("slice").isPresent()
+                && (body.text("from").isPresent() || body.text("to").isPresent())) {
+            throw Refusal.badRequest("Give slice, or from and to, but not both.");
+        }
+        RunRequest request = RunRequest.select(selectors);
+        request = body.text("slice").map(request::slice).orElse(request);
+        request = body.text("from").map(request::from).orElse(request);
+        request = body.text("to").map(request::to).orElse(request);
+        request = body.text("date").map(RunBody::day).map(request::date).orElse(request);
+        for (Map.Entry<String, String> pin : body.textsByName("pins").entrySet()) {
+            request = request.pin(pin.getKey(), pin.getValue());
+        }
+        request = body.flag("unpin") ? request.unpin() : request;
+        request = body.flag("force") ? request.force() : request;
+        Internals.order(request).check(project);
+        return request;
+    }
+
+    private static LocalDate day(String text) {
+        try {
+            return LocalDate.parse(text);
+        } catch (DateTimeParseException e) {
+            throw Refusal.badRequest("date needs a day such as 2020-06-25, and not " + Words.quote(text) + ".");
+        }
+    }
+
+    public static RunBody selecting(List<String> selectors) {
+        ObjectNode json = Json.object();
+        selectors.forEach(selector -> json.withArrayProperty("select").add(selector));
+        return new RunBody(json);
+    }
+}

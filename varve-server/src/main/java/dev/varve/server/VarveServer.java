@@ -1,0 +1,120 @@
+package dev.varve.server;
+
+import dev.varve.run.Server;
+import dev.varve.server.page.Pages;
+import dev.varve.server.sharing.Sharing;
+import dev.varve.value.Failure;
+import dev.varve.value.Variables;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.HttpStatus;
+import io.javalin.util.JavalinBindException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Puts the server together. */
+public final class VarveServer implements Server {
+    private static final long LARGEST_BODY = 1 << 20;
+    private static final long LONGEST_LINK_SECONDS = 3_600;
+
+    private final LiveProject project;
+    private final RunQueue runs;
+    private final Scheduler scheduler;
+    private final Access access;
+    private final Javalin http;
+    private final String host;
+
+    public static final class Plugin implements Server.Provider {
+        @Override
+        public Server start(Options options) {
+            LiveProject project = new LiveProject(options.root(), options.environment(), options.log());
+            try {
+                project.current();
+                return new VarveServer(project, options);
+            } catch (RuntimeException e) {
+                project.close();
+                throw e;
+            }
+        }
+    }
+
+    private VarveServer(LiveProject project, Options options) {
+        this.project = project;
+        this.host = options.host();
+        this.access = new Access(options.environment());
+        this.runs = new RunQueue(project, options.log());
+        this.scheduler = new Scheduler(project, runs, options.log());
+        Standings standings = new Standings(project, runs);
+        Variables variables = new Variables(options.environment());
+        Queries queries = new Queries(project, Limits.of(variables));
+        Metrics metrics = new Metrics(project, runs, standings);
+        Sharing sharing = new Sharing(
+                project, access, Duration.ofSeconds(variables.number("VARVE_LINK_SECONDS", LONGEST_LINK_SECONDS)));
+        this.http = Javalin.create(config -> {
+            configure(config, options.log());
+            config.requestLogger.http(metrics::count);
+            metrics.addTo(config.routes);
+            new Api(project, runs, queries, access).addTo(config.routes);
+            sharing.addTo(config.routes);
+            new Pages(project, runs, scheduler, standings, queries, access).addTo(config.routes);
+        });
+        // The port is taken before any job starts, so that a second server cannot disturb the first.
+        try {
+            http.start(options.host(), options.port());
+        } catch (JavalinBindException e) {
+            throw new Failure(
+                    "Cannot listen on %s:%d. Choose another --port or --host."
+                            .formatted(options.host(), options.port()),
+                    e);
+        }
+        runs.start();
+        scheduler.start();
+    }
+
+    private static void configure(JavalinConfig config, Consumer<String> log) {
+        config.startup.showJavalinBanner = false;
+        config.startup.showOldJavalinVersionWarning = false;
+        config.http.maxRequestSize = LARGEST_BODY;
+        config.http.prefer405over404 = true;
+        config.routes.before(context -> context.header("X-Content-Type-Options", "nosniff")
+                .header("Cache-Control", "no-store")
+                .header("Referrer-Policy", "same-origin"));
+        config.routes.exception(
+                HttpResponseException.class, (problem, context) -> answer(Refusal.of(problem, log), context));
+        config.routes.exception(Exception.class, (problem, context) -> answer(Refusal.of(problem, log), context));
+    }
+
+    private static void answer(Refusal refusal, Context context) {
+        context.status(refusal.status());
+        if (refusal.status() == HttpStatus.TOO_MANY_REQUESTS) {
+            context.header("Retry-After", "5");
+        }
+        if (context.path().startsWith(Sharing.PREFIX)) {
+            Api.send(context, Map.of("errorCode", refusal.status().name(), "message", Failure.messageOf(refusal)));
+        } else if (context.path().startsWith("/api")) {
+            Api.send(context, Map.of("error", Failure.messageOf(refusal)));
+        } else {
+            Pages.refuse(context, refusal);
+        }
+    }
+
+    @Override
+    public String link() {
+        String name = host.equals("0.0.0.0") || host.equals("::")
+                ? "localhost"
+                : host.contains(":") ? "[" + host + "]" : host;
+        return "http://" + name + ":" + http.port() + "/"
+                + access.madeUpToken().map(token -> "?token=" + token).orElse("");
+    }
+
+    @Override
+    public void close() {
+        scheduler.close();
+        runs.close();
+        http.stop();
+        project.close();
+    }
+}

@@ -1,0 +1,132 @@
+package dev.varve.server.page;
+
+import dev.varve.value.Grain;
+import dev.varve.value.Slice;
+import dev.varve.value.Words;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.YearMonth;
+import java.time.format.TextStyle;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * A table's slices in sheets, the newest first: a year of days by week, a month of hours by day, or all months by year.
+ *
+ * @param older whether there are sheets before these
+ */
+public record Calendar(List<Sheet> sheets, int page, boolean older) {
+    public static final int CELL = 18;
+    private static final int LEFT = 36;
+    private static final int TOP = 18;
+    private static final int SHEETS = 12;
+    private static final int WEEK = 7;
+    private static final int HOURS_PER_LABEL = 6;
+
+    public record Sheet(String title, int width, int height, List<Cell> cells, String gaps, List<Label> labels) {}
+
+    public record Cell(Slice slice, State state, String told, int x, int y) {}
+
+    public record Label(String text, int x, int y) {}
+
+    private record Spot(int column, int row) {
+        int x() {
+            return LEFT + column * CELL;
+        }
+
+        int y() {
+            return TOP + row * CELL;
+        }
+    }
+
+    static Calendar of(TableView table, int page) {
+        List<Slice> firsts = table.slices().descendingKeySet().stream()
+                .filter(slice -> !slice.isWhole())
+                .map(Calendar::firstOfSheet)
+                .distinct()
+                .toList();
+        return new Calendar(
+                firsts.stream()
+                        .skip((long) page * SHEETS)
+                        .limit(SHEETS)
+                        .map(first -> sheet(table, first))
+                        .toList(),
+                page,
+                firsts.size() > (page + 1) * SHEETS);
+    }
+
+    private static Slice firstOfSheet(Slice slice) {
+        LocalDate day = slice.first().toLocalDate();
+        return slice.grain()
+                .at((slice.grain() == Grain.HOUR ? day.withDayOfMonth(1) : day.withDayOfYear(1)).atStartOfDay());
+    }
+
+    private static Spot spot(Slice slice, Slice first) {
+        LocalDateTime time = slice.first();
+        int days = (int) first.until(slice) + first.first().getDayOfWeek().ordinal();
+        return switch (slice.grain()) {
+            case HOUR -> new Spot(time.getDayOfMonth() - 1, time.getHour());
+            case DAY -> new Spot(days / WEEK, days % WEEK);
+            case MONTH, WHOLE -> new Spot(time.getMonthValue() - 1, 0);
+        };
+    }
+
+    private static Sheet sheet(TableView table, Slice first) {
+        List<Cell> cells = new ArrayList<>();
+        List<Label> labels = new ArrayList<>();
+        StringBuilder gaps = new StringBuilder();
+        int width = 0;
+        int height = 0;
+        for (Slice slice = first; firstOfSheet(slice).equals(first); slice = slice.plus(1)) {
+            Spot spot = spot(slice, first);
+            State state = table.slices().get(slice);
+            if (state == null) {
+                gaps.append('M').append(spot.x()).append(' ').append(spot.y()).append("h15v15h-15z");
+            } else {
+                cells.add(new Cell(
+                        slice,
+                        state,
+                        slice + ": " + state.label()
+                                + table.rows(slice)
+                                        .map(rows -> ", " + Words.count(rows, "row"))
+                                        .orElse(""),
+                        spot.x(),
+                        spot.y()));
+            }
+            above(slice).ifPresent(text -> labels.add(new Label(text, spot.x(), TOP - 6)));
+            beside(slice, spot).ifPresent(text -> labels.add(new Label(text, 0, spot.y() + 12)));
+            width = Math.max(width, spot.x() + CELL);
+            height = Math.max(height, spot.y() + CELL);
+        }
+        return new Sheet(
+                first.grain() == Grain.HOUR
+                        ? YearMonth.from(first.first()) + " (UTC)"
+                        : String.valueOf(first.first().getYear()),
+                width,
+                height,
+                cells,
+                gaps.toString(),
+                labels);
+    }
+
+    private static Optional<String> above(Slice slice) {
+        LocalDateTime time = slice.first();
+        String month = time.getMonth().getDisplayName(TextStyle.SHORT, Locale.ENGLISH);
+        return slice.grain() == Grain.HOUR
+                ? Optional.of(String.valueOf(time.getDayOfMonth()))
+                        .filter(day -> time.getHour() == 0 && time.getDayOfMonth() % 2 == 1)
+                : Optional.of(slice.grain() == Grain.DAY ? month : month.substring(0, 1))
+                        .filter(name -> time.getDayOfMonth() == 1);
+    }
+
+    private static Optional<String> beside(Slice slice, Spot spot) {
+        LocalDateTime time = slice.first();
+        return slice.grain() == Grain.HOUR
+                ? Optional.of(time.toLocalTime().toString())
+                        .filter(hour -> spot.column == 0 && spot.row % HOURS_PER_LABEL == 0)
+                : Optional.of(time.getDayOfWeek().getDisplayName(TextStyle.SHORT, Locale.ENGLISH))
+                        .filter(day -> slice.grain() == Grain.DAY && spot.column == 1 && spot.row % 2 == 0);
+    }
+}

@@ -1,0 +1,12 @@
+package dev.varve.server.page;
+
+import java.time.ZoneId;
+import java.util.Optional;
+
+/**
+ * What surrounds every page.
+ *
+ * @param error what is wrong with the project's files
+ * @param formKey for each form to send back
+ */
+public record Frame(String project, ZoneId zone, Optional<String> error, String formKey) {}

@@ -1,0 +1,9 @@
+@import dev.varve.server.RunRecord
+@import dev.varve.server.page.Frame
+@import java.util.List
+@param Frame frame
+@param List<RunRecord> runs
+@template.layout(frame = frame, title = "Runs", section = "runs", content = @`
+  <div class="heading"><h1>Runs</h1>@template.runButton(frame = frame, label = "Run everything", select = List.of())</div>
+  <section id="runs" class="card" data-live>@template.runList(frame = frame, runs = runs)</section>
+`)
