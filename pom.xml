@@ -19,6 +19,9 @@
     <module>varve-s3</module>
     <module>varve-spark</module>
     <module>varve-hive</module>
+    <module>varve-kafka</module>
+    <module>varve-jdbc</module>
+    <module>varve-gcp</module>
     <module>varve-server</module>
     <module>varve-interop</module>
     <module>benchmarks</module>
@@ -28,6 +31,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <delta.version>4.4.1</delta.version>
     <duckdb.version>2.0.0.1</duckdb.version>
+    <kafka.version>4.4.0</kafka.version>
     <spark.version>4.2.0</spark.version>
     <!-- Newer than Delta Kernel asks for: with its versions, Spark fails at the first query. -->
     <hadoop.version>3.5.0</hadoop.version>
@@ -153,6 +157,7 @@
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+              <NO_GCE_CHECK>true</NO_GCE_CHECK>
             </environmentVariables>
           </configuration>
         </plugin>

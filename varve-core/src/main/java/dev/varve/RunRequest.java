@@ -134,7 +134,7 @@ public final class RunRequest {
                 order.from(),
                 order.to(),
                 order.date(),
-                Scope.Effort.STALE,
+                Scope.Effort.WATCH,
                 order.jobs(),
                 Map.of(),
                 false));

@@ -58,11 +58,17 @@ public final class Upkeep {
      * @param rows those that the source had
      * @param tables whose history is gone
      * @param landingFiles which still hold the rows, and are not Varve's to change
+     * @param published the copies in a warehouse, which hold the rows until the next publish
      * @param tags which no longer reach those tables
      * @param report what was rebuilt, and what could not be
      */
     public record Erased(
-            long rows, List<String> tables, List<String> landingFiles, List<String> tags, RunReport report) {}
+            long rows,
+            List<String> tables,
+            List<String> landingFiles,
+            List<String> published,
+            List<String> tags,
+            RunReport report) {}
 
     private final Supplier<Workspace> opener;
     private final Progress progress;
@@ -185,6 +191,7 @@ public final class Upkeep {
                     result.rows(),
                     result.tables().stream().map(TableName::toString).toList(),
                     result.landingFiles(),
+                    result.published(),
                     result.tags(),
                     RunReport.of(journal));
         });

@@ -11,6 +11,7 @@ import dev.varve.project.Project;
 import dev.varve.run.FileLoad;
 import dev.varve.run.Forecast;
 import dev.varve.run.Journal;
+import dev.varve.run.Publisher;
 import dev.varve.run.Reproducer;
 import dev.varve.run.Runner;
 import dev.varve.run.Services;
@@ -219,6 +220,17 @@ public final class Varve implements AutoCloseable {
                         TableName.parse(table),
                         Optional.ofNullable(slice).map(Slice::parse),
                         Optional.ofNullable(version))));
+    }
+
+    /**
+     * Copies the slices that have changed to the warehouses under {@code publish}. A slice that fails is in the report.
+     *
+     * @param targets none for all
+     */
+    public PublishReport publish(List<String> targets) {
+        Journal journal = new Journal();
+        return ask(workspace -> PublishReport.of(
+                Publisher.publish(workspace, targets, journal, new Hearing(progress)), RunReport.of(journal)));
     }
 
     /** Optimize, vacuum, restore, tags and erase. */

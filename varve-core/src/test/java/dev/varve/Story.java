@@ -62,7 +62,7 @@ public final class Story implements AutoCloseable, AfterEachCallback {
 
     /** Defines or redefines bronze.NAME, which reads landing/NAME_{date}.* unless its settings name other files. */
     public Story source(String name, String settings) {
-        String files = settings.contains("files:") ? "" : "files: 'landing/" + name + "_{date}*', ";
+        String files = settings.matches("(?s).*(files|kafka|jdbc):.*") ? "" : "files: 'landing/" + name + "_{date}*', ";
         sources.put(name, "  bronze." + name + ": {" + files + settings + "}\n");
         return configure();
     }

@@ -50,8 +50,12 @@ final class EraseCommand extends Action {
             if (!erased.tags().isEmpty()) {
                 out.println("These tags can then no longer reach them: " + String.join(", ", erased.tags()));
             }
+            if (!erased.published().isEmpty()) {
+                out.println("These copies hold the rows until the next varve publish: "
+                        + String.join(", ", erased.published()));
+            }
             if (!erased.landingFiles().isEmpty()) {
-                out.println("These landing files hold the rows, and are left for you to deal with:");
+                out.println("These still hold the rows, and are left for you to deal with:");
             }
             erased.landingFiles().forEach(file -> out.println("  " + Terminal.plain(file)));
         });

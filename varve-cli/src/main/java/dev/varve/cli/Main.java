@@ -39,6 +39,7 @@ public final class Main {
             OptimizeCommand.class,
             VacuumCommand.class,
             EraseCommand.class,
+            PublishCommand.class,
             ServeCommand.class);
 
     @Mixin

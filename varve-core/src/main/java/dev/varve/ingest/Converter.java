@@ -122,7 +122,7 @@ final class Converter {
             checkDrift(file, staging.present);
         }
         if (staging.records == 0) {
-            notices.add(new Ingested.Notice(file.path(), "has no rows."));
+            notices.add(new Ingested.Notice(file.path(), Ingested.NO_ROWS));
         }
         if (staging.ragged > 0) {
             notices.add(

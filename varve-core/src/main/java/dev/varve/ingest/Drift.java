@@ -3,6 +3,7 @@ package dev.varve.ingest;
 import dev.varve.ingest.typing.Misfit;
 import dev.varve.ingest.typing.Slot;
 import dev.varve.ingest.typing.Typing;
+import dev.varve.project.Feed;
 import dev.varve.project.Intake;
 import dev.varve.project.Source;
 import dev.varve.value.Failure;
@@ -75,6 +76,7 @@ record Drift(Source source, Typing typing, String file) {
         if (source.delivery() == Source.Delivery.CDC
                 && !source.is(Intake.Format.DMS)
                 && !source.is(Intake.Format.DEBEZIUM)
+                && source.feed().filter(feed -> feed.kind() == Feed.Kind.KAFKA).isEmpty()
                 && present.stream().noneMatch(Drift::isOperation)) {
             throw failure(
                     "it has no column op, which says for a cdc source whether a row is an I, U or D. If it has another name, add columns: {op: {was: [its name]}}.");

@@ -19,6 +19,8 @@ public record Ingested(
         JsonNode settled,
         Map<String, List<String>> formerNames,
         List<Notice> notices) {
+    public static final String NO_ROWS = "has no rows.";
+
     /** @param text the rest of a sentence that begins with the file's name */
     public record Notice(String file, String text) {}
 }

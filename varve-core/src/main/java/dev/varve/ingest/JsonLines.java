@@ -22,7 +22,7 @@ import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows on their way from Java to the engine: a scratch file with one JSON object each, whose single values are all text. */
-final class JsonLines implements Closeable {
+public final class JsonLines implements Closeable {
     private static final JsonFactory FACTORY = new JsonFactory();
     private static final long SMALLEST_BUFFER = 1 << 20;
 
@@ -33,7 +33,7 @@ final class JsonLines implements Closeable {
     private long longest;
     private long rows;
 
-    JsonLines(Scratch scratch, Schema schema) throws IOException {
+    public JsonLines(Scratch scratch, Schema schema) throws IOException {
         this.file = scratch.newFile("jsonl");
         this.schema = schema;
         this.bytes = new CountingOutputStream(Files.newOutputStream(file));
@@ -41,7 +41,7 @@ final class JsonLines implements Closeable {
     }
 
     /** @param values one for each column: null, text, or lists and maps of them */
-    void add(@Nullable Object... values) {
+    public void add(@Nullable Object... values) {
         try {
             append(values);
         } catch (IOException e) {
@@ -89,11 +89,16 @@ final class JsonLines implements Closeable {
 
     /** The rows so far, in their types. */
     Relation rows() throws IOException {
+        return rows(schema);
+    }
+
+    /** @param types the same columns, in types that were settled only once all values were seen */
+    public Relation rows(Schema types) throws IOException {
         json.flush();
         if (isEmpty()) {
-            return new Relation(Sql.nothing(schema), schema);
+            return new Relation(Sql.nothing(types), types);
         }
-        List<Column> columns = schema.columns();
+        List<Column> columns = types.columns();
         String typed = IntStream.range(0, columns.size())
                 .mapToObj(i -> Sql.cast("\"" + i + "\"", columns.get(i).type()) + " AS "
                         + Sql.name(columns.get(i).name()))
@@ -105,7 +110,7 @@ final class JsonLines implements Closeable {
         return new Relation(
                 "SELECT %s FROM read_json(%s, format = 'newline_delimited', records = true, hive_partitioning = false, maximum_object_size = %d, columns = {%s})"
                         .formatted(typed, Sql.path(file), Math.max(SMALLEST_BUFFER, longest + 1), asText),
-                schema);
+                types);
     }
 
     @Override

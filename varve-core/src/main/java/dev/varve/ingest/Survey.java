@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A delivery's columns, as decided from the start of each file or from all of it.
@@ -28,18 +29,19 @@ record Survey(
         Survey survey = new Survey(typing, new HashSet<>(), new HashSet<>(), new HashSet<>(), new ArrayList<>());
         for (OpenFile file : files) {
             file.content().header().ifPresent(new Drift(source, typing, file.path())::checkHeader);
+            AtomicLong seen = new AtomicLong();
             boolean finished = file.visit(row -> {
-                if (row.number() > START) {
+                if (seen.incrementAndGet() > START) {
                     survey.large.add(file.path());
                 }
                 if (row.problem() != null || row.cells().size() != row.names().size()) {
                     survey.odd.add(file.path());
                 }
-                if (row.number() <= limit
+                if (seen.get() <= limit
                         && RowLayout.misshapen(row, source.intake()).isEmpty()) {
                     observe(typing, row, file);
                 }
-                return row.number() <= limit;
+                return seen.get() <= limit;
             });
             if (!finished) {
                 survey.unfinished.add(file.path());

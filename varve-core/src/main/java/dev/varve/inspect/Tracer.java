@@ -42,7 +42,7 @@ public final class Tracer {
                 receipt.slice(),
                 receipt.version(),
                 false,
-                receipt.files().stream().map(LoadedFile::path).toList(),
+                receipt.files().stream().map(LoadedFile::path).distinct().toList(),
                 inputs(table, receipt));
     }
 
@@ -85,6 +85,7 @@ public final class Tracer {
                         receipt.files().stream()
                                 .filter(wasRead)
                                 .map(LoadedFile::path)
+                                .distinct()
                                 .toList(),
                         inputs(read.table().state(), receipt)))
                 .toList();

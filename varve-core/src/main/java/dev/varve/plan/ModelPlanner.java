@@ -269,7 +269,7 @@ public final class ModelPlanner {
 
     /** Setting or lifting a pin is as deliberate as force. */
     private boolean isFrozen(Slice slice) {
-        return scope.effort() == Scope.Effort.STALE
+        return (scope.effort() == Scope.Effort.STALE || scope.effort() == Scope.Effort.WATCH)
                 && scope.pins().equals(Scope.Pins.UNCHANGED)
                 && model.schedule()
                         .freezeAfter()

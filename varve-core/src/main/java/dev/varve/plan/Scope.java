@@ -19,6 +19,8 @@ public record Scope(
         LocalDate today, Optional<Slice> from, Optional<Slice> to, Effort effort, Pins pins, Set<Slice> repairs) {
     public enum Effort {
         STALE,
+        /** The same, but a feed is asked only once in each period of its {@code poll}. */
+        WATCH,
         /** What is stale, frozen or not. */
         THAW,
         FORCE

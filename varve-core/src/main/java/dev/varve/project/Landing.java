@@ -5,6 +5,8 @@ import java.util.Optional;
 
 /** Where a source's files arrive, and which of them count. */
 public record Landing(FilePattern files, List<FilePattern> exclude, Optional<FilePattern> ready, Pick pick) {
+    static final Landing NONE = new Landing(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL);
+
     public enum Pick {
         ALL,
         LAST

@@ -155,7 +155,7 @@ final class ModelReader {
         return references;
     }
 
-    private static Optional<Model.Watermark> watermark(Setting watermark) {
+    static Optional<Model.Watermark> watermark(Setting watermark) {
         if (!watermark.allow(List.of("column", "lookback")).isGiven()) {
             return Optional.empty();
         }

@@ -25,7 +25,8 @@ public record Project(
         Map<TableName, Definition> definitions,
         Map<String, String> spark,
         Optional<URI> metastore,
-        Supplier<Serving> serving) {
+        Supplier<Serving> serving,
+        Supplier<List<Target>> targets) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */

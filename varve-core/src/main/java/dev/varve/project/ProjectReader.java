@@ -97,7 +97,8 @@ public final class ProjectReader {
 
     private Project read() {
         Setting top = Setting.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
-                .allow(List.of("lake", "timezone", "engine", "sources", "spark", "metastore", "jobs", "shares"));
+                .allow(List.of(
+                        "lake", "timezone", "engine", "sources", "spark", "metastore", "jobs", "shares", "publish"));
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
         for (Setting entry : top.get("sources").entries()) {
@@ -128,7 +129,8 @@ public final class ProjectReader {
                 Collections.unmodifiableMap(definitions),
                 Surroundings.spark(top.get("spark")),
                 Surroundings.metastore(top.get("metastore")),
-                Serving.read(top.get("jobs"), top.get("shares")));
+                Serving.read(top.get("jobs"), top.get("shares")),
+                Target.read(top.get("publish")));
     }
 
     private TableName claim(String text, Place place) {

@@ -52,7 +52,7 @@ public record Serving(List<Job> jobs, List<Share> shares) {
         };
     }
 
-    private static Setting named(Setting entry) {
+    static Setting named(Setting entry) {
         if (!NAME.matcher(entry.name()).matches()) {
             throw entry.mistake(Words.quote(entry.name()) + " is not a name. Use letters, digits, _ and -.");
         }

@@ -17,11 +17,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A table that is loaded from files. */
+/** A table that is loaded from files, or else from a feed, and then no file matches its landing. */
 public record Source(
         TableName name,
         Place place,
         Landing landing,
+        Optional<Feed> feed,
         Delivery delivery,
         Intake intake,
         Rules rules,
@@ -40,11 +41,12 @@ public record Source(
 
     /** A source with no settings but these columns, for files that are named one by one. */
     public static Source plain(TableName name, List<DeclaredColumn> columns) {
-        Landing none = new Landing(FilePattern.parse("*"), List.of(), Optional.empty(), Landing.Pick.ALL);
+
         return new Source(
                 name,
                 new Place("", 0),
-                none,
+                Landing.NONE,
+                Optional.empty(),
                 Delivery.STATIC,
                 Intake.plain(columns),
                 Rules.NONE,

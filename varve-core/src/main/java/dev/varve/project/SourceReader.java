@@ -21,6 +21,9 @@ final class SourceReader {
                     List.of(
                             "files",
                             "delta",
+                            "kafka",
+                            "jdbc",
+                            "watermark",
                             "exclude",
                             "ready",
                             "pick",
@@ -38,7 +41,8 @@ final class SourceReader {
 
     static Source read(TableName name, Setting entry) {
         entry.allow(KEYS);
-        if (!entry.get("files").isGiven()) {
+        Optional<Feed> feed = Feed.read(entry);
+        if (feed.isEmpty() && !entry.get("files").isGiven()) {
             throw entry.mistake(name + " needs files, such as files: landing/" + name.table() + "_{date}.csv.");
         }
         Intake intake = Intake.read(entry);
@@ -50,25 +54,48 @@ final class SourceReader {
         if (changes && delivery != Delivery.CDC) {
             entry.get("delivery").refuse("must be cdc for this format. Remove it.");
         }
-        Landing landing = new Landing(
-                entry.get("files").as(FilePattern::parse),
-                entry.get("exclude").items().stream()
-                        .map(item -> item.as(FilePattern::parse))
-                        .toList(),
-                entry.get("ready").optional(FilePattern::parse),
-                entry.get("pick").choice(Landing.Pick.ALL));
+        Landing landing = feed.isPresent()
+                ? Landing.NONE
+                : new Landing(
+                        entry.get("files").as(FilePattern::parse),
+                        entry.get("exclude").items().stream()
+                                .map(item -> item.as(FilePattern::parse))
+                                .toList(),
+                        entry.get("ready").optional(FilePattern::parse),
+                        entry.get("pick").choice(Landing.Pick.ALL));
         Source source = new Source(
                 name,
                 entry.place(),
                 landing,
+                feed,
                 delivery,
                 intake,
                 Rules.read(entry, column),
                 entry.get("event_time").optional(column),
                 entry.get("valid_for").optional(Span::parse),
                 entry.get("fresh_within").optional(Span::parse));
+        feed.ifPresent(given -> check(given, source, entry));
         check(source, entry);
         return source;
+    }
+
+    private static void check(Feed feed, Source source, Setting entry) {
+        Stream.concat(
+                        Stream.of("files", "exclude", "ready", "pick"),
+                        Dialect.KEYS.stream().filter(key -> !key.equals("decimal")))
+                .forEach(key -> entry.get(key).refuse("applies to files, and this source reads " + feed + "."));
+        boolean kafka = feed.kind() == Feed.Kind.KAFKA;
+        if (!kafka || !(source.is(Intake.Format.JSON) || source.is(Intake.Format.DEBEZIUM))) {
+            entry.get("format")
+                    .refuse(kafka ? "must be json or debezium for a topic." : "does not apply to a database.");
+        }
+        if (feed.isWhole() != (source.delivery() == Delivery.FULL || source.delivery() == Delivery.STATIC)) {
+            throw entry.mistake(
+                    feed.isWhole()
+                            ? source.name()
+                                    + " holds changes or events, and needs a watermark to find the new ones, such as watermark: {column: updated_at, lookback: 1d}."
+                            : source.name() + " takes only what is new, so its delivery must be events, delta or cdc.");
+        }
     }
 
     /** A column may be named by any of its spellings. */

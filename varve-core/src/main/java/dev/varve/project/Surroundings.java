@@ -20,6 +20,10 @@ final class Surroundings {
     /** A folder on a disk, or in a bucket. */
     static String folder(String location) {
         checkScheme(location);
+        if (location.startsWith("gs://")) {
+            throw new Mistake(
+                    "Cloud Storage can hold landing files, but no table. Write a path, or s3://bucket/prefix.");
+        }
         if (location.isBlank()
                 || (location.contains("://")
                         && location.replaceFirst(".*?://", "").matches(".*(//|/\\.\\.?(/|$)).*"))) {
@@ -31,9 +35,9 @@ final class Surroundings {
     static void checkScheme(String location) {
         Matcher address = ADDRESS.matcher(location);
         if (address.matches()
-                && !(address.group(1).equals("s3") && address.group(2).matches("[a-z0-9][a-z0-9.-]+[a-z0-9]"))) {
+                && !(address.group(1).matches("s3|gs") && address.group(2).matches("[a-z0-9][a-z0-9._-]+[a-z0-9]"))) {
             throw new Mistake(
-                    "this is not an address that Varve reads. Write a path, or s3://bucket/prefix with the bucket's plain name.");
+                    "this is not an address that Varve reads. Write a path, or s3://bucket/… or gs://bucket/… with the bucket's plain name.");
         }
     }
 

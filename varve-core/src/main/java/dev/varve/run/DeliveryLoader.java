@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Makes one slice of a source: the rows of the files to read, and those that it keeps of the others. */
@@ -51,18 +52,50 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
 
     /** @param stored the table's rows so far, should a column have to widen */
     Loaded load(SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored) {
+        return assemble(
+                load,
+                load.read().isEmpty() ? Optional.empty() : Optional.of(readLanded(load, settled, stored)),
+                UnaryOperator.identity());
+    }
+
+    /**
+     * For files that were taken from a feed.
+     *
+     * @param narrow has the last word on which rows and rejects are kept
+     */
+    Loaded load(
+            SourcePlan.Load load, SortedMap<String, Path> files, JsonNode settled, UnaryOperator<Gate.Passed> narrow) {
+        return assemble(
+                load,
+                Optional.of(read(
+                        load,
+                        files,
+                        settled,
+                        () -> Optional.of(table())
+                                .filter(table -> !table.files().isEmpty())
+                                .map(table -> bench.scan(table, table.files())))),
+                narrow);
+    }
+
+    private TableSnapshot table() {
+        return workspace.lake().snapshot(source.name());
+    }
+
+    private Loaded assemble(SourcePlan.Load load, Optional<Ingested> ingested, UnaryOperator<Gate.Passed> narrow) {
         Slice slice = load.slice();
-        TableSnapshot table = workspace.lake().snapshot(source.name());
-        Optional<Ingested> ingested =
-                load.read().isEmpty() ? Optional.empty() : Optional.of(read(load, settled, stored, table));
-        Optional<Gate.Passed> passed =
-                ingested.map(rows -> new Gate(bench, source.rules(), slice, workspace.zone()).expect(rows.rows()));
+        TableSnapshot table = table();
+        Optional<Gate.Passed> passed = ingested.map(read -> {
+            Gate.Passed gated = new Gate(bench, source.rules(), slice, workspace.zone()).expect(read.rows());
+            return narrow.apply(new Gate.Passed(
+                    gated.rows(),
+                    Stream.concat(read.rejects().stream(), gated.rejects().stream())
+                            .toList(),
+                    gated.unmet()));
+        });
         List<WrittenRows> rows =
                 new ArrayList<>(passed.map(Gate.Passed::rows).stream().toList());
-        List<WrittenRows> rejects = new ArrayList<>(Stream.concat(
-                        ingested.stream().flatMap(read -> read.rejects().stream()),
-                        passed.stream().flatMap(gated -> gated.rejects().stream()))
-                .toList());
+        List<WrittenRows> rejects =
+                new ArrayList<>(passed.map(Gate.Passed::rejects).orElse(List.of()));
         List<LoadedFile> files = Stream.concat(
                         keptReceipts(table, load).stream(), receipts(load.read(), rows, rejects).stream())
                 .sorted(Comparator.comparing(LoadedFile::path))
@@ -94,8 +127,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                 ingested);
     }
 
-    private Ingested read(
-            SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored, TableSnapshot table) {
+    private Ingested readLanded(SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored) {
         Lister lister = workspace.lister();
 
         Runnable requireSettled = () -> load.read().stream()
@@ -106,15 +138,25 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                 });
         Ingested ingested;
         try (Holdings holdings = new Holdings()) {
-            SortedMap<String, Path> files = lister.hold(load.read(), holdings);
-            ingested = new DeliveryReader(bench.embedded(), bench.scratch(), workspace.zone())
-                    .read(new Delivery(source, load.slice(), files, settled, stored, kept(table, load)));
+            ingested = read(load, lister.hold(load.read(), holdings), settled, stored);
         } catch (Failure e) {
             requireSettled.run();
             throw e;
         }
         requireSettled.run();
-        return Erasures.of(table, source).filter(bench, ingested);
+        return ingested;
+    }
+
+    private Ingested read(
+            SourcePlan.Load load,
+            SortedMap<String, Path> files,
+            JsonNode settled,
+            Supplier<Optional<Relation>> stored) {
+        return Erasures.of(table(), source)
+                .filter(
+                        bench,
+                        new DeliveryReader(bench.embedded(), bench.scratch(), workspace.zone())
+                                .read(new Delivery(source, load.slice(), files, settled, stored, kept(table(), load))));
     }
 
     /** The stored rows of the files that stay. */

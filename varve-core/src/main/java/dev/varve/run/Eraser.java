@@ -45,9 +45,11 @@ public final class Eraser {
      * @param rows those that the source has now
      * @param tables whose history goes
      * @param landingFiles which still hold the rows, and are not Varve's to change
+     * @param published the copies in a warehouse, which hold the rows until the next publish
      * @param tags which no longer reach those tables
      */
-    public record Result(long rows, List<TableName> tables, List<String> landingFiles, List<String> tags) {}
+    public record Result(
+            long rows, List<TableName> tables, List<String> landingFiles, List<String> published, List<String> tags) {}
 
     private final Workspace workspace;
     private final Source source;
@@ -203,7 +205,13 @@ public final class Eraser {
         return new Result(
                 rows,
                 List.copyOf(affected),
-                files.stream().filter(workspace.lister()::exists).toList(),
+                source.feed().isPresent()
+                        ? files.stream()
+                                .limit(1)
+                                .map(any -> source.feed().get().toString())
+                                .toList()
+                        : files.stream().filter(workspace.lister()::exists).toList(),
+                Publisher.copiesOf(affected, workspace),
                 tags);
     }
 }

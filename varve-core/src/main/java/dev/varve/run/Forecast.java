@@ -76,7 +76,12 @@ public final class Forecast {
                 definition.name(), slice -> definition instanceof Source || scope.covers(slice, workspace.zone()));
         try {
             if (definition instanceof Source source) {
-                foresee(source, planning.plan(source, scope));
+                source.feed()
+                        .ifPresentOrElse(
+                                feed -> journal.warn(
+                                        "%s: what %s has that is new shows only in a run, and so does what that makes stale."
+                                                .formatted(source.name(), feed)),
+                                () -> foresee(source, planning.plan(source, scope)));
             }
             if (definition instanceof Model model) {
                 foresee(Blueprint.of(workspace.project(), model), scope);

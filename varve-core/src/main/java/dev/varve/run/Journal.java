@@ -65,12 +65,12 @@ public final class Journal {
         add(new Entry(outcome, table, slice, text, Optional.empty()));
     }
 
-    /** An scd2's slices are reported as one, for which the first failure speaks. */
+    /** An scd2's slices, or a feed's batches, are reported as one, for which the first failure speaks. */
     synchronized void add(Entry entry) {
         entries.merge(
                 new Key(entry.table, entry.slice, entry.outcome),
                 entry,
-                (first, later) -> entry.outcome == Outcome.BUILT ? later : first);
+                (first, later) -> entry.outcome == Outcome.BUILT || entry.outcome == Outcome.LOADED ? later : first);
     }
 
     synchronized void tally(TableName table, Slice slice, Map<Expectation, Long> unmet) {

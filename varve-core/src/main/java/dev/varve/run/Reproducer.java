@@ -89,6 +89,11 @@ public record Reproducer(Workspace workspace) {
                     receipt.slice().in(table.name())
                             + " was loaded under other settings than the project has now. Reproduce a model that read it instead.");
         }
+        source.feed().ifPresent(feed -> {
+            throw new Failure(
+                    "%s was taken from %s, which cannot be read again as it was. Reproduce a model that read it instead."
+                            .formatted(table.name(), feed));
+        });
         List<LandedFile> files = receipt.files().stream()
                 .map(loaded -> {
                     LandedFile now = workspace.lister().landed(loaded.path());

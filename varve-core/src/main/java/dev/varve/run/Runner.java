@@ -6,6 +6,7 @@ import dev.varve.plan.ModelPlan;
 import dev.varve.plan.Scope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Definition;
+import dev.varve.project.Feed;
 import dev.varve.project.Model;
 import dev.varve.project.Mount;
 import dev.varve.project.Project;
@@ -127,12 +128,20 @@ public final class Runner {
     }
 
     private void planAndDo(Definition definition, Scope scope) {
+        Optional<Feed> feed = definition instanceof Source source ? source.feed() : Optional.empty();
+        if (feed.isPresent()
+                && !run.workspace().services().isDue((Source) definition, feed.get())
+                && scope.effort() == Scope.Effort.WATCH) {
+            return;
+        }
         run.obstacles()
                 .clear(
                         definition.name(),
                         slice -> definition instanceof Source
                                 || scope.covers(slice, run.workspace().zone()));
-        if (definition instanceof Source source) {
+        if (definition instanceof Source source && feed.isPresent()) {
+            new FeedRun(run, source, feed.get(), scope).run();
+        } else if (definition instanceof Source source) {
             SourcePlan plan = planning.plan(source, scope);
             heed(plan.warnings(), plan.refusal(), run.journal());
             new SourceRun(run, source, plan).run();

@@ -4,8 +4,11 @@ import dev.varve.engine.Engine;
 import dev.varve.engine.EngineProvider;
 import dev.varve.engine.duckdb.Confinement;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.project.Feed;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
+import dev.varve.project.Source;
+import dev.varve.project.Target;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
 import dev.varve.storage.Store;
@@ -13,11 +16,13 @@ import dev.varve.table.KnownTables;
 import dev.varve.value.QueryOutline;
 import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
+import dev.varve.value.TableName;
 import dev.varve.value.Variables;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
@@ -30,6 +35,7 @@ public final class Services implements AutoCloseable {
     private final DuckDbEngine embedded;
     private final KnownTables known = new KnownTables();
     private final Map<String, Store> stores = new ConcurrentHashMap<>();
+    private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
     private Optional<Cluster> cluster = Optional.empty();
 
     private record Cluster(Map<String, String> settings, Engine engine) {}
@@ -73,6 +79,15 @@ public final class Services implements AutoCloseable {
         return Parts.find("spark", EngineProvider.class, any -> true);
     }
 
+    Warehouse warehouse(Target target) {
+        return Parts.find("gcp", Warehouse.Provider.class, any -> true).open(target, environment);
+    }
+
+    /** Whether a source's feed has not yet been asked in this period of its {@code poll}. From now on, it has. */
+    boolean isDue(Source source, Feed feed) {
+        return !Objects.equals(polled.put(source.name(), Watcher.period(feed)), Watcher.period(feed));
+    }
+
     KnownTables known() {
         return known;
     }
@@ -91,7 +106,7 @@ public final class Services implements AutoCloseable {
                 .map(address -> stores.computeIfAbsent(
                         address.group(1),
                         scheme -> Parts.find(
-                                        scheme,
+                                        scheme.equals("gs") ? "gcp" : scheme,
                                         Store.Provider.class,
                                         provider -> provider.scheme().equals(scheme))
                                 .open(environment)));

@@ -104,7 +104,11 @@ public final class Verifier {
         }
     }
 
+    /** What came from a feed cannot be read again. */
     private List<Check> checks(Source source) {
+        if (source.feed().isPresent()) {
+            return List.of();
+        }
         TableSnapshot table = workspace.lake().snapshot(source.name());
         SourcePlan plan = planning.plan(source, forced);
         Runner.heed(List.of(), plan.refusal(), new Journal());

@@ -12,6 +12,7 @@ import dev.varve.maintain.Workbench;
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
 import dev.varve.project.Mount;
+import dev.varve.project.Place;
 import dev.varve.project.Project;
 import dev.varve.storage.Inbox;
 import dev.varve.storage.LocalInbox;
@@ -146,6 +147,16 @@ public record Workspace(Project project, Storage storage, Lake lake, Services se
             throw new Failure(table + " has not been written yet. See varve status, or use varve run.");
         }
         throw new Mistake("There is no table " + table + "." + Words.suggest(table, tables()));
+    }
+
+    /** Refuses a setting that names a view, or a table that neither exists nor will. */
+    public void requireStorable(TableName table, Place place) {
+        if (project.definitions().get(table) instanceof Model model && model.isView()) {
+            throw place.mistake(table + " is a view, and has no rows of its own. Store it, with kind: table.");
+        }
+        if (project.writerOf(table).isEmpty() && !lake.snapshot(table).exists()) {
+            throw place.mistake("there is no table " + table + "." + Words.suggest(table, tables()));
+        }
     }
 
     /** Refuses a project that reads what it may not, or would write over what is not its own. */

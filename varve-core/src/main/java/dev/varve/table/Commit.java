@@ -161,6 +161,13 @@ public final class Commit {
         return this;
     }
 
+    /** Says how far a feed has been read. */
+    public Commit advance(JsonNode position) {
+        domains.put(
+                Domains.POSITION, Domains.envelope().set("position", position).toString());
+        return this;
+    }
+
     public Commit recordErasures(JsonNode erasures) {
         domains.put(Domains.ERASURES, Domains.envelope().set("erased", erasures).toString());
         return this;

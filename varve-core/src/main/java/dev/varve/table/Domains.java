@@ -25,6 +25,7 @@ final class Domains {
     static final String GENERATION = "varve.generation";
     static final String COLUMNS = "varve.columns";
 
+    static final String POSITION = "varve.position";
     static final String ERASURES = "varve.erasures";
 
     static final String ANCESTORS = "varve.ancestors";

@@ -169,6 +169,11 @@ public final class TableSnapshot {
                 .orElse(List.of());
     }
 
+    /** How far a source's feed has been read. */
+    public Optional<JsonNode> position() {
+        return domain(Domains.POSITION).map(json -> json.path("position"));
+    }
+
     /** What has been erased from a source. */
     public Optional<JsonNode> erasures() {
         return domain(Domains.ERASURES).map(json -> json.path("erased"));

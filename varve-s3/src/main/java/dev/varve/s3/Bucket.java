@@ -1,5 +1,6 @@
 package dev.varve.s3;
 
+import dev.varve.storage.Address;
 import dev.varve.value.Failure;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ record Bucket(S3Client client, String endpoint, String name) {
     }
 
     Address address(String key) {
-        return new Address(name, key);
+        return new Address("s3", name, key);
     }
 
     /** Every page of a listing. */

@@ -1,5 +1,6 @@
 package dev.varve.s3;
 
+import dev.varve.storage.FileCache;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.Location;

@@ -1,5 +1,6 @@
 package dev.varve.s3;
 
+import dev.varve.storage.FileCache;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.value.Digest;

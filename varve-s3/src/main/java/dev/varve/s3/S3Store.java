@@ -1,5 +1,8 @@
 package dev.varve.s3;
 
+import dev.varve.storage.Address;
+import dev.varve.storage.BucketInbox;
+import dev.varve.storage.FileCache;
 import dev.varve.storage.Inbox;
 import dev.varve.storage.Storage;
 import dev.varve.storage.Store;
@@ -32,7 +35,7 @@ public final class S3Store implements Store {
     private final S3Client client;
     private final String endpoint;
     private final FileCache cache;
-    private final S3Inbox inbox;
+    private final BucketInbox inbox;
     private final Duration term;
 
     public static final class Plugin implements Store.Provider {
@@ -53,7 +56,7 @@ public final class S3Store implements Store {
                 variables.first("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL").orElse("");
         this.cache = FileCache.of(variables);
         this.client = connect(variables, endpoint);
-        this.inbox = new S3Inbox(this::bucket, cache);
+        this.inbox = new BucketInbox(new S3Objects(this::bucket), cache);
     }
 
     /** What the variables do not say is left to the SDK, which also looks at profiles and at the machine's role. */

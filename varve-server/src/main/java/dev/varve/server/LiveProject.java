@@ -2,7 +2,6 @@ package dev.varve.server;
 
 import dev.varve.Internals;
 import dev.varve.Varve;
-import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Serving;
 import dev.varve.project.Share;
@@ -83,17 +82,7 @@ public final class LiveProject implements AutoCloseable {
     }
 
     private void check(Share share, Workspace workspace) {
-        for (TableName table : share.tables()) {
-            if (workspace.project().definitions().get(table) instanceof Model model && model.isView()) {
-                throw share.place()
-                        .mistake(table + " is a view, and has no files to share. Store it, with kind: table.");
-            }
-            if (workspace.project().writerOf(table).isEmpty()
-                    && !workspace.lake().snapshot(table).exists()) {
-                throw share.place()
-                        .mistake("there is no table " + table + "." + Words.suggest(table, workspace.tables()));
-            }
-        }
+        share.tables().forEach(table -> workspace.requireStorable(table, share.place()));
         if (share.tokens().containsValue(ownersToken)) {
             throw share.place()
                     .mistake("a recipient has VARVE_TOKEN, which opens everything. Give it a token of its own.");

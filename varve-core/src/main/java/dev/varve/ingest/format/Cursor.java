@@ -2,6 +2,10 @@ package dev.varve.ingest.format;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Things that are read from a file, one after the other. */
@@ -14,6 +18,21 @@ public interface Cursor<T> extends Closeable {
     interface Step<T> {
         @Nullable
         T next() throws IOException;
+    }
+
+    /** All that each thing of another cursor stands for. */
+    static <S, T> Cursor<T> flat(Cursor<S> source, Function<S, List<T>> expand) {
+        Deque<T> ready = new ArrayDeque<>();
+        return of(source, () -> {
+            while (ready.isEmpty()) {
+                S next = source.next();
+                if (next == null) {
+                    return null;
+                }
+                ready.addAll(expand.apply(next));
+            }
+            return ready.poll();
+        });
     }
 
     static <T> Cursor<T> of(Closeable resource, Step<T> step) {

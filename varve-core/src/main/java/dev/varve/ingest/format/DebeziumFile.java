@@ -1,20 +1,11 @@
 package dev.varve.ingest.format;
 
-import dev.varve.value.ColumnNames;
 import java.io.IOException;
-import java.time.DateTimeException;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** Debezium's change events as JSON, with or without Kafka Connect's schema envelope. */
+/** A file of Debezium's change events. What holds no row is not counted. */
 record DebeziumFile(JsonFile json, List<String> key) implements RowFile {
-    private static final Map<String, String> OPERATIONS = Map.of("c", "I", "r", "I", "u", "U", "d", "D");
-
     @Override
     public List<String> warnings() {
         return json.warnings();
@@ -22,94 +13,12 @@ record DebeziumFile(JsonFile json, List<String> key) implements RowFile {
 
     @Override
     public Cursor<FileRow> rows() throws IOException {
-        Cursor<JsonFile.Value> values = json.values();
+        DebeziumEvents events = new DebeziumEvents(key);
         AtomicLong count = new AtomicLong();
-        Deque<FileRow> ready = new ArrayDeque<>();
-        return Cursor.of(values, () -> {
-            while (ready.isEmpty()) {
-                JsonFile.Value value = values.next();
-                if (value == null) {
-                    return null;
-                }
-                ready.addAll(changes(value, count.get() + 1));
-                count.addAndGet(ready.isEmpty() ? 0 : 1);
-            }
-            return ready.poll();
+        return Cursor.flat(json.values(), value -> {
+            List<FileRow> changes = events.changes(value, count.get() + 1);
+            count.addAndGet(changes.isEmpty() ? 0 : 1);
+            return changes;
         });
-    }
-
-    private List<FileRow> changes(JsonFile.Value value, long number) {
-        Function<String, List<FileRow>> bad =
-                problem -> List.of(FileRow.bad(number, value.line(), problem, value.raw()));
-        if (value.problem() != null) {
-            return bad.apply(value.problem());
-        }
-        boolean enveloped = value.cell() instanceof Cell.Fields fields
-                && fields.names().contains("payload")
-                && !fields.names().contains("op");
-        Cell payload = enveloped ? ConnectTypes.field(value.cell(), "payload") : value.cell();
-        if (payload == null || carriesNoRow(payload)) {
-            return List.of();
-        }
-        String op = Cell.textOf(ConnectTypes.field(payload, "op"));
-        String operation = OPERATIONS.get(op);
-        if (operation == null) {
-            return bad.apply(
-                    op.equals("t")
-                            ? "it truncates the table, which no change to a key can express. Take a new snapshot into a new source."
-                            : "it is not a Debezium change event: it has no op of c, r, u or d.");
-        }
-        Cell schema = enveloped ? ConnectTypes.field(value.cell(), "schema") : null;
-        try {
-            Cell.Fields before = image(payload, schema, "before");
-            Cell.Fields row = op.equals("d") ? before : image(payload, schema, "after");
-            if (row == null) {
-                return bad.apply("it has no row under %s, so its key is unknown. Check the table's replica identity."
-                        .formatted(op.equals("d") ? "before" : "after"));
-            }
-            FileRow change = new FileRow(number, value.line(), row.names(), row.values(), operation, null, value.raw());
-            // Debezium splits a changed primary key into two events itself. The source's key may be another.
-            boolean moved = before != null
-                    && !keyOf(before).contains("")
-                    && !keyOf(before).equals(keyOf(row));
-            return before != null && moved
-                    ? List.of(
-                            new FileRow(number, value.line(), before.names(), before.values(), "D", null, value.raw()),
-                            change)
-                    : List.of(change);
-        } catch (IllegalArgumentException | ArithmeticException | DateTimeException | IOException e) {
-            return bad.apply("a value does not fit the event's own schema: " + e.getMessage() + ".");
-        }
-    }
-
-    /** Heartbeats, transaction marks, schema changes and logical messages. */
-    private static boolean carriesNoRow(Cell payload) {
-        if (!(payload instanceof Cell.Fields event)) {
-            return false;
-        }
-        return Cell.textOf(event.get("op")).equals("m")
-                || (event.get("op") == null
-                        && (event.names().equals(List.of("ts_ms"))
-                                || event.names().contains("ddl")
-                                || event.names().containsAll(List.of("status", "event_count"))));
-    }
-
-    private static Cell.@Nullable Fields image(Cell payload, @Nullable Cell schema, String side) throws IOException {
-        Cell image = ConnectTypes.field(payload, side);
-        // MongoDB's documents come as JSON text.
-        Cell row = image instanceof Cell.Text text
-                ? JsonFile.parse(text.text())
-                : ConnectTypes.decode(image, ConnectTypes.fieldSchema(schema, side));
-        return row instanceof Cell.Fields fields ? fields : null;
-    }
-
-    private List<String> keyOf(Cell.Fields row) {
-        return key.stream()
-                .map(column -> row.names().stream()
-                        .filter(name -> ColumnNames.fold(name).equals(ColumnNames.fold(column)))
-                        .findFirst()
-                        .map(name -> Cell.textOf(row.get(name)))
-                        .orElse(""))
-                .toList();
     }
 }

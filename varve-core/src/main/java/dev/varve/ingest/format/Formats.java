@@ -1,6 +1,7 @@
 package dev.varve.ingest.format;
 
 import dev.varve.engine.Session;
+import dev.varve.project.Feed;
 import dev.varve.project.Intake;
 import dev.varve.project.Source;
 import dev.varve.value.Slice;
@@ -72,6 +73,12 @@ public final class Formats {
     public static RowFile open(Request request, Session session) throws IOException {
         if (Files.size(request.file()) == 0) {
             throw new IOException("it has no bytes. Deliver it again, or add it to exclude");
+        }
+        if (request.source()
+                .feed()
+                .filter(feed -> feed.kind() == Feed.Kind.KAFKA)
+                .isPresent()) {
+            return new TopicFile(request.file(), request.source());
         }
         Optional<Intake.Format> named = byName(request.name());
         Intake.Format format = request.intake()

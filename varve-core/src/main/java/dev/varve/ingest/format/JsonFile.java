@@ -32,7 +32,13 @@ record JsonFile(TextFile text) implements RowFile {
             .build();
 
     /** A value at the top of the file, or a line that is not JSON. */
-    record Value(long line, @Nullable Cell cell, @Nullable String problem, Supplier<String> raw) {}
+    record Value(long line, @Nullable Cell cell, @Nullable String problem, Supplier<String> raw) {
+        FileRow row(long number, @Nullable String operation) {
+            return cell instanceof Cell.Fields fields
+                    ? new FileRow(number, line, fields.names(), fields.values(), operation, null, raw)
+                    : FileRow.bad(number, line, requireNonNullElse(problem, "it is not a JSON object."), raw);
+        }
+    }
 
     @Override
     public List<String> warnings() {
@@ -45,17 +51,7 @@ record JsonFile(TextFile text) implements RowFile {
         AtomicLong count = new AtomicLong();
         return Cursor.of(values, () -> {
             Value value = values.next();
-            if (value == null) {
-                return null;
-            }
-            return value.cell instanceof Cell.Fields fields
-                    ? new FileRow(
-                            count.incrementAndGet(), value.line, fields.names(), fields.values(), null, null, value.raw)
-                    : FileRow.bad(
-                            count.incrementAndGet(),
-                            value.line,
-                            requireNonNullElse(value.problem, "it is not a JSON object."),
-                            value.raw);
+            return value == null ? null : value.row(count.incrementAndGet(), null);
         });
     }
 
@@ -118,7 +114,7 @@ record JsonFile(TextFile text) implements RowFile {
     }
 
     static @Nullable Cell parse(String line) throws IOException {
-        try (JsonParser parser = FACTORY.createParser(line.replaceFirst("^\uFEFF", ""))) {
+        try (JsonParser parser = FACTORY.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line)) {
             parser.nextToken();
             Cell cell = cell(parser, 0);
             if (parser.nextToken() != null) {
@@ -182,7 +178,7 @@ record JsonFile(TextFile text) implements RowFile {
                 cause);
     }
 
-    private static String brief(JsonProcessingException cause) {
+    static String brief(JsonProcessingException cause) {
         return cause.getOriginalMessage()
                 .replaceFirst(
                         "(?s)\\s*(\\((for|start marker)|\\n|: enable|: (was expecting|expected a valid value) \\().*",

@@ -1,5 +1,8 @@
 package dev.varve.server.page;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.value.TableName;
@@ -15,15 +18,13 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 
 /** The tables in columns, each to the right of all that it reads. */
 public record Graph(int width, int height, List<Node> nodes, List<String> edges) {
     public static final int NODE_HEIGHT = 52;
     private static final int ROW = 70;
     private static final int LANE = (ROW - NODE_HEIGHT) / 2;
-private static final int GAP = 72;
+    private static final int GAP = 72;
     private static final int MARGIN = 6;
     private static final int PER_LETTER = 8;
     private static final int SHORTEST_NAME = 20;
@@ -32,46 +33,82 @@ private static final int GAP = 72;
 
     /** @param tables each after those that it reads, but for tables that the project does not define */
     static Graph of(List<TableView> tables, Project project) {
-        Function<TableName, Set<TableName>> inputs = name -> project.definitions().get(name) instanceof Model model
-                ? model.references().keySet().stream().map(TableName::owner).collect(toSet()) : Set.of();
+        Function<TableName, Set<TableName>> inputs = name -> project.definitions()
+                                .get(name)
+                        instanceof Model model
+                ? model.references().keySet().stream().map(TableName::owner).collect(toSet())
+                : Set.of();
         Map<TableName, Integer> depths = new HashMap<>();
-        tables.forEach(table -> depths.put(table.name(), inputs.apply(table.name()).stream().mapToInt(input -> depths.getOrDefault(input, 0) + 1).max().orElse(0)));
-        Collection<List<TableView>> columns = tables.stream().filter(table -> table.name().equals(table.name().owner()))
-                .collect(groupingBy(table -> depths.getOrDefault(table.name(), 0), TreeMap::new, Collectors.toList())).values();
+        tables.forEach(table -> depths.put(
+                table.name(),
+                inputs.apply(table.name()).stream()
+                        .mapToInt(input -> depths.getOrDefault(input, 0) + 1)
+                        .max()
+                        .orElse(0)));
+        Collection<List<TableView>> columns = tables.stream()
+                .filter(table -> table.name().equals(table.name().owner()))
+                .collect(groupingBy(table -> depths.getOrDefault(table.name(), 0), TreeMap::new, Collectors.toList()))
+                .values();
         int tallest = columns.stream().mapToInt(List::size).max().orElse(0);
         Map<TableName, Node> nodes = new LinkedHashMap<>();
         int x = MARGIN;
         for (List<TableView> column : columns) {
-            int width = 2 * MARGIN * 2 + PER_LETTER * Math.max(SHORTEST_NAME, column.stream().mapToInt(table -> table.name().toString().length()).max().orElse(0));
+            int width = 2 * MARGIN * 2
+                    + PER_LETTER
+                            * Math.max(
+                                    SHORTEST_NAME,
+                                    column.stream()
+                                            .mapToInt(table ->
+                                                    table.name().toString().length())
+                                            .max()
+                                            .orElse(0));
             int y = MARGIN + (tallest - column.size()) * ROW / 2;
             // Level with its inputs, a table's lines cross few others.
-            for (TableView table : column.stream().sorted(Comparator.comparingDouble(each -> inputs.apply(each.name()).stream().flatMap(input -> Stream.ofNullable(nodes.get(input))).mapToInt(Node::y).average().orElse(0))).toList()) {
+            for (TableView table : column.stream()
+                    .sorted(Comparator.comparingDouble(each -> inputs.apply(each.name()).stream()
+                            .flatMap(input -> Stream.ofNullable(nodes.get(input)))
+                            .mapToInt(Node::y)
+                            .average()
+                            .orElse(0)))
+                    .toList()) {
                 nodes.put(table.name(), new Node(table, x, y, width));
                 y += ROW;
             }
             x += width + GAP;
         }
-        List<String> edges = nodes.values().stream().flatMap(to -> inputs.apply(to.table.name()).stream().sorted().flatMap(input -> Stream.ofNullable(nodes.get(input))).map(from -> curve(from, to, nodes.values()))).toList();
-        return new Graph(Math.max(0, x - GAP + MARGIN), Math.max(0, tallest * ROW - (ROW - NODE_HEIGHT) + 2 * MARGIN), List.copyOf(nodes.values()), edges);
+        List<String> edges = nodes.values().stream()
+                .flatMap(to -> inputs.apply(to.table.name()).stream()
+                        .sorted()
+                        .flatMap(input -> Stream.ofNullable(nodes.get(input)))
+                        .map(from -> curve(from, to, nodes.values())))
+                .toList();
+        return new Graph(
+                Math.max(0, x - GAP + MARGIN),
+                Math.max(0, tallest * ROW - (ROW - NODE_HEIGHT) + 2 * MARGIN),
+                List.copyOf(nodes.values()),
+                edges);
     }
 
     /** A line that passes a column takes the nearest gap between its tables, so that it does not seem to touch one. */
-private static String curve(Node from, Node to, Collection<Node> all) {
- int y = from.y + NODE_HEIGHT / 2;
- StringBuilder path = new StringBuilder("M" + (from.x + from.width) + " " + y);
- for (List<Node> column : all.stream().filter(node -> node.x > from.x && node.x < to.x).collect(groupingBy(Node::x, TreeMap::new, Collectors.toList())).values()) {
-  int level = y;
-  int lane = column.stream().flatMap(node -> Stream.of(node.y - LANE, node.y + NODE_HEIGHT + LANE)).min(Comparator.comparingInt(gap -> Math.abs(gap - level))).orElseThrow();
-  path.append(bend(y, column.get(0).x, lane)).append('h').append(column.get(0).width);
-  y = lane;
- }
- return path + bend(y, to.x, to.y + NODE_HEIGHT / 2);
-}
+    private static String curve(Node from, Node to, Collection<Node> all) {
+        int y = from.y + NODE_HEIGHT / 2;
+        StringBuilder path = new StringBuilder("M" + (from.x + from.width) + " " + y);
+        for (List<Node> column : all.stream()
+                .filter(node -> node.x > from.x && node.x < to.x)
+                .collect(groupingBy(Node::x, TreeMap::new, Collectors.toList()))
+                .values()) {
+            int level = y;
+            int lane = column.stream()
+                    .flatMap(node -> Stream.of(node.y - LANE, node.y + NODE_HEIGHT + LANE))
+                    .min(Comparator.comparingInt(gap -> Math.abs(gap - level)))
+                    .orElseThrow();
+            path.append(bend(y, column.get(0).x, lane)).append('h').append(column.get(0).width);
+            y = lane;
+        }
+        return path + bend(y, to.x, to.y + NODE_HEIGHT / 2);
+    }
 
-private static String bend(int fromY, int x, int y) {
- return String.format(Locale.ROOT, "C%d %d %1$d %d %d %3$d", x - GAP / 2, fromY, y, x);
-}
-        int lane = y1 + (y2 < y1 ? -ROW : ROW) / 2;
-        return String.format(Locale.ROOT, "M%d %dC%d %d %d %d %d %dH%dC%d %d %d %d %d %d", start, y1, start + bend, y1, start + bend, lane, start + GAP, lane, to.x - GAP, to.x - bend, lane, to.x - bend, y2, to.x, y2);
+    private static String bend(int fromY, int x, int y) {
+        return String.format(Locale.ROOT, "C%d %d %1$d %d %d %3$d", x - GAP / 2, fromY, y, x);
     }
 }

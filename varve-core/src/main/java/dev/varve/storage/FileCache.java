@@ -1,8 +1,7 @@
-package dev.varve.s3;
+package dev.varve.storage;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.storage.Scratch;
 import dev.varve.value.Failure;
 import dev.varve.value.Location;
 import dev.varve.value.Variables;
@@ -25,20 +24,20 @@ import java.util.UUID;
  * Local copies of objects that never change, shared by the processes of one user. The least recently used go when it is full. A file
  * in use has a second hard link, so that no process can take it from under a query.
  */
-final class FileCache {
+public final class FileCache {
     private static final long MEGABYTES = 4_096;
     private final Path files;
     private final Path holds;
     private final long limit;
     private long size = -1;
 
-    FileCache(Path folder, long limit) {
+    private FileCache(Path folder, long limit) {
         this.files = folder.resolve("files");
         this.holds = folder.resolve("holds");
         this.limit = limit;
     }
 
-    static FileCache of(Variables variables) {
+    public static FileCache of(Variables variables) {
         Path caches = variables
                 .first("XDG_CACHE_HOME")
                 .map(Path::of)
@@ -49,12 +48,12 @@ final class FileCache {
     }
 
     /** Puts the file at the path that it is given. */
-    interface Source {
+    public interface Source {
         void fetch(Path file) throws IOException;
     }
 
     /** @param name for the copy, of which only the ending matters to a reader */
-    Location.Held hold(String id, String name, Source source) {
+    public Location.Held hold(String id, String name, Source source) {
         Path folder = holds.resolve(ProcessHandle.current().pid() + "-" + UUID.randomUUID());
         try {
             prepare();
@@ -78,7 +77,7 @@ final class FileCache {
         }
     }
 
-    void evict(String id) {
+    public void evict(String id) {
         Scratch.discard(files.resolve(id));
     }
 

@@ -1,0 +1,106 @@
+package dev.varve.project;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.value.Mistake;
+import dev.varve.value.Span;
+import dev.varve.value.Words;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A system that a source takes its rows from, in place of files.
+ *
+ * @param name the topic, or the table
+ * @param settings the client's, which may hold secrets
+ * @param poll how often a watch asks for more
+ */
+public record Feed(
+        Kind kind, String name, Map<String, String> settings, Optional<Model.Watermark> watermark, Span poll) {
+    public static final String URL = "url";
+    private static final Pattern SECRET = Pattern.compile("(?i).*(pass|pwd|secret|token|jaas|key|credential|url).*");
+    /** A value within a URL or a JAAS line. */
+    private static final Pattern PART =
+            Pattern.compile("(?i)(?:pass\\w*|pwd|secret|token|key)\\s*=\\s*\"?([^&;\"]+)|://[^:/@]*:([^@]+)@");
+
+    public enum Kind {
+        KAFKA,
+        JDBC
+    }
+
+    static Optional<Feed> read(Setting source) {
+        Setting kafka = source.get("kafka").allow(List.of("servers", "topic", "config", "poll"));
+        Setting jdbc = source.get("jdbc").allow(List.of(URL, "table", "user", "password", "poll"));
+        Map<String, String> settings = new TreeMap<>();
+        if (!jdbc.isGiven()) {
+            source.get("watermark").refuse("applies to jdbc sources.");
+        }
+        if (kafka.isGiven()) {
+            jdbc.refuse("and kafka exclude each other. Keep one.");
+            kafka.get("config").entries().forEach(entry -> settings.put(entry.name(), entry.text()));
+            settings.put(
+                    "bootstrap.servers",
+                    String.join(
+                            ",",
+                            kafka.get("servers").isGiven()
+                                    ? kafka.get("servers").texts()
+                                    : List.of(kafka.get("servers").text())));
+            return Optional.of(new Feed(
+                    Kind.KAFKA,
+                    kafka.get("topic").as(Feed::topic),
+                    settings,
+                    Optional.empty(),
+                    kafka.get("poll").optional(Span::parse).orElse(new Span(2, "s"))));
+        }
+        if (jdbc.isGiven()) {
+            settings.put(URL, jdbc.get(URL).text());
+            Stream.of("user", "password")
+                    .forEach(key -> jdbc.get(key).optional().ifPresent(value -> settings.put(key, value)));
+            return Optional.of(new Feed(
+                    Kind.JDBC,
+                    jdbc.get("table").text(),
+                    settings,
+                    ModelReader.watermark(source.get("watermark")),
+                    jdbc.get("poll").optional(Span::parse).orElse(new Span(1, "m"))));
+        }
+        return Optional.empty();
+    }
+
+    private static String topic(String name) {
+        if (!name.matches("[\\w.-]{1,249}")) {
+            throw new Mistake(Words.quote(name) + " is not the name of a topic.");
+        }
+        return name;
+    }
+
+    /** Whether each take is all there is, and replaces the delivery of its date. */
+    public boolean isWhole() {
+        return kind == Kind.JDBC && watermark.isEmpty();
+    }
+
+    /** A client's message, without any secret that it may repeat. */
+    public String scrub(String message) {
+        List<String> secrets = settings.entrySet().stream()
+                .filter(setting -> SECRET.matcher(setting.getKey()).matches())
+                .flatMap(setting -> Stream.concat(
+                        Stream.of(setting.getValue()),
+                        PART.matcher(setting.getValue())
+                                .results()
+                                .map(part -> requireNonNullElse(part.group(1), part.group(2)))))
+                .filter(secret -> !secret.isBlank())
+                .sorted(Comparator.comparing(String::length).reversed())
+                .map(Pattern::quote)
+                .toList();
+        return secrets.isEmpty() ? message : message.replaceAll(String.join("|", secrets), "…");
+    }
+
+    @Override
+    public String toString() {
+        return (kind == Kind.KAFKA ? "the topic " : "the database's table ") + name;
+    }
+}

@@ -1,0 +1,237 @@
+package dev.varve.gcp;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.api.client.http.FileContent;
+import com.google.api.client.http.javanet.NetHttpTransport;
+import com.google.api.client.json.gson.GsonFactory;
+import com.google.api.services.bigquery.Bigquery;
+import com.google.api.services.bigquery.model.Job;
+import com.google.api.services.bigquery.model.JobConfiguration;
+import com.google.api.services.bigquery.model.JobConfigurationLoad;
+import com.google.api.services.bigquery.model.JobReference;
+import com.google.api.services.bigquery.model.ParquetOptions;
+import com.google.api.services.bigquery.model.Table;
+import com.google.api.services.bigquery.model.TableFieldSchema;
+import com.google.api.services.bigquery.model.TableReference;
+import com.google.api.services.bigquery.model.TableSchema;
+import com.google.api.services.bigquery.model.TimePartitioning;
+import dev.varve.project.Target;
+import dev.varve.run.Warehouse;
+import dev.varve.value.Digest;
+import dev.varve.value.Failure;
+import dev.varve.value.Grain;
+import dev.varve.value.Relation;
+import dev.varve.value.Schema;
+import dev.varve.value.Slice;
+import dev.varve.value.SystemColumns;
+import dev.varve.value.TableName;
+import dev.varve.value.Variables;
+import dev.varve.value.Words;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** One dataset. A slice is a partition, and a load job replaces it. */
+public final class BigQuery implements Warehouse {
+    private static final int MOST_PARTITIONS = 10_000;
+    private static final int MANY_PARTITIONS = 9_000;
+    private static final String LABEL = "varve";
+    private static final long FIRST_POLL_MILLISECONDS = 200;
+    private static final long LONGEST_POLL_MILLISECONDS = 5_000;
+
+    private final Bigquery client;
+    private final Target target;
+    private final String location;
+
+    public static final class Plugin implements Warehouse.Provider {
+        @Override
+        public Warehouse open(Target target, Map<String, String> environment) {
+            if (target.tables().stream().map(BigQuery::name).distinct().count()
+                    < target.tables().size()) {
+                throw target.place()
+                        .mistake(
+                                "two of these tables would have one name in BigQuery, where _ stands for the dot. Publish them to two datasets.");
+            }
+            return new BigQuery(target, new Variables(environment));
+        }
+    }
+
+    private BigQuery(Target target, Variables variables) {
+        Bigquery.Builder builder = new Bigquery.Builder(
+                        new NetHttpTransport(), GsonFactory.getDefaultInstance(), Google.caller(variables))
+                .setApplicationName("Varve");
+        variables.first("BIGQUERY_EMULATOR_HOST").ifPresent(builder::setRootUrl);
+        this.client = builder.build();
+        this.target = target;
+        // Outside the two multi-regions, a job is found again only by its location.
+        this.location = Google.retrying(
+                "open the dataset " + target.project() + "." + target.dataset(),
+                () -> client.datasets()
+                        .get(target.project(), target.dataset())
+                        .execute()
+                        .getLocation());
+    }
+
+    private static String name(TableName table) {
+        return table.toString().replace('.', '_');
+    }
+
+    private static String partition(TableName table, Slice slice) {
+        return name(table) + (slice.isWhole() ? "" : "$" + slice.toString().replaceAll("\\D", ""));
+    }
+
+    private TableReference reference(String table) {
+        return new TableReference()
+                .setProjectId(target.project())
+                .setDatasetId(target.dataset())
+                .setTableId(table);
+    }
+
+    @Override
+    public String address(TableName table) {
+        return target.project() + "." + target.dataset() + "." + name(table);
+    }
+
+    @Override
+    public Relation loadable(Relation rows) {
+        return BigQueryTypes.loadable(rows);
+    }
+
+    @Override
+    public String prepare(TableName table, Schema schema, Grain grain, int slices, Consumer<String> warnings) {
+        if (slices >= MANY_PARTITIONS) {
+            String near = "%s has %s, and BigQuery allows %s. Bound it with keep, or use a coarser grain."
+                    .formatted(table, Words.count(slices, "slice"), Words.count(MOST_PARTITIONS, "partition"));
+            if (slices > MOST_PARTITIONS) {
+                throw new Failure(near);
+            }
+            warnings.accept(near);
+        }
+        Table wanted = new Table()
+                .setTableReference(reference(name(table)))
+                .setLabels(Map.of(LABEL, "published"))
+                .setSchema(new TableSchema().setFields(BigQueryTypes.fields(schema)))
+                .setTimePartitioning(
+                        grain == Grain.WHOLE
+                                ? null
+                                : new TimePartitioning()
+                                        .setField(SystemColumns.SLICE)
+                                        .setType(grain.name()));
+        return Google.retrying(
+                "prepare " + address(table),
+                () -> String.valueOf(prepare(table, wanted, warnings).getCreationTime()));
+    }
+
+    /** It looks first, so an attempt whose answer was lost does no harm. */
+    private Table prepare(TableName table, Table wanted, Consumer<String> warnings) throws IOException {
+        Optional<Table> found = Google.unless(
+                Google.NOT_FOUND,
+                () -> client.tables()
+                        .get(target.project(), target.dataset(), name(table))
+                        .execute());
+        if (found.isPresent()) {
+            Table stored = found.get();
+            if (!requireNonNullElse(stored.getLabels(), Map.of()).containsKey(LABEL)) {
+                throw new Failure(
+                        "%s is there already, and Varve did not make it. Remove it, or publish to another dataset."
+                                .formatted(address(table)));
+            }
+            List<TableFieldSchema> before = stored.getSchema().getFields();
+            Function<Table, Optional<String>> layout =
+                    each -> Optional.ofNullable(each.getTimePartitioning()).map(TimePartitioning::getType);
+            // A load of a whole table replaces its columns too.
+            Optional<List<TableFieldSchema>> fields = wanted.getTimePartitioning() == null
+                    ? Optional.of(before)
+                    : BigQueryTypes.extended(before, wanted.getSchema().getFields());
+            if (fields.isPresent() && layout.apply(stored).equals(layout.apply(wanted))) {
+                return fields.get().equals(before)
+                        ? stored
+                        : client.tables()
+                                .update(
+                                        target.project(),
+                                        target.dataset(),
+                                        name(table),
+                                        stored.setSchema(new TableSchema().setFields(fields.get())))
+                                .execute();
+            }
+            warnings.accept(
+                    "%s is made anew, since BigQuery cannot change a column's type or a table's partitions. Grants on the table itself are lost."
+                            .formatted(address(table)));
+            client.tables()
+                    .delete(target.project(), target.dataset(), name(table))
+                    .execute();
+        }
+        return client.tables()
+                .insert(target.project(), target.dataset(), wanted)
+                .execute();
+    }
+
+    @Override
+    public void replace(TableName table, Slice slice, Path parquet) {
+        JobConfigurationLoad load = new JobConfigurationLoad()
+                .setDestinationTable(reference(partition(table, slice)))
+                .setSourceFormat("PARQUET")
+                .setWriteDisposition("WRITE_TRUNCATE")
+                .setCreateDisposition("CREATE_NEVER")
+                .setParquetOptions(new ParquetOptions().setEnableListInference(true))
+                .setDecimalTargetTypes(List.of("NUMERIC", "BIGNUMERIC"));
+        AtomicReference<String> id = new AtomicReference<>("varve_" + Digest.fresh());
+        Google.retrying("load " + slice.in(table) + " into " + address(table), () -> {
+            String job = requireNonNull(id.get());
+            // The id is ours, so a job whose answer was lost is refused the second time, and not run twice.
+            Google.unless(
+                    Google.CONFLICT,
+                    () -> client.jobs()
+                            .insert(
+                                    target.project(),
+                                    new Job()
+                                            .setJobReference(new JobReference()
+                                                    .setProjectId(target.project())
+                                                    .setJobId(job)
+                                                    .setLocation(location))
+                                            .setConfiguration(new JobConfiguration().setLoad(load)),
+                                    new FileContent("application/octet-stream", parquet.toFile()))
+                            .execute());
+            var error = await(job).getStatus().getErrorResult();
+            if (error != null) {
+                id.set("varve_" + Digest.fresh());
+                throw new Google.JobFailed(error.getReason(), error.getMessage());
+            }
+            return job;
+        });
+    }
+
+    private Job await(String id) {
+        for (long pause = FIRST_POLL_MILLISECONDS; ; pause = Math.min(LONGEST_POLL_MILLISECONDS, 2 * pause)) {
+            Job job = Google.retrying(
+                    "follow the job " + id,
+                    () -> client.jobs()
+                            .get(target.project(), id)
+                            .setLocation(location)
+                            .execute());
+            if (job.getStatus().getState().equals("DONE")) {
+                return job;
+            }
+            Google.pause(pause);
+        }
+    }
+
+    @Override
+    public void remove(TableName table, Slice slice) {
+        Google.retrying(
+                "remove " + slice.in(table) + " from " + address(table),
+                () -> Google.unless(
+                        Google.NOT_FOUND,
+                        () -> client.tables()
+                                .delete(target.project(), target.dataset(), partition(table, slice))
+                                .executeUnparsed()
+                                .getStatusCode()));
+    }
+}

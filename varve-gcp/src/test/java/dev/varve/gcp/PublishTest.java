@@ -1,0 +1,142 @@
+package dev.varve.gcp;
+
+import static dev.varve.Story.D23;
+import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
+import static dev.varve.Story.D26;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.PublishReport;
+import dev.varve.Story;
+import dev.varve.Upkeep;
+import dev.varve.project.Place;
+import dev.varve.project.Target;
+import dev.varve.run.Warehouse;
+import dev.varve.value.Grain;
+import dev.varve.value.Json;
+import dev.varve.value.Schema;
+import dev.varve.value.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class PublishTest {
+    @AutoClose
+    final BigQueryStandIn service = new BigQueryStandIn();
+
+    @RegisterExtension
+    final Story story =
+            new Story(Map.of("BIGQUERY_EMULATOR_HOST", service.url(), "GOOGLE_OAUTH_ACCESS_TOKEN", StandIn.TOKEN)).hr();
+
+    private PublishReport publish(String tables) {
+        story.set("publish", "{warehouse: {bigquery: {project: acme, dataset: hr}, tables: [" + tables + "]}}")
+                .run();
+        return story.varve().publish(List.of());
+    }
+
+    private List<String> published(String tables) {
+        PublishReport report = publish(tables);
+        assertThat(report.failed()).isEmpty();
+        return report.published().stream().map(PublishReport.Sent::slice).toList();
+    }
+
+    @Test
+    void onlyChangedSlicesAreSentAndDroppedOnesGo() {
+        assertThat(published("silver.staff")).containsExactly(D23, D24, D25);
+        assertThat(BigQueryStandIn.columns(service.tables.get("silver_staff").at("/schema/fields")))
+                .contains("_sources REPEATED RECORD", "_sources.version INTEGER", "_slice DATE");
+        assertThat(published("silver.staff")).isEmpty();
+
+        story.deliver("employees", D23, "id,code", "7,HR");
+        assertThat(published("silver.staff")).containsExactly(D23);
+        assertThat(service.rows.get("silver_staff$20200623")).containsExactly("7 Personnel");
+
+        story.source("departments", "key: code, exclude: ['*25*']");
+        assertThat(publish("silver.staff").removed())
+                .extracting(PublishReport.Sent::slice)
+                .containsExactly(D25);
+        assertThat(service.rows).containsOnlyKeys("silver_staff$20200623", "silver_staff$20200624");
+        assertThat(story.varve()
+                        .upkeep()
+                        .erase("bronze.employees", "id", "7", Upkeep.Mode.CARRY_OUT)
+                        .published())
+                .containsExactly("acme.hr.silver_staff");
+        assertThat(published("silver.staff")).containsExactly(D23);
+        assertThat(service.rows.get("silver_staff$20200623")).isEmpty();
+    }
+
+    @Test
+    void aNewColumnIsAddedAndANewTypeMakesTheTableAnew() {
+        published("bronze.employees");
+        story.deliver("employees", D25, "pay,code,id", "5,HR,1");
+        assertThat(published("bronze.employees")).containsExactly(D25);
+        assertThat(service.rows.get("bronze_employees$20200625")).containsExactly("1 HR 5");
+        story.deliver("employees", D26, "pay,code,id", "5.5,HR,1");
+        PublishReport report = publish("bronze.employees");
+        assertThat(report.published()).hasSize(4);
+        assertThat(report.warnings()).singleElement().asString().contains("made anew");
+    }
+
+    @Test
+    void everyGrainHasItsPartitionsAndAnUnslicedTableGoesWhole() {
+        story.source("clicks", "delivery: events, event_time: ts")
+                .deliver("clicks", D23, "ts", D23 + "T14:30:00Z")
+                .model(
+                        "hours",
+                        "kind: interval; grain: hour",
+                        "select sum(1) as n, map {'a': 1} as m from bronze.clicks")
+                .model("months", "kind: interval; grain: month", "select [1] as l from bronze.clicks")
+                .model("history", "kind: scd2; key: id", "from bronze.employees");
+        published("hours, months, history");
+        assertThat(service.rows)
+                .containsOnlyKeys("hours$2020062314", "months$202006", "history")
+                .containsEntry("hours$2020062314", List.of("1 {\"a\":1}"));
+        assertThat(service.rows.get("history")).hasSize(4);
+    }
+
+    @Test
+    void whatPassesIsTriedAgainAndWhatDoesNotIsResumed() {
+        service.refuse("POST .*/tables", new StandIn.Rejection(403, "rateLimitExceeded", "Exceeded rate limits"));
+        service.answersToLose = 1;
+        service.jobErrors.addAll(List.of("backendError", "quotaExceeded"));
+        PublishReport first = publish("silver.staff");
+        assertThat(first.failed()).singleElement().asString().contains("quotaExceeded", "goes on from here");
+        assertThat(published("silver.staff"))
+                .containsExactly(first.failed().get(0).slice());
+        assertThat(service.loads).isEqualTo(3);
+
+        service.tables.clear();
+        assertThat(published("silver.staff")).hasSize(3);
+    }
+
+    @Test
+    void someoneElsesTableIsLeftAloneAndTheLimitIsToldBeforeItIsMet() {
+        service.tables.put("silver_staff", Json.object());
+        assertThat(publish("silver.staff").failed()).singleElement().asString().contains("Varve did not make it");
+        assertThatThrownBy(() -> publish("silver.stuff")).hasMessageContaining("Did you mean silver.staff");
+
+        Target target = new Target("w", new Place("varve.yaml", 1), "acme", "hr", List.of());
+        Function<String, Warehouse> open = token -> new BigQuery.Plugin()
+                .open(target, Map.of("BIGQUERY_EMULATOR_HOST", service.url(), "GOOGLE_OAUTH_ACCESS_TOKEN", token));
+        List<String> warnings = new ArrayList<>();
+        IntFunction<String> prepare = slices -> open.apply(StandIn.TOKEN)
+                .prepare(
+                        TableName.parse("t"),
+                        Schema.of(Grain.DAY.column().orElseThrow()),
+                        Grain.DAY,
+                        slices,
+                        warnings::add);
+        assertThat(prepare.apply(9_000)).isNotEmpty();
+        assertThat(warnings).singleElement().asString().contains("10,000 partitions");
+        assertThatThrownBy(() -> prepare.apply(10_001)).hasMessageContaining("10,001 slices");
+        assertThatThrownBy(() -> open.apply("mistaken"))
+                .hasMessageContaining("Cannot open the dataset")
+                .hasMessageNotContaining("mistaken");
+    }
+}

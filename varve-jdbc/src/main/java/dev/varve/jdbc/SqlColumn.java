@@ -1,0 +1,172 @@
+package dev.varve.jdbc;
+
+import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
+import dev.varve.value.Failure;
+import dev.varve.value.Scalar;
+import java.math.BigDecimal;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.Year;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a result: reads its values as text without loss, and says which type holds them. What has no counterpart stays the database's own text. */
+final class SqlColumn {
+    /** For a number without a stated precision: room for most, so that its type seldom has to widen. */
+    private static final int USUAL_SCALE = 9;
+
+    private static final int MOST = ColumnType.Decimal.MAX_PRECISION;
+    private static final Map<String, ColumnType> ELEMENTS = Map.of(
+            "_int2",
+            Scalar.LONG,
+            "_int4",
+            Scalar.LONG,
+            "_int8",
+            Scalar.LONG,
+            "_bool",
+            Scalar.BOOLEAN,
+            "_float8",
+            Scalar.DOUBLE,
+            "_text",
+            Scalar.STRING,
+            "_varchar",
+            Scalar.STRING,
+            "_uuid",
+            Scalar.STRING);
+
+    private final String name;
+    private final ColumnType type;
+    private final boolean open;
+    private int whole;
+    private int scale;
+
+    private SqlColumn(ResultSetMetaData columns, int number) throws SQLException {
+        this.name = columns.getColumnLabel(number);
+        int precision = columns.getPrecision(number);
+        this.open = precision < 1
+                || precision > MOST
+                || columns.getScale(number) < 0
+                || columns.getScale(number) > precision;
+        String own = columns.getColumnTypeName(number).toLowerCase(Locale.ROOT);
+        this.type = switch (columns.getColumnType(number)) {
+            case Types.BOOLEAN -> Scalar.BOOLEAN;
+            case Types.BIT -> precision <= 1 ? Scalar.BOOLEAN : Scalar.STRING;
+            case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Scalar.LONG;
+            case Types.BIGINT -> own.contains("unsigned") ? new ColumnType.Decimal(20, 0) : Scalar.LONG;
+            case Types.REAL, Types.FLOAT, Types.DOUBLE -> own.equals("money") ? Scalar.STRING : Scalar.DOUBLE;
+            case Types.NUMERIC, Types.DECIMAL ->
+                open
+                        ? new ColumnType.Decimal(MOST, USUAL_SCALE)
+                        : new ColumnType.Decimal(precision, columns.getScale(number));
+            case Types.DATE -> Scalar.DATE;
+            case Types.TIMESTAMP -> own.equals("timestamptz") ? Scalar.TIMESTAMP : Scalar.TIMESTAMP_NTZ;
+            case Types.TIMESTAMP_WITH_TIMEZONE -> Scalar.TIMESTAMP;
+            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Scalar.BINARY;
+            case Types.ARRAY ->
+                Optional.ofNullable(ELEMENTS.get(own))
+                        .<ColumnType>map(ColumnType.Array::new)
+                        .orElse(Scalar.STRING);
+            default -> Scalar.STRING;
+        };
+    }
+
+    static List<SqlColumn> of(ResultSetMetaData columns) throws SQLException {
+        List<SqlColumn> all = new ArrayList<>();
+        for (int number = 1; number <= columns.getColumnCount(); number++) {
+            all.add(new SqlColumn(columns, number));
+        }
+        return all;
+    }
+
+    /** By the values so far. A column with one that its type cannot hold is text, and intake judges each row. */
+    Column column() {
+        if (whole + scale > MOST) {
+            return new Column(name, Scalar.STRING);
+        }
+        return new Column(
+                name,
+                open && type instanceof ColumnType.Decimal
+                        ? new ColumnType.Decimal(MOST, Math.max(scale, Math.min(USUAL_SCALE, MOST - whole)))
+                        : type);
+    }
+
+    @Nullable
+    Object read(ResultSet row, int number) throws SQLException {
+        if (type instanceof ColumnType.Array) {
+            Array array = row.getArray(number);
+            return array == null
+                    ? null
+                    : Stream.of((Object[]) array.getArray()).map(this::element).toList();
+        }
+        if (type instanceof ColumnType.Decimal) {
+            return decimal(row.getString(number));
+        }
+        Object value = switch ((Scalar) type) {
+            case BOOLEAN -> row.getBoolean(number);
+            case LONG -> row.getLong(number);
+            case DATE -> row.getObject(number, LocalDate.class);
+            case TIMESTAMP -> row.getObject(number, OffsetDateTime.class);
+            case TIMESTAMP_NTZ -> row.getObject(number, LocalDateTime.class);
+            case BINARY -> row.getBytes(number);
+            default -> row.getString(number);
+        };
+        return value == null || row.wasNull()
+                ? null
+                : value instanceof TemporalAccessor time
+                        ? time(time)
+                        : value instanceof byte[] bytes
+                                ? HexFormat.of().withPrefix("\\x").formatHex(bytes)
+                                : value.toString();
+    }
+
+    private @Nullable String element(@Nullable Object value) {
+        if (value instanceof Object[]) {
+            throw new Failure(name + " holds an array of several dimensions. Read a view in which it is cast to text.");
+        }
+        return value == null ? null : value.toString();
+    }
+
+    private @Nullable String decimal(@Nullable String text) {
+        if (text == null || !text.matches("[-+]?[\\d.].*")) {
+            whole = text == null ? whole : MOST + 1;
+            return text;
+        }
+        BigDecimal number = new BigDecimal(text).stripTrailingZeros();
+        whole = Math.max(whole, number.precision() - number.scale());
+        scale = Math.max(scale, number.scale());
+        return number.toPlainString();
+    }
+
+    private String time(TemporalAccessor time) {
+        int year = time.get(ChronoField.YEAR);
+        if (year < 1
+                || year > 9999
+                || (time.isSupported(ChronoField.NANO_OF_SECOND) && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0)) {
+            whole = MOST + 1;
+        }
+        if (Math.abs(year) == Year.MAX_VALUE) {
+            return year < 0 ? "-infinity" : "infinity";
+        }
+        return time instanceof OffsetDateTime instant
+                ? instant.toInstant().toString()
+                : time instanceof LocalDateTime local
+                        ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local)
+                        : time.toString();
+    }
+}

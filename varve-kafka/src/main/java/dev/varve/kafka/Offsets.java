@@ -1,0 +1,92 @@
+package dev.varve.kafka;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.ingest.Tap;
+import dev.varve.value.Failure;
+import dev.varve.value.Json;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.TopicPartition;
+
+/** Where each partition is to be read from, and up to. Its JSON is a stored format: by topic, the topic's id and each partition's next offset. */
+final class Offsets {
+    private final ObjectNode position;
+    private final ObjectNode next;
+    private final Map<TopicPartition, Long> ends;
+    private JsonNode given;
+
+    Offsets(Tap.Request request, String topicId, Map<TopicPartition, Long> beginnings, Map<TopicPartition, Long> ends) {
+        this.ends = ends;
+        this.given = request.position();
+        this.position = given.isObject() ? given.deepCopy() : Json.object();
+        JsonNode stored = given.path(request.feed().name());
+        boolean resumes = stored.path("id").asText().equals(topicId);
+        if (!resumes && !stored.isMissingNode()) {
+            gap(request, "it has been deleted and made again, so the stored offsets do not apply");
+        }
+        this.next = position.putObject(request.feed().name()).put("id", topicId).putObject("next");
+        beginnings.forEach((partition, first) -> {
+            // A partition that is new to a known topic must still have its first record.
+            long wanted = resumes ? stored.path("next").path(name(partition)).asLong(0) : first;
+            if (wanted < first) {
+                gap(
+                        request,
+                        "the broker no longer has the offsets %d to %d of partition %d, which were never loaded"
+                                .formatted(wanted, first - 1, partition.partition()));
+            } else if (wanted > end(partition)) {
+                gap(
+                        request,
+                        "partition %d now ends at offset %d, and was read up to %d, so the broker has lost records"
+                                .formatted(partition.partition(), end(partition), wanted));
+            }
+            next.put(name(partition), Math.min(Math.max(wanted, first), end(partition)));
+        });
+    }
+
+    private static void gap(Tap.Request request, String what) {
+        if (request.resume() == Tap.Resume.STRICTLY) {
+            throw new Failure(
+                    what
+                            + ". Nothing was loaded. To accept that and go on with what is there, run this source with --force.");
+        }
+        request.warnings().accept(what + ". It goes on with what is there.");
+    }
+
+    private static String name(TopicPartition partition) {
+        return String.valueOf(partition.partition());
+    }
+
+    long next(TopicPartition partition) {
+        return next.path(name(partition)).asLong();
+    }
+
+    long end(TopicPartition partition) {
+        return requireNonNull(ends.get(partition));
+    }
+
+    Set<TopicPartition> done() {
+        return ends.keySet().stream()
+                .filter(partition -> next(partition) >= end(partition))
+                .collect(toSet());
+    }
+
+    /** Whether that was further. */
+    boolean advance(TopicPartition partition, long offset) {
+        long before = next(partition);
+        next.put(name(partition), Math.min(offset, end(partition)));
+        return next(partition) > before;
+    }
+
+    /** The position, if it has moved since it was stored or last given. */
+    Optional<JsonNode> news() {
+        JsonNode now = Json.parse(position.toString());
+        boolean moved = !now.equals(given);
+        given = now;
+        return Optional.of(now).filter(any -> moved);
+    }
+}

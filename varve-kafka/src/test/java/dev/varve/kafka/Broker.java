@@ -1,0 +1,95 @@
+package dev.varve.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.Servers;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** One KRaft broker for all tests, with a plain listener and one that asks for a password. */
+final class Broker {
+    static final String PASSWORD = "loopback-secret";
+    private static final int PORT = Servers.freePort();
+    static final String PLAIN = "127.0.0.1:" + PORT;
+    static final String GUARDED = "127.0.0.1:" + Servers.freePort();
+    static final Admin ADMIN = start();
+
+    private Broker() {}
+
+    private static Admin start() {
+        try {
+            Path folder = Files.createTempDirectory(Path.of("target"), "kafka-").toAbsolutePath();
+            String settings = Files.writeString(folder.resolve("server.properties"), """
+                    process.roles=broker,controller
+                    node.id=1
+                    listeners=PLAINTEXT://%s,SASL_PLAINTEXT://%s,CONTROLLER://127.0.0.1:%d
+                    controller.quorum.voters=1@127.0.0.1:%3$d
+                    controller.listener.names=CONTROLLER
+                    listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
+                    sasl.enabled.mechanisms=PLAIN
+                    listener.name.sasl_plaintext.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_varve="%s";
+                    log.dirs=%s
+                    transaction.state.log.replication.factor=1
+                    transaction.state.log.min.isr=1
+                    transaction.state.log.num.partitions=1
+                    """.formatted(
+                                    PLAIN, GUARDED, Servers.freePort(), PASSWORD, folder.resolve("data")))
+                    .toString();
+            assertThat(Servers.start(
+                                    "kafka",
+                                    Map.of(),
+                                    Servers.java(
+                                            "kafka.tools.StorageTool",
+                                            "format",
+                                            "-t",
+                                            "dmFydmUtdGVzdC1jbHVzdA",
+                                            "-c",
+                                            settings))
+                            .onExit()
+                            .join()
+                            .exitValue())
+                    .isZero();
+            Servers.start("kafka", Map.of(), Servers.java("kafka.Kafka", settings));
+            Servers.awaitPort(PORT);
+            return Admin.create(Map.of("bootstrap.servers", PLAIN));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static void create(String topic, int partitions) {
+        ADMIN.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+                .all()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join();
+        awaitPartitions(topic, partitions);
+    }
+
+    static void awaitPartitions(String topic, int count) {
+        Servers.await(
+                "the partitions",
+                () -> ADMIN.describeTopics(List.of(topic))
+                        .allTopicNames()
+                        .toCompletionStage()
+                        .thenApply(topics -> topics.get(topic).partitions().size() == count)
+                        .exceptionally(notYet -> false)
+                        .toCompletableFuture()
+                        .join());
+    }
+
+    static KafkaProducer<String, String> producer(Map<String, Object> more) {
+        Map<String, Object> settings = new HashMap<>(more);
+        settings.put("bootstrap.servers", PLAIN);
+        return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+    }
+}
