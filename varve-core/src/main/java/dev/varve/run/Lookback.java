@@ -63,7 +63,7 @@ record Lookback(Workbench bench, Source source, String watermark) {
                 : new Relation(
                         """
                 SELECT s.* FROM %s AS s JOIN (SELECT %s, count(*) AS "v$count" FROM %s GROUP BY ALL) AS n ON %s
-                QUALIFY row_number() OVER (PARTITION BY %s ORDER BY s._slice DESC, s._row DESC) <= "v$count" """.formatted(
+                QUALIFY row_number() OVER (PARTITION BY %s ORDER BY s._slice DESC, s._row DESC) <= "v$count\"""".formatted(
                                         stored.from(),
                                         Sql.names(key),
                                         rows.from(),

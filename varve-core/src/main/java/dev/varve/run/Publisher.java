@@ -128,7 +128,7 @@ public final class Publisher {
                     .filter(receipt -> !receipt.isDropped() && receipt.slice().grain() == grain)
                     .collect(toMap(
                             Receipt::slice, receipt -> Digest.of(table.state().generation(), receipt.contentId())));
-            if (table.schema().has(SystemColumns.SLICE) != (grain != Grain.WHOLE) && table.isManaged()
+            if ((table.isManaged() && table.schema().has(SystemColumns.SLICE) == (grain == Grain.WHOLE))
                     || (wanted.isEmpty() && !table.files().isEmpty())) {
                 throw new Failure("It is not stored as its definition now says. Run first.");
             }

@@ -47,6 +47,7 @@ abstract class StandIn implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("ArrayRecordComponent")
     record Request(String line, Map<String, String> query, byte[] body, HttpExchange exchange) {
         JsonNode json() {
             return Json.parse(new String(body, UTF_8));

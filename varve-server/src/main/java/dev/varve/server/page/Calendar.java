@@ -65,7 +65,7 @@ public record Calendar(List<Sheet> sheets, int page, boolean older) {
 
     private static Spot spot(Slice slice, Slice first) {
         LocalDateTime time = slice.first();
-        int days = (int) first.until(slice) + first.first().getDayOfWeek().ordinal();
+        int days = (int) first.until(slice) + first.first().getDayOfWeek().getValue() - 1;
         return switch (slice.grain()) {
             case HOUR -> new Spot(time.getDayOfMonth() - 1, time.getHour());
             case DAY -> new Spot(days / WEEK, days % WEEK);
