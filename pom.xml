@@ -24,6 +24,7 @@
     <module>varve-gcp</module>
     <module>varve-server</module>
     <module>varve-interop</module>
+    <module>varve-dist</module>
     <module>benchmarks</module>
   </modules>
   <properties>
@@ -139,6 +140,10 @@
           <version>3.8.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.4.2</version>
           <configuration>
@@ -166,21 +171,48 @@
   </build>
   <profiles>
     <profile>
-      <!-- Collects the jars of an optional part for the launcher. -->
+      <!-- An optional part: collects its jars for the launcher and the archives. -->
       <id>part</id>
+      <activation>
+        <file>
+          <exists>src/main/resources/META-INF/services</exists>
+        </file>
+      </activation>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
+            <configuration>
+              <outputDirectory>${project.build.directory}/jars</outputDirectory>
+              <stripVersion>true</stripVersion>
+              <prependGroupId>true</prependGroupId>
+            </configuration>
             <executions>
               <execution>
+                <id>libraries</id>
                 <phase>package</phase>
                 <goals>
-                  <goal>build-classpath</goal>
+                  <goal>copy-dependencies</goal>
                 </goals>
                 <configuration>
                   <includeScope>runtime</includeScope>
-                  <outputFile>${project.build.directory}/part.classpath</outputFile>
+                </configuration>
+              </execution>
+              <execution>
+                <id>itself</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>dev.varve</groupId>
+                      <artifactId>${project.artifactId}</artifactId>
+                      <version>${project.version}</version>
+                      <overWrite>true</overWrite>
+                    </artifactItem>
+                  </artifactItems>
                 </configuration>
               </execution>
             </executions>
@@ -247,6 +279,10 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <include>examples/*/src/**/*.java</include>
+                </includes>
                 <palantirJavaFormat>
                   <version>2.103.0</version>
                 </palantirJavaFormat>
@@ -266,7 +302,7 @@
             <version>3.6.0</version>
             <configuration>
               <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-              <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+              <sourceDirectories>${project.build.sourceDirectory},${project.basedir}/examples</sourceDirectories>
               <includeTestSourceDirectory>true</includeTestSourceDirectory>
               <consoleOutput>true</consoleOutput>
             </configuration>

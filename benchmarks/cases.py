@@ -11,6 +11,7 @@ from deltalake import DeltaTable
 
 from bench import VARVE, Arena, Timings, day, java
 from crowd import crowd
+from feeds import database, kafka
 
 ROWS = 100_000
 SMALL_MEMORY = {"VARVE_JAVA_OPTS": "-Xmx512m", "VARVE_ENGINE_MEMORY": "1GB"}
@@ -171,7 +172,8 @@ def skipping(root: Path, _repeats: int) -> None:
 
 
 CASES: dict[str, Callable[[Path, int], None]] = {
-    case.__name__: case for case in (backfill, delivery, night, history, merge, late, scale, engines, skipping, crowd)
+    case.__name__: case
+    for case in (backfill, delivery, night, history, merge, late, scale, engines, kafka, database, skipping, crowd)
 }
 
 if __name__ == "__main__":

@@ -23,5 +23,10 @@
       <artifactId>delta-spark_2.13</artifactId>
       <version>${delta.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
   </dependencies>
 </project>

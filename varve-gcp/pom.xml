@@ -14,6 +14,7 @@
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-core</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>com.google.auth</groupId>

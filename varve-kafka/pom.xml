@@ -14,6 +14,12 @@
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -18,6 +18,7 @@
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-core</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.javalin</groupId>

@@ -25,6 +25,7 @@
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-core</artifactId>
+      <scope>provided</scope>
     </dependency>
     <!-- With the few modules of the SDK that it needs, in place of the bundle of them all. -->
     <dependency>

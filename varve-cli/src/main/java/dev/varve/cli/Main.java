@@ -40,7 +40,8 @@ public final class Main {
             VacuumCommand.class,
             EraseCommand.class,
             PublishCommand.class,
-            ServeCommand.class);
+            ServeCommand.class,
+            CompletionCommand.class);
 
     @Mixin
     private final Common common = new Common();
@@ -58,6 +59,13 @@ public final class Main {
 
     public static void main(String[] arguments) {
         Terminal.runProcess(terminal -> run(terminal, arguments));
+    }
+
+    /** The whole command line. */
+    static CommandLine describe() {
+        CommandLine line = new CommandLine(new Main());
+        COMMANDS.forEach(line::addSubcommand);
+        return line;
     }
 
     /** Gives the exit code. */

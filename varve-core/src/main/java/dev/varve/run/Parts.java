@@ -74,7 +74,7 @@ public final class Parts {
             Path folder = parts.resolve(part);
             try {
                 if (!Files.isDirectory(folder)) {
-                    install(part);
+                    install(part, parts);
                 }
                 List<URL> jars = new ArrayList<>();
                 try (Stream<Path> files = Files.list(folder)) {
@@ -89,18 +89,21 @@ public final class Parts {
         });
     }
 
-    /** The launcher fetches a part when it is first needed, and says what goes wrong. */
-    private static void install(String part) throws IOException {
-        String launcher = System.getProperty("varve.launcher");
+    /** A checkout's launcher builds a part when it is first needed, and says what goes wrong. */
+    private static void install(String part, Path parts) throws IOException {
+        String checkout = System.getenv("VARVE_CHECKOUT");
+        if (checkout == null) {
+            throw new Mistake(
+                    "This needs Varve's part for %s, which is not installed. Add it with: tar -xzf varve-%s-%1$s.tar.gz -C '%s'"
+                            .formatted(part, Parts.class.getPackage().getImplementationVersion(), parts));
+        }
         try {
-            if (launcher == null
-                    || new ProcessBuilder(launcher, "--add-part", part)
-                                    .redirectError(ProcessBuilder.Redirect.INHERIT)
-                                    .start()
-                                    .waitFor()
-                            != 0) {
-                throw new Failure(
-                        "This needs a part of Varve that is not installed. Add it with varve --add-part " + part + ".");
+            if (new ProcessBuilder(Path.of(checkout, "varve").toString(), "--add-part", part)
+                            .redirectError(ProcessBuilder.Redirect.INHERIT)
+                            .start()
+                            .waitFor()
+                    != 0) {
+                throw new Failure("The part for " + part + " could not be built.");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -31,13 +31,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Writes a new project. It never writes over a file. */
 public record Scaffold(Path root) {
+    private static final String SCHEMA = "varve.schema.json";
     private static final List<String> STARTER = List.of(
             Project.FILE,
+            SCHEMA,
             "landing/customers_2024-03-01.csv",
             "landing/customers_2024-03-02.csv",
             "models/silver/customers.sql",
@@ -47,14 +50,16 @@ public record Scaffold(Path root) {
     /** The files that were written. */
     public List<Path> starter() {
         Map<String, String> files = new LinkedHashMap<>();
-        for (String path : STARTER) {
-            try (InputStream content = requireNonNull(Scaffold.class.getResourceAsStream(path), path)) {
-                files.put(path, new String(content.readAllBytes(), UTF_8));
-            } catch (IOException e) {
-                throw Failure.cannot("read the starter project", e);
-            }
-        }
+        STARTER.forEach(path -> files.put(path, resource(path)));
         return write(files);
+    }
+
+    private static String resource(String path) {
+        try (InputStream content = requireNonNull(Scaffold.class.getResourceAsStream(path), path)) {
+            return new String(content.readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw Failure.cannot("read the starter project", e);
+        }
     }
 
     /** One source for each family of files in the folder, which stay where they are. */
@@ -79,7 +84,8 @@ public record Scaffold(Path root) {
         String base =
                 Family.escape(folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
         StringBuilder yaml = new StringBuilder(
-                "# Each source is read as a full export, or as a lookup if its files have no dates.\n# Add key, and change delivery where the files hold changes or events.\nsources:\n");
+                "# yaml-language-server: $schema=" + SCHEMA
+                        + "\n# Each source is read as a full export, or as a lookup if its files have no dates.\n# Add key, and change delivery where the files hold changes or events.\nsources:\n");
         Set<TableName> names = new HashSet<>();
         try (Session session = engine.open(ZoneId.of("UTC"))) {
             for (Family family : families) {
@@ -95,7 +101,7 @@ public record Scaffold(Path root) {
                 yaml.append(source(name, base.isEmpty() ? "" : base + "/", family, advice));
             }
         }
-        return write(Map.of(Project.FILE, yaml.toString()));
+        return write(new TreeMap<>(Map.of(Project.FILE, yaml.toString(), SCHEMA, resource(SCHEMA))));
     }
 
     private static TableName name(String stem, Set<TableName> taken) {

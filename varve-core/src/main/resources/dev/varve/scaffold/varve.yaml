@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=varve.schema.json
 # Sources are tables that are loaded from files. Each file in models/ is a table that a query computes.
 timezone: UTC
 sources:

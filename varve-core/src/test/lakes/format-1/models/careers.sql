@@ -1,0 +1,5 @@
+/*---
+kind: scd2
+key: id
+---*/
+select id, team from bronze.people

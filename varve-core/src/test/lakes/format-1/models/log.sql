@@ -1,0 +1,4 @@
+/*---
+kind: append
+---*/
+select _op as op, id from bronze.orders

@@ -1,0 +1,5 @@
+/*---
+kind: merge
+key: id
+---*/
+select * from bronze.orders

@@ -1,0 +1,4 @@
+/*---
+kind: view
+---*/
+select * from bronze.people join bronze.countries using (country)

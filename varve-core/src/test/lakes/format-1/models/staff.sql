@@ -1,0 +1,6 @@
+/*---
+kind: snapshot
+key: id
+change_feed: true
+---*/
+select id, team, region from people

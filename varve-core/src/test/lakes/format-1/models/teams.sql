@@ -1,0 +1,4 @@
+/*---
+kind: table
+---*/
+select team, (select sum(n) from notes) as notes from bronze.teams
