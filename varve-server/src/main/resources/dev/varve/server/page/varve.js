@@ -14,7 +14,7 @@ function prepareCalendars() {
   for (const sheet of document.querySelectorAll(".calendar")) {
     const cells = [...sheet.querySelectorAll("a")];
     const stop = sheet.querySelector("a.failed") ?? cells.at(-1);
-    cells.forEach((cell) => cell.setAttribute("tabindex", cell === stop ? "0" : "-1"));
+    for (const cell of cells) cell.setAttribute("tabindex", cell === stop ? "0" : "-1");
   }
 }
 
