@@ -7,10 +7,13 @@ import dev.varve.maintain.Statement;
 import dev.varve.maintain.Workbench;
 import dev.varve.run.Workspace;
 import dev.varve.table.TableSnapshot;
+import dev.varve.table.Tags;
 import dev.varve.value.Mistake;
 import dev.varve.value.Relation;
 import dev.varve.value.Sql;
 import dev.varve.value.SqlText;
+import dev.varve.value.Words;
+import java.util.List;
 import java.util.Optional;
 
 /** One call of {@link Varve#sql}. */
@@ -42,6 +45,17 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
         return new Catalog(workspace, session, request.slice(), workspace.moments(request.moments())::of);
     }
 
+    private void warnOfTags(TableSnapshot dropped) {
+        List<String> tags = new Tags(workspace.storage())
+                .all().stream()
+                        .filter(tag -> tag.versionOf(dropped).isPresent())
+                        .map(Tags.Tag::name)
+                        .toList();
+        if (!tags.isEmpty()) {
+            progress.warning("%s is gone from these tags too: %s.".formatted(dropped.name(), Words.list(tags)));
+        }
+    }
+
     private Relation change(Statement statement, Session session) {
         return workspace.writing(progress::waiting, progress::warning, scratch -> {
             TableSnapshot table = workspace.lake().snapshot(statement.table());
@@ -55,6 +69,9 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
                             bound -> Statement.parse(new SqlText(bound))
                                     .orElseThrow()
                                     .run(new Workbench(workspace.lake(), session, scratch), table));
+            if (!workspace.lake().snapshot(table.name()).exists()) {
+                warnOfTags(table);
+            }
             return session.prepare(
                     "SELECT %s AS operation, %s AS \"table\", %d::BIGINT AS version, %d::BIGINT AS \"rows\""
                             .formatted(

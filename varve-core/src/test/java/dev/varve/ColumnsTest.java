@@ -44,6 +44,19 @@ class ColumnsTest {
     }
 
     @Test
+    void severalRenamedColumnsArePairedByTheirNames() {
+        story.source("t", "")
+                .deliver("t", D23, "id,Name,Sector", "1,a,b")
+                .deliver("t", D24, "id,Security,GICS Sector", "2,c,d");
+        String hint = story.run().warnings().stream()
+                .filter(warning -> warning.contains("was:"))
+                .findFirst()
+                .orElseThrow();
+        story.source("t", hint.substring(hint.indexOf("columns:"))).run();
+        assertThat(story.rows("select name, sector from bronze.t order by id")).containsExactly("a b", "c d");
+    }
+
+    @Test
     void aColumnsOwnNameOutranksWhatItWas() {
         story.source("t", "columns: {email: {was: [mail]}}")
                 .deliver("t", D23, "mail", "a")

@@ -145,6 +145,7 @@ class ProjectTest {
                 .land("Sales 06-25-2020.csv")
                 .land("codes.json", "{\"a\": 1}")
                 .land("notes.pdf", "x")
+                .land("README.txt", "Sales, by day", "Ask the shop")
                 .delete("varve.yaml");
         story.varve().initFrom(story.root().resolve("landing"));
         assertThat(story.run().loaded())

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -21,6 +22,23 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class UpkeepTest {
     @RegisterExtension
     final Story story = new Story();
+
+    @Test
+    void droppingATaggedTableIsTold() {
+        List<String> warnings = new ArrayList<>();
+        story.rows("create table t as select 1 as a");
+        story.varve().upkeep().tag("june");
+        story.varve()
+                .reportingTo(new Progress() {
+                    @Override
+                    public void warning(String text) {
+                        warnings.add(text);
+                    }
+                })
+                .sql("drop table t")
+                .close();
+        assertThat(warnings).containsExactly("t is gone from these tags too: june.");
+    }
 
     private final Upkeep upkeep = story.varve().upkeep();
 

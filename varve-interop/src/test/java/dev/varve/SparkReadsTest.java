@@ -77,6 +77,21 @@ class SparkReadsTest {
     }
 
     @Test
+    void theInstantsThatSparkWritesLandUnchangedInAnyZone() {
+        String time = "timestamp '2020-06-23 10:00:00Z'";
+        for (int rows : new int[] {1, 2_000}) {
+            Spark.rows(
+                    "insert overwrite directory '%s' using parquet select %s as ts, array(named_struct('at', %2$s)) as nested, timestamp_ntz '2020-06-23 12:00:00' as wall from range(0, %d, 1, 1)"
+                            .formatted(story.root().resolve("landing/" + rows), time, rows));
+        }
+        story.timezone("Europe/Berlin")
+                .source("t", "files: 'landing/*/*.parquet'")
+                .run();
+        assertThat(story.rows("select distinct ts, nested[1].at, wall from bronze.t"))
+                .containsExactly("2020-06-23T10:00:00Z 2020-06-23T10:00:00Z 2020-06-23T10:00:00Z");
+    }
+
+    @Test
     void sparkReadsAStructThatGainedAField() {
         story.source("t", "")
                 .land("t_" + D23 + ".json", "{\"who\": {\"name\": \"a\"}}")

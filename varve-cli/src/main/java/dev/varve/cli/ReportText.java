@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A run's report for people. Slices of one table with the same fate and reason share a line. */
 final class ReportText {
     private static final int MOST_REASONS = 12;
+    private static final int WIDEST_SLICES = 48;
 
     /** Whether it has happened. */
     enum Tense {
@@ -130,6 +131,16 @@ final class ReportText {
                 });
     }
 
+    /** Slices with many gaps would make the column too wide for all other lines. */
+    private static String span(List<Item> items) {
+        String folded = fold(items.stream().map(Item::slice));
+        return folded.length() <= WIDEST_SLICES
+                ? folded
+                : "%s from %s to %s"
+                        .formatted(
+                                TextTable.number(items.size()), items.get(0).slice, items.get(items.size() - 1).slice);
+    }
+
     private void line(String verb, List<Item> items, String reason) {
         long rejected = items.stream()
                 .mapToLong(item -> requireNonNullElse(item.rejected, 0L))
@@ -144,7 +155,7 @@ final class ReportText {
         lines.add(
                 verb,
                 items.get(0).table,
-                fold(items.stream().map(Item::slice)),
+                span(items),
                 rows,
                 rejected == 0 ? "" : terminal.paint(Colour.YELLOW, TextTable.number(rejected) + " rejected"),
                 terminal.paint(Colour.FAINT, Terminal.plain(reason)));

@@ -11,13 +11,27 @@ import dev.varve.value.Json;
 import dev.varve.value.Words;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Holds one file's columns against the table's, and applies the drift settings. */
 record Drift(Source source, Typing typing, String file) {
     private static final String OPERATION = "op";
+
+    private record Rename(Slot old, Slot now) {
+        static final Comparator<Rename> LIKELIEST_FIRST = Comparator.comparing((Rename rename) -> !rename.keepsName())
+                .thenComparingInt(
+                        rename -> LevenshteinDistance.getDefaultInstance().apply(rename.old.name(), rename.now.name()));
+
+        /** As from {@code sector} to {@code gics_sector}. */
+        boolean keepsName() {
+            return old.name().contains(now.name()) || now.name().contains(old.name());
+        }
+    }
 
     /** Whether this column says what a change does. */
     static boolean isOperation(Slot slot) {
@@ -82,39 +96,51 @@ record Drift(Source source, Typing typing, String file) {
                     "it has no column op, which says for a cdc source whether a row is an I, U or D. If it has another name, add columns: {op: {was: [its name]}}.");
         }
         if (!gained.isEmpty() && intake.onNewColumn() == Intake.OnNewColumn.FAIL) {
-            throw failure("it has the new column %s, and on_new_column is fail. To take it, list it under columns.%s"
-                    .formatted(names(gained.stream()), hint));
+            throw failure("it has the new %s, and on_new_column is fail. To take %s, list %<s under columns.%s"
+                    .formatted(columns(gained), gained.size() == 1 ? "it" : "them", hint));
         }
         if (!lost.isEmpty() && intake.onMissingColumn() == Intake.OnMissingColumn.FAIL) {
             throw failure(
-                    "it lacks the column %s, and on_missing_column is fail. Deliver it again, or set on_missing_column: fill.%s"
-                            .formatted(names(lost.stream()), hint));
+                    "it lacks the %s, and on_missing_column is fail. Deliver it again, or set on_missing_column: fill.%s"
+                            .formatted(columns(lost), hint));
         }
         return Stream.of(
                         gained.isEmpty() || intake.onNewColumn() != Intake.OnNewColumn.ADD
                                 ? ""
-                                : "adds the column " + names(gained.stream()) + ".",
+                                : "adds the " + columns(gained) + ".",
                         lost.stream().noneMatch(slot -> source.rules().orderBy().contains(slot.name()))
                                 ? ""
                                 : "lacks a column of order_by, so its rows count as older than any that have one. Check the name.",
-                        lost.isEmpty() ? "" : "lacks the column " + names(lost.stream()) + ", which is null there.",
+                        lost.isEmpty()
+                                ? ""
+                                : "lacks the %s, which %s null there."
+                                        .formatted(columns(lost), lost.size() == 1 ? "is" : "are"),
                         hint.isEmpty() ? "" : "may have renamed a column." + hint)
                 .filter(warning -> !warning.isEmpty())
                 .toList();
     }
 
-    /** Pairs each new column with the lost one whose name is nearest. */
+    /** Pairs new columns with lost ones, the likeliest pairs first. */
     private static String renameHint(List<Slot> lost, List<Slot> gained) {
-        List<String> candidates = new ArrayList<>(lost.stream().map(Slot::name).toList());
+        Set<Slot> paired = new HashSet<>();
         List<String> lines = new ArrayList<>();
-        for (Slot slot : gained) {
-            Words.nearest(slot.name(), candidates).ifPresent(old -> {
-                candidates.remove(old);
+        for (Rename rename : gained.stream()
+                .flatMap(now -> lost.stream().map(old -> new Rename(old, now)))
+                .sorted(Rename.LIKELIEST_FIRST)
+                .toList()) {
+            if (!paired.contains(rename.old) && !paired.contains(rename.now)) {
+                paired.addAll(List.of(rename.old, rename.now));
                 lines.add("%s: {was: [%s]}"
-                        .formatted(old, Json.quote(slot.spelling().orElse(slot.name()))));
-            });
+                        .formatted(
+                                rename.old.name(),
+                                Json.quote(rename.now.spelling().orElse(rename.now.name()))));
+            }
         }
         return lines.isEmpty() ? "" : " To keep it as one, add columns: {" + String.join(", ", lines) + "}";
+    }
+
+    private static String columns(List<Slot> slots) {
+        return (slots.size() == 1 ? "column " : "columns ") + names(slots.stream());
     }
 
     private static String names(Stream<Slot> slots) {

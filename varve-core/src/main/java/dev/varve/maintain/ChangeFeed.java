@@ -65,7 +65,7 @@ public final class ChangeFeed {
                             partitionColumns, commit.removed().iterator().next().partition()));
         } else {
             bench.arrange(rows, partitionColumns, List.of())
-                    .forEach(part -> commit.addChanges(part.file(), part.partition()));
+                    .forEach(portion -> commit.addChanges(portion.written(), portion.partition()));
         }
     }
 

@@ -87,12 +87,12 @@ record CreateTable(
                 .storable();
         TableDefinition definition = AlterTable.checked(
                 new TableDefinition(rows.schema(), rows.schema().spell(partitionBy), properties, ""));
-        List<Part> parts = bench.arrange(bench.write(rows), definition.partitionColumns(), List.of());
+        List<Portion> portions = bench.arrange(bench.write(rows), definition.partitionColumns(), List.of());
         String operation =
                 (stored.exists() ? "REPLACE TABLE" : "CREATE TABLE") + (query.isPresent() ? " AS SELECT" : "");
         Commit commit = new Reshape(bench, stored, Map.of())
-                .apply(new Commit(stored, operation).forgetLoads(), definition, List.of(), parts);
-        return new Effect(operation, table, bench.lake().commit(commit).version(), Part.rows(parts));
+                .apply(new Commit(stored, operation).forgetLoads(), definition, List.of(), portions);
+        return new Effect(operation, table, bench.lake().commit(commit).version(), Portion.rows(portions));
     }
 
     /** As {@code describe} spells it, or as the engine does. */

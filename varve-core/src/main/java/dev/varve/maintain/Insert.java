@@ -123,15 +123,15 @@ record Insert(
                     rows.schema().plus(values.schema().columns()));
             replaced = bench.filesWith(stored, replaced, all -> all.matching(values, fixed));
         }
-        List<Part> parts = bench.arrange(bench.write(rows.as(stored.schema())), partitionColumns, List.of());
+        List<Portion> portions = bench.arrange(bench.write(rows.as(stored.schema())), partitionColumns, List.of());
         Commit commit = new Commit(stored, overwrite ? "INSERT OVERWRITE" : "INSERT").remove(replaced);
-        parts.forEach(part -> commit.add(part.file(), part.partition()));
+        portions.forEach(portion -> commit.add(portion.written(), portion.partition()));
         return new Effect(
                 overwrite ? "INSERT OVERWRITE" : "INSERT",
                 table,
                 bench.lake()
                         .commit(overwrite && partition.isEmpty() ? commit.forgetLoads() : commit)
                         .version(),
-                Part.rows(parts));
+                Portion.rows(portions));
     }
 }

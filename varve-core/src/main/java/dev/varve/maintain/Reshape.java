@@ -35,16 +35,16 @@ public record Reshape(Workbench bench, TableSnapshot base, Map<String, List<Stri
     }
 
     /** The wanted columns, and any other in which a file that stays has a value. Files match by spelling, so they keep theirs. */
-    public Schema schema(Schema wanted, Collection<DataFile> staying, Collection<Part> added) {
+    public Schema schema(Schema wanted, Collection<DataFile> staying, Collection<Portion> added) {
         Set<String> renamed =
                 formerNames.values().stream().flatMap(List::stream).collect(toSet());
         Stream<Column> stored = base.definition().fileSchema().columns().stream()
                 .filter(column -> !wanted.has(column.name())
                         && staying.stream().anyMatch(file -> file.mayHaveValues(column.name())));
         Stream<Column> carried = added.stream()
-                .flatMap(part -> part.file().schema().columns().stream()
+                .flatMap(portion -> portion.written().schema().columns().stream()
                         .filter(column ->
-                                !wanted.has(column.name()) && part.file().mayHaveValues(column.name())));
+                                !wanted.has(column.name()) && portion.written().mayHaveValues(column.name())));
         List<Column> leftovers = Stream.concat(stored, carried)
                 .filter(column -> !renamed.contains(column.name()))
                 .distinct()
@@ -63,11 +63,11 @@ public record Reshape(Workbench bench, TableSnapshot base, Map<String, List<Stri
     }
 
     /**
-     * Adds the parts to the commit, and removes all files but those that stay. Whatever is not in the table's new types is rewritten.
+     * Adds the portions to the commit, and removes all files but those that stay. Whatever is not in the table's new types is rewritten.
      *
      * @throws Failure if a value would change
      */
-    public Commit apply(Commit commit, TableDefinition next, Collection<DataFile> staying, Collection<Part> added) {
+    public Commit apply(Commit commit, TableDefinition next, Collection<DataFile> staying, Collection<Portion> added) {
         Schema target = next.fileSchema();
         Set<DataFile> untouched = fits(base.definition().fileSchema(), target) ? Set.copyOf(staying) : Set.of();
         try {
@@ -76,12 +76,12 @@ public record Reshape(Workbench bench, TableSnapshot base, Map<String, List<Stri
                         bench.write(converted(bench.scan(base, List.of(file)), target)),
                         new Partition(next.partitionColumns(), file.partition()));
             }
-            for (Part part : added) {
+            for (Portion portion : added) {
                 commit.add(
-                        fits(part.file().schema(), target)
-                                ? part.file()
-                                : bench.write(converted(bench.scan(part.file()), target)),
-                        part.partition());
+                        fits(portion.written().schema(), target)
+                                ? portion.written()
+                                : bench.write(converted(bench.scan(portion.written()), target)),
+                        portion.partition());
             }
         } catch (QueryFailure e) {
             throw new Failure(

@@ -104,7 +104,7 @@ final class Rewrite {
                                 .plus(inserted)),
                         table.definition().partitionColumns(),
                         List.of())
-                .forEach(part -> commit.add(part.file(), part.partition()));
+                .forEach(portion -> commit.add(portion.written(), portion.partition()));
         if (table.definition().hasChangeFeed() && !hit.isEmpty()) {
             ChangeFeed.record(
                     bench,

@@ -65,9 +65,9 @@ public record Workbench(Lake lake, Session session, Scratch scratch) {
      *
      * @param order the columns whose ranges should not overlap between the files of a partition
      */
-    public List<Part> arrange(WrittenRows file, List<String> partitionColumns, List<String> order) {
+    public List<Portion> arrange(WrittenRows file, List<String> partitionColumns, List<String> order) {
         if (partitionColumns.isEmpty() && file.rows() <= ROWS_PER_FILE) {
-            return List.of(new Part(file, Partition.NONE));
+            return List.of(new Portion(file, Partition.NONE));
         }
         Relation rows = scan(file);
         List<Partition> partitions = partitions(rows, partitionColumns);
@@ -82,15 +82,15 @@ public record Workbench(Lake lake, Session session, Scratch scratch) {
                                         Sql.names(partitionColumns),
                                         Sql.same("r", "p", partitionColumns)),
                         rows.schema().plus(List.of(PARTITION)));
-        List<Part> parts = new ArrayList<>();
+        List<Portion> portions = new ArrayList<>();
         session.writeParts(
                         numbered,
                         rows.schema().filter(name -> !partitionColumns.contains(name)),
                         new Split(Sql.name(PARTITION.name()), order, ROWS_PER_FILE),
                         scratch)
-                .forEach((number, written) -> parts.add(new Part(written, partitions.get(number.intValue()))));
+                .forEach((number, written) -> portions.add(new Portion(written, partitions.get(number.intValue()))));
         file.discard();
-        return parts;
+        return portions;
     }
 
     /** The partitions that the rows fall into, in order. */

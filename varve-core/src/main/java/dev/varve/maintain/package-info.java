@@ -1,4 +1,5 @@
-/** Changes to stored tables that no plan makes: SQL statements on free tables, and the rewriting that any change of schema needs. */
+/** Changes to stored tables that no plan makes: SQL statements on free tables, optimize, vacuum and restore. Also what every change needs:
+ * the rewriting for another schema, and the change feed. */
 @NullMarked
 package dev.varve.maintain;
 

@@ -72,12 +72,4 @@ final class Batch {
             opened = Instant.now();
         }
     }
-
-    /** Reports a slice that did not get as far as a commit. */
-    void fail(Slice slice, Failure failure) {
-        if (failure instanceof Gate.Unmet unmet) {
-            run.journal().tally(definition.name(), slice, unmet.counts());
-        }
-        run.fail(definition, slice, failure);
-    }
 }

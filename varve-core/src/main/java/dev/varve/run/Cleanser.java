@@ -1,7 +1,7 @@
 package dev.varve.run;
 
 import dev.varve.engine.Session;
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Vacuum;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
@@ -80,7 +80,7 @@ record Cleanser(Workspace workspace, Source source, Erasures erasures, Set<Table
             Written written = Written.of(
                     slice,
                     new Receipt.Delivered(old.settings(), renewed),
-                    Part.of(
+                    Portion.of(
                             slice,
                             List.of(bench.write(erasures.without(bench.scan(table, table.files(slice)))
                                     .as(table.definition().fileSchema())))),
@@ -94,7 +94,7 @@ record Cleanser(Workspace workspace, Source source, Erasures erasures, Set<Table
                             : List.of(),
                     List.of()));
         });
-        new Revision("ERASE", table.definition().fileSchema(), rows, rejects, List.of(), Map.of(), commit -> {})
+        new Revision("ERASE", table.definition().fileSchema(), rows, rejects, List.of())
                 .commit(run, source, Optional.empty());
     }
 

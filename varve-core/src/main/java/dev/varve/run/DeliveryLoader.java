@@ -7,7 +7,7 @@ import dev.varve.ingest.Delivery;
 import dev.varve.ingest.DeliveryReader;
 import dev.varve.ingest.Ingested;
 import dev.varve.ingest.Lister;
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.InputRows;
 import dev.varve.plan.SourcePlan;
@@ -113,7 +113,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
         Written written = Written.of(
                 slice,
                 new Receipt.Delivered(source.shape(workspace.zone()), files),
-                Part.of(slice, rows),
+                Portion.of(slice, rows),
                 onlyAdds ? table.files(slice) : List.of());
         Schema schema = passed.map(gated -> gated.rows().schema())
                 .orElse(table.definition().fileSchema());

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.ingest.Ingested;
 import dev.varve.ingest.Tap;
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Workbench;
 import dev.varve.plan.Scope;
 import dev.varve.plan.SourcePlan;
@@ -29,7 +29,6 @@ import dev.varve.value.WrittenRows;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
@@ -77,7 +76,7 @@ final class FeedRun {
         } catch (CommitConflict e) {
             throw e;
         } catch (Failure e) {
-            new Batch(run, source, List.of(), (products, drops) -> {}).fail(slice, e);
+            run.fail(source, slice, e);
         }
     }
 
@@ -156,8 +155,8 @@ final class FeedRun {
                 });
         Product product = loaded.product();
         boolean isNews = feed.isWhole()
-                || Part.rows(product.rows().parts())
-                                + Part.rows(product.rejects().parts())
+                || Portion.rows(product.rows().portions())
+                                + Portion.rows(product.rejects().portions())
                         > 0
                 || (!table().exists() && !product.schema().data().columns().isEmpty());
         if (isNews) {
@@ -230,7 +229,7 @@ final class FeedRun {
                         receipt.version(),
                         receipt.rows(),
                         new Receipt.Delivered(shape(), files)),
-                written.parts(),
+                written.portions(),
                 written.untouched());
     }
 
@@ -277,9 +276,7 @@ final class FeedRun {
                                 product.schema(),
                                 List.of(gathered(product.rows())),
                                 List.of(gathered(product.rejects())),
-                                List.of(),
-                                Map.of(),
-                                commit -> {})
+                                List.of())
                         .commit(run, source, Optional.empty());
             }
         }

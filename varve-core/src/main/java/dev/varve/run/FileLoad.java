@@ -7,7 +7,7 @@ import dev.varve.ingest.Delivery;
 import dev.varve.ingest.DeliveryReader;
 import dev.varve.ingest.Ingested;
 import dev.varve.maintain.Ownership;
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Reshape;
 import dev.varve.maintain.Workbench;
 import dev.varve.project.DeclaredColumn;
@@ -141,14 +141,14 @@ public record FileLoad(Workspace workspace, TableName name, Journal journal) {
                     Words.list(files.stream().map(LandedFile::path).toList()) + " has no columns to make a table of.");
         }
         TableDefinition old = table.definition();
-        List<Part> parts =
+        List<Portion> portions =
                 bench.arrange(bench.write(bench.scan(ingested.rows()).as(schema)), old.partitionColumns(), List.of());
         Commit commit = new Reshape(bench, table, Map.of())
                 .apply(
                         new Commit(table, "LOAD"),
                         new TableDefinition(schema, old.partitionColumns(), old.properties(), old.description()),
                         staying,
-                        parts);
+                        portions);
         ArrayNode inferred = Json.array()
                 .addAll(ingested.settled()
                         .valueStream()
@@ -160,13 +160,13 @@ public record FileLoad(Workspace workspace, TableName name, Journal journal) {
         bench.lake()
                 .commit(commit.parameter("mode", Words.of(mode))
                         .settleColumns(inferred)
-                        .put(Receipt.pending(Slice.WHOLE, Part.rows(parts), new Receipt.Delivered("", loaded))));
+                        .put(Receipt.pending(Slice.WHOLE, Portion.rows(portions), new Receipt.Delivered("", loaded))));
         ingested.notices().forEach(notice -> journal.notice(name, notice));
         return new Journal.Entry(
                 Journal.Outcome.LOADED,
                 name,
                 Slice.WHOLE,
                 Words.of(mode),
-                Optional.of(new Journal.Counts(Part.rows(parts), 0)));
+                Optional.of(new Journal.Counts(Portion.rows(portions), 0)));
     }
 }

@@ -3,7 +3,7 @@ package dev.varve.run;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.Split;
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Reshape;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
@@ -47,9 +47,7 @@ record HistoryFolder(Workbench bench, Blueprint blueprint, TableSnapshot table) 
                     table.schema(),
                     List.of(),
                     rejects,
-                    Stream.concat(drops.stream(), Stream.of(Slice.WHOLE)).toList(),
-                    Map.of(),
-                    commit -> {});
+                    Stream.concat(drops.stream(), Stream.of(Slice.WHOLE)).toList());
         }
         List<DataFile> stored = fromNothing ? List.of() : table.files();
         Schema wanted = products.isEmpty()
@@ -67,9 +65,7 @@ record HistoryFolder(Workbench bench, Blueprint blueprint, TableSnapshot table) 
                 Stream.concat(receipts, Stream.of(whole(stretches, stored, products, schema)))
                         .toList(),
                 rejects,
-                drops,
-                Map.of(),
-                commit -> {});
+                drops);
     }
 
     private Written whole(Stretches stretches, List<DataFile> stored, List<Product> products, Schema schema) {
@@ -80,12 +76,12 @@ record HistoryFolder(Workbench bench, Blueprint blueprint, TableSnapshot table) 
         Map<Slice, Relation> built = new TreeMap<>();
         products.forEach(product -> built.put(
                 product.slice(),
-                bench.scan(product.rows().parts().get(0).file()).as(schema)));
+                bench.scan(product.rows().portions().get(0).written()).as(schema)));
         Relation touched = stored.isEmpty()
                 ? new Relation(Sql.nothing(schema), schema)
                 : bench.scan(table, byUntouched.getOrDefault(false, List.of())).as(schema);
         // Closed stretches go to files of their own, which an ordinary night neither reads nor writes again.
-        List<Part> parts = bench
+        List<Portion> portions = bench
                 .session()
                 .writeParts(
                         stretches.fold(touched, built, blueprint.model().rules().key()),
@@ -94,12 +90,12 @@ record HistoryFolder(Workbench bench, Blueprint blueprint, TableSnapshot table) 
                         bench.scratch())
                 .values()
                 .stream()
-                .map(file -> new Part(file, Partition.NONE))
+                .map(file -> new Portion(file, Partition.NONE))
                 .toList();
         return Written.of(
                 Slice.WHOLE,
                 new Receipt.Computed(blueprint.recipe().hash(), List.of(), false),
-                parts,
+                portions,
                 byUntouched.getOrDefault(true, List.of()));
     }
 }

@@ -83,7 +83,7 @@ record Keeper(Planning planning, LocalDate today) {
                         List.of()))
                 .toList();
         if (!tombstones.isEmpty()) {
-            new Revision("KEEP", state.schema(), tombstones, List.of(), List.of(), Map.of(), commit -> {})
+            new Revision("KEEP", state.schema(), tombstones, List.of(), List.of())
                     .commit(run, definition, Optional.empty());
             tombstones.forEach(tombstone ->
                     run.journal().add(Journal.Outcome.DROPPED, definition.name(), tombstone.slice(), REASON));

@@ -3,7 +3,7 @@ package dev.varve.run;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Reshape;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
@@ -163,14 +163,14 @@ final class MergeBuilder {
         Map<Boolean, List<DataFile>> byLarge =
                 touched.stream().collect(Collectors.partitioningBy(file -> file.rows() > Workbench.ROWS_PER_FILE / 4));
         List<DataFile> small = byLarge.getOrDefault(false, List.of());
-        List<Part> parts = new ArrayList<>(byLarge.getOrDefault(true, List.of()).stream()
-                .map(file -> new Part(
+        List<Portion> portions = new ArrayList<>(byLarge.getOrDefault(true, List.of()).stream()
+                .map(file -> new Portion(
                         bench.write(bench.scan(table, List.of(file))
                                 .without(keys, key)
                                 .as(table.definition().fileSchema())),
                         new Partition(table.definition().partitionColumns(), file.partition())))
                 .toList());
-        parts.addAll(arrange(
+        portions.addAll(arrange(
                 small.isEmpty()
                         ? fresh.rows()
                         : bench.write(bench.scan(table, small)
@@ -182,7 +182,7 @@ final class MergeBuilder {
         Written written = Written.of(
                 Slice.WHOLE,
                 build.origin(),
-                parts,
+                portions,
                 table.files().stream().filter(file -> !gone.contains(file)).toList());
 
         return new Product(written, written.rejects(rejects, List.of()), schema, fresh.unmet(), build.reason());
@@ -232,7 +232,7 @@ final class MergeBuilder {
                 SystemColumns.REJECTS)));
     }
 
-    private List<Part> arrange(WrittenRows rows) {
+    private List<Portion> arrange(WrittenRows rows) {
         return bench.arrange(rows, rows.schema().spell(model.partitionBy()), key);
     }
 }

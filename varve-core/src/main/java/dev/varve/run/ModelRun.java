@@ -14,7 +14,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -98,7 +97,7 @@ final class ModelRun {
             }
         } catch (Failure e) {
             failed = true;
-            batch.fail(slice, e);
+            run.fail(model, slice, e);
         }
         run.listener().finished(model.name(), slice);
     }
@@ -119,9 +118,7 @@ final class ModelRun {
                         Product.columns(products),
                         products.stream().map(Product::rows).toList(),
                         products.stream().map(Product::rejects).toList(),
-                        drops,
-                        Map.of(),
-                        commit -> {});
+                        drops);
         revision.commit(run, model, Optional.of(blueprint.recipe()));
         if (folds) {
             products.forEach(product -> reasons.add(product.reason()));

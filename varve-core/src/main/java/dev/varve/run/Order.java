@@ -17,6 +17,7 @@ import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import dev.varve.value.Words;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,14 @@ public record Order(
         Map<TableName, Pin> pins,
         boolean unpin) {
     public static final Order EVERYTHING = new Order(
-            List.of(), Optional.empty(), Optional.empty(), Optional.empty(), Scope.Effort.STALE, 1, Map.of(), false);
+            List.of(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Scope.Effort.STALE,
+            Runtime.getRuntime().availableProcessors(),
+            Map.of(),
+            false);
 
     /** @param version the latest, if there is none */
     public record Pin(Slice slice, Optional<Long> version) {
@@ -56,6 +64,44 @@ public record Order(
                     parts.group(1).isEmpty() ? Slice.WHOLE : Slice.stored(parts.group(1)),
                     Optional.ofNullable(parts.group(2)).map(Long::valueOf));
         }
+    }
+
+    public Order selecting(List<String> others) {
+        return new Order(List.copyOf(others), from, to, date, effort, jobs, pins, unpin);
+    }
+
+    public Order between(Optional<Slice> first, Optional<Slice> last) {
+        return new Order(selectors, first, last, date, effort, jobs, pins, unpin);
+    }
+
+    public Order on(LocalDate day) {
+        return new Order(selectors, from, to, Optional.of(day), effort, jobs, pins, unpin);
+    }
+
+    public Order with(Scope.Effort other) {
+        return new Order(selectors, from, to, date, other, jobs, pins, unpin);
+    }
+
+    public Order atATime(int slices) {
+        if (slices < 1) {
+            throw new Mistake("The number of jobs must be at least 1.");
+        }
+        return new Order(selectors, from, to, date, effort, slices, pins, unpin);
+    }
+
+    public Order pinning(TableName input, Pin pin) {
+        Map<TableName, Pin> all = new HashMap<>(pins);
+        all.put(input, pin);
+        return new Order(selectors, from, to, date, effort, jobs, Map.copyOf(all), unpin);
+    }
+
+    public Order unpinning() {
+        return new Order(selectors, from, to, date, effort, jobs, pins, true);
+    }
+
+    /** For a watch's later runs, without what should happen only once. */
+    public Order again() {
+        return new Order(selectors, from, to, date, Scope.Effort.WATCH, jobs, Map.of(), false);
     }
 
     /** Refuses what is wrong whatever the lake holds. */

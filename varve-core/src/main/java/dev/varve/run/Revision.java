@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.Session;
 import dev.varve.maintain.ChangeFeed;
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Reshape;
 import dev.varve.maintain.RowDiff;
 import dev.varve.maintain.Workbench;
@@ -54,6 +54,11 @@ record Revision(
         Collection<Slice> removed,
         Map<String, List<String>> formerNames,
         Consumer<Commit> extras) {
+    /** One that renames no column, and has nothing else to commit. */
+    Revision(String operation, Schema schema, List<Written> slices, List<Written> rejects, Collection<Slice> removed) {
+        this(operation, schema, slices, rejects, removed, Map.of(), commit -> {});
+    }
+
     /** Commits the rejects first, and then the table. If either has nothing to change, it gets no commit. */
     void commit(Run run, Definition definition, Optional<Recipe> recipe) {
         try (Session session =
@@ -139,15 +144,15 @@ record Revision(
         Stream.concat(gone.stream(), written.stream().map(Written::slice))
                 .forEach(slice -> base.files(slice).forEach(staying::remove));
         written.forEach(slice -> staying.addAll(slice.untouched()));
-        List<Part> parts =
-                written.stream().flatMap(slice -> slice.parts().stream()).toList();
+        List<Portion> portions =
+                written.stream().flatMap(slice -> slice.portions().stream()).toList();
         Reshape reshape = new Reshape(bench, base, formerNames);
         TableDefinition next = new TableDefinition(
-                reshape.schema(wanted.schema(), staying, parts),
+                reshape.schema(wanted.schema(), staying, portions),
                 wanted.partitionColumns(),
                 wanted.properties(),
                 wanted.description());
-        Commit commit = reshape.apply(new Commit(base, operation), next, staying, parts);
+        Commit commit = reshape.apply(new Commit(base, operation), next, staying, portions);
         ChangeFeed.recordDifference(bench, commit, key);
         if (!base.exists() || !next.schema().addsTo(base.schema())) {
             commit.newGeneration();

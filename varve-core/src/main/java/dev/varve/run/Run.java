@@ -47,6 +47,9 @@ record Run(
     }
 
     void fail(Definition table, Slice slice, Failure failure) {
+        if (failure instanceof Gate.Unmet unmet) {
+            journal.tally(table.name(), slice, unmet.counts());
+        }
         String message = Failure.messageOf(failure);
         obstacles.fail(table.name(), slice, message);
         Slice shown = table.tableGrain() == Grain.WHOLE ? Slice.WHOLE : slice;

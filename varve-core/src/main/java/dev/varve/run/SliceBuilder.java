@@ -1,6 +1,6 @@
 package dev.varve.run;
 
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
 import dev.varve.plan.ModelPlan;
@@ -21,10 +21,10 @@ record SliceBuilder(Blueprint blueprint, InputViews views, Workbench bench) {
     Product build(ModelPlan.Build build) {
         Model model = blueprint.model();
         Gate.Passed passed = compute(build, query(build, Map.of(), blueprint.parameters(build.slice())));
-        List<Part> parts = model.tableGrain() == Grain.WHOLE
-                ? List.of(new Part(passed.rows(), Partition.NONE))
-                : Part.of(build.slice(), List.of(passed.rows()));
-        Written written = Written.of(build.slice(), build.origin(), parts, List.of());
+        List<Portion> portions = model.tableGrain() == Grain.WHOLE
+                ? List.of(new Portion(passed.rows(), Partition.NONE))
+                : Portion.of(build.slice(), List.of(passed.rows()));
+        Written written = Written.of(build.slice(), build.origin(), portions, List.of());
         return new Product(
                 written,
                 written.rejects(passed.rejects(), List.of()),

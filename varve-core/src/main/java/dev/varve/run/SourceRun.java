@@ -79,7 +79,7 @@ final class SourceRun {
             undecided = load(List.copyOf(undecided.keySet()));
         }
         undecided.forEach((load, failure) -> {
-            batch.fail(load.slice(), failure);
+            run.fail(source, load.slice(), failure);
             run.listener().finished(source.name(), load.slice());
         });
         flush();
@@ -112,7 +112,7 @@ final class SourceRun {
             } catch (DeliveryLoader.Unsettled e) {
                 run.journal().warn(source.name() + ": " + e.getMessage());
             } catch (Failure e) {
-                batch.fail(attempt.load.slice(), e);
+                run.fail(source, attempt.load.slice(), e);
             }
             run.listener().finished(source.name(), attempt.load.slice());
             if (batch.isDue(
@@ -144,8 +144,8 @@ final class SourceRun {
             List<Scan.File> files = Stream.concat(
                             bench.lake().scan(table, stored).files().stream(),
                             pending.stream()
-                                    .flatMap(product -> product.rows().parts().stream())
-                                    .flatMap(part -> Scan.of(part.file()).files().stream()))
+                                    .flatMap(product -> product.rows().portions().stream())
+                                    .flatMap(portion -> Scan.of(portion.written()).files().stream()))
                     .toList();
             return files.isEmpty()
                     ? Optional.empty()

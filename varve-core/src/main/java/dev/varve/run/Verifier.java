@@ -1,6 +1,6 @@
 package dev.varve.run;
 
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
 import dev.varve.model.Inputs;
@@ -198,7 +198,9 @@ public final class Verifier {
                                             .fileSchema()
                                             .filter(name -> !Stretches.isValidity(name))
                                             .columns()),
-                            product.rows().parts().stream().map(Part::file).toList()));
+                            product.rows().portions().stream()
+                                    .map(Portion::written)
+                                    .toList()));
             Relation expected = product.rows().untouched().isEmpty()
                     ? fresh
                     : fresh.plus(bench.scan(table, product.rows().untouched()).as(fresh.schema()));

@@ -1,6 +1,6 @@
 package dev.varve.run;
 
-import dev.varve.maintain.Part;
+import dev.varve.maintain.Portion;
 import dev.varve.table.DataFile;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
@@ -12,32 +12,32 @@ import java.util.List;
  *
  * @param untouched the slice's stored files that stay; all its others go
  */
-record Written(Receipt receipt, List<Part> parts, List<DataFile> untouched) {
+record Written(Receipt receipt, List<Portion> portions, List<DataFile> untouched) {
     Slice slice() {
         return receipt.slice();
     }
 
-    static Written of(Slice slice, Receipt.Origin origin, List<Part> parts, List<DataFile> untouched) {
+    static Written of(Slice slice, Receipt.Origin origin, List<Portion> portions, List<DataFile> untouched) {
         return new Written(
                 Receipt.pending(
                         slice,
-                        Part.rows(parts)
+                        Portion.rows(portions)
                                 + untouched.stream().mapToLong(DataFile::rows).sum(),
                         origin),
-                parts,
+                portions,
                 untouched);
     }
 
     /** The slice's rejects, which share its content id. */
     Written rejects(List<WrittenRows> files, List<DataFile> staying) {
-        Written own = of(slice(), new Receipt.Delivered("", receipt.files()), Part.of(slice(), files), staying);
+        Written own = of(slice(), new Receipt.Delivered("", receipt.files()), Portion.of(slice(), files), staying);
         return new Written(
                 new Receipt(slice(), receipt.contentId(), Receipt.PENDING, own.receipt.rows(), own.receipt.origin()),
-                own.parts,
+                own.portions,
                 staying);
     }
 
     void discard() {
-        parts.forEach(part -> part.file().discard());
+        portions.forEach(portion -> portion.written().discard());
     }
 }

@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes a new project. It never writes over a file. */
@@ -46,6 +47,10 @@ public record Scaffold(Path root) {
             "models/silver/customers.sql",
             "models/gold/customers_by_country.sql");
     private static final int LONGEST_NAME = 100;
+
+    /** What people put beside their data, to say what it is. */
+    private static final Pattern PROSE =
+            Pattern.compile("(.*/)?((?i:readme|licen[cs]e)|NOTICE|COPYING|SOURCES?|CHANGE(S|LOG)|NOTES)\\.(?i:txt)");
 
     /** The files that were written. */
     public List<Path> starter() {
@@ -72,7 +77,8 @@ public record Scaffold(Path root) {
                 Lister.onDisk(folder, Optional.of(root.resolve("lake"))).matches(FilePattern.parse("**")).stream()
                         .filter(path -> !Lister.isNeverRead(path))
                         .collect(Collectors.partitioningBy(
-                                path -> Formats.byName(path).isPresent()));
+                                path -> Formats.byName(path).isPresent()
+                                        && !PROSE.matcher(path).matches()));
         List<Family> families = Family.among(paths.getOrDefault(true, List.of()));
         if (families.isEmpty()) {
             throw new Mistake("There is no csv, tsv, txt, json, parquet or xlsx file in " + folder + ".");
@@ -80,7 +86,7 @@ public record Scaffold(Path root) {
         Optional.ofNullable(paths.get(false))
                 .filter(others -> !others.isEmpty())
                 .ifPresent(others -> warnings.accept(
-                        "These files are in no known format, and are left out: " + Words.list(others) + "."));
+                        "These files are notes, or in no known format, and are left out: " + Words.list(others) + "."));
         String base =
                 Family.escape(folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
         StringBuilder yaml = new StringBuilder(

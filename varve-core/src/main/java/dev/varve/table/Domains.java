@@ -18,7 +18,7 @@ import dev.varve.value.Words;
 import java.time.Instant;
 import java.util.Locale;
 
-/** How Varve's bookkeeping is spelled in Delta domain metadata. This is a stored format: see {@code docs/architecture.md}. */
+/** How Varve's bookkeeping is spelled in Delta domain metadata. This is a stored format: see {@code docs/format.md}. */
 final class Domains {
     static final String SLICE = "varve.slice.";
     static final String RECIPE = "varve.recipe.";

@@ -53,13 +53,13 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
                 IntStream.range(0, scan.files().size()).boxed().collect(groupingBy(i -> legacy.contains(paths.get(i))));
         List<String> selects = groups.entrySet().stream()
                 .map(group -> new Group(
-                                scan, paths, group.getValue(), group.getKey() ? Scalar.TIMESTAMP_NTZ : Scalar.TIMESTAMP)
+                                scan, paths, group.getValue(), group.getKey() ? StoredTypes.INT96 : StoredTypes.USUAL)
                         .select(output))
                 .toList();
         return new Relation(selects.size() == 1 ? selects.get(0) : Sql.union(selects), output);
     }
 
-    /** Spark writes instants as INT96, which DuckDB would take for times without a zone. */
+    /** The files with {@link StoredTypes#INT96}. */
     private Set<Path> withLegacyTimestamps() {
         List<Path> foreign = IntStream.range(0, paths.size())
                 .filter(i -> scan.files().get(i).foreign())
@@ -84,9 +84,8 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
      * Files that are read alike.
      *
      * @param numbers their positions in the scan
-     * @param instants the type in which their instants come
-     */
-    private record Group(Scan scan, List<Path> paths, List<Integer> numbers, ColumnType instants) {
+     * */
+    private record Group(Scan scan, List<Path> paths, List<Integer> numbers, StoredTypes types) {
         private List<Scan.File> files() {
             return numbers.stream().map(scan.files()::get).toList();
         }
@@ -105,9 +104,8 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
                             .formatted(
                                     id == null ? Sql.text(physical.name()) : id,
                                     i,
-                                    Sql.text(Sql.type(physical.type()
-                                            .mapLeaves(leaf -> leaf == Scalar.TIMESTAMP ? instants : leaf)))));
-                    values.add(whole(logical("c" + i, physical.type(), column.type(), 0), column.type()));
+                                    Sql.text(Sql.type(types.asRead(physical.type())))));
+                    values.add(whole(types.convert("c" + i, physical.type(), column.type()), column.type()));
                 }
             }
             values.add(numbers.size() == scan.files().size() ? FILE : numbers + "[" + FILE + " + 1]");
@@ -128,42 +126,6 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
             return type instanceof ColumnType.Struct
                     ? "CASE WHEN %s IS NULL THEN NULL ELSE %1$s END".formatted(value)
                     : value;
-        }
-
-        /** A value as the files hold it, under the table's names and with its times as instants. */
-        private String logical(String value, ColumnType physical, ColumnType type, int depth) {
-            if (physical.equals(type)
-                    && (instants == Scalar.TIMESTAMP || !type.toString().contains("timestamp"))) {
-                return value;
-            }
-            String item = "x" + depth;
-            if (physical instanceof ColumnType.Array from && type instanceof ColumnType.Array to) {
-                return "list_transform(%s, lambda %s: %s)"
-                        .formatted(value, item, logical(item, from.element(), to.element(), depth + 1));
-            }
-            if (physical instanceof ColumnType.MapOf from && type instanceof ColumnType.MapOf to) {
-                return "map_from_entries(list_transform(map_entries(%s), lambda %s: {k: %s, v: %s}))"
-                        .formatted(
-                                value,
-                                item,
-                                logical("(" + item + ")['key']", from.key(), to.key(), depth + 1),
-                                logical("(" + item + ")['value']", from.value(), to.value(), depth + 1));
-            }
-            if (physical instanceof ColumnType.Struct from && type instanceof ColumnType.Struct to) {
-                return IntStream.range(0, to.fields().columns().size())
-                        .mapToObj(i -> {
-                            Column field = from.fields().columns().get(i);
-                            Column named = to.fields().columns().get(i);
-                            return Sql.text(named.name()) + ": "
-                                    + logical(
-                                            "(" + value + ")[" + Sql.text(field.name()) + "]",
-                                            field.type(),
-                                            named.type(),
-                                            depth);
-                        })
-                        .collect(joining(", ", "CASE WHEN " + value + " IS NOT NULL THEN {", "} END"));
-            }
-            return physical == Scalar.TIMESTAMP ? "timezone('UTC', " + value + ")" : Sql.cast(value, type);
         }
 
         private String perFile(Function<Scan.File, String> value) {

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
 import dev.varve.engine.Session;
+import dev.varve.engine.duckdb.DuckDbTypes;
+import dev.varve.engine.duckdb.StoredTypes;
 import dev.varve.storage.Scratch;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Failure;
@@ -35,23 +37,48 @@ record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds
             if (described.size() > Limits.COLUMNS) {
                 throw new IOException(Limits.tooManyColumns());
             }
+            Set<Integer> legacy = withInt96(file, described, session);
             // As text, such a column is a timestamp if that loses no digit, and stays text if it would.
             Set<Integer> nanoseconds = IntStream.range(0, described.size())
                     .filter(i -> described.get(i).text(1).matches("TIMESTAMP\\w*_NS"))
                     .boxed()
                     .collect(toSet());
+            List<String> positions =
+                    IntStream.range(0, described.size()).mapToObj(i -> "c" + i).toList();
             String columns = IntStream.range(0, described.size())
-                    .mapToObj(i -> (nanoseconds.contains(i) ? "CAST(#%d AS VARCHAR) AS c%d" : "#%d AS c%d")
-                            .formatted(i + 1, i))
+                    .mapToObj(i -> {
+                        ColumnType type = DuckDbTypes.storable(described.get(i).text(1));
+                        String name = positions.get(i);
+                        return (legacy.contains(i)
+                                        ? StoredTypes.INT96.convert(name, type, type)
+                                        : nanoseconds.contains(i) ? Sql.cast(name, Scalar.STRING) : name)
+                                + " AS " + name;
+                    })
                     .collect(joining(", "));
             return new ParquetRows(
-                    session.prepare("SELECT " + columns + " FROM " + from),
+                    session.prepare(
+                            "SELECT %s FROM %s AS f(%s)".formatted(columns, from, String.join(", ", positions))),
                     described.stream().map(row -> row.text(0)).toList(),
                     nanoseconds,
                     session);
         } catch (QueryFailure e) {
             throw unreadable(e);
         }
+    }
+
+    /** The positions of the columns that hold such instants, at any depth. */
+    private static Set<Integer> withInt96(Path file, List<Row> columns, Session session) {
+        List<String> paths = session
+                .query("SELECT DISTINCT path_in_schema || ', ' FROM parquet_metadata(%s) WHERE type = 'INT96'"
+                        .formatted(Sql.path(file)))
+                .stream()
+                .map(row -> row.text(0))
+                .toList();
+        return IntStream.range(0, columns.size())
+                .filter(i -> paths.stream()
+                        .anyMatch(path -> path.startsWith(columns.get(i).text(0) + ", ")))
+                .boxed()
+                .collect(toSet());
     }
 
     private static IOException unreadable(QueryFailure cause) {
