@@ -94,7 +94,7 @@ class EnginesAgreeTest {
 
     @Test
     void debeziumKeepsAnUnchangedValue() {
-        both(story -> story.source("t", "format: debezium, key: id")
+        both(story -> story.source("t", "format: debezium, key: id, order_by: n, columns: {id: string}")
                 .model("now", "kind: table", "select * from bronze.t")
                 .land(
                         "t_" + D23 + ".json",

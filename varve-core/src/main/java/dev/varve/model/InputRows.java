@@ -106,8 +106,8 @@ public final class InputRows {
                         + Sql.name(column.name()))
                 .collect(joining(", "));
         Relation last = new Relation(
-                "SELECT %s FROM %s AS stored QUALIFY row_number() OVER (%s) = 1"
-                        .formatted(columns, stored.from(), newestFirst),
+                "SELECT %s FROM (SELECT %s, row_number() OVER (%s) AS \"v$age\" FROM %s AS stored) WHERE \"v$age\" = 1"
+                        .formatted(Sql.names(stored.schema().names()), columns, newestFirst, stored.from()),
                 stored.schema());
         Relation alive = stored.schema().has(SystemColumns.OP.name()) ? last.where("_op IS DISTINCT FROM 'D'") : last;
         return input.rules()
