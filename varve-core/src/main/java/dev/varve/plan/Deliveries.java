@@ -161,6 +161,9 @@ final class Deliveries {
     }
 
     private Wanted pick(List<LandedFile> present, List<LoadedFile> gone) {
+        if (present.size() + gone.size() <= 1) {
+            return new Wanted(present, gone);
+        }
         Optional<String> last = Stream.concat(
                         present.stream().map(LandedFile::path), gone.stream().map(LoadedFile::path))
                 .max(BY_NAME);

@@ -1,6 +1,7 @@
 package dev.varve.plan;
 
 import dev.varve.model.Blueprint;
+import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Timeline;
 import dev.varve.value.InputStamp;
@@ -71,9 +72,13 @@ record Reasons(Blueprint blueprint, TableState own, Inputs inputs) {
         boolean isNew = before.newest()
                 .map(newest -> written.stream().allMatch(slice -> slice.compareTo(newest) > 0))
                 .orElse(true);
+        // A day's changes or events may come in many files, or batches.
+        boolean grows = timeline.input().hasEvents() || timeline.input().nature() == Input.Nature.CHANGES;
         String verb = timeline.input().loaded().isEmpty()
                 ? (isNew ? "was built" : "was rebuilt")
-                : isNew ? "arrived" : written.equals(before.newest().stream().toList()) ? "was corrected" : "changed";
+                : isNew
+                        ? "arrived"
+                        : !grows && written.equals(before.newest().stream().toList()) ? "was corrected" : "changed";
         return Optional.of(table + (written.get(0).isWhole() ? "" : " " + Slice.fold(written)) + " " + verb);
     }
 }

@@ -83,6 +83,13 @@ public final class SourcePlanner {
     }
 
     private Optional<SourcePlan.Load> load(Slice slice, Deliveries.Wanted wanted, Optional<Receipt> receipt) {
+        if (receipt.filter(known -> whyAgain(known).isEmpty()
+                        && known.files().size() == 1
+                        && wanted.gone().isEmpty()
+                        && wanted.present().equals(List.of(known.files().get(0).file())))
+                .isPresent()) {
+            return Optional.empty();
+        }
         Map<String, LoadedFile> loaded = receipt.stream()
                 .flatMap(known -> known.files().stream())
                 .collect(toMap(LoadedFile::path, file -> file));

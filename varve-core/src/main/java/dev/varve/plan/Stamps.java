@@ -5,20 +5,26 @@ import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Timeline;
 import dev.varve.value.Column;
+import dev.varve.value.Digest;
 import dev.varve.value.InputStamp;
 import dev.varve.value.Receipt;
+import dev.varve.value.Schema;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import dev.varve.value.Window;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Works out what a slice would read now, in the form that its receipt would keep. */
 final class Stamps {
     private final Blueprint blueprint;
     private final Inputs inputs;
+    private final Map<Shape, String> columns = new HashMap<>();
+
+    /** @param awaited whether the input is optional, and reads as empty */
+    private record Shape(Timeline timeline, boolean awaited) {}
 
     Stamps(Blueprint blueprint, Inputs inputs) {
         this.blueprint = blueprint;
@@ -60,6 +66,8 @@ final class Stamps {
     private InputStamp stamp(Timeline timeline, Slice slice, Window window, Optional<Slice> pin) {
         TableName table = timeline.input().table();
         Timeline.Reading reading = timeline.read(window);
+        boolean awaited = reading.newest().isEmpty()
+                && blueprint.model().reads().optional().contains(table);
         boolean grouped = window.mode() == Window.Mode.BY && pin.isEmpty();
         String content =
                 grouped ? inputs.groups().getOrDefault(table, Map.of()).getOrDefault(slice, "") : reading.content();
@@ -67,29 +75,24 @@ final class Stamps {
                 table,
                 timeline.state().version(),
                 window,
-                InputStamp.digest(content, columns(timeline, reading)),
+                InputStamp.digest(content, columns.computeIfAbsent(new Shape(timeline, awaited), this::digest)),
                 reading.newest().map(Receipt::slice),
                 reading.newest().map(Receipt::version).orElse(-1L),
                 pin);
     }
 
     /** As much of the input's schema as can change the slice's rows. */
-    private String columns(Timeline timeline, Timeline.Reading reading) {
-        Stream<Column> columns = timeline.schema().columns().stream().sorted(Comparator.comparing(Column::name));
-
+    private String digest(Shape input) {
+        Schema schema = input.timeline.schema();
         // Where an optional input reads as empty, its first delivery changes nothing, unless it changes a type that the
         // query uses.
-        boolean awaited = reading.newest().isEmpty()
-                && blueprint
-                        .model()
-                        .reads()
-                        .optional()
-                        .contains(timeline.input().table());
-        return blueprint.heeded(timeline.schema())
-                + (awaited
-                        ? columns.filter(column -> blueprint.names().contains(column.name()))
-                                .toList()
-                                .toString()
-                        : timeline.state().generation());
+        String types = input.awaited
+                ? schema.columns().stream()
+                        .sorted(Comparator.comparing(Column::name))
+                        .filter(column -> blueprint.names().contains(column.name()))
+                        .toList()
+                        .toString()
+                : input.timeline.state().generation();
+        return Digest.of(blueprint.heeded(schema) + types);
     }
 }

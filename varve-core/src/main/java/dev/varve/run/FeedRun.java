@@ -44,6 +44,7 @@ final class FeedRun {
     private final Feed feed;
     private final Scope scope;
     private final Lake lake;
+    private long loadedRows;
 
     FeedRun(Run run, Source source, Feed feed, Scope scope) {
         this.run = run;
@@ -140,7 +141,7 @@ final class FeedRun {
                         .map(name -> new LandedFile(name, 0, "", content))
                         .toList(),
                 stored.filter(receipt -> !feed.isWhole()).map(Receipt::files).orElse(List.of()),
-                "taken from " + feed);
+                "");
         long before = position().path("rows").asLong();
         AtomicLong taken = new AtomicLong();
         DeliveryLoader.Loaded loaded = new DeliveryLoader(run.workspace(), source, bench)
@@ -197,13 +198,14 @@ final class FeedRun {
                         ingested.formerNames(),
                         commit -> commit.settleColumns(ingested.settled()).advance(position))
                 .commit(run, source, Optional.empty());
+        loadedRows += Portion.rows(product.rows().portions());
         run.journal().tally(source.name(), product.slice(), product.unmet());
         run.journal()
                 .add(new Journal.Entry(
                         Journal.Outcome.LOADED,
                         source.name(),
                         product.slice(),
-                        product.reason(),
+                        "%s taken from %s".formatted(Words.count(loadedRows, "row"), feed),
                         Optional.of(product.counts())));
     }
 

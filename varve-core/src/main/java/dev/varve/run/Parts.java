@@ -8,6 +8,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,14 @@ public final class Parts {
         @Override
         protected Class<?> findClass(String name) throws ClassNotFoundException {
             return NAMES.matcher(name).matches() ? Parts.class.getClassLoader().loadClass(name) : super.findClass(name);
+        }
+
+        /** Libraries look for this file to tell whether there is a logger. */
+        @Override
+        protected Enumeration<URL> findResources(String name) throws IOException {
+            return name.startsWith("META-INF/services/org.slf4j.")
+                    ? Parts.class.getClassLoader().getResources(name)
+                    : super.findResources(name);
         }
     }
 

@@ -4,20 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.value.Location;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Landing files on a disk.
@@ -28,6 +34,9 @@ public record LocalInbox(Path root, Optional<Path> lake) implements Inbox {
     @Override
     public List<Item> list(Search search) throws IOException {
         Path base = root.resolve(search.folder());
+        if (search.depth() == 1) {
+            return listFlat(base, search);
+        }
         Optional<Path> barred = lake.map(folder -> folder.toAbsolutePath().normalize());
         Predicate<Path> visible = path -> search.entersFolder().test(String.valueOf(path.getFileName()));
         List<Item> found = new ArrayList<>();
@@ -66,21 +75,46 @@ public record LocalInbox(Path root, Optional<Path> lake) implements Inbox {
         return found;
     }
 
+    /** Sources often share a folder, and a walk would ask the system about each other's files too. */
+    private List<Item> listFlat(Path base, Search search) throws IOException {
+        List<Item> found = new ArrayList<>();
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(base)) {
+            if (!Files.isExecutable(base)) {
+                throw new AccessDeniedException(base.toString());
+            }
+            for (Path file : files) {
+                Optional.of(search.folder() + file.getFileName())
+                        .filter(search.wantsPath())
+                        .flatMap(this::find)
+                        .ifPresent(found::add);
+            }
+        } catch (NoSuchFileException | NotDirectoryException e) {
+            return List.of();
+        }
+        return found;
+    }
+
     /** The inode's change time is part of the stamp, because {@code cp -p} keeps the other. */
     @Override
     public Optional<Item> find(String path) {
         Path file = root.resolve(path);
         try {
             boolean unix = file.getFileSystem().supportedFileAttributeViews().contains("unix");
-            Map<String, Object> facts =
-                    Files.readAttributes(file, unix ? "unix:size,lastModifiedTime,ctime" : "size,lastModifiedTime");
+            Map<String, Object> facts = Files.readAttributes(
+                    file,
+                    unix ? "unix:size,lastModifiedTime,isRegularFile,ctime" : "size,lastModifiedTime,isRegularFile");
             return Optional.of(new Item(
-                    path,
-                    (Long) requireNonNull(facts.get("size")),
-                    facts.get("lastModifiedTime") + "/" + facts.getOrDefault("ctime", "")));
+                            path,
+                            (Long) requireNonNull(facts.get("size")),
+                            nanoseconds(facts.get("lastModifiedTime")) + "/" + nanoseconds(facts.get("ctime"))))
+                    .filter(item -> Boolean.TRUE.equals(facts.get("isRegularFile")));
         } catch (IOException e) {
             return Optional.empty();
         }
+    }
+
+    private static long nanoseconds(@Nullable Object time) {
+        return time instanceof FileTime known ? known.to(TimeUnit.NANOSECONDS) : 0;
     }
 
     @Override

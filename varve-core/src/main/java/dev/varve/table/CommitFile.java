@@ -5,9 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.value.Json;
-import java.nio.ByteBuffer;
 import java.util.UUID;
-import java.util.stream.IntStream;
 
 /** Spells a commit as the lines of a Delta log entry. */
 final class CommitFile {
@@ -61,25 +59,6 @@ final class CommitFile {
                         file.line("domainMetadata", domain(domain, text).put("removed", false)));
         table.files().forEach(added -> file.line("add", add(added, table).put("dataChange", false)));
         return file.lines.toString().getBytes(UTF_8);
-    }
-
-    /** The same, after a line with these facts and with the number of bytes that follow, by which a cut-off copy is known. */
-    static byte[] whole(TableSnapshot table, ObjectNode facts) {
-        byte[] body = whole(table);
-        CommitFile head = new CommitFile();
-        head.line("commitInfo", facts.put("engineInfo", ENGINE).put("bytes", body.length));
-        byte[] first = head.lines.toString().getBytes(UTF_8);
-        return ByteBuffer.allocate(first.length + body.length)
-                .put(first)
-                .put(body)
-                .array();
-    }
-
-    static int firstLineLength(byte[] entry) {
-        return 1
-                + (int) IntStream.range(0, entry.length)
-                        .takeWhile(i -> entry[i] != '\n')
-                        .count();
     }
 
     private static ObjectNode add(DataFile file, TableSnapshot table) {

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Parquet file of a table, as its {@code add} action gives it.
@@ -52,6 +53,19 @@ public record DataFile(
         } catch (URISyntaxException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** The path tells files apart, and is much shorter than the rest. */
+    @Override
+    public int hashCode() {
+        return path.hashCode();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof DataFile file
+                && path.equals(file.path)
+                && deletions.map(Replay.Deletions::id).equals(file.deletions.map(Replay.Deletions::id));
     }
 
     DataFile tagged(Map<String, String> others) {

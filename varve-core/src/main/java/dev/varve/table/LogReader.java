@@ -4,7 +4,6 @@ import dev.varve.storage.Storage;
 import dev.varve.table.kernel.Replay;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
-import dev.varve.value.Json;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -32,28 +31,12 @@ record LogReader(Storage storage, TableFolder folder) {
                         .map(log -> new Sealed(log, seal(log.version()).orElse(""))));
     }
 
-    /** The cache is an entry that would make the whole table, after a line that says which version that is. */
     void writeCache(TableSnapshot table) {
-        seal(table.version())
-                .ifPresent(seal -> storage.put(
-                        folder.key(CACHE),
-                        CommitFile.whole(
-                                table,
-                                Json.object().put("version", table.version()).put("seal", seal))));
+        seal(table.version()).ifPresent(seal -> storage.put(folder.key(CACHE), LogCache.write(table, seal)));
     }
 
     private Optional<Sealed> cached() {
-        return storage.read(folder.key(CACHE)).flatMap(bytes -> {
-            OwnEntries entries = new OwnEntries(Optional.empty());
-            return adds(entries, bytes)
-                    ? Optional.of(Json.lines(bytes).next().path("commitInfo"))
-                            .filter(head ->
-                                    head.path("bytes").asLong() == bytes.length - CommitFile.firstLineLength(bytes))
-                            .map(head -> new Sealed(
-                                    entries.sum(head.path("version").asLong()),
-                                    head.path("seal").asText()))
-                    : Optional.empty();
-        });
+        return storage.read(folder.key(CACHE)).flatMap(LogCache::read);
     }
 
     private Optional<Sealed> follow(Optional<Sealed> start, OptionalLong version) {

@@ -3,13 +3,12 @@ package dev.varve.table;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.table.kernel.Replay;
 import dev.varve.value.Json;
-import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * Adds up log entries that Varve wrote itself. They use a small part of the protocol, and reading them here spares a short
@@ -19,14 +18,14 @@ final class OwnEntries {
     private static final Replay NOTHING =
             new Replay(-1, 1, 1, Set.of(), Set.of(), "", 0, "", List.of(), Map.of(), "", List.of(), Map.of());
     private final Replay base;
-    private final Map<String, Replay.File> files = new HashMap<>();
+    private final Map<String, Replay.File> files = new LinkedHashMap<>();
     private final Map<String, String> domains;
     private Optional<JsonNode> protocol = Optional.empty();
     private Optional<JsonNode> metadata = Optional.empty();
 
     OwnEntries(Optional<Replay> start) {
         this.base = start.orElse(NOTHING);
-        this.domains = new TreeMap<>(base.domains());
+        this.domains = new LinkedHashMap<>(base.domains());
         base.files().forEach(file -> files.put(file.path(), file));
     }
 

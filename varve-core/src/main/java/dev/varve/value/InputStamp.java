@@ -18,9 +18,9 @@ public record InputStamp(
         Optional<Slice> newest,
         long newestVersion,
         Optional<Slice> pin) {
-    /** Joins what stands for the rows to what stands for their columns. */
+    /** Joins what stands for the rows to the {@link Digest} of their columns. */
     public static String digest(String content, String columns) {
-        return content + "/" + Digest.of(columns).substring(0, Long.BYTES * 2);
+        return content + "/" + columns.substring(0, Long.BYTES * 2);
     }
 
     /** The part of the digest that stands for the rows. */

@@ -1,7 +1,5 @@
 package dev.varve.value;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -12,7 +10,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +19,9 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
     public static final Slice WHOLE = new Slice(Grain.WHOLE, LocalDateTime.MIN);
 
     private static final String WHOLE_TEXT = "all";
-    private static final Pattern TEXT = Pattern.compile("(\\d{4})-(\\d\\d)(?:-(\\d\\d)(?:T(\\d\\d))?)?");
+    private static final Pattern TEXT = Pattern.compile("\\d{4}-\\d\\d(-\\d\\d(T\\d\\d)?)?");
+    private static final String NOT_A_SLICE =
+            " is not a slice. Write a day as 2020-06-25, a month as 2020-06, or a UTC hour as 2020-06-25T14.";
 
     public Slice {
         if (!grain.floor(first).equals(first)) {
@@ -35,25 +34,26 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
     }
 
     public static Slice parse(String text) {
-        Matcher parts = TEXT.matcher(text);
-        String problem = Words.quote(text)
-                + " is not a slice. Write a day as 2020-06-25, a month as 2020-06, or a UTC hour as 2020-06-25T14.";
-        if (!parts.matches()) {
-            throw new Mistake(problem);
-        }
-        Grain grain = parts.group(4) != null ? Grain.HOUR : parts.group(3) != null ? Grain.DAY : Grain.MONTH;
+        Grain grain = text.length() == "2020-06".length() ? Grain.MONTH : text.contains("T") ? Grain.HOUR : Grain.DAY;
         try {
-            return new Slice(
-                    grain,
-                    LocalDateTime.of(
-                            Integer.parseInt(parts.group(1)),
-                            Integer.parseInt(parts.group(2)),
-                            Integer.parseInt(requireNonNullElse(parts.group(3), "1")),
-                            Integer.parseInt(requireNonNullElse(parts.group(4), "0")),
-                            0));
+            if (TEXT.matcher(text).matches()) {
+                return new Slice(
+                        grain,
+                        LocalDateTime.of(
+                                Integer.parseInt(text, 0, 4, 10),
+                                twoDigits(text, 5),
+                                grain == Grain.MONTH ? 1 : twoDigits(text, 8),
+                                grain == Grain.HOUR ? twoDigits(text, 11) : 0,
+                                0));
+            }
         } catch (DateTimeException e) {
-            throw new Mistake(problem, e);
+            throw new Mistake(Words.quote(text) + NOT_A_SLICE, e);
         }
+        throw new Mistake(Words.quote(text) + NOT_A_SLICE);
+    }
+
+    private static int twoDigits(String text, int at) {
+        return Integer.parseInt(text, at, at + 2, 10);
     }
 
     /** The inverse of {@link #toString}, for stored slices, which include {@link #WHOLE}. */

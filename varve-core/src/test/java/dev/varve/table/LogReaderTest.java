@@ -1,5 +1,6 @@
 package dev.varve.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Story;
@@ -9,6 +10,7 @@ import dev.varve.storage.LocalStorage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -44,6 +46,7 @@ class LogReaderTest {
                         .log())
                 .usingRecursiveComparison()
                 .ignoringCollectionOrder()
+                .withEqualsForFields(Object::equals, "domains")
                 .isEqualTo(folder().kernel().replay(version).orElseThrow());
     }
 
@@ -59,15 +62,17 @@ class LogReaderTest {
     void aCacheThatIsCutOffOrAnotherTablesIsPassedOver() throws IOException {
         commits(12, "a");
         Path cache = story.root().resolve("lake/bronze/t/_varve.cache");
-        List<String> lines = Files.readAllLines(cache);
-        for (List<String> damaged : List.of(lines.subList(0, lines.size() - 1), List.of("{"), List.<String>of())) {
+        byte[] whole = Files.readAllBytes(cache);
+        byte[] altered = whole.clone();
+        altered[whole.length / 2]++;
+        for (byte[] damaged : List.of(Arrays.copyOf(whole, whole.length - 1), altered, new byte[0])) {
             Files.write(cache, damaged);
             assertAgreesWithKernel(OptionalLong.empty());
         }
         story.delete("lake");
         story.delete("landing");
         commits(12, "b");
-        Files.write(cache, lines);
+        Files.write(cache, whole);
         assertAgreesWithKernel(OptionalLong.empty());
     }
 
@@ -86,6 +91,8 @@ class LogReaderTest {
     void anEraseLeavesNoValueInTheCache() {
         commits(12, "secret");
         story.varve().upkeep().erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT);
-        assertThat(story.root().resolve("lake/bronze/t/_varve.cache")).content().doesNotContain("secret");
+        assertThat(story.root().resolve("lake/bronze/t/_varve.cache"))
+                .content(ISO_8859_1)
+                .doesNotContain("secret");
     }
 }

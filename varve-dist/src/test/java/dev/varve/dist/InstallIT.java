@@ -154,12 +154,14 @@ class InstallIT {
 
     /** Airflow's and the library's commands need more than Varve, and are run by their own tests. */
     static Stream<Path> pages() throws IOException {
-        try (Stream<Path> files = Stream.concat(
-                Stream.of(Path.of("../README.md")),
-                Stream.concat(
-                        Files.list(Path.of("../docs")),
-                        Files.list(Path.of("../examples")).map(example -> example.resolve("README.md"))))) {
-            return files.filter(page -> page.toString().matches("(?!.*/(airflow|library)/).*\\.md")).toList().stream();
+        try (Stream<Path> docs = Files.list(Path.of("../docs"));
+                Stream<Path> examples = Files.list(Path.of("../examples"))) {
+            return Stream.of(
+                    Stream.of(Path.of("../README.md")), docs, examples.map(example -> example.resolve("README.md")))
+                    .flatMap(some -> some)
+                    .filter(page -> page.toString().matches("(?!.*/(airflow|library)/).*\\.md"))
+                    .toList()
+                    .stream();
         }
     }
 
@@ -191,8 +193,14 @@ class InstallIT {
                 : Optional.empty();
         try {
             if (server.isPresent()) {
-                assertThat(server.get().inputReader().lines().anyMatch(line -> line.startsWith("Serving")))
-                        .isTrue();
+                assertThat(server.get()
+                                .inputReader()
+                                .lines()
+                                .dropWhile(line -> line.startsWith("Preparing"))
+                                .findFirst())
+                        .get()
+                        .asString()
+                        .startsWith("Serving");
             }
             assertThat(succeed(work, String.join("\n", commands).replace("8080", port))
                             .lines()

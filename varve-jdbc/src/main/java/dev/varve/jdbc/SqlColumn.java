@@ -77,7 +77,8 @@ final class SqlColumn {
             case Types.DATE -> Scalar.DATE;
             case Types.TIMESTAMP -> own.equals("timestamptz") ? Scalar.TIMESTAMP : Scalar.TIMESTAMP_NTZ;
             case Types.TIMESTAMP_WITH_TIMEZONE -> Scalar.TIMESTAMP;
-            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Scalar.BINARY;
+            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+                own.equals("uuid") ? Scalar.STRING : Scalar.BINARY;
             case Types.ARRAY ->
                 Optional.ofNullable(ELEMENTS.get(own))
                         .<ColumnType>map(ColumnType.Array::new)
