@@ -3,7 +3,6 @@ package dev.varve;
 import dev.varve.run.Journal;
 import dev.varve.value.Words;
 import java.util.List;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a run did, or what a plan says it would do. A slice is null for a table without slices, and counts are null in a plan. */
@@ -50,39 +49,12 @@ public record RunReport(
     }
 
     static RunReport of(Journal journal) {
-        Function<Journal.Entry, @Nullable Long> rows =
-                entry -> entry.counts().map(Journal.Counts::rows).orElse(null);
-        Function<Journal.Entry, @Nullable Long> rejected =
-                entry -> entry.counts().map(Journal.Counts::rejected).orElse(null);
         return new RunReport(
-                journal.entries(Journal.Outcome.LOADED).stream()
-                        .map(entry -> new Loaded(
-                                entry.table().toString(),
-                                entry.slice().label(),
-                                rows.apply(entry),
-                                rejected.apply(entry),
-                                entry.text()))
-                        .toList(),
-                journal.entries(Journal.Outcome.BUILT).stream()
-                        .map(entry -> new Built(
-                                entry.table().toString(),
-                                entry.slice().label(),
-                                rows.apply(entry),
-                                rejected.apply(entry),
-                                entry.text()))
-                        .toList(),
-                journal.entries(Journal.Outcome.DROPPED).stream()
-                        .map(entry -> new Dropped(
-                                entry.table().toString(), entry.slice().label(), entry.text()))
-                        .toList(),
-                journal.entries(Journal.Outcome.FAILED).stream()
-                        .map(entry -> new Failed(
-                                entry.table().toString(), entry.slice().label(), entry.text()))
-                        .toList(),
-                journal.entries(Journal.Outcome.BLOCKED).stream()
-                        .map(entry -> new Blocked(
-                                entry.table().toString(), entry.slice().label(), entry.text()))
-                        .toList(),
+                counted(journal, Journal.Outcome.LOADED, Loaded::new),
+                counted(journal, Journal.Outcome.BUILT, Built::new),
+                told(journal, Journal.Outcome.DROPPED, Dropped::new),
+                told(journal, Journal.Outcome.FAILED, Failed::new),
+                told(journal, Journal.Outcome.BLOCKED, Blocked::new),
                 journal.tallies().stream()
                         .map(tally -> new Checked(
                                 tally.table().toString(),
@@ -92,5 +64,30 @@ public record RunReport(
                                 tally.rows()))
                         .toList(),
                 journal.warnings());
+    }
+
+    private interface Counted<T> {
+        T of(String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason);
+    }
+
+    private interface Told<T> {
+        T of(String table, @Nullable String slice, String text);
+    }
+
+    private static <T> List<T> counted(Journal journal, Journal.Outcome outcome, Counted<T> line) {
+        return journal.entries(outcome).stream()
+                .map(entry -> line.of(
+                        entry.table().toString(),
+                        entry.slice().label(),
+                        entry.counts().map(Journal.Counts::rows).orElse(null),
+                        entry.counts().map(Journal.Counts::rejected).orElse(null),
+                        entry.text()))
+                .toList();
+    }
+
+    private static <T> List<T> told(Journal journal, Journal.Outcome outcome, Told<T> line) {
+        return journal.entries(outcome).stream()
+                .map(entry -> line.of(entry.table().toString(), entry.slice().label(), entry.text()))
+                .toList();
     }
 }
