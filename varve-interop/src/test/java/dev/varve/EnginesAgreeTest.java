@@ -118,6 +118,12 @@ class EnginesAgreeTest {
                     .run();
             assertThat(embedded.rows("select t, u from m")).containsExactly(text.replace("\\", "") + " x");
         }
+        embedded.model(
+                        "m",
+                        "kind: snapshot; engine: spark; expect:\n- check: t = 'it\\'s ($slice'",
+                        "select concat(\"it's ($\", 'slice') as t from bronze.t")
+                .run();
+        assertThat(embedded.rows("select t from m")).containsExactly("it's ($slice");
         embedded.model("m", "kind: table; engine: spark; key: k", "select explode(array(id, id)) as k from bronze.t");
         assertThat(embedded.failure()).contains("The key k = 1 comes in 2 rows");
         embedded.model("m", "kind: table; engine: spark", "select id / 0 as k from bronze.t");

@@ -2,6 +2,7 @@ package dev.varve.project;
 
 import dev.varve.value.Mistake;
 import dev.varve.value.Sql;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SqlText;
 import dev.varve.value.Words;
 import java.util.List;
@@ -15,9 +16,9 @@ public record Expectation(String name, String check, Action action) {
         QUARANTINE
     }
 
-    static Expectation read(Setting item) {
+    static Expectation read(Setting item, SqlDialect dialect) {
         item.allow(List.of("name", "check", "else"));
-        String check = item.get("check").as(Expectation::condition);
+        String check = item.get("check").as(text -> condition(text, dialect));
         return new Expectation(
                 item.get("name").optional().orElse(check),
                 check,
@@ -25,9 +26,9 @@ public record Expectation(String name, String check, Action action) {
     }
 
     /** A condition goes into a query between brackets, so it must not be able to leave them. */
-    static String condition(String text) {
+    static String condition(String text, SqlDialect dialect) {
         int depth = 0;
-        List<SqlText.Token> tokens = new SqlText(Sql.group(text)).tokens();
+        List<SqlText.Token> tokens = new SqlText(Sql.group(text), dialect).tokens();
         for (int i = 0; i < tokens.size(); i++) {
             SqlText.Token token = tokens.get(i);
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;

@@ -92,7 +92,7 @@ final class ModelReader {
                                 outline.usesWholeRows() || outline.aliases().contains(gained.toLowerCase(Locale.ROOT)),
                         names,
                         grain,
-                        Rules.read(header, column),
+                        Rules.read(header, column, query.dialect()),
                         Reads.NONE,
                         schedule,
                         header.get("time_column").optional(column),

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.value.Mistake;
 import dev.varve.value.Sql;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.Words;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +32,7 @@ public record Rules(
     private static final int MOST_CLUSTER_COLUMNS = 4;
 
     /** @param column turns what the user wrote into a column's name */
-    static Rules read(Setting table, UnaryOperator<String> column) {
+    static Rules read(Setting table, UnaryOperator<String> column, SqlDialect dialect) {
         List<String> clusterBy = columns(table.get("cluster_by"), column);
         if (clusterBy.size() > MOST_CLUSTER_COLUMNS) {
             throw table.get("cluster_by").mistake("cluster_by takes up to 4 columns.");
@@ -39,8 +40,10 @@ public record Rules(
         return new Rules(
                 columns(table.get("key"), column),
                 columns(table.get("order_by"), column),
-                table.get("delete_when").optional(Expectation::condition),
-                table.get("expect").items().stream().map(Expectation::read).toList(),
+                table.get("delete_when").optional(text -> Expectation.condition(text, dialect)),
+                table.get("expect").items().stream()
+                        .map(item -> Expectation.read(item, dialect))
+                        .toList(),
                 Keep.read(table.get("keep")),
                 clusterBy,
                 table.get("change_feed").flag().orElse(false),

@@ -5,6 +5,7 @@ import dev.varve.value.ColumnNames;
 import dev.varve.value.Mistake;
 import dev.varve.value.Scalar;
 import dev.varve.value.Span;
+import dev.varve.value.SqlDialect;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
@@ -70,7 +71,7 @@ final class SourceReader {
                 feed,
                 delivery,
                 intake,
-                Rules.read(entry, column),
+                Rules.read(entry, column, SqlDialect.DUCKDB),
                 entry.get("event_time").optional(column),
                 entry.get("valid_for").optional(Span::parse),
                 entry.get("fresh_within").optional(Span::parse));

@@ -85,7 +85,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
         Slice slice = load.slice();
         TableSnapshot table = table();
         Optional<Gate.Passed> passed = ingested.map(read -> {
-            Gate.Passed gated = new Gate(bench, source.rules(), slice, workspace.zone()).expect(read.rows());
+            Gate.Passed gated = new Gate(bench, source, slice, workspace.zone()).expect(read.rows());
             return narrow.apply(new Gate.Passed(
                     gated.rows(),
                     Stream.concat(read.rejects().stream(), gated.rejects().stream())

@@ -7,8 +7,8 @@ import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
 import dev.varve.maintain.Workbench;
 import dev.varve.model.Blueprint;
+import dev.varve.project.Definition;
 import dev.varve.project.Expectation;
-import dev.varve.project.Rules;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Failure;
 import dev.varve.value.Relation;
@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Holds written rows to a table's expectations and key, before they are committed. */
-record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
+record Gate(Workbench bench, Definition table, Slice slice, ZoneId zone) {
     /** @param unmet for each expectation, how many rows did not meet it */
     record Passed(WrittenRows rows, List<WrittenRows> rejects, Map<Expectation, Long> unmet) {}
 
@@ -49,9 +49,11 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
 
     /** Each expectation sees all rows, including those that another drops. */
     Passed expect(WrittenRows written) {
-        if (rules.expect().isEmpty() || written.rows() == 0) {
+        if (table.rules().expect().isEmpty() || written.rows() == 0) {
             return new Passed(
-                    written, List.of(), rules.expect().stream().distinct().collect(toMap(each -> each, each -> 0L)));
+                    written,
+                    List.of(),
+                    table.rules().expect().stream().distinct().collect(toMap(each -> each, each -> 0L)));
         }
         // A column without values is text only for want of a better type, so a check may take it for any.
         Relation stored = new Relation(
@@ -68,7 +70,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
                 .map(column -> stored.with(column, Sql.literal(slice)))
                 .orElse(stored);
         Map<Expectation, Long> unmet = count(rows);
-        Function<Expectation.Action, List<Expectation>> broken = action -> rules.expect().stream()
+        Function<Expectation.Action, List<Expectation>> broken = action -> table.rules().expect().stream()
                 .filter(each -> each.action() == action && unmet.getOrDefault(each, 0L) > 0)
                 .toList();
         for (Expectation expectation : broken.apply(Expectation.Action.FAIL)) {
@@ -109,7 +111,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
         Row counts;
         try {
             counts = bench.session()
-                    .query(rules.expect().stream()
+                    .query(table.rules().expect().stream()
                             .map(each -> "count(*) FILTER (WHERE " + fails(List.of(each)) + ")")
                             .collect(joining(", ", "SELECT ", " FROM " + rows.from())))
                     .get(0);
@@ -117,7 +119,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
             throw new Failure(
                     "Correct the check under expect (%s), which cannot be evaluated on the columns %s: %s"
                             .formatted(
-                                    Words.list(rules.expect().stream()
+                                    Words.list(table.rules().expect().stream()
                                             .map(Expectation::check)
                                             .toList()),
                                     Words.list(rows.schema().data().names()),
@@ -125,14 +127,14 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
                     e);
         }
         Map<Expectation, Long> unmet = new LinkedHashMap<>();
-        IntStream.range(0, rules.expect().size())
-                .forEach(i -> unmet.put(rules.expect().get(i), counts.number(i)));
+        IntStream.range(0, table.rules().expect().size())
+                .forEach(i -> unmet.put(table.rules().expect().get(i), counts.number(i)));
         return unmet;
     }
 
     private String fails(List<Expectation> expectations) {
         return expectations.stream()
-                .map(each -> Sql.given(new SqlText(each.check())
+                .map(each -> Sql.given(new SqlText(each.check(), table.dialect())
                                 .bind(bench.session().inDialect(Blueprint.parameters(slice, zone))))
                         + " IS NOT TRUE")
                 .collect(joining(" OR ", "(", ")"));
@@ -160,7 +162,7 @@ record Gate(Workbench bench, Rules rules, Slice slice, ZoneId zone) {
     }
 
     void checkKey(WrittenRows written) {
-        List<String> key = rules.key();
+        List<String> key = table.rules().key();
         key.forEach(column -> written.schema().require(column, "key"));
         if (key.isEmpty() || written.rows() == 0) {
             return;

@@ -56,7 +56,7 @@ record SliceBuilder(Blueprint blueprint, InputViews views, Workbench bench) {
         } catch (Failure e) {
             throw new Failure(model.place().file() + ": " + e.getMessage(), e);
         }
-        Gate gate = new Gate(bench, model.rules(), build.slice(), blueprint.zone());
+        Gate gate = new Gate(bench, model, build.slice(), blueprint.zone());
         Gate.Passed passed = gate.expect(written);
         gate.checkKey(passed.rows());
         return passed;
