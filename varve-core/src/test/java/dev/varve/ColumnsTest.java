@@ -44,10 +44,10 @@ class ColumnsTest {
     }
 
     @Test
-    void severalRenamedColumnsArePairedByTheirNames() {
+    void severalRenamedColumnsArePairedByNameAndThenByPlace() {
         story.source("t", "")
                 .deliver("t", D23, "id,Name,Sector", "1,a,b")
-                .deliver("t", D24, "id,Security,GICS Sector", "2,c,d");
+                .deliver("t", D24, "id,Security,CIK,GICS Sector", "2,c,7,d");
         String hint = story.run().warnings().stream()
                 .filter(warning -> warning.contains("was:"))
                 .findFirst()

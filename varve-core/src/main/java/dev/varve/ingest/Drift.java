@@ -12,20 +12,22 @@ import dev.varve.value.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Holds one file's columns against the table's, and applies the drift settings. */
 record Drift(Source source, Typing typing, String file) {
     private static final String OPERATION = "op";
 
-    private record Rename(Slot old, Slot now) {
-        static final Comparator<Rename> LIKELIEST_FIRST = Comparator.comparing((Rename rename) -> !rename.keepsName())
-                .thenComparingInt(
-                        rename -> LevenshteinDistance.getDefaultInstance().apply(rename.old.name(), rename.now.name()));
+    /** @param moved by how many places the column would have moved */
+    private record Rename(Slot old, Slot now, int moved) {
+        static final Comparator<Rename> LIKELIEST_FIRST =
+                Comparator.comparing((Rename rename) -> !rename.keepsName()).thenComparingInt(Rename::moved);
 
         /** As from {@code sector} to {@code gics_sector}. */
         boolean keepsName() {
@@ -76,7 +78,7 @@ record Drift(Source source, Typing typing, String file) {
         List<Slot> lost = typing.columns().stream()
                 .filter(slot -> slot.status() != Slot.Status.NEW && !has.contains(slot))
                 .toList();
-        String hint = renameHint(lost, gained);
+        String hint = renameHint(lost, gained, List.copyOf(present));
         for (Slot slot : lost) {
             if (source.required().contains(slot.name())) {
                 throw failure("it has no column %s, which is the source's %s. It has %s.%s"
@@ -121,11 +123,17 @@ record Drift(Source source, Typing typing, String file) {
     }
 
     /** Pairs new columns with lost ones, the likeliest pairs first. */
-    private static String renameHint(List<Slot> lost, List<Slot> gained) {
+    private String renameHint(List<Slot> lost, List<Slot> gained, List<Slot> present) {
+        Map<Slot, Integer> places = new HashMap<>();
+        for (List<Slot> columns : List.of(typing.columns(), present)) {
+            IntStream.range(0, columns.size()).forEach(i -> places.put(columns.get(i), i));
+        }
         Set<Slot> paired = new HashSet<>();
         List<String> lines = new ArrayList<>();
         for (Rename rename : gained.stream()
-                .flatMap(now -> lost.stream().map(old -> new Rename(old, now)))
+                .flatMap(now -> lost.stream()
+                        .map(old -> new Rename(
+                                old, now, Math.abs(places.getOrDefault(old, 0) - places.getOrDefault(now, 0)))))
                 .sorted(Rename.LIKELIEST_FIRST)
                 .toList()) {
             if (!paired.contains(rename.old) && !paired.contains(rename.now)) {
