@@ -6,6 +6,15 @@
   <module name="FileLength">
     <property name="max" value="400"/>
   </module>
+  <module name="RegexpSingleline">
+    <property name="format" value="%(\d+\$|&lt;)?d[^a-z&quot;]"/>
+    <property name="id" value="digits"/>
+    <property name="message" value="Write %s: %d gives the digits of the user''s language."/>
+  </module>
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="digits"/>
+    <property name="files" value="src.test"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Rows, which stream from the engine and can be gone through once. A value is null, a {@code String}, {@code Boolean}, {@code Long},
- * {@code Double}, {@code BigDecimal}, {@code LocalDate}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
+ * {@code Double}, {@code BigDecimal}, {@code LocalDate}, {@code Instant}, {@code LocalDateTime} (for {@code timestamp_ntz}) or {@code byte[]}, or a {@code List} or {@code Map} of these.
  */
 public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable Object>> {
     private final Session session;

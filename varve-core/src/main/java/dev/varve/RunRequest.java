@@ -55,6 +55,11 @@ public final class RunRequest {
         return new RunRequest(order.with(Scope.Effort.FORCE));
     }
 
+    /** Lets the run drop or replace slices that no run could bring back. Without this, a table that would lose any fails. */
+    public RunRequest allowLoss() {
+        return new RunRequest(order.allowingLoss());
+    }
+
     /** How many slices to work on at a time. By default, one for each processor. */
     public RunRequest jobs(int jobs) {
         return checked(() -> order.atATime(jobs));

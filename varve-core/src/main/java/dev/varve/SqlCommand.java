@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.engine.Session;
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.duckdb.Confinement;
 import dev.varve.inspect.Catalog;
 import dev.varve.maintain.Statement;
@@ -41,8 +41,9 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
                                 : catalog(session).with(text, session::prepareForDisplay)));
     }
 
-    private Catalog catalog(Session session) {
-        return new Catalog(workspace, session, request.slice(), workspace.moments(request.moments())::of);
+    private Catalog catalog(EmbeddedSession session) {
+        return new Catalog(
+                workspace, session, request.slice(), workspace.moments(request.moments())::of, progress::warning);
     }
 
     private void warnOfTags(TableSnapshot dropped) {
@@ -56,7 +57,7 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
         }
     }
 
-    private Relation change(Statement statement, Session session) {
+    private Relation change(Statement statement, EmbeddedSession session) {
         return workspace.writing(progress::waiting, progress::warning, scratch -> {
             TableSnapshot table = workspace.lake().snapshot(statement.table());
             statement.check(workspace.project(), table);
@@ -73,7 +74,7 @@ record SqlCommand(Workspace workspace, SqlRequest request, Progress progress) {
                 warnOfTags(table);
             }
             return session.prepare(
-                    "SELECT %s AS operation, %s AS \"table\", %d::BIGINT AS version, %d::BIGINT AS \"rows\""
+                    "SELECT %s AS operation, %s AS \"table\", %s::BIGINT AS version, %s::BIGINT AS \"rows\""
                             .formatted(
                                     Sql.text(effect.operation()),
                                     Sql.text(effect.table().toString()),

@@ -109,6 +109,9 @@ public final class Upkeep {
     public List<Vacuumed> vacuum(@Nullable String table, @Nullable Duration retain, Mode mode) {
         return writing((workspace, bench) -> {
             Vacuum vacuum = new Vacuum(workspace.lake(), new Tags(workspace.storage()), Instant.now());
+            if (table == null && mode == Mode.CARRY_OUT) {
+                vacuum.clearReadersScratch(workspace.storage());
+            }
             return each(workspace, table, workspace.lake().folders(), name -> {
                 Vacuum.Sweep sweep = vacuum.sweep(name, Optional.ofNullable(retain));
                 if (mode == Mode.CARRY_OUT) {

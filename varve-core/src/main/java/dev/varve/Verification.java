@@ -8,8 +8,14 @@ import org.jspecify.annotations.Nullable;
  * The result of computing slices again, and comparing them with what is stored.
  *
  * @param slices how many were compared
+ * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale. They are not compared
  */
-public record Verification(boolean identical, int slices, List<Difference> differences) {
+public record Verification(boolean identical, int slices, List<Difference> differences, List<Difference> frozen) {
+    /** One without frozen slices. */
+    public Verification(boolean identical, int slices, List<Difference> differences) {
+        this(identical, slices, differences, List.of());
+    }
+
     /** @param slice null for a table without slices */
     public record Difference(String table, @Nullable String slice, String detail) {}
 
@@ -17,11 +23,14 @@ public record Verification(boolean identical, int slices, List<Difference> diffe
         return new Verification(
                 result.differences().isEmpty(),
                 result.slices(),
-                result.differences().stream()
-                        .map(difference -> new Difference(
-                                difference.table().toString(),
-                                difference.slice().label(),
-                                difference.detail()))
-                        .toList());
+                convert(result.differences()),
+                convert(result.frozen()));
+    }
+
+    private static List<Difference> convert(List<Verifier.Difference> differences) {
+        return differences.stream()
+                .map(difference -> new Difference(
+                        difference.table().toString(), difference.slice().label(), difference.detail()))
+                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package dev.varve;
 
+import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
@@ -147,5 +149,75 @@ class EraseTest {
         assertThat(erase("zed@example.org", Upkeep.Mode.CARRY_OUT).report().failed())
                 .extracting(RunReport.Failed::table, RunReport.Failed::slice)
                 .containsExactly(tuple("days", D23));
+    }
+
+    private void tagAndCorrect() {
+        story.varve().upkeep().tag("audit");
+        story.deliver("users", D23, HEADER, "1,new@example.org,Ann").run();
+    }
+
+    @Test
+    void norDoesItAfterAnEarlierEraseOrAVacuum() {
+        story.source("users", "key: id").model("days", "kind: snapshot; freeze_after: 1d", "select email, 9 as n from bronze.users");
+        story.deliver("users", D23, HEADER, "1,ann@example.org,Ann", "2,zed@example.org,Zed").deliver("users", D24, HEADER, "3,bo@example.org,Bo").run();
+        erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
+        tagAndCorrect();
+
+        assertThat(story.varve().upkeep().erase("bronze.users", "id", "9", Upkeep.Mode.CARRY_OUT).tables()).isEmpty();
+        story.deliver("users", D23, HEADER, "1,newer@example.org,Ann").run();
+        story.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
+        Upkeep.Erased erased = erase("nobody@example.org", Upkeep.Mode.CARRY_OUT);
+
+        assertThat(erased.tables()).isEmpty();
+        assertThat(erased.report().isIdle()).isTrue();
+        assertThat(story.rows(SqlRequest.of("select email from days order by 1").at("audit"))).containsExactly("ann@example.org", "bo@example.org");
+        story.deliver("users", D25, HEADER, "4,nobody@example.org,No", "5,cy@example.org,Cy").run();
+        assertThat(story.latest("select name from bronze.users")).containsExactly("Cy");
+    }
+
+    @Test
+    void aValueThatOnlyAFrozenSliceOrALogStillHasIsErased() throws IOException {
+        story.source("users", "").model("days", "kind: snapshot; freeze_after: 1d", "select upper(email) as address from bronze.users");
+        story.deliver("users", D23, HEADER, "1,a@example.org,Abe", "2,middle@example.org,Mid", "3,z@example.org,Zedekiah").deliver("users", D24, HEADER, "1,a@example.org,Abe").run();
+        story.deliver("users", D23, HEADER, "1,a@example.org,Abe").run();
+        story.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
+
+        assertThat(story.varve().upkeep().erase("bronze.users", "name", "Zedekiah", Upkeep.Mode.DRY_RUN).tables()).contains("bronze.users");
+        assertThat(erase("middle@example.org", Upkeep.Mode.CARRY_OUT).tables()).containsExactly("bronze.users", "days");
+        assertNoTrace("MIDDLE@");
+    }
+
+    @Test
+    void statusFailsUntilAnEraseIsFinishedAndAnotherValueDoesNotStartItAgain() {
+        story.source("users", "").model("orphan", "", "from bronze.users").deliver("users", D23, HEADER, "1,zed@example.org,Zed").run();
+        story.delete("models/orphan.sql");
+        erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
+        story.run();
+
+        assertThat(story.varve().status().tables().get(0).failed()).singleElement().asString().contains("unfinished", "varve erase bronze.users email=");
+        assertThat(erase("nobody@example.org", Upkeep.Mode.CARRY_OUT).tables()).isEmpty();
+        story.rows("drop table orphan");
+        assertThat(story.varve().status().healthy()).isFalse();
+        erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
+        assertThat(story.varve().status().healthy()).isTrue();
+    }
+
+    @Test
+    void aFrozenSliceThatAnEraseTakesOutOfTheRangeStaysWithoutTheValue() throws IOException {
+        story.source("users", "delivery: events, event_time: ts").model("days", "kind: interval; freeze_after: 1d; read: {bronze.users: {by: ts}}", "select max(email) as email from bronze.users");
+        story.deliver("users", D24, "ts,email", D23 + ",zed@example.org", D24 + ",ann@example.org").run();
+
+        RunReport report = erase("zed@example.org", Upkeep.Mode.CARRY_OUT).report();
+
+        assertThat(report.failed()).isEmpty();
+        assertThat(report.warnings()).singleElement().asString().contains("days keeps slices", D23);
+        assertNoTrace("zed@");
+    }
+
+    @Test
+    void anEmptyValueIsRefused() {
+        story.source("users", "").deliver("users", D23, HEADER, "1,zed@example.org,Zed").run();
+
+        assertThatThrownBy(() -> erase("", Upkeep.Mode.CARRY_OUT)).isInstanceOf(InvalidRequestException.class).hasMessageContaining("empty");
     }
 }

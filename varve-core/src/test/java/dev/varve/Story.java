@@ -1,5 +1,8 @@
 package dev.varve;
 
+import java.io.File;
+import java.time.LocalDate;
+import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -178,7 +181,36 @@ public final class Story implements AutoCloseable, AfterEachCallback {
                         .toList();
     }
 
-    /** Two daily exports and their join. The employees of the 25th have not come. */
+    /** The first days of 2024, from 0. */
+    public static String day(int number) {
+        return LocalDate.of(2024, 1, 1).plusDays(number).toString();
+    }
+
+    /** One file a day, from the first day up to but without the last, whose one row has the id 1 and the day's number as v. */
+    public Story deliverDays(String source, int first, int last) {
+        IntStream.range(first, last).forEach(number -> deliver(source, day(number), "id,v", "1," + number));
+        return this;
+    }
+
+    public RunReport runOn(String date) {
+        return run(RunRequest.all().date(LocalDate.parse(date)));
+    }
+
+    /** The warnings of a run that must succeed. */
+    public String warnings() {
+        return String.join("\n", run().warnings());
+    }
+
+    public long count(String table) {
+        return Long.parseLong(rows("select count(*) from " + table).get(0));
+    }
+
+    /** The files below a folder of the project whose names end so, in order. */
+    public List<Path> files(String folder, String extension) {
+        return FileUtils.listFiles(root.resolve(folder).toFile(), new String[] {extension}, true).stream().map(File::toPath).sorted().toList();
+    }
+
+/** Two daily exports and their join. The employees of the 25th have not come. */
     public Story hr() {
         source("employees", "key: id").source("departments", "key: code");
         model(

@@ -99,4 +99,28 @@ class SparkReadsTest {
         story.land("t_" + D24 + ".json", "{\"who\": {\"age\": 3}}").run();
         assertAgreement("bronze.t", "who.name, who.age", "true", "who.age is null");
     }
+
+    @Test
+    void sparkReadsATimeWithoutAZoneAndAColumnThatCameBackInAnotherType() {
+        String frozen = "kind: snapshot; freeze_after: 1d";
+        story.timezone("Europe/Berlin").source("t", "columns: {ts: timestamp_ntz}").model("m", frozen, "select id, null::bigint as x from bronze.t");
+        story.deliver("t", D23, "id,ts", "1,2024-03-31 02:30:00.0005").deliver("t", D24, "id,ts", "2,2024-01-01 00:00:00").run();
+        story.model("m", frozen, "select id from bronze.t").run();
+        story.model("m", frozen, "select id, 'text' as x from bronze.t").run();
+
+        assertAgreement("bronze.t", "id, ts", "ts > '2024-03-31 02:30:00'", "ts <= '2024-01-01 00:00:00'");
+        assertAgreement("m", "id, x", "true");
+    }
+
+    @Test
+    void aSparkModelKeepsARemovedArrayOrMapThatFrozenSlicesHaveAndReadsTimesWithoutAZone() {
+        String frozen = "kind: snapshot; freeze_after: 1d; engine: spark";
+        Spark.session();
+        story.source("t", "columns: {ts: timestamp_ntz}").model("m", frozen, "select hour(ts) as h, array(id) as a, map('k', id) as m from bronze.t");
+        story.timezone("Europe/Berlin").deliver("t", D23, "id,ts", "1,2024-03-31 02:30:00").deliver("t", D24, "id,ts", "2,2024-01-01 00:00:00").run();
+
+        story.model("m", frozen, "select hour(ts) as h from bronze.t").run();
+
+        assertThat(story.rows("select h, a, m from m order by _slice")).containsExactly("2 [1] {k=1}", "0 null null");
+    }
 }

@@ -104,8 +104,11 @@ final class ReportText {
                                 each.unmet(),
                                 null,
                                 "expected " + each.name() + ", else " + each.action())));
-        if (lines.size() == 0) {
+        if (lines.size() == 0 && report.warnings().isEmpty()) {
             out.println(past ? "Everything is up to date." : "There is nothing to do.");
+        } else if (lines.size() == 0) {
+            out.println((past ? "Nothing was loaded or built" : "Nothing would be loaded or built")
+                    + "; see the warnings.");
         }
         lines.print(out);
     }

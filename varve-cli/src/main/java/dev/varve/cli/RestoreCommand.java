@@ -35,7 +35,7 @@ final class RestoreCommand extends Action {
                 : varve.upkeep().restoreAt(table, requireNonNull(moment));
         output.result(
                 restored,
-                out -> out.println("Version %d of %s has the rows of version %d."
+                out -> out.println("Version %s of %s has the rows of version %s."
                         .formatted(restored.version(), restored.table(), restored.restoredVersion())));
         restored.warnings().forEach(output.terminal()::warn);
         return 0;

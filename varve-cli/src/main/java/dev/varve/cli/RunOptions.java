@@ -42,6 +42,9 @@ final class RunOptions {
     @Option(names = "--force", description = "Rebuild or reload what is selected, stale or not.")
     boolean force;
 
+    @Option(names = "--allow-loss", description = "Go ahead where slices would be lost that no run can bring back.")
+    boolean allowLoss;
+
     @Option(names = "--jobs", paramLabel = "N", description = "Slices at a time. Default: one for each processor.")
     @Nullable
     Integer jobs;
@@ -66,6 +69,7 @@ final class RunOptions {
         request = date == null ? request : request.date(day(date));
         request = jobs == null ? request : request.jobs(jobs);
         request = force ? request.force() : request;
+        request = allowLoss ? request.allowLoss() : request;
         for (String pin : pins) {
             int equals = pin.indexOf('=');
             if (equals < 0) {

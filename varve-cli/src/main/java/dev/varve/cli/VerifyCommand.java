@@ -24,24 +24,33 @@ final class VerifyCommand extends Action {
     static int print(Verification result, Output output) {
         output.result(result, out -> {
             TextTable lines = new TextTable();
-            result.differences().stream()
-                    .collect(groupingBy(
-                            difference -> List.of(difference.table(), difference.detail()),
-                            LinkedHashMap::new,
-                            Collectors.toList()))
-                    .forEach((key, same) -> lines.add(
-                            output.terminal().paint(Terminal.Colour.RED, "differs"),
-                            key.get(0),
-                            ReportText.fold(same.stream().map(Verification.Difference::slice)),
-                            Terminal.plain(key.get(1))));
+            add(lines, output.terminal().paint(Terminal.Colour.RED, "differs"), result.differences());
+            add(lines, output.terminal().paint(Terminal.Colour.YELLOW, "frozen"), result.frozen());
             lines.print(out);
-            out.println("Compared %s: %s."
+            out.println("Compared %s: %s.%s"
                     .formatted(
                             TextTable.count(result.slices(), "slice"),
                             result.identical()
                                     ? "all are identical"
-                                    : TextTable.count(result.differences().size(), "difference")));
+                                    : TextTable.count(result.differences().size(), "difference"),
+                            result.frozen().isEmpty()
+                                    ? ""
+                                    : " Stale, and not compared: "
+                                            + TextTable.count(result.frozen().size(), "frozen slice") + "."));
         });
         return result.identical() ? 0 : Main.FAILED;
+    }
+
+    private static void add(TextTable lines, String label, List<Verification.Difference> slices) {
+        slices.stream()
+                .collect(groupingBy(
+                        difference -> List.of(difference.table(), difference.detail()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .forEach((key, same) -> lines.add(
+                        label,
+                        key.get(0),
+                        ReportText.fold(same.stream().map(Verification.Difference::slice)),
+                        Terminal.plain(key.get(1))));
     }
 }

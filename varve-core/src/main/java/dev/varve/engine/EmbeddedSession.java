@@ -14,6 +14,9 @@ public interface EmbeddedSession extends Session {
      */
     Relation holdCounted(Relation rows, Column count);
 
+    /** From here on, {@link #prepare} leaves a time without a zone as it is, and makes no instant of it. For work on a table that declares one. */
+    void keepZonelessTimes();
+
     /** A new session in the same zone. A session streams one result at a time. */
     EmbeddedSession sibling();
 }

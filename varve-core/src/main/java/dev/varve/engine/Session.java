@@ -55,7 +55,7 @@ public interface Session extends AutoCloseable {
 
     /**
      * Streams rows. A value is null, a {@code String}, {@code Boolean}, {@code Long}, {@code Double}, {@code BigDecimal},
-     * {@code LocalDate}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
+     * {@code LocalDate}, {@code LocalDateTime}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
      */
     Rows stream(String select);
 

@@ -7,6 +7,7 @@ import dev.varve.ingest.typing.NoClue;
 import dev.varve.ingest.typing.StoredValues;
 import dev.varve.ingest.typing.Surprise;
 import dev.varve.ingest.typing.Typing;
+import dev.varve.project.DeclaredColumn;
 import dev.varve.project.Source;
 import dev.varve.storage.Scratch;
 import dev.varve.value.Failure;
@@ -27,6 +28,9 @@ import java.util.Set;
 public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zone) {
     /** @throws NoClue if a column has two readings, which another delivery may decide */
     public Ingested read(Delivery delivery) {
+        if (delivery.source().intake().columns().stream().anyMatch(DeclaredColumn::isZoneless)) {
+            session.keepZonelessTimes();
+        }
         try {
             try {
                 return read(delivery, Formats.Scrutiny.START);

@@ -108,7 +108,7 @@ public final class JsonLines implements Closeable {
                         + Sql.text(Sql.type(columns.get(i).type().mapLeaves(leaf -> Scalar.STRING))))
                 .collect(joining(", "));
         return new Relation(
-                "SELECT %s FROM read_json(%s, format = 'newline_delimited', records = true, hive_partitioning = false, maximum_object_size = %d, columns = {%s})"
+                "SELECT %s FROM read_json(%s, format = 'newline_delimited', records = true, hive_partitioning = false, maximum_object_size = %s, columns = {%s})"
                         .formatted(typed, Sql.path(file), Math.max(SMALLEST_BUFFER, longest + 1), asText),
                 types);
     }

@@ -64,7 +64,9 @@ public final class Lister {
         Predicate<Slice> ready =
                 landing.ready().map(pattern -> readiness(pattern, markers)).orElse(slice -> true);
         Map<Inbox.Item, Optional<Slice>> dates = new LinkedHashMap<>();
-        List<Inbox.Item> items = readable(landing.files())
+        List<Inbox.Item> matches = readable(landing.files()).toList();
+        List<String> unready = new ArrayList<>();
+        List<Inbox.Item> items = matches.stream()
                 .filter(item -> !landing.excludes(item.path())
                         && landing.ready()
                                 .filter(pattern -> pattern.matches(item.path()))
@@ -80,25 +82,58 @@ public final class Lister {
                         .formatted(path));
             } else if (ready.test(date.orElse(Slice.of(today)))) {
                 dates.put(item, date);
+            } else {
+                unready.add(path);
             }
         }
-        if (items.isEmpty() && loaded.receipts().isEmpty()) {
-            warnings.add("%s: no file matches %s.".formatted(source.name(), landing.files()));
+        if (items.isEmpty()) {
+            explainNoMatch(source, loaded, matches).ifPresent(warnings::add);
+        }
+        if (markers.isEmpty()
+                && !unready.isEmpty()
+                && !locations(loaded).collect(toSet()).containsAll(unready)) {
+            warnings.add("%s: its files wait for %s, and there is no such file for any date."
+                    .formatted(source.name(), landing.ready().orElseThrow()));
         }
         Map<Inbox.Item, LandedFile> known = new HashMap<>();
-        hashed.forEach(file -> known.put(item(file), file));
+        hashed.forEach(file -> known.put(item(file), file.knownAs(file.location())));
         List<Listing.Arrival> arrivals = List.copyOf(dates.entrySet()).parallelStream()
                 .map(dated -> new Listing.Arrival(
                         Objects.requireNonNullElseGet(known.get(dated.getKey()), () -> hashed(dated.getKey())),
                         dated.getValue()))
                 .toList();
         Set<String> listed = items.stream().map(Inbox.Item::path).collect(toSet());
-        Set<String> strays = loaded.receipts().values().stream()
-                .flatMap(receipt -> receipt.files().stream())
-                .map(LoadedFile::path)
+        Set<String> strays = locations(loaded)
                 .filter(path -> !listed.contains(path) && !landing.files().matches(path) && exists(path))
                 .collect(toSet());
-        return new Listing(arrivals, strays, warnings);
+        return new Listing(arrivals, strays, items.isEmpty(), warnings);
+    }
+
+    private static Stream<String> locations(TableState loaded) {
+        return loaded.receipts().values().stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .map(LoadedFile::location);
+    }
+
+    /** An empty folder is ordinary where loaded files are cleared away, and then nothing is said. */
+    private Optional<String> explainNoMatch(Source source, TableState loaded, List<Inbox.Item> excluded) {
+        FilePattern pattern = source.landing().files();
+        String none = "%s: no file matches %s".formatted(source.name(), pattern);
+        if (loaded.receipts().isEmpty()) {
+            return Optional.of(none + (excluded.isEmpty() ? "." : ", but for those under exclude."));
+        }
+        if (!inboxes.apply(pattern.toString()).hasFolder(pattern.base())) {
+            return Optional.of(
+                    "%s, since the folder %s is not there. What was loaded stays.".formatted(none, pattern.base()));
+        }
+        Optional<String> applied = loaded.settings().files();
+        boolean edited = applied.map(before -> !before.equals(pattern.toString()))
+                .orElseGet(() -> locations(loaded).noneMatch(pattern::matches));
+        return edited && excluded.isEmpty()
+                ? Optional.of(none
+                        + applied.map(before -> ", and the pattern was " + before)
+                                .orElse("") + ". What was loaded stays.")
+                : Optional.empty();
     }
 
     private static Predicate<Slice> readiness(FilePattern pattern, List<String> markers) {
@@ -125,7 +160,7 @@ public final class Lister {
     }
 
     private static Inbox.Item item(LandedFile file) {
-        return new Inbox.Item(file.path(), file.size(), file.stamp());
+        return new Inbox.Item(file.location(), file.size(), file.stamp());
     }
 
     /** A text that changes when any file of the pattern does. No file is read. */
@@ -139,7 +174,7 @@ public final class Lister {
 
     /** Whether the file is as it was when it was listed. */
     public boolean isUnchanged(LandedFile file) {
-        return inboxes.apply(file.path()).find(file.path()).equals(Optional.of(item(file)));
+        return inboxes.apply(file.location()).find(file.location()).equals(Optional.of(item(file)));
     }
 
     /** Where on this machine each file can be read, by its path, for as long as the holdings are open. */
@@ -147,7 +182,7 @@ public final class Lister {
         return new TreeMap<>(files.stream()
                 .collect(toMap(
                         LandedFile::path,
-                        file -> holdings.add(inboxes.apply(file.path()).hold(item(file))))));
+                        file -> holdings.add(inboxes.apply(file.location()).hold(item(file))))));
     }
 
     /** The paths that match, as the pattern spells them, in order. */

@@ -68,7 +68,7 @@ final class RowLayout {
         return row.cells().size() == row.names().size() || intake.ragged() == Intake.Ragged.ALLOW
                 ? Optional.empty()
                 : Optional.of(new Misfit(
-                        "it has %s, and should have %d."
+                        "it has %s, and should have %s."
                                 .formatted(
                                         Words.count(row.cells().size(), "field"),
                                         row.names().size()),

@@ -2,13 +2,15 @@ package dev.varve.inspect;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.QueryFailure;
-import dev.varve.engine.Session;
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
+import dev.varve.model.Obstacle;
 import dev.varve.model.Timeline;
 import dev.varve.project.Model;
+import dev.varve.run.Obstacles;
 import dev.varve.run.Workspace;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Bound;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,14 +39,20 @@ import java.util.stream.Stream;
 /** Lets a user's SQL name the lake's tables and the project's views. Only those that it may name are opened. */
 public final class Catalog {
     private final Workspace workspace;
-    private final Session session;
+    private final EmbeddedSession session;
+    private final Consumer<String> warnings;
     private final Optional<Slice> asOf;
     private final Function<TableName, TableSnapshot> versions;
     private final Map<TableName, Failure> unusable = new HashMap<>();
 
     /** @param asOf read the tables as a snapshot model would at this slice; {@link Slice#WHOLE} for the latest */
     public Catalog(
-            Workspace workspace, Session session, Optional<Slice> asOf, Function<TableName, TableSnapshot> versions) {
+            Workspace workspace,
+            EmbeddedSession session,
+            Optional<Slice> asOf,
+            Function<TableName, TableSnapshot> versions,
+            Consumer<String> warnings) {
+        this.warnings = warnings;
         this.workspace = workspace;
         this.session = session;
         this.asOf = asOf;
@@ -126,12 +135,17 @@ public final class Catalog {
     private Relation rows(TableName name, List<Bound> bounds) {
         workspace.stored(name);
         TableSnapshot table = versions.apply(name);
+        if (table.schema().hasZonelessTimes()) {
+            session.keepZonelessTimes();
+        }
         if (asOf.isEmpty()) {
             return session.scan(workspace.lake().scan(table, Skipping.files(table, bounds, session)));
         }
         Input input = Input.of(workspace.project(), name);
         Window window = Window.asOf(asOf.get().end(workspace.zone()));
-        Timeline timeline = new Timeline(input, table.state(), Map.of(), workspace.zone());
+        boolean isLatest = table.version() == workspace.lake().snapshot(name).version();
+        Timeline timeline = new Timeline(
+                input, table.state(), isLatest ? Obstacles.of(workspace).to(name) : Map.of(), workspace.zone());
         timeline.read(window).newest().filter(Receipt::isDropped).ifPresent(dropped -> {
             throw new Failure("%s was dropped by keep. Choose one of %s."
                     .formatted(
@@ -141,8 +155,36 @@ public final class Catalog {
         if (orphan) {
             throw new Failure(name + " is an orphan, so nothing says how to read it as of a slice. Leave out --as-of.");
         }
+        doubt(timeline, window, asOf.get()).ifPresent(warnings);
         return InputRows.in(
                 window, input, session.scan(workspace.lake().scan(table, table.files(timeline.slices(window)))));
+    }
+
+    /** A model would be blocked here, or be told that it falls back. */
+    private Optional<String> doubt(Timeline timeline, Window window, Slice slice) {
+        Input input = timeline.input();
+        Optional<Slice> newest = timeline.read(window).newest().map(Receipt::slice);
+        boolean readsOne = input.nature() == Input.Nature.FULL;
+        Optional<Obstacle> failure =
+                timeline.obstacle(window).filter(obstacle -> obstacle.cause() == Obstacle.Cause.FAILED);
+        if (failure.isPresent()) {
+            return Optional.of("%s is read %s, because %s. See varve status."
+                    .formatted(
+                            input.table(),
+                            readsOne && newest.isPresent() ? "as of " + newest.get() : "without its latest changes",
+                            failure.get().why()));
+        }
+        if (!readsOne || slice.isWhole()) {
+            return Optional.empty();
+        }
+        if (newest.isEmpty()) {
+            return Optional.of("%s has nothing up to %s, and reads as empty.".formatted(input.table(), slice));
+        }
+        return newest.get().end(workspace.zone()).isAfter(slice.start(workspace.zone()))
+                ? Optional.empty()
+                : Optional.of("%s has no %s for %s, so an earlier one is used (%s)."
+                        .formatted(
+                                input.table(), input.loaded().isPresent() ? "delivery" : "slice", slice, newest.get()));
     }
 
     private RuntimeException explained(QueryFailure failure) {

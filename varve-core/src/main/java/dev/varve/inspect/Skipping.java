@@ -38,7 +38,7 @@ final class Skipping {
             Bound bound, Column column, TableSnapshot table, List<DataFile> files, Session session) {
         String ranges = IntStream.range(0, files.size())
                 .mapToObj(i -> table.bounds(files.get(i), column)
-                        .map(range -> "(%d, %s, %s)".formatted(i, Sql.text(range.get(0)), Sql.text(range.get(1))))
+                        .map(range -> "(%s, %s, %s)".formatted(i, Sql.text(range.get(0)), Sql.text(range.get(1))))
                         .orElse("(" + i + ", NULL, NULL)"))
                 .collect(joining(", "));
         String overlaps = IntStream.range(

@@ -13,6 +13,8 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -60,6 +62,9 @@ public final class JsonText {
                 || value instanceof Map
                 || (value instanceof Double number && Double.isFinite(number))) {
             return of(value);
+        }
+        if (value instanceof LocalDateTime time) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
         }
         return value instanceof byte[] bytes
                 ? Base64.getEncoder().encodeToString(bytes)

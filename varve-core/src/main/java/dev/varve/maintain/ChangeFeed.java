@@ -42,7 +42,10 @@ public final class ChangeFeed {
         if (commit.definition().hasChangeFeed()
                 && comparable
                 && !commit.removed().isEmpty()
-                && !commit.newRows().files().isEmpty()) {
+                && !commit.newRows().files().isEmpty()
+                // A damaged table must be repairable, though its old rows cannot be read.
+                && commit.removed().stream()
+                        .allMatch(bench.lake().folder(commit.base().name())::isWhole)) {
             record(
                     bench,
                     commit,
@@ -83,7 +86,7 @@ public final class ChangeFeed {
             table = entry.definition().isPresent() ? lake.snapshot(name, version) : table;
             if (!table.definition().hasChangeFeed()) {
                 throw new Failure(
-                        "%s had no change feed at version %d. It begins where %s is set; see varve history %s."
+                        "%s had no change feed at version %s. It begins where %s is set; see varve history %s."
                                 .formatted(
                                         name,
                                         version,
@@ -122,7 +125,7 @@ public final class ChangeFeed {
                 .toList();
         if (actions.stream().anyMatch(LogEntry.FileAction::hasDeletionVector)) {
             throw new Failure(
-                    "Cannot read the changes of %s at version %d: they are given by the Delta feature deletionVectors."
+                    "Cannot read the changes of %s at version %s: they are given by the Delta feature deletionVectors."
                             .formatted(after.name(), entry.version()));
         }
         if (!actions.stream().map(LogEntry.FileAction::file).allMatch(lake.folder(after.name())::has)) {

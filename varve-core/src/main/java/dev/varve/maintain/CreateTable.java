@@ -79,6 +79,9 @@ record CreateTable(
         Schema declared = new Schema(columns.entrySet().stream()
                 .map(column -> new Column(column.getKey(), type(bench.session(), column.getValue())))
                 .toList());
+        if (declared.hasZonelessTimes()) {
+            bench.embedded().keepZonelessTimes();
+        }
         Relation given = query.map(bench.session()::prepare)
                 .orElseGet(() -> bench.session().prepare(Sql.nothing(declared)));
         Relation rows = (declared.columns().isEmpty()

@@ -61,7 +61,7 @@ public enum Curve {
     String place(List<String> columns) {
         int bits = Math.max(1, GRID_BITS / columns.size());
         String cell = IntStream.range(0, columns.size())
-                .mapToObj(axis -> "((rank() OVER (ORDER BY %s) - 1) * %d // count(*) OVER ()) * %d"
+                .mapToObj(axis -> "((rank() OVER (ORDER BY %s) - 1) * %s // count(*) OVER ()) * %s"
                         .formatted(Sql.name(columns.get(axis)), 1 << bits, 1 << ((columns.size() - 1 - axis) * bits)))
                 .collect(joining(" + "));
         return columns.size() == 1

@@ -60,7 +60,7 @@ record Insert(
     static Relation byPosition(Relation rows, Schema target) {
         List<Column> given = rows.schema().columns();
         if (given.size() != target.columns().size()) {
-            throw new Failure("The query gives %s, and there must be %d: %s."
+            throw new Failure("The query gives %s, and there must be %s: %s."
                     .formatted(
                             Words.count(given.size(), "column"),
                             target.columns().size(),

@@ -43,7 +43,7 @@ public record Optimizer(Workbench bench, TableSnapshot table, long targetSize) {
                             .isEmpty()
                     || columns.size() > MOST_COLUMNS) {
                 throw new Mistake(
-                        "Cannot order rows by %s: it takes up to %d plain columns that do not partition the table.%s"
+                        "Cannot order rows by %s: it takes up to %s plain columns that do not partition the table.%s"
                                 .formatted(
                                         column,
                                         MOST_COLUMNS,
@@ -126,7 +126,7 @@ public record Optimizer(Workbench bench, TableSnapshot table, long targetSize) {
                 1, -Math.floorDiv(-files.stream().mapToLong(DataFile::size).sum(), targetSize));
         Relation rows = rows(files);
         Relation placed = rows.with(new Column("varve$place", Scalar.LONG), curve.place(columns));
-        String part = "(row_number() OVER (ORDER BY \"varve$place\", %s) - 1) * %d // count(*) OVER ()"
+        String part = "(row_number() OVER (ORDER BY \"varve$place\", %s) - 1) * %s // count(*) OVER ()"
                 .formatted(Sql.names(columns), count);
         List<ParquetFile> packed =
                 bench.session().writeParts(placed, rows.schema(), Split.by(part), bench.scratch()).values().stream()

@@ -39,8 +39,7 @@ public record Reshape(Workbench bench, TableSnapshot base, Map<String, List<Stri
         Set<String> renamed =
                 formerNames.values().stream().flatMap(List::stream).collect(toSet());
         Stream<Column> stored = base.definition().fileSchema().columns().stream()
-                .filter(column -> !wanted.has(column.name())
-                        && staying.stream().anyMatch(file -> file.mayHaveValues(column.name())));
+                .filter(column -> !wanted.has(column.name()) && bench.hasValues(base, staying, column.name()));
         Stream<Column> carried = added.stream()
                 .flatMap(portion -> portion.written().schema().columns().stream()
                         .filter(column ->
@@ -69,12 +68,22 @@ public record Reshape(Workbench bench, TableSnapshot base, Map<String, List<Stri
      */
     public Commit apply(Commit commit, TableDefinition next, Collection<DataFile> staying, Collection<Portion> added) {
         Schema target = next.fileSchema();
-        Set<DataFile> untouched = fits(base.definition().fileSchema(), target) ? Set.copyOf(staying) : Set.of();
+        Schema stored = base.definition().fileSchema();
+        boolean sameTypes = fits(stored, target);
+        List<String> gained = target.filter(name -> !stored.has(name)).names();
+        // A file may still hold a column that the table lost while it had no values, in a type that contradicts the new
+        // one.
+        Set<DataFile> untouched = staying.stream()
+                .filter(file ->
+                        sameTypes && gained.stream().allMatch(name -> file.presence(name) == DataFile.Presence.UNTOLD))
+                .collect(toSet());
         try {
-            for (DataFile file : untouched.isEmpty() ? staying : List.<DataFile>of()) {
-                commit.add(
-                        bench.write(converted(bench.scan(base, List.of(file)), target)),
-                        new Partition(next.partitionColumns(), file.partition()));
+            for (DataFile file : staying) {
+                if (!untouched.contains(file)) {
+                    commit.add(
+                            bench.write(converted(bench.scan(base, List.of(file)), target)),
+                            new Partition(next.partitionColumns(), file.partition()));
+                }
             }
             for (Portion portion : added) {
                 commit.add(

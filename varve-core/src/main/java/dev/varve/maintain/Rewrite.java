@@ -139,7 +139,7 @@ final class Rewrite {
         for (int i = 0; i < clauses.size(); i++) {
             int number = i;
             values(clauses.get(i))
-                    .forEach((column, value) -> outputs.add("CASE WHEN %s = %d THEN %s END AS %s"
+                    .forEach((column, value) -> outputs.add("CASE WHEN %s = %s THEN %s END AS %s"
                             .formatted(choice, number, Sql.group(value), Sql.name(number + "$" + column))));
         }
         WrittenRows hits =
@@ -161,7 +161,7 @@ final class Rewrite {
                                 .collect(joining(
                                         ", ",
                                         "SELECT ",
-                                        ", %s AS %s FROM %s WHERE %s = %d"
+                                        ", %s AS %s FROM %s WHERE %s = %s"
                                                 .formatted(
                                                         Sql.text(clauses.get(i)
                                                                 .action()
@@ -225,7 +225,7 @@ final class Rewrite {
                 .query("SELECT count(*) FROM %s GROUP BY %s HAVING count(*) > 1 LIMIT 1"
                         .formatted(hits.from(), Sql.names(PLACE)))) {
             throw new Failure(
-                    "%d rows of the source match one row of %s, so its new value would be a guess. Make the source's key unique. Nothing was changed."
+                    "%s rows of the source match one row of %s, so its new value would be a guess. Make the source's key unique. Nothing was changed."
                             .formatted(row.number(0), table.name()));
         }
     }

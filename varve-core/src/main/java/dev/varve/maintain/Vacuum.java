@@ -131,6 +131,13 @@ public final class Vacuum {
                 oldest.map(version -> folder.spareLog(version, versions)).orElse(List.of()));
     }
 
+    /** Deletes what a cluster wrote for readers that crashed long ago. */
+    public void clearReadersScratch(Storage storage) {
+        storage.walk(Storage.READERS_SCRATCH).stream()
+                .filter(file -> file.modified().isBefore(now.minus(SAFE)))
+                .forEach(file -> storage.delete(file.key()));
+    }
+
     /** Delta dates a commit by its file, which a copy makes younger than its own word. */
     private static Instant age(LogEntry entry) {
         return Collections.min(List.of(entry.timestamp(), entry.written()));

@@ -46,6 +46,26 @@ public record Workbench(Lake lake, Session session, Scratch scratch) {
         return session.write(rows, scratch);
     }
 
+    /** Whether any of the files has a value in the column. Where statistics do not tell, the files are read. */
+    public boolean hasValues(TableSnapshot table, Collection<DataFile> files, String column) {
+        List<DataFile> untold = new ArrayList<>();
+        boolean nested = table.schema().type(column).orElseThrow().isNested();
+        for (DataFile file : files) {
+            DataFile.Presence presence = file.presence(column);
+            if (presence == DataFile.Presence.VALUES) {
+                return true;
+            }
+            // Varve has always counted the nulls of every plain column that it wrote.
+            if (presence == DataFile.Presence.UNTOLD && (nested || !DataFile.isOurs(file.path()))) {
+                untold.add(file);
+            }
+        }
+        return !untold.isEmpty()
+                && !session.query("SELECT 1 FROM %s WHERE %s IS NOT NULL LIMIT 1"
+                                .formatted(scan(table, untold).from(), Sql.name(column)))
+                        .isEmpty();
+    }
+
     /** Those of the files that have a row which passes. The filter gets the rows with {@link Session#FILE_NUMBER}, and must keep that. */
     public List<DataFile> filesWith(TableSnapshot table, List<DataFile> files, UnaryOperator<Relation> filter) {
         if (files.isEmpty()) {

@@ -75,13 +75,24 @@ public record Blueprint(Model model, Kind kind, List<Input> inputs, ZoneId zone,
         return window(input, model.grain().at(Instant.EPOCH, zone)).mode();
     }
 
-    /** Those of an input's columns whose mere presence can change what the query gives. */
-    public List<Column> heeded(Schema input) {
+    /**
+     * Those of an input's columns whose mere presence can change what the query gives. Receipts store a digest of these, so
+     * the wider rule holds only for columns that the input has gained, and an upgrade makes nothing stale.
+     */
+    public List<Column> heeded(Schema input, Set<String> added) {
         return input.columns().stream()
-                .filter(column -> Stream.concat(Stream.of(model), model.reads().views().stream())
-                        .anyMatch(query -> query.heeds().test(column.name())))
+                .filter(column -> queries()
+                        .map(Model::outline)
+                        .anyMatch(query -> added.contains(column.name())
+                                ? query.heedsNew(column.name())
+                                : query.heeds(column.name())))
                 .sorted(Comparator.comparing(Column::name))
                 .toList();
+    }
+
+    /** The model, and the views that it reads. */
+    public Stream<Model> queries() {
+        return Stream.concat(Stream.of(model), model.reads().views().stream());
     }
 
     /** Whether the query sees an input's column. */

@@ -63,7 +63,7 @@ public final class InputRows {
         ColumnType type = schema.type(column)
                 .orElseThrow(() ->
                         new Failure("There is no column " + column + "." + Words.suggest(column, schema.names())));
-        if (type != Scalar.TIMESTAMP && type != Scalar.DATE && type != Scalar.STRING) {
+        if (!type.isTime() && type != Scalar.STRING) {
             throw new Failure("%s is a %s, and must be a date or a timestamp.".formatted(column, type));
         }
         return type == Scalar.TIMESTAMP ? Sql.name(column) : Sql.cast(Sql.name(column), Scalar.TIMESTAMP);

@@ -155,6 +155,11 @@ public final class Recipes {
                 Set.of(part.apply("system columns").orElse("").split(" ", -1)));
     }
 
+    /** Whether a part of this label can decide which slices a model has, or what they read. */
+    public static boolean shapesRange(String label) {
+        return label.matches("(input|read) .*|kind|grain|timezone|follows");
+    }
+
     private static Input input(JsonNode json) {
         Input.Loaded loaded = new Input.Loaded(
                 Json.optional(json, "eventTime", text -> text),

@@ -1,7 +1,9 @@
 package dev.varve.model;
 
+import static java.util.stream.Collectors.toSet;
 import dev.varve.model.Input.Nature;
 import dev.varve.value.Digest;
+import dev.varve.value.Grain;
 import dev.varve.value.Receipt;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
@@ -16,6 +18,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -42,8 +45,11 @@ public final class Timeline {
         this.input = input;
         this.state = state;
         this.zone = zone;
+        Set<Grain> grains = state.grains().stream().filter(grain -> (grain != Grain.WHOLE) == input.isSliced()).collect(toSet());
         state.receipts().values().stream()
                 .filter(receipt -> receipt.slice().isWhole() != input.isSliced())
+                .filter(receipt ->
+                        grains.isEmpty() || grains.contains(receipt.slice().grain()))
                 .forEach(receipt -> receipts.put(receipt.slice(), receipt));
         hindrances.forEach((slice, obstacle) -> {
             if (obstacle.cause() == Obstacle.Cause.GONE) {
@@ -82,6 +88,13 @@ public final class Timeline {
 
     Timeline upTo(Slice pin) {
         return pinned(input, state, pin, zone);
+    }
+
+    /** Without the slices that begin at this instant or later, and without obstacles. */
+    public Timeline before(Instant end) {
+        NavigableMap<Slice, Receipt> earlier = new TreeMap<>(receipts);
+        earlier.keySet().removeIf(slice -> !slice.start(zone).isBefore(end));
+        return new Timeline(input, state.withReceipts(earlier), Map.of(), zone);
     }
 
     public Input input() {

@@ -1,41 +1,44 @@
 package dev.varve.plan;
 
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
-import dev.varve.model.Range;
-import dev.varve.value.Receipt;
+import dev.varve.project.Model;
+import dev.varve.project.Reads;
+import dev.varve.value.Grain;
 import dev.varve.value.Slice;
+import dev.varve.value.Span;
 import dev.varve.value.TableName;
+import dev.varve.value.TableState;
 import dev.varve.value.Window;
 import dev.varve.value.Words;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** The warnings that go with a model's plan. */
-record Cautions(Blueprint blueprint, List<ModelPlan.Build> builds) {
+record Cautions(Blueprint blueprint, TableState own, List<ModelPlan.Build> builds) {
     private static final int LONG_HISTORY = 10;
 
     private boolean isOptional(TableName input) {
         return blueprint.model().reads().optional().contains(input);
     }
 
-    /** Why the model has no slices, where that may come as a surprise. */
-    Optional<String> ofEmptiness(Optional<TableName> awaited, Optional<Range> range) {
-        return awaited.map(table -> "%s waits for %s, which has nothing yet.%s"
-                        .formatted(
-                                blueprint.name(),
-                                table,
-                                isOptional(table) ? " To read it as empty, declare its columns." : ""))
-                .or(() -> Optional.of(
-                                blueprint.name()
-                                        + " has no slices, since none of its inputs has any. Name some with --from and --to, or use kind: table.")
-                        .filter(text ->
-                                range.isEmpty() && blueprint.inputs().stream().noneMatch(Input::isSliced)));
+    String ofWaiting(TableName input) {
+        return "%s waits for %s, which has nothing yet.%s"
+                .formatted(
+                        blueprint.name(), input, isOptional(input) ? " To read it as empty, declare its columns." : "");
+    }
+
+    /** Why a model with an empty range has no slices, where that may come as a surprise. */
+    Optional<String> ofNoSlices() {
+        return blueprint.inputs().stream().anyMatch(Input::isSliced)
+                ? Optional.empty()
+                : Optional.of(
+                        blueprint.name()
+                                + " has no slices, since none of its inputs has any. Name some with --from and --to, or use kind: table.");
     }
 
     Optional<String> ofStranded(List<Slice> slices) {
@@ -46,42 +49,74 @@ record Cautions(Blueprint blueprint, List<ModelPlan.Build> builds) {
     }
 
     /** Of slices from before an input's first delivery. */
-    Stream<String> ofEarlyReads() {
-        return blueprint.inputs().stream()
-                .filter(input -> !input.hasEvents() && !isOptional(input.table()))
-                .flatMap(input -> {
-                    List<Slice> early = builds.stream()
-                            .filter(build -> build.origin().inputs().stream()
-                                    .anyMatch(stamp -> stamp.table().equals(input.table())
-                                            && stamp.newest().isEmpty()
-                                            && stamp.window().mode() == Window.Mode.AS_OF))
-                            .map(ModelPlan.Build::slice)
-                            .toList();
-                    return early.isEmpty()
-                            ? Stream.empty()
-                            : Stream.of(
-                                    "%s %s reads %s as empty, since that begins later. Set start:, or list it under optional:."
-                                            .formatted(blueprint.name(), Slice.fold(early), input.table()));
-                });
+    List<String> ofEarlyReads() {
+        List<String> warnings = new ArrayList<>();
+        for (Input input : blueprint.inputs()) {
+            List<Slice> early = builds.stream()
+                    .filter(build -> build.origin().inputs().stream()
+                            .anyMatch(stamp -> stamp.table().equals(input.table())
+                                    && stamp.newest().isEmpty()
+                                    && stamp.window().mode() == Window.Mode.AS_OF))
+                    .map(ModelPlan.Build::slice)
+                    .toList();
+            if (!early.isEmpty() && !input.hasEvents() && !isOptional(input.table())) {
+                warnings.add("%s %s reads %s as empty, since that begins later. Set start:, or list it under optional:."
+                        .formatted(blueprint.name(), Slice.fold(early), input.table()));
+            }
+        }
+        return warnings;
     }
 
-    /** Of one change that rebuilds most of a history. */
-    Stream<String> ofLongRebuilds(Map<Slice, Receipt> receipts) {
-        long stored = receipts.values().stream()
-                .filter(receipt -> !receipt.isDropped())
-                .count();
-        return builds.stream()
-                .filter(build -> receipts.containsKey(build.slice()))
-                .collect(groupingBy(ModelPlan.Build::reason, Collectors.counting()))
-                .entrySet()
-                .stream()
-                .filter(reason -> reason.getValue() >= LONG_HISTORY && reason.getValue() * 2 > stored)
-                .map(reason ->
-                        "%s: %s of its %s are rebuilt because %s. To bound that, set freeze_after, or run with --from."
-                                .formatted(
-                                        blueprint.name(),
-                                        reason.getValue(),
-                                        Words.count(stored, "slice"),
-                                        reason.getKey()));
+    /** Of what is doubtful in a query or a setting. Only the run that first applies it warns. */
+    List<String> ofNewSettings() {
+        Model model = blueprint.model();
+        List<String> warnings = new ArrayList<>();
+        Optional<Span> freezeAfter = model.schedule().freezeAfter();
+        if (freezeAfter.isPresent()
+                && freezeAfter.get().isTooFineFor(model.grain())
+                && !freezeAfter.equals(own.settings().freezeAfter())) {
+            warnings.add(model.name() + ", freeze_after: " + freezeAfter.get().explainTooFine());
+        }
+        if (builds.isEmpty() || own.recipes().containsKey(blueprint.recipe().hash())) {
+            return warnings;
+        }
+        model.reads().read().forEach((input, read) -> {
+            if (read instanceof Reads.Back back
+                    && back.length().isPresent()
+                    && back.length().get().isTooFineFor(model.grain())) {
+                warnings.add("%s, read of %s: %s"
+                        .formatted(model.name(), input, back.length().get().explainTooFine()));
+            }
+        });
+        Set<String> calls = VolatileFunctions.in(blueprint.recipe());
+        if (!calls.isEmpty()) {
+            warnings.add("%s uses %s, so its rows depend on when it is built, and nothing makes them stale. %s"
+                    .formatted(
+                            model.name(),
+                            Words.list(calls),
+                            model.grain() == Grain.WHOLE
+                                    ? "For a figure as of each day, use kind: snapshot and $slice."
+                                    : "For the slice's own date, use $slice or $end."));
+        }
+        return warnings;
+    }
+
+    /** Of a plan that rebuilds most of a history. */
+    Optional<String> ofLongRebuild() {
+        Set<Slice> stored =
+                own.slices().stream().filter(slice -> !slice.isWhole()).collect(toSet());
+        List<String> reasons = builds.stream()
+                .filter(build -> stored.contains(build.slice()))
+                .map(ModelPlan.Build::reason)
+                .toList();
+        if (reasons.size() < LONG_HISTORY || reasons.size() * 2 <= stored.size()) {
+            return Optional.empty();
+        }
+        return Optional.of("%s: %s of its %s are rebuilt because %s. To leave old slices as they are, set freeze_after."
+                .formatted(
+                        blueprint.name(),
+                        reasons.size(),
+                        Words.count(stored.size(), "slice"),
+                        ModelPlan.summary(reasons)));
     }
 }

@@ -46,6 +46,13 @@ final class Deliveries {
         boolean isEmpty() {
             return present.isEmpty() && gone.isEmpty();
         }
+
+        Set<String> paths() {
+            return Stream.concat(
+                            present.stream().map(LandedFile::path),
+                            gone.stream().map(LoadedFile::path))
+                    .collect(toSet());
+        }
     }
 
     private final Source source;
@@ -57,18 +64,17 @@ final class Deliveries {
     Deliveries(Source source, Collection<Receipt> receipts, Listing listing, Slice today) {
         this.source = source;
         this.receipts = receipts;
-        this.strays = listing.strays();
+        // A pattern that finds nothing is more likely a typo than a wish to withdraw every file.
+        this.strays = listing.matchesNothing() ? Set.of() : listing.strays();
         this.arrivals = listing.files().stream()
-                .filter(arrival -> !source.landing().excludes(arrival.file().path()))
+                .filter(arrival -> !source.landing().excludes(arrival.file()))
                 .toList();
         this.today = today;
     }
 
     /** For every slice that has a file or a receipt. */
     NavigableMap<Slice, Wanted> wanted() {
-        boolean undatedFull = source.delivery() == Source.Delivery.FULL
-                && source.landing().files().grain().isEmpty();
-        return undatedFull ? wantedByContent() : wantedByPath();
+        return source.isUndatedExport() ? wantedByContent() : wantedByPath();
     }
 
     private NavigableMap<Slice, Wanted> wantedByPath() {
@@ -76,9 +82,10 @@ final class Deliveries {
         receipts.forEach(receipt -> receipt.files().forEach(file -> loadedAt.put(file.path(), receipt.slice())));
         Optional<Slice> firstChange = Stream.concat(
                         arrivals.stream().flatMap(arrival -> arrival.date().stream()),
-                        loadedAt.keySet().stream()
-                                .filter(path -> !DmsFiles.isFullLoad(path) && stays(path))
-                                .map(loadedAt::get))
+                        receipts.stream()
+                                .filter(receipt -> receipt.files().stream()
+                                        .anyMatch(file -> !DmsFiles.isFullLoad(file.path()) && stays(file)))
+                                .map(Receipt::slice))
                 .min(Comparator.naturalOrder());
         Map<Slice, List<LandedFile>> present = arrivals.stream()
                 .collect(groupingBy(
@@ -100,16 +107,14 @@ final class Deliveries {
         for (Receipt receipt : receipts) {
             List<LandedFile> files = present.getOrDefault(receipt.slice(), List.of());
             // Files under a new pattern take the place of those under the old one, and a lookup is just what is there.
-            Predicate<String> replaced = path -> !files.isEmpty()
-                    && (receipt.slice().isWhole() || !source.landing().files().matches(path));
+            Predicate<LoadedFile> replaced = file -> !files.isEmpty()
+                    && (receipt.slice().isWhole() || !source.landing().files().matches(file.location()));
             wanted.put(
                     receipt.slice(),
                     pick(
                             files,
                             receipt.files().stream()
-                                    .filter(file -> stays(file.path())
-                                            && !paths.contains(file.path())
-                                            && !replaced.test(file.path()))
+                                    .filter(file -> stays(file) && !paths.contains(file.path()) && !replaced.test(file))
                                     .toList()));
         }
         return wanted;
@@ -126,7 +131,7 @@ final class Deliveries {
         NavigableMap<Slice, Wanted> wanted = new TreeMap<>();
         for (Receipt receipt : receipts) {
             Map<Boolean, List<LoadedFile>> files = receipt.files().stream()
-                    .filter(file -> !source.landing().excludes(file.path()))
+                    .filter(file -> !source.landing().excludes(file.file()))
                     .collect(Collectors.partitioningBy(there));
             wanted.put(
                     receipt.slice(),
@@ -156,8 +161,8 @@ final class Deliveries {
         return wanted;
     }
 
-    private boolean stays(String path) {
-        return !source.landing().excludes(path) && !strays.contains(path);
+    private boolean stays(LoadedFile file) {
+        return !source.landing().excludes(file.file()) && !strays.contains(file.location());
     }
 
     private Wanted pick(List<LandedFile> present, List<LoadedFile> gone) {

@@ -1,32 +1,44 @@
 package dev.varve.plan;
 
 import dev.varve.model.Obstacle;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
+import dev.varve.value.TableState;
 import dev.varve.value.Words;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * What to do to a model.
  *
  * @param builds in date order
  * @param blocked the slices that cannot be built or trusted now
- * @param frozen the stale slices that {@code freeze_after} leaves as they are
+ * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale
  * @param replaces whether the stored table is laid out for another kind or grain, so that all of it goes
+ * @param settings what the table is to remember
  */
 public record ModelPlan(
         List<Build> builds,
         List<Slice> drops,
         NavigableMap<Slice, Obstacle> blocked,
-        List<Slice> frozen,
+        NavigableMap<Slice, String> frozen,
         boolean replaces,
+        AppliedSettings settings,
         Optional<String> refusal,
         List<String> warnings) {
     public static final String OUT_OF_RANGE = "it is out of the model's range";
+    static final String REPLACED = "its kind or grain changed";
+
+    /** A plan that leaves the table as it is. */
+    static ModelPlan idle(
+            TableState own, NavigableMap<Slice, Obstacle> blocked, Optional<String> refusal, List<String> warnings) {
+        return new ModelPlan(List.of(), List.of(), blocked, new TreeMap<>(), false, own.settings(), refusal, warnings);
+    }
 
     /**
      * @param origin what the slice will be made from

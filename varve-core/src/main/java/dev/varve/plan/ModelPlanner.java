@@ -1,14 +1,11 @@
 package dev.varve.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Obstacle;
-import dev.varve.model.Range;
 import dev.varve.model.Timeline;
 import dev.varve.project.Model;
 import dev.varve.value.Grain;
@@ -17,10 +14,9 @@ import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import dev.varve.value.TableState;
-import dev.varve.value.Words;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -30,107 +26,121 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Compares what each slice of a model would read now with what its receipt says it read. */
 public final class ModelPlanner {
-    private static final int MOST_NEW_SLICES = 10_000;
-
     private final Blueprint blueprint;
     private final Model model;
+    private final TableState own;
     private final Inputs inputs;
     private final Scope scope;
     private final ZoneId zone;
     private final boolean replaces;
     private final NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
+    private final ModelRange range;
+    private final Freeze freeze;
+    private final SliceHistory history;
+    private final LossGuard guard;
     private final Stamps stamps;
     private final Reasons reasons;
     private final List<ModelPlan.Build> builds = new ArrayList<>();
+    private final List<Slice> drops = new ArrayList<>();
     private final NavigableMap<Slice, Obstacle> blocked = new TreeMap<>();
-    private final List<Slice> frozen = new ArrayList<>();
+    private final NavigableMap<Slice, String> frozen = new TreeMap<>();
     private final List<Slice> stranded = new ArrayList<>();
 
-    private ModelPlanner(Blueprint blueprint, TableState own, Inputs inputs, Scope scope) {
+    private ModelPlanner(Blueprint blueprint, TableState own, Inputs inputs, Scope scope, Upstream upstream) {
         this.blueprint = blueprint;
         this.model = blueprint.model();
+        this.own = own;
         this.inputs = inputs;
         this.scope = scope;
         this.zone = blueprint.zone();
-        Set<Grain> stored = own.receipts().keySet().stream().map(Slice::grain).collect(toSet());
+        Set<Grain> stored = own.grains();
         this.replaces = !stored.isEmpty() && !stored.equals(EnumSet.of(model.grain(), model.tableGrain()));
+        // An scd2 would read a slice that keep once dropped as a time without rows, so it builds that slice again.
         own.receipts().values().stream()
-                .filter(receipt -> !replaces && receipt.slice().grain() == model.grain())
+                .filter(receipt -> receipt.slice().grain() == model.grain())
+                .filter(receipt -> receipt.isDropped() ? model.kind() != Model.Kind.SCD2 : !replaces)
                 .forEach(receipt -> receipts.put(receipt.slice(), receipt));
+        this.range = new ModelRange(blueprint, inputs, receipts, scope);
+        this.freeze = Freeze.of(own.settings(), model.schedule().freezeAfter(), () -> newestDelivered(upstream), zone);
+        this.history = new SliceHistory(blueprint, own, upstream);
+        this.guard = new LossGuard(model.name(), scope);
         this.stamps = new Stamps(blueprint, inputs);
         this.reasons = new Reasons(blueprint, own, inputs);
     }
 
-    public static ModelPlan plan(Blueprint blueprint, TableState own, Inputs inputs, Scope scope) {
-        return new ModelPlanner(blueprint, own, inputs, scope).plan();
+    public static ModelPlan plan(Blueprint blueprint, TableState own, Inputs inputs, Scope scope, Upstream upstream) {
+        return new ModelPlanner(blueprint, own, inputs, scope, upstream).plan();
     }
 
     private ModelPlan plan() {
         Optional<Obstacle> total = inputs.timelines().stream()
                 .flatMap(timeline -> timeline.total(blueprint.mode(timeline.input())).stream())
-                .findFirst();
+                .min(Comparator.comparing(Obstacle::cause));
         Optional<TableName> awaited = awaited();
-        Optional<Range> natural =
-                awaited.isPresent() ? Optional.empty() : blueprint.kind().range(inputs);
-        Optional<Range> range = awaited.isPresent() ? Optional.empty() : bounded(natural);
-        NavigableSet<Slice> slices = receipts.keySet().stream()
-                .filter(slice -> scope.covers(slice, zone))
-                .collect(toCollection(TreeSet::new));
-        List<Slice> drops = total.isPresent()
-                ? List.of()
-                : slices.stream()
-                        .filter(slice -> isOutside(range, requireNonNull(receipts.get(slice))))
-                        .toList();
-        drops.forEach(slices::remove);
-        Optional<Range> open = range.map(this::buildable);
-        long missing = open.map(allowed -> allowed.size()
-                        - receipts.keySet().stream().filter(allowed::contains).count())
-                .orElse(0L);
-        if (missing > MOST_NEW_SLICES && model.schedule().start().isEmpty()) {
-            String refusal =
-                    "Its inputs call for %s, from %s to %s. If the early ones are a mistake in the data, or if all are meant, say where it begins with start: in its settings.";
-            Range wanted = open.orElseThrow();
-            return new ModelPlan(
-                    builds,
-                    List.of(),
-                    blocked,
-                    frozen,
-                    replaces,
-                    Optional.of(refusal.formatted(Words.count(missing, "new slice"), wanted.first(), wanted.last())),
-                    List.of());
+        if (awaited.isPresent()) {
+            return waitFor(awaited.get(), total);
         }
-        open.ifPresent(allowed -> allowed.stream().forEach(slices::add));
-        named().filter(slice -> awaited.isEmpty()
-                        && model.schedule().sparse()
-                        && range.filter(all -> all.first().compareTo(slice) <= 0)
-                                .isPresent())
-                .ifPresent(slices::add);
-        slices.forEach(slice -> consider(slice, natural));
-        total.filter(obstacle -> builds.isEmpty() || blocked.isEmpty())
-                .ifPresent(obstacle -> blocked.put(Slice.WHOLE, obstacle));
+        if (range.refusal().isPresent()) {
+            return ModelPlan.idle(own, blocked, range.refusal(), List.of());
+        }
+        NavigableSet<Slice> slices = range.wanted().collect(toCollection(TreeSet::new));
+        for (Receipt receipt : receipts.values()) {
+            if (scope.covers(receipt.slice(), zone)
+                    && (total.isPresent() || isWanted(receipt) || !dropOrHold(receipt))) {
+                slices.add(receipt.slice());
+            }
+        }
+        slices.forEach(this::consider);
+        if (total.isPresent() && (builds.isEmpty() || blocked.isEmpty())) {
+            blocked.put(Slice.WHOLE, total.get());
+        }
         holdBackHistory();
-        Cautions cautions = new Cautions(blueprint, builds);
-        Stream<String> warnings = Stream.of(
-                        total.isEmpty() ? cautions.ofEmptiness(awaited, range) : Optional.<String>empty(),
-                        cautions.ofStranded(stranded))
-                .flatMap(Optional::stream);
+        if (replaces) {
+            own.slices().forEach(slice -> guardReplaced(own.receipt(slice).orElseThrow()));
+        }
+        if (guard.refusal().isPresent()) {
+            return ModelPlan.idle(own, new TreeMap<>(), guard.refusal(), List.of());
+        }
+        // The old rows make way only for new ones, or because there are to be none.
+        if (replaces
+                && builds.isEmpty()
+                && blocked.values().stream().anyMatch(obstacle -> obstacle.cause() != Obstacle.Cause.GONE)) {
+            return ModelPlan.idle(own, blocked, Optional.empty(), List.of());
+        }
+        boolean complete = scope.coversAll()
+                && blocked.keySet().stream()
+                        .noneMatch(
+                                slice -> slice.isWhole() || own.receipt(slice).isPresent());
+        Optional<Instant> editedAt = Reach.editedAtAfter(own, builds.stream().map(ModelPlan.Build::slice), newest -> history.editsSince(newest).isPresent(), zone);
+List<ModelPlan.Build> worded = reasons.unify(builds);
         return new ModelPlan(
-                builds,
+                worded,
                 drops,
                 blocked,
                 frozen,
                 replaces,
+                freeze.after(complete, !drops.isEmpty()).withEditedAt(editedAt),
                 Optional.empty(),
-                Stream.of(
-                                warnings,
-                                cautions.ofEarlyReads(),
-                                scope.forces() ? Stream.<String>empty() : cautions.ofLongRebuilds(receipts))
-                        .flatMap(some -> some)
-                        .toList());
+                warnings(worded, total));
+    }
+
+    private List<String> warnings(List<ModelPlan.Build> worded, Optional<Obstacle> total) {
+        Cautions cautions = new Cautions(blueprint, own, worded);
+        List<String> warnings = new ArrayList<>();
+        if (total.isEmpty() && range.isEmpty()) {
+            cautions.ofNoSlices().ifPresent(warnings::add);
+        }
+        guard.warning().ifPresent(warnings::add);
+        cautions.ofStranded(stranded).ifPresent(warnings::add);
+        warnings.addAll(cautions.ofEarlyReads());
+        warnings.addAll(cautions.ofNewSettings());
+        if (!scope.forces() && !replaces) {
+            cautions.ofLongRebuild().ifPresent(warnings::add);
+        }
+        return warnings;
     }
 
     /** An input without which the query has no answer yet. An optional one needs only its columns. */
@@ -143,65 +153,100 @@ public final class ModelPlanner {
                 .findFirst();
     }
 
-    /** The natural range, cut by {@code start}, and extended as far as this run or an earlier one asked. */
-    private Optional<Range> bounded(Optional<Range> natural) {
-        if (model.grain() == Grain.WHOLE) {
-            return natural;
-        }
-        Optional<Slice> start = model.schedule().start().map(this::containing);
-        NavigableSet<Slice> asked = receipts.values().stream()
-                .filter(Receipt::wasRequested)
-                .map(Receipt::slice)
-                .collect(toCollection(TreeSet::new));
-        scope.to().ifPresent(to -> asked.add(last(to)));
-        Optional<Range> range = natural;
-        if (!asked.isEmpty()
-                && inputs.timelines().stream()
-                        .noneMatch(timeline -> timeline.input().isSliced())
-                && natural.isEmpty()) {
-            Slice first = start.orElse(Collections.min(
-                    List.of(asked.first(), scope.from().map(this::containing).orElse(asked.first()))));
-            range = Optional.of(new Range(first, first, Optional.empty()));
-        }
-        return range.map(all -> asked.isEmpty() ? all : all.extendedTo(asked.last()))
-                .map(all -> start.map(all::from).orElse(all));
+    /** Whatever is stored stays as it is. */
+    private ModelPlan waitFor(TableName input, Optional<Obstacle> total) {
+        Obstacle obstacle = total.orElse(new Obstacle(Obstacle.Cause.WAITING, input + " has nothing yet"));
+        blocked.put(Slice.WHOLE, obstacle);
+        return ModelPlan.idle(
+                own,
+                blocked,
+                Optional.empty(),
+                total.isPresent() ? List.of() : List.of(new Cautions(blueprint, own, builds).ofWaiting(input)));
     }
 
-    /** The part of the range in which this run may build new slices. */
-    private Range buildable(Range range) {
-        if (model.grain() == Grain.WHOLE) {
-            return range;
-        }
-        Range from = scope.from().map(slice -> range.from(containing(slice))).orElse(range);
-        Optional<Slice> to = scope.to()
-                .or(() -> Optional.of(Slice.of(scope.today())).filter(today -> model.kind() == Model.Kind.INTERVAL));
-        return to.map(slice -> from.upTo(last(slice))).orElse(from);
+    /** The slice that {@code freeze_after} counts back from. One that has just left the range counts, unless a run or an edit brought it. */
+    private Optional<Slice> newestDelivered(Upstream upstream) {
+        Instant horizon = scope.endOfHorizon(zone);
+        Reach deliveries = new Reach(upstream, horizon);
+        Instant reach = deliveries.of(blueprint, inputs);
+        List<Receipt> past = own.receipts().descendingMap().values().stream()
+                .filter(receipt -> !receipt.slice().isWhole()
+                        && receipt.slice().start(zone).isBefore(horizon))
+                .toList();
+        return past.stream()
+                .filter(receipt -> replaces || !range.contains(receipt)
+                        ? !receipt.wasRequested() && receipt.slice().start(zone).isBefore(deliveries.earliestEdit(model.name()))
+                        : receipt.slice().start(zone).isBefore(reach))
+                .findFirst()
+                .or(() -> past.stream().findFirst())
+                .map(Receipt::slice);
     }
 
-    private Slice containing(Slice other) {
-        return model.grain().at(other.start(zone), zone);
+    private boolean isWanted(Receipt receipt) {
+        return receipt.isDropped() || isPinned(receipt) || range.contains(receipt);
     }
 
-    private Slice last(Slice other) {
-        return model.grain().before(other.end(zone), zone);
+    private boolean isPinned(Receipt receipt) {
+        return receipt.isPinned() && !scope.pins().release();
     }
 
-    /** The one slice that the run names, if it does. */
-    private Optional<Slice> named() {
-        return scope.from().filter(slice -> scope.to().equals(Optional.of(slice)) && slice.grain() == model.grain());
-    }
-
-    private boolean isOutside(Optional<Range> range, Receipt receipt) {
-        if (receipt.isDropped() || (receipt.isPinned() && !scope.pins().release())) {
-            return false;
-        }
+    /** Whether that settles a slice which is out of the range. It does not for an erase, which must still rebuild one that stays. */
+    private boolean dropOrHold(Receipt receipt) {
         Slice slice = receipt.slice();
-        return range.filter(all -> all.contains(slice)
-                        || (receipt.wasRequested() && all.first().compareTo(slice) <= 0))
-                .isEmpty();
+        if (guard.permits(slice, irreplaceable(receipt), () -> history.editThatExcludes(receipt, range.natural()))) {
+            drops.add(slice);
+            return true;
+        }
+        if (freeze.holds(slice)) {
+            frozen.put(slice, ModelPlan.OUT_OF_RANGE);
+        }
+        return scope.effort() != Scope.Effort.THAW;
     }
 
-    private void consider(Slice slice, Optional<Range> natural) {
+    private void guardReplaced(Receipt receipt) {
+        guard.permits(
+                receipt.slice(),
+                irreplaceable(receipt),
+                () -> history.editsSince(receipt).or(() -> Optional.of(ModelPlan.REPLACED)));
+    }
+
+    private Optional<LossGuard.Irreplaceable> irreplaceable(Receipt receipt) {
+        if (isPinned(receipt)) {
+            return Optional.of(LossGuard.Irreplaceable.PINNED);
+        }
+        if (freeze.held(receipt.slice()) || freeze.holds(receipt.slice())) {
+            return Optional.of(LossGuard.Irreplaceable.FROZEN);
+        }
+        boolean lostItsInput = receipt.inputs().stream().anyMatch(stamp -> history.isDropped(receipt, stamp));
+        return lostItsInput ? Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED) : Optional.empty();
+    }
+
+    /** A rebuild loses history where an edit takes away what protected the slice: its pin, its being frozen, or its read of dropped rows. */
+    private void guardRebuilt(Receipt receipt, List<InputStamp> now) {
+        Slice slice = receipt.slice();
+        if (freeze.held(slice) && !overridesFreeze(receipt)) {
+            guard.permits(slice, Optional.of(LossGuard.Irreplaceable.FROZEN), () -> Optional.of(freeze.edit()));
+        }
+        if (receipt.recipe().equals(Optional.of(blueprint.recipe().hash()))) {
+            return;
+        }
+        for (InputStamp old : receipt.inputs()) {
+            Optional<InputStamp> same = now.stream()
+                    .filter(stamp -> stamp.table().equals(old.table()))
+                    .findFirst();
+            if (old.pin().isPresent() && same.isEmpty() && isPinned(receipt)) {
+                guard.permits(slice, Optional.of(LossGuard.Irreplaceable.PINNED), () -> history.editsSince(receipt));
+            } else if (same.filter(stamp -> stamp.window().equals(old.window())).isEmpty()
+                    && history.isDropped(receipt, old)) {
+                guard.permits(
+                        slice,
+                        Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED),
+                        () -> history.editsSince(receipt).or(() -> Optional.of("its pins changed")));
+            }
+        }
+    }
+
+    private void consider(Slice slice) {
         if (Retention.staysDropped(receipts.get(slice), model.rules(), scope)) {
             return;
         }
@@ -218,8 +263,8 @@ public final class ModelPlanner {
                 .flatMap(stamp -> inputs.of(stamp.table()).obstacle(stamp.window()).stream())
                 .min(Comparator.comparing(Obstacle::cause));
         Optional<String> reason = reason(slice, receipt, now);
-        if (receipt.isPresent() && isFrozen(slice)) {
-            reason.ifPresent(stale -> frozen.add(slice));
+        if (receipt.isPresent() && freeze.holds(slice) && !overridesFreeze(receipt.get())) {
+            reason.ifPresent(stale -> frozen.put(slice, stale));
         } else if (receipt.isPresent()
                 && !slice.isWhole()
                 && readings.stream().anyMatch(Timeline.Reading::touchesDropped)) {
@@ -229,18 +274,23 @@ public final class ModelPlanner {
         } else if (readings.stream()
                 .anyMatch(reading -> reading.newest().filter(Receipt::isDropped).isPresent())) {
             blocked.put(slice, new Obstacle(Obstacle.Cause.GONE, "keep has dropped what it would read"));
-        } else {
-            boolean requested = receipt.filter(Receipt::wasRequested).isPresent()
-                    || (scope.to().isPresent()
-                            && natural.filter(range -> range.contains(slice)).isEmpty());
-            boolean continues = !scope.forces()
-                    && !scope.repairs().contains(slice)
-                    && receipt.filter(known -> known.origin() instanceof Receipt.Computed before
-                                    && before.recipe().equals(blueprint.recipe().hash()))
-                            .isPresent();
-            reason.ifPresent(why -> builds.add(new ModelPlan.Build(
-                    slice, new Receipt.Computed(blueprint.recipe().hash(), now, requested), why, continues)));
+        } else if (reason.isPresent()) {
+            receipt.ifPresent(stored -> guardRebuilt(stored, now));
+            builds.add(build(slice, receipt, now, reason.get()));
         }
+    }
+
+    private ModelPlan.Build build(Slice slice, Optional<Receipt> receipt, List<InputStamp> now, String reason) {
+        String recipe = blueprint.recipe().hash();
+        boolean requested = receipt.filter(Receipt::wasRequested).isPresent()
+                || (scope.to().isPresent()
+                        && range.natural()
+                                .filter(natural -> natural.contains(slice))
+                                .isEmpty());
+        boolean continues = !scope.forces()
+                && !scope.repairs().contains(slice)
+                && receipt.flatMap(Receipt::recipe).equals(Optional.of(recipe));
+        return new ModelPlan.Build(slice, new Receipt.Computed(recipe, now, requested), reason, continues);
     }
 
     private InputStamp stamp(Timeline timeline, Slice slice, Optional<Receipt> receipt) {
@@ -259,23 +309,21 @@ public final class ModelPlanner {
 
     private Optional<String> reason(Slice slice, Optional<Receipt> receipt, List<InputStamp> now) {
         if (receipt.isEmpty() || !(receipt.get().origin() instanceof Receipt.Computed before)) {
-            return Optional.of(replaces ? "its kind or grain changed" : "new");
+            return Optional.of(replaces ? ModelPlan.REPLACED : "new");
         }
         if (scope.repairs().contains(slice)) {
             return Optional.of("its last build was cut short");
         }
-        return reasons.stale(before, now).or(() -> Optional.of("forced").filter(forced -> scope.forces()));
+        Optional<String> stale = reasons.stale(before, now);
+        return stale.isEmpty() && scope.forces() ? Optional.of("forced") : stale;
     }
 
-    /** Setting or lifting a pin is as deliberate as force. */
-    private boolean isFrozen(Slice slice) {
-        return (scope.effort() == Scope.Effort.STALE || scope.effort() == Scope.Effort.WATCH)
-                && scope.pins().equals(Scope.Pins.UNCHANGED)
-                && model.schedule()
-                        .freezeAfter()
-                        .filter(span -> !slice.start(zone)
-                                .isAfter(span.before(receipts.lastKey().start(zone), zone)))
-                        .isPresent();
+    /** Setting or lifting a slice's pin is as deliberate as force. */
+    private boolean overridesFreeze(Receipt receipt) {
+        return scope.effort() == Scope.Effort.FORCE
+                || scope.effort() == Scope.Effort.THAW
+                || !scope.pins().set().isEmpty()
+                || (scope.pins().release() && receipt.isPinned());
     }
 
     /** To an scd2, a missing slice is one without rows, so it does not grow past one that failed. */

@@ -1,5 +1,8 @@
 package dev.varve.plan;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
 import dev.varve.model.Inputs;
@@ -12,13 +15,66 @@ import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import dev.varve.value.Window;
 import dev.varve.value.Words;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a slice is stale, in words that point at the cause. Slices with one cause get the same words, so that reports can fold them. */
 record Reasons(Blueprint blueprint, TableState own, Inputs inputs) {
     private static final int MOST_NAMED = 20;
+
+    /** A change that would be told in more ways than this is told in one. */
+    private static final int MOST_WORDINGS = 4;
+
+    /** The builds, with the same words for all of those that one set of inputs has made stale in many ways. */
+    List<ModelPlan.Build> unify(List<ModelPlan.Build> builds) {
+        Map<Slice, String> unified = new HashMap<>();
+        builds.stream().collect(groupingBy(this::changedInputs)).forEach((tables, group) -> {
+            if (!tables.isEmpty()
+                    && group.stream().map(ModelPlan.Build::reason).distinct().count() > MOST_WORDINGS) {
+                String reason =
+                        tables.stream().map(table -> changeFor(group, table)).collect(joining("; "));
+                group.forEach(build -> unified.put(build.slice(), reason));
+            }
+        });
+        return builds.stream()
+                .map(build -> new ModelPlan.Build(
+                        build.slice(),
+                        build.origin(),
+                        unified.getOrDefault(build.slice(), build.reason()),
+                        build.continues()))
+                .toList();
+    }
+
+    private List<TableName> changedInputs(ModelPlan.Build build) {
+        return build.origin().inputs().stream()
+                .filter(now -> build.continues()
+                        && now.pin().isEmpty()
+                        && stored(build, now.table())
+                                .filter(old -> !old.digest().equals(now.digest()))
+                                .isPresent())
+                .map(InputStamp::table)
+                .toList();
+    }
+
+    private Optional<InputStamp> stored(ModelPlan.Build build, TableName input) {
+        return own.receipt(build.slice()).flatMap(receipt -> receipt.input(input));
+    }
+
+    private String changeFor(List<ModelPlan.Build> group, TableName input) {
+        long lastRead = group.stream()
+                .mapToLong(build -> stored(build, input).orElseThrow().tableVersion())
+                .max()
+                .orElseThrow();
+        List<Slice> written = inputs.of(input).state().receipts().values().stream()
+                .filter(receipt ->
+                        receipt.version() > lastRead && !receipt.slice().isWhole())
+                .map(Receipt::slice)
+                .toList();
+        return input + (written.isEmpty() ? "" : " " + Slice.fold(written)) + " changed";
+    }
 
     /** Nothing, if the slice is up to date. */
     Optional<String> stale(Receipt.Computed before, List<InputStamp> now) {
@@ -49,7 +105,7 @@ record Reasons(Blueprint blueprint, TableState own, Inputs inputs) {
         TableName table = now.table();
         if (!before.pin().equals(now.pin()) || (now.pin().isPresent() && before.tableVersion() != now.tableVersion())) {
             return Optional.of(now.pin()
-                    .map(pin -> "pinned to %s at version %d".formatted(pin.in(table), now.tableVersion()))
+                    .map(pin -> "pinned to %s at version %s".formatted(pin.in(table), now.tableVersion()))
                     .orElse(table + " is no longer pinned"));
         }
         if (before.digest().equals(now.digest())) {

@@ -20,9 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class Retention {
     private Retention() {}
 
-    /** The stored slices that have had their time. The newest never has. */
-    public static List<Slice> expired(Keep keep, TableState table, ZoneId zone) {
-        List<Slice> slices = table.slices();
+    /**
+     * The stored slices that have had their time, counted back from the newest that begins before {@code reach}. That one,
+     * those after it, and pinned ones never have.
+     */
+    public static List<Slice> expired(Keep keep, TableState table, Instant reach, ZoneId zone) {
+        List<Slice> slices = table.slices().stream()
+                .filter(slice -> slice.start(zone).isBefore(reach))
+                .toList();
         if (slices.isEmpty()) {
             return List.of();
         }
@@ -38,6 +43,7 @@ public final class Retention {
                     return !within.test(keep.all(), slice) && !(endsMonth && within.test(keep.monthEnds(), slice));
                 })
                 .mapToObj(slices::get)
+                .filter(slice -> !table.receipt(slice).orElseThrow().isPinned())
                 .toList();
     }
 

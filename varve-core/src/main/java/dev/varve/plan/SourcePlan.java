@@ -1,20 +1,40 @@
 package dev.varve.plan;
 
+import dev.varve.project.Source;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.LandedFile;
 import dev.varve.value.LoadedFile;
+import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
+import dev.varve.value.TableState;
 import java.util.List;
 import java.util.Optional;
 
 /**
  * What to do to a source.
  *
+ * @param source as its files are to be read, which for an older table may differ from its declaration
  * @param loads in date order
+ * @param moved the receipts that only learn where their files lie now
  * @param start how much of the stored table the loads build on
+ * @param settings what the table is to remember
  */
 public record SourcePlan(
-        List<Load> loads, List<Slice> drops, Start start, Optional<String> refusal, List<String> warnings) {
+        Source source,
+        List<Load> loads,
+        List<Slice> drops,
+        List<Receipt> moved,
+        Start start,
+        AppliedSettings settings,
+        Optional<String> refusal,
+        List<String> warnings) {
     public static final String WITHDRAWN = "its files were withdrawn";
+
+    /** A plan that leaves the table as it is. */
+    static SourcePlan idle(Source source, TableState state, Optional<String> refusal, List<String> warnings) {
+        return new SourcePlan(
+                source, List.of(), List.of(), List.of(), Start.SETTLED, state.settings(), refusal, warnings);
+    }
 
     public enum Start {
         /** Its columns stay as they were settled. */

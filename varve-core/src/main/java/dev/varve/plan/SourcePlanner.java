@@ -1,9 +1,13 @@
 package dev.varve.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.project.Intake;
 import dev.varve.project.Source;
+import dev.varve.value.AppliedSettings;
+import dev.varve.value.Grain;
 import dev.varve.value.LandedFile;
 import dev.varve.value.Listing;
 import dev.varve.value.LoadedFile;
@@ -11,14 +15,17 @@ import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableState;
 import dev.varve.value.Words;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -30,56 +37,140 @@ public final class SourcePlanner {
     private final Scope scope;
     private final ZoneId zone;
     private final String shape;
+    private final AppliedSettings settings;
 
-    public SourcePlanner(Source source, TableState state, Scope scope, ZoneId zone) {
-        this.source = source;
+    public SourcePlanner(Source declared, TableState state, Scope scope, ZoneId zone) {
+        Set<String> zoned = zonedColumns(declared, state, scope);
+        this.source = declared.withZoned(zoned);
         this.state = state;
         this.scope = scope;
         this.zone = zone;
         this.shape = source.shape(zone);
+        this.settings = AppliedSettings.ofSource(source.landing().files().toString(), zoned);
     }
 
-    public SourcePlan plan(Listing listing) {
-        boolean regrained = state.receipts().keySet().stream().anyMatch(slice -> slice.grain() != source.tableGrain());
-        if (regrained) {
-            Set<String> there = listing.files().stream()
-                    .map(arrival -> arrival.file().path())
-                    .collect(toSet());
-            List<String> lost = state.receipts().values().stream()
-                    .flatMap(receipt -> receipt.files().stream())
-                    .map(LoadedFile::path)
-                    .filter(path -> !there.contains(path)
-                            && !listing.strays().contains(path)
-                            && !source.landing().excludes(path))
-                    .toList();
-            if (!lost.isEmpty()) {
-                String refusal =
-                        "Its settings now slice it differently, and these loaded files are gone: %s. Bring them back, exclude them, or give the source a new name.";
-                return new SourcePlan(
-                        List.of(),
-                        List.of(),
-                        SourcePlan.Start.SETTLED,
-                        Optional.of(refusal.formatted(Words.list(lost))),
-                        listing.warnings());
-            }
+    /** A column's type changes for all slices at once, so only a force without a range changes it. */
+    private static Set<String> zonedColumns(Source declared, TableState state, Scope scope) {
+        return scope.forces() && scope.coversAll() ? Set.of() : declared.zonedColumns(state);
+    }
+
+    private boolean changesGrain() {
+        return state.grains().stream().anyMatch(grain -> grain != source.tableGrain());
+    }
+
+    /** For a feed, whose news only a run can tell: what becomes of the slices that are stored. */
+    public SourcePlan planFeed() {
+        if (!changesGrain()) {
+            return new SourcePlan(
+                    source,
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    SourcePlan.Start.SETTLED,
+                    settings,
+                    Optional.empty(),
+                    List.of());
         }
-        Map<Slice, Receipt> receipts = regrained ? Map.of() : state.receipts();
+        Optional<String> refusal = new Withdrawals(
+                        source, state, new Listing(List.of(), Set.of(), true, List.of()), scope)
+                .refusalToRegrain();
+        return new SourcePlan(
+                source, List.of(), state.slices(), List.of(), SourcePlan.Start.EMPTY, settings, refusal, List.of());
+    }
+
+    public SourcePlan plan(Listing found) {
+        List<String> warnings = new ArrayList<>(found.warnings());
+        NavigableMap<Slice, Receipt> stored = new TreeMap<>(state.receipts());
+        stored.keySet().removeIf(slice -> slice.grain() != source.tableGrain());
+        Moves moves = Moves.find(source, stored, withoutFarFuture(found, warnings));
+        Map<Slice, Receipt> receipts = moves.receipts();
         NavigableMap<Slice, Deliveries.Wanted> wanted =
-                new Deliveries(source, receipts.values(), listing, Slice.of(scope.today())).wanted();
+                new Deliveries(source, receipts.values(), moves.listing(), Slice.of(scope.today())).wanted();
         wanted.keySet().removeIf(slice -> Retention.staysDropped(receipts.get(slice), source.rules(), scope));
+
+        boolean regrained = changesGrain();
+        Withdrawals withdrawals = new Withdrawals(source, state, moves.listing(), scope);
+        Optional<String> refusal =
+                regrained ? withdrawals.refusalToRegrain() : withdrawals.refusal(receipts.values(), wanted);
+        if (refusal.isPresent() || (regrained && wanted.isEmpty() && !scope.allowsLoss())) {
+            return SourcePlan.idle(source, state, refusal, warnings);
+        }
         List<SourcePlan.Load> loads = new ArrayList<>();
         List<Slice> drops = new ArrayList<>();
         wanted.forEach((slice, files) -> {
-            if (files.isEmpty()) {
-                drops.add(slice);
-            } else {
+            if (!files.isEmpty()) {
                 load(slice, files, Optional.ofNullable(receipts.get(slice))).ifPresent(loads::add);
+            } else if (!requireNonNull(receipts.get(slice)).isDropped()) {
+                drops.add(slice);
             }
         });
-        List<String> warnings = new ArrayList<>(listing.warnings());
         loads.forEach(load -> warnings.addAll(repeats(load)));
+        loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
+        
         return new SourcePlan(
-                loads, drops, regrained ? SourcePlan.Start.EMPTY : start(wanted, loads), Optional.empty(), warnings);
+                source,
+                loads,
+                drops,
+                moves.amended(),
+                regrained ? SourcePlan.Start.EMPTY : start(wanted, loads),
+                settingsAfter(found, loads), Optional.empty(), warnings);
+    }
+
+    private AppliedSettings settingsAfter(Listing found, List<SourcePlan.Load> loads) {
+        Optional<String> before = state.settings().files();
+        if (found.matchesNothing()) {
+            // Until a pattern finds something, the files that were loaded are still those of the one before.
+            return before.map(pattern -> AppliedSettings.ofSource(pattern, settings.zonedColumns()).withEditedAt(state.settings().editedAt())).orElse(state.settings());
+        }
+        boolean edited = before.isPresent() && !before.equals(settings.files());
+        return settings.withEditedAt(Reach.editedAtAfter(state, loads.stream().map(SourcePlan.Load::slice), newest -> edited, zone));
+    }
+
+    /** A date more than a year ahead is a typo, which would become the latest state and stretch every reader's range. */
+    private Listing withoutFarFuture(Listing listing, List<String> warnings) {
+        Instant limit = Slice.of(scope.horizon().plusYears(1)).end(zone);
+        List<Listing.Arrival> due = new ArrayList<>();
+        for (Listing.Arrival arrival : listing.files()) {
+            if (source.tableGrain() != Grain.WHOLE
+                    && arrival.date()
+                            .filter(date -> !date.start(zone).isBefore(limit)
+                                    && state.receipt(date).isEmpty())
+                            .isPresent()) {
+                warnings.add(
+                        "%s: %s waits, since its date %s is more than a year ahead. Rename it, or add it to exclude."
+                                .formatted(
+                                        source.name(),
+                                        arrival.file().path(),
+                                        arrival.date().orElseThrow()));
+            } else {
+                due.add(arrival);
+            }
+        }
+        return new Listing(due, listing.strays(), listing.matchesNothing(), listing.warnings());
+    }
+
+    /** An undated file takes the run's date, which an earlier run's {@code --date} may have passed. */
+    private Optional<String> landsBehind(SourcePlan.Load load) {
+        Optional<Slice> newest = state.slices().stream().max(Comparator.naturalOrder());
+        boolean takesRunsDate = source.landing().files().grain().isEmpty()
+                && !source.is(Intake.Format.DMS)
+                && load.slice().equals(Slice.of(scope.today()));
+        if (!takesRunsDate
+                || source.eventTime().isPresent()
+                || changesGrain()
+                || newest.isEmpty()
+                || newest.get().compareTo(load.slice()) <= 0) {
+            return Optional.empty();
+        }
+        return Optional.of("%s: %s has no date, and lands in %s, behind the newest slice %s. %s Check --date."
+                .formatted(
+                        source.name(),
+                        Words.list(load.read().stream().map(LandedFile::path).toList()),
+                        load.slice(),
+                        newest.get(),
+                        source.deliversEverything()
+                                ? "Readers of the latest state will not see it."
+                                : "Its rows count as older than that slice's."));
     }
 
     private Optional<SourcePlan.Load> load(Slice slice, Deliveries.Wanted wanted, Optional<Receipt> receipt) {
@@ -106,8 +197,14 @@ public final class SourcePlanner {
         if (fresh.isEmpty() && withdrawn.isEmpty() && again.isEmpty()) {
             return Optional.empty();
         }
+        // The last row of a key goes by the order of the paths, so old and new paths must not mix in a change log's
+        // slice.
+        boolean mixesPaths = !source.deliversEverything()
+                && source.eventTime().isEmpty()
+                && fresh.stream().anyMatch(file -> !loaded.containsKey(file.path()))
+                && wanted.present().stream().anyMatch(LandedFile::hasMoved);
         // Which row of a key came first depends on all the files.
-        List<LandedFile> read = again.isPresent() || source.hasUniqueKey() ? wanted.present() : fresh;
+        List<LandedFile> read = again.isPresent() || mixesPaths || source.hasUniqueKey() ? wanted.present() : fresh;
         List<LoadedFile> kept = Stream.concat(
                         wanted.gone().stream(),
                         wanted.present().stream()
@@ -118,11 +215,20 @@ public final class SourcePlanner {
                 ? "new"
                 : fresh.stream()
                         .findFirst()
-                        .map(file -> file.path() + (loaded.containsKey(file.path()) ? " was corrected" : " arrived"))
+                        .map(file ->
+                                file.location() + (loaded.containsKey(file.path()) ? " was corrected" : " arrived"))
                         .or(() -> withdrawn.stream().findFirst().map(path -> path + " was withdrawn"))
                         .or(() -> again)
                         .orElseThrow();
-        return Optional.of(new SourcePlan.Load(slice, read, kept, reason));
+        return Optional.of(new SourcePlan.Load(
+                slice,
+                mixesPaths
+                        ? read.stream()
+                                .map(file -> file.knownAs(file.location()))
+                                .toList()
+                        : read,
+                kept,
+                reason));
     }
 
     private Optional<String> whyAgain(Receipt receipt) {

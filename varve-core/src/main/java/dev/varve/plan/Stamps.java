@@ -5,6 +5,7 @@ import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Timeline;
 import dev.varve.value.Column;
+import dev.varve.value.ColumnType;
 import dev.varve.value.Digest;
 import dev.varve.value.InputStamp;
 import dev.varve.value.Receipt;
@@ -87,12 +88,12 @@ final class Stamps {
         // Where an optional input reads as empty, its first delivery changes nothing, unless it changes a type that the
         // query uses.
         String types = input.awaited
-                ? schema.columns().stream()
+                ? schema.mapTypes(ColumnType::zoned).columns().stream()
                         .sorted(Comparator.comparing(Column::name))
                         .filter(column -> blueprint.names().contains(column.name()))
                         .toList()
                         .toString()
                 : input.timeline.state().generation();
-        return Digest.of(blueprint.heeded(schema) + types);
+        return Digest.of(blueprint.heeded(schema, input.timeline.state().addedColumns()) + types);
     }
 }

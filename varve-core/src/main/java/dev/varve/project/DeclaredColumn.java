@@ -74,8 +74,7 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
         if (type.equals(Optional.of(Scalar.BINARY)) != BINARY_FORMATS.contains(format)) {
             throw new Mistake("base64 and hex are the formats of type: binary, and of no other.");
         }
-        if (type.filter(given -> given != Scalar.DATE && given != Scalar.TIMESTAMP && given != Scalar.BINARY)
-                .isPresent()) {
+        if (type.filter(given -> !given.isTime() && given != Scalar.BINARY).isPresent()) {
             throw new Mistake("only a date, a timestamp or binary data has a format.");
         }
         if (EPOCH_FORMATS.containsKey(format) || BINARY_FORMATS.contains(format)) {
@@ -101,5 +100,13 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
                 type.map(ColumnType::toString).orElse("-"),
                 format.map(Sql::text).orElse("-"),
                 Sql.texts(new TreeSet<>(was)));
+    }
+
+    public boolean isZoneless() {
+        return type.filter(declared -> declared.has(Scalar.TIMESTAMP_NTZ)).isPresent();
+    }
+
+    DeclaredColumn zoned() {
+        return new DeclaredColumn(name, type.map(ColumnType::zoned), format, was);
     }
 }

@@ -70,17 +70,11 @@ public record Intake(
             "ragged");
 
     static Intake plain(List<DeclaredColumn> columns) {
-        Intake usual = read(Setting.parse("", "", UnaryOperator.identity()));
-        return new Intake(
-                usual.format,
-                usual.dialect,
-                usual.layouts,
-                columns,
-                usual.nulls,
-                usual.onNewColumn,
-                usual.onMissingColumn,
-                usual.onBadRow,
-                usual.ragged);
+        return read(Setting.parse("", "", UnaryOperator.identity())).withColumns(columns);
+    }
+
+    Intake withColumns(List<DeclaredColumn> others) {
+        return new Intake(format, dialect, layouts, others, nulls, onNewColumn, onMissingColumn, onBadRow, ragged);
     }
 
     static Intake read(Setting source) {

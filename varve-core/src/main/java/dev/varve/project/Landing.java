@@ -1,5 +1,6 @@
 package dev.varve.project;
 
+import dev.varve.value.LandedFile;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,5 +16,10 @@ public record Landing(FilePattern files, List<FilePattern> exclude, Optional<Fil
     /** A pattern without a folder stands for a file's name, wherever it is. */
     public boolean excludes(String path) {
         return exclude.stream().anyMatch(pattern -> pattern.matches(path) || pattern.matches(FilePattern.nameOf(path)));
+    }
+
+    /** A file that has moved may be excluded by either of its paths. */
+    public boolean excludes(LandedFile file) {
+        return excludes(file.path()) || (file.hasMoved() && excludes(file.location()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.project;
 
 import dev.varve.value.Grain;
+import dev.varve.value.QueryOutline;
 import dev.varve.value.Slice;
 import dev.varve.value.Span;
 import dev.varve.value.SqlDialect;
@@ -10,14 +11,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * A table that a query computes.
  *
  * @param query its lines are those of its file
  * @param references the tables that the query names, each with its first line
- * @param heeds whether an input's gaining a column of this name could change what the query gave for older rows
+ * @param outline what the engine's parser found in the query
  * @param names every word of the file that could name a column
  * @param grain of the slices that it computes; {@link Grain#WHOLE} if it has none
  */
@@ -27,7 +27,7 @@ public record Model(
         Kind kind,
         SqlText query,
         Map<TableName, Integer> references,
-        Predicate<String> heeds,
+        QueryOutline.Select outline,
         Set<String> names,
         Grain grain,
         Rules rules,
@@ -68,7 +68,7 @@ public record Model(
                 kind,
                 query,
                 Map.of(),
-                column -> false,
+                new QueryOutline.Select(List.of(), List.of(), false, Set.of(), Set.of(), false),
                 Set.of(),
                 grain,
                 rules,
@@ -105,12 +105,31 @@ public record Model(
                 kind,
                 query,
                 references,
-                heeds,
+                outline,
                 names,
                 resolvedGrain,
                 rules,
                 resolvedReads,
                 schedule,
+                timeColumn,
+                partitionBy,
+                watermark);
+    }
+
+    /** A model as a recipe recalls it, with the settings of today's that decide its range and that no recipe holds. */
+    public Model scheduledLike(Model today) {
+        return new Model(
+                name,
+                place,
+                kind,
+                query,
+                references,
+                outline,
+                names,
+                grain,
+                rules,
+                new Reads(reads.inputs(), reads.views(), reads.read(), today.reads.optional(), reads.follows()),
+                today.schedule,
                 timeColumn,
                 partitionBy,
                 watermark);

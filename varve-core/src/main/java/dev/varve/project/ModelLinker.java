@@ -56,6 +56,7 @@ final class ModelLinker {
         Grain grain = model.kind() == Kind.APPEND && !header.get("grain").isGiven()
                 ? grainOf(follows.orElseThrow())
                 : model.grain();
+        Keep.check(header.get("keep"), grain);
         return model.with(
                 grain, new Reads(List.copyOf(inputs), List.copyOf(views.values()), reads(), optional, follows));
     }

@@ -88,8 +88,7 @@ final class ModelReader {
                         kind,
                         query,
                         references(outline, place),
-                        gained ->
-                                outline.usesWholeRows() || outline.aliases().contains(gained.toLowerCase(Locale.ROOT)),
+                        outline,
                         names,
                         grain,
                         Rules.read(header, column, query.dialect()),

@@ -9,6 +9,8 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
@@ -77,5 +79,14 @@ public record Project(
                         .distinct()
                         .toList()
                 : List.of();
+    }
+
+    /** These tables, and the stored tables that they read. */
+    public Set<TableName> withInputs(Set<TableName> tables) {
+        Set<TableName> all = new TreeSet<>(tables);
+        models().stream()
+                .filter(model -> tables.contains(model.name()))
+                .forEach(model -> all.addAll(model.reads().inputs()));
+        return all;
     }
 }

@@ -1,19 +1,24 @@
 package dev.varve.project;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.value.Column;
 import dev.varve.value.Digest;
 import dev.varve.value.Grain;
 import dev.varve.value.Json;
+import dev.varve.value.Scalar;
 import dev.varve.value.Span;
 import dev.varve.value.Sql;
 import dev.varve.value.SqlText;
 import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
+import dev.varve.value.TableState;
 import dev.varve.value.Words;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -28,7 +33,8 @@ public record Source(
         Rules rules,
         Optional<String> eventTime,
         Optional<Span> validFor,
-        Optional<Span> freshWithin)
+        Optional<Span> freshWithin,
+        Optional<RejectLimit> maxRejects)
         implements Definition {
     /** What each delivery holds. */
     public enum Delivery {
@@ -50,6 +56,7 @@ public record Source(
                 Delivery.STATIC,
                 Intake.plain(columns),
                 Rules.NONE,
+                Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty());
@@ -80,7 +87,43 @@ public record Source(
 
     /** Whether a key may come only once in a delivery. */
     public boolean hasUniqueKey() {
-        return !rules.key().isEmpty() && (delivery == Delivery.FULL || delivery == Delivery.STATIC);
+        return !rules.key().isEmpty() && deliversEverything();
+    }
+
+    /** Whether each delivery is the whole truth, so that a key which it lacks counts as deleted. */
+    public boolean deliversEverything() {
+        return delivery == Delivery.FULL || delivery == Delivery.STATIC;
+    }
+
+    /** Whether only a file's content tells one delivery from the next. */
+    public boolean isUndatedExport() {
+        return delivery == Delivery.FULL && landing.files().grain().isEmpty();
+    }
+
+    /**
+     * The columns declared {@code timestamp_ntz} that stay {@code timestamp}. A table that has no record of its settings
+     * was written when the one meant the other, and an upgrade reloads nothing.
+     */
+    public Set<String> zonedColumns(TableState stored) {
+        return intake.columns().stream()
+                .filter(DeclaredColumn::isZoneless)
+                .map(DeclaredColumn::name)
+                .filter(name -> stored.settings().files().isPresent()
+                        ? stored.settings().zonedColumns().contains(name)
+                        : stored.schema()
+                                .type(name)
+                                .filter(type -> type.has(Scalar.TIMESTAMP))
+                                .isPresent())
+                .collect(toSet());
+    }
+
+    /** This source, with {@code timestamp} in place of {@code timestamp_ntz} in these columns. */
+    public Source withZoned(Set<String> columns) {
+        Intake zoned = intake.withColumns(intake.columns().stream()
+                .map(column -> columns.contains(column.name()) ? column.zoned() : column)
+                .toList());
+        return new Source(
+                name, place, landing, feed, delivery, zoned, rules, eventTime, validFor, freshWithin, maxRejects);
     }
 
     /** The columns that every row must fill. */

@@ -3,7 +3,6 @@ package dev.varve.project;
 import dev.varve.project.Source.Delivery;
 import dev.varve.value.ColumnNames;
 import dev.varve.value.Mistake;
-import dev.varve.value.Scalar;
 import dev.varve.value.Span;
 import dev.varve.value.SqlDialect;
 import dev.varve.value.SystemColumns;
@@ -31,7 +30,8 @@ final class SourceReader {
                             "delivery",
                             "event_time",
                             "valid_for",
-                            "fresh_within"),
+                            "fresh_within",
+                            "max_rejects"),
                     Rules.KEYS,
                     Intake.KEYS,
                     Dialect.KEYS)
@@ -74,7 +74,8 @@ final class SourceReader {
                 Rules.read(entry, column, SqlDialect.DUCKDB),
                 entry.get("event_time").optional(column),
                 entry.get("valid_for").optional(Span::parse),
-                entry.get("fresh_within").optional(Span::parse));
+                entry.get("fresh_within").optional(Span::parse),
+                entry.get("max_rejects").optional(RejectLimit::parse));
         feed.ifPresent(given -> check(given, source, entry));
         check(source, entry);
         return source;
@@ -90,7 +91,7 @@ final class SourceReader {
             entry.get("format")
                     .refuse(kafka ? "must be json or debezium for a topic." : "does not apply to a database.");
         }
-        if (feed.isWhole() != (source.delivery() == Delivery.FULL || source.delivery() == Delivery.STATIC)) {
+        if (feed.isWhole() != source.deliversEverything()) {
             throw entry.mistake(
                     feed.isWhole()
                             ? source.name()
@@ -139,6 +140,7 @@ final class SourceReader {
         if (delivery != Delivery.FULL) {
             Stream.of("valid_for", "keep").forEach(key -> entry.get(key).refuse("applies only to full sources."));
         }
+        Keep.check(entry.get("keep"), source.tableGrain());
         if (delivery == Delivery.STATIC) {
             entry.get("fresh_within").refuse("needs slices, and a static source has none.");
         }
@@ -147,9 +149,7 @@ final class SourceReader {
         }
         for (DeclaredColumn column : source.intake().columns()) {
             if (source.eventTime().equals(Optional.of(column.name()))
-                    && column.type()
-                            .filter(type -> type != Scalar.DATE && type != Scalar.TIMESTAMP)
-                            .isPresent()) {
+                    && column.type().filter(type -> !type.isTime()).isPresent()) {
                 entry.get("event_time")
                         .refuse(
                                 "must be a date or a timestamp. For a count since 1970, give the column format: epoch_seconds or epoch_millis.");

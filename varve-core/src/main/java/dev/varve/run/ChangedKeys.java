@@ -38,7 +38,10 @@ record ChangedKeys(Relation keys, Relation rows) {
             boolean comparable = old.state().generation().equals(table.state().generation())
                     && before.pin().isEmpty()
                     && now.pin().isEmpty()
-                    && blueprint.heeded(old.schema()).equals(blueprint.heeded(table.schema()));
+                    && blueprint
+                            .heeded(old.schema(), old.state().addedColumns())
+                            .equals(blueprint.heeded(
+                                    table.schema(), table.state().addedColumns()));
             return comparable
                     ? Optional.of(new Finder(
                                     blueprint,

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -112,55 +113,42 @@ record Cleanser(Workspace workspace, Source source, Erasures erasures, Set<Table
                         workspace.today(),
                         affected,
                         defined.watermark().isPresent() ? Scope.Effort.FORCE : Scope.Effort.THAW)));
-        Optional<Blueprint> blueprint = model.map(defined -> Blueprint.of(workspace.project(), defined));
-        Optional<Inputs> inputs = blueprint.map(runner.planning()::inputs);
-        stamps(name).forEach((slice, stamps) -> {
-            boolean clean = inputs.isPresent()
-                    && stamps.stream()
-                            .allMatch(stamp -> blueprint
-                                            .orElseThrow()
-                                            .model()
-                                            .reads()
-                                            .inputs()
-                                            .contains(stamp.table())
-                                    && inputs.get().stillHolds(stamp, slice));
-            if (!clean) {
-                runner.run()
-                        .journal()
-                        .add(
-                                Journal.Outcome.FAILED,
-                                name,
-                                slice,
-                                "It could not be rebuilt, and may still hold the value: "
-                                        + (model.isEmpty()
-                                                ? "it is an orphan. Drop it."
-                                                : "its query fails, or its input has failed or was dropped by keep. Mend that and erase again, or drop the slice with start or keep."));
-            }
-        });
+        for (Slice slice : restingOnOlderRows(name, runner.planning(), affected)) {
+            runner.run()
+                    .journal()
+                    .add(
+                            Journal.Outcome.FAILED,
+                            name,
+                            slice,
+                            "It could not be rebuilt, and may still hold the value: "
+                                    + (model.isEmpty()
+                                            ? "it is an orphan. Drop it."
+                                            : "its query fails, or its input has failed or was dropped by keep. Mend that and erase again, or drop the slice with keep, or with start and --allow-loss."));
+        }
     }
 
-    /** For each slice of a table, its reads that may have brought the value. */
-    private Map<Slice, List<InputStamp>> stamps(TableName table) {
-        Map<Slice, List<InputStamp>> stamps = new TreeMap<>();
-        workspace
-                .lake()
-                .snapshot(table)
-                .state()
-                .receipts()
-                .forEach((slice, receipt) -> stamps.put(
-                        slice,
-                        receipt.inputs().stream()
-                                .filter(stamp -> affected.contains(stamp.table().owner())
-                                        || (workspace
-                                                        .project()
-                                                        .writerOf(stamp.table())
-                                                        .isEmpty()
-                                                && !workspace
-                                                        .lake()
-                                                        .snapshot(stamp.table())
-                                                        .exists()))
-                                .toList()));
-        stamps.values().removeIf(List::isEmpty);
-        return stamps;
+    /** The slices of a table that were made from rows of these tables which those no longer have. */
+    static List<Slice> restingOnOlderRows(TableName name, Planning planning, Set<TableName> tables) {
+        Workspace workspace = planning.workspace();
+        Optional<Blueprint> blueprint =
+                planning.blueprint(name).filter(model -> !model.model().isView());
+        Optional<Inputs> inputs = blueprint.map(planning::inputs);
+        Predicate<InputStamp> mayHaveBroughtIt =
+                stamp -> tables.contains(stamp.table().owner())
+                        || (workspace.project().writerOf(stamp.table()).isEmpty()
+                                && !workspace.lake().snapshot(stamp.table()).exists());
+        return workspace.lake().snapshot(name).state().receipts().values().stream()
+                .filter(receipt -> receipt.inputs().stream()
+                        .filter(mayHaveBroughtIt)
+                        .anyMatch(stamp -> inputs.isEmpty()
+                                || !blueprint
+                                        .orElseThrow()
+                                        .model()
+                                        .reads()
+                                        .inputs()
+                                        .contains(stamp.table())
+                                || !inputs.get().stillHolds(stamp, receipt.slice())))
+                .map(Receipt::slice)
+                .toList();
     }
 }

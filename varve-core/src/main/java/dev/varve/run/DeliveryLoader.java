@@ -41,7 +41,7 @@ import java.util.stream.Stream;
 /** Makes one slice of a source: the rows of the files to read, and those that it keeps of the others. */
 record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
     /** @param ingested nothing, if files were only withdrawn */
-    record Loaded(Product product, Optional<Ingested> ingested) {}
+    record Loaded(Product product, Optional<Ingested> ingested, List<Ingested.Notice> notices) {}
 
     /** A file is still being written. Its delivery waits for the next run. */
     static final class Unsettled extends RuntimeException {
@@ -100,6 +100,11 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                         keptReceipts(table, load).stream(), receipts(load.read(), rows, rejects).stream())
                 .sorted(Comparator.comparing(LoadedFile::path))
                 .toList();
+        List<Ingested.Notice> notices =
+                new ArrayList<>(ingested.map(Ingested::notices).orElse(List.of()));
+        if (passed.isPresent()) {
+            new RejectChecks(source, bench).check(files, rejects).ifPresent(notices::add);
+        }
         boolean onlyAdds = !load.kept().isEmpty()
                 && table.state()
                         .receipt(slice)
@@ -124,7 +129,8 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                         schema,
                         passed.map(Gate.Passed::unmet).orElse(Map.of()),
                         load.reason()),
-                ingested);
+                ingested,
+                notices);
     }
 
     private Ingested readLanded(SourcePlan.Load load, JsonNode settled, Supplier<Optional<Relation>> stored) {
@@ -134,7 +140,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
                 .filter(file -> !lister.isUnchanged(file))
                 .findFirst()
                 .ifPresent(file -> {
-                    throw new Unsettled(file.path());
+                    throw new Unsettled(file.location());
                 });
         Ingested ingested;
         try (Holdings holdings = new Holdings()) {
@@ -206,7 +212,7 @@ record DeliveryLoader(Workspace workspace, Source source, Workbench bench) {
         source.eventTime()
                 .ifPresent(column -> rows.ifPresent(events -> bench.session()
                         .query(
-                                "SELECT DISTINCT _file, CAST(floor(epoch(%s) / %d) AS BIGINT) AS quarter FROM %s WHERE %1$s IS NOT NULL"
+                                "SELECT DISTINCT _file, CAST(floor(epoch(%s) / %s) AS BIGINT) AS quarter FROM %s WHERE %1$s IS NOT NULL"
                                         .formatted(
                                                 InputRows.time(column, events.schema()),
                                                 Hours.QUARTER_SECONDS,

@@ -1,6 +1,7 @@
 package dev.varve.run;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.engine.QueryFailure;
 import dev.varve.maintain.Ownership;
@@ -9,6 +10,7 @@ import dev.varve.project.Mount;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.storage.Scratch;
+import dev.varve.storage.Storage;
 import dev.varve.table.Commit;
 import dev.varve.table.LogEntry;
 import dev.varve.table.TableFolder;
@@ -16,6 +18,7 @@ import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.value.Column;
 import dev.varve.value.ColumnNames;
+import dev.varve.value.LoadedFile;
 import dev.varve.value.Mistake;
 import dev.varve.value.Relation;
 import dev.varve.value.Scalar;
@@ -30,10 +33,10 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -56,10 +59,16 @@ public final class Eraser {
     private final Workbench bench;
     private final Erasures erasures;
 
+    private final String column;
+    private final String hash;
     private final Set<String> files = new TreeSet<>();
     private final Set<TableName> affected = new LinkedHashSet<>();
 
     private Eraser(Workspace workspace, TableName name, String column, String value, Workbench bench) {
+        if (value.isBlank()) {
+            throw new Mistake(
+                    "The value to erase is empty. Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
+        }
         Ownership.requireOurs(workspace.project(), name);
         if (!(workspace.project().definitions().get(workspace.stored(name).name()) instanceof Source loaded)) {
             throw new Mistake(
@@ -79,7 +88,8 @@ public final class Eraser {
                 "SELECT " + Sql.text(value) + " AS " + Sql.name(named.name()),
                 Schema.of(new Column(named.name(), Scalar.STRING)));
         try {
-            erasures.add(bench.session(), given.as(Schema.of(named)), List.of(named.name()));
+            this.hash = erasures.add(bench.session(), given.as(Schema.of(named)), List.of(named.name()))
+                    .get(0);
         } catch (QueryFailure e) {
             throw new Mistake(
                     "%s is a %s, and %s is not one. Write the value as varve sql shows it."
@@ -87,7 +97,31 @@ public final class Eraser {
                     e);
         }
 
-        search();
+        this.column = named.name();
+        searchSource();
+        Set<TableName> descendants = descendants();
+        if (!files.isEmpty()
+                || erasures.hasBegun(hash)
+                || (hasForgotten()
+                        && new TraceSearch(
+                                        Planning.ofStored(workspace, Obstacles.of(workspace), Notes.Access.READ),
+                                        bench,
+                                        descendants,
+                                        value,
+                                        named.type())
+                                .findsIt())) {
+            affected.addAll(descendants);
+        }
+    }
+
+    /** How to finish the erase of a source that was cut short, or that could not rebuild every slice. */
+    public static Optional<String> unfinished(TableSnapshot source) {
+        Set<String> columns = Erasures.unfinished(source);
+        return columns.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "An erase is unfinished, so the value may still be in the lake. To finish it, mend what it reported, and give the same command again: varve erase %s %s=VALUE"
+                                .formatted(source.name(), columns.iterator().next()));
     }
 
     /** Says what an erase would do. */
@@ -104,34 +138,52 @@ public final class Eraser {
                 Runtime.getRuntime().availableProcessors(),
                 journal,
                 listener,
-                runner -> workspace.work(runner.run().scratch(), bench -> {
-                    Eraser eraser = new Eraser(workspace, name, column, value, bench);
-                    Result result = eraser.result();
-                    journal.orderBy(eraser.affected);
-                    Optional.of(new Commit(eraser.table(), "ERASE").recordErasures(eraser.erasures.stored()))
-                            .filter(commit -> !commit.isEmpty())
-                            .ifPresent(bench.lake()::commit);
-                    Obstacles obstacles = runner.run().obstacles();
-                    if (!obstacles.failures(name).isEmpty()) {
-                        journal.warn("%s %s failed to load, so its files were not searched, and may hold the value."
-                                .formatted(
-                                        name,
-                                        Slice.fold(obstacles.failures(name).keySet())));
-                    }
-                    Cleanser cleanser = new Cleanser(workspace, eraser.source, eraser.erasures, eraser.affected, bench);
-                    eraser.affected.forEach(table -> cleanser.cleanse(table, runner));
-                    Selectors.withReaders(workspace.project(), Set.of(name)).forEach(obstacles::redact);
-                    new RunFiles(workspace.storage()).redact();
-                    return result;
-                }));
+                runner -> workspace.work(
+                        runner.run().scratch(),
+                        bench -> new Eraser(workspace, name, column, value, bench).carryOut(runner)));
+    }
+
+    private Result carryOut(Runner runner) {
+        Result result = result();
+        Journal journal = runner.run().journal();
+        journal.orderBy(affected);
+        if (!affected.isEmpty()) {
+            erasures.begin(hash, column);
+        }
+        recordErasures();
+        Obstacles obstacles = runner.run().obstacles();
+        if (!obstacles.failures(source.name()).isEmpty()) {
+            journal.warn("%s %s failed to load, so its files were not searched, and may hold the value."
+                    .formatted(
+                            source.name(),
+                            Slice.fold(obstacles.failures(source.name()).keySet())));
+        }
+        Cleanser cleanser = new Cleanser(workspace, source, erasures, affected, bench);
+        affected.forEach(table -> cleanser.cleanse(table, runner));
+        Selectors.withReaders(workspace.project(), Set.of(source.name())).forEach(obstacles::redact);
+        obstacles.save(runner.planning().notes());
+        new RunFiles(workspace.storage()).redact();
+        if (!affected.isEmpty() && journal.entries(Journal.Outcome.FAILED).isEmpty()) {
+            workspace.storage().locate(Storage.READERS_SCRATCH).discard();
+            erasures.finish(table().version());
+            recordErasures();
+        }
+        return result;
+    }
+
+    private void recordErasures() {
+        Commit commit = new Commit(table(), "ERASE").recordErasures(erasures.stored());
+        if (!commit.isEmpty()) {
+            bench.lake().commit(commit);
+        }
     }
 
     private TableSnapshot table() {
         return workspace.lake().snapshot(source.name());
     }
 
-    /** Looks in every file that the table has ever had. If the value was never there, no history needs to go. */
-    private void search() {
+    /** Looks in every file that the source has, in any version. */
+    private void searchSource() {
         List<String> searched = Stream.concat(
                         erasures.columns().stream(),
                         Stream.concat(source.rules().key().stream(), Stream.of(SystemColumns.FILE.name())))
@@ -147,19 +199,18 @@ public final class Eraser {
                 .forEach(rows -> bench.session()
                         .query("SELECT DISTINCT _file FROM " + rows.from())
                         .forEach(row -> files.add(row.text(0))));
-        // A delivery may be vacuumed away, or erased by a command that was then cut short, and live on in what was
-        // built from it.
-        boolean forgotten = !LongStream.rangeClosed(0, table().version())
-                        .allMatch(workspace.lake().folder(source.name()).versions()::contains)
-                || !workspace
-                        .lake()
-                        .folder(source.name())
-                        .history()
-                        .flatMap(entry -> entry.files(LogEntry.Kind.ADD))
-                        .allMatch(workspace.lake().folder(source.name())::has);
-        if (!files.isEmpty() || forgotten) {
-            findReaders();
-        }
+    }
+
+    /** Whether the source once had rows that it has in no version now, and that its readers may have kept. */
+    private boolean hasForgotten() {
+        TableFolder folder = workspace.lake().folder(source.name());
+        NavigableSet<Long> versions = folder.versions();
+        boolean logIsWhole = (versions.first() == 0 || erasures.wasPurgedAt(versions.first()))
+                && versions.size() == table().version() - versions.first() + 1;
+        return !logIsWhole
+                || !folder.history()
+                        .flatMap(entry -> entry.files(LogEntry.Kind.REMOVE))
+                        .allMatch(folder::has);
     }
 
     /** A value that does not fit today's type is none that is being looked for. */
@@ -181,12 +232,12 @@ public final class Eraser {
     }
 
     /** Every table of which any version was built from the source, in the project's order. */
-    private void findReaders() {
-        Stream.concat(workspace.project().definitions().keySet().stream(), workspace.lake().tables().stream())
+    private Set<TableName> descendants() {
+        return Stream.concat(workspace.project().definitions().keySet().stream(), workspace.lake().tables().stream())
                 .filter(table -> table.equals(source.name())
                         || (!(workspace.project().definitions().get(table) instanceof Mount)
                                 && workspace.lake().snapshot(table).ancestors().contains(source.name())))
-                .forEach(affected::add);
+                .collect(toCollection(LinkedHashSet::new));
     }
 
     private Result result() {
@@ -210,8 +261,17 @@ public final class Eraser {
                                 .limit(1)
                                 .map(any -> source.feed().get().toString())
                                 .toList()
-                        : files.stream().filter(workspace.lister()::exists).toList(),
+                        : locations().filter(workspace.lister()::exists).toList(),
                 Publisher.copiesOf(affected, workspace),
                 tags);
+    }
+
+    /** Where the files that hold the rows were loaded from, and where they have moved. */
+    private Stream<String> locations() {
+        Stream<String> moved = table().state().receipts().values().stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .filter(file -> files.contains(file.path()))
+                .map(LoadedFile::location);
+        return Stream.concat(files.stream(), moved).distinct().sorted();
     }
 }

@@ -21,7 +21,10 @@ import dev.varve.value.Schema;
 import dev.varve.value.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -31,6 +34,8 @@ import java.util.stream.Stream;
  * @param stored a salt; for each set of columns, the hashes of its values; and by length, those of single values, to find them in raw text
  */
 record Erasures(ObjectNode stored, Source source) {
+    private static final String UNFINISHED = "unfinished";
+
     static Erasures of(TableSnapshot table, Source source) {
         return new Erasures(
                 table.erasures()
@@ -53,7 +58,7 @@ record Erasures(ObjectNode stored, Source source) {
     /** A value as text that stays the same if its column is widened. */
     static String canonical(String value, ColumnType type) {
         String text = Sql.cast(value, Scalar.STRING);
-        if (type == Scalar.DATE || type == Scalar.TIMESTAMP) {
+        if (type.isTime()) {
             return Sql.cast("epoch_us(" + Sql.cast(value, Scalar.TIMESTAMP) + ")", Scalar.STRING);
         }
         return type == Scalar.STRING ? text : "regexp_replace(%s, '\\.0+$|(\\.\\d*[1-9])0+$', '\\1')".formatted(text);
@@ -81,15 +86,17 @@ record Erasures(ObjectNode stored, Source source) {
         return Optional.of(hash(String.join(" || chr(31) || ", values))).filter(hash -> values.size() == names.size());
     }
 
-    /** Remembers the values that the rows have in these columns. */
-    void add(Session session, Relation rows, List<String> columns) {
+    /** Remembers the values that the rows have in these columns, and gives their hashes. */
+    List<String> add(Session session, Relation rows, List<String> columns) {
         String text = Sql.cast(Sql.name(columns.get(0)), Scalar.STRING);
         List<String> spellings = new ArrayList<>();
+        List<String> hashes = new ArrayList<>();
         for (Row row : session.query("SELECT DISTINCT %s, %s FROM %s WHERE NOT %s"
                 .formatted(hashOf(columns, rows.schema()).orElseThrow(), text, rows.from(), Sql.anyNull(columns)))) {
             stored.withObjectProperty("columns")
                     .withObjectProperty(String.join(",", columns))
                     .put(row.text(0), 1);
+            hashes.add(row.text(0));
             spellings.addAll(columns.size() == 1 ? spellings(row.text(1)) : List.of());
         }
         session.query("SELECT length(t), %s FROM unnest(CAST([%s] AS VARCHAR[])) AS s(t)"
@@ -97,6 +104,33 @@ record Erasures(ObjectNode stored, Source source) {
                 .forEach(row -> stored.withObjectProperty("texts")
                         .withObjectProperty(row.text(0))
                         .put(row.text(1), 1));
+        return hashes;
+    }
+
+    /** Notes that the value with this hash is being erased, until {@link #finish}. */
+    void begin(String hash, String column) {
+        stored.withObjectProperty(UNFINISHED).put(hash, column);
+    }
+
+    boolean hasBegun(String hash) {
+        return stored.path(UNFINISHED).has(hash);
+    }
+
+    /** @param version the source's first, after which it and all that was built from it have only what it had then */
+    void finish(long version) {
+        stored.put("purged", version).remove(UNFINISHED);
+    }
+
+    boolean wasPurgedAt(long version) {
+        return stored.path("purged").asLong(-1) == version;
+    }
+
+    /** The columns by which an erase has begun and not finished. */
+    static Set<String> unfinished(TableSnapshot table) {
+        return new TreeSet<>(table.erasures()
+                .map(json -> Json.texts(json.path(UNFINISHED)))
+                .orElse(Map.of())
+                .values());
     }
 
     /** A value as it may stand in the raw text of CSV or JSON. */
@@ -151,7 +185,7 @@ record Erasures(ObjectNode stored, Source source) {
         return Stream.concat(
                         Stream.of("false"),
                         stored.path("texts").properties().stream().map(entry -> """
-                len(list_filter(range(1, length(raw) + 1), lambda i: NOT regexp_matches(if(i = 1, '', raw[i - 1]) || raw[i + %d], '[\\pL\\pN]') AND %s)) > 0""".formatted(
+                len(list_filter(range(1, length(raw) + 1), lambda i: NOT regexp_matches(if(i = 1, '', raw[i - 1]) || raw[i + %s], '[\\pL\\pN]') AND %s)) > 0""".formatted(
                                         Integer.parseInt(entry.getKey()),
                                         among(
                                                 hash("substr(raw, i, " + Integer.parseInt(entry.getKey()) + ")"),

@@ -40,15 +40,17 @@ import java.util.stream.Stream;
  */
 final class FeedRun {
     private final Run run;
+    private final SourcePlan plan;
     private final Source source;
     private final Feed feed;
     private final Scope scope;
     private final Lake lake;
     private long loadedRows;
 
-    FeedRun(Run run, Source source, Feed feed, Scope scope) {
+    FeedRun(Run run, SourcePlan plan, Feed feed, Scope scope) {
         this.run = run;
-        this.source = source;
+        this.plan = plan;
+        this.source = plan.source();
         this.feed = feed;
         this.scope = scope;
         this.lake = run.workspace().lake();
@@ -59,19 +61,20 @@ final class FeedRun {
     }
 
     void run() {
-        if (table().state().receipts().keySet().stream().anyMatch(slice -> slice.grain() != source.tableGrain())) {
-            throw new Failure(
-                    "Its settings now slice it differently, and what was taken from %s cannot be read again. Give the source a new name."
-                            .formatted(feed));
+        if (!plan.drops().isEmpty()) {
+            new Revision("LOAD", table().schema(), List.of(), List.of(), plan.drops())
+                    .commit(run, source, Optional.empty());
+            plan.drops()
+                    .forEach(slice -> run.journal()
+                            .add(Journal.Outcome.DROPPED, source.name(), slice, "it is sliced in another way now"));
         }
         undoLoneRejects();
         retime();
         // Going back in time would put newer rows before older ones.
         Slice slice = source.tableGrain() == Grain.WHOLE
                 ? Slice.WHOLE
-                : Collections.max(
-                        Stream.concat(Stream.of(Slice.of(scope.today())), table().state().receipts().keySet().stream())
-                                .toList());
+                : Collections.max(Stream.concat(Stream.of(Slice.of(scope.today())), table().state().slices().stream())
+                        .toList());
         try {
             drain(slice);
         } catch (CommitConflict e) {
@@ -165,8 +168,7 @@ final class FeedRun {
         } else {
             advance(position(0, batch));
         }
-        loaded.ingested().stream()
-                .flatMap(ingested -> ingested.notices().stream())
+        loaded.notices().stream()
                 .filter(notice -> !notice.text().equals(Ingested.NO_ROWS) || feed.isWhole())
                 .forEach(notice -> run.journal().notice(source.name(), notice));
         run.listener().finished(source.name(), slice);
@@ -196,7 +198,9 @@ final class FeedRun {
                         List.of(gathered(product.rejects())),
                         List.of(),
                         ingested.formerNames(),
-                        commit -> commit.settleColumns(ingested.settled()).advance(position))
+                        commit -> commit.settleColumns(ingested.settled())
+                                .advance(position)
+                                .recordSettings(plan.settings()))
                 .commit(run, source, Optional.empty());
         loadedRows += Portion.rows(product.rows().portions());
         run.journal().tally(source.name(), product.slice(), product.unmet());

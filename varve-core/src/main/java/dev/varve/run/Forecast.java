@@ -1,5 +1,6 @@
 package dev.varve.run;
 
+import dev.varve.value.AppliedSettings;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -10,6 +11,7 @@ import dev.varve.plan.Scope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Definition;
 import dev.varve.project.Model;
+import dev.varve.project.Mount;
 import dev.varve.project.Source;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
@@ -27,7 +29,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Says what a run would do, by planning each table against what its inputs would become. It writes nothing, and takes no lock. */
@@ -36,7 +40,7 @@ public final class Forecast {
     private final Journal journal;
     private final Obstacles obstacles;
     private final Map<TableName, TableState> expected = new HashMap<>();
-    private final Map<TableName, List<Slice>> frozen = new HashMap<>();
+    private final Map<TableName, Set<Slice>> frozen = new HashMap<>();
     private final Planning planning;
 
     private Forecast(Workspace workspace, Journal journal) {
@@ -48,21 +52,26 @@ public final class Forecast {
     }
 
     public static Forecast of(Workspace workspace, Order order, Journal journal) {
-        workspace.check();
+        Map<TableName, Failure> unreadable = workspace.check();
         Map<TableName, Scope> scopes = order.scopes(workspace);
         journal.orderBy(scopes.keySet());
         Forecast forecast = new Forecast(workspace, journal);
-        scopes.forEach((table, scope) ->
-                forecast.foresee(workspace.project().definition(table).orElseThrow(), scope));
-        scopes.forEach((table, scope) -> new Keeper(forecast.planning, scope.today())
-                .droppable(workspace.project().definition(table).orElseThrow())
-                .forEach(slice -> journal.add(Journal.Outcome.DROPPED, table, slice, Keeper.REASON)));
+        workspace.project().withInputs(scopes.keySet()).stream()
+                .filter(unreadable::containsKey)
+                .forEach(table -> forecast.fail(table, requireNonNull(unreadable.get(table))));
+        scopes.keySet().removeAll(unreadable.keySet());
+        scopes.forEach((table, scope) -> forecast.attempt(table, definition -> forecast.foresee(definition, scope)));
+        scopes.forEach((table, scope) -> forecast.attempt(
+                table,
+                definition -> new Keeper(forecast.planning, scope)
+                        .droppable(definition)
+                        .forEach(slice -> journal.add(Journal.Outcome.DROPPED, table, slice, Keeper.REASON))));
         return forecast;
     }
 
     /** The stale slices that {@code freeze_after} leaves as they are. */
     public List<Slice> frozen(TableName table) {
-        return frozen.getOrDefault(table, List.of());
+        return List.copyOf(frozen.getOrDefault(table, Set.of()));
     }
 
     private TableState state(TableName table) {
@@ -71,24 +80,32 @@ public final class Forecast {
                 : workspace.lake().snapshot(table).state();
     }
 
+    private void attempt(TableName table, Consumer<Definition> work) {
+        try {
+            work.accept(workspace.project().definition(table).orElseThrow());
+        } catch (RuntimeException | StackOverflowError e) {
+            fail(table, Failure.of(e));
+        }
+    }
+
+    private void fail(TableName table, Failure failure) {
+        obstacles.fail(table.owner(), Slice.WHOLE, Failure.messageOf(failure));
+        journal.add(Journal.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(failure));
+    }
+
     private void foresee(Definition definition, Scope scope) {
         obstacles.clear(
                 definition.name(), slice -> definition instanceof Source || scope.covers(slice, workspace.zone()));
-        try {
-            if (definition instanceof Source source) {
-                source.feed()
-                        .ifPresentOrElse(
-                                feed -> journal.warn(
-                                        "%s: what %s has that is new shows only in a run, and so does what that makes stale."
-                                                .formatted(source.name(), feed)),
-                                () -> foresee(source, planning.plan(source, scope)));
-            }
-            if (definition instanceof Model model) {
-                foresee(Blueprint.of(workspace.project(), model), scope);
-            }
-        } catch (Failure e) {
-            obstacles.fail(definition.name(), Slice.WHOLE, Failure.messageOf(e));
-            journal.add(Journal.Outcome.FAILED, definition.name(), Slice.WHOLE, Failure.messageOf(e));
+        if (definition instanceof Source source) {
+            foresee(source, planning.plan(source, scope));
+            source.feed()
+                    .ifPresent(feed -> journal.warn(
+                            "%s: what %s has that is new shows only in a run, and so does what that makes stale."
+                                    .formatted(source.name(), feed)));
+        } else if (definition instanceof Mount) {
+            workspace.stored(definition.name());
+        } else if (definition instanceof Model model) {
+            foresee(Blueprint.of(workspace.project(), model), scope);
         }
     }
 
@@ -118,10 +135,7 @@ public final class Forecast {
                                     .toList()));
         }
         plan.drops().forEach(slice -> journal.add(Journal.Outcome.DROPPED, source.name(), slice, SourcePlan.WITHDRAWN));
-        expect(
-                source,
-                written,
-                plan.start() == SourcePlan.Start.EMPTY ? before.receipts().keySet() : plan.drops());
+        expect(source, written, plan.settings(), plan.start() == SourcePlan.Start.EMPTY ? before.slices() : plan.drops());
     }
 
     private void foresee(Blueprint blueprint, Scope scope) {
@@ -129,7 +143,7 @@ public final class Forecast {
         ModelPlan plan = planning.plan(blueprint, scope);
         Runner.heed(plan.warnings(), plan.refusal(), journal);
         Runner.noteBlocked(model, plan, obstacles, journal);
-        frozen.put(model.name(), plan.frozen());
+        frozen.put(model.name(), plan.frozen().keySet());
         for (Input input : blueprint.inputs()) {
             Window.Mode mode = blueprint.mode(input);
             if (expected.containsKey(input.table())
@@ -159,10 +173,10 @@ public final class Forecast {
                             plan.builds().stream().map(ModelPlan.Build::reason).toList()));
             written.put(Slice.WHOLE, new Receipt.Computed("", List.of(), false));
         }
-        expect(model, written, plan.replaces() ? state(model.name()).receipts().keySet() : plan.drops());
+        expect(model, written, plan.settings(), plan.replaces() ? state(model.name()).slices() : plan.drops());
     }
 
-    private void expect(Definition definition, Map<Slice, Receipt.Origin> written, Collection<Slice> removed) {
+    private void expect(Definition definition, Map<Slice, Receipt.Origin> written, AppliedSettings settings, Collection<Slice> removed) {
         if (written.isEmpty() && removed.isEmpty()) {
             return;
         }
@@ -175,15 +189,7 @@ public final class Forecast {
             removed.forEach(receipts::remove);
             written.forEach((slice, origin) -> receipts.put(
                     slice, new Receipt(slice, requireNonNull(contents.get(slice)), before.version() + 1, 1, origin)));
-            expected.put(
-                    table,
-                    new TableState(
-                            table,
-                            before.version() + 1,
-                            before.schema(),
-                            before.generation(),
-                            receipts,
-                            before.recipes()));
+            expected.put(table, before.next(receipts, settings));
         }
     }
 }

@@ -4,16 +4,18 @@ import dev.varve.model.Blueprint;
 import dev.varve.model.Inputs;
 import dev.varve.model.Obstacle;
 import dev.varve.plan.ModelPlan;
+import dev.varve.plan.Reach;
 import dev.varve.plan.Retention;
 import dev.varve.plan.Scope;
 import dev.varve.project.Definition;
+import dev.varve.project.Keep;
 import dev.varve.project.Model;
 import dev.varve.value.Failure;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import dev.varve.value.TableState;
-import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,28 +24,37 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Drops the slices that {@code keep} lets go, once no reader still needs them. */
-record Keeper(Planning planning, LocalDate today) {
+record Keeper(Planning planning, Scope scope) {
     static final String REASON = "keep";
 
     List<Slice> droppable(Definition definition) {
-        List<Slice> expired = definition
-                .rules()
-                .keep()
-                .map(keep -> Retention.expired(
-                        keep,
-                        planning.states().apply(definition.name()),
-                        planning.workspace().zone()))
-                .orElse(List.of());
+        List<Slice> expired = expired(definition);
         if (expired.isEmpty()) {
             return expired;
         }
         Set<Slice> needed = new HashSet<>();
         for (Model reader : planning.workspace().project().models()) {
-            if (!reader.isView() && reader.reads().inputs().contains(definition.name())) {
-                needed.addAll(neededBy(reader, definition.name()).orElse(expired));
+            for (TableName input : reader.reads().inputs()) {
+                if (!reader.isView() && input.owner().equals(definition.name())) {
+                    needed.addAll(neededBy(reader, input).orElse(expired));
+                }
             }
         }
         return expired.stream().filter(slice -> !needed.contains(slice)).toList();
+    }
+
+    /** A table that has failed or waits as a whole is left as it is, and so is one that is still sliced in another way. */
+    private List<Slice> expired(Definition definition) {
+        Optional<Keep> keep = definition.rules().keep();
+        if (keep.isEmpty() || planning.obstacles().to(definition.name()).containsKey(Slice.WHOLE)) {
+            return List.of();
+        }
+        TableState state = planning.states().apply(definition.name());
+        ZoneId zone = planning.workspace().zone();
+        return state.grains().equals(Set.of(definition.tableGrain()))
+                ? Retention.expired(
+                        keep.get(), state, new Reach(planning, scope.endOfHorizon(zone)).of(definition.name()), zone)
+                : List.of();
     }
 
     /** What the reader's unbuilt slices will read; nothing, if there is no telling. */
@@ -51,7 +62,7 @@ record Keeper(Planning planning, LocalDate today) {
         Blueprint blueprint = Blueprint.of(planning.workspace().project(), reader);
         try {
             Inputs inputs = planning.inputs(blueprint);
-            ModelPlan plan = planning.plan(blueprint, inputs, Scope.everything(today));
+            ModelPlan plan = planning.plan(blueprint, inputs, scope.ordinary());
             if (plan.refusal().isPresent() || plan.blocked().containsKey(Slice.WHOLE)) {
                 return Optional.empty();
             }
@@ -69,24 +80,21 @@ record Keeper(Planning planning, LocalDate today) {
 
     /** A tombstone keeps the slice's content id, so that dropping it makes no reader stale. */
     void drop(Run run, Definition definition) {
-        TableState state = planning.states().apply(definition.name());
-        List<Written> tombstones = droppable(definition).stream()
-                .flatMap(slice -> state.receipt(slice).stream())
-                .map(receipt -> new Written(
-                        new Receipt(
-                                receipt.slice(),
-                                receipt.contentId(),
-                                receipt.version(),
-                                receipt.rows(),
-                                new Receipt.Dropped()),
-                        List.of(),
-                        List.of()))
-                .toList();
-        if (!tombstones.isEmpty()) {
-            new Revision("KEEP", state.schema(), tombstones, List.of(), List.of())
+        List<Slice> slices = droppable(definition);
+        if (!slices.isEmpty()) {
+            TableState state = planning.states().apply(definition.name());
+            List<Written> rejects =
+                    tombstones(planning.states().apply(definition.name().rejects()), slices);
+            new Revision("KEEP", state.schema(), tombstones(state, slices), rejects, List.of())
                     .commit(run, definition, Optional.empty());
-            tombstones.forEach(tombstone ->
-                    run.journal().add(Journal.Outcome.DROPPED, definition.name(), tombstone.slice(), REASON));
+            slices.forEach(slice -> run.journal().add(Journal.Outcome.DROPPED, definition.name(), slice, REASON));
         }
+    }
+
+    private static List<Written> tombstones(TableState table, List<Slice> slices) {
+        return slices.stream()
+                .flatMap(slice -> table.receipt(slice).stream())
+                .map(receipt -> new Written(receipt.withOrigin(new Receipt.Dropped()), List.of(), List.of()))
+                .toList();
     }
 }

@@ -79,6 +79,6 @@ record Lookback(Workbench bench, Source source, String watermark) {
 
     private static Relation renumbered(Relation rows, long before) {
         return new Relation(
-                "SELECT * REPLACE (_row + %d AS _row) FROM %s".formatted(before, rows.from()), rows.schema());
+                "SELECT * REPLACE (_row + %s AS _row) FROM %s".formatted(before, rows.from()), rows.schema());
     }
 }

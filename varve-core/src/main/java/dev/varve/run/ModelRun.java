@@ -5,15 +5,24 @@ import dev.varve.model.Blueprint;
 import dev.varve.model.Obstacle;
 import dev.varve.plan.ModelPlan;
 import dev.varve.project.Model;
+import dev.varve.table.Damage;
+import dev.varve.table.Lake;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Failure;
 import dev.varve.value.Grain;
+import dev.varve.value.InputStamp;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import dev.varve.value.TableState;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +37,8 @@ final class ModelRun {
     private final InputViews views;
     private final Batch batch;
     private final Set<String> reasons = new LinkedHashSet<>();
+    private final Map<TableName, Optional<Damage>> damage = new HashMap<>();
+    private final List<ModelPlan.Build> done = new ArrayList<>();
     private boolean failed;
 
     private record Started(ModelPlan.Build build, CompletableFuture<Product> result) {}
@@ -38,8 +49,7 @@ final class ModelRun {
         this.model = blueprint.model();
         this.plan = plan;
         this.views = new InputViews(run.workspace(), blueprint);
-        this.batch = new Batch(
-                run, model, plan.replaces() ? table().state().receipts().keySet() : plan.drops(), this::commit);
+        this.batch = new Batch(run, model, plan.replaces() ? table().state().slices() : plan.drops(), this::commit);
     }
 
     private TableSnapshot table() {
@@ -53,6 +63,14 @@ final class ModelRun {
     }
 
     void run() {
+        TableState before = table().state();
+        if (plan.builds().isEmpty()
+                && plan.drops().isEmpty()
+                && !plan.replaces()
+                && !plan.blocked().isEmpty()
+                && plan.settings().equals(before.settings())) {
+            return;
+        }
         run.listener().planned(model.name(), plan.builds().size());
         Deque<ModelPlan.Build> waiting = new ArrayDeque<>(plan.builds());
         Deque<Started> running = new ArrayDeque<>();
@@ -80,6 +98,10 @@ final class ModelRun {
                     .forEach(product -> holdBack(
                             product.slice(), "its kind or grain changed, which needs all of its slices at once"));
         }
+        if (!done.isEmpty()) {
+            run.work(model, bench -> new ColumnWarnings(blueprint, before, views, bench).of(done))
+                    .forEach(run.journal()::warn);
+        }
     }
 
     private void finish(Started started) {
@@ -93,13 +115,46 @@ final class ModelRun {
                 product.discard();
             } else {
                 batch.add(product);
+                done.add(started.build);
                 run.journal().fallbacks(blueprint, started.build);
             }
         } catch (Failure e) {
             failed = true;
-            run.fail(model, slice, e);
+            blame(started.build, e);
         }
         run.listener().finished(model.name(), slice);
+    }
+
+    /** A build that fails on a damaged input is only blocked, and the input has failed. */
+    private void blame(ModelPlan.Build build, Failure failure) {
+        for (InputStamp stamp : build.origin().inputs()) {
+            Optional<Damage> found = damage(stamp.table())
+                    .filter(known -> !Collections.disjoint(
+                            known.slices(), views.read(stamp).slices()));
+            if (found.isPresent()) {
+                Obstacle obstacle = Obstacle.failed(stamp.table(), Slice.WHOLE);
+                run.journal()
+                        .add(
+                                Journal.Outcome.FAILED,
+                                stamp.table(),
+                                Slice.WHOLE,
+                                found.get().message());
+                run.obstacles().block(model.name(), build.slice(), obstacle);
+                run.journal()
+                        .add(
+                                Journal.Outcome.BLOCKED,
+                                model.name(),
+                                model.tableGrain() == Grain.WHOLE ? Slice.WHOLE : build.slice(),
+                                obstacle.why());
+                return;
+            }
+        }
+        run.fail(model, build.slice(), failure);
+    }
+
+    private Optional<Damage> damage(TableName table) {
+        Lake lake = run.workspace().lake();
+        return damage.computeIfAbsent(table, name -> Damage.find(lake, lake.snapshot(name)));
     }
 
     private void holdBack(Slice slice, String why) {
@@ -119,7 +174,8 @@ final class ModelRun {
                         products.stream().map(Product::rows).toList(),
                         products.stream().map(Product::rejects).toList(),
                         drops);
-        revision.commit(run, model, Optional.of(blueprint.recipe()));
+        revision.with(commit -> commit.recordSettings(plan.settings()))
+                .commit(run, model, Optional.of(blueprint.recipe()));
         if (folds) {
             products.forEach(product -> reasons.add(product.reason()));
             Journal.Counts counts = new Journal.Counts(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.storage.Storage;
 import dev.varve.value.Failure;
 import dev.varve.value.Json;
+import java.util.Optional;
 
 /** Small JSON files under {@code _varve/}. None holds state: without them a run is only slower, or learns of a failure by meeting it again. */
 record Notes(Storage storage, Access access) {
@@ -14,11 +15,11 @@ record Notes(Storage storage, Access access) {
         WRITE
     }
 
+    /** A note that is not there is empty, and so is one that is no JSON, since any note may be deleted. An I/O error is neither. */
     JsonNode read(String name) {
+        Optional<byte[]> content = storage.read(key(name));
         try {
-            return storage.read(key(name))
-                    .map(bytes -> Json.parse(new String(bytes, UTF_8)))
-                    .orElse(Json.array());
+            return content.map(bytes -> Json.parse(new String(bytes, UTF_8))).orElse(Json.array());
         } catch (Failure e) {
             return Json.array();
         }

@@ -75,7 +75,7 @@ public final class Obstacles {
     }
 
     /** What stands in the way of a table's readers. Its rejects share its fate. */
-    synchronized Map<Slice, Obstacle> to(TableName table) {
+    public synchronized Map<Slice, Obstacle> to(TableName table) {
         return table(table.owner()).entrySet().stream()
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().obstacle));
     }

@@ -17,6 +17,7 @@ import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import dev.varve.value.Words;
 import java.time.LocalDate;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,6 +32,7 @@ import java.util.regex.Pattern;
  *
  * @param date the run's date; today, if there is none
  * @param unpin whether to lift the pins of the slices in the range
+ * @param allowLoss whether slices may go that no run could bring back
  */
 public record Order(
         List<String> selectors,
@@ -40,7 +42,8 @@ public record Order(
         Scope.Effort effort,
         int jobs,
         Map<TableName, Pin> pins,
-        boolean unpin) {
+        boolean unpin,
+        boolean allowLoss) {
     public static final Order EVERYTHING = new Order(
             List.of(),
             Optional.empty(),
@@ -49,6 +52,7 @@ public record Order(
             Scope.Effort.STALE,
             Runtime.getRuntime().availableProcessors(),
             Map.of(),
+            false,
             false);
 
     /** @param version the latest, if there is none */
@@ -67,41 +71,45 @@ public record Order(
     }
 
     public Order selecting(List<String> others) {
-        return new Order(List.copyOf(others), from, to, date, effort, jobs, pins, unpin);
+        return new Order(List.copyOf(others), from, to, date, effort, jobs, pins, unpin, allowLoss);
     }
 
     public Order between(Optional<Slice> first, Optional<Slice> last) {
-        return new Order(selectors, first, last, date, effort, jobs, pins, unpin);
+        return new Order(selectors, first, last, date, effort, jobs, pins, unpin, allowLoss);
     }
 
     public Order on(LocalDate day) {
-        return new Order(selectors, from, to, Optional.of(day), effort, jobs, pins, unpin);
+        return new Order(selectors, from, to, Optional.of(day), effort, jobs, pins, unpin, allowLoss);
     }
 
     public Order with(Scope.Effort other) {
-        return new Order(selectors, from, to, date, other, jobs, pins, unpin);
+        return new Order(selectors, from, to, date, other, jobs, pins, unpin, allowLoss);
     }
 
     public Order atATime(int slices) {
         if (slices < 1) {
             throw new Mistake("The number of jobs must be at least 1.");
         }
-        return new Order(selectors, from, to, date, effort, slices, pins, unpin);
+        return new Order(selectors, from, to, date, effort, slices, pins, unpin, allowLoss);
     }
 
     public Order pinning(TableName input, Pin pin) {
         Map<TableName, Pin> all = new HashMap<>(pins);
         all.put(input, pin);
-        return new Order(selectors, from, to, date, effort, jobs, Map.copyOf(all), unpin);
+        return new Order(selectors, from, to, date, effort, jobs, Map.copyOf(all), unpin, allowLoss);
     }
 
     public Order unpinning() {
-        return new Order(selectors, from, to, date, effort, jobs, pins, true);
+        return new Order(selectors, from, to, date, effort, jobs, pins, true, allowLoss);
+    }
+
+    public Order allowingLoss() {
+        return new Order(selectors, from, to, date, effort, jobs, pins, unpin, true);
     }
 
     /** For a watch's later runs, without what should happen only once. */
     public Order again() {
-        return new Order(selectors, from, to, date, Scope.Effort.WATCH, jobs, Map.of(), false);
+        return new Order(selectors, from, to, date, Scope.Effort.WATCH, jobs, Map.of(), false, false);
     }
 
     /** Refuses what is wrong whatever the lake holds. */
@@ -122,6 +130,8 @@ public record Order(
         Project project = workspace.project();
         check(project);
         Set<TableName> selected = Selectors.select(project, selectors);
+        LocalDate today = date.orElse(workspace.today());
+        LocalDate horizon = Collections.max(List.of(today, workspace.today()));
         Map<TableName, Scope> scopes = new LinkedHashMap<>();
         for (Definition definition : project.definitions().values()) {
             if (selected.contains(definition.name()) && !(definition instanceof Model view && view.isView())) {
@@ -132,10 +142,12 @@ public record Order(
                 scopes.put(
                         definition.name(),
                         new Scope(
-                                date.orElse(workspace.today()),
+                                today,
+                                horizon,
                                 from,
                                 to,
                                 effort,
+                                allowLoss,
                                 new Scope.Pins(own, unpin, Set.of()),
                                 Set.of()));
             }
@@ -170,7 +182,7 @@ public record Order(
         Pin pin = requireNonNull(pins.get(input));
         TableSnapshot latest = workspace.stored(input);
         if (pin.version.filter(version -> version > latest.version()).isPresent()) {
-            throw new Mistake("%s has no version %d. Its latest is %d; see varve history %s."
+            throw new Mistake("%s has no version %s. Its latest is %s; see varve history %s."
                     .formatted(input, pin.version.get(), latest.version(), input));
         }
         TableState state = workspace
@@ -182,9 +194,9 @@ public record Order(
                         || !state.slices().contains(pin.slice))) {
             throw new Mistake(
                     workspace.project().grainOf(input) == Grain.WHOLE
-                            ? "%s has no slices. Pin a version of it: --pin %s=@%d"
+                            ? "%s has no slices. Pin a version of it: --pin %s=@%s"
                                     .formatted(input, input, state.version())
-                            : "%s has no slice %s at version %d. It has %s."
+                            : "%s has no slice %s at version %s. It has %s."
                                     .formatted(input, pin.slice, state.version(), Slice.fold(state.slices())));
         }
         return new Scope.Pin(pin.slice, state);

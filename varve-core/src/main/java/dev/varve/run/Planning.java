@@ -19,6 +19,8 @@ import dev.varve.plan.ModelPlanner;
 import dev.varve.plan.Scope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.plan.SourcePlanner;
+import dev.varve.plan.Upstream;
+import dev.varve.project.Model;
 import dev.varve.project.Source;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Digest;
@@ -37,6 +39,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -47,7 +50,8 @@ import java.util.stream.Stream;
  *
  * @param states gives each table as it is, or as a forecast expects it to be
  */
-record Planning(Workspace workspace, Function<TableName, TableState> states, Obstacles obstacles, Notes notes) {
+record Planning(Workspace workspace, Function<TableName, TableState> states, Obstacles obstacles, Notes notes)
+        implements Upstream {
     static Planning ofStored(Workspace workspace, Obstacles obstacles, Notes.Access access) {
         return new Planning(
                 workspace,
@@ -58,6 +62,9 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
 
     SourcePlan plan(Source source, Scope scope) {
         TableState state = states.apply(source.name());
+        if (source.feed().isPresent()) {
+            return new SourcePlanner(source, state, scope, workspace.zone()).planFeed();
+        }
         String note = "cache/" + source.name() + ".files";
         Set<LandedFile> loaded = state.receipts().values().stream()
                 .flatMap(receipt -> receipt.files().stream())
@@ -81,10 +88,12 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
                 new SourcePlanner(source, state, scope.repairing(torn(source.name())), workspace.zone()).plan(listing);
         // Receipts vouch for most files. This spares hashing the others again: those touched, passed over or dropped.
         plan.loads().forEach(load -> loaded.addAll(load.read()));
+        Set<LandedFile> vouched =
+                loaded.stream().map(file -> file.knownAs(file.location())).collect(toSet());
         ArrayNode others = Json.array();
         listing.files().stream()
                 .map(Listing.Arrival::file)
-                .filter(file -> !loaded.contains(file) && !file.hash().isEmpty())
+                .filter(file -> !vouched.contains(file) && !file.hash().isEmpty())
                 .forEach(file -> others.addArray()
                         .add(file.path())
                         .add(file.size())
@@ -100,7 +109,7 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
 
     ModelPlan plan(Blueprint blueprint, Inputs inputs, Scope scope) {
         return ModelPlanner.plan(
-                blueprint, states.apply(blueprint.name()), inputs, scope.repairing(torn(blueprint.name())));
+                blueprint, states.apply(blueprint.name()), inputs, scope.repairing(torn(blueprint.name())), this);
     }
 
     /** Rejects are committed first, under their slice's content id. Where the two differ, a crash came between the commits. */
@@ -114,20 +123,37 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
                 .collect(toSet());
     }
 
-    Inputs inputs(Blueprint blueprint) {
-        List<Timeline> timelines = blueprint.inputs().stream()
-                .map(input -> new Timeline(input, states.apply(input.table()), obstaclesTo(input), workspace.zone()))
-                .toList();
+    /** A table whose log cannot be read has failed, and blocks its readers as one that has nothing. */
+    @Override
+    public TableState state(TableName table) {
+        return obstacles.to(table).containsKey(Slice.WHOLE) && workspace.tryToRead(table).isPresent() ? TableState.absent(table) : states.apply(table);
+    }
+
+@Override
+    public Optional<Blueprint> blueprint(TableName table) {
+        return workspace.project().definitions().get(table.owner()) instanceof Model model
+                ? Optional.of(Blueprint.of(workspace.project(), model))
+                : Optional.empty();
+    }
+
+    @Override
+    public Inputs inputs(Blueprint blueprint) {
+        List<Timeline> timelines =
+                blueprint.inputs().stream().map(input -> new Timeline(input, state(input.table()), obstaclesTo(input), workspace.zone())).toList();
         Map<TableName, Map<Slice, String>> groups = new HashMap<>();
-        for (Input input : blueprint.inputs()) {
+        for (Timeline timeline : timelines) {
+            Input input = timeline.input();
             blueprint
                     .model()
                     .reads()
                     .by(input.table())
-                    .ifPresent(column -> groups.put(input.table(), groups(blueprint, input, column)));
+                    .ifPresent(column -> groups.put(
+                            input.table(), timeline.state().exists() ? groups(blueprint, input, column) : Map.of()));
         }
         return new Inputs(timelines, groups);
     }
+
+    
 
     /** An scd2 is read whole, so a failure in any of its slices stands for all. */
     private Map<Slice, Obstacle> obstaclesTo(Input input) {
@@ -163,13 +189,7 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
                         .only(blueprint::sees);
                 session.query(InputRows.digests(rows, column, blueprint.model().grain()))
                         .forEach(row -> groups.put(
-                                blueprint
-                                        .model()
-                                        .grain()
-                                        .at(
-                                                (Instant) requireNonNull(
-                                                        row.values().get(0)),
-                                                workspace.zone())
+                                sliceOf((Instant) requireNonNull(row.values().get(0)), blueprint)
                                         .toString(),
                                 row.text(1)));
             } catch (Failure e) {
@@ -180,5 +200,15 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
         }
         return Json.texts(noted.path("groups")).entrySet().stream()
                 .collect(toMap(group -> Slice.parse(group.getKey()), Map.Entry::getValue));
+    }
+
+    private Slice sliceOf(Instant start, Blueprint blueprint) {
+        Slice slice = blueprint.model().grain().at(start, workspace.zone());
+        if (!slice.hasOrdinaryYear()) {
+            throw new Failure(
+                    "It has a time in the year %s, and a slice's year lies between 1 and 9999. Correct it or filter it out; milliseconds that are taken for seconds give such years."
+                            .formatted(slice.first().getYear()));
+        }
+        return slice;
     }
 }

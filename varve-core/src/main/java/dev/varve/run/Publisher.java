@@ -73,8 +73,9 @@ public final class Publisher {
         List<Target> targets = all.stream()
                 .filter(target -> names.isEmpty() || names.contains(target.name()))
                 .toList();
-        targets.forEach(target -> target.tables().forEach(table -> workspace.requireStorable(table, target.place())));
         return workspace.writing(listener::waiting, journal::warn, scratch -> {
+            targets.forEach(
+                    target -> target.tables().forEach(table -> workspace.requireStorable(table, target.place())));
             Publisher publisher = new Publisher(workspace, scratch, journal, listener);
             targets.forEach(publisher::publish);
             return publisher.steps;

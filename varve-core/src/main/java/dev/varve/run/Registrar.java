@@ -1,15 +1,15 @@
 package dev.varve.run;
 
-import static java.util.stream.Collectors.toMap;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.table.Lake;
 import dev.varve.table.Metastore;
+import dev.varve.table.TableDefinition;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.Json;
 import dev.varve.value.TableName;
 import java.net.URI;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -42,13 +42,21 @@ final class Registrar {
     }
 
     private static void tell(Lake lake, URI address, Map<String, String> told, Consumer<String> warnings) {
-        Map<String, String> wanted = lake.tables().stream()
-                .collect(toMap(
-                        TableName::toString,
-                        table -> Digest.of(
+        Map<String, String> wanted = new HashMap<>();
+        for (TableName table : lake.tables()) {
+            try {
+                TableDefinition definition = lake.snapshot(table).definition();
+                wanted.put(
+                        table.toString(),
+                        Digest.of(
                                 lake.folder(table).location(),
-                                lake.snapshot(table).schema().toString(),
-                                lake.snapshot(table).definition().description())));
+                                definition.schema().toString(),
+                                definition.description()));
+            } catch (Failure e) {
+                // A table that cannot be read stays registered as it is, and holds up no other.
+                wanted.compute(table.toString(), (name, none) -> told.get(name));
+            }
+        }
         List<String> news = Stream.concat(wanted.keySet().stream(), told.keySet().stream())
                 .distinct()
                 .filter(table -> !Objects.equals(wanted.get(table), told.get(table)))

@@ -37,7 +37,7 @@ public record Reproducer(Workspace workspace) {
         List<Slice> all = table.state().slices();
         List<Receipt> receipts = slice.isEmpty() && all.size() > 1 && all.contains(Slice.WHOLE)
                 ? table.state().receipts().values().stream()
-                        .filter(receipt -> !receipt.slice().isWhole())
+                        .filter(receipt -> !receipt.slice().isWhole() && !receipt.isDropped())
                         .toList()
                 : List.of(table.state().require(slice));
         PastReads past = new PastReads(workspace.lake(), workspace.zone());
@@ -56,7 +56,8 @@ public record Reproducer(Workspace workspace) {
                                         .map(detail -> new Verifier.Difference(name, receipt.slice(), detail))
                                         .stream();
                             })
-                            .toList());
+                            .toList(),
+                    List.of());
         }
     }
 
@@ -83,12 +84,14 @@ public record Reproducer(Workspace workspace) {
 
     /** A receipt keeps only a hash of a source's settings and files, so both must still be the same. */
     private Product reload(Workbench bench, TableSnapshot table, Receipt receipt) {
-        if (!(workspace.project().definitions().get(table.name()) instanceof Source source)
-                || receipt.hasOtherSettingsThan(source.shape(workspace.zone()))) {
+        if (!(workspace.project().definitions().get(table.name()) instanceof Source declared)
+                || receipt.hasOtherSettingsThan(
+                        declared.withZoned(declared.zonedColumns(table.state())).shape(workspace.zone()))) {
             throw new Failure(
                     receipt.slice().in(table.name())
                             + " was loaded under other settings than the project has now. Reproduce a model that read it instead.");
         }
+        Source source = declared.withZoned(declared.zonedColumns(table.state()));
         source.feed().ifPresent(feed -> {
             throw new Failure(
                     "%s was taken from %s, which cannot be read again as it was. Reproduce a model that read it instead."
@@ -96,7 +99,8 @@ public record Reproducer(Workspace workspace) {
         });
         List<LandedFile> files = receipt.files().stream()
                 .map(loaded -> {
-                    LandedFile now = workspace.lister().landed(loaded.path());
+                    LandedFile now =
+                            workspace.lister().landed(loaded.location()).knownAs(loaded.path());
                     if (!now.hash().equals(loaded.file().hash())) {
                         throw new Failure(loaded.path()
                                 + " is gone, or has changed since. Reproduce a model that read it instead.");

@@ -91,7 +91,12 @@ record Revision(
                     .filter(slice -> (!renewed.contains(slice)
                                     && (gone.contains(slice)
                                             || base.state().receipt(slice).isEmpty()))
-                            || slice.grain() != grain)
+                            || (slice.grain() != grain
+                                    && !quarantine
+                                            .state()
+                                            .receipt(slice)
+                                            .orElseThrow()
+                                            .isDropped()))
                     .toList();
             prepare(bench, quarantine, layout, rejects, stale, List.of())
                     .filter(commit -> !commit.isEmpty())
@@ -156,6 +161,9 @@ record Revision(
         ChangeFeed.recordDifference(bench, commit, key);
         if (!base.exists() || !next.schema().addsTo(base.schema())) {
             commit.newGeneration();
+        } else {
+            commit.noteAddedColumns(
+                    next.schema().filter(name -> !base.schema().has(name)).names());
         }
         gone.forEach(commit::removeReceipt);
         written.forEach(slice -> commit.put(slice.receipt()));
@@ -182,12 +190,14 @@ record Revision(
         removed.forEach(receipts::remove);
         slices.forEach(slice -> receipts.put(slice.slice(), slice.receipt()));
         Set<String> needed = receipts.values().stream()
-                .flatMap(receipt -> receipt.origin() instanceof Receipt.Computed computed
-                        ? Stream.of(computed.recipe())
-                        : Stream.empty())
+                .flatMap(receipt -> receipt.recipe().stream())
                 .collect(toSet());
         return Stream.concat(before.recipes().values().stream(), current.stream())
                 .filter(recipe -> needed.contains(recipe.hash()))
                 .toList();
+    }
+
+    Revision with(Consumer<Commit> more) {
+        return new Revision(operation, schema, slices, rejects, removed, formerNames, extras.andThen(more));
     }
 }

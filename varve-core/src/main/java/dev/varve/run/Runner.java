@@ -1,5 +1,7 @@
 package dev.varve.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.model.Blueprint;
 import dev.varve.model.Obstacle;
 import dev.varve.plan.ModelPlan;
@@ -33,9 +35,11 @@ public final class Runner {
 
     private final Run run;
     private final Planning planning;
+    private final Map<TableName, Failure> unreadable;
 
-    private Runner(Run run) {
+    private Runner(Run run, Map<TableName, Failure> unreadable) {
         this.run = run;
+        this.unreadable = unreadable;
         this.planning = Planning.ofStored(run.workspace(), run.obstacles(), Notes.Access.WRITE);
     }
 
@@ -58,11 +62,12 @@ public final class Runner {
     /** Takes the lake's lock for some work, and notes the failures that it leaves. */
     static <T> T with(Workspace workspace, int jobs, Journal journal, Listener listener, Function<Runner, T> work) {
         return workspace.writing(listener::waiting, journal::warn, scratch -> {
-            workspace.check();
+            Map<TableName, Failure> unreadable = workspace.check();
             ExecutorService slices = Executors.newFixedThreadPool(jobs);
             try {
                 Runner runner = new Runner(
-                        new Run(workspace, scratch, journal, Obstacles.of(workspace), listener, slices, jobs));
+                        new Run(workspace, scratch, journal, Obstacles.of(workspace), listener, slices, jobs),
+                        unreadable);
                 T result = work.apply(runner);
                 runner.run.obstacles().save(runner.planning.notes());
                 return result;
@@ -97,6 +102,9 @@ public final class Runner {
 
     private void all(Map<TableName, Scope> scopes, ExecutorService threads) {
         Project project = run.workspace().project();
+        project.withInputs(scopes.keySet()).stream()
+                .filter(unreadable::containsKey)
+                .forEach(table -> run.fail(table, Failure.messageOf(requireNonNull(unreadable.get(table)))));
         Map<TableName, CompletableFuture<Void>> done = new HashMap<>();
         for (Definition definition : project.definitions().values()) {
             CompletableFuture<Void> inputs = CompletableFuture.allOf(
@@ -104,12 +112,13 @@ public final class Runner {
             Scope scope = scopes.get(definition.name());
             done.put(
                     definition.name(),
-                    scope == null ? inputs : inputs.thenRunAsync(() -> update(definition, scope), threads));
+                    scope == null || unreadable.containsKey(definition.name())
+                            ? inputs
+                            : inputs.thenRunAsync(() -> update(definition, scope), threads));
         }
         Run.await(CompletableFuture.allOf(done.values().toArray(CompletableFuture<?>[]::new)));
         scopes.forEach((table, scope) -> project.definition(table)
-                .ifPresent(definition ->
-                        attempt(definition, () -> new Keeper(planning, scope.today()).drop(run, definition))));
+                .ifPresent(definition -> attempt(definition, () -> new Keeper(planning, scope).drop(run, definition))));
     }
 
     /** The lock keeps Varve's own writers apart. A race that is lost all the same means planning again. */
@@ -118,9 +127,9 @@ public final class Runner {
             try {
                 work.run();
                 return;
-            } catch (Failure e) {
+            } catch (RuntimeException | StackOverflowError e) {
                 if (attempt == ATTEMPTS || !(e instanceof CommitConflict)) {
-                    run.fail(definition, Slice.WHOLE, e);
+                    run.fail(definition, Slice.WHOLE, Failure.of(e));
                     return;
                 }
             }
@@ -139,12 +148,11 @@ public final class Runner {
                         definition.name(),
                         slice -> definition instanceof Source
                                 || scope.covers(slice, run.workspace().zone()));
-        if (definition instanceof Source source && feed.isPresent()) {
-            new FeedRun(run, source, feed.get(), scope).run();
-        } else if (definition instanceof Source source) {
+        if (definition instanceof Source source) {
             SourcePlan plan = planning.plan(source, scope);
             heed(plan.warnings(), plan.refusal(), run.journal());
-            new SourceRun(run, source, plan).run();
+            feed.ifPresentOrElse(
+                    given -> new FeedRun(run, plan, given, scope).run(), () -> new SourceRun(run, plan).run());
         } else if (definition instanceof Mount) {
             run.workspace().stored(definition.name());
         } else if (definition instanceof Model model) {

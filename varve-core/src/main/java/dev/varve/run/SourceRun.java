@@ -6,6 +6,7 @@ import dev.varve.ingest.typing.NoClue;
 import dev.varve.maintain.Workbench;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
+import dev.varve.table.Commit;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import dev.varve.value.Failure;
@@ -14,6 +15,7 @@ import dev.varve.value.Relation;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
 import dev.varve.value.Slice;
+import dev.varve.value.Words;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -46,16 +49,14 @@ final class SourceRun {
     /** A delivery that must widen a column needs the rows of all before it. */
     private static final class OutOfTurn extends RuntimeException {}
 
-    SourceRun(Run run, Source source, SourcePlan plan) {
+    SourceRun(Run run, SourcePlan plan) {
         this.run = run;
-        this.source = source;
+        this.source = plan.source();
         this.plan = plan;
         this.batch = new Batch(
                 run,
                 source,
-                plan.start() == SourcePlan.Start.EMPTY
-                        ? table().state().receipts().keySet()
-                        : plan.drops(),
+                plan.start() == SourcePlan.Start.EMPTY ? table().state().slices() : plan.drops(),
                 this::commit);
         this.buildsOnStored = plan.start() == SourcePlan.Start.SETTLED;
         this.settled = storedColumns();
@@ -70,6 +71,11 @@ final class SourceRun {
     }
 
     void run() {
+        if (plan.start() != SourcePlan.Start.EMPTY
+                && !Set.of(source.tableGrain()).containsAll(table().state().grains())) {
+            return;
+        }
+        recordMoves();
         run.listener().planned(source.name(), plan.loads().size());
         Map<SourcePlan.Load, NoClue> undecided = load(plan.loads());
         // A delivery that had no clue may have got one from a later delivery, or from another that is tried again.
@@ -83,6 +89,17 @@ final class SourceRun {
             run.listener().finished(source.name(), load.slice());
         });
         flush();
+    }
+
+    private void recordMoves() {
+        if (!plan.moved().isEmpty()) {
+            Commit commit = new Commit(table(), "MOVE");
+            plan.moved().forEach(commit::put);
+            run.workspace().lake().commit(commit);
+            run.journal()
+                    .warn("%s: the files of %s have moved, and are not loaded again."
+                            .formatted(source.name(), Words.count(plan.moved().size(), "slice")));
+        }
     }
 
     private Map<SourcePlan.Load, NoClue> load(List<SourcePlan.Load> loads) {
@@ -181,7 +198,7 @@ final class SourceRun {
                             (one, other) -> Stream.concat(one.stream(), other.stream())
                                     .distinct()
                                     .toList()));
-            notices.addAll(ingested.notices());
+            notices.addAll(loaded.notices());
         });
     }
 
@@ -214,7 +231,13 @@ final class SourceRun {
                 drops,
                 formerNames,
                 commit -> Optional.of(decided).filter(json -> settles).ifPresent(commit::settleColumns));
-        revision.commit(run, source, Optional.empty());
+        revision.with(commit -> {
+                    // A table that has no record of its settings gets one with its next change, and not for that alone.
+                    if (!commit.isEmpty() || table().state().settings().files().isPresent()) {
+                        commit.recordSettings(plan.settings());
+                    }
+                })
+                .commit(run, source, Optional.empty());
         products.forEach(product -> run.journal()
                 .add(new Journal.Entry(
                         Journal.Outcome.LOADED,

@@ -26,6 +26,7 @@ import dev.varve.value.SystemColumns;
 import dev.varve.value.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -36,25 +37,23 @@ import java.util.stream.Stream;
 public final class Verifier {
     public record Difference(TableName table, Slice slice, String detail) {}
 
-    /** @param slices how many were compared */
-    public record Result(int slices, List<Difference> differences) {}
+    /**
+     * @param slices how many were compared
+     * @param frozen the stale slices that {@code freeze_after} holds, which are not compared
+     */
+    public record Result(int slices, List<Difference> differences, List<Difference> frozen) {}
 
     private record Check(Definition table, Slice slice, Function<Workbench, Optional<String>> difference) {}
 
     private final Workspace workspace;
     private final Planning planning;
     private final Scope forced;
+    private final List<Difference> staleFrozen = new ArrayList<>();
 
     private Verifier(Workspace workspace) {
         this.workspace = workspace;
         this.planning = Planning.ofStored(workspace, Obstacles.of(workspace), Notes.Access.READ);
-        this.forced = new Scope(
-                workspace.today(),
-                Optional.empty(),
-                Optional.empty(),
-                Scope.Effort.FORCE,
-                Scope.Pins.UNCHANGED,
-                Set.of());
+        this.forced = Scope.everything(workspace.today()).with(Scope.Effort.FORCE);
     }
 
     public static Result verify(Workspace workspace, List<String> selectors, Listener listener) {
@@ -77,7 +76,7 @@ public final class Verifier {
                         .toList());
             }
         }
-        return new Result(slices, differences);
+        return new Result(slices, differences, verifier.staleFrozen);
     }
 
     private Optional<Difference> run(Check check, Scratch scratch) {
@@ -97,9 +96,9 @@ public final class Verifier {
             return definition instanceof Source source
                     ? checks(source)
                     : definition instanceof Model model ? checks(model) : List.of();
-        } catch (Failure e) {
+        } catch (RuntimeException e) {
             return List.of(new Check(definition, Slice.WHOLE, bench -> {
-                throw e;
+                throw Failure.of(e);
             }));
         }
     }
@@ -123,7 +122,7 @@ public final class Verifier {
                                                 bench,
                                                 table,
                                                 load.slice(),
-                                                () -> new DeliveryLoader(workspace, source, bench)
+                                                () -> new DeliveryLoader(workspace, plan.source(), bench)
                                                         .load(
                                                                 load,
                                                                 table.settledColumns()
@@ -141,15 +140,16 @@ public final class Verifier {
         TableSnapshot table = workspace.lake().snapshot(model.name());
         Blueprint blueprint = Blueprint.of(workspace.project(), model);
         Inputs inputs = planning.inputs(blueprint);
-        Set<Slice> frozen = Set.copyOf(planning.plan(blueprint, inputs, Scope.everything(forced.today()))
-                .frozen());
+        Map<Slice, String> frozen =
+                planning.plan(blueprint, inputs, forced.ordinary()).frozen();
+        frozen.forEach((slice, reason) -> staleFrozen.add(new Difference(model.name(), slice, reason)));
         ModelPlan plan = planning.plan(blueprint, inputs, forced);
         Runner.heed(List.of(), plan.refusal(), new Journal());
         InputViews views = new InputViews(workspace, blueprint);
         return Stream.concat(
                         surplus(model, plan.drops()),
                         plan.builds().stream()
-                                .filter(build -> !frozen.contains(build.slice())
+                                .filter(build -> !frozen.containsKey(build.slice())
                                         && !isDropped(table, build.slice())
                                         && build.origin().inputs().stream()
                                                 .noneMatch(stamp -> inputs.of(stamp.table())

@@ -25,6 +25,7 @@ import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.value.Failure;
 import dev.varve.value.Mistake;
+import dev.varve.value.NewerFormat;
 import dev.varve.value.SqlDialect;
 import dev.varve.value.TableName;
 import dev.varve.value.Words;
@@ -36,6 +37,7 @@ import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -159,45 +161,74 @@ public record Workspace(Project project, Storage storage, Lake lake, Services se
         }
     }
 
-    /** Refuses a project that reads what it may not, or would write over what is not its own. */
-    public void check() {
+    /**
+     * Refuses a project that reads what it may not, or would write over what is not its own.
+     *
+     * @return why each of the tables that it writes or reads cannot be read, if any cannot
+     */
+    public Map<TableName, Failure> check() {
+        Map<TableName, Failure> unreadable = new ConcurrentHashMap<>();
         // Logs are read side by side. Someone else's table is read, and may fail, in its turn.
-        project.definitions().values().stream()
-                .filter(own -> !(own instanceof Mount))
-                .map(own -> CompletableFuture.supplyAsync(() -> lake.snapshot(own.name()), READERS))
+        Stream.concat(
+                        project.definitions().keySet().stream(),
+                        project.models().stream().flatMap(model -> model.references().keySet().stream()))
+                .distinct()
+                .filter(table -> !(project.definitions().get(table) instanceof Mount))
+                .map(table -> CompletableFuture.runAsync(
+                        () -> tryToRead(table).ifPresent(failure -> unreadable.put(table, failure)), READERS))
                 .toList()
                 .forEach(Run::await);
         for (Model model : project.models()) {
             model.references().forEach((table, line) -> {
-                if (project.writerOf(table).isEmpty()
-                        && (!lake.snapshot(table).exists()
-                                || lake.snapshot(table).isManaged())) {
-                    throw model.place()
-                            .atLine(line)
-                            .mistake(
-                                    lake.snapshot(table).exists()
-                                            ? table
-                                                    + " is an orphan: nothing defines it any more, so it is not kept up to date. Restore its definition, or read another table."
-                                            : "there is no table " + table + "."
-                                                    + Words.suggest(
-                                                            table,
-                                                            tables().stream()
-                                                                    .filter(other -> !other.equals(model.name()))
-                                                                    .toList()));
+                if (project.writerOf(table).isEmpty() && !unreadable.containsKey(table)) {
+                    requireFreeTable(table, model, line);
                 }
             });
         }
         for (Definition definition : project.definitions().values()) {
-            Optional.of(definition)
-                    .filter(own -> !(own instanceof Mount))
-                    .flatMap(own -> Ownership.conflict(own, lake.snapshot(own.name())))
-                    .ifPresent(what -> {
-                        throw definition
-                                .place()
-                                .mistake(
-                                        "the lake already holds %s as %s. Choose another name, or remove it with DROP TABLE."
-                                                .formatted(definition.name(), what));
-                    });
+            if (!(definition instanceof Mount) && !unreadable.containsKey(definition.name())) {
+                Ownership.conflict(definition, lake.snapshot(definition.name())).ifPresent(what -> {
+                    throw definition
+                            .place()
+                            .mistake(
+                                    "the lake already holds %s as %s. Choose another name, or remove it with DROP TABLE."
+                                            .formatted(definition.name(), what));
+                });
+            }
+        }
+        return unreadable;
+    }
+
+    /** Why a table's log cannot be read, if it cannot. */
+    public Optional<Failure> tryToRead(TableName table) {
+        try {
+            lake.snapshot(table);
+            return Optional.empty();
+        } catch (NewerFormat e) {
+            throw e;
+        } catch (RuntimeException e) {
+            return Optional.of(Failure.of(e));
+        }
+    }
+
+    private void requireFreeTable(TableName table, Model reader, int line) {
+        TableSnapshot stored = lake.snapshot(table);
+        if (stored.isManaged()) {
+            throw reader.place()
+                    .atLine(line)
+                    .mistake(
+                            table
+                                    + " is an orphan: nothing defines it any more, so it is not kept up to date. Restore its definition, or read another table.");
+        }
+        if (!stored.exists()) {
+            throw reader.place()
+                    .atLine(line)
+                    .mistake("there is no table " + table + "."
+                            + Words.suggest(
+                                    table,
+                                    tables().stream()
+                                            .filter(other -> !other.equals(reader.name()))
+                                            .toList()));
         }
     }
 }

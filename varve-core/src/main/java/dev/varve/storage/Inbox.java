@@ -18,6 +18,11 @@ public interface Inbox {
 
     Optional<Item> find(String path);
 
+    /** A bucket has no folders that could be missing. */
+    default boolean hasFolder(String folder) {
+        return true;
+    }
+
     /** The file, under its own name. Where it is fetched, it must still be as it was listed. */
     Location.Held hold(Item item);
 }

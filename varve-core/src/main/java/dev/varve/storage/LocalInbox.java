@@ -2,6 +2,7 @@ package dev.varve.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.value.Failure;
 import dev.varve.value.Location;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -108,9 +109,22 @@ public record LocalInbox(Path root, Optional<Path> lake) implements Inbox {
                             (Long) requireNonNull(facts.get("size")),
                             nanoseconds(facts.get("lastModifiedTime")) + "/" + nanoseconds(facts.get("ctime"))))
                     .filter(item -> Boolean.TRUE.equals(facts.get("isRegularFile")));
-        } catch (IOException e) {
+        } catch (NoSuchFileException e) {
             return Optional.empty();
+        } catch (IOException e) {
+            // Java has no exception of its own for a path that leads through a plain file.
+            for (Path above = file.getParent(); above != null; above = above.getParent()) {
+                if (Files.isRegularFile(above)) {
+                    return Optional.empty();
+                }
+            }
+            throw Failure.cannot("read " + path, e);
         }
+    }
+
+    @Override
+    public boolean hasFolder(String folder) {
+        return Files.isDirectory(root.resolve(folder));
     }
 
     private static long nanoseconds(@Nullable Object time) {

@@ -14,6 +14,9 @@ public interface Storage {
     /** The folder of work in progress. Each writer empties it first. */
     String SCRATCH = "_varve/tmp";
 
+    /** The same for commands that hold no lease, and that a writer must therefore leave alone. */
+    String READERS_SCRATCH = "_varve/reading";
+
     record Entry(String key, long size, Instant modified) {}
 
     /** What became of a conditional write. */
@@ -66,7 +69,7 @@ public interface Storage {
 
     /** Room for the work of a command that holds no lease. Only what a cluster writes for it passes through the lake. */
     default Scratch readersScratch() {
-        return Scratch.temporary().sharing(locate(SCRATCH).child(Digest.fresh()));
+        return Scratch.temporary().sharing(locate(READERS_SCRATCH).child(Digest.fresh()));
     }
 
     void delete(String key);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.ParquetFile;
@@ -186,6 +187,28 @@ public final class Commit {
         return this;
     }
 
+    /** Notes the columns that the table gains, since a query that has not changed may now mean something else. */
+    public Commit noteAddedColumns(Collection<String> names) {
+        if (!names.isEmpty()) {
+            ObjectNode json = Domains.envelope().put("id", base.state().generation());
+            Stream.concat(base.state().addedColumns().stream(), names.stream())
+                    .distinct()
+                    .sorted()
+                    .forEach(json.putArray("added")::add);
+            domains.put(Domains.GENERATION, json.toString());
+        }
+        return this;
+    }
+
+    public Commit recordSettings(AppliedSettings settings) {
+        if (settings.equals(AppliedSettings.NONE)) {
+            domains.remove(Domains.SETTINGS);
+        } else {
+            domains.put(Domains.SETTINGS, Domains.write(settings));
+        }
+        return this;
+    }
+
     /** Whether committing would change nothing. */
     public boolean isEmpty() {
         return added.isEmpty()
@@ -269,7 +292,11 @@ public final class Commit {
                 base.exists() ? before.id() : UUID.randomUUID().toString(),
                 base.exists() ? before.created() : time.toEpochMilli(),
                 before.protocol().allowing(definition, domains.keySet()),
-                Optional.empty());
+                Optional.empty(),
+                before.name(),
+                base.exists() && definition.schema().equals(base.schema())
+                        ? before.schemaString()
+                        : DeltaSchema.write(definition.schema(), before.schemaString()));
         Map<String, DataFile> files = new LinkedHashMap<>(base.filesByPath());
         removed.forEach(file -> files.remove(file.path()));
         added.forEach(file -> files.put(file.path(), file));

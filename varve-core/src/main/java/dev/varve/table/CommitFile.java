@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.value.Json;
+import java.util.TreeSet;
 import java.util.UUID;
 
 /** Spells a commit as the lines of a Delta log entry. */
@@ -19,7 +20,8 @@ final class CommitFile {
         TableSnapshot before = commit.base();
         CommitFile file = new CommitFile();
         file.line("commitInfo", information(commit));
-        if (!before.exists() || !before.identity().equals(after.identity())) {
+        if (!before.exists()
+                || !before.identity().protocol().equals(after.identity().protocol())) {
             file.line("protocol", protocol(after.identity().protocol()));
         }
         if (!before.definition().equals(after.definition())) {
@@ -107,6 +109,9 @@ final class CommitFile {
         ObjectNode json = Json.object()
                 .put("minReaderVersion", protocol.readerVersion())
                 .put("minWriterVersion", protocol.writerVersion());
+        if (protocol.hasReaderFeatures()) {
+            new TreeSet<>(protocol.readerFeatures()).forEach(json.putArray("readerFeatures")::add);
+        }
         protocol.writerFeatures()
                 .forEach(feature -> json.withArrayProperty("writerFeatures").add(feature));
         return json;
@@ -117,7 +122,10 @@ final class CommitFile {
         ObjectNode json = Json.object()
                 .put("id", table.identity().id())
                 .put("createdTime", table.identity().created())
-                .put("schemaString", DeltaSchema.write(definition.schema()));
+                .put("schemaString", table.schemaString());
+        if (!table.identity().name().isEmpty()) {
+            json.put("name", table.identity().name());
+        }
         if (!definition.description().isEmpty()) {
             json.put("description", definition.description());
         }

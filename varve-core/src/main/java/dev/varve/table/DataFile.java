@@ -8,6 +8,7 @@ import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.Json;
 import dev.varve.value.ParquetFile;
+import dev.varve.value.SystemColumns;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,14 +104,38 @@ public record DataFile(
                         - deletions.map(Replay.Deletions::count).orElse(0L);
     }
 
-    /** Whether the statistics leave room for a value in the column. */
-    public boolean mayHaveValues(String column) {
+    /** What a file's statistics say of a column. */
+    public enum Presence {
+        VALUES,
+        ONLY_NULLS,
+        /** The file lacks the column, or its writer kept no count for it. */
+        UNTOLD
+    }
+
+    public Presence presence(String column) {
         JsonNode parsed = parsedStatistics();
-        JsonNode nulls = parsed.path("nullCount").path(column);
-        return statistics.isEmpty()
-                || nulls.isObject()
-                || (nulls.isNumber()
-                        && nulls.asLong() < parsed.path("numRecords").asLong());
+        JsonNode nulls = parsed.path("nullCount").properties().stream()
+                .filter(count -> count.getKey().equalsIgnoreCase(column))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(null);
+        if (nulls == null) {
+            return Presence.UNTOLD;
+        }
+        return nulls.isNumber() && nulls.asLong() >= parsed.path("numRecords").asLong()
+                ? Presence.ONLY_NULLS
+                : Presence.VALUES;
+    }
+
+    /** The values that the log itself holds of the file's rows, in the columns that are not Varve's own. */
+    public Stream<String> loggedValues() {
+        JsonNode parsed = parsedStatistics();
+        return Stream.of(Json.object(partition), parsed.path("minValues"), parsed.path("maxValues"))
+                .flatMap(values -> values.properties().stream())
+                .filter(value -> !SystemColumns.includes(value.getKey()))
+                .map(value -> value.getValue().isValueNode()
+                        ? value.getValue().asText()
+                        : value.getValue().toString());
     }
 
     /** The column's upper bound, if the statistics give one and the column has no nulls. */

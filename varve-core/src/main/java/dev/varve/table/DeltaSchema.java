@@ -11,18 +11,28 @@ import dev.varve.value.Json;
 import dev.varve.value.Scalar;
 import dev.varve.value.Scan;
 import dev.varve.value.Schema;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /** A schema as the protocol's {@code schemaString}. */
 final class DeltaSchema {
+    private static final String ZONELESS = "varve.zoneless";
+
     private DeltaSchema() {}
 
-    static String write(Schema schema) {
-        return struct(schema).toString();
+    /** @param previous the table's schema so far, or empty. What other tools have noted on its columns and fields is kept */
+    static String write(Schema schema, String previous) {
+        return struct(schema, Json.parse(previous.isEmpty() ? "{}" : previous)).toString();
     }
 
+    /** A time without a zone stays one where it was declared to Varve. Any other is read as an instant in the project's zone. */
     static Schema read(String json) {
-        return fields(Json.parse(json), field -> field.path("name")).mapTypes(ColumnType::stored);
+        return new Schema(Json.list(Json.parse(json).path("fields"), field -> {
+            ColumnType type = type(field.path("type"), inner -> inner.path("name"));
+            return new Column(
+                    field.path("name").asText(), field.path("metadata").has(ZONELESS) ? type : type.zoned());
+        }));
     }
 
     /** @param mode the table's column mapping */
@@ -47,27 +57,48 @@ final class DeltaSchema {
                                         .asInt())));
     }
 
-    private static ObjectNode struct(Schema schema) {
+    private static ObjectNode struct(Schema schema, JsonNode previous) {
+        Map<String, JsonNode> before = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        previous.path("fields").forEach(field -> before.put(field.path("name").asText(), field));
         ObjectNode struct = Json.object().put("type", "struct");
         ArrayNode fields = struct.putArray("fields");
         for (Column column : schema.columns()) {
-            ObjectNode field = fields.addObject().put("name", column.name());
-            field.set("type", json(column.type()));
-            field.put("nullable", true).putObject("metadata");
+            JsonNode old = before.getOrDefault(column.name(), Json.object());
+            JsonNode type = json(column.type(), old.path("type"));
+            ObjectNode metadata = old.path("metadata") instanceof ObjectNode notes ? notes.deepCopy() : Json.object();
+            // Other notes than the comment may speak of the old type, as Spark's length of a varchar does.
+            if (!column.type().isNested() && !type.equals(old.path("type"))) {
+                metadata.retain("comment");
+            }
+            metadata.remove(ZONELESS);
+            if (column.type().has(Scalar.TIMESTAMP_NTZ)) {
+                metadata.put(ZONELESS, true);
+            }
+            fields.addObject()
+                    .put("name", column.name())
+                    .<ObjectNode>set("type", type)
+                    .put("nullable", true)
+                    .set("metadata", metadata);
         }
         return struct;
     }
 
-    private static JsonNode json(ColumnType type) {
+    private static JsonNode json(ColumnType type, JsonNode previous) {
         ObjectNode json = Json.object();
         if (type instanceof ColumnType.Array array) {
-            return json.put("type", "array").put("containsNull", true).set("elementType", json(array.element()));
+            return json.put("type", "array")
+                    .put("containsNull", true)
+                    .set("elementType", json(array.element(), previous.path("elementType")));
         }
         if (type instanceof ColumnType.MapOf map) {
-            json.put("type", "map").put("valueContainsNull", true).set("keyType", json(map.key()));
-            return json.set("valueType", json(map.value()));
+            json.put("type", "map")
+                    .put("valueContainsNull", true)
+                    .set("keyType", json(map.key(), previous.path("keyType")));
+            return json.set("valueType", json(map.value(), previous.path("valueType")));
         }
-        return type instanceof ColumnType.Struct struct ? struct(struct.fields()) : json.textNode(type.toString());
+        return type instanceof ColumnType.Struct struct
+                ? struct(struct.fields(), previous)
+                : json.textNode(type.toString());
     }
 
     private static Schema fields(JsonNode struct, Function<JsonNode, JsonNode> name) {

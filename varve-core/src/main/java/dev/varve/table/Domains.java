@@ -3,20 +3,24 @@ package dev.varve.table;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.value.Failure;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.Hours;
 import dev.varve.value.InputStamp;
 import dev.varve.value.Json;
 import dev.varve.value.LandedFile;
 import dev.varve.value.LoadedFile;
+import dev.varve.value.NewerFormat;
 import dev.varve.value.Receipt;
 import dev.varve.value.Recipe;
 import dev.varve.value.Slice;
+import dev.varve.value.Span;
 import dev.varve.value.TableName;
 import dev.varve.value.Window;
 import dev.varve.value.Words;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** How Varve's bookkeeping is spelled in Delta domain metadata. This is a stored format: see {@code docs/format.md}. */
 final class Domains {
@@ -29,6 +33,7 @@ final class Domains {
     static final String ERASURES = "varve.erasures";
 
     static final String ANCESTORS = "varve.ancestors";
+    static final String SETTINGS = "varve.settings";
 
     private static final int FORMAT = 1;
 
@@ -41,11 +46,30 @@ final class Domains {
     static JsonNode open(String domain, String configuration) {
         JsonNode json = Json.parse(configuration);
         if (json.path("format").asInt() > FORMAT) {
-            throw new Failure(
-                    "This lake was written by a newer Varve: %s has format %s, and this version reads up to %d. Upgrade Varve."
+            throw new NewerFormat(
+                    "This lake was written by a newer Varve: %s has format %s, and this version reads up to %s. Upgrade Varve."
                             .formatted(domain, json.path("format"), FORMAT));
         }
         return json;
+    }
+
+    static String write(AppliedSettings settings) {
+        ObjectNode json = envelope();
+        settings.files().ifPresent(files -> json.put("files", files));
+        new TreeSet<>(settings.zonedColumns())
+                .forEach(column -> json.withArrayProperty("zonedColumns").add(column));
+        settings.freezeAfter().ifPresent(span -> json.put("freezeAfter", span.toString()));
+        settings.frozenThrough().ifPresent(instant -> json.put("frozenThrough", instant.toString()));
+        settings.editedAt().ifPresent(instant -> json.put("editedAt", instant.toString()));
+return json.toString();
+    }
+
+    static AppliedSettings settings(JsonNode json) {
+        return new AppliedSettings(
+                Json.optional(json, "files", text -> text),
+                Set.copyOf(Json.list(json.path("zonedColumns"), JsonNode::asText)),
+                Json.optional(json, "freezeAfter", Span::parse),
+                Json.optional(json, "frozenThrough", Instant::parse), Json.optional(json, "editedAt", Instant::parse));
     }
 
     static String write(Recipe recipe) {
@@ -108,6 +132,9 @@ final class Domains {
                 .put("hash", file.hash())
                 .put("id", loaded.contentId())
                 .put("rows", loaded.rows());
+        if (file.hasMoved()) {
+            json.put("location", file.location());
+        }
         if (loaded.rejected() > 0) {
             json.put("rejected", loaded.rejected());
         }
@@ -119,6 +146,7 @@ final class Domains {
     private static LoadedFile file(JsonNode json) {
         LandedFile file = new LandedFile(
                 json.path("path").asText(),
+                json.path("location").asText(json.path("path").asText()),
                 json.path("size").asLong(),
                 json.path("stamp").asText(),
                 json.path("hash").asText());

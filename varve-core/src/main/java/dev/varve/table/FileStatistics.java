@@ -74,6 +74,10 @@ final class FileStatistics {
                     .ifPresent(text -> bounds.put(name, text));
         } else if (type == Scalar.TIMESTAMP) {
             instant(value, side).ifPresent(instant -> bounds.put(name, MILLISECONDS.format(instant)));
+        } else if (type == Scalar.TIMESTAMP_NTZ) {
+            instant(value + "+00", side)
+                    .ifPresent(instant ->
+                            bounds.put(name, MILLISECONDS.format(instant).replace("Z", "")));
         } else if (type == Scalar.DATE) {
             if (DATE.matcher(value).matches()) {
                 bounds.put(name, value);

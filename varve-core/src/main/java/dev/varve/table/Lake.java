@@ -85,7 +85,7 @@ public final class Lake {
             return latest;
         }
         if (version > latest.version()) {
-            throw new Failure("%s has no version %d. See varve history %s.".formatted(table, version, table));
+            throw new Failure("%s has no version %s. See varve history %s.".formatted(table, version, table));
         }
         if (version < 0) {
             return TableSnapshot.absent(table);
@@ -110,7 +110,7 @@ public final class Lake {
 
     public static Failure gone(TableName table, long version) {
         return new Failure(
-                "Version %d of %s is gone: vacuum or erase has removed it. Choose a later one; a tag protects a version from vacuum."
+                "Version %s of %s is gone: vacuum or erase has removed it. Choose a later one; a tag protects a version from vacuum."
                         .formatted(version, table));
     }
 
@@ -193,7 +193,7 @@ public final class Lake {
             folder(table.name()).kernel().checkpoint(table.version());
             folder(table.name()).reader().writeCache(table);
         } catch (Failure e) {
-            warnings.accept("%s: version %d is committed, but has no checkpoint. %s"
+            warnings.accept("%s: version %s is committed, but has no checkpoint. %s"
                     .formatted(table.name(), table.version(), e.getMessage()));
         }
     }
@@ -201,9 +201,13 @@ public final class Lake {
     private TableSnapshot read(TableName table, OptionalLong version) {
         TableFolder folder = folder(table);
         Optional<KnownTables.Known> before = known.find(table, folder);
-        return folder.reader()
-                .read(version, before.map(KnownTables.Known::log))
-                .map(read -> {
+        Optional<LogReader.Sealed> log;
+        try {
+            log = folder.reader().read(version, before.map(KnownTables.Known::log));
+        } catch (Failure e) {
+            throw version.isPresent() || mounts.containsKey(table) ? e : Damage.ofLog(table, folder, e);
+        }
+        return log.map(read -> {
                     if (before.filter(same -> same.log().seal().equals(read.seal())
                                     && same.snapshot().version() == read.log().version())
                             .isPresent()) {
@@ -246,7 +250,7 @@ public final class Lake {
         return new TableSnapshot(
                 table,
                 log.version(),
-                new TableSnapshot.Identity(log.id(), log.created(), protocol, physical),
+                new TableSnapshot.Identity(log.id(), log.created(), protocol, physical, log.name(), log.schema()),
                 definition,
                 files,
                 mounts.containsKey(table) ? Map.of() : log.domains(),

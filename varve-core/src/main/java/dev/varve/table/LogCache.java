@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
  * then numbers and counted texts. It is disposable, so a change of the layout needs only another {@link #LAYOUT}.
  */
 final class LogCache {
-    private static final long LAYOUT = 1;
+    private static final long LAYOUT = 2;
 
     private LogCache() {}
 
@@ -36,6 +36,7 @@ final class LogCache {
                 .texts(protocol.readerFeatures())
                 .texts(protocol.writerFeatures())
                 .text(table.id())
+                .text(table.identity().name())
                 .number(table.identity().created())
                 .text(table.schemaString())
                 .texts(definition.partitionColumns())
@@ -65,6 +66,7 @@ final class LogCache {
                 (int) in.number(),
                 Set.copyOf(in.list(in::text)),
                 Set.copyOf(in.list(in::text)),
+                in.text(),
                 in.text(),
                 in.number(),
                 in.text(),

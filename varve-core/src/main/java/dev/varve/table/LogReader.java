@@ -49,8 +49,11 @@ record LogReader(Storage storage, TableFolder folder) {
         Optional<byte[]> entry = Optional.empty();
         for (long next = from + 1; next <= last; next++) {
             entry = storage.read(folder.entryKey(next));
-            if (entry.isEmpty() || !adds(entries, entry.get())) {
+            if (entry.isEmpty() || (entry.get().length > 0 && !adds(entries, entry.get()))) {
                 return Optional.empty();
+            }
+            if (entry.get().length == 0 || entries.isCutOff()) {
+                throw new Failure("The log entry " + storage.location(folder.entryKey(next)) + " is cut off.");
             }
         }
         return entry.map(bytes -> new Sealed(entries.sum(last), Digest.of(bytes)));

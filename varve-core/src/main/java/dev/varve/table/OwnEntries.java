@@ -16,12 +16,13 @@ import java.util.Set;
  */
 final class OwnEntries {
     private static final Replay NOTHING =
-            new Replay(-1, 1, 1, Set.of(), Set.of(), "", 0, "", List.of(), Map.of(), "", List.of(), Map.of());
+            new Replay(-1, 1, 1, Set.of(), Set.of(), "", "", 0, "", List.of(), Map.of(), "", List.of(), Map.of());
     private final Replay base;
     private final Map<String, Replay.File> files = new LinkedHashMap<>();
     private final Map<String, String> domains;
     private Optional<JsonNode> protocol = Optional.empty();
     private Optional<JsonNode> metadata = Optional.empty();
+    private long filesToCome;
 
     OwnEntries(Optional<Replay> start) {
         this.base = start.orElse(NOTHING);
@@ -32,17 +33,24 @@ final class OwnEntries {
     /** Whether the entry was Varve's. If it was not, this sum is of no more use. */
     boolean add(byte[] entry) {
         Iterator<JsonNode> lines = Json.lines(entry);
-        if (!lines.hasNext()
-                || !lines.next().at("/commitInfo/engineInfo").asText().equals(CommitFile.ENGINE)
-                || base.readerVersion() > 1) {
+        JsonNode information = lines.hasNext() ? lines.next().path("commitInfo") : Json.object();
+        if (!information.path("engineInfo").asText().equals(CommitFile.ENGINE) || !Protocol.isPlainToRead(base)) {
             return false;
         }
+        filesToCome = information.at("/operationMetrics/numFiles").asLong()
+                + information.at("/operationMetrics/numRemovedFiles").asLong();
         lines.forEachRemaining(line -> line.properties().forEach(action -> apply(action.getKey(), action.getValue())));
         return true;
     }
 
+    /** Whether the last entry names fewer files than its first line counts, as it does when it has lost its last lines. */
+    boolean isCutOff() {
+        return filesToCome > 0;
+    }
+
     private void apply(String action, JsonNode body) {
         String path = body.path("path").asText();
+        filesToCome -= action.equals("add") || action.equals("remove") ? 1 : 0;
         switch (action) {
             case "protocol" -> protocol = Optional.of(body);
             case "metaData" -> metadata = Optional.of(body);
@@ -71,12 +79,14 @@ final class OwnEntries {
     Replay sum(long version) {
         return new Replay(
                 version,
-                base.readerVersion(),
+                protocol.map(json -> json.path("minReaderVersion").asInt()).orElse(base.readerVersion()),
                 protocol.map(json -> json.path("minWriterVersion").asInt()).orElse(base.writerVersion()),
-                base.readerFeatures(),
+                protocol.map(json -> Set.copyOf(Json.list(json.path("readerFeatures"), JsonNode::asText)))
+                        .orElse(base.readerFeatures()),
                 protocol.map(json -> Set.copyOf(Json.list(json.path("writerFeatures"), JsonNode::asText)))
                         .orElse(base.writerFeatures()),
                 metadata.map(json -> json.path("id").asText()).orElse(base.id()),
+                metadata.map(json -> json.path("name").asText()).orElse(base.name()),
                 metadata.map(json -> json.path("createdTime").asLong()).orElse(base.created()),
                 metadata.map(json -> json.path("schemaString").asText()).orElse(base.schema()),
                 metadata.map(json -> Json.list(json.path("partitionColumns"), JsonNode::asText))

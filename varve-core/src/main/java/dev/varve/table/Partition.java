@@ -9,6 +9,8 @@ import dev.varve.value.SystemColumns;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,18 +44,24 @@ public record Partition(List<String> columns, Map<String, String> values) {
                         "Delta reads an empty partition value as null, and %s has one. Make it null with nullif(%s, ''), or give it a name."
                                 .formatted(columns.get(i), columns.get(i)));
             }
-            if ((value instanceof LocalDate || value instanceof Instant)
+            if ((value instanceof LocalDate || value instanceof Instant || value instanceof LocalDateTime)
                     && !value.toString().matches("(?!0000)\\d{4}-.*")) {
                 throw new Failure(
                         "A partition's year must lie between 1 and 9999, and %s has one that does not. Make it null, or choose another column."
                                 .formatted(columns.get(i)));
             }
             if (value != null) {
-                spelled.put(
-                        columns.get(i), value instanceof BigDecimal number ? number.toPlainString() : value.toString());
+                spelled.put(columns.get(i), spell(value));
             }
         }
         return new Partition(columns, spelled);
+    }
+
+    private static String spell(Object value) {
+        if (value instanceof LocalDateTime time) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' ');
+        }
+        return value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     }
 
     /** The folder, as Hive would name it. Only the log says what a file's partition is, so a long value is cut. */

@@ -1,6 +1,6 @@
 package dev.varve.table;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.table.kernel.Replay;
 import dev.varve.value.Failure;
@@ -27,6 +27,8 @@ public record Protocol(
     static final Protocol PLAIN = new Protocol(1, 2, Set.of(), Set.of(), Set.of());
 
     private static final int WITH_FEATURES = 7;
+    private static final int READER_WITH_FEATURES = 3;
+    private static final String ZONELESS = "timestampNtz";
     private static final int WITH_CHANGE_FEED = 4;
     private static final String CHANGE_FEED = "changeDataFeed";
     private static final String APPEND_ONLY = "appendOnly";
@@ -34,7 +36,7 @@ public record Protocol(
     private static final Set<String> READ = Set.of(
             "columnMapping",
             "deletionVectors",
-            "timestampNtz",
+            ZONELESS,
             "v2Checkpoint",
             "vacuumProtocolCheck",
             "typeWidening",
@@ -42,7 +44,14 @@ public record Protocol(
 
     /** Those that Varve honours, and those that ask nothing of a writer until the metadata uses them. */
     private static final Set<String> WRITTEN = Set.of(
-            DOMAINS, CHANGE_FEED, APPEND_ONLY, "invariants", "checkConstraints", "generatedColumns", "identityColumns");
+            DOMAINS,
+            CHANGE_FEED,
+            APPEND_ONLY,
+            "invariants",
+            "checkConstraints",
+            "generatedColumns",
+            "identityColumns",
+            ZONELESS);
 
     private static final Map<String, String> SIGNS = Map.of(
             "\"delta.invariants\"",
@@ -60,20 +69,32 @@ public record Protocol(
 
     static Protocol of(Replay log) {
         String metadata = log.schema() + log.properties().keySet();
+        Set<String> inUse = SIGNS.entrySet().stream()
+                .filter(sign -> metadata.contains(sign.getKey()))
+                .map(Map.Entry::getValue)
+                .collect(toCollection(TreeSet::new));
+        // Another tool's times without a zone are read as instants, and must not be written back as such.
+        if (log.writerFeatures().contains(ZONELESS)
+                && !DeltaSchema.physical(log.schema(), "none").schema().equals(DeltaSchema.read(log.schema()))) {
+            inUse.add(ZONELESS);
+        }
         return new Protocol(
-                log.readerVersion(),
-                log.writerVersion(),
-                log.readerFeatures(),
-                log.writerFeatures(),
-                SIGNS.entrySet().stream()
-                        .filter(sign -> metadata.contains(sign.getKey()))
-                        .map(Map.Entry::getValue)
-                        .collect(toSet()));
+                log.readerVersion(), log.writerVersion(), log.readerFeatures(), log.writerFeatures(), inUse);
+    }
+
+    boolean hasReaderFeatures() {
+        return readerVersion >= READER_WITH_FEATURES;
+    }
+
+    /** Whether it asks nothing of a reader that Varve's own tables do not. */
+    static boolean isPlainToRead(Replay log) {
+        return log.readerVersion() == 1 || log.readerFeatures().equals(Set.of(ZONELESS));
     }
 
     /** This protocol, or the least above it that allows the table's properties and domains. */
     Protocol allowing(TableDefinition definition, Set<String> domains) {
-        if (writerVersion < WITH_FEATURES && domains.isEmpty()) {
+        boolean zoneless = definition.schema().hasZonelessTimes();
+        if (writerVersion < WITH_FEATURES && domains.isEmpty() && !zoneless) {
             return new Protocol(
                     readerVersion,
                     Math.max(writerVersion, definition.hasChangeFeed() ? WITH_CHANGE_FEED : PLAIN.writerVersion),
@@ -83,6 +104,8 @@ public record Protocol(
         }
         Set<String> features = new TreeSet<>(writerVersion < WITH_FEATURES ? Set.of() : writerFeatures);
         Map.of(
+                        ZONELESS,
+                        zoneless,
                         DOMAINS,
                         !domains.isEmpty(),
                         CHANGE_FEED,
@@ -94,7 +117,9 @@ public record Protocol(
                         features.add(feature);
                     }
                 });
-        return new Protocol(readerVersion, WITH_FEATURES, readerFeatures, features, inUse);
+        return zoneless && !readerFeatures.contains(ZONELESS)
+                ? new Protocol(READER_WITH_FEATURES, WITH_FEATURES, Set.of(ZONELESS), features, inUse)
+                : new Protocol(readerVersion, WITH_FEATURES, readerFeatures, features, inUse);
     }
 
     void checkReadable(TableName table) {

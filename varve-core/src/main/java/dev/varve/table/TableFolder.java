@@ -3,6 +3,7 @@ package dev.varve.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.storage.LocalStorage;
@@ -17,6 +18,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
@@ -116,6 +118,13 @@ public final class TableFolder {
         return storage.find(key(file.key())).isPresent();
     }
 
+    /** Whether the file is there, at the size that the log gives. */
+    public boolean isWhole(DataFile file) {
+        return storage.find(key(file.key()))
+                .filter(entry -> entry.size() == file.size())
+                .isPresent();
+    }
+
     /** Every Parquet file outside the log, whether a version names it or not, with its path below the table's folder as its key. */
     public List<Storage.Entry> dataFiles() {
         return storage.walk(folder).stream()
@@ -123,6 +132,12 @@ public final class TableFolder {
                         new Storage.Entry(entry.key().substring(folder.length() + 1), entry.size(), entry.modified()))
                 .filter(entry -> DATA.matcher(entry.key()).matches())
                 .toList();
+    }
+
+    /** The size of every file in the folder, by its path below it. */
+    Map<String, Long> sizes() {
+        return storage.walk(folder).stream()
+                .collect(toMap(entry -> entry.key().substring(folder.length() + 1), Storage.Entry::size));
     }
 
     public Location locate(String below) {

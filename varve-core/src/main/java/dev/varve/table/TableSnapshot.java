@@ -3,6 +3,7 @@ package dev.varve.table;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.Column;
 import dev.varve.value.Digest;
 import dev.varve.value.Json;
@@ -44,8 +45,16 @@ public final class TableSnapshot {
      * What Varve's own commits leave as it is, short of an upgrade.
      *
      * @param physical how the files spell the columns, if not as the schema does
+     * @param name the one that another tool has given the table, or empty
+     * @param schemaString the schema as the log has it, with what other tools have noted on its columns
      */
-    record Identity(String id, long created, Protocol protocol, Optional<Scan.Physical> physical) {}
+    record Identity(
+            String id,
+            long created,
+            Protocol protocol,
+            Optional<Scan.Physical> physical,
+            String name,
+            String schemaString) {}
 
     /** @param previous an earlier version, whose receipts need not be parsed again */
     TableSnapshot(
@@ -70,11 +79,11 @@ public final class TableSnapshot {
         this.state = readState(previous);
     }
 
-    static TableSnapshot absent(TableName name) {
+    public static TableSnapshot absent(TableName name) {
         return new TableSnapshot(
                 name,
                 -1,
-                new Identity("", 0, Protocol.PLAIN, Optional.empty()),
+                new Identity("", 0, Protocol.PLAIN, Optional.empty(), "", ""),
                 TableDefinition.NONE,
                 Map.of(),
                 Map.of(),
@@ -100,7 +109,7 @@ public final class TableSnapshot {
 
     /** As the Delta protocol spells it. */
     public String schemaString() {
-        return DeltaSchema.write(schema());
+        return identity.schemaString;
     }
 
     public boolean exists() {
@@ -268,12 +277,17 @@ public final class TableSnapshot {
         }
         String generation =
                 domain(Domains.GENERATION).map(json -> json.path("id").asText()).orElse(identity.id());
+        Set<String> added = domain(Domains.GENERATION)
+                .map(json -> Set.copyOf(Json.list(json.path("added"), JsonNode::asText)))
+                .orElse(Set.of());
         return new TableState(
                 name,
                 version,
                 definition.schema(),
                 generation,
+                added,
                 Collections.unmodifiableNavigableMap(receipts),
-                recipes);
+                recipes,
+                domain(Domains.SETTINGS).map(Domains::settings).orElse(AppliedSettings.NONE));
     }
 }

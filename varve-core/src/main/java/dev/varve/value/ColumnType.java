@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.function.UnaryOperator;
 
-/** A type that a Delta table at reader version 1 can hold. {@code toString} gives the spelling that users see and write. */
+/** A type that a Delta table can hold. {@code toString} gives the spelling that users see and write. */
 public sealed interface ColumnType
         permits Scalar, ColumnType.Decimal, ColumnType.Array, ColumnType.MapOf, ColumnType.Struct {
 
@@ -26,10 +26,23 @@ public sealed interface ColumnType
         return change.apply(this);
     }
 
-    /** The type on disk: what has had no value yet is text, and every time is an instant. */
+    /** The type on disk: what has had no value yet is text. */
     default ColumnType stored() {
-        return mapLeaves(leaf ->
-                leaf == Scalar.UNKNOWN ? Scalar.STRING : leaf == Scalar.TIMESTAMP_NTZ ? Scalar.TIMESTAMP : leaf);
+        return mapLeaves(leaf -> leaf == Scalar.UNKNOWN ? Scalar.STRING : leaf);
+    }
+
+    /** This type, with an instant for each time that has no zone. */
+    default ColumnType zoned() {
+        return mapLeaves(leaf -> leaf == Scalar.TIMESTAMP_NTZ ? Scalar.TIMESTAMP : leaf);
+    }
+
+    /** Whether the scalar is this type, or stands anywhere within it. */
+    default boolean has(Scalar scalar) {
+        return !equals(mapLeaves(leaf -> leaf == scalar ? Scalar.UNKNOWN : leaf));
+    }
+
+    default boolean isTime() {
+        return this == Scalar.DATE || this == Scalar.TIMESTAMP || this == Scalar.TIMESTAMP_NTZ;
     }
 
     /** Whether files written with the other type can stay as they are: it is the same, or lacks only some fields of structs. */

@@ -40,4 +40,15 @@ public class Failure extends RuntimeException {
         }
         return cause instanceof EOFException ? "it ends too early" : messageOf(cause);
     }
+
+    /** Whatever has gone wrong in one table, as that table's failure. */
+    public static Failure of(Throwable cause) {
+        if (cause instanceof Failure failure) {
+            return failure;
+        }
+        return cause instanceof Mistake
+                ? new Failure(messageOf(cause), cause)
+                : new Failure(
+                        "Varve met an error of its own: " + cause + ". The table is whole. Please report it.", cause);
+    }
 }

@@ -27,4 +27,9 @@ public record InputStamp(
     public String content() {
         return digest.substring(0, digest.indexOf('/'));
     }
+
+    /** Whether the window held no rows. */
+    public boolean readNothing() {
+        return content().isEmpty() || content().equals("0");
+    }
 }

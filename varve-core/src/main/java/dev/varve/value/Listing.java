@@ -8,9 +8,10 @@ import java.util.Set;
  * What lies in a source's landing folder, before {@code exclude} and {@code pick}.
  *
  * @param files those that match, less any whose delivery is not ready
- * @param strays the loaded files that are still there, but no longer match
+ * @param strays the locations of the loaded files that are still there, but no longer match
+ * @param matchesNothing whether the pattern finds no file at all, ready or not
  */
-public record Listing(List<Arrival> files, Set<String> strays, List<String> warnings) {
+public record Listing(List<Arrival> files, Set<String> strays, boolean matchesNothing, List<String> warnings) {
     /** @param date the slice that the path names, if it names one */
     public record Arrival(LandedFile file, Optional<Slice> date) {}
 }

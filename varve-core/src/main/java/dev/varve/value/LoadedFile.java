@@ -10,4 +10,13 @@ public record LoadedFile(LandedFile file, String contentId, long rows, long reje
     public String path() {
         return file.path();
     }
+
+    public String location() {
+        return file.location();
+    }
+
+    /** The same rows, whose file now lies elsewhere. */
+    public LoadedFile movedTo(LandedFile present) {
+        return new LoadedFile(present.knownAs(path()), contentId, rows, rejected, eventHours);
+    }
 }

@@ -63,4 +63,14 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
     public boolean wasRequested() {
         return origin instanceof Computed computed && computed.requested();
     }
+
+    /** The same content, made known in another way. No reader goes stale by it. */
+    public Receipt withOrigin(Origin other) {
+        return new Receipt(slice, contentId, version, rows, other);
+    }
+
+    /** The hash of the recipe that computed it. */
+    public Optional<String> recipe() {
+        return origin instanceof Computed computed ? Optional.of(computed.recipe()) : Optional.empty();
+    }
 }

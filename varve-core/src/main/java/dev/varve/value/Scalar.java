@@ -14,7 +14,7 @@ public enum Scalar implements ColumnType {
     DATE,
     /** An instant, to the microsecond. */
     TIMESTAMP,
-    /** A time without a zone, as other tools' files may hold it. It is read as an instant in the project's zone. */
+    /** A time without a zone. Only a declared column is stored so; any other such time becomes an instant in the project's zone. */
     TIMESTAMP_NTZ,
     BINARY,
     /** A source's column that has had no value yet. It is stored as {@link #STRING}. */

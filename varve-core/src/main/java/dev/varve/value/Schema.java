@@ -110,4 +110,8 @@ public record Schema(List<Column> columns) {
     public boolean addsTo(Schema other) {
         return other.columns.stream().allMatch(column -> type(column.name()).equals(Optional.of(column.type())));
     }
+
+    public boolean hasZonelessTimes() {
+        return columns.stream().anyMatch(column -> column.type().has(Scalar.TIMESTAMP_NTZ));
+    }
 }

@@ -18,6 +18,7 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
     /** The only slice of a table that is not sliced. */
     public static final Slice WHOLE = new Slice(Grain.WHOLE, LocalDateTime.MIN);
 
+    private static final int LAST_YEAR = 9999;
     private static final String WHOLE_TEXT = "all";
     private static final Pattern TEXT = Pattern.compile("\\d{4}-\\d\\d(-\\d\\d(T\\d\\d)?)?");
     private static final String NOT_A_SLICE =
@@ -63,6 +64,11 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
 
     public boolean isWhole() {
         return grain == Grain.WHOLE;
+    }
+
+    /** Whether its year can be written in four digits, as receipts and partitions need. */
+    public boolean hasOrdinaryYear() {
+        return isWhole() || (first.getYear() >= 0 && first.getYear() <= LAST_YEAR);
     }
 
     public Slice plus(long slices) {

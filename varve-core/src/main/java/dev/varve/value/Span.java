@@ -49,4 +49,15 @@ public record Span(int amount, String unit) {
     public String toString() {
         return amount + unit;
     }
+
+    /** Whether it is counted in minutes or seconds while slices last a day or more, as when {@code 6m} is written for {@code 6mo}. */
+    public boolean isTooFineFor(Grain grain) {
+        return (unit.equals("m") || unit.equals("s")) && (grain == Grain.DAY || grain == Grain.MONTH);
+    }
+
+    /** Says what {@link #isTooFineFor} has found. */
+    public String explainTooFine() {
+        return "%s is %s, and a slice lasts a day or more. For months, write %smo."
+                .formatted(this, Words.count(amount, unit.equals("m") ? "minute" : "second"), amount);
+    }
 }

@@ -97,7 +97,7 @@ public final class Sql {
 
     /** Whether a text is another spelling of the value that it was cast to, as {@code 1.5} is of {@code 1.50}. */
     private static String spells(String text, String value, ColumnType type) {
-        if (type == Scalar.DATE || type == Scalar.TIMESTAMP) {
+        if (type.isTime()) {
             return "%s = TRY_CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(cast(value, Scalar.TIMESTAMP), text);
         }
         if (type.isNested() || type == Scalar.BINARY) {

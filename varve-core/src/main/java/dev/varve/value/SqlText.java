@@ -3,14 +3,18 @@ package dev.varve.value;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A user's SQL, split into tokens, so that what stands in a comment or a string is never taken for code. */
 public final class SqlText {
@@ -109,6 +113,36 @@ public final class SqlText {
                 .filter(token -> token.kind() != Kind.PARAMETER)
                 .map(Token::name)
                 .collect(toSet());
+    }
+
+    /** The names that stand last in an item of any select list, and so are what a column of that select is called. */
+    public Set<String> selectedNames() {
+        Set<String> names = new HashSet<>();
+        Deque<Boolean> outer = new ArrayDeque<>();
+        boolean selecting = false;
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            if (token.is("(")) {
+                outer.push(selecting);
+                selecting = false;
+            } else if (token.is(")")) {
+                selecting = Boolean.TRUE.equals(outer.poll());
+            } else if (token.is("select") || endsSelectList(i)) {
+                selecting = token.is("select");
+            } else if (selecting
+                    && (endsSelectList(i + 1)
+                            || tokens.get(i + 1).is(",")
+                            || tokens.get(i + 1).is(")"))) {
+                names.add(token.name());
+            }
+        }
+        return names;
+    }
+
+    private boolean endsSelectList(int position) {
+        return position == tokens.size()
+                || Stream.of("from", "where", "group", "order", "qualify", "limit", "union", "except", "intersect")
+                        .anyMatch(tokens.get(position)::is);
     }
 
     public List<Token> parameters() {

@@ -1,27 +1,34 @@
 package dev.varve.value;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * All that planning needs to know of one version of a table.
  *
  * @param version -1 if the table does not exist
  * @param generation changes when the schema changes in any other way than by a new column
+ * @param addedColumns those that the table has gained since its generation began
  */
 public record TableState(
         TableName name,
         long version,
         Schema schema,
         String generation,
+        Set<String> addedColumns,
         NavigableMap<Slice, Receipt> receipts,
-        Map<String, Recipe> recipes) {
+        Map<String, Recipe> recipes,
+        AppliedSettings settings) {
     public static TableState absent(TableName name) {
-        return new TableState(name, -1, Schema.EMPTY, "", Collections.emptyNavigableMap(), Map.of());
+        return new TableState(
+                name, -1, Schema.EMPTY, "", Set.of(), Collections.emptyNavigableMap(), Map.of(), AppliedSettings.NONE);
     }
 
     public boolean exists() {
@@ -60,6 +67,16 @@ public record TableState(
     }
 
     public TableState withReceipts(NavigableMap<Slice, Receipt> others) {
-        return new TableState(name, version, schema, generation, others, recipes);
+        return new TableState(name, version, schema, generation, addedColumns, others, recipes, settings);
+    }
+
+    /** The table as its next commit would leave it, if that left its columns alone. */
+    public TableState next(NavigableMap<Slice, Receipt> others, AppliedSettings applied) {
+        return new TableState(name, version + 1, schema, generation, addedColumns, others, recipes, applied);
+    }
+
+    /** The grains of its slices. What {@code keep} dropped at another grain is still remembered, and does not count. */
+    public Set<Grain> grains() {
+        return slices().stream().map(Slice::grain).collect(toSet());
     }
 }

@@ -9,13 +9,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.model.Blueprint;
-import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Obstacle;
 import dev.varve.model.Timeline;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.Source;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.Digest;
 import dev.varve.value.Hours;
 import dev.varve.value.LandedFile;
@@ -29,6 +29,7 @@ import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.HashMap;
@@ -55,6 +56,7 @@ class PlannerTest {
     private final Map<String, Recipe> recipes = new HashMap<>();
     private Project project;
     private Scope scope = Scope.everything(TODAY);
+    private AppliedSettings applied = AppliedSettings.NONE;
     private long version;
 
     /** The source t, and the model m that reads it. */
@@ -68,7 +70,7 @@ class PlannerTest {
                         "/*---\n{" + model + "}\n---*/ from t"),
                 Map.of(),
                 query -> new QueryOutline.Select(
-                        List.of(new QueryOutline.Reference("t", 1)), List.of(), false, Set.of()));
+                        List.of(new QueryOutline.Reference("t", 1)), List.of(), false, Set.of(), Set.of(), false));
     }
 
     private void deliver(String day, String... eventDays) {
@@ -91,19 +93,39 @@ class PlannerTest {
     }
 
     private TableState state(TableName name, NavigableMap<Slice, Receipt> receipts) {
-        return new TableState(name, version, Schema.EMPTY, "", receipts, recipes);
+        return new TableState(
+                name,
+                version,
+                Schema.EMPTY,
+                "",
+                Set.of(),
+                receipts,
+                recipes,
+                name.equals(M) ? applied : AppliedSettings.NONE);
     }
 
     /** Plans the model, and takes the plan as done. */
     private ModelPlan run() {
         Blueprint blueprint = Blueprint.of(project, project.models().get(0));
-        ModelPlan plan = ModelPlanner.plan(
-                blueprint,
-                state(M, built),
-                new Inputs(
-                        List.of(new Timeline(Input.of(project, T), state(T, loaded), obstacles, project.zone())),
-                        Map.of()),
-                scope);
+        Upstream upstream = new Upstream() {
+            @Override
+            public TableState state(TableName table) {
+                return PlannerTest.this.state(table, table.equals(T) ? loaded : built);
+            }
+
+@Override
+            public Inputs inputs(Blueprint reader) {
+                return new Inputs(
+                        List.of(new Timeline(reader.input(T), state(T), obstacles, project.zone())), Map.of());
+            }
+
+            @Override
+            public Optional<Blueprint> blueprint(TableName table) {
+                return Optional.empty();
+            }
+        };
+        ModelPlan plan = ModelPlanner.plan(blueprint, state(M, built), upstream.inputs(blueprint), scope, upstream);
+        applied = plan.settings();
         recipes.put(blueprint.recipe().hash(), blueprint.recipe());
         plan.drops().forEach(built::remove);
         plan.builds().forEach(build -> built.put(build.slice(), Receipt.pending(build.slice(), 1, build.origin())));
@@ -125,9 +147,11 @@ class PlannerTest {
     private void limit(String from, String to, Scope.Effort effort) {
         scope = new Scope(
                 TODAY,
+                TODAY,
                 Optional.ofNullable(from).map(Slice::parse),
                 Optional.ofNullable(to).map(Slice::parse),
                 effort,
+                false,
                 Scope.Pins.UNCHANGED,
                 Set.of());
     }
@@ -216,7 +240,7 @@ class PlannerTest {
         deliver(D26);
         run();
         deliver(D23);
-        assertThat(Slice.fold(run().frozen())).isEqualTo("2020-06-23..2020-06-24");
+        assertThat(Slice.fold(run().frozen().keySet())).isEqualTo("2020-06-23..2020-06-24");
         limit(D23, D23, Scope.Effort.FORCE);
         assertThat(builds()).isEqualTo("2020-06-23: t 2020-06-23 was corrected");
     }
@@ -236,8 +260,8 @@ class PlannerTest {
         define("keep: {all: 2d, month_ends: 3mo}", "");
         Stream.of("2020-01-31", "2020-04-01", "2020-04-20", "2020-05-31", D23, D25, D26)
                 .forEach(this::deliver);
-        assertThat(Slice.fold(
-                        Retention.expired(source().rules().keep().orElseThrow(), state(T, loaded), project.zone())))
+        assertThat(Slice.fold(Retention.expired(
+                        source().rules().keep().orElseThrow(), state(T, loaded), Instant.MAX, project.zone())))
                 .isEqualTo("2020-01-31, 2020-04-01, 2020-06-23");
     }
 
@@ -249,6 +273,7 @@ class PlannerTest {
                                 source().landing().files().date(path)))
                         .toList(),
                 Set.of(),
+                paths.length == 0,
                 List.of());
         return new SourcePlanner(source(), state(T, loaded), scope, project.zone())
                 .plan(listing).loads().stream()

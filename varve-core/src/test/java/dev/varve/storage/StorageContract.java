@@ -95,4 +95,18 @@ public abstract class StorageContract {
         }
         assertThat(second.join()).isTrue();
     }
+
+    @Test
+    void aWriterLeavesAloneWhatAClusterHasWrittenForAReader() {
+        Storage lake = open();
+        try (Scratch reading = lake.readersScratch()) {
+            String path = reading.newShared().child("rows").uri().getPath();
+            String key = path.substring(path.indexOf("_varve/"));
+            lake.put(key, bytes("rows"));
+
+            open().lease(() -> {}).close();
+
+            assertThat(lake.read(key)).isPresent();
+        }
+    }
 }

@@ -1,5 +1,9 @@
 package dev.varve.gcp;
 
+import java.nio.file.Path;
+import dev.varve.storage.Storage;
+import dev.varve.Progress;
+import dev.varve.storage.LocalStorage;
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
@@ -138,5 +142,26 @@ class PublishTest {
         assertThatThrownBy(() -> open.apply("mistaken"))
                 .hasMessageContaining("Cannot open the dataset")
                 .hasMessageNotContaining("mistaken");
+    }
+
+    @Test
+    void whatAnotherWriterCommitsWhileAPublishWaitsIsPublished() {
+        published("silver.staff");
+        Path table = story.root().resolve("lake/silver/staff");
+        story.deliver("employees", D23, "id,code", "7,HR").run();
+        Path entry = table.resolve("_delta_log/%020d.json".formatted(1));
+        Path aside = story.root().resolve("entry");
+        assertThat(entry.toFile().renameTo(aside.toFile())).isTrue();
+        Storage.Lease other = new LocalStorage(story.root().resolve("lake")).lease(() -> {});
+
+        PublishReport report = story.varve().reportingTo(new Progress() {
+            @Override
+            public void waiting() {
+                assertThat(aside.toFile().renameTo(entry.toFile())).isTrue();
+                other.close();
+            }
+        }).publish(List.of());
+
+        assertThat(report.published()).extracting(PublishReport.Sent::slice).containsExactly(D23);
     }
 }

@@ -73,7 +73,7 @@ record Clients(Feed feed) {
     }
 
     Failure silence() {
-        return new Failure("no broker at %s answered within %d s. Check servers, and security.protocol under config."
+        return new Failure("no broker at %s answered within %s s. Check servers, and security.protocol under config."
                 .formatted(feed.settings().get("bootstrap.servers"), patience().toSeconds()));
     }
 

@@ -36,12 +36,12 @@ final class Offsets {
             if (wanted < first) {
                 gap(
                         request,
-                        "the broker no longer has the offsets %d to %d of partition %d, which were never loaded"
+                        "the broker no longer has the offsets %s to %s of partition %s, which were never loaded"
                                 .formatted(wanted, first - 1, partition.partition()));
             } else if (wanted > end(partition)) {
                 gap(
                         request,
-                        "partition %d now ends at offset %d, and was read up to %d, so the broker has lost records"
+                        "partition %s now ends at offset %s, and was read up to %s, so the broker has lost records"
                                 .formatted(partition.partition(), end(partition), wanted));
             }
             next.put(name(partition), Math.min(Math.max(wanted, first), end(partition)));

@@ -123,7 +123,7 @@ final class S3Lease implements Storage.Lease {
     synchronized void confirm() {
         if (!renew(term)) {
             throw new Failure(
-                    "This command has lost its lease on %s to another writer, after %d seconds out of touch, and commits nothing more. Run it again."
+                    "This command has lost its lease on %s to another writer, after %s seconds out of touch, and commits nothing more. Run it again."
                             .formatted(bucket.address(key), term.toSeconds()));
         }
     }

@@ -68,7 +68,7 @@ public final class Queries {
                     || rows.add(JsonText.of(JsonText.object(names, row))).length() > Limits.CHARACTERS) {
                 throw new Refusal(
                         HttpStatus.UNPROCESSABLE_CONTENT,
-                        "The result is larger than %s or %d MB. Add a LIMIT, or use varve sql."
+                        "The result is larger than %s or %s MB. Add a LIMIT, or use varve sql."
                                 .formatted(Words.count(limits.rows(), "row"), Limits.CHARACTERS >> 20));
             }
         }

@@ -15,7 +15,7 @@ import java.util.Map;
 /** Reads what a caller asks of a run. All of it is checked before the run is queued. */
 public record RunBody(JsonNode json) {
     private static final List<String> FIELDS =
-            List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force");
+            List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss");
 
     RunRequest request(Project project) {
         Body body = new Body(json, FIELDS);
@@ -35,6 +35,7 @@ public record RunBody(JsonNode json) {
         }
         request = body.flag("unpin") ? request.unpin() : request;
         request = body.flag("force") ? request.force() : request;
+        request = body.flag("allow_loss") ? request.allowLoss() : request;
         Internals.order(request).check(project);
         return request;
     }

@@ -66,7 +66,7 @@ public final class VarveServer implements Server {
             http.start(options.host(), options.port());
         } catch (JavalinBindException e) {
             throw new Failure(
-                    "Cannot listen on %s:%d. Choose another --port or --host."
+                    "Cannot listen on %s:%s. Choose another --port or --host."
                             .formatted(options.host(), options.port()),
                     e);
         }

@@ -60,7 +60,8 @@ final class PlanReader {
             return new QueryOutline.Invalid(Calls.explain(e).replaceFirst("\\.$", ""), Math.max(1, Calls.lineOf(e)));
         }
         reader.aliases.retainAll(reader.bareColumns);
-        return new QueryOutline.Select(reader.tables, reader.outsideReads, reader.usesWholeRows, reader.aliases);
+        return new QueryOutline.Select(
+                reader.tables, reader.outsideReads, reader.usesWholeRows, reader.aliases, reader.bareColumns, false);
     }
 
     private static Object parse(String query) throws ParseException {

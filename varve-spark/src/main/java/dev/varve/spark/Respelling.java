@@ -113,7 +113,7 @@ final class Respelling {
         if (text.matches("(?i)decimal[^\\[]*")) {
             return text;
         }
-        ColumnType type = DuckDbTypes.storable(text);
+        ColumnType type = DuckDbTypes.exact(text);
         return Sql.type(type).equalsIgnoreCase(text) ? SparkTypes.of(type).sql() : text;
     }
 

@@ -79,7 +79,7 @@ final class SparkTypes {
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(Scalar.STRING)
-                .stored();
+                .zoned();
     }
 
     /** A value as {@link Session#stream} promises it. */

@@ -49,9 +49,8 @@ record WrittenFolder(SparkSession spark, Location folder, Schema schema) {
         if (sizes.isEmpty()) {
             return List.of();
         }
-        List<Map.Entry<List<String>, ColumnType>> leaves = schema.leaves().entrySet().stream()
-                .filter(leaf -> !leaf.getValue().isNested())
-                .toList();
+        List<Map.Entry<List<String>, ColumnType>> leaves =
+                List.copyOf(schema.leaves().entrySet());
         Map<String, Row> measured = ClusterScan.open(spark, schema, List.copyOf(sizes.keySet()))
                 .groupBy(ClusterScan.FILE)
                 .agg(
@@ -107,8 +106,9 @@ record WrittenFolder(SparkSession spark, Location folder, Schema schema) {
         for (String field : path.subList(1, path.size())) {
             value = value.getField(field);
         }
-        Column bounded =
-                type == Scalar.BINARY ? lit(null) : type == Scalar.STRING ? substring(value, 1, LONGEST_TEXT) : value;
+        Column bounded = type == Scalar.BINARY || type == Scalar.TIMESTAMP_NTZ || type.isNested()
+                ? lit(null)
+                : type == Scalar.STRING ? substring(value, 1, LONGEST_TEXT) : value;
         return Stream.of(count(value), min(bounded), max(bounded));
     }
 

@@ -31,7 +31,7 @@ public final class Confinement {
         QueryOutline outline = engine.outline(new SqlText(query));
         if (outline instanceof QueryOutline.Invalid invalid) {
             throw new Mistake(
-                    "Line %d: %s. Only one SELECT can run here.".formatted(invalid.line(), invalid.message()));
+                    "Line %s: %s. Only one SELECT can run here.".formatted(invalid.line(), invalid.message()));
         }
         ((QueryOutline.Select) outline).outsideReads().stream().findFirst().ifPresent(read -> {
             throw new Mistake(

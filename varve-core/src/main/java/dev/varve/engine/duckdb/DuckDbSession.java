@@ -39,6 +39,7 @@ final class DuckDbSession implements EmbeddedSession {
     private @Nullable Statements connected;
 
     private final Runnable afterClose;
+    private boolean keepsZonelessTimes;
 
     DuckDbSession(DuckDbEngine engine, String catalog, ZoneId zone, Runnable afterClose) {
         this.afterClose = afterClose;
@@ -62,7 +63,7 @@ final class DuckDbSession implements EmbeddedSession {
     void confine(Duration time) {
         statements()
                 .execute(
-                        "SET allowed_paths = [%s]; SET enable_external_access = false; SET max_execution_time = %d; SET lock_configuration = true"
+                        "SET allowed_paths = [%s]; SET enable_external_access = false; SET max_execution_time = %s; SET lock_configuration = true"
                                 .formatted(
                                         holdings.paths().stream()
                                                 .flatMap(path -> Stream.of(Sql.text(path.toString()), Sql.path(path)))
@@ -99,11 +100,16 @@ final class DuckDbSession implements EmbeddedSession {
         return Described.numbered(describe(select), select);
     }
 
+    @Override
+    public void keepZonelessTimes() {
+        keepsZonelessTimes = true;
+    }
+
     private List<Described> describe(String select) {
         return query("DESCRIBE " + Sql.group(select)).stream()
                 .map(row -> new Described(
                         row.text(0),
-                        DuckDbTypes.storable(row.text(1)),
+                        keepsZonelessTimes ? DuckDbTypes.exact(row.text(1)) : DuckDbTypes.storable(row.text(1)),
                         (value, column) -> DuckDbTypes.convert(value, row.text(1), column)))
                 .toList();
     }
@@ -132,7 +138,7 @@ final class DuckDbSession implements EmbeddedSession {
     public Map<Long, WrittenRows> writeParts(Relation rows, Schema columns, Split split, Scratch scratch) {
         String within = split.rowsPerFile() == Long.MAX_VALUE
                 ? "0"
-                : "(row_number() OVER (%s %s) - 1) // %d"
+                : "(row_number() OVER (%s %s) - 1) // %s"
                         .formatted(
                                 "PARTITION BY " + split.part(),
                                 split.order().isEmpty() ? "" : "ORDER BY " + Sql.names(split.order()),

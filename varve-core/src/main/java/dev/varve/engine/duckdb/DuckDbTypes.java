@@ -21,13 +21,18 @@ public final class DuckDbTypes {
     }
 
     public static ColumnType storable(String type) {
+        return exact(type).zoned();
+    }
+
+    /** As {@link #storable}, but a time without a zone stays one. */
+    public static ColumnType exact(String type) {
         return new DuckDbTypes(type).type();
     }
 
     /** An expression of the given DuckDB type, as a value of the column. */
     static String convert(String value, String type, Column column) {
         String cast = type.equals(Sql.type(column.type())) ? value : Sql.cast(value, column.type());
-        if (column.type() != Scalar.TIMESTAMP || !type.contains("_NS")) {
+        if (!column.type().isTime() || !type.contains("_NS")) {
             return cast;
         }
         return "CASE WHEN nanosecond(%s) %% 1000 <> 0 THEN error(%s) ELSE %s END"
@@ -98,6 +103,7 @@ public final class DuckDbTypes {
             case "double" -> Scalar.DOUBLE;
             case "date" -> Scalar.DATE;
             case "blob" -> Scalar.BINARY;
+            case "timestamp", "timestamp_s", "timestamp_ms", "timestamp_ns" -> Scalar.TIMESTAMP_NTZ;
             default -> name.startsWith("timestamp") ? Scalar.TIMESTAMP : Scalar.STRING;
         };
     }

@@ -97,10 +97,11 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
                 Column column = scan.schema().columns().get(i);
                 Column physical = scan.physical().schema().columns().get(i);
                 if (scan.partitionColumns().contains(column.name())) {
-                    values.add(perFile(file -> partitionValue(file.partition().get(column.name()), physical.type())));
+                    values.add(perFile(file ->
+                            partitionValue(file.partition().get(column.name()), physical.type(), column.type())));
                 } else {
                     Integer id = scan.physical().ids().get(physical.name());
-                    stored.add("%s: {name: 'c%d', type: %s, default_value: NULL}"
+                    stored.add("%s: {name: 'c%s', type: %s, default_value: NULL}"
                             .formatted(
                                     id == null ? Sql.text(physical.name()) : id,
                                     i,
@@ -135,12 +136,12 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
                     : "[" + String.join(", ", values) + "][" + FILE + " + 1]";
         }
 
-        private static String partitionValue(@Nullable String text, ColumnType type) {
+        private static String partitionValue(@Nullable String text, ColumnType stored, ColumnType type) {
             if (text != null && type == Scalar.BINARY) {
                 return "encode(" + Sql.text(text) + ")";
             }
             return Sql.literal(
-                    text != null && type == Scalar.TIMESTAMP && !text.endsWith("Z") ? text + "Z" : text, type.stored());
+                    text != null && stored == Scalar.TIMESTAMP && !text.endsWith("Z") ? text + "Z" : text, type);
         }
 
         /** Deleted rows go to the engine as a string of bits for each file. */
@@ -153,7 +154,7 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
                         long last = deleted.get(deleted.size() - 1);
                         byte[] bits = new byte[Math.toIntExact(last / Byte.SIZE + 1)];
                         deleted.forEach(row -> bits[(int) (row / Byte.SIZE)] |= (byte) (0x80 >> (row % Byte.SIZE)));
-                        return "WHEN file_index = %d AND file_row_number <= %d THEN get_bit(CAST(from_base64('%s') AS BIT), CAST(file_row_number AS INTEGER)) = 0"
+                        return "WHEN file_index = %s AND file_row_number <= %s THEN get_bit(CAST(from_base64('%s') AS BIT), CAST(file_row_number AS INTEGER)) = 0"
                                 .formatted(i, last, Base64.getEncoder().encodeToString(bits));
                     })
                     .collect(joining(" "));

@@ -41,7 +41,9 @@ final class QueryParser {
     private final Set<String> bareColumns = new HashSet<>();
 
     private final Set<String> aliases = new HashSet<>();
+    private final Set<String> qualified = new HashSet<>();
     private boolean usesWholeRows;
+    private boolean hasLooseStar;
     private String parsed;
 
     QueryParser(SqlText query) {
@@ -80,7 +82,9 @@ final class QueryParser {
                 tables,
                 outsideReads,
                 usesWholeRows || !Collections.disjoint(relations, bareColumns),
-                aliases.stream().filter(bareColumns::contains).collect(toSet()));
+                aliases.stream().filter(bareColumns::contains).collect(toSet()),
+                bareColumns,
+                hasLooseStar || !Collections.disjoint(relations, qualified));
     }
 
     JsonNode parse(Statements statements) {
@@ -103,6 +107,7 @@ final class QueryParser {
         }
         if (node.isObject()) {
             visit(node, ctes);
+            noteRowValues(node);
         }
         for (JsonNode child : node) {
             if (child.isContainerNode() && !child.has("map")) {
@@ -150,6 +155,30 @@ final class QueryParser {
 
             default -> {}
         }
+    }
+
+    /** Notes where a row may serve as a value: by a name in several parts, before a chained call, or as a star within an expression. */
+    private void noteRowValues(JsonNode node) {
+        JsonNode names = node.path("column_names");
+        if (names.size() > 1) {
+            qualified.add(lower(names.path(names.size() - 1)));
+        }
+        if (node.has("function_name") && node.has("schema")) {
+            qualified.add(lower(node.path("schema")));
+        }
+        if (node.has("class") && !node.path("class").asText().equals("SUBQUERY")) {
+            boolean countsRows = lower(node.path("function_name")).startsWith("count")
+                    && !node.path("distinct").asBoolean();
+            hasLooseStar |= !countsRows && hasStar(node);
+        }
+    }
+
+    /** Whether a star stands among an expression's operands. */
+    private static boolean hasStar(JsonNode expression) {
+        return expression
+                .valueStream()
+                .anyMatch(
+                        part -> part.has("class") ? part.path("class").asText().equals("STAR") : hasStar(part));
     }
 
     private void table(JsonNode node, Set<String> ctes) {

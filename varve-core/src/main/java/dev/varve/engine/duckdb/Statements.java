@@ -12,6 +12,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Timestamp;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -87,7 +89,9 @@ final class Statements implements AutoCloseable {
                 int width = results.getMetaData().getColumnCount();
                 List<@Nullable Object> values = new ArrayList<>(width);
                 for (int i = 1; i <= width; i++) {
-                    values.add(plain(results.getObject(i)));
+                    Object value = results.getObject(i);
+                    // A java.sql.Timestamp passes through this machine's zone, which skips some times.
+                    values.add(value instanceof Timestamp ? results.getObject(i, LocalDateTime.class) : plain(value));
                 }
                 return new Row(values);
             } catch (SQLException e) {
@@ -117,6 +121,9 @@ final class Statements implements AutoCloseable {
         }
         if (value instanceof OffsetDateTime time) {
             return time.toInstant();
+        }
+        if (value instanceof Timestamp time) {
+            return time.toLocalDateTime();
         }
         if (value instanceof Blob blob) {
             return blob.length() == 0 ? new byte[0] : blob.getBytes(1, (int) blob.length());

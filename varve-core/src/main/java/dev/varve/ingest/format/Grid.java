@@ -45,7 +45,7 @@ final class Grid {
         this.headerLine = first.line();
         if (titles > 0) {
             warnings.add(
-                    "has %s above its header, beginning %s, which is skipped. To say where the header is, set skip_leading_rows: %d."
+                    "has %s above its header, beginning %s, which is skipped. To say where the header is, set skip_leading_rows: %s."
                             .formatted(
                                     Words.count(titles, "title line"),
                                     Words.quote(String.join(" ", sample.get(0).texts())

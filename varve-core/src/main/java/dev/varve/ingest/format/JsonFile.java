@@ -168,12 +168,12 @@ record JsonFile(TextFile text) implements RowFile {
     private static IOException explained(JsonProcessingException cause, long line) {
         if (cause instanceof StreamConstraintsException) {
             return new IOException(
-                    "at line %d it is past a limit: %d levels of nesting, or %s in one record"
+                    "at line %s it is past a limit: %s levels of nesting, or %s in one record"
                             .formatted(line, Limits.NESTING, Words.count(Limits.RECORD_CHARACTERS, "character")),
                     cause);
         }
         return new IOException(
-                "line %d is not valid JSON: %s. The file may be cut off; deliver it again"
+                "line %s is not valid JSON: %s. The file may be cut off; deliver it again"
                         .formatted(line, brief(cause)),
                 cause);
     }

@@ -15,7 +15,7 @@ public final class Limits {
 
     static IOException recordTooLong(long line) {
         return new IOException(
-                "the record at line %d is longer than the limit of %s. A quote may have been left open there"
+                "the record at line %s is longer than the limit of %s. A quote may have been left open there"
                         .formatted(line, Words.count(RECORD_CHARACTERS, "character")));
     }
 

@@ -57,7 +57,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         if (type == Scalar.STRING) {
             return Optional.of(nulls.isEmpty() ? value : "CASE WHEN %s THEN NULL ELSE %s END".formatted(absent, value));
         }
-        boolean admitted = origin == Cell.Origin.FIELD || leaf.standing() == Standing.DECLARED || Leaf.isTime(type);
+        boolean admitted = origin == Cell.Origin.FIELD || leaf.standing() == Standing.DECLARED || type.isTime();
         return Optional.of("CASE WHEN %s THEN %s %s ELSE %s END"
                 .formatted(
                         absent,
@@ -84,7 +84,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         }
         boolean exact = (whole && type == Scalar.LONG)
                 || from.equals(type)
-                || (from == Scalar.DATE && type == Scalar.TIMESTAMP)
+                || ((from == Scalar.DATE || from == Scalar.TIMESTAMP_NTZ) && type.isTime() && type != Scalar.DATE)
                 || (from instanceof ColumnType.Decimal narrow
                         && type instanceof ColumnType.Decimal wide
                         && Digits.of(narrow).fitIn(Digits.of(wide)));
@@ -97,7 +97,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
                     "WHEN %s = 'true' THEN true WHEN %1$s = 'false' THEN false".formatted(value),
                     when(value, "(?i)true|false", Sql.cast("trim(" + value + ")", type)));
         }
-        if (Leaf.isTime(type)) {
+        if (type.isTime()) {
             return times(value);
         }
         return Leaf.isNumber(type) ? numbers(value) : List.of();
@@ -136,7 +136,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
 
     private String fraction(String mark) {
         if (type instanceof ColumnType.Decimal decimal) {
-            return decimal.scale() == 0 ? "" : "(%s\\d{1,%d}0*)?".formatted(mark, decimal.scale());
+            return decimal.scale() == 0 ? "" : "(%s\\d{1,%s}0*)?".formatted(mark, decimal.scale());
         }
         if (type == Scalar.DOUBLE || type == Scalar.FLOAT) {
             return "(%s\\d+)?([eE][-+]?\\d\\d?)?".formatted(mark);
@@ -161,9 +161,8 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         if (leaf.format().isPresent()) {
             return patterned(value, leaf.format().get()).stream().toList();
         }
-        String time = type == Scalar.DATE
-                ? ""
-                : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?)?)?".formatted(CLOCK);
+        String zone = type == Scalar.TIMESTAMP ? "(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?" : "";
+        String time = type == Scalar.DATE ? "" : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s)?)?".formatted(CLOCK, zone);
         List<String> cases = new ArrayList<>(
                 type == Scalar.DATE
                         ? List.of(asPrinted(value, "strlen(%s) = 10 AND %1$s >= '1000'".formatted(value)))
@@ -194,7 +193,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
             regex.append(known.get(0));
             format.append(known.get(1));
         }
-        boolean fits = type == Scalar.TIMESTAMP || !pattern.contains("H");
+        boolean fits = type != Scalar.DATE || !pattern.contains("H");
         return Optional.of(when(
                         value,
                         regex.toString(),

@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.ingest.format.Cell;
 import dev.varve.ingest.typing.Leaf.Standing;
+import dev.varve.project.DeclaredColumn;
 import dev.varve.value.ColumnType;
 import dev.varve.value.Scalar;
 import dev.varve.value.Words;
 import java.math.RoundingMode;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -36,7 +38,7 @@ final class Conversion {
         }
         String value = type == Scalar.BINARY
                 ? binary(cell, given, leaf)
-                : Leaf.isTime(type)
+                : type.isTime()
                         ? time(cell, text, leaf, zone)
                         : isAdmitted(cell, leaf) ? plain(cell, text, leaf) : null;
         if (value == null) {
@@ -113,11 +115,20 @@ final class Conversion {
                 && !leaf.mustBeTime()) {
             return null;
         }
-        Moment moment = cell instanceof Cell.Typed typed && Leaf.isTime(typed.type())
+        Moment moment = cell instanceof Cell.Typed typed && typed.type().isTime()
                 ? Moment.parse(text, Moment.Order.DAY_FIRST)
                 : leaf.moment(text);
         if (moment == null) {
             return null;
+        }
+        if (leaf.type() == Scalar.TIMESTAMP_NTZ) {
+            // A count since 1970 names no zone, but an offset in the text would be lost.
+            boolean counted = leaf.format()
+                    .filter(DeclaredColumn.EPOCH_FORMATS::containsKey)
+                    .isPresent();
+            return moment.offset() == null || counted
+                    ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(moment.local())
+                    : null;
         }
         if (leaf.type() == Scalar.TIMESTAMP) {
             return moment.instant(zone).toString();
@@ -151,11 +162,18 @@ final class Conversion {
                 .map(format -> "in the format " + format)
                 .orElse(leaf.type() == Scalar.UNKNOWN ? "a date or a timestamp" : "a " + leaf.type());
         String advice = "Add it to nulls, or ";
-        if ((leaf.mustBeTime() || Leaf.isTime(leaf.type())) && value.matches(".*:\\d\\d[.,]\\d{7,}.*")) {
+        if ((leaf.mustBeTime() || leaf.type().isTime()) && value.matches(".*:\\d\\d[.,]\\d{7,}.*")) {
             return new Misfit(
                     "%s in %s is finer than the microseconds that a timestamp holds."
                             .formatted(Words.quote(value), spot),
                     "Have it delivered with six digits, or ");
+        }
+        if (leaf.type() == Scalar.TIMESTAMP_NTZ
+                && Moment.parse(Words.trim(value), Moment.Order.DAY_FIRST) != null
+                && leaf.format().isEmpty()) {
+            return new Misfit(
+                    "%s in %s names a zone, which a timestamp_ntz cannot hold.".formatted(Words.quote(value), spot),
+                    "Declare it as timestamp, or ");
         }
         if (leaf.mustBeTime()) {
             advice = "Say how it is written, with columns: {%s: {format: %s}}, or "

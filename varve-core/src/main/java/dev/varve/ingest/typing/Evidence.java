@@ -54,7 +54,7 @@ final class Evidence {
                 && (trimmed.equalsIgnoreCase("true") || trimmed.equalsIgnoreCase("false"))) {
             booleans++;
         } else if (!(spells && (open || Leaf.isNumber(wanted)) && observeNumber(trimmed))
-                && (open ? text.origin() != Cell.Origin.TYPED : Leaf.isTime(wanted))) {
+                && (open ? text.origin() != Cell.Origin.TYPED : wanted.isTime())) {
             observeMoment(trimmed);
         }
     }
@@ -67,7 +67,7 @@ final class Evidence {
         } else if (cell instanceof Cell.Typed typed) {
             booleans += typed.type() == Scalar.BOOLEAN ? 1 : 0;
             binaries += typed.type() == Scalar.BINARY ? 1 : 0;
-            if (Leaf.isTime(typed.type())) {
+            if (typed.type().isTime()) {
                 observeMoment(typed.text());
             }
             if (Leaf.isNumber(typed.type())) {

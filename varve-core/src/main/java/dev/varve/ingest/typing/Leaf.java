@@ -51,10 +51,6 @@ final class Leaf {
                 || type == Scalar.FLOAT;
     }
 
-    static boolean isTime(ColumnType type) {
-        return type == Scalar.DATE || type == Scalar.TIMESTAMP;
-    }
-
     void declare(ColumnType declared) {
         type = declared;
         standing = declared == Scalar.UNKNOWN ? Standing.FRESH : Standing.DECLARED;
@@ -71,13 +67,13 @@ final class Leaf {
     /** A value that is no date is then a bad row, and does not make the column text. */
     void requireTime() {
         mustBeTime = true;
-        if (!isTime(type)) {
+        if (!type.isTime()) {
             declare(Scalar.UNKNOWN);
         }
     }
 
     void observe(Cell cell) {
-        if (dates != null && !(cell instanceof Cell.Typed typed && isTime(typed.type()))) {
+        if (dates != null && !(cell instanceof Cell.Typed typed && typed.type().isTime())) {
             evidence.observe(dates.parse(Words.trim(Cell.textOf(cell))));
         } else if (type != Scalar.STRING) {
             evidence.observe(cell, mustBeTime ? Scalar.DATE : type);
@@ -104,7 +100,7 @@ final class Leaf {
                             ? Optional.empty()
                             : clues.stored().digits(spot.steps());
             type = standing == Standing.DECLARED ? type : evidence.numbers(way).widen(type, stored);
-        } else if (isTime(type)) {
+        } else if (type.isTime()) {
             chooseOrder(spot, clues);
             type = standing != Standing.DECLARED && evidence.hasTimes() ? Scalar.TIMESTAMP : type;
         }
@@ -220,7 +216,7 @@ final class Leaf {
         if (isNumber(type)) {
             mark.store(json, "decimal");
         }
-        if (isTime(type)) {
+        if (type.isTime()) {
             order.store(json, "order");
         }
     }

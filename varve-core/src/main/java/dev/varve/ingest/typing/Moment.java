@@ -131,9 +131,12 @@ record Moment(
 
     /** A time that a clock change repeats is the later one, as it is to the engine. */
     Instant instant(ZoneId zone) {
-        LocalDateTime local = date.atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
         return offset != null
-                ? local.toInstant(offset)
-                : local.atZone(zone).withLaterOffsetAtOverlap().toInstant();
+                ? local().toInstant(offset)
+                : local().atZone(zone).withLaterOffsetAtOverlap().toInstant();
+    }
+
+    LocalDateTime local() {
+        return date.atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
     }
 }

@@ -60,6 +60,7 @@ public final class KernelLog {
                     protocol.getReaderFeatures(),
                     protocol.getWriterFeatures(),
                     metadata.getId(),
+                    metadata.getName().orElse(""),
                     metadata.getCreatedTime().orElse(0L),
                     metadata.getSchemaString(),
                     snapshot.getPartitionColumnNames(),

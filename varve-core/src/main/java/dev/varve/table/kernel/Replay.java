@@ -14,6 +14,7 @@ public record Replay(
         Set<String> readerFeatures,
         Set<String> writerFeatures,
         String id,
+        String name,
         long created,
         String schema,
         List<String> partitionColumns,

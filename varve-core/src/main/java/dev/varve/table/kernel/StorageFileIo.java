@@ -1,5 +1,6 @@
 package dev.varve.table.kernel;
 
+import java.util.regex.Pattern;
 import dev.varve.storage.Storage;
 import dev.varve.value.Failure;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
@@ -17,6 +18,8 @@ final class StorageFileIo implements FileIO {
     /** Where Kernel believes every table to be. */
     static final String TABLE = "varve://lake/table";
 
+    private static final Pattern FOREIGN_DIGIT = Pattern.compile("[\\p{Nd}&&[^0-9]](?=[^/]*$)");
+
     private final Storage storage;
     private final String folder;
 
@@ -29,7 +32,8 @@ final class StorageFileIo implements FileIO {
         if (!path.startsWith(TABLE)) {
             throw new Failure("it points to " + path + ", outside the table's folder");
         }
-        return folder + path.substring(TABLE.length());
+        // Kernel writes the numbers in a log's names with the digits of the user's language.
+        return folder + FOREIGN_DIGIT.matcher(path.substring(TABLE.length())).replaceAll(digit -> String.valueOf(Character.digit(digit.group().codePointAt(0), 10)));
     }
 
     @Override

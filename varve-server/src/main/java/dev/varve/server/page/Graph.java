@@ -109,6 +109,6 @@ public record Graph(int width, int height, List<Node> nodes, List<String> edges)
     }
 
     private static String bend(int fromY, int x, int y) {
-        return String.format(Locale.ROOT, "C%d %d %1$d %d %d %3$d", x - GAP / 2, fromY, y, x);
+        return String.format(Locale.ROOT, "C%s %s %1$s %s %s %3$s", x - GAP / 2, fromY, y, x);
     }
 }

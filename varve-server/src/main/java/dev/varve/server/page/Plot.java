@@ -31,7 +31,7 @@ public record Plot(Slice first, Slice last, long width, long most, String bars) 
         String bars = slices.stream()
                 .map(slice -> String.format(
                         Locale.ROOT,
-                        "M%d 100v-%.1fh%sV100z",
+                        "M%s 100v-%.1fh%sV100z",
                         first.until(slice),
                         100.0 * table.rows(slice).orElse(0L) / Math.max(1, most),
                         places > MOST_APART ? "1" : ".8"))

@@ -113,7 +113,7 @@ record SharedTable(Context context, Lake lake, TableName name, FileLinks.Signer 
                 }
             }
             if (feed == Feed.CHANGES && !table.definition().hasChangeFeed()) {
-                throw Refusal.badRequest("%s had no change feed at version %d.".formatted(name, version));
+                throw Refusal.badRequest("%s had no change feed at version %s.".formatted(name, version));
             }
             lines.addAll(actions(table, entry, feed));
         }
@@ -163,7 +163,7 @@ record SharedTable(Context context, Lake lake, TableName name, FileLinks.Signer 
                 version.map(this::number).or(() -> time.map(this::lastUpTo)).orElse(latest().version());
         if (number > latest().version()) {
             throw Refusal.badRequest(
-                    "%s has no version %d. Its latest is %d.".formatted(name, number, latest().version()));
+                    "%s has no version %s. Its latest is %s.".formatted(name, number, latest().version()));
         }
         return plain(lake.snapshot(name, number));
     }

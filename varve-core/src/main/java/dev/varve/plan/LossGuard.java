@@ -1,0 +1,93 @@
+package dev.varve.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * The one rule against losing history. Every slice that a plan would drop or replace passes through here, except for
+ * what {@code keep} and {@code exclude} ask for. A slice that a run could build again may always go. One that no run could
+ * bring back goes only with {@code --allow-loss}: if an edit is the cause, the table fails, and otherwise the slice stays.
+ */
+final class LossGuard {
+    /** Why a run could not bring a slice's rows back. */
+    enum Irreplaceable {
+        PINNED("pinned"),
+        FROZEN("frozen"),
+        INPUT_DROPPED("keep has dropped what was read"),
+        FILES_GONE("the files are gone"),
+        DATED_BY_RUN("only the run that loaded the rows gave them their date");
+
+        private final String words;
+
+        Irreplaceable(String words) {
+            this.words = words;
+        }
+    }
+
+    private final TableName table;
+    private final boolean allowsLoss;
+    private final Map<Irreplaceable, List<Slice>> threatened = new EnumMap<>(Irreplaceable.class);
+    private final Map<Irreplaceable, List<Slice>> held = new EnumMap<>(Irreplaceable.class);
+    private final Set<String> edits = new LinkedHashSet<>();
+
+    LossGuard(TableName table, Scope scope) {
+        this.table = table;
+        this.allowsLoss = scope.allowsLoss();
+    }
+
+    /**
+     * Whether a slice's stored rows may go.
+     *
+     * @param edit the change to the project that makes them go, as a clause; nothing if only data has changed
+     */
+    boolean permits(Slice slice, Optional<Irreplaceable> irreplaceable, Supplier<Optional<String>> edit) {
+        if (irreplaceable.isEmpty() || allowsLoss) {
+            return true;
+        }
+        Optional<String> cause = edit.get();
+        cause.ifPresent(edits::add);
+        (cause.isPresent() ? threatened : held)
+                .computeIfAbsent(irreplaceable.get(), why -> new ArrayList<>())
+                .add(slice);
+        return false;
+    }
+
+    /** Why the table fails, if it does. */
+    Optional<String> refusal() {
+        if (edits.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                "It would lose rows that no run can bring back, because %s. At stake: %s. Nothing was changed. Take the edit back, or go ahead with: varve run %s --allow-loss"
+                        .formatted(String.join(", and ", edits), describe(threatened), table));
+    }
+
+    /** Tells of the slices that stay, although the data no longer calls for them. */
+    Optional<String> warning() {
+        if (held.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                "%s keeps slices that its inputs no longer call for, since no run could bring them back: %s. To drop them: varve run %1$s --allow-loss"
+                        .formatted(table, describe(held)));
+    }
+
+    private static String describe(Map<Irreplaceable, List<Slice>> slices) {
+        return slices.entrySet().stream()
+                .map(group -> "%s (%s)"
+                        .formatted(
+                                group.getValue().contains(Slice.WHOLE) ? "its rows" : Slice.fold(group.getValue()),
+                                group.getKey().words))
+                .collect(joining("; "));
+    }
+}

@@ -1,0 +1,163 @@
+package dev.varve.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.varve.model.Blueprint;
+import dev.varve.model.Input;
+import dev.varve.model.Inputs;
+import dev.varve.model.Kind;
+import dev.varve.model.Range;
+import dev.varve.model.Recipes;
+import dev.varve.model.Timeline;
+import dev.varve.project.Model;
+import dev.varve.value.Grain;
+import dev.varve.value.InputStamp;
+import dev.varve.value.Receipt;
+import dev.varve.value.Recipe;
+import dev.varve.value.Slice;
+import dev.varve.value.TableName;
+import dev.varve.value.TableState;
+import dev.varve.value.Window;
+import dev.varve.value.Words;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Looks back from a model's stored slice to what it was made from: whether that is still there, and which edit has come between. */
+final class SliceHistory {
+    private final Blueprint blueprint;
+    private final Model model;
+    private final TableState own;
+    private final Upstream upstream;
+    private final Map<String, Recalled> recalled = new HashMap<>();
+    private final Map<TableName, NavigableSet<Instant>> dropped = new HashMap<>();
+
+    /** A recipe, with its inputs as they are now, and the range that it would have over them. */
+    private record Recalled(Inputs inputs, Optional<Range> range, List<String> edits) {}
+
+    SliceHistory(Blueprint blueprint, TableState own, Upstream upstream) {
+        this.blueprint = blueprint;
+        this.model = blueprint.model();
+        this.own = own;
+        this.upstream = upstream;
+    }
+
+    /** Whether {@code keep} has since dropped some of what one read of a slice saw. */
+    boolean isDropped(Receipt receipt, InputStamp stamp) {
+        if (stamp.pin().isPresent() || receipt.slice().isWhole()) {
+            return false;
+        }
+        Timeline input = recall(receipt).inputs.of(stamp.table());
+        Window window = stamp.window();
+        if (input.input().nature() == Input.Nature.FULL
+                && (window.mode() == Window.Mode.AS_OF || window.mode() == Window.Mode.BY)) {
+            return stamp.newest()
+                    .flatMap(input.state()::receipt)
+                    .filter(Receipt::isDropped)
+                    .isPresent();
+        }
+        NavigableSet<Instant> starts = dropped.computeIfAbsent(
+                stamp.table(),
+                table -> input.state().receipts().values().stream()
+                        .filter(Receipt::isDropped)
+                        .map(gone -> gone.slice().start(blueprint.zone()))
+                        .collect(toCollection(TreeSet::new)));
+        return !(window.mode() == Window.Mode.BY ? starts : starts.subSet(window.from(), window.until())).isEmpty();
+    }
+
+    /** What has been edited, since a slice was built, of the settings that decide which slices there are and what they read. */
+    Optional<String> editsSince(Receipt receipt) {
+        List<String> edits = recall(receipt).edits;
+        return edits.isEmpty() ? Optional.empty() : Optional.of(String.join(", and ", edits));
+    }
+
+    /** The edit that has put a slice out of the range. Nothing, if it would be out without any. */
+    Optional<String> editThatExcludes(Receipt receipt, Optional<Range> natural) {
+        Slice slice = receipt.slice();
+        Optional<Slice> start = model.schedule().start();
+        if (start.isPresent()
+                && !slice.end(blueprint.zone()).isAfter(start.get().start(blueprint.zone()))) {
+            return Optional.of("start is " + start.get());
+        }
+        if (editsSince(receipt).isPresent()
+                && recall(receipt).range.filter(range -> range.contains(slice)).isPresent()) {
+            return editsSince(receipt);
+        }
+        if (natural.isEmpty() || slice.compareTo(natural.get().last()) > 0) {
+            return Optional.empty();
+        }
+        if (slice.compareTo(natural.get().first()) >= 0) {
+            return model.schedule().sparse() && wasAGap(receipt) ? Optional.of("sparse is true") : Optional.empty();
+        }
+        return receipt.inputs().stream()
+                .filter(stamp -> model.kind() != Model.Kind.INTERVAL && model.kind() != Model.Kind.APPEND)
+                .filter(stamp -> stamp.newest().isEmpty() && isRequired(stamp.table()))
+                .map(stamp -> stamp.table() + " is no longer optional")
+                .findFirst();
+    }
+
+    private boolean isRequired(TableName input) {
+        return model.reads().inputs().contains(input)
+                && !model.reads().optional().contains(input)
+                && !blueprint.input(input).hasEvents();
+    }
+
+    /** Whether nothing was delivered for the slice itself when it was built, which only a dense model builds. */
+    private boolean wasAGap(Receipt receipt) {
+        List<InputStamp> ofEvents = receipt.inputs().stream()
+                .filter(stamp -> stamp.window().mode() == Window.Mode.EVENTS
+                        || stamp.window().mode() == Window.Mode.BY)
+                .toList();
+        if (model.kind() == Model.Kind.INTERVAL && !ofEvents.isEmpty()) {
+            return ofEvents.stream().allMatch(InputStamp::readNothing);
+        }
+        Instant start = receipt.slice().start(blueprint.zone());
+        return receipt.inputs().stream()
+                .flatMap(stamp -> stamp.newest().stream())
+                .allMatch(newest -> newest.start(blueprint.zone()).isBefore(start));
+    }
+
+    private Recalled recall(Receipt receipt) {
+        return recalled.computeIfAbsent(receipt.recipe().orElseThrow(), hash -> {
+            Recipe recipe = requireNonNull(own.recipes().get(hash));
+            Blueprint old = Recipes.read(own.name(), recipe);
+            Inputs inputs = upstream.inputs(old);
+            List<String> edits = blueprint.recipe().differences(recipe).stream()
+                    .filter(Recipes::shapesRange)
+                    .map(label -> describe(label, recipe))
+                    .toList();
+            return new Recalled(
+                    inputs,
+                    Kind.of(old.model().scheduledLike(model), old.zone()).range(inputs),
+                    edits);
+        });
+    }
+
+    private String describe(String label, Recipe old) {
+        String before = old.parts().get(label);
+        String now = blueprint.recipe().parts().get(label);
+        String table = label.substring(label.indexOf(' ') + 1);
+        if (label.startsWith("input ")) {
+            return before == null
+                    ? "it now reads " + table
+                    : now == null ? "it no longer reads " + table : "the settings of " + table + " changed";
+        }
+        return "%s went from %s to %s"
+                .formatted(
+                        label.startsWith("read ") ? "its read of " + table : "its " + label,
+                        describe(label, before),
+                        describe(label, now));
+    }
+
+    private static String describe(String label, @Nullable String value) {
+        return value == null
+                ? "the default"
+                : label.equals("grain") && value.equals(Words.of(Grain.WHOLE)) ? "none" : value;
+    }
+}

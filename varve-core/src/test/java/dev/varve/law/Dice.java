@@ -1,0 +1,182 @@
+package dev.varve.law;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.SplittableRandom;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Draws histories and edits from a seed. */
+final class Dice {
+    private static final List<String> EXPRESSIONS = List.of("v", "v + 1", "(v * 2)::double", "nullif(v, 2)");
+    private static final List<String> HEADERS = List.of(
+            "",
+            "kind: snapshot",
+            "kind: snapshot; grain: month",
+            "kind: interval",
+            "kind: append",
+            "kind: scd2; key: id");
+
+    /** What a history may use. */
+    enum Freedom {
+        /** Only what a run from scratch can arrive at, once keep, freezing and pins are lifted. */
+        WITHIN_THE_LAW,
+        /** Also files that are undated or cleared away, and far more of what makes a slice irreplaceable. */
+        WITH_ONLY_COPIES
+    }
+
+    private final Random random;
+    private final boolean onlyCopies;
+    private final SortedSet<String> models = new TreeSet<>();
+    private final SortedSet<String> sources = new TreeSet<>(Set.of("copies"));
+    private final List<String> landed = new ArrayList<>();
+    private final List<Step> steps = new ArrayList<>();
+
+    /** One project in twenty has the whole graph. The others have a few models and their inputs, and so change those more often. */
+    Dice(long seed, Freedom freedom) {
+        this.random = new Random(new SplittableRandom(seed).nextLong());
+        this.onlyCopies = freedom == Freedom.WITH_ONLY_COPIES;
+        List<String> all = Graph.MODELS.keySet().stream()
+                .filter(model -> onlyCopies || !model.equals("dropped_in"))
+                .toList();
+        (oneIn(20) ? all : List.of(any(all), any(List.of(any(all), "heads", "history")))).forEach(this::include);
+    }
+
+    private void include(String table) {
+        if (Graph.SOURCES.containsKey(table)) {
+            sources.add(table);
+        } else if (models.add(table)) {
+            Graph.inputs(Graph.MODELS.get(table).query()).forEach(this::include);
+        }
+    }
+
+    private boolean oneIn(int times) {
+        return random.nextInt(times) == 0;
+    }
+
+    private <T> T any(Collection<T> choices) {
+        return new ArrayList<>(choices).get(random.nextInt(choices.size()));
+    }
+
+    private String day() {
+        return History.FIRST_DAY.plusDays(random.nextInt(History.DAYS)).toString();
+    }
+
+    History history() {
+        for (String source : sources) {
+            IntStream.range(0, source.equals("names") ? 1 : random.nextInt(onlyCopies ? 6 : 3))
+                    .forEach(i -> deliver(source));
+        }
+        IntStream.range(0, onlyCopies ? 1 + random.nextInt(3) : random.nextInt(2))
+                .forEach(i -> steps.add(protection()));
+        for (int runs = 2 + random.nextInt(2); runs > 0; runs--) {
+            steps.add(run());
+            IntStream.rangeClosed(0, random.nextInt(5)).forEach(i -> step());
+        }
+        return new History(random.nextBoolean() ? "UTC" : "America/Los_Angeles", sources, models, steps);
+    }
+
+    private void step() {
+        int choice = random.nextInt(20);
+        if (choice < 10 || landed.isEmpty()) {
+            deliver(any(sources));
+        } else if (choice < 13) {
+            steps.add(onlyCopies && choice < 12 ? new Step.Remove(any(landed)) : new Step.Exclude(any(landed)));
+        } else if (choice < 17) {
+            steps.add(edit());
+        } else if (choice < 18) {
+            steps.add(protection());
+        } else {
+            String model = any(models);
+            String input = any(Graph.inputs(Graph.MODELS.get(model).query()));
+            steps.add(new Step.Pin(model, day(), sources.contains(input) ? "bronze." + input : input, day()));
+        }
+    }
+
+    /** Sometimes the file has no rows, and sometimes a column more. */
+    private void deliver(String source) {
+        String stem = source.equals("names")
+                ? source
+                : source + "_" + (source.equals("drops") ? "part" + random.nextInt(4) : day());
+        String extra = oneIn(5) ? ",extra" : "";
+        Stream<String> rows = Stream.generate(() -> "%s,%s,%s,%s,%sT%02d:30:00Z,n%s%s"
+                        .formatted(
+                                "IUUD".charAt(random.nextInt(4)),
+                                random.nextInt(4),
+                                oneIn(6) ? "" : random.nextInt(5),
+                                random.nextInt(4),
+                                day(),
+                                random.nextInt(24),
+                                random.nextInt(3),
+                                extra.isEmpty() ? "" : ",x" + random.nextInt(2)))
+                .limit(oneIn(8) ? 0 : 1 + random.nextInt(3));
+        String file = stem + (oneIn(4) ? "_b" : "") + ".csv";
+        steps.add(new Step.Deliver(
+                file,
+                Stream.concat(Stream.of("op,id,seq,v,ts,name" + extra), rows).toList()));
+        landed.add(file);
+    }
+
+    private Step run() {
+        String selector = any(List.of("*", "*", "*", "*", "bronze.*", "+" + any(models), any(models) + "+"));
+        return new Step.Run(
+                selector, oneIn(5) ? day() : null, sources.contains("drops") ? day() : History.LAST_DAY, oneIn(3));
+    }
+
+    private Step protection() {
+        String span = any(List.of("1d", "2d", "3d"));
+        return switch (random.nextInt(4)) {
+            case 0 -> new Step.Edit(sources.contains("exports") ? "exports" : "copies", "keep", "{all: " + span + "}");
+            case 1 ->
+                new Step.Edit(any(models), "keep", any(List.of("{all: " + span + "}", "{all: 1d, month_ends: 1y}")));
+            default -> new Step.Edit(any(models), "freeze_after", span);
+        };
+    }
+
+    /** Of anything but {@code keep} and {@code exclude}. */
+    Step.Edit edit() {
+        String model = any(models);
+        return switch (random.nextInt(12)) {
+            case 0, 1 -> new Step.Edit(model, "expression", any(EXPRESSIONS));
+            case 2, 3 ->
+                new Step.Edit(
+                        model, "header", oneIn(5) ? Graph.MODELS.get(model).header() : any(HEADERS));
+            case 4 -> new Step.Edit(model, "start", oneIn(4) ? null : day());
+            case 5 -> new Step.Edit(model, "also", oneIn(4) ? null : any(sources));
+            case 6 -> new Step.Edit(model, "instead", oneIn(4) ? null : any(sources));
+            case 7 -> new Step.Edit(model, any(List.of("sparse", "sparse", "read", "optional")), null);
+            case 8 ->
+                oneIn(2)
+                        ? new Step.Edit(model, "sparse", "true")
+                        : new Step.Edit(model, "freeze_after", oneIn(2) ? null : "9d");
+            case 9 ->
+                onlyCopies
+                        ? new Step.Edit(
+                                any(sources),
+                                any(List.of("delivery", "delivery", "pick")),
+                                any(List.of("static", "full", "last")))
+                        : edit();
+            default -> pattern(any(sources));
+        };
+    }
+
+    /** A typo, a narrower pattern, another folder with the same files, another source's files, or a lost date. */
+    private Step.Edit pattern(String source) {
+        String usual = World.usualPattern(source);
+        List<String> patterns = new ArrayList<>(List.of(
+                usual,
+                usual + ".cvs",
+                usual.replace("*", ".csv"),
+                usual.replace("landing", "inbox"),
+                usual.replace(source, "copies")));
+        if (onlyCopies) {
+            patterns.addAll(List.of(usual.replace("{date}", ""), usual.replace("*", "*_b.csv")));
+        }
+        return new Step.Edit(source, "files", any(patterns));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.varve.law;
+
+import static java.util.stream.Collectors.joining;
+
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.function.Predicate;
+
+/** A random project, and what happens to it. */
+record History(String zone, SortedSet<String> sources, SortedSet<String> models, List<Step> steps) {
+    static final LocalDate FIRST_DAY = LocalDate.of(2020, 6, 28);
+    static final int DAYS = 6;
+    static final String LAST_DAY = FIRST_DAY.plusDays(DAYS - 1).toString();
+
+    History without(int step) {
+        List<Step> rest = new ArrayList<>(steps);
+        rest.remove(step);
+        return new History(zone, sources, models, rest);
+    }
+
+    /** The shortest part of this history that still fails, found by leaving out one step at a time. */
+    History shrunk(Predicate<History> fails) {
+        History least = this;
+        for (int step = steps.size() - 1; step >= 0; step--) {
+            History shorter = least.without(step);
+            least = fails.test(shorter) ? shorter : least;
+        }
+        return least.steps.size() < steps.size() ? least.shrunk(fails) : least;
+    }
+
+    @Override
+    public String toString() {
+        return models + " in " + zone
+                + steps.stream().map(step -> "\n  " + step).collect(joining());
+    }
+}

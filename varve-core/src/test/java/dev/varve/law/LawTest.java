@@ -1,0 +1,168 @@
+package dev.varve.law;
+
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.RunReport;
+import dev.varve.RunRequest;
+import dev.varve.Status;
+import dev.varve.Story;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+
+/**
+ * Two properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
+ * A failure is shrunk to the fewest steps that still show it.
+ */
+class LawTest {
+
+    @TestFactory
+    Stream<DynamicTest> anyHistoryEndsWithTheRowsOfARunFromScratch() {
+        return forEachSeed(
+                seed -> holds(new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).history(), "", LawTest::checkTheLaw));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> aMistakeThatIsTakenBackLeavesTheRowsThatWereThere() {
+        return forEachSeed(seed -> {
+            Dice dice = new Dice(seed, Dice.Freedom.WITH_ONLY_COPIES);
+            History history = dice.history();
+            List<Step.Edit> mistakes = Stream.generate(dice::edit).limit(3).toList();
+            holds(
+                    history,
+                    "\nand then, each taken back: " + mistakes,
+                    world -> mistakes.forEach(mistake -> checkTakingBack(world, mistake)));
+        });
+    }
+
+    private static Stream<DynamicTest> forEachSeed(LongConsumer check) {
+        long first = Long.getLong("law.first", 0);
+        return LongStream.range(first, first + Long.getLong("law.histories", 20))
+                .mapToObj(seed -> DynamicTest.dynamicTest("history " + seed, () -> check.accept(seed)));
+    }
+
+    private static void holds(History history, String ending, Consumer<World> property) {
+        if (failure(history, property) != null) {
+            History least = history.shrunk(shorter -> failure(shorter, property) != null);
+            Throwable cause = failure(least, property);
+            throw new AssertionError(least + ending, cause);
+        }
+    }
+
+    private static Throwable failure(History history, Consumer<World> property) {
+        return catchThrowable(() -> {
+            try (World world = new World(history)) {
+                property.accept(world);
+            }
+        });
+    }
+
+    /** With keep, freezing and pins in force, verify is the judge. Once they are lifted, a run from scratch is. */
+    private static void checkTheLaw(World world) {
+        RunReport report = world.run(RunRequest.all().allowLoss());
+        if (report.succeeded() && report.blocked().isEmpty()) {
+            assertThat(world.run(RunRequest.all())).matches(RunReport::isIdle, "idle");
+            assertThat(world.story().varve().verify(List.of()).differences()).isEmpty();
+        }
+        report = liftExceptions(world);
+        assertThat(report.failed()).noneMatch(failed -> failed.message().contains("an error of its own"));
+        try (Story scratch = new Story()) {
+            FileUtils.copyDirectory(
+                    world.story().root().toFile(),
+                    scratch.root().toFile(),
+                    file -> !file.getName().equals("lake"));
+            RunReport fresh = scratch.varve().run(RunRequest.all().date(LocalDate.parse(History.LAST_DAY)));
+            Set<String> unfinished = world.withReaders(unfinished(report));
+            assertThat(unfinished).containsAll(unfinished(fresh));
+            assertThat(Contents.difference(Contents.of(scratch, scratch.varve().status(), unfinished), Contents.of(world.story(), world.story().varve().status(), unfinished))).isEmpty();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Set<String> unfinished(RunReport report) {
+        return Stream.concat(
+                        report.failed().stream().map(RunReport.Failed::table),
+                        report.blocked().stream().map(RunReport.Blocked::table))
+                .map(World::shortName)
+                .collect(toSet());
+    }
+
+    /** Only a table that has had keep is forced, so that any other slice which is wrongly taken for fresh still shows. */
+    private static RunReport liftExceptions(World world) {
+        // A pattern that matches nothing withdraws nothing, and a pin may have asked for a slice beyond the range.
+        for (String source : world.with("files")) {
+            world.edit(new Step.Edit(
+                    source, "files", world.setting(source, "files").replace(".cvs", "")));
+            String name = source.equals("names") ? source : source + "_" + History.LAST_DAY;
+            world.admit(name + ".csv");
+            world.take(new Step.Deliver(
+                    name + ".csv", List.of("op,id,seq,v,ts,name", "U,1,0,2," + History.LAST_DAY + "T12:00:00Z,last")));
+        }
+        for (String setting : List.of("keep", "freeze_after")) {
+            world.with(setting).forEach(table -> world.edit(new Step.Edit(table, setting, null)));
+        }
+        world.run(RunRequest.select("*").unpin().allowLoss());
+        for (Status.Table table : world.story().varve().status().tables()) {
+            if (!table.kind().equals("rejects") && world.everKept().contains(World.shortName(table.table()))) {
+                world.run(RunRequest.select(table.table()).force().allowLoss());
+                world.run(RunRequest.all().allowLoss());
+            }
+        }
+        return world.run(RunRequest.all().allowLoss());
+    }
+
+    private static void checkTakingBack(World world, Step.Edit mistake) {
+        settle(world);
+        Status before = world.story().varve().status();
+        Set<String> thinned = world.withReaders(world.everKept());
+        // An unsliced model over a thinned source is rebuilt from what is left, as the manual says.
+        Set<String> exempt = world.withReaders(before.tables().stream()
+                .filter(table -> (Set.of("table", "merge").contains(table.kind()) && thinned.contains(table.table())) || isStuck(table))
+                .map(table -> World.shortName(table.table())).collect(toSet()));
+        List<String> rows = Contents.of(world.story(), before, exempt);
+
+        Runnable undo = world.edit(mistake);
+        RunReport mistaken = world.run(RunRequest.all());
+        undo.run();
+        RunReport mended = settle(world);
+
+        assertThat(Stream.concat(mistaken.failed().stream(), mended.failed().stream()))
+                .noneMatch(failed -> failed.message().contains("an error of its own"));
+        assertThat(Contents.difference(rows, Contents.of(world.story(), world.story().varve().status(), exempt))).as("after %s", mistake).isEmpty();
+    }
+
+    /** A table that cannot be built keeps whatever it has, and says so. That includes what a mistake has built. */
+    private static boolean isStuck(Status.Table table) {
+        return !table.kind().equals("view") && !(table.blocked().isEmpty() && table.failed().isEmpty());
+    }
+
+/** Where a run is refused, as one that takes a mistake back may be for what the mistake has made, that table goes ahead. */
+    private static RunReport settle(World world) {
+        RunReport report = world.run(RunRequest.all());
+        for (int round = 0; round < Graph.MODELS.size(); round++) {
+            List<String> refused = report.failed().stream()
+                    .filter(failed -> failed.message().contains("--allow-loss"))
+                    .map(RunReport.Failed::table)
+                    .toList();
+            if (refused.isEmpty()) {
+                break;
+            }
+            world.run(RunRequest.select(refused).allowLoss());
+            report = world.run(RunRequest.all());
+        }
+        return report;
+    }
+}

@@ -1,0 +1,186 @@
+package dev.varve.law;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.varve.InvalidRequestException;
+import dev.varve.RunReport;
+import dev.varve.RunRequest;
+import dev.varve.Story;
+import dev.varve.VarveException;
+import java.time.LocalDate;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/** A project on disk, to which a history happens. Each file lands in two folders, so that an edited pattern finds it moved. */
+final class World implements AutoCloseable {
+    private final Story story = new Story();
+    private final History history;
+    private final Map<String, Map<String, String>> tables = new TreeMap<>();
+    private final Set<String> withdrawn = new TreeSet<>();
+
+    World(History history) {
+        this.history = history;
+        story.timezone(history.zone());
+        for (String source : history.sources()) {
+            tables.put(source, Graph.settings(Graph.SOURCES.get(source) + "; files: " + usualPattern(source)));
+        }
+        history.models()
+                .forEach(model ->
+                        tables.put(model, Graph.settings(Graph.MODELS.get(model).header())));
+        write();
+        history.steps().forEach(this::take);
+    }
+
+    static String usualPattern(String source) {
+        return "landing/" + source + (source.equals("names") || source.equals("drops") ? "*" : "_{date}*");
+    }
+
+    Story story() {
+        return story;
+    }
+
+    void take(Step step) {
+        if (step instanceof Step.Deliver delivery) {
+            Stream.of("landing/", "inbox/")
+                    .forEach(folder ->
+                            story.write(folder + delivery.file(), String.join("\n", delivery.lines()) + "\n"));
+        } else if (step instanceof Step.Remove removal) {
+            Stream.of("landing/", "inbox/")
+                    .forEach(folder -> FileUtils.deleteQuietly(
+                            story.root().resolve(folder + removal.file()).toFile()));
+        } else if (step instanceof Step.Exclude exclusion) {
+            if (!withdrawn.add(exclusion.file())) {
+                withdrawn.remove(exclusion.file());
+            }
+            write();
+        } else if (step instanceof Step.Edit edit) {
+            edit(edit);
+        } else if (step instanceof Step.Run run) {
+            RunRequest request = RunRequest.select(run.selector()).date(LocalDate.parse(run.date()));
+            request = run.from() == null ? request : request.from(run.from());
+            story.varve().run(run.allowLoss() ? request.allowLoss() : request);
+        } else if (step instanceof Step.Pin pin) {
+            // Many a random pin names a slice that is not there, and is refused.
+            catchThrowableOfType(
+                    VarveException.class,
+                    () -> run(RunRequest.select(pin.model()).slice(pin.slice()).pin(pin.input(), pin.pin())));
+        }
+    }
+
+    /** Makes an edit, unless it leaves the project invalid, and gives what takes it back. */
+    Runnable edit(Step.Edit edit) {
+        Map<String, String> before = tables.get(edit.table());
+        Map<String, String> after = new TreeMap<>(before);
+        if (edit.setting().equals("header")) {
+            after.keySet().retainAll(Set.of("expression", "also", "instead"));
+            after.putAll(Graph.settings(edit.value()));
+        } else {
+            after.compute(edit.setting(), (setting, old) -> edit.value());
+        }
+        Runnable undo = () -> set(edit.table(), before);
+        set(edit.table(), after);
+        if (catchThrowableOfType(
+                        InvalidRequestException.class,
+                        () -> story.varve().upkeep().tags())
+                != null) {
+            undo.run();
+        }
+        return undo;
+    }
+
+    private void set(String table, Map<String, String> settings) {
+        tables.put(table, settings);
+        write();
+    }
+
+    private void write() {
+        tables.forEach((table, settings) -> {
+            Map<String, String> own = new TreeMap<>(settings);
+            if (history.sources().contains(table)) {
+                own.put("files", "'" + own.get("files") + "'");
+                story.source(
+                        table,
+                        join(own, ", ")
+                                + ", columns: {id: long, v: long, ts: timestamp, seq: long, name: string}, exclude: "
+                                + withdrawn);
+            } else {
+                own.keySet().removeAll(Set.of("expression", "also", "instead"));
+                story.model(table, join(own, "; "), query(table));
+            }
+        });
+    }
+
+    private static String join(Map<String, String> settings, String between) {
+        return settings.entrySet().stream()
+                .map(setting -> setting.getKey() + ": " + setting.getValue())
+                .collect(joining(between));
+    }
+
+    private String query(String model) {
+        Map<String, String> settings = tables.get(model);
+        String query = Graph.MODELS.get(model).query().formatted(settings.getOrDefault("expression", "v"));
+        if (settings.containsKey("instead")) {
+            query = query.replaceFirst("bronze\\.[a-z]+\\b", "bronze." + settings.get("instead"));
+        }
+        return settings.containsKey("also")
+                ? "select *, (select count(*) from bronze.%s) as others from (%s)"
+                        .formatted(settings.get("also"), query)
+                : query;
+    }
+
+    RunReport run(RunRequest request) {
+        return story.varve().run(request.date(LocalDate.parse(History.LAST_DAY)));
+    }
+
+    /** The tables that have a setting, by their short names. */
+    Set<String> with(String setting) {
+        return tables.keySet().stream()
+                .filter(table -> tables.get(table).containsKey(setting))
+                .collect(toCollection(TreeSet::new));
+    }
+
+    /** The tables that have had {@code keep} at any time. */
+    Set<String> everKept() {
+        return history.steps().stream()
+                .flatMap(
+                        step -> step instanceof Step.Edit edit && edit.setting().equals("keep")
+                                ? Stream.of(edit.table())
+                                : Stream.empty())
+                .collect(toSet());
+    }
+
+    void admit(String file) {
+        withdrawn.remove(file);
+        write();
+    }
+
+    String setting(String table, String setting) {
+        return tables.get(table).get(setting);
+    }
+
+    /** These tables, and all that read them. */
+    Set<String> withReaders(Set<String> some) {
+        Set<String> all = new TreeSet<>(some);
+        history.models().stream()
+                .filter(model -> !Collections.disjoint(some, Graph.inputs(query(model))))
+                .forEach(all::add);
+        return all.equals(some) ? all : withReaders(all);
+    }
+
+    static String shortName(String table) {
+        return table.replace("bronze.", "").replace("__rejects", "");
+    }
+
+    @Override
+    public void close() {
+        story.close();
+    }
+}
