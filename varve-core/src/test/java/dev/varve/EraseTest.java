@@ -1,17 +1,17 @@
 package dev.varve;
 
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
 import static dev.varve.Story.D26;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -158,43 +158,71 @@ class EraseTest {
 
     @Test
     void norDoesItAfterAnEarlierEraseOrAVacuum() {
-        story.source("users", "key: id").model("days", "kind: snapshot; freeze_after: 1d", "select email, 9 as n from bronze.users");
-        story.deliver("users", D23, HEADER, "1,ann@example.org,Ann", "2,zed@example.org,Zed").deliver("users", D24, HEADER, "3,bo@example.org,Bo").run();
+        story.source("users", "key: id")
+                .model("days", "kind: snapshot; freeze_after: 1d", "select email, 9 as n from bronze.users");
+        story.deliver("users", D23, HEADER, "1,ann@example.org,Ann", "2,zed@example.org,Zed")
+                .deliver("users", D24, HEADER, "3,bo@example.org,Bo")
+                .run();
         erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
         tagAndCorrect();
 
-        assertThat(story.varve().upkeep().erase("bronze.users", "id", "9", Upkeep.Mode.CARRY_OUT).tables()).isEmpty();
+        assertThat(story.varve()
+                        .upkeep()
+                        .erase("bronze.users", "id", "9", Upkeep.Mode.CARRY_OUT)
+                        .tables())
+                .isEmpty();
         story.deliver("users", D23, HEADER, "1,newer@example.org,Ann").run();
         story.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
         Upkeep.Erased erased = erase("nobody@example.org", Upkeep.Mode.CARRY_OUT);
 
         assertThat(erased.tables()).isEmpty();
         assertThat(erased.report().isIdle()).isTrue();
-        assertThat(story.rows(SqlRequest.of("select email from days order by 1").at("audit"))).containsExactly("ann@example.org", "bo@example.org");
-        story.deliver("users", D25, HEADER, "4,nobody@example.org,No", "5,cy@example.org,Cy").run();
+        assertThat(story.rows(SqlRequest.of("select email from days order by 1").at("audit")))
+                .containsExactly("ann@example.org", "bo@example.org");
+        story.deliver("users", D25, HEADER, "4,nobody@example.org,No", "5,cy@example.org,Cy")
+                .run();
         assertThat(story.latest("select name from bronze.users")).containsExactly("Cy");
     }
 
     @Test
     void aValueThatOnlyAFrozenSliceOrALogStillHasIsErased() throws IOException {
-        story.source("users", "").model("days", "kind: snapshot; freeze_after: 1d", "select upper(email) as address from bronze.users");
-        story.deliver("users", D23, HEADER, "1,a@example.org,Abe", "2,middle@example.org,Mid", "3,z@example.org,Zedekiah").deliver("users", D24, HEADER, "1,a@example.org,Abe").run();
+        story.source("users", "")
+                .model("days", "kind: snapshot; freeze_after: 1d", "select upper(email) as address from bronze.users");
+        story.deliver(
+                        "users",
+                        D23,
+                        HEADER,
+                        "1,a@example.org,Abe",
+                        "2,middle@example.org,Mid",
+                        "3,z@example.org,Zedekiah")
+                .deliver("users", D24, HEADER, "1,a@example.org,Abe")
+                .run();
         story.deliver("users", D23, HEADER, "1,a@example.org,Abe").run();
         story.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
 
-        assertThat(story.varve().upkeep().erase("bronze.users", "name", "Zedekiah", Upkeep.Mode.DRY_RUN).tables()).contains("bronze.users");
+        assertThat(story.varve()
+                        .upkeep()
+                        .erase("bronze.users", "name", "Zedekiah", Upkeep.Mode.DRY_RUN)
+                        .tables())
+                .contains("bronze.users");
         assertThat(erase("middle@example.org", Upkeep.Mode.CARRY_OUT).tables()).containsExactly("bronze.users", "days");
         assertNoTrace("MIDDLE@");
     }
 
     @Test
     void statusFailsUntilAnEraseIsFinishedAndAnotherValueDoesNotStartItAgain() {
-        story.source("users", "").model("orphan", "", "from bronze.users").deliver("users", D23, HEADER, "1,zed@example.org,Zed").run();
+        story.source("users", "")
+                .model("orphan", "", "from bronze.users")
+                .deliver("users", D23, HEADER, "1,zed@example.org,Zed")
+                .run();
         story.delete("models/orphan.sql");
         erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
         story.run();
 
-        assertThat(story.varve().status().tables().get(0).failed()).singleElement().asString().contains("unfinished", "varve erase bronze.users email=");
+        assertThat(story.varve().status().tables().get(0).failed())
+                .singleElement()
+                .asString()
+                .contains("unfinished", "varve erase bronze.users email=");
         assertThat(erase("nobody@example.org", Upkeep.Mode.CARRY_OUT).tables()).isEmpty();
         story.rows("drop table orphan");
         assertThat(story.varve().status().healthy()).isFalse();
@@ -204,8 +232,13 @@ class EraseTest {
 
     @Test
     void aFrozenSliceThatAnEraseTakesOutOfTheRangeStaysWithoutTheValue() throws IOException {
-        story.source("users", "delivery: events, event_time: ts").model("days", "kind: interval; freeze_after: 1d; read: {bronze.users: {by: ts}}", "select max(email) as email from bronze.users");
-        story.deliver("users", D24, "ts,email", D23 + ",zed@example.org", D24 + ",ann@example.org").run();
+        story.source("users", "delivery: events, event_time: ts")
+                .model(
+                        "days",
+                        "kind: interval; freeze_after: 1d; read: {bronze.users: {by: ts}}",
+                        "select max(email) as email from bronze.users");
+        story.deliver("users", D24, "ts,email", D23 + ",zed@example.org", D24 + ",ann@example.org")
+                .run();
 
         RunReport report = erase("zed@example.org", Upkeep.Mode.CARRY_OUT).report();
 
@@ -216,8 +249,12 @@ class EraseTest {
 
     @Test
     void anEmptyValueIsRefused() {
-        story.source("users", "").deliver("users", D23, HEADER, "1,zed@example.org,Zed").run();
+        story.source("users", "")
+                .deliver("users", D23, HEADER, "1,zed@example.org,Zed")
+                .run();
 
-        assertThatThrownBy(() -> erase("", Upkeep.Mode.CARRY_OUT)).isInstanceOf(InvalidRequestException.class).hasMessageContaining("empty");
+        assertThatThrownBy(() -> erase("", Upkeep.Mode.CARRY_OUT))
+                .isInstanceOf(InvalidRequestException.class)
+                .hasMessageContaining("empty");
     }
 }

@@ -1,15 +1,16 @@
 package dev.varve;
 
 import static dev.varve.Story.D23;
-import java.util.List;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import static dev.varve.Story.D25;
-import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The user's language changes neither the digits nor the letters of what Varve writes. */
 @Isolated
@@ -23,8 +24,18 @@ class LocaleTest {
         Locale usual = Locale.getDefault();
         Locale.setDefault(Locale.forLanguageTag(language));
         try {
-            story.hr().source("clicks", "delivery: events, event_time: ts").model("daily", "kind: interval", "select count(*) as n from bronze.clicks");
-            story.deliver("clicks", D23, Stream.concat(Stream.of("ts,ID,price"), Stream.generate(() -> D23 + ",1,1.50").limit(1100)).toArray(String[]::new)).run();
+            story.hr()
+                    .source("clicks", "delivery: events, event_time: ts")
+                    .model("daily", "kind: interval", "select count(*) as n from bronze.clicks");
+            story.deliver(
+                            "clicks",
+                            D23,
+                            Stream.concat(
+                                            Stream.of("ts,ID,price"),
+                                            Stream.generate(() -> D23 + ",1,1.50")
+                                                    .limit(1100))
+                                    .toArray(String[]::new))
+                    .run();
             story.rows("create table t as select 1 as id");
             story.rows("update t set id = 2");
             story.varve().upkeep().optimize("silver.staff", List.of("id", "name"), Upkeep.TARGET_SIZE);

@@ -1,19 +1,19 @@
 package dev.varve;
 
-import java.io.File;
-import java.time.LocalDate;
-import java.util.stream.IntStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -207,10 +207,13 @@ public final class Story implements AutoCloseable, AfterEachCallback {
 
     /** The files below a folder of the project whose names end so, in order. */
     public List<Path> files(String folder, String extension) {
-        return FileUtils.listFiles(root.resolve(folder).toFile(), new String[] {extension}, true).stream().map(File::toPath).sorted().toList();
+        return FileUtils.listFiles(root.resolve(folder).toFile(), new String[] {extension}, true).stream()
+                .map(File::toPath)
+                .sorted()
+                .toList();
     }
 
-/** Two daily exports and their join. The employees of the 25th have not come. */
+    /** Two daily exports and their join. The employees of the 25th have not come. */
     public Story hr() {
         source("employees", "key: id").source("departments", "key: code");
         model(

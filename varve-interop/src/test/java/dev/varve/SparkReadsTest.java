@@ -103,8 +103,12 @@ class SparkReadsTest {
     @Test
     void sparkReadsATimeWithoutAZoneAndAColumnThatCameBackInAnotherType() {
         String frozen = "kind: snapshot; freeze_after: 1d";
-        story.timezone("Europe/Berlin").source("t", "columns: {ts: timestamp_ntz}").model("m", frozen, "select id, null::bigint as x from bronze.t");
-        story.deliver("t", D23, "id,ts", "1,2024-03-31 02:30:00.0005").deliver("t", D24, "id,ts", "2,2024-01-01 00:00:00").run();
+        story.timezone("Europe/Berlin")
+                .source("t", "columns: {ts: timestamp_ntz}")
+                .model("m", frozen, "select id, null::bigint as x from bronze.t");
+        story.deliver("t", D23, "id,ts", "1,2024-03-31 02:30:00.0005")
+                .deliver("t", D24, "id,ts", "2,2024-01-01 00:00:00")
+                .run();
         story.model("m", frozen, "select id from bronze.t").run();
         story.model("m", frozen, "select id, 'text' as x from bronze.t").run();
 
@@ -116,8 +120,12 @@ class SparkReadsTest {
     void aSparkModelKeepsARemovedArrayOrMapThatFrozenSlicesHaveAndReadsTimesWithoutAZone() {
         String frozen = "kind: snapshot; freeze_after: 1d; engine: spark";
         Spark.session();
-        story.source("t", "columns: {ts: timestamp_ntz}").model("m", frozen, "select hour(ts) as h, array(id) as a, map('k', id) as m from bronze.t");
-        story.timezone("Europe/Berlin").deliver("t", D23, "id,ts", "1,2024-03-31 02:30:00").deliver("t", D24, "id,ts", "2,2024-01-01 00:00:00").run();
+        story.source("t", "columns: {ts: timestamp_ntz}")
+                .model("m", frozen, "select hour(ts) as h, array(id) as a, map('k', id) as m from bronze.t");
+        story.timezone("Europe/Berlin")
+                .deliver("t", D23, "id,ts", "1,2024-03-31 02:30:00")
+                .deliver("t", D24, "id,ts", "2,2024-01-01 00:00:00")
+                .run();
 
         story.model("m", frozen, "select hour(ts) as h from bronze.t").run();
 

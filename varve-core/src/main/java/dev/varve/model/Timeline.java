@@ -1,6 +1,7 @@
 package dev.varve.model;
 
 import static java.util.stream.Collectors.toSet;
+
 import dev.varve.model.Input.Nature;
 import dev.varve.value.Digest;
 import dev.varve.value.Grain;
@@ -45,7 +46,9 @@ public final class Timeline {
         this.input = input;
         this.state = state;
         this.zone = zone;
-        Set<Grain> grains = state.grains().stream().filter(grain -> (grain != Grain.WHOLE) == input.isSliced()).collect(toSet());
+        Set<Grain> grains = state.grains().stream()
+                .filter(grain -> (grain != Grain.WHOLE) == input.isSliced())
+                .collect(toSet());
         state.receipts().values().stream()
                 .filter(receipt -> receipt.slice().isWhole() != input.isSliced())
                 .filter(receipt ->

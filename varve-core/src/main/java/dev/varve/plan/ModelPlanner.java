@@ -114,8 +114,12 @@ public final class ModelPlanner {
                 && blocked.keySet().stream()
                         .noneMatch(
                                 slice -> slice.isWhole() || own.receipt(slice).isPresent());
-        Optional<Instant> editedAt = Reach.editedAtAfter(own, builds.stream().map(ModelPlan.Build::slice), newest -> history.editsSince(newest).isPresent(), zone);
-List<ModelPlan.Build> worded = reasons.unify(builds);
+        Optional<Instant> editedAt = Reach.editedAtAfter(
+                own,
+                builds.stream().map(ModelPlan.Build::slice),
+                newest -> history.editsSince(newest).isPresent(),
+                zone);
+        List<ModelPlan.Build> worded = reasons.unify(builds);
         return new ModelPlan(
                 worded,
                 drops,
@@ -175,7 +179,8 @@ List<ModelPlan.Build> worded = reasons.unify(builds);
                 .toList();
         return past.stream()
                 .filter(receipt -> replaces || !range.contains(receipt)
-                        ? !receipt.wasRequested() && receipt.slice().start(zone).isBefore(deliveries.earliestEdit(model.name()))
+                        ? !receipt.wasRequested()
+                                && receipt.slice().start(zone).isBefore(deliveries.earliestEdit(model.name()))
                         : receipt.slice().start(zone).isBefore(reach))
                 .findFirst()
                 .or(() -> past.stream().findFirst())

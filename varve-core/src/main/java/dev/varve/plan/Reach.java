@@ -1,22 +1,22 @@
 package dev.varve.plan;
 
-import dev.varve.value.Slice;
-import java.util.function.Predicate;
-import java.util.Comparator;
-import java.time.ZoneId;
-import java.util.Optional;
-import java.util.stream.Stream;
-import dev.varve.value.Receipt;
-import dev.varve.value.TableState;
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.Timeline;
+import dev.varve.value.Receipt;
+import dev.varve.value.Slice;
 import dev.varve.value.TableName;
+import dev.varve.value.TableState;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * How far real deliveries carry a table. {@code keep} and {@code freeze_after} count back from there, so that the real slices
@@ -37,7 +37,9 @@ public final class Reach {
     public Instant of(TableName table) {
         Instant reach = known.get(table);
         if (reach == null) {
-            reach = upstream.blueprint(table).map(model -> of(model, upstream.inputs(model))).orElseGet(() -> earlier(horizon, editedAt(table)));
+            reach = upstream.blueprint(table)
+                    .map(model -> of(model, upstream.inputs(model)))
+                    .orElseGet(() -> earlier(horizon, editedAt(table)));
             known.put(table, reach);
         }
         return reach;
@@ -46,7 +48,8 @@ public final class Reach {
     Instant of(Blueprint blueprint, Inputs inputs) {
         // Without a sliced input, every slice is one that a run asked for, and only the horizon can tell a wrong date.
         if (inputs.groups().isEmpty() && blueprint.inputs().stream().noneMatch(Input::isSliced)) {
-            return earlier(horizon, editedAt(blueprint.name())); }
+            return earlier(horizon, editedAt(blueprint.name()));
+        }
         List<Timeline> delivered = inputs.timelines().stream()
                 .map(timeline -> timeline.input().isSliced()
                         ? timeline.before(of(timeline.input().table()))
@@ -64,8 +67,11 @@ public final class Reach {
     Instant earliestEdit(TableName table) {
         Instant edit = edits.get(table);
         if (edit == null) {
-            edit = upstream.blueprint(table).stream().flatMap(model -> model.inputs().stream()).filter(Input::isSliced)
-                    .map(input -> earliestEdit(input.table())).reduce(editedAt(table), Reach::earlier);
+            edit = upstream.blueprint(table).stream()
+                    .flatMap(model -> model.inputs().stream())
+                    .filter(Input::isSliced)
+                    .map(input -> earliestEdit(input.table()))
+                    .reduce(editedAt(table), Reach::earlier);
             edits.put(table, edit);
         }
         return edit;
@@ -85,12 +91,18 @@ public final class Reach {
      * @param written the slices that a plan writes
      * @param isEdit whether an edit since the newest stored slice may be why there are newer ones
      */
-    static Optional<Instant> editedAtAfter(TableState table, Stream<Slice> written, Predicate<Receipt> isEdit, ZoneId zone) {
+    static Optional<Instant> editedAtAfter(
+            TableState table, Stream<Slice> written, Predicate<Receipt> isEdit, ZoneId zone) {
         Optional<Instant> remembered = table.settings().editedAt();
-        Optional<Slice> newest = table.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
-        if (newest.isEmpty() || written.noneMatch(slice -> !slice.isWhole() && !slice.start(zone).isBefore(newest.get().end(zone)))) {
+        Optional<Slice> newest =
+                table.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
+        if (newest.isEmpty()
+                || written.noneMatch(slice -> !slice.isWhole()
+                        && !slice.start(zone).isBefore(newest.get().end(zone)))) {
             return remembered;
         }
-        return isEdit.test(table.receipt(newest.get()).orElseThrow()) ? Optional.of(remembered.orElse(newest.get().end(zone))) : Optional.empty();
+        return isEdit.test(table.receipt(newest.get()).orElseThrow())
+                ? Optional.of(remembered.orElse(newest.get().end(zone)))
+                : Optional.empty();
     }
 }

@@ -106,24 +106,29 @@ public final class SourcePlanner {
         });
         loads.forEach(load -> warnings.addAll(repeats(load)));
         loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
-        
+
         return new SourcePlan(
                 source,
                 loads,
                 drops,
                 moves.amended(),
                 regrained ? SourcePlan.Start.EMPTY : start(wanted, loads),
-                settingsAfter(found, loads), Optional.empty(), warnings);
+                settingsAfter(found, loads),
+                Optional.empty(),
+                warnings);
     }
 
     private AppliedSettings settingsAfter(Listing found, List<SourcePlan.Load> loads) {
         Optional<String> before = state.settings().files();
         if (found.matchesNothing()) {
             // Until a pattern finds something, the files that were loaded are still those of the one before.
-            return before.map(pattern -> AppliedSettings.ofSource(pattern, settings.zonedColumns()).withEditedAt(state.settings().editedAt())).orElse(state.settings());
+            return before.map(pattern -> AppliedSettings.ofSource(pattern, settings.zonedColumns())
+                            .withEditedAt(state.settings().editedAt()))
+                    .orElse(state.settings());
         }
         boolean edited = before.isPresent() && !before.equals(settings.files());
-        return settings.withEditedAt(Reach.editedAtAfter(state, loads.stream().map(SourcePlan.Load::slice), newest -> edited, zone));
+        return settings.withEditedAt(
+                Reach.editedAtAfter(state, loads.stream().map(SourcePlan.Load::slice), newest -> edited, zone));
     }
 
     /** A date more than a year ahead is a typo, which would become the latest state and stretch every reader's range. */

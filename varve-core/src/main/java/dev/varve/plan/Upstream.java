@@ -1,16 +1,16 @@
 package dev.varve.plan;
 
-import dev.varve.value.TableState;
 import dev.varve.model.Blueprint;
 import dev.varve.model.Inputs;
 import dev.varve.value.TableName;
+import dev.varve.value.TableState;
 import java.util.Optional;
 
 /** What a model's planner may ask about the tables before it, beyond the inputs that the model has now. */
 public interface Upstream {
     TableState state(TableName table);
 
-/** The inputs of any blueprint, such as one that an older recipe recalls. */
+    /** The inputs of any blueprint, such as one that an older recipe recalls. */
     Inputs inputs(Blueprint blueprint);
 
     /** The model that writes this table or its rejects, if one does. */

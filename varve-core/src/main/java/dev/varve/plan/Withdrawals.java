@@ -1,6 +1,5 @@
 package dev.varve.plan;
 
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -10,7 +9,6 @@ import dev.varve.project.Landing;
 import dev.varve.project.Source;
 import dev.varve.value.DmsFiles;
 import dev.varve.value.Grain;
-import dev.varve.value.LandedFile;
 import dev.varve.value.Listing;
 import dev.varve.value.LoadedFile;
 import dev.varve.value.Receipt;
@@ -19,6 +17,7 @@ import dev.varve.value.TableState;
 import dev.varve.value.Words;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -44,7 +43,9 @@ final class Withdrawals {
         this.presentPaths = listing.files().stream()
                 .map(arrival -> arrival.file().location())
                 .collect(toSet());
-        this.presentFiles = listing.files().stream().map(arrival -> Moves.Identity.of(arrival.file())).collect(toSet());
+        this.presentFiles = listing.files().stream()
+                .map(arrival -> Moves.Identity.of(arrival.file()))
+                .collect(toSet());
     }
 
     /** Why the source fails, if its stored slices are all to make way for slices of another grain. */
@@ -69,7 +70,10 @@ final class Withdrawals {
     Optional<String> refusal(Collection<Receipt> receipts, Map<Slice, Deliveries.Wanted> wanted) {
         Set<Moves.Identity> stillWanted = new HashSet<>();
         Set<String> arriving = new HashSet<>();
-        Set<String> loaded = receipts.stream().flatMap(receipt -> receipt.files().stream()).map(LoadedFile::path).collect(toSet());
+        Set<String> loaded = receipts.stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .map(LoadedFile::path)
+                .collect(toSet());
         wanted.values().stream().flatMap(files -> files.present().stream()).forEach(file -> {
             stillWanted.add(Moves.Identity.of(file));
             if (!loaded.contains(file.path())) {
@@ -82,8 +86,11 @@ final class Withdrawals {
                     : requireNonNull(wanted.get(receipt.slice())).paths();
             for (LoadedFile file : receipt.files()) {
                 // Rows that go to another slice, or come again under another name, are not lost.
-                boolean moves = stillWanted.contains(Moves.Identity.of(file.file())) || arriving.contains(file.file().hash());
-                boolean withdrawn = !moves && !staying.contains(file.path()) && !source.landing().excludes(file.file());
+                boolean moves = stillWanted.contains(Moves.Identity.of(file.file()))
+                        || arriving.contains(file.file().hash());
+                boolean withdrawn = !moves
+                        && !staying.contains(file.path())
+                        && !source.landing().excludes(file.file());
                 Optional<String> edit = withdrawn ? edit(receipt, file) : Optional.empty();
                 // Without an edit, a newer file has corrected this one.
                 if (edit.isPresent()) {

@@ -1,6 +1,5 @@
 package dev.varve.run;
 
-import dev.varve.value.AppliedSettings;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -13,6 +12,7 @@ import dev.varve.project.Definition;
 import dev.varve.project.Model;
 import dev.varve.project.Mount;
 import dev.varve.project.Source;
+import dev.varve.value.AppliedSettings;
 import dev.varve.value.Digest;
 import dev.varve.value.Failure;
 import dev.varve.value.Grain;
@@ -135,7 +135,11 @@ public final class Forecast {
                                     .toList()));
         }
         plan.drops().forEach(slice -> journal.add(Journal.Outcome.DROPPED, source.name(), slice, SourcePlan.WITHDRAWN));
-        expect(source, written, plan.settings(), plan.start() == SourcePlan.Start.EMPTY ? before.slices() : plan.drops());
+        expect(
+                source,
+                written,
+                plan.settings(),
+                plan.start() == SourcePlan.Start.EMPTY ? before.slices() : plan.drops());
     }
 
     private void foresee(Blueprint blueprint, Scope scope) {
@@ -173,10 +177,18 @@ public final class Forecast {
                             plan.builds().stream().map(ModelPlan.Build::reason).toList()));
             written.put(Slice.WHOLE, new Receipt.Computed("", List.of(), false));
         }
-        expect(model, written, plan.settings(), plan.replaces() ? state(model.name()).slices() : plan.drops());
+        expect(
+                model,
+                written,
+                plan.settings(),
+                plan.replaces() ? state(model.name()).slices() : plan.drops());
     }
 
-    private void expect(Definition definition, Map<Slice, Receipt.Origin> written, AppliedSettings settings, Collection<Slice> removed) {
+    private void expect(
+            Definition definition,
+            Map<Slice, Receipt.Origin> written,
+            AppliedSettings settings,
+            Collection<Slice> removed) {
         if (written.isEmpty() && removed.isEmpty()) {
             return;
         }

@@ -126,10 +126,13 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
     /** A table whose log cannot be read has failed, and blocks its readers as one that has nothing. */
     @Override
     public TableState state(TableName table) {
-        return obstacles.to(table).containsKey(Slice.WHOLE) && workspace.tryToRead(table).isPresent() ? TableState.absent(table) : states.apply(table);
+        return obstacles.to(table).containsKey(Slice.WHOLE)
+                        && workspace.tryToRead(table).isPresent()
+                ? TableState.absent(table)
+                : states.apply(table);
     }
 
-@Override
+    @Override
     public Optional<Blueprint> blueprint(TableName table) {
         return workspace.project().definitions().get(table.owner()) instanceof Model model
                 ? Optional.of(Blueprint.of(workspace.project(), model))
@@ -138,8 +141,9 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
 
     @Override
     public Inputs inputs(Blueprint blueprint) {
-        List<Timeline> timelines =
-                blueprint.inputs().stream().map(input -> new Timeline(input, state(input.table()), obstaclesTo(input), workspace.zone())).toList();
+        List<Timeline> timelines = blueprint.inputs().stream()
+                .map(input -> new Timeline(input, state(input.table()), obstaclesTo(input), workspace.zone()))
+                .toList();
         Map<TableName, Map<Slice, String>> groups = new HashMap<>();
         for (Timeline timeline : timelines) {
             Input input = timeline.input();
@@ -152,8 +156,6 @@ record Planning(Workspace workspace, Function<TableName, TableState> states, Obs
         }
         return new Inputs(timelines, groups);
     }
-
-    
 
     /** An scd2 is read whole, so a failure in any of its slices stands for all. */
     private Map<Slice, Obstacle> obstaclesTo(Input input) {

@@ -61,7 +61,7 @@ final class Domains {
         settings.freezeAfter().ifPresent(span -> json.put("freezeAfter", span.toString()));
         settings.frozenThrough().ifPresent(instant -> json.put("frozenThrough", instant.toString()));
         settings.editedAt().ifPresent(instant -> json.put("editedAt", instant.toString()));
-return json.toString();
+        return json.toString();
     }
 
     static AppliedSettings settings(JsonNode json) {
@@ -69,7 +69,8 @@ return json.toString();
                 Json.optional(json, "files", text -> text),
                 Set.copyOf(Json.list(json.path("zonedColumns"), JsonNode::asText)),
                 Json.optional(json, "freezeAfter", Span::parse),
-                Json.optional(json, "frozenThrough", Instant::parse), Json.optional(json, "editedAt", Instant::parse));
+                Json.optional(json, "frozenThrough", Instant::parse),
+                Json.optional(json, "editedAt", Instant::parse));
     }
 
     static String write(Recipe recipe) {

@@ -3,6 +3,7 @@ package dev.varve.value;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
+
 /**
  * What a table remembers of the settings that it was last written under, beyond what its receipts hold. An edit may take
  * the very line away that says a slice must be protected, so the project cannot be asked.
@@ -12,11 +13,17 @@ import java.util.Set;
  * @param frozenThrough slices that begin up to this instant stay frozen, although the slices that froze them were dropped
  * @param editedAt where the table ended before an edit gave it newer slices. Until a delivery gives it one more, those make no slice old
  */
-public record AppliedSettings(Optional<String> files, Set<String> zonedColumns, Optional<Span> freezeAfter, Optional<Instant> frozenThrough, Optional<Instant> editedAt) {
+public record AppliedSettings(
+        Optional<String> files,
+        Set<String> zonedColumns,
+        Optional<Span> freezeAfter,
+        Optional<Instant> frozenThrough,
+        Optional<Instant> editedAt) {
     public static final AppliedSettings NONE = ofModel(Optional.empty(), Optional.empty());
 
     public static AppliedSettings ofSource(String files, Set<String> zonedColumns) {
-        return new AppliedSettings(Optional.of(files), zonedColumns, Optional.empty(), Optional.empty(), Optional.empty());
+        return new AppliedSettings(
+                Optional.of(files), zonedColumns, Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     public static AppliedSettings ofModel(Optional<Span> freezeAfter, Optional<Instant> frozenThrough) {

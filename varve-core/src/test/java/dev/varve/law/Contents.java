@@ -1,15 +1,15 @@
 package dev.varve.law;
 
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.Status;
 import dev.varve.Story;
 import dev.varve.value.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Every row of a lake, in a form that can be compared. */
 final class Contents {
@@ -36,11 +36,15 @@ final class Contents {
     /** The rows that are missing, with a minus, and those that are too many, with a plus. */
     static List<String> difference(List<String> expected, List<String> actual) {
         List<String> surplus = new ArrayList<>(actual);
-        List<String> missing = expected.stream().filter(row -> !surplus.remove(row)).toList();
-        return Stream.concat(missing.stream().map(row -> "- " + row), surplus.stream().map(row -> "+ " + row)).toList();
+        List<String> missing =
+                expected.stream().filter(row -> !surplus.remove(row)).toList();
+        return Stream.concat(
+                        missing.stream().map(row -> "- " + row),
+                        surplus.stream().map(row -> "+ " + row))
+                .toList();
     }
 
-private static String canonical(String row) {
+    private static String canonical(String row) {
         int brace = row.indexOf('{');
         return row.substring(0, brace)
                 + new TreeMap<>(Json.texts(Json.parse(row.substring(brace).replaceAll("(landing|inbox)/", ""))));

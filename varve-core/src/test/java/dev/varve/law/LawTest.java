@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
-import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -86,7 +85,10 @@ class LawTest {
             RunReport fresh = scratch.varve().run(RunRequest.all().date(LocalDate.parse(History.LAST_DAY)));
             Set<String> unfinished = world.withReaders(unfinished(report));
             assertThat(unfinished).containsAll(unfinished(fresh));
-            assertThat(Contents.difference(Contents.of(scratch, scratch.varve().status(), unfinished), Contents.of(world.story(), world.story().varve().status(), unfinished))).isEmpty();
+            assertThat(Contents.difference(
+                            Contents.of(scratch, scratch.varve().status(), unfinished),
+                            Contents.of(world.story(), world.story().varve().status(), unfinished)))
+                    .isEmpty();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -130,8 +132,10 @@ class LawTest {
         Set<String> thinned = world.withReaders(world.everKept());
         // An unsliced model over a thinned source is rebuilt from what is left, as the manual says.
         Set<String> exempt = world.withReaders(before.tables().stream()
-                .filter(table -> (Set.of("table", "merge").contains(table.kind()) && thinned.contains(table.table())) || isStuck(table))
-                .map(table -> World.shortName(table.table())).collect(toSet()));
+                .filter(table -> (Set.of("table", "merge").contains(table.kind()) && thinned.contains(table.table()))
+                        || isStuck(table))
+                .map(table -> World.shortName(table.table()))
+                .collect(toSet()));
         List<String> rows = Contents.of(world.story(), before, exempt);
 
         Runnable undo = world.edit(mistake);
@@ -141,15 +145,19 @@ class LawTest {
 
         assertThat(Stream.concat(mistaken.failed().stream(), mended.failed().stream()))
                 .noneMatch(failed -> failed.message().contains("an error of its own"));
-        assertThat(Contents.difference(rows, Contents.of(world.story(), world.story().varve().status(), exempt))).as("after %s", mistake).isEmpty();
+        assertThat(Contents.difference(
+                        rows, Contents.of(world.story(), world.story().varve().status(), exempt)))
+                .as("after %s", mistake)
+                .isEmpty();
     }
 
     /** A table that cannot be built keeps whatever it has, and says so. That includes what a mistake has built. */
     private static boolean isStuck(Status.Table table) {
-        return !table.kind().equals("view") && !(table.blocked().isEmpty() && table.failed().isEmpty());
+        return !table.kind().equals("view")
+                && !(table.blocked().isEmpty() && table.failed().isEmpty());
     }
 
-/** Where a run is refused, as one that takes a mistake back may be for what the mistake has made, that table goes ahead. */
+    /** Where a run is refused, as one that takes a mistake back may be for what the mistake has made, that table goes ahead. */
     private static RunReport settle(World world) {
         RunReport report = world.run(RunRequest.all());
         for (int round = 0; round < Graph.MODELS.size(); round++) {

@@ -1,34 +1,42 @@
 package dev.varve.plan;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
+import static dev.varve.Story.built;
+import static dev.varve.Story.day;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.varve.RunReport;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import dev.varve.RunRequest;
 import dev.varve.Story;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import static dev.varve.Story.built;
-import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.varve.Story.day;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** No edit of a model costs slices that no run can bring back. */
 class ModelLossTest {
     @RegisterExtension
     final Story story = new Story();
 
-
     private static final String QUERY = "select id, v from bronze.t";
 
     /** Ten days, of which the source keeps three, so that its reader holds the only long history. */
     private void onlyCopy() {
-        story.source("t", "keep: {all: 3d}").source("u", "").model("m", "kind: snapshot", QUERY).deliverDays("t", 0, 10).run();
+        story.source("t", "keep: {all: 3d}")
+                .source("u", "")
+                .model("m", "kind: snapshot", QUERY)
+                .deliverDays("t", 0, 10)
+                .run();
     }
 
     /** Ten days, of which the first eight are frozen. */
     private void frozen() {
-        story.source("t", "").source("u", "").model("m", "kind: snapshot; freeze_after: 2d", QUERY).deliverDays("t", 0, 10).run();
+        story.source("t", "")
+                .source("u", "")
+                .model("m", "kind: snapshot; freeze_after: 2d", QUERY)
+                .deliverDays("t", 0, 10)
+                .run();
     }
 
     @ParameterizedTest
@@ -47,8 +55,11 @@ class ModelLossTest {
 
         story.model("m", settings, query);
 
-        assertThat(story.varve().plan(RunRequest.all()).failed()).singleElement().satisfies(failed -> assertThat(story.failure()).endsWith(failed.message()));
-        assertThat(story.failure()).contains(edit, day(0) + ".." + day(6), "keep has dropped", "varve run m --allow-loss");
+        assertThat(story.varve().plan(RunRequest.all()).failed())
+                .singleElement()
+                .satisfies(failed -> assertThat(story.failure()).endsWith(failed.message()));
+        assertThat(story.failure())
+                .contains(edit, day(0) + ".." + day(6), "keep has dropped", "varve run m --allow-loss");
         assertThat(story.varve().status().healthy()).isFalse();
         assertThat(story.lakeFiles()).isEqualTo(files);
         story.run(RunRequest.all().allowLoss());
@@ -66,20 +77,28 @@ class ModelLossTest {
     @Test
     void anInputThatHasNothingYetBlocksItsReadersAndEmptiesNone() {
         onlyCopy();
-        story.model("m", "kind: snapshot", "select id, t.v from bronze.t left join bronze.u using (id)").model("far", "", "select count(*) as n from m");
+        story.model("m", "kind: snapshot", "select id, t.v from bronze.t left join bronze.u using (id)")
+                .model("far", "", "select count(*) as n from m");
 
         RunReport report = story.run();
 
-        assertThat(report.blocked()).extracting(RunReport.Blocked::table, RunReport.Blocked::reason)
+        assertThat(report.blocked())
+                .extracting(RunReport.Blocked::table, RunReport.Blocked::reason)
                 .containsExactly(tuple("m", "bronze.u has nothing yet"), tuple("far", "bronze.u has nothing yet"));
         assertThat(story.count("m")).isEqualTo(10);
     }
 
     @Test
     void slicesThatCanBeBuiltAgainGoWithoutAFlag() {
-        story.source("t", "").model("m", "kind: snapshot", QUERY).deliverDays("t", 0, 3).run();
+        story.source("t", "")
+                .model("m", "kind: snapshot", QUERY)
+                .deliverDays("t", 0, 3)
+                .run();
 
-        assertThat(story.model("m", "kind: snapshot; start: " + day(2), QUERY).run().dropped()).hasSize(2);
+        assertThat(story.model("m", "kind: snapshot; start: " + day(2), QUERY)
+                        .run()
+                        .dropped())
+                .hasSize(2);
         assertThat(story.model("m", "", QUERY).builds("m")).containsExactly("null");
     }
 
@@ -105,11 +124,19 @@ class ModelLossTest {
     @Test
     void makingAModelSparseOrAnInputRequiredIsAnEditToo() {
         String query = "select id, t.v from bronze.t left join bronze.u using (id)";
-        story.source("t", "").source("u", "columns: {id: long}").model("m", "kind: snapshot; freeze_after: 1d; optional: bronze.u", query);
-        story.deliverDays("t", 0, 1).deliverDays("t", 5, 6).deliverDays("u", 3, 4).run();
+        story.source("t", "")
+                .source("u", "columns: {id: long}")
+                .model("m", "kind: snapshot; freeze_after: 1d; optional: bronze.u", query);
+        story.deliverDays("t", 0, 1)
+                .deliverDays("t", 5, 6)
+                .deliverDays("u", 3, 4)
+                .run();
 
-        assertThat(story.model("m", "kind: snapshot; freeze_after: 1d; optional: bronze.u; sparse: true", query).failure()).contains("sparse is true");
-        assertThat(story.model("m", "kind: snapshot; freeze_after: 1d", query).failure()).contains("bronze.u is no longer optional");
+        assertThat(story.model("m", "kind: snapshot; freeze_after: 1d; optional: bronze.u; sparse: true", query)
+                        .failure())
+                .contains("sparse is true");
+        assertThat(story.model("m", "kind: snapshot; freeze_after: 1d", query).failure())
+                .contains("bronze.u is no longer optional");
     }
 
     @Test
@@ -117,7 +144,10 @@ class ModelLossTest {
         frozen();
         story.source("t", "exclude: ['*-0[5-9].csv', '*-10.csv']");
 
-        assertThat(story.run().dropped()).filteredOn(dropped -> dropped.table().equals("m")).extracting(RunReport.Dropped::slice).containsExactly(day(8), day(9));
+        assertThat(story.run().dropped())
+                .filteredOn(dropped -> dropped.table().equals("m"))
+                .extracting(RunReport.Dropped::slice)
+                .containsExactly(day(8), day(9));
         assertThat(story.warnings()).contains("m keeps slices", day(4) + ".." + day(7));
         assertThat(story.run().isIdle()).isTrue();
         assertThat(story.varve().verify(List.of()).frozen()).hasSize(4);
@@ -126,14 +156,20 @@ class ModelLossTest {
 
     @Test
     void aPinOutlivesKeepAndNeedsTheFlagToBeLost() {
-        story.source("t", "").source("u", "").model("m", "kind: snapshot", QUERY).deliverDays("t", 0, 5).deliverDays("u", 0, 5).run();
+        story.source("t", "")
+                .source("u", "")
+                .model("m", "kind: snapshot", QUERY)
+                .deliverDays("t", 0, 5)
+                .deliverDays("u", 0, 5)
+                .run();
         story.run(RunRequest.select("m").slice(day(1)).pin("bronze.t", day(0)));
 
         story.model("m", "kind: snapshot; keep: {all: 1d}", QUERY).run();
 
         assertThat(story.rows("select v from m order by _slice")).containsExactly("0", "4");
         assertThat(story.model("m", "", QUERY).failure()).contains(day(1) + " (pinned)");
-        assertThat(story.model("m", "kind: snapshot", "from bronze.u").failure()).contains(day(1) + " (pinned)");
+        assertThat(story.model("m", "kind: snapshot", "from bronze.u").failure())
+                .contains(day(1) + " (pinned)");
     }
 
     @Test
@@ -147,7 +183,11 @@ class ModelLossTest {
 
     @Test
     void whatKeepDroppedIsRememberedAcrossAChangeOfKind() {
-        story.source("t", "").model("m", "kind: snapshot; keep: {all: 2d}", QUERY).model("far", "kind: snapshot", "from m").deliverDays("t", 0, 6).run();
+        story.source("t", "")
+                .model("m", "kind: snapshot; keep: {all: 2d}", QUERY)
+                .model("far", "kind: snapshot", "from m")
+                .deliverDays("t", 0, 6)
+                .run();
 
         assertThat(story.model("m", "", QUERY).failure()).startsWith("far").contains("the settings of m changed");
         story.model("m", "kind: snapshot; keep: {all: 2d}", QUERY).run();
@@ -156,11 +196,13 @@ class ModelLossTest {
 
     @Test
     void aReaderOfRejectsKeepsWhatKeepHasDropped() {
-        story.source("t", "keep: {all: 1d}, on_bad_row: quarantine").model("bad", "kind: append", "select raw from bronze.t__rejects");
-        story.deliver("t", day(0), "id,v", "1,1", "2").deliver("t", day(1), "id,v", "1,1", "3").run();
+        story.source("t", "keep: {all: 1d}, on_bad_row: quarantine")
+                .model("bad", "kind: append", "select raw from bronze.t__rejects");
+        story.deliver("t", day(0), "id,v", "1,1", "2")
+                .deliver("t", day(1), "id,v", "1,1", "3")
+                .run();
 
         assertThat(story.run().isIdle()).isTrue();
         assertThat(story.rows("select raw from bad order by 1")).containsExactly("2", "3");
     }
-
 }

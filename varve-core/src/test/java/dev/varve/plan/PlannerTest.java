@@ -113,7 +113,7 @@ class PlannerTest {
                 return PlannerTest.this.state(table, table.equals(T) ? loaded : built);
             }
 
-@Override
+            @Override
             public Inputs inputs(Blueprint reader) {
                 return new Inputs(
                         List.of(new Timeline(reader.input(T), state(T), obstacles, project.zone())), Map.of());

@@ -1,27 +1,29 @@
 package dev.varve.plan;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.varve.RunRequest;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.varve.Story;
-import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.varve.Story.day;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.RunRequest;
+import dev.varve.Story;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** No edit of a source costs rows that no run can bring back. */
 class SourceLossTest {
     @RegisterExtension
     final Story story = new Story();
 
-
     private static final String UNDATED = "delivery: delta, key: id, files: ";
 
     private void twoUndatedDays() {
-        story.source("t", UNDATED + "'landing/*.csv'").land("a.csv", "id,v", "1,old").runOn(day(0));
+        story.source("t", UNDATED + "'landing/*.csv'")
+                .land("a.csv", "id,v", "1,old")
+                .runOn(day(0));
         story.land("b.csv", "id,v", "1,new").runOn(day(1));
     }
 
@@ -29,9 +31,12 @@ class SourceLossTest {
     void aPatternThatMatchesNothingWithdrawsNothingAndSaysSo() {
         twoUndatedDays();
 
-        assertThat(story.source("t", UNDATED + "'landing/*.cvs'").warnings()).contains("*.cvs", "the pattern was landing/*.csv");
-        assertThat(story.source("t", "delivery: static, files: 'landing/*.cvs'").failure()).contains("--allow-loss");
-        assertThat(story.source("t", UNDATED + "'landing/*.csv'").run().isIdle()).isTrue();
+        assertThat(story.source("t", UNDATED + "'landing/*.cvs'").warnings())
+                .contains("*.cvs", "the pattern was landing/*.csv");
+        assertThat(story.source("t", "delivery: static, files: 'landing/*.cvs'").failure())
+                .contains("--allow-loss");
+        assertThat(story.source("t", UNDATED + "'landing/*.csv'").run().isIdle())
+                .isTrue();
         assertThat(story.count("bronze.t")).isEqualTo(2);
     }
 
@@ -54,7 +59,8 @@ class SourceLossTest {
         twoUndatedDays();
         List<String> files = story.lakeFiles();
 
-        assertThat(story.source("t", settings).failure()).contains(edit, day(0), "gave them their date", "varve run bronze.t --allow-loss");
+        assertThat(story.source("t", settings).failure())
+                .contains(edit, day(0), "gave them their date", "varve run bronze.t --allow-loss");
         assertThat(story.lakeFiles()).isEqualTo(files);
         assertThat(story.run(RunRequest.all().allowLoss()).dropped()).isNotEmpty();
     }
@@ -63,12 +69,17 @@ class SourceLossTest {
     void excludeIsDeliberate() {
         twoUndatedDays();
 
-        assertThat(story.source("t", UNDATED + "'landing/*.csv', exclude: [a.csv]").run().dropped()).hasSize(1);
+        assertThat(story.source("t", UNDATED + "'landing/*.csv', exclude: [a.csv]")
+                        .run()
+                        .dropped())
+                .hasSize(1);
     }
 
     @Test
     void aDailyExportDoesNotBecomeAChangeLogUnasked() {
-        story.source("t", "key: id, files: landing/t.csv").land("t.csv", "id", "1").runOn(day(0));
+        story.source("t", "key: id, files: landing/t.csv")
+                .land("t.csv", "id", "1")
+                .runOn(day(0));
         story.land("t.csv", "id", "2").runOn(day(1));
 
         assertThat(story.source("t", UNDATED + "landing/t.csv").failure()).contains("delivery is delta", day(0));
@@ -76,10 +87,15 @@ class SourceLossTest {
 
     @Test
     void rowsWhoseFilesAreGoneAreNotReplacedByAnotherPatternsOrByPick() {
-        story.source("t", "").deliverDays("t", 0, 2).deliver("u", day(1), "id,v", "7,7").land("t_" + day(1) + "_b.csv", "id,v", "2,2").run();
+        story.source("t", "")
+                .deliverDays("t", 0, 2)
+                .deliver("u", day(1), "id,v", "7,7")
+                .land("t_" + day(1) + "_b.csv", "id,v", "2,2")
+                .run();
         story.delete("landing/t_" + day(1) + ".csv");
 
-        assertThat(story.source("t", "files: 'landing/u_{date}.csv'").failure()).contains("At stake: " + day(1) + " (the files are gone)");
+        assertThat(story.source("t", "files: 'landing/u_{date}.csv'").failure())
+                .contains("At stake: " + day(1) + " (the files are gone)");
         assertThat(story.source("t", "pick: last").failure()).contains("pick is last");
     }
 
@@ -98,14 +114,20 @@ class SourceLossTest {
         twoUndatedDays();
         Files.move(story.root().resolve("landing"), story.root().resolve("inbox"));
 
-        assertThat(story.source("t", UNDATED + "'inbox/*.csv'").runOn(day(2)).isIdle()).isTrue();
+        assertThat(story.source("t", UNDATED + "'inbox/*.csv'").runOn(day(2)).isIdle())
+                .isTrue();
         assertThat(story.varve().verify(List.of()).differences()).isEmpty();
-        assertThat(story.varve().reproduce("bronze.t", day(0), null).identical()).isTrue();
+        assertThat(story.varve().reproduce("bronze.t", day(0), null).identical())
+                .isTrue();
         story.write("inbox/a.csv", "id,v\n1,older\n");
         story.runOn(day(3));
 
-        assertThat(story.rows("select _slice, _file, v from bronze.t order by 1")).containsExactly(day(0) + " landing/a.csv older", day(1) + " landing/b.csv new");
-        assertThat(story.source("t", UNDATED + "'inbox/*.csv', exclude: [inbox/a.csv]").run().dropped()).hasSize(1);
+        assertThat(story.rows("select _slice, _file, v from bronze.t order by 1"))
+                .containsExactly(day(0) + " landing/a.csv older", day(1) + " landing/b.csv new");
+        assertThat(story.source("t", UNDATED + "'inbox/*.csv', exclude: [inbox/a.csv]")
+                        .run()
+                        .dropped())
+                .hasSize(1);
     }
 
     @Test
@@ -113,16 +135,20 @@ class SourceLossTest {
         story.source("t", "files: landing/t.csv").land("t.csv", "id", "1").runOn(day(0));
         Files.move(story.root().resolve("landing"), story.root().resolve("inbox"));
 
-        assertThat(story.source("t", "files: inbox/t.csv").runOn(day(1)).isIdle()).isTrue();
+        assertThat(story.source("t", "files: inbox/t.csv").runOn(day(1)).isIdle())
+                .isTrue();
         story.write("inbox/t.csv", "id\n2\n");
         story.runOn(day(2));
 
-        assertThat(story.rows("select _slice, _file from bronze.t order by 1")).containsExactly(day(0) + " landing/t.csv", day(2) + " inbox/t.csv");
+        assertThat(story.rows("select _slice, _file from bronze.t order by 1"))
+                .containsExactly(day(0) + " landing/t.csv", day(2) + " inbox/t.csv");
     }
 
     @Test
     void aFileThatJoinsMovedOnesInAChangeLogSortsAfterThem() throws IOException {
-        story.source("t", "delivery: delta, key: id").land("t_" + day(0) + "_1.csv", "id,v", "1,first").run();
+        story.source("t", "delivery: delta, key: id")
+                .land("t_" + day(0) + "_1.csv", "id,v", "1,first")
+                .run();
         Files.move(story.root().resolve("landing"), story.root().resolve("inbox"));
         story.source("t", UNDATED + "'inbox/t_{date}*'").run();
 
@@ -136,12 +162,17 @@ class SourceLossTest {
     void anUndatedExportBehindTheNewestSliceIsToldOf() {
         story.source("t", "files: landing/t.csv").land("t.csv", "id", "1").runOn(day(5));
 
-        assertThat(story.land("t.csv", "id", "2").runOn(day(1)).warnings()).singleElement().asString().contains("behind the newest slice " + day(5));
+        assertThat(story.land("t.csv", "id", "2").runOn(day(1)).warnings())
+                .singleElement()
+                .asString()
+                .contains("behind the newest slice " + day(5));
     }
 
     @Test
     void aReadyPatternThatNothingMatchesIsToldOf() {
-        assertThat(story.source("t", "ready: 'landing/{date}.dnoe'").deliverDays("t", 0, 1).warnings()).contains("wait for landing/{date}.dnoe");
+        assertThat(story.source("t", "ready: 'landing/{date}.dnoe'")
+                        .deliverDays("t", 0, 1)
+                        .warnings())
+                .contains("wait for landing/{date}.dnoe");
     }
-
 }

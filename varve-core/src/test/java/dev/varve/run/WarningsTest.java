@@ -1,53 +1,66 @@
 package dev.varve.run;
 
-import static dev.varve.Story.D24;
-import dev.varve.RunReport;
-import dev.varve.RunRequest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import static dev.varve.Story.D26;
-import static dev.varve.Story.D25;
-import dev.varve.Story;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.Progress;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
 import static dev.varve.Story.D23;
-import dev.varve.SqlRequest;
-import dev.varve.Verification;
-import java.util.ArrayList;
+import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
+import static dev.varve.Story.D26;
+import static dev.varve.Story.day;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static dev.varve.Story.day;
+
+import dev.varve.Progress;
+import dev.varve.RunReport;
+import dev.varve.RunRequest;
+import dev.varve.SqlRequest;
+import dev.varve.Story;
+import dev.varve.Verification;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A doubtful number comes with a warning, and the warning comes once. */
 class WarningsTest {
     @RegisterExtension
     final Story story = new Story();
 
-
     private void frozenAmounts() {
-        story.source("t", "").model("m", "kind: append; freeze_after: 1d", "select v as amount from bronze.t").deliverDays("t", 0, 4);
+        story.source("t", "")
+                .model("m", "kind: append; freeze_after: 1d", "select v as amount from bronze.t")
+                .deliverDays("t", 0, 4);
         story.model("total", "", "select sum(amount) as total from m").run();
     }
 
     @Test
     void aColumnThatFrozenSlicesLackIsNamedToTheReadersThatReadThem() {
         frozenAmounts();
-        story.model("m", "kind: append; freeze_after: 1d", "select v as euros from bronze.t").model("total", "", "select sum(euros) as total from m");
-        story.model("heads", "", "select count(*) as n from m").model("last", "kind: append; start: " + day(3), "select euros from m");
+        story.model("m", "kind: append; freeze_after: 1d", "select v as euros from bronze.t")
+                .model("total", "", "select sum(euros) as total from m");
+        story.model("heads", "", "select count(*) as n from m")
+                .model("last", "kind: append; start: " + day(3), "select euros from m");
 
-        assertThat(story.run().warnings()).singleElement().asString().contains("total uses euros", day(0) + ".." + day(2), "frozen");
+        assertThat(story.run().warnings())
+                .singleElement()
+                .asString()
+                .contains("total uses euros", day(0) + ".." + day(2), "frozen");
         assertThat(story.deliverDays("t", 4, 5).warnings()).isEmpty();
-        assertThat(story.varve().verify(List.of()).frozen()).extracting(Verification.Difference::slice, Verification.Difference::detail)
-                .containsExactly(tuple(day(0), "the query changed"), tuple(day(1), "the query changed"), tuple(day(2), "the query changed"));
+        assertThat(story.varve().verify(List.of()).frozen())
+                .extracting(Verification.Difference::slice, Verification.Difference::detail)
+                .containsExactly(
+                        tuple(day(0), "the query changed"),
+                        tuple(day(1), "the query changed"),
+                        tuple(day(2), "the query changed"));
     }
 
     @Test
     void soIsOneThatOnlyFrozenSlicesStillHave() {
         frozenAmounts();
 
-        assertThat(story.model("m", "kind: append; freeze_after: 1d", "select v as euros from bronze.t").warnings()).contains("total uses amount", "no longer gives", day(3));
+        assertThat(story.model("m", "kind: append; freeze_after: 1d", "select v as euros from bronze.t")
+                        .warnings())
+                .contains("total uses amount", "no longer gives", day(3));
         assertThat(story.deliverDays("t", 4, 5).warnings()).isEmpty();
     }
 
@@ -72,12 +85,20 @@ class WarningsTest {
 
     @Test
     void aQueryAsOfADaySaysWhereItFallsBackOrPassesOverAFailure() {
-        story.hr().source("log", "delivery: delta, key: id").deliver("log", D23, "id", "1").deliver("log", D24, "id,v", "1");
+        story.hr()
+                .source("log", "delivery: delta, key: id")
+                .deliver("log", D23, "id", "1")
+                .deliver("log", D24, "id,v", "1");
         story.deliver("departments", D26, "code,name", "HR,a", "HR,b").failure();
 
         assertThat(warningsAsOf("bronze.departments", D25)).isEmpty();
-        assertThat(warningsAsOf("bronze.employees", D25)).containsExactly("bronze.employees has no delivery for 2020-06-25, so an earlier one is used (2020-06-24).");
-        assertThat(warningsAsOf("bronze.departments", "latest")).singleElement().asString().contains("as of " + D25, D26 + " failed");
+        assertThat(warningsAsOf("bronze.employees", D25))
+                .containsExactly(
+                        "bronze.employees has no delivery for 2020-06-25, so an earlier one is used (2020-06-24).");
+        assertThat(warningsAsOf("bronze.departments", "latest"))
+                .singleElement()
+                .asString()
+                .contains("as of " + D25, D26 + " failed");
         assertThat(warningsAsOf("bronze.log", D25)).singleElement().asString().contains(D24 + " failed");
     }
 
@@ -89,18 +110,26 @@ class WarningsTest {
                 warnings.add(text);
             }
         };
-        story.varve().reportingTo(listener).sql(SqlRequest.of("from " + table).asOf(slice)).close();
+        story.varve()
+                .reportingTo(listener)
+                .sql(SqlRequest.of("from " + table).asOf(slice))
+                .close();
         return warnings;
     }
 
     @Test
     void oneCauseIsOneReasonAndAllItsSlicesAreCounted() {
-        story.source("t", "delivery: delta, key: id").model("m", "kind: snapshot", "from bronze.t").deliverDays("t", 0, 24).run();
+        story.source("t", "delivery: delta, key: id")
+                .model("m", "kind: snapshot", "from bronze.t")
+                .deliverDays("t", 0, 24)
+                .run();
 
-        RunReport plan = story.source("t", "delivery: delta, key: id, nulls: NA").varve().plan(RunRequest.all());
+        RunReport plan =
+                story.source("t", "delivery: delta, key: id, nulls: NA").varve().plan(RunRequest.all());
 
-        assertThat(plan.built()).extracting(RunReport.Built::reason).containsOnly("bronze.t " + day(0) + ".." + day(23) + " changed");
+        assertThat(plan.built())
+                .extracting(RunReport.Built::reason)
+                .containsOnly("bronze.t " + day(0) + ".." + day(23) + " changed");
         assertThat(plan.warnings()).singleElement().asString().contains("24 of its 24 slices");
     }
-
 }

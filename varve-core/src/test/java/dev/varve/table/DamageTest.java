@@ -1,37 +1,42 @@
 package dev.varve.table;
 
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import dev.varve.RunReport;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.varve.RunRequest;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.file.Path;
-import dev.varve.Story;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.VarveException;
-import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.varve.Story.day;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.varve.RunReport;
+import dev.varve.RunRequest;
+import dev.varve.Story;
+import dev.varve.VarveException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever goes wrong in one table fails that table. */
 class DamageTest {
     @RegisterExtension
     final Story story = new Story();
 
-
     @BeforeEach
     void build() {
-        story.source("t", "").source("other", "").model("m", "kind: snapshot; change_feed: true", "from bronze.t").model("far", "kind: snapshot", "from m");
+        story.source("t", "")
+                .source("other", "")
+                .model("m", "kind: snapshot; change_feed: true", "from bronze.t")
+                .model("far", "kind: snapshot", "from m");
         story.deliverDays("t", 0, 2).deliverDays("other", 0, 1).run();
     }
 
     private List<RunReport.Failed> standingFailures() {
-        return story.varve().status().tables().stream().flatMap(table -> table.failed().stream()).toList();
+        return story.varve().status().tables().stream()
+                .flatMap(table -> table.failed().stream())
+                .toList();
     }
 
     @ParameterizedTest
@@ -59,7 +64,10 @@ class DamageTest {
         Files.delete(files.get(0));
         Files.writeString(files.get(1), "PAR1");
 
-        assertThat(standingFailures()).singleElement().asString().contains("1 more file", "varve run m --from %s --to %s --force".formatted(day(0), day(1)));
+        assertThat(standingFailures())
+                .singleElement()
+                .asString()
+                .contains("1 more file", "varve run m --from %s --to %s --force".formatted(day(0), day(1)));
         story.run(RunRequest.select("m").from(day(0)).to(day(1)).force());
         assertThat(standingFailures()).isEmpty();
     }
@@ -68,17 +76,24 @@ class DamageTest {
     void aReaderThatMeetsAMissingFileIsBlockedAndTheInputHasFailed() throws IOException {
         Files.delete(story.files("lake/default/m", "parquet").get(0));
 
-        RunReport report = story.model("far", "kind: snapshot", "select v from m").varve().run(RunRequest.all());
+        RunReport report =
+                story.model("far", "kind: snapshot", "select v from m").varve().run(RunRequest.all());
 
         assertThat(report.failed()).singleElement().asString().contains("table=m", "is missing", "--force");
-        assertThat(report.blocked()).extracting(RunReport.Blocked::table, RunReport.Blocked::slice).containsExactly(tuple("far", day(0)));
+        assertThat(report.blocked())
+                .extracting(RunReport.Blocked::table, RunReport.Blocked::slice)
+                .containsExactly(tuple("far", day(0)));
     }
 
     @Test
     void aTimeInTheYear52446FailsOnlyTheModelThatGoesByIt() {
-        story.model("times", "", "select to_timestamp(1592870400000) as ts from bronze.t").model("daily", "kind: interval; read: {times: {by: ts}}", "select count(*) as n from times");
+        story.model("times", "", "select to_timestamp(1592870400000) as ts from bronze.t")
+                .model("daily", "kind: interval; read: {times: {by: ts}}", "select count(*) as n from times");
 
-        assertThat(story.failure()).startsWith("daily").contains("52446", "milliseconds").doesNotContain("\n");
+        assertThat(story.failure())
+                .startsWith("daily")
+                .contains("52446", "milliseconds")
+                .doesNotContain("\n");
         assertThat(standingFailures()).extracting(RunReport.Failed::table).containsExactly("daily");
     }
 
@@ -96,7 +111,8 @@ class DamageTest {
         Files.deleteIfExists(note);
         Files.createSymbolicLink(note, note);
 
-        assertThatThrownBy(story.varve()::status).isInstanceOf(VarveException.class).hasMessageContaining("failures.json");
+        assertThatThrownBy(story.varve()::status)
+                .isInstanceOf(VarveException.class)
+                .hasMessageContaining("failures.json");
     }
-
 }

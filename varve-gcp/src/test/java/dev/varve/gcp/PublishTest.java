@@ -1,9 +1,5 @@
 package dev.varve.gcp;
 
-import java.nio.file.Path;
-import dev.varve.storage.Storage;
-import dev.varve.Progress;
-import dev.varve.storage.LocalStorage;
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
@@ -11,16 +7,20 @@ import static dev.varve.Story.D26;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Progress;
 import dev.varve.PublishReport;
 import dev.varve.Story;
 import dev.varve.Upkeep;
 import dev.varve.project.Place;
 import dev.varve.project.Target;
 import dev.varve.run.Warehouse;
+import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Storage;
 import dev.varve.value.Grain;
 import dev.varve.value.Json;
 import dev.varve.value.Schema;
 import dev.varve.value.TableName;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -154,13 +154,15 @@ class PublishTest {
         assertThat(entry.toFile().renameTo(aside.toFile())).isTrue();
         Storage.Lease other = new LocalStorage(story.root().resolve("lake")).lease(() -> {});
 
-        PublishReport report = story.varve().reportingTo(new Progress() {
-            @Override
-            public void waiting() {
-                assertThat(aside.toFile().renameTo(entry.toFile())).isTrue();
-                other.close();
-            }
-        }).publish(List.of());
+        PublishReport report = story.varve()
+                .reportingTo(new Progress() {
+                    @Override
+                    public void waiting() {
+                        assertThat(aside.toFile().renameTo(entry.toFile())).isTrue();
+                        other.close();
+                    }
+                })
+                .publish(List.of());
 
         assertThat(report.published()).extracting(PublishReport.Sent::slice).containsExactly(D23);
     }

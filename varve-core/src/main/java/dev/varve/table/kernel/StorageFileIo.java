@@ -1,6 +1,5 @@
 package dev.varve.table.kernel;
 
-import java.util.regex.Pattern;
 import dev.varve.storage.Storage;
 import dev.varve.value.Failure;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
@@ -12,6 +11,7 @@ import io.delta.kernel.utils.FileStatus;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Kernel's file access, over {@link Storage}. Kernel sees made-up paths, so no character in the lake's real path can trouble it. */
 final class StorageFileIo implements FileIO {
@@ -33,7 +33,11 @@ final class StorageFileIo implements FileIO {
             throw new Failure("it points to " + path + ", outside the table's folder");
         }
         // Kernel writes the numbers in a log's names with the digits of the user's language.
-        return folder + FOREIGN_DIGIT.matcher(path.substring(TABLE.length())).replaceAll(digit -> String.valueOf(Character.digit(digit.group().codePointAt(0), 10)));
+        return folder
+                + FOREIGN_DIGIT
+                        .matcher(path.substring(TABLE.length()))
+                        .replaceAll(digit ->
+                                String.valueOf(Character.digit(digit.group().codePointAt(0), 10)));
     }
 
     @Override
