@@ -163,4 +163,17 @@ class CommandLineTest {
         assertThat(result.code).isEqualTo(2);
         assertThat(result.err).contains(message).doesNotContain("\tat ");
     }
+
+    @Test
+    void aRunThatCouldLoadNothingDoesNotCallItselfUpToDate() throws IOException {
+        example("hr");
+        FileUtils.deleteDirectory(project.resolve("landing").toFile());
+        Files.createDirectories(project.resolve("landing"));
+        FileUtils.deleteDirectory(project.resolve("models").toFile());
+
+        Result result = varve("run");
+
+        assertThat(result.out).contains("see the warnings").doesNotContain("up to date");
+        assertThat(result.err).contains("no file matches");
+    }
 }

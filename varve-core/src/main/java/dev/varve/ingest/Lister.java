@@ -106,7 +106,15 @@ public final class Lister {
         Set<String> strays = locations(loaded)
                 .filter(path -> !listed.contains(path) && !landing.files().matches(path) && exists(path))
                 .collect(toSet());
-        return new Listing(arrivals, strays, items.isEmpty(), warnings);
+        return new Listing(
+                arrivals,
+                strays,
+                matches.stream()
+                        .map(Inbox.Item::path)
+                        .filter(path -> !listed.contains(path))
+                        .collect(toSet()),
+                items.isEmpty(),
+                warnings);
     }
 
     private static Stream<String> locations(TableState loaded) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
+import dev.varve.model.Obstacle;
 import dev.varve.project.Model;
 import dev.varve.project.Reads;
 import dev.varve.value.Grain;
@@ -14,7 +15,9 @@ import dev.varve.value.TableState;
 import dev.varve.value.Window;
 import dev.varve.value.Words;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -41,11 +44,30 @@ record Cautions(Blueprint blueprint, TableState own, List<ModelPlan.Build> build
                                 + " has no slices, since none of its inputs has any. Name some with --from and --to, or use kind: table.");
     }
 
-    Optional<String> ofStranded(List<Slice> slices) {
+    Optional<String> ofStranded(List<Slice> slices, Scope scope) {
         return slices.isEmpty()
                 ? Optional.empty()
-                : Optional.of("%s %s is stale, but stays as it is, because keep has dropped some of what it reads."
-                        .formatted(blueprint.name(), Slice.fold(slices)));
+                : Optional.of("%s %s %s as it is, because keep has dropped some of what it reads."
+                        .formatted(
+                                blueprint.name(),
+                                Slice.fold(slices),
+                                scope.forces() ? "cannot be built again, and stays" : "is stale, but stays"));
+    }
+
+    /** Of a hole that opens between the stored slices and those that are built now. */
+    Optional<String> ofHole(Map<Slice, Obstacle> blocked) {
+        Optional<Slice> newest =
+                own.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
+        List<Slice> hole = blocked.entrySet().stream()
+                .filter(entry -> entry.getValue().cause() == Obstacle.Cause.GONE
+                        && newest.filter(slice -> slice.compareTo(entry.getKey()) < 0)
+                                .isPresent())
+                .map(Map.Entry::getKey)
+                .toList();
+        return hole.isEmpty() || builds.isEmpty()
+                ? Optional.empty()
+                : Optional.of("%s will never have %s, because keep dropped what it would read before it was built."
+                        .formatted(blueprint.name(), Slice.fold(hole)));
     }
 
     /** Of slices from before an input's first delivery. */

@@ -39,6 +39,7 @@ public final class ModelPlanner {
     private final NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
     private final ModelRange range;
     private final Freeze freeze;
+    private final Reach reach;
     private final SliceHistory history;
     private final LossGuard guard;
     private final Stamps stamps;
@@ -64,7 +65,8 @@ public final class ModelPlanner {
                 .filter(receipt -> receipt.isDropped() ? model.kind() != Model.Kind.SCD2 : !replaces)
                 .forEach(receipt -> receipts.put(receipt.slice(), receipt));
         this.range = new ModelRange(blueprint, inputs, receipts, scope);
-        this.freeze = Freeze.of(own.settings(), model.schedule().freezeAfter(), () -> newestDelivered(upstream), zone);
+        this.reach = new Reach(upstream, scope.endOfHorizon(zone));
+        this.freeze = Freeze.of(own.settings(), model.schedule().freezeAfter(), this::newestDelivered, zone);
         this.history = new SliceHistory(blueprint, own, upstream);
         this.guard = new LossGuard(model.name(), scope);
         this.stamps = new Stamps(blueprint, inputs);
@@ -114,11 +116,12 @@ public final class ModelPlanner {
                 && blocked.keySet().stream()
                         .noneMatch(
                                 slice -> slice.isWhole() || own.receipt(slice).isPresent());
+        List<ModelPlan.Build> added = builds.stream()
+                .filter(build ->
+                        !receipts.containsKey(build.slice()) && !build.slice().isWhole())
+                .toList();
         Optional<Instant> editedAt = Reach.editedAtAfter(
-                own,
-                builds.stream().map(ModelPlan.Build::slice),
-                newest -> history.editsSince(newest).isPresent(),
-                zone);
+                own, added.stream().map(ModelPlan.Build::slice).toList(), newest -> isByEdit(added, newest), zone);
         List<ModelPlan.Build> worded = reasons.unify(builds);
         return new ModelPlan(
                 worded,
@@ -138,7 +141,8 @@ public final class ModelPlanner {
             cautions.ofNoSlices().ifPresent(warnings::add);
         }
         guard.warning().ifPresent(warnings::add);
-        cautions.ofStranded(stranded).ifPresent(warnings::add);
+        cautions.ofStranded(stranded, scope).ifPresent(warnings::add);
+        cautions.ofHole(blocked).ifPresent(warnings::add);
         warnings.addAll(cautions.ofEarlyReads());
         warnings.addAll(cautions.ofNewSettings());
         if (!scope.forces() && !replaces) {
@@ -169,22 +173,45 @@ public final class ModelPlanner {
     }
 
     /** The slice that {@code freeze_after} counts back from. One that has just left the range counts, unless a run or an edit brought it. */
-    private Optional<Slice> newestDelivered(Upstream upstream) {
+    private Optional<Slice> newestDelivered() {
         Instant horizon = scope.endOfHorizon(zone);
-        Reach deliveries = new Reach(upstream, horizon);
-        Instant reach = deliveries.of(blueprint, inputs);
+        Instant delivered = reach.of(blueprint, inputs);
         List<Receipt> past = own.receipts().descendingMap().values().stream()
                 .filter(receipt -> !receipt.slice().isWhole()
                         && receipt.slice().start(zone).isBefore(horizon))
                 .toList();
         return past.stream()
-                .filter(receipt -> replaces || !range.contains(receipt)
-                        ? !receipt.wasRequested()
-                                && receipt.slice().start(zone).isBefore(deliveries.earliestEdit(model.name()))
-                        : receipt.slice().start(zone).isBefore(reach))
+                .filter(receipt -> (replaces || !range.contains(receipt))
+                        ? (!receipt.wasRequested()
+                                && receipt.slice().start(zone).isBefore(reach.earliestEdit(model.name())))
+                        : receipt.slice().start(zone).isBefore(delivered))
                 .findFirst()
                 .or(() -> past.stream().findFirst())
                 .map(Receipt::slice);
+    }
+
+    /**
+     * Whether an edit has brought these slices: one of the recipe, one upstream, or one such as {@code start}, which shows in
+     * an older slice that reads nothing new.
+     */
+    private boolean isByEdit(List<ModelPlan.Build> added, Receipt newest) {
+        if (history.editsSince(newest).isPresent()) {
+            return true;
+        }
+        List<ModelPlan.Build> older = added.stream()
+                .filter(build -> build.slice().compareTo(newest.slice()) < 0
+                        && build.slice().start(zone).isBefore(reach.of(model.name())))
+                .toList();
+        return !older.isEmpty()
+                && (inputs.timelines().stream()
+                                .anyMatch(input -> !reach.earliestEdit(
+                                                input.input().table())
+                                        .equals(Instant.MAX))
+                        || older.stream()
+                                .flatMap(build -> build.origin().inputs().stream())
+                                .allMatch(now -> newest.input(now.table())
+                                        .filter(old -> now.newestVersion() <= old.tableVersion())
+                                        .isPresent()));
     }
 
     private boolean isWanted(Receipt receipt) {

@@ -112,6 +112,6 @@ record Moves(NavigableMap<Slice, Receipt> receipts, List<Receipt> amended, Listi
                             : arrival;
                 })
                 .toList();
-        return new Listing(arrivals, listing.strays(), listing.matchesNothing(), listing.warnings());
+        return listing.withFiles(arrivals);
     }
 }

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * How far real deliveries carry a table. {@code keep} and {@code freeze_after} count back from there, so that the real slices
@@ -86,23 +85,22 @@ public final class Reach {
     }
 
     /**
-     * What a table is to remember as {@link AppliedSettings#editedAt}.
+     * What a table is to remember as {@link AppliedSettings#editedAt} once a plan has given it new slices.
      *
-     * @param written the slices that a plan writes
-     * @param isEdit whether an edit since the newest stored slice may be why there are newer ones
+     * @param isByEdit whether an edit, and no delivery, may have brought one of them, given the newest stored slice
      */
     static Optional<Instant> editedAtAfter(
-            TableState table, Stream<Slice> written, Predicate<Receipt> isEdit, ZoneId zone) {
+            TableState table, List<Slice> added, Predicate<Receipt> isByEdit, ZoneId zone) {
         Optional<Instant> remembered = table.settings().editedAt();
         Optional<Slice> newest =
                 table.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
-        if (newest.isEmpty()
-                || written.noneMatch(slice -> !slice.isWhole()
-                        && !slice.start(zone).isBefore(newest.get().end(zone)))) {
+        if (newest.isEmpty() || added.isEmpty()) {
             return remembered;
         }
-        return isEdit.test(table.receipt(newest.get()).orElseThrow())
-                ? Optional.of(remembered.orElse(newest.get().end(zone)))
-                : Optional.empty();
+        Instant end = newest.get().end(zone);
+        if (isByEdit.test(table.receipt(newest.get()).orElseThrow())) {
+            return Optional.of(remembered.orElse(end));
+        }
+        return added.stream().anyMatch(slice -> !slice.start(zone).isBefore(end)) ? Optional.empty() : remembered;
     }
 }

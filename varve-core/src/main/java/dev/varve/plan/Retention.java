@@ -28,7 +28,8 @@ public final class Retention {
         List<Slice> slices = table.slices().stream()
                 .filter(slice -> slice.start(zone).isBefore(reach))
                 .toList();
-        if (slices.isEmpty()) {
+        // Slices that an edit has added could push out real ones, and the edit may yet be taken back.
+        if (slices.isEmpty() || table.settings().editedAt().isPresent()) {
             return List.of();
         }
         Instant end = slices.get(slices.size() - 1).end(zone);

@@ -36,10 +36,11 @@ final class SliceHistory {
     private final TableState own;
     private final Upstream upstream;
     private final Map<String, Recalled> recalled = new HashMap<>();
+    private final Map<String, List<String>> differences = new HashMap<>();
     private final Map<TableName, NavigableSet<Instant>> dropped = new HashMap<>();
 
     /** A recipe, with its inputs as they are now, and the range that it would have over them. */
-    private record Recalled(Inputs inputs, Optional<Range> range, List<String> edits) {}
+    private record Recalled(Inputs inputs, Optional<Range> range) {}
 
     SliceHistory(Blueprint blueprint, TableState own, Upstream upstream) {
         this.blueprint = blueprint;
@@ -73,7 +74,15 @@ final class SliceHistory {
 
     /** What has been edited, since a slice was built, of the settings that decide which slices there are and what they read. */
     Optional<String> editsSince(Receipt receipt) {
-        List<String> edits = recall(receipt).edits;
+        Recipe old = requireNonNull(own.recipes().get(receipt.recipe().orElseThrow()));
+        List<String> edits = differences.computeIfAbsent(
+                old.hash(),
+                hash -> hash.equals(blueprint.recipe().hash())
+                        ? List.of()
+                        : blueprint.recipe().differences(old).stream()
+                                .filter(Recipes::shapesRange)
+                                .map(label -> describe(label, old))
+                                .toList());
         return edits.isEmpty() ? Optional.empty() : Optional.of(String.join(", and ", edits));
     }
 
@@ -128,14 +137,9 @@ final class SliceHistory {
             Recipe recipe = requireNonNull(own.recipes().get(hash));
             Blueprint old = Recipes.read(own.name(), recipe);
             Inputs inputs = upstream.inputs(old);
-            List<String> edits = blueprint.recipe().differences(recipe).stream()
-                    .filter(Recipes::shapesRange)
-                    .map(label -> describe(label, recipe))
-                    .toList();
             return new Recalled(
                     inputs,
-                    Kind.of(old.model().scheduledLike(model), old.zone()).range(inputs),
-                    edits);
+                    Kind.of(old.model().scheduledLike(model), old.zone()).range(inputs));
         });
     }
 

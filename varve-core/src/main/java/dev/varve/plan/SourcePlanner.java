@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.project.Intake;
 import dev.varve.project.Source;
 import dev.varve.value.AppliedSettings;
 import dev.varve.value.Grain;
@@ -14,12 +13,9 @@ import dev.varve.value.LoadedFile;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableState;
-import dev.varve.value.Words;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -72,7 +68,7 @@ public final class SourcePlanner {
                     List.of());
         }
         Optional<String> refusal = new Withdrawals(
-                        source, state, new Listing(List.of(), Set.of(), true, List.of()), scope)
+                        source, state, new Listing(List.of(), Set.of(), Set.of(), true, List.of()), scope)
                 .refusalToRegrain();
         return new SourcePlan(
                 source, List.of(), state.slices(), List.of(), SourcePlan.Start.EMPTY, settings, refusal, List.of());
@@ -104,8 +100,8 @@ public final class SourcePlanner {
                 drops.add(slice);
             }
         });
-        loads.forEach(load -> warnings.addAll(repeats(load)));
-        loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
+        warnings.addAll(new DeliveryWarnings(source, state, scope, zone).of(loads, wanted));
+        withdrawals.warning().ifPresent(warnings::add);
 
         return new SourcePlan(
                 source,
@@ -126,9 +122,19 @@ public final class SourcePlanner {
                             .withEditedAt(state.settings().editedAt()))
                     .orElse(state.settings());
         }
-        boolean edited = before.isPresent() && !before.equals(settings.files());
-        return settings.withEditedAt(
-                Reach.editedAtAfter(state, loads.stream().map(SourcePlan.Load::slice), newest -> edited, zone));
+        // A wrong year must be as easy to take back as an edit, so keep waits for it too.
+        boolean edited = (before.isPresent() && !before.equals(settings.files()))
+                || new DeliveryWarnings(source, state, scope, zone)
+                        .farBack(loads)
+                        .isPresent();
+        return settings.withEditedAt(Reach.editedAtAfter(
+                state,
+                loads.stream()
+                        .map(SourcePlan.Load::slice)
+                        .filter(slice -> state.receipt(slice).isEmpty())
+                        .toList(),
+                newest -> edited,
+                zone));
     }
 
     /** A date more than a year ahead is a typo, which would become the latest state and stretch every reader's range. */
@@ -151,31 +157,7 @@ public final class SourcePlanner {
                 due.add(arrival);
             }
         }
-        return new Listing(due, listing.strays(), listing.matchesNothing(), listing.warnings());
-    }
-
-    /** An undated file takes the run's date, which an earlier run's {@code --date} may have passed. */
-    private Optional<String> landsBehind(SourcePlan.Load load) {
-        Optional<Slice> newest = state.slices().stream().max(Comparator.naturalOrder());
-        boolean takesRunsDate = source.landing().files().grain().isEmpty()
-                && !source.is(Intake.Format.DMS)
-                && load.slice().equals(Slice.of(scope.today()));
-        if (!takesRunsDate
-                || source.eventTime().isPresent()
-                || changesGrain()
-                || newest.isEmpty()
-                || newest.get().compareTo(load.slice()) <= 0) {
-            return Optional.empty();
-        }
-        return Optional.of("%s: %s has no date, and lands in %s, behind the newest slice %s. %s Check --date."
-                .formatted(
-                        source.name(),
-                        Words.list(load.read().stream().map(LandedFile::path).toList()),
-                        load.slice(),
-                        newest.get(),
-                        source.deliversEverything()
-                                ? "Readers of the latest state will not see it."
-                                : "Its rows count as older than that slice's."));
+        return listing.withFiles(due);
     }
 
     private Optional<SourcePlan.Load> load(Slice slice, Deliveries.Wanted wanted, Optional<Receipt> receipt) {
@@ -271,19 +253,5 @@ public final class SourcePlanner {
                 .anyMatch(receipt -> whyAgain(receipt).isEmpty()
                         && receipt.files().stream().anyMatch(file -> paths.contains(file.path())));
         return nothingStays && !corrected && !loads.isEmpty() ? SourcePlan.Start.AFRESH : SourcePlan.Start.SETTLED;
-    }
-
-    /** A renamed or twice-sent file doubles its rows, which is by the rules but seldom meant. */
-    private List<String> repeats(SourcePlan.Load load) {
-        Map<String, String> seen = new HashMap<>();
-        load.kept().stream()
-                .filter(file -> file.rows() > 0)
-                .forEach(file -> seen.put(file.file().hash(), file.path()));
-        return load.read().stream()
-                .filter(file -> seen.containsKey(file.hash()))
-                .map(file ->
-                        "%s has the same bytes as %s, and both are loaded. If that is not meant, add one to exclude."
-                                .formatted(file.path(), seen.get(file.hash())))
-                .toList();
     }
 }

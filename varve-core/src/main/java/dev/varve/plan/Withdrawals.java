@@ -15,9 +15,11 @@ import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableState;
 import dev.varve.value.Words;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +32,7 @@ final class Withdrawals {
     private final Listing listing;
     private final LossGuard guard;
     private final Optional<FilePattern> appliedPattern;
+    private final List<Slice> excluded = new ArrayList<>();
     private final Set<String> presentPaths;
     private final Set<Moves.Identity> presentFiles;
 
@@ -91,6 +94,11 @@ final class Withdrawals {
                 boolean withdrawn = !moves
                         && !staying.contains(file.path())
                         && !source.landing().excludes(file.file());
+                if (source.landing().excludes(file.file())
+                        && !staying.contains(file.path())
+                        && isOnlyCopy(receipt, file)) {
+                    excluded.add(receipt.slice());
+                }
                 Optional<String> edit = withdrawn ? edit(receipt, file) : Optional.empty();
                 // Without an edit, a newer file has corrected this one.
                 if (edit.isPresent()) {
@@ -99,6 +107,23 @@ final class Withdrawals {
             }
         }
         return guard.refusal();
+    }
+
+    private boolean isOnlyCopy(Receipt receipt, LoadedFile file) {
+        return !listing.leftOut().contains(file.location())
+                || !(receipt.slice().isWhole() || isDatedByName(receipt, file));
+    }
+
+    /** Tells how to get back what {@code exclude} removes, where taking the edit back would not. */
+    Optional<String> warning() {
+        return excluded.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "%s: exclude removes rows that a run cannot bring back as they were%s. If that is not meant, take the edit back and give: varve restore %1$s --version %s"
+                                .formatted(
+                                        source.name(),
+                                        excluded.get(0).isWhole() ? "" : " (" + Slice.fold(excluded) + ")",
+                                        state.version()));
     }
 
     private Optional<String> edit(Receipt receipt, LoadedFile file) {

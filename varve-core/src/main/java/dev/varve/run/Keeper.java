@@ -11,11 +11,13 @@ import dev.varve.project.Definition;
 import dev.varve.project.Keep;
 import dev.varve.project.Model;
 import dev.varve.value.Failure;
+import dev.varve.value.InputStamp;
 import dev.varve.value.Receipt;
 import dev.varve.value.Slice;
 import dev.varve.value.TableName;
 import dev.varve.value.TableState;
 import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -88,7 +90,26 @@ record Keeper(Planning planning, Scope scope) {
             new Revision("KEEP", state.schema(), tombstones(state, slices), rejects, List.of())
                     .commit(run, definition, Optional.empty());
             slices.forEach(slice -> run.journal().add(Journal.Outcome.DROPPED, definition.name(), slice, REASON));
+            orphansThatLack(definition.name(), slices)
+                    .forEach(orphan -> run.journal()
+                            .warn(
+                                    "keep has dropped slices of %s that %s never read. It is an orphan: put its model back, or remove it with DROP TABLE."
+                                            .formatted(definition.name(), orphan)));
         }
+    }
+
+    /** A reader whose file has gone astray cannot hold slices back, so its loss is at least told. */
+    private List<TableName> orphansThatLack(TableName table, List<Slice> dropped) {
+        Workspace workspace = planning.workspace();
+        return workspace.lake().tables().stream()
+                .filter(other -> workspace.project().writerOf(other).isEmpty()
+                        && workspace.tryToRead(other).isEmpty())
+                .filter(orphan -> planning.state(orphan).receipts().values().stream()
+                        .flatMap(receipt -> receipt.input(table).flatMap(InputStamp::newest).stream())
+                        .max(Comparator.naturalOrder())
+                        .filter(lastRead -> lastRead.compareTo(dropped.get(dropped.size() - 1)) < 0)
+                        .isPresent())
+                .toList();
     }
 
     private static List<Written> tombstones(TableState table, List<Slice> slices) {

@@ -52,8 +52,11 @@ public record Damage(Set<Slice> slices, String message) {
             return "go back to an earlier version with varve restore.";
         }
         String range = slices.first().isWhole() ? "" : " --from %s --to %s".formatted(slices.first(), slices.last());
-        return "make it again from its inputs with: varve run %s%s --force"
-                .formatted(table.name().owner(), range);
+        return "make it again with: varve run %s%s --force. If what it was made from is gone too, give it up with %s."
+                .formatted(
+                        table.name().owner(),
+                        range,
+                        table.settledColumns().isPresent() ? "exclude" : "start and --allow-loss");
     }
 
     static Failure ofLog(TableName table, TableFolder folder, Failure cause) {

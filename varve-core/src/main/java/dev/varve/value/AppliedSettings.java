@@ -11,7 +11,7 @@ import java.util.Set;
  * @param files a source's pattern, which is empty for a feed; nothing until a commit has recorded one
  * @param zonedColumns columns declared {@code timestamp_ntz} that are still stored as {@code timestamp}
  * @param frozenThrough slices that begin up to this instant stay frozen, although the slices that froze them were dropped
- * @param editedAt where the table ended before an edit gave it newer slices. Until a delivery gives it one more, those make no slice old
+ * @param editedAt where the table ended before an edit gave it more slices. Until a delivery gives it a newer one, those make no slice old
  */
 public record AppliedSettings(
         Optional<String> files,

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.TestFactory;
  * A failure is shrunk to the fewest steps that still show it.
  */
 class LawTest {
+    private static final Pattern ADVICE = Pattern.compile("varve run (\\S+) --allow-loss");
 
     @TestFactory
     Stream<DynamicTest> anyHistoryEndsWithTheRowsOfARunFromScratch() {
@@ -83,11 +85,17 @@ class LawTest {
                     scratch.root().toFile(),
                     file -> !file.getName().equals("lake"));
             RunReport fresh = scratch.varve().run(RunRequest.all().date(LocalDate.parse(History.LAST_DAY)));
-            Set<String> unfinished = world.withReaders(unfinished(report));
+            Status status = world.story().varve().status();
+            Set<String> unfinished = world.withReaders(Stream.concat(
+                            unfinished(report).stream(),
+                            status.tables().stream()
+                                    .filter(table -> !table.pinned().isEmpty())
+                                    .map(Status.Table::table))
+                    .collect(toSet()));
             assertThat(unfinished).containsAll(unfinished(fresh));
             assertThat(Contents.difference(
                             Contents.of(scratch, scratch.varve().status(), unfinished),
-                            Contents.of(world.story(), world.story().varve().status(), unfinished)))
+                            Contents.of(world.story(), status, unfinished)))
                     .isEmpty();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -104,14 +112,15 @@ class LawTest {
 
     /** Only a table that has had keep is forced, so that any other slice which is wrongly taken for fresh still shows. */
     private static RunReport liftExceptions(World world) {
-        // A pattern that matches nothing withdraws nothing, and a pin may have asked for a slice beyond the range.
+        // A pattern that matches nothing withdraws nothing, and a column that only a withdrawn file had is remembered.
         for (String source : world.with("files")) {
             world.edit(new Step.Edit(
                     source, "files", world.setting(source, "files").replace(".cvs", "")));
             String name = source.equals("names") ? source : source + "_" + History.LAST_DAY;
             world.admit(name + ".csv");
             world.take(new Step.Deliver(
-                    name + ".csv", List.of("op,id,seq,v,ts,name", "U,1,0,2," + History.LAST_DAY + "T12:00:00Z,last")));
+                    name + ".csv",
+                    List.of("op,id,seq,v,ts,name,extra", "U,1,0,2," + History.LAST_DAY + "T12:00:00Z,last,x")));
         }
         for (String setting : List.of("keep", "freeze_after")) {
             world.with(setting).forEach(table -> world.edit(new Step.Edit(table, setting, null)));
@@ -157,13 +166,14 @@ class LawTest {
                 && !(table.blocked().isEmpty() && table.failed().isEmpty());
     }
 
-    /** Where a run is refused, as one that takes a mistake back may be for what the mistake has made, that table goes ahead. */
+    /** Runs, and gives --allow-loss to each table that asks for it, as one may for slices that a mistake has made. */
     private static RunReport settle(World world) {
         RunReport report = world.run(RunRequest.all());
         for (int round = 0; round < Graph.MODELS.size(); round++) {
-            List<String> refused = report.failed().stream()
-                    .filter(failed -> failed.message().contains("--allow-loss"))
-                    .map(RunReport.Failed::table)
+            List<String> refused = Stream.concat(
+                            report.failed().stream().map(RunReport.Failed::message), report.warnings().stream())
+                    .flatMap(text -> ADVICE.matcher(text).results())
+                    .map(advice -> advice.group(1))
                     .toList();
             if (refused.isEmpty()) {
                 break;

@@ -3,6 +3,7 @@ package dev.varve.law;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.varve.InvalidRequestException;
@@ -68,10 +69,24 @@ final class World implements AutoCloseable {
             request = run.from() == null ? request : request.from(run.from());
             story.varve().run(run.allowLoss() ? request.allowLoss() : request);
         } else if (step instanceof Step.Pin pin) {
-            // Many a random pin names a slice that is not there, and is refused.
-            catchThrowableOfType(
-                    VarveException.class,
-                    () -> run(RunRequest.select(pin.model()).slice(pin.slice()).pin(pin.input(), pin.pin())));
+            pin(pin);
+        }
+    }
+
+    /** Only a slice that the model has anyway is pinned, since any other would be one that a run asked for.  A pin on a slice that the input lacks is refused. */
+    private void pin(Step.Pin pin) {
+        run(RunRequest.select(pin.model()).allowLoss());
+        if (story.varve().status().tables().stream()
+                .anyMatch(table -> table.table().equals(pin.model())
+                        && table.slices().contains(pin.slice())
+                        && table.blocked().isEmpty()
+                        && table.failed().isEmpty())) {
+            try {
+                run(RunRequest.select(pin.model()).slice(pin.slice()).pin(pin.input(), pin.pin()));
+            } catch (VarveException e) {
+                assertThat(e)
+                        .hasMessageFindingMatch("No selected model reads|no slice|not been written|is a view|no table");
+            }
         }
     }
 

@@ -116,4 +116,20 @@ class HorizonTest {
         story.deliverDays("u", 9, 10).run();
         assertThat(Stream.of("m", "far").map(story::count)).containsExactly(3L, 3L);
     }
+
+    @Test
+    void aFileFromLastYearIsToldOfAndCanStillBeExcluded() {
+        story.source("t", "keep: {all: 2d}")
+                .model("m", "kind: append", "from bronze.t")
+                .deliverDays("t", 0, 4)
+                .run();
+
+        assertThat(story.deliver("t", "2023-01-05", "id,v", "1,4").warnings()).contains("t_2023-01-05.csv is dated");
+        story.source("t", "keep: {all: 2d}, exclude: ['*2023*']")
+                .deliverDays("t", 4, 5)
+                .run();
+
+        assertThat(story.count("m")).isEqualTo(5);
+        assertThat(story.count("bronze.t")).isEqualTo(2);
+    }
 }

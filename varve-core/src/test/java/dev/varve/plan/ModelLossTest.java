@@ -205,4 +205,15 @@ class ModelLossTest {
         assertThat(story.run().isIdle()).isTrue();
         assertThat(story.rows("select raw from bad order by 1")).containsExactly("2", "3");
     }
+
+    @Test
+    void whatAMisplacedModelMissesIsToldWhenItIsDroppedAndWhenTheHoleOpens() {
+        onlyCopy();
+        story.delete("models/m.sql");
+
+        assertThat(story.deliverDays("t", 10, 13).warnings()).doesNotContain("orphan");
+        assertThat(story.deliverDays("t", 13, 14).warnings()).contains("that m never read");
+        assertThat(story.model("m", "kind: snapshot", QUERY).warnings()).contains("m will never have " + day(10));
+        assertThat(story.deliverDays("t", 14, 15).warnings()).doesNotContain("never");
+    }
 }

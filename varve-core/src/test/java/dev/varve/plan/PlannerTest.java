@@ -273,6 +273,7 @@ class PlannerTest {
                                 source().landing().files().date(path)))
                         .toList(),
                 Set.of(),
+                Set.of(),
                 paths.length == 0,
                 List.of());
         return new SourcePlanner(source(), state(T, loaded), scope, project.zone())

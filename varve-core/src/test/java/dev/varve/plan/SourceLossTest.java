@@ -3,6 +3,7 @@ package dev.varve.plan;
 import static dev.varve.Story.day;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RunReport;
 import dev.varve.RunRequest;
 import dev.varve.Story;
 import java.io.IOException;
@@ -69,10 +70,11 @@ class SourceLossTest {
     void excludeIsDeliberate() {
         twoUndatedDays();
 
-        assertThat(story.source("t", UNDATED + "'landing/*.csv', exclude: [a.csv]")
-                        .run()
-                        .dropped())
-                .hasSize(1);
+        RunReport report =
+                story.source("t", UNDATED + "'landing/*.csv', exclude: [a.csv]").run();
+
+        assertThat(report.dropped()).hasSize(1);
+        assertThat(report.warnings()).singleElement().asString().contains("varve restore bronze.t --version 1");
     }
 
     @Test
@@ -174,5 +176,27 @@ class SourceLossTest {
                         .deliverDays("t", 0, 1)
                         .warnings())
                 .contains("wait for landing/{date}.dnoe");
+    }
+
+    @Test
+    void eventsThatComeAgainUnderACorrectedNameAreToldOf() {
+        story.source("t", "delivery: events, event_time: ts")
+                .deliver("t", day(0), "ts", day(1))
+                .run();
+        story.delete("landing/t_" + day(0) + ".csv");
+
+        assertThat(story.deliver("t", day(1), "ts", day(1)).warnings())
+                .contains("has the same bytes as landing/t_" + day(0));
+    }
+
+    @Test
+    void aForceThatCannotReadTheFilesAgainSaysSo() {
+        story.source("t", "").deliverDays("t", 0, 2).run();
+        story.delete("landing/t_" + day(0) + ".csv");
+
+        assertThat(story.run(RunRequest.all().force()).warnings())
+                .singleElement()
+                .asString()
+                .contains(day(0) + " cannot be loaded again");
     }
 }

@@ -1,0 +1,119 @@
+package dev.varve.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.project.Intake;
+import dev.varve.project.Source;
+import dev.varve.value.Grain;
+import dev.varve.value.LandedFile;
+import dev.varve.value.LoadedFile;
+import dev.varve.value.Slice;
+import dev.varve.value.Span;
+import dev.varve.value.TableState;
+import dev.varve.value.Words;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The warnings that go with a source's plan. */
+record DeliveryWarnings(Source source, TableState state, Scope scope, ZoneId zone) {
+    /** A delivery that is this much older than the first has probably been given the wrong year. */
+    private static final Span FAR_BACK = new Span(3, "mo");
+
+    List<String> of(List<SourcePlan.Load> loads, Map<Slice, Deliveries.Wanted> wanted) {
+        List<String> warnings = new ArrayList<>(repeats(loads, wanted));
+        loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
+        farBack(loads)
+                .ifPresent(load -> warnings.add(
+                        "%s: %s is dated %s, months before the first delivery so far, and its readers now begin there. If the date is wrong, add the file to exclude before the next delivery."
+                                .formatted(source.name(), paths(load), load.slice())));
+        List<Slice> unforced = wanted.entrySet().stream()
+                .filter(entry -> scope.forces()
+                        && scope.covers(entry.getKey(), zone)
+                        && !entry.getValue().gone().isEmpty())
+                .map(Map.Entry::getKey)
+                .toList();
+        if (!unforced.isEmpty()) {
+            warnings.add("%s%s cannot be loaded again where its files are gone, so those rows stay as they are."
+                    .formatted(source.name(), unforced.get(0).isWhole() ? "" : " " + Slice.fold(unforced)));
+        }
+        return warnings;
+    }
+
+    private static String paths(SourcePlan.Load load) {
+        return Words.list(load.read().stream().map(LandedFile::location).toList());
+    }
+
+    /** A renamed or twice-sent file doubles its rows, which is by the rules but seldom meant. Only a full export may repeat another day's. */
+    private List<String> repeats(List<SourcePlan.Load> loads, Map<Slice, Deliveries.Wanted> wanted) {
+        if (loads.isEmpty()) {
+            return List.of();
+        }
+        Map<String, LoadedFile> anywhere = new HashMap<>();
+        if (source.eventTime().isPresent()) {
+            state.receipts().values().stream()
+                    .filter(receipt -> wanted.containsKey(receipt.slice()))
+                    .forEach(receipt -> {
+                        Set<String> staying =
+                                requireNonNull(wanted.get(receipt.slice())).paths();
+                        receipt.files().stream()
+                                .filter(file -> staying.contains(file.path()))
+                                .forEach(file -> anywhere.put(file.file().hash(), file));
+                    });
+        }
+        List<String> warnings = new ArrayList<>();
+        for (SourcePlan.Load load : loads) {
+            Map<String, LoadedFile> beside = load.kept().stream()
+                    .collect(toMap(file -> file.file().hash(), file -> file, (first, later) -> later));
+            for (LandedFile file : load.read()) {
+                LoadedFile twin = beside.getOrDefault(file.hash(), anywhere.get(file.hash()));
+                if (twin != null && twin.rows() > 0 && !twin.path().equals(file.path())) {
+                    warnings.add(
+                            "%s has the same bytes as %s, and both are loaded. If that is not meant, add one to exclude."
+                                    .formatted(file.path(), twin.path()));
+                }
+            }
+        }
+        return warnings;
+    }
+
+    /** An undated file takes the run's date, which an earlier run's {@code --date} may have passed. */
+    private Optional<String> landsBehind(SourcePlan.Load load) {
+        boolean takesRunsDate = source.landing().files().grain().isEmpty()
+                && !source.is(Intake.Format.DMS)
+                && load.slice().equals(Slice.of(scope.today()));
+        if (!takesRunsDate || source.eventTime().isPresent()) {
+            return Optional.empty();
+        }
+        String effect = !source.deliversEverything()
+                ? "Its rows count as older than that slice's."
+                : state.receipt(load.slice()).isPresent()
+                        ? "It replaces that day's rows, and readers of the latest state will not see it."
+                        : "Readers of the latest state will not see it.";
+        return state.slices().stream()
+                .max(Comparator.naturalOrder())
+                .filter(newest -> newest.grain() == Grain.DAY && newest.compareTo(load.slice()) > 0)
+                .map(newest ->
+                        "%s: %s has no date, and lands in %s, behind the newest slice %s. %s If --date was wrong, now or earlier, find the version before in varve history %1$s, and go back to it with varve restore."
+                                .formatted(source.name(), paths(load), load.slice(), newest, effect));
+    }
+
+    /** The load that would stretch the source far into the past, with nothing between. */
+    Optional<SourcePlan.Load> farBack(List<SourcePlan.Load> loads) {
+        if (state.receipts().isEmpty() || state.receipts().firstKey().isWhole()) {
+            return Optional.empty();
+        }
+        Slice first = state.receipts().firstKey();
+        return loads.stream()
+                .filter(load ->
+                        load.slice().grain() == first.grain() && load.slice().compareTo(first) < 0)
+                .reduce((earlier, later) -> later)
+                .filter(load -> load.slice().end(zone).isBefore(FAR_BACK.before(first.start(zone), zone)));
+    }
+}
