@@ -30,6 +30,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <archunit.version>1.5.1</archunit.version>
     <delta.version>4.4.1</delta.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <kafka.version>4.4.0</kafka.version>
@@ -40,6 +41,10 @@
     <parquet.version>1.17.0</parquet.version>
     <slf4j.version>2.0.17</slf4j.version>
     <test.jvm.options/>
+    <test.forks>1</test.forks>
+    <!-- The tag of the tests that are left out, unless -Dslow is given. -->
+    <excludedGroups>slow</excludedGroups>
+    <skip.part.archives>false</skip.part.archives>
   </properties>
   <dependencyManagement>
     <dependencies>
@@ -138,6 +143,9 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+          <configuration>
+            <silent>true</silent>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -158,7 +166,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Dfile.encoding=UTF-8 ${test.jvm.options}</argLine>
+            <!-- Tests are short and many, so the quick compiler and the simple collector leave more of the cores to them. -->
+            <argLine>-Dfile.encoding=UTF-8 -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jvm.options}</argLine>
+            <forkCount>${test.forks}</forkCount>
+            <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
@@ -228,6 +239,10 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <!-- They take long to pack, and only the slow tests unpack them. -->
+        <skip.part.archives>true</skip.part.archives>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -323,6 +338,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- Adds the exhaustive fault runs, more random histories, and the tests that need a service, a cluster or a browser. -->
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups/>
+        <skip.part.archives>false</skip.part.archives>
+      </properties>
     </profile>
   </profiles>
 </project>

@@ -9,6 +9,9 @@
   <artifactId>varve-core</artifactId>
   <name>Varve core</name>
   <description>The library: everything but the command line</description>
+  <properties>
+    <test.forks>1C</test.forks>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>io.delta</groupId>
@@ -111,15 +114,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <version>1.9.3</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <version>1.5.1</version>
+      <version>${archunit.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

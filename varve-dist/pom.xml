@@ -166,6 +166,7 @@
               <goal>single</goal>
             </goals>
             <configuration>
+              <skipAssembly>${skip.part.archives}</skipAssembly>
               <descriptorSourceDirectory>src/assembly/parts</descriptorSourceDirectory>
             </configuration>
           </execution>

@@ -11,8 +11,6 @@
   <description>Varve against real Spark, Delta, MinIO and Hive. Nothing here is shipped.</description>
   <properties>
     <test.jvm.options>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</test.jvm.options>
-    <!-- A process can have one Spark, and these tests need different ones. -->
-    <reuseForks>false</reuseForks>
   </properties>
   <dependencies>
     <dependency>
@@ -94,6 +92,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+  <profiles>
+    <profile>
+      <id>slow</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <properties>
+        <test.forks>2</test.forks>
+      </properties>
+    </profile>
+  </profiles>
   <build>
     <plugins>
       <plugin>

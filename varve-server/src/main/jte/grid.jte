@@ -1,6 +1,6 @@
-@import dev.varve.server.page.Grid
-@import dev.varve.value.Words
-@param Grid grid
+@import dev.varve.server.page.ResultGrid
+@import dev.varve.text.Words
+@param ResultGrid grid
 @param String label
 <div class="scroll" tabindex="0" role="region" aria-label="${label}">
   <table class="data">

@@ -1,6 +1,6 @@
-@import dev.varve.server.page.Frame
+@import dev.varve.server.page.PageFrame
 @import gg.jte.Content
-@param Frame frame
+@param PageFrame frame
 @param String title
 @param String section
 @param Content content

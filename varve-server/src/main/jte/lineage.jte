@@ -1,11 +1,11 @@
 @import dev.varve.Lineage
-@import dev.varve.server.page.Show
+@import dev.varve.server.page.Display
 @import dev.varve.server.page.SliceView
-@import dev.varve.value.Words
+@import dev.varve.text.Words
 @param Lineage lineage
 !{var inputs = SliceView.few(lineage.inputs());}
 <li>
-  <a href="${Show.link(lineage.table(), lineage.slice())}">${lineage.table()} ${lineage.slice()}</a>
+  <a href="${Display.link(lineage.table(), lineage.slice())}">${lineage.table()} ${lineage.slice()}</a>
   <span class="quiet">version ${lineage.version()}${lineage.pinned() ? ", pinned" : ""}</span>
   <ul>
     @for(String file : lineage.files().subList(0, Math.min(20, lineage.files().size())))<li><code>${file}</code></li>@endfor

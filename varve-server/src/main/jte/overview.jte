@@ -1,17 +1,17 @@
 @import dev.varve.server.LiveProject
 @import dev.varve.server.RunRecord
 @import dev.varve.server.Scheduler
-@import dev.varve.server.page.Frame
-@import dev.varve.server.page.Graph
-@import dev.varve.server.page.Show
+@import dev.varve.server.page.PageFrame
+@import dev.varve.server.page.TableGraph
+@import dev.varve.server.page.Display
 @import dev.varve.server.page.SliceView
-@import dev.varve.server.page.State
+@import dev.varve.server.page.SliceState
 @import dev.varve.server.page.TableView
-@import dev.varve.value.Words
+@import dev.varve.text.Words
 @import java.util.List
-@param Frame frame
+@param PageFrame frame
 @param List<TableView> tables
-@param Graph graph
+@param TableGraph graph
 @param List<SliceView.Problem> problems
 @param List<RunRecord> runs
 @param LiveProject.Version version
@@ -20,9 +20,9 @@
   <div class="heading"><h1>Tables</h1>@template.runButton(frame = frame, label = "Run everything", select = List.of())</div>
   <div id="standing" data-live>
     <dl class="tiles">
-      @for(State state : List.of(State.FAILED, State.BLOCKED, State.STALE, State.FALLEN_BACK, State.FRESH))
+      @for(SliceState state : List.of(SliceState.FAILED, SliceState.BLOCKED, SliceState.STALE, SliceState.FALLEN_BACK, SliceState.FRESH))
         !{long count = tables.stream().filter(TableView::isBuilt).mapToLong(table -> table.count(state)).sum();}
-        <div class="card ${count > 0 ? state.css() : "none"}"><dt>${state.label()} slices</dt><dd>${Show.number(count)}</dd></div>
+        <div class="card ${count > 0 ? state.css() : "none"}"><dt>${state.label()} slices</dt><dd>${Display.number(count)}</dd></div>
       @endfor
     </dl>
     @template.problems(problems = problems)
@@ -31,10 +31,10 @@
     <svg class="graph" width="${graph.width()}" height="${graph.height()}">
       @for(String edge : graph.edges())<path d="${edge}"></path>@endfor
       @for(var node : graph.nodes())
-        <a href="${Show.link(node.table().name())}" class="${node.table().isBuilt() ? node.table().state().css() : "none"}">
-          <rect x="${node.x()}" y="${node.y()}" width="${node.width()}" height="${Graph.NODE_HEIGHT}" rx="8"></rect>
+        <a href="${Display.link(node.table().name())}" class="${node.table().isBuilt() ? node.table().state().css() : "none"}">
+          <rect x="${node.x()}" y="${node.y()}" width="${node.width()}" height="${TableGraph.NODE_HEIGHT}" rx="8"></rect>
           <text x="${node.x() + 12}" y="${node.y() + 22}">${node.table().name().toString()}</text>
-          <text class="under" x="${node.x() + 12}" y="${node.y() + 40}">${node.table().standing().kind()}${node.table().isBuilt() ? " · " + node.table().label() : ""}</text>
+          <text class="under" x="${node.x() + 12}" y="${node.y() + 40}">${node.table().status().kind()}${node.table().isBuilt() ? " · " + node.table().label() : ""}</text>
         </a>
       @endfor
     </svg>
@@ -45,11 +45,11 @@
       <tbody>
       @for(var table : tables)
         <tr>
-          <td><a href="${Show.link(table.name())}">${table.name().toString()}</a></td>
-          <td>${table.standing().kind()}</td>
+          <td><a href="${Display.link(table.name())}">${table.name().toString()}</a></td>
+          <td>${table.status().kind()}</td>
           <td>@if(table.isBuilt())<span class="badge ${table.state().css()}">${table.label()}</span>@endif</td>
           <td class="whole">${table.span()}</td>
-          <td class="number">${table.stored().exists() ? Show.number(table.standing().rows()) : ""}</td>
+          <td class="number">${table.exists() ? Display.number(table.status().rows()) : ""}</td>
         </tr>
       @endfor
       </tbody>
@@ -64,7 +64,7 @@
           <thead><tr><th>Job</th><th>Schedule</th><th>Next</th></tr></thead>
           <tbody>
           @for(var job : version.jobs())
-            <tr><td>${job.name()}</td><td><code>${job.settings().cron()}</code></td><td>${scheduler.next(job).map(next -> Show.time(next, frame.zone())).orElse("")}</td></tr>
+            <tr><td>${job.name()}</td><td><code>${job.settings().cron()}</code></td><td>${scheduler.next(job).map(next -> Display.time(next, frame.zone())).orElse("")}</td></tr>
           @endfor
           </tbody>
         </table>

@@ -1,5 +1,5 @@
-@import dev.varve.server.Refusal
-@param Refusal refusal
+@import dev.varve.server.HttpError
+@param HttpError refusal
 @template.document(title = refusal.status().getMessage(), content = @`
   <main class="alone">
     <h1>${refusal.status().getMessage()}</h1>

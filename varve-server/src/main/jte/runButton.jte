@@ -1,6 +1,6 @@
-@import dev.varve.server.page.Frame
+@import dev.varve.server.page.PageFrame
 @import java.util.List
-@param Frame frame
+@param PageFrame frame
 @param String label
 @param List<String> select
 <form method="post" action="/runs">

@@ -1,7 +1,7 @@
 @import dev.varve.server.RunRecord
-@import dev.varve.server.page.Frame
+@import dev.varve.server.page.PageFrame
 @import java.util.List
-@param Frame frame
+@param PageFrame frame
 @param List<RunRecord> runs
 @template.layout(frame = frame, title = "Runs", section = "runs", content = @`
   <div class="heading"><h1>Runs</h1>@template.runButton(frame = frame, label = "Run everything", select = List.of())</div>

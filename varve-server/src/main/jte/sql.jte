@@ -1,11 +1,11 @@
-@import dev.varve.server.page.Frame
-@import dev.varve.server.page.Grid
+@import dev.varve.server.page.PageFrame
+@import dev.varve.server.page.ResultGrid
 @import java.util.Optional
-@param Frame frame
+@param PageFrame frame
 @param String query
 @param String asOf
 @param String at
-@param Optional<Grid> rows
+@param Optional<ResultGrid> rows
 @param String error
 @template.layout(frame = frame, title = "SQL", section = "sql", content = @`
   <div class="heading"><h1>SQL</h1></div>

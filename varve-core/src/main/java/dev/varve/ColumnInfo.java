@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.value.Schema;
+import dev.varve.schema.Schema;
 import java.util.List;
 
 /** @param type such as {@code long}, {@code decimal(10,2)} or {@code array<string>} */

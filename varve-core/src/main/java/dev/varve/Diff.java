@@ -2,9 +2,9 @@ package dev.varve;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.engine.Session;
-import dev.varve.maintain.RowDiff;
-import dev.varve.value.Relation;
+import dev.varve.commit.RowDiff;
+import dev.varve.engine.EngineSession;
+import dev.varve.sql.Relation;
 import java.util.Map;
 
 /**
@@ -13,7 +13,7 @@ import java.util.Map;
  * @param rows each begins with its {@code _change_type}; a changed row comes twice, before and after
  */
 public record Diff(long added, long removed, long changed, QueryResult rows) implements AutoCloseable {
-    static Diff of(Session session, Relation changes) {
+    static Diff of(EngineSession session, Relation changes) {
         Map<String, Long> counts =
                 session.query("SELECT _change_type, count(*) FROM " + changes.from() + " GROUP BY 1").stream()
                         .collect(toMap(row -> row.text(0), row -> row.number(1)));

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.inspect.Trace;
+import dev.varve.inspect.LineageNode;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Lineage(
         String table, @Nullable String slice, long version, boolean pinned, List<String> files, List<Lineage> inputs) {
-    /** @param shared slices that many others read are converted once */
-    static Lineage of(Trace trace, IdentityHashMap<List<Trace>, List<Lineage>> shared) {
+    /** Converts a tree. A slice that many others read is converted only once, by way of {@code shared}. */
+    static Lineage of(LineageNode trace, IdentityHashMap<List<LineageNode>, List<Lineage>> shared) {
         List<Lineage> inputs = shared.get(trace.inputs());
         if (inputs == null) {
             inputs = trace.inputs().stream().map(input -> of(input, shared)).toList();

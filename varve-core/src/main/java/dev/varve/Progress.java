@@ -2,20 +2,20 @@ package dev.varve;
 
 import org.jspecify.annotations.Nullable;
 
-/** Hears how a command goes, and may stop it. Its methods are called from several threads. */
+/** Receives a command's progress, and may ask it to stop. Its methods are called from several threads. */
 public interface Progress {
     Progress NONE = new Progress() {};
 
     /** Another command is writing to the lake, and this one waits for its turn. */
     default void waiting() {}
 
-    /** This many more slices are to be worked on. */
+    /** Reports that this many more slices will be loaded or built. */
     default void planned(String table, int slices) {}
 
     /** @param slice null for a table without slices */
     default void finished(String table, @Nullable String slice) {}
 
-    /** A warning of a command that has no report to put it in. */
+    /** Reports a warning from a command that has no report to put it in. */
     default void warning(String text) {}
 
     /** Once this is true, a run commits what it has finished, starts nothing more, and returns. */

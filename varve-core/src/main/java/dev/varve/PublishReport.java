@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.run.Publisher;
+import dev.varve.publish.Publisher;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,12 +3,12 @@ package dev.varve;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.engine.EmbeddedSession;
+import dev.varve.engine.EngineSession;
 import dev.varve.engine.Row;
-import dev.varve.engine.Session;
+import dev.varve.error.Failure;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.sql.Relation;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Failure;
-import dev.varve.value.Relation;
-import dev.varve.value.WrittenRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,16 +27,16 @@ import org.jspecify.annotations.Nullable;
  * {@code Double}, {@code BigDecimal}, {@code LocalDate}, {@code Instant}, {@code LocalDateTime} (for {@code timestamp_ntz}) or {@code byte[]}, or a {@code List} or {@code Map} of these.
  */
 public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable Object>> {
-    private final Session session;
+    private final EngineSession session;
     private final Relation relation;
-    private Session.@Nullable Rows rows;
+    private EngineSession.@Nullable Rows rows;
 
-    QueryResult(Session session, Relation relation) {
+    QueryResult(EngineSession session, Relation relation) {
         this.session = session;
         this.relation = relation;
     }
 
-    /** Makes a result that will close its session. If that fails, the session is closed here. */
+    /** Creates a result that closes its session. If creating it fails, the session is closed here. */
     static <T> T owning(EmbeddedSession session, Function<EmbeddedSession, T> make) {
         try {
             return make.apply(session);
@@ -55,7 +55,7 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
         if (rows != null) {
             throw new IllegalStateException("The rows have been read already");
         }
-        Session.Rows open = VarveException.translating(() -> session.stream(relation.select()));
+        EngineSession.Rows open = VarveException.translating(() -> session.stream(relation.select()));
         rows = open;
         Supplier<Optional<Row>> next = () -> VarveException.translating(() -> Optional.ofNullable(open.next()));
         return Stream.generate(next)
@@ -79,7 +79,7 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
                 if (Files.exists(file) && !Files.isRegularFile(file)) {
                     throw new Failure(file + " is not a plain file.");
                 }
-                WrittenRows written = session.write(relation, scratch);
+                ParquetOutput written = session.write(relation, scratch);
                 Files.move(Path.of(written.files().get(0).location().uri()), file, StandardCopyOption.ATOMIC_MOVE);
                 return written.rows();
             } catch (IOException e) {

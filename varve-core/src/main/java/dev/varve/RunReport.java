@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.run.Journal;
-import dev.varve.value.Words;
+import dev.varve.run.context.RunLog;
+import dev.varve.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,55 +38,55 @@ public record RunReport(
     /** @param unmet the rows that did not pass, to which {@code action} was done */
     public record Checked(String table, @Nullable String slice, String name, String action, long unmet) {}
 
-    /** Whether nothing failed. Slices that only wait for a delivery do not count. */
+    /** Returns whether nothing failed. Slices that only wait for a delivery do not count. */
     public boolean succeeded() {
         return failed.isEmpty();
     }
 
-    /** Whether there was nothing to do. */
+    /** Returns whether there was nothing to do. */
     public boolean isIdle() {
         return loaded.isEmpty() && built.isEmpty() && dropped.isEmpty() && failed.isEmpty();
     }
 
-    static RunReport of(Journal journal) {
+    static RunReport of(RunLog runLog) {
         return new RunReport(
-                counted(journal, Journal.Outcome.LOADED, Loaded::new),
-                counted(journal, Journal.Outcome.BUILT, Built::new),
-                told(journal, Journal.Outcome.DROPPED, Dropped::new),
-                told(journal, Journal.Outcome.FAILED, Failed::new),
-                told(journal, Journal.Outcome.BLOCKED, Blocked::new),
-                journal.tallies().stream()
-                        .map(tally -> new Checked(
-                                tally.table().toString(),
-                                tally.slice().label(),
-                                tally.expectation().name(),
-                                Words.of(tally.expectation().action()),
-                                tally.rows()))
+                counted(runLog, RunLog.Outcome.LOADED, Loaded::new),
+                counted(runLog, RunLog.Outcome.BUILT, Built::new),
+                withText(runLog, RunLog.Outcome.DROPPED, Dropped::new),
+                withText(runLog, RunLog.Outcome.FAILED, Failed::new),
+                withText(runLog, RunLog.Outcome.BLOCKED, Blocked::new),
+                runLog.unmetRows().stream()
+                        .map(unmet -> new Checked(
+                                unmet.table().toString(),
+                                unmet.slice().label(),
+                                unmet.expectation().name(),
+                                Words.of(unmet.expectation().action()),
+                                unmet.rows()))
                         .toList(),
-                journal.warnings());
+                runLog.warnings());
     }
 
     private interface Counted<T> {
         T of(String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason);
     }
 
-    private interface Told<T> {
+    private interface WithText<T> {
         T of(String table, @Nullable String slice, String text);
     }
 
-    private static <T> List<T> counted(Journal journal, Journal.Outcome outcome, Counted<T> line) {
-        return journal.entries(outcome).stream()
+    private static <T> List<T> counted(RunLog runLog, RunLog.Outcome outcome, Counted<T> line) {
+        return runLog.entries(outcome).stream()
                 .map(entry -> line.of(
                         entry.table().toString(),
                         entry.slice().label(),
-                        entry.counts().map(Journal.Counts::rows).orElse(null),
-                        entry.counts().map(Journal.Counts::rejected).orElse(null),
+                        entry.counts().map(RunLog.Counts::rows).orElse(null),
+                        entry.counts().map(RunLog.Counts::rejected).orElse(null),
                         entry.text()))
                 .toList();
     }
 
-    private static <T> List<T> told(Journal journal, Journal.Outcome outcome, Told<T> line) {
-        return journal.entries(outcome).stream()
+    private static <T> List<T> withText(RunLog runLog, RunLog.Outcome outcome, WithText<T> line) {
+        return runLog.entries(outcome).stream()
                 .map(entry -> line.of(entry.table().toString(), entry.slice().label(), entry.text()))
                 .toList();
     }

@@ -1,9 +1,9 @@
 package dev.varve;
 
-import dev.varve.plan.Scope;
-import dev.varve.run.Order;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
+import dev.varve.plan.PlanScope;
+import dev.varve.run.RunSpec;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
@@ -11,10 +11,10 @@ import java.util.function.Supplier;
 
 /** What {@link Varve#run} or {@link Varve#plan} is asked to do. It is immutable; each method gives a new request. */
 public final class RunRequest {
-    private final Order order;
+    private final RunSpec spec;
 
-    private RunRequest(Order order) {
-        this.order = order;
+    private RunRequest(RunSpec spec) {
+        this.spec = spec;
     }
 
     /** Every source and model. */
@@ -28,7 +28,7 @@ public final class RunRequest {
 
     /** @param selectors such as {@code silver.staff}, {@code silver.*}, {@code +silver.staff} or {@code silver.staff+}; none for all */
     public static RunRequest select(List<String> selectors) {
-        return new RunRequest(Order.EVERYTHING.selecting(selectors));
+        return new RunRequest(RunSpec.EVERYTHING.selecting(selectors));
     }
 
     /** Limits models to one slice. */
@@ -37,53 +37,53 @@ public final class RunRequest {
     }
 
     public RunRequest from(String slice) {
-        return checked(() -> order.between(Optional.of(Slice.parse(slice)), order.to()));
+        return checked(() -> spec.between(Optional.of(Slice.parse(slice)), spec.to()));
     }
 
     /** Limits models to this slice, or takes them as far as it. */
     public RunRequest to(String slice) {
-        return checked(() -> order.between(order.from(), Optional.of(Slice.parse(slice))));
+        return checked(() -> spec.between(spec.from(), Optional.of(Slice.parse(slice))));
     }
 
     /** The date of undated files, and the last on which an interval model gets new slices. By default, today in the project's zone. */
     public RunRequest date(LocalDate date) {
-        return new RunRequest(order.on(date));
+        return new RunRequest(spec.on(date));
     }
 
     /** Rebuilds or reloads what is selected, stale or not. */
     public RunRequest force() {
-        return new RunRequest(order.with(Scope.Effort.FORCE));
+        return new RunRequest(spec.with(PlanScope.Mode.FORCE));
     }
 
     /** Lets the run drop or replace slices that no run could bring back. Without this, a table that would lose any fails. */
     public RunRequest allowLoss() {
-        return new RunRequest(order.allowingLoss());
+        return new RunRequest(spec.allowingLoss());
     }
 
-    /** How many slices to work on at a time. By default, one for each processor. */
+    /** Sets how many slices to work on at a time. By default, one for each processor. */
     public RunRequest jobs(int jobs) {
-        return checked(() -> order.atATime(jobs));
+        return checked(() -> spec.atATime(jobs));
     }
 
     /** @param pin {@code SLICE} or {@code SLICE@VERSION}; {@code @VERSION} for an input without slices */
     public RunRequest pin(String input, String pin) {
-        return checked(() -> order.pinning(TableName.parse(input), Order.Pin.parse(pin)));
+        return checked(() -> spec.pinning(TableName.parse(input), RunSpec.Pin.parse(pin)));
     }
 
     /** Lifts the pins of the selected slices. */
     public RunRequest unpin() {
-        return new RunRequest(order.unpinning());
+        return new RunRequest(spec.unpinning());
     }
 
-    private static RunRequest checked(Supplier<Order> order) {
-        return new RunRequest(VarveException.translating(order));
+    private static RunRequest checked(Supplier<RunSpec> spec) {
+        return new RunRequest(VarveException.translating(spec));
     }
 
     RunRequest again() {
-        return new RunRequest(order.again());
+        return new RunRequest(spec.again());
     }
 
-    Order order() {
-        return order;
+    RunSpec spec() {
+        return spec;
     }
 }

@@ -1,8 +1,8 @@
 package dev.varve;
 
-import dev.varve.value.Slice;
-import dev.varve.value.SqlDialect;
-import dev.varve.value.SqlText;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlText;
+import dev.varve.time.Slice;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -48,8 +48,8 @@ public final class SqlRequest {
     }
 
     /**
-     * For text from someone who may read the project's tables and nothing else: it must be one SELECT, can open no other file, and is
-     * stopped after this time. Its memory is {@code VARVE_QUERY_MEMORY}, by default 1GB.
+     * Restricts the query, for text from someone who may read the project's tables and nothing else. It must be one SELECT, can open no other
+     * file, and is stopped after this time. Its memory limit is {@code VARVE_QUERY_MEMORY}, by default 1GB.
      */
     public SqlRequest confined(Duration time) {
         return new SqlRequest(text, asOf, moments, Optional.of(time));

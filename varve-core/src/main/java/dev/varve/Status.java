@@ -1,12 +1,12 @@
 package dev.varve;
 
-import dev.varve.inspect.Standing;
-import dev.varve.value.Slice;
+import dev.varve.inspect.TableStatus;
+import dev.varve.time.Slice;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** How a project's tables stand. */
+/** The status of every table in a project. */
 public record Status(boolean healthy, List<Table> tables) {
     /**
      * In the lists of slices, {@code all} stands for a table without any.
@@ -29,10 +29,10 @@ public record Status(boolean healthy, List<Table> tables) {
             List<String> frozen,
             boolean overdue) {}
 
-    static Status of(List<Standing> standings) {
+    static Status of(List<TableStatus> statuses) {
         Function<List<Slice>, List<String>> texts =
                 slices -> slices.stream().map(Slice::toString).toList();
-        List<Table> tables = standings.stream()
+        List<Table> tables = statuses.stream()
                 .map(table -> new Table(
                         table.table().toString(),
                         table.kind(),

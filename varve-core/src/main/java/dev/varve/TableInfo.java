@@ -1,9 +1,9 @@
 package dev.varve;
 
-import dev.varve.inspect.Standing;
-import dev.varve.run.Workspace;
+import dev.varve.catalog.Workspace;
+import dev.varve.inspect.TableStatus;
 import dev.varve.table.DataFile;
-import dev.varve.table.TableDefinition;
+import dev.varve.table.TableMetadata;
 import dev.varve.table.TableSnapshot;
 import java.util.List;
 import java.util.Map;
@@ -23,18 +23,18 @@ public record TableInfo(
         List<String> partitionColumns,
         Map<String, String> properties) {
     static TableInfo of(Workspace workspace, TableSnapshot table) {
-        TableDefinition definition = table.definition();
+        TableMetadata metadata = table.metadata();
         return new TableInfo(
                 table.name().toString(),
-                Standing.kind(workspace.project(), table),
-                definition.description(),
-                workspace.lake().folder(table.name()).location(),
+                TableStatus.kind(workspace.project(), table),
+                metadata.description(),
+                workspace.catalog().folder(table.name()).location(),
                 table.version(),
                 workspace.rows(table),
                 table.files().size(),
                 table.files().stream().mapToLong(DataFile::size).sum(),
                 ColumnInfo.of(table.schema()),
-                definition.partitionColumns(),
-                new TreeMap<>(definition.properties()));
+                metadata.partitionColumns(),
+                new TreeMap<>(metadata.properties()));
     }
 }

@@ -2,20 +2,22 @@ package dev.varve;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.maintain.Optimizer;
-import dev.varve.maintain.Ownership;
-import dev.varve.maintain.Restore;
-import dev.varve.maintain.Vacuum;
-import dev.varve.maintain.Workbench;
-import dev.varve.run.Eraser;
-import dev.varve.run.Journal;
-import dev.varve.run.Workspace;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Ownership;
+import dev.varve.catalog.Workspace;
+import dev.varve.catalog.WriteSession;
+import dev.varve.commit.RejectsProtocol;
+import dev.varve.erase.Eraser;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.TableName;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
-import dev.varve.value.Failure;
-import dev.varve.value.Mistake;
-import dev.varve.value.Span;
-import dev.varve.value.TableName;
+import dev.varve.time.TimeSpan;
+import dev.varve.upkeep.Optimizer;
+import dev.varve.upkeep.Vacuum;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -29,7 +31,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Looks after a lake's tables and their past. Each call that writes waits for the lake's other writers. Get one from {@link Varve#upkeep}. */
+/** Maintains a lake's tables and their history. Each call that writes waits for the lake's other writers. Get one from {@link Varve#upkeep}. */
 public final class Upkeep {
     /** The size that {@code optimize} aims for, unless it is given another. */
     public static final long TARGET_SIZE = 256L << 20;
@@ -70,10 +72,10 @@ public final class Upkeep {
             List<String> tags,
             RunReport report) {}
 
-    private final Supplier<Workspace> opener;
+    private final Supplier<Lakehouse> opener;
     private final Progress progress;
 
-    Upkeep(Supplier<Workspace> opener, Progress progress) {
+    Upkeep(Supplier<Lakehouse> opener, Progress progress) {
         this.opener = opener;
         this.progress = progress;
     }
@@ -85,15 +87,19 @@ public final class Upkeep {
      * @param zorder if there are none, a table with {@code cluster_by} is clustered, and any other packed
      */
     public List<Optimized> optimize(@Nullable String table, List<String> zorder, long targetSize) {
-        return writing((workspace, bench) -> {
+        return writing((writer, workspace) -> {
             if (targetSize < 1 || (table == null && !zorder.isEmpty())) {
-                throw new Mistake(
+                throw new UserError(
                         targetSize < 1
                                 ? "The target size must be above zero."
                                 : "Name the table that --zorder is for.");
             }
-            return each(workspace, table, workspace.lake().tables(), name -> {
-                Optimizer.Result result = new Optimizer(bench, workspace.lake().snapshot(name), targetSize).run(zorder);
+            return each(workspace, table, workspace.catalog().tables(), name -> {
+                Optimizer.Result result = workspace.work(
+                        writer.scratch(),
+                        context -> new Optimizer(
+                                        writer, context, workspace.catalog().snapshot(name), targetSize)
+                                .run(zorder));
                 return new Optimized(
                         name.toString(), result.version(), result.method(), result.removed(), result.added());
             });
@@ -107,12 +113,12 @@ public final class Upkeep {
      * @param retain null for {@link #SAFE_RETENTION}, or the table's own longer setting
      */
     public List<Vacuumed> vacuum(@Nullable String table, @Nullable Duration retain, Mode mode) {
-        return writing((workspace, bench) -> {
-            Vacuum vacuum = new Vacuum(workspace.lake(), new Tags(workspace.storage()), Instant.now());
+        return writing((writer, workspace) -> {
+            Vacuum vacuum = new Vacuum(writer);
             if (table == null && mode == Mode.CARRY_OUT) {
-                vacuum.clearReadersScratch(workspace.storage());
+                vacuum.clearReadersScratch();
             }
-            return each(workspace, table, workspace.lake().folders(), name -> {
+            return each(workspace, table, workspace.catalog().folders(), name -> {
                 Vacuum.Sweep sweep = vacuum.sweep(name, Optional.ofNullable(retain));
                 if (mode == Mode.CARRY_OUT) {
                     sweep.carryOut();
@@ -125,9 +131,9 @@ public final class Upkeep {
 
     /** A length of time as settings write it, such as {@code 7d}, counted back from now. */
     public static Duration duration(String span) {
-        Instant now = Instant.now();
+        Instant now = Clock.systemUTC().instant();
         return VarveException.translating(
-                () -> Duration.between(Span.parse(span).before(now, ZoneOffset.UTC), now));
+                () -> Duration.between(TimeSpan.parse(span).before(now, ZoneOffset.UTC), now));
     }
 
     /** Makes an old version current, in a new commit. */
@@ -137,14 +143,14 @@ public final class Upkeep {
 
     /** @param moment a time or a tag */
     public Restored restoreAt(String table, String moment) {
-        return writing((workspace, bench) -> {
+        return writing((writer, workspace) -> {
             TableSnapshot latest = own(workspace, table);
-            TableSnapshot older = workspace.moments(List.of(moment)).of(latest.name());
+            TableSnapshot older = workspace.timeTravel(List.of(moment)).of(latest.name());
             older.checkWritable();
-            Stream<String> rejects = Restore.rejectsOf(workspace.lake(), older).stream();
-            long version = Restore.table(workspace.lake(), older).version();
+            Stream<String> rejects = RejectsProtocol.restoreWith(writer, older).stream();
+            long version = writer.restore(older).version();
             Stream<String> catchUp = workspace.project().writerOf(latest.name()).stream()
-                    .map(writer ->
+                    .map(defined ->
                             "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
                                     .formatted(latest.name()));
             return new Restored(
@@ -157,24 +163,25 @@ public final class Upkeep {
 
     /** Names the present version of every table, and protects it from vacuum. */
     public Tag tag(String name) {
-        return writing((workspace, bench) -> convert(new Tags(workspace.storage())
+        return writing((writer, workspace) -> convert(new Tags(workspace.storage())
                 .create(
                         name,
                         workspace.tables().stream()
-                                .map(workspace.lake()::snapshot)
+                                .map(workspace.catalog()::snapshot)
                                 .filter(TableSnapshot::exists)
-                                .toList())));
+                                .toList(),
+                        workspace.now())));
     }
 
-    /** Oldest first. */
+    /** Returns the tags, oldest first. */
     public List<Tag> tags() {
         return VarveException.translating(() -> new Tags(opener.get().storage())
                 .all().stream().map(Upkeep::convert).toList());
     }
 
-    /** Gives the tag as it was. */
+    /** Deletes a tag, and returns it. */
     public Tag deleteTag(String name) {
-        return writing((workspace, bench) -> {
+        return writing((writer, workspace) -> {
             Tags tags = new Tags(workspace.storage());
             Tag tag = convert(tags.get(name));
             tags.delete(name);
@@ -185,18 +192,18 @@ public final class Upkeep {
     /** Removes the rows with this value, and all others of their keys, from a source, all that was built from it, and their history. It cannot be undone. */
     public Erased erase(String source, String column, String value, Mode mode) {
         return VarveException.translating(() -> {
-            Journal journal = new Journal();
+            RunLog runLog = new RunLog();
             TableName name = TableName.parse(source);
             Eraser.Result result = mode == Mode.DRY_RUN
-                    ? Eraser.rehearse(opener.get(), name, column, value)
-                    : Eraser.erase(opener.get(), name, column, value, journal, new Hearing(progress));
+                    ? Eraser.dryRun(opener.get().read(), name, column, value)
+                    : Eraser.erase(opener.get(), name, column, value, runLog, new ProgressAdapter(progress));
             return new Erased(
                     result.rows(),
                     result.tables().stream().map(TableName::toString).toList(),
                     result.landingFiles(),
                     result.published(),
                     result.tags(),
-                    RunReport.of(journal));
+                    RunReport.of(runLog));
         });
     }
 
@@ -216,7 +223,7 @@ public final class Upkeep {
         return stored;
     }
 
-    /** Of all tables, one that another tool has made unwritable is passed over with a warning. */
+    /** Applies the work to one table, or to all. In the second case, a table that another tool has made unwritable is skipped with a warning. */
     private <T> List<T> each(
             Workspace workspace, @Nullable String table, List<TableName> all, Function<TableName, T> work) {
         return table != null
@@ -224,7 +231,7 @@ public final class Upkeep {
                 : all.stream()
                         .filter(name -> {
                             try {
-                                workspace.lake().snapshot(name).checkWritable();
+                                workspace.catalog().snapshot(name).checkWritable();
                                 return true;
                             } catch (Failure e) {
                                 progress.warning(Failure.messageOf(e));
@@ -235,13 +242,8 @@ public final class Upkeep {
                         .toList();
     }
 
-    private <T> T writing(BiFunction<Workspace, Workbench, T> work) {
-        return VarveException.translating(() -> {
-            Workspace workspace = opener.get();
-            return workspace.writing(
-                    progress::waiting,
-                    progress::warning,
-                    scratch -> workspace.work(scratch, bench -> work.apply(workspace, bench)));
-        });
+    private <T> T writing(BiFunction<WriteSession, Workspace, T> work) {
+        return VarveException.translating(() ->
+                opener.get().write(progress::waiting, writer -> work.apply(writer, writer.workspace())));
     }
 }

@@ -3,27 +3,28 @@ package dev.varve;
 import static dev.varve.VarveException.translating;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.inspect.Differ;
-import dev.varve.inspect.Standing;
-import dev.varve.inspect.Tracer;
-import dev.varve.maintain.ChangeFeed;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Services;
+import dev.varve.catalog.Workspace;
+import dev.varve.commit.ChangeFeed;
+import dev.varve.error.UserError;
+import dev.varve.inspect.LineageTracer;
+import dev.varve.inspect.TableDiff;
+import dev.varve.inspect.TableStatus;
+import dev.varve.load.FreeTableLoad;
 import dev.varve.project.Project;
-import dev.varve.run.FileLoad;
-import dev.varve.run.Forecast;
-import dev.varve.run.Journal;
-import dev.varve.run.Publisher;
-import dev.varve.run.Reproducer;
+import dev.varve.publish.Publisher;
+import dev.varve.run.ChangeDetector;
 import dev.varve.run.Runner;
-import dev.varve.run.Services;
-import dev.varve.run.Verifier;
-import dev.varve.run.Workspace;
+import dev.varve.run.context.RunLog;
 import dev.varve.scaffold.Scaffold;
+import dev.varve.schema.TableName;
 import dev.varve.table.TableSnapshot;
-import dev.varve.value.Mistake;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
+import dev.varve.time.Slice;
+import dev.varve.verify.Reproducer;
+import dev.varve.verify.Verifier;
 import java.nio.file.Path;
-import java.time.Instant;
+import java.time.Clock;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,7 @@ public final class Varve implements AutoCloseable {
     private final Supplier<Project> project;
     private final Progress progress;
 
-    Varve(Path root, Services services, Supplier<Project> project, Progress progress) {
+    private Varve(Path root, Services services, Supplier<Project> project, Progress progress) {
         this.project = project;
         this.root = root;
         this.services = services;
@@ -68,8 +69,13 @@ public final class Varve implements AutoCloseable {
 
     /** @param environment for {@code ${NAME}} in {@code varve.yaml}, for {@code VARVE_*} settings, and for a store's endpoint and keys */
     public static Varve open(Path folder, Map<String, String> environment) {
+        return open(folder, environment, Clock.systemUTC());
+    }
+
+    /** @param clock gives today's date, and the time of commits and of {@code _inserted_at} */
+    public static Varve open(Path folder, Map<String, String> environment, Clock clock) {
         Path root = folder.toAbsolutePath().normalize();
-        Services services = new Services(environment);
+        Services services = new Services(environment, clock);
         return new Varve(root, services, () -> services.read(root), Progress.NONE);
     }
 
@@ -81,6 +87,40 @@ public final class Varve implements AutoCloseable {
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
         return new Varve(root, services, project, listener);
+    }
+
+    /** Reads the project, and checks it against the lake. */
+    public ProjectInfo project() {
+        return ask(workspace -> {
+            workspace.check();
+            return new ProjectInfo(lakehouse(workspace.project(), progress::warning));
+        });
+    }
+
+    /** The same lake and engine, whose calls keep to this project, whatever becomes of its files. Closing either closes both. */
+    public Varve keepingTo(ProjectInfo fixed) {
+        return new Varve(root, services, fixed::project, progress);
+    }
+
+    /** A text that changes when the project's files do. No file is read, so it can be asked often. */
+    public String projectFingerprint() {
+        return translating(() -> ChangeDetector.ofProject(root));
+    }
+
+    /** Every table that the project defines or the lake holds, by name. */
+    public List<String> tables() {
+        return ask(workspace ->
+                workspace.tables().stream().map(TableName::toString).toList());
+    }
+
+    /** A table's stored slices, oldest first; none if it has not been written. */
+    public List<SliceInfo> slices(String table) {
+        return ask(workspace -> SliceInfo.of(workspace, TableName.parse(table)));
+    }
+
+    /** A table's Delta log, for a caller that reads or hands out its Parquet files. */
+    public DeltaLog log(String table) {
+        return ask(workspace -> new DeltaLog(workspace.catalog(), TableName.parse(table)));
     }
 
     /** Writes a small project that runs, and gives its files. */
@@ -96,29 +136,35 @@ public final class Varve implements AutoCloseable {
 
     /** Loads what is new, and builds what is stale. It waits for any other command that is writing to the lake. */
     public RunReport run(RunRequest request) {
-        return report((workspace, journal) -> Runner.run(workspace, request.order(), journal, new Hearing(progress)));
+        return report(
+                (lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, new ProgressAdapter(progress)));
     }
 
     /** Says what {@link #run} would do, and why. It writes nothing. */
     public RunReport plan(RunRequest request) {
-        return report((workspace, journal) -> Forecast.of(workspace, request.order(), journal));
+        return report((lakehouse, runLog) -> Runner.plan(lakehouse.read(), request.spec(), runLog));
     }
 
     /** Runs now, and again whenever files arrive or the project changes, until the thread is interrupted or {@link Progress#wantsToStop}. Only the first run forces or pins. */
     public void watch(RunRequest request, Consumer<RunReport> reports) {
-        new Watch(root, () -> workspace(progress::warning))
+        new WatchLoop(root, () -> lakehouse().read())
                 .run(() -> run(request), () -> run(request.again()), progress, reports);
     }
 
     /** Takes files into a free table, in one commit. A file that was appended before is skipped. */
     public RunReport load(String table, List<Path> files, LoadMode mode) {
-        return report((workspace, journal) -> new FileLoad(workspace, TableName.parse(table), journal)
-                .run(files, FileLoad.Mode.valueOf(mode.name()), new Hearing(progress)));
+        return report((lakehouse, runLog) -> FreeTableLoad.run(
+                lakehouse,
+                TableName.parse(table),
+                files,
+                FreeTableLoad.Mode.valueOf(mode.name()),
+                runLog,
+                new ProgressAdapter(progress)));
     }
 
     /** Computes every selected slice again, and compares it with what is stored. It writes nothing. */
     public Verification verify(List<String> selectors) {
-        return ask(workspace -> Verification.of(Verifier.verify(workspace, selectors, new Hearing(progress))));
+        return ask(workspace -> Verification.of(Verifier.verify(workspace, selectors, new ProgressAdapter(progress))));
     }
 
     public QueryResult sql(String text) {
@@ -127,21 +173,21 @@ public final class Varve implements AutoCloseable {
 
     /** Runs a query, or a statement on a free table. A statement gives one row: its operation, the table, the new version and the rows affected. */
     public QueryResult sql(SqlRequest request) {
-        return ask(workspace -> new SqlCommand(workspace, request, progress).run());
+        return translating(() -> new SqlRunner(lakehouse(), request, progress).run());
     }
 
     public Status status() {
-        return ask(workspace -> Status.of(Standing.ofAll(workspace, Instant.now())));
+        return ask(workspace -> Status.of(TableStatus.ofAll(workspace)));
     }
 
     public TableInfo describe(String table) {
         return ask(workspace -> TableInfo.of(workspace, workspace.stored(TableName.parse(table))));
     }
 
-    /** Newest first. */
+    /** Returns a table's commits, newest first. */
     public List<HistoryEntry> history(String table) {
         return ask(workspace -> workspace
-                .lake()
+                .catalog()
                 .folder(workspace.stored(TableName.parse(table)).name())
                 .history()
                 .map(HistoryEntry::of)
@@ -157,10 +203,10 @@ public final class Varve implements AutoCloseable {
     public Lineage lineage(String table, @Nullable String slice, @Nullable String moment) {
         return ask(workspace -> {
             TableSnapshot version = workspace
-                    .moments(Stream.ofNullable(moment).toList())
+                    .timeTravel(Stream.ofNullable(moment).toList())
                     .logOf(workspace.stored(TableName.parse(table)).name());
             return Lineage.of(
-                    new Tracer(workspace)
+                    new LineageTracer(workspace)
                             .trace(version, Optional.ofNullable(slice).map(Slice::parse)),
                     new IdentityHashMap<>());
         });
@@ -170,8 +216,8 @@ public final class Varve implements AutoCloseable {
     public Diff diff(String table, String one, String other) {
         return ask(workspace -> QueryResult.owning(
                 workspace.session(),
-                session ->
-                        Diff.of(session, new Differ(workspace, session, TableName.parse(table)).between(one, other))));
+                session -> Diff.of(
+                        session, new TableDiff(workspace, session, TableName.parse(table)).between(one, other))));
     }
 
     /**
@@ -183,13 +229,13 @@ public final class Varve implements AutoCloseable {
         return ask(workspace -> {
             TableSnapshot latest = workspace.stored(TableName.parse(table));
             if (from < 0 || (to != null && to < from)) {
-                throw new Mistake("The range of versions is empty.");
+                throw new UserError("The range of versions is empty.");
             }
             long last = Math.min(latest.version(), requireNonNullElse(to, Long.MAX_VALUE));
             return QueryResult.owning(
                     workspace.session(),
                     session -> new QueryResult(
-                            session, ChangeFeed.read(workspace.lake(), session, latest.name(), from, last)));
+                            session, ChangeFeed.read(workspace.catalog(), session, latest.name(), from, last)));
         });
     }
 
@@ -205,7 +251,7 @@ public final class Varve implements AutoCloseable {
                 }
                 next = latest + 1;
             }
-        } while (Watch.pause() && !progress.wantsToStop());
+        } while (WatchLoop.pause() && !progress.wantsToStop());
     }
 
     /**
@@ -228,29 +274,35 @@ public final class Varve implements AutoCloseable {
      * @param targets none for all
      */
     public PublishReport publish(List<String> targets) {
-        Journal journal = new Journal();
-        return ask(workspace -> PublishReport.of(
-                Publisher.publish(workspace, targets, journal, new Hearing(progress)), RunReport.of(journal)));
+        RunLog runLog = new RunLog();
+        return translating(() -> PublishReport.of(
+                Publisher.publish(
+                        lakehouse(project.get(), runLog::warn), targets, runLog, new ProgressAdapter(progress)),
+                RunReport.of(runLog)));
     }
 
-    /** Optimize, vacuum, restore, tags and erase. */
+    /** Returns the calls for optimize, vacuum, restore, tags and erase. */
     public Upkeep upkeep() {
-        return new Upkeep(() -> workspace(progress::warning), progress);
+        return new Upkeep(this::lakehouse, progress);
     }
 
-    private Workspace workspace(Consumer<String> warnings) {
-        return Workspace.of(project.get(), services, warnings);
+    Lakehouse lakehouse() {
+        return lakehouse(project.get(), progress::warning);
+    }
+
+    private Lakehouse lakehouse(Project read, Consumer<String> warnings) {
+        return Lakehouse.of(read, services, warnings);
     }
 
     private <T> T ask(Function<Workspace, T> question) {
-        return translating(() -> question.apply(workspace(progress::warning)));
+        return translating(() -> question.apply(lakehouse().read()));
     }
 
-    private RunReport report(BiConsumer<Workspace, Journal> work) {
-        Journal journal = new Journal();
+    private RunReport report(BiConsumer<Lakehouse, RunLog> work) {
+        RunLog runLog = new RunLog();
         return translating(() -> {
-            work.accept(workspace(journal::warn), journal);
-            return RunReport.of(journal);
+            work.accept(lakehouse(project.get(), runLog::warn), runLog);
+            return RunReport.of(runLog);
         });
     }
 

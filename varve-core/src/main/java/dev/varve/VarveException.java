@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.value.Failure;
-import dev.varve.value.Mistake;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
 import java.util.function.Supplier;
 
 /** Data, a query or a service failed. The message says what, where, and what to do. */
@@ -14,7 +14,7 @@ public class VarveException extends RuntimeException {
     static <T> T translating(Supplier<T> work) {
         try {
             return work.get();
-        } catch (Mistake e) {
+        } catch (UserError e) {
             throw new InvalidRequestException(Failure.messageOf(e), e);
         } catch (Failure e) {
             throw new VarveException(Failure.messageOf(e), e);

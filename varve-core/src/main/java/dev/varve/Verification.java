@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.run.Verifier;
+import dev.varve.verify.Verifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale. They are not compared
  */
 public record Verification(boolean identical, int slices, List<Difference> differences, List<Difference> frozen) {
-    /** One without frozen slices. */
+    /** Creates a result without frozen slices. */
     public Verification(boolean identical, int slices, List<Difference> differences) {
         this(identical, slices, differences, List.of());
     }

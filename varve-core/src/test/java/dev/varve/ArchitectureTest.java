@@ -1,17 +1,32 @@
 package dev.varve;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.varve.catalog.Catalog;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.WriteSession;
+import dev.varve.project.DeclaredKind;
+import dev.varve.schema.TableName;
+import dev.varve.spi.OptionalParts;
+import dev.varve.storage.FileCache;
+import dev.varve.storage.Storage;
+import dev.varve.table.Commit;
+import dev.varve.table.DeltaTable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneId;
+import java.time.Clock;
 import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,47 +37,166 @@ class ArchitectureTest {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.varve");
+
+    /** The shared values, lowest first. Each may use those before it, and every other package may use them all. */
+    private static final List<String> VALUES = List.of("error", "text", "schema", "time", "sql", "receipt");
+
+    /** The other packages, lowest first. */
     private static final List<String> LAYERS = List.of(
-            "storage",
             "project",
-            "table",
-            "engine",
             "model",
             "plan",
+            "storage",
+            "parquet",
+            "landing",
+            "table.kernel",
+            "table",
+            "engine",
+            "engine.duckdb",
+            "ingest.format",
+            "ingest.typing",
             "ingest",
-            "maintain",
+            "spi",
+            "catalog",
+            "quality",
+            "run.context",
+            "commit",
+            "load",
+            "build",
             "run",
+            "upkeep",
+            "dml",
+            "publish",
+            "verify",
+            "erase",
             "inspect",
-            "scaffold");
+            "scaffold",
+            "",
+            "json");
+
+    private static String[] packages(Stream<String> names) {
+        return names.map(name -> name.isEmpty() ? "dev.varve" : "dev.varve." + name)
+                .toArray(String[]::new);
+    }
+
+    @Test
+    void everyPackageHasItsLayerAndUsesOnlyThoseBelowIt() {
+        List<String> all = Stream.concat(VALUES.stream(), LAYERS.stream()).toList();
+        classes().should().resideInAnyPackage(packages(all.stream())).check(CLASSES);
+        for (int i = 0; i < all.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages(Stream.of(all.get(i))))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packages(all.stream().skip(i + 1)))
+                    .check(CLASSES);
+        }
+    }
 
     @ParameterizedTest
     @CsvSource({
-        "value,''",
-        "storage,''",
-        "project,''",
-        "table,storage",
-        "engine,storage",
         "model,project",
         "plan,model project",
-        "ingest,engine storage project",
-        "maintain,table engine storage project",
-        "scaffold,ingest engine project",
-        "run,storage project table engine model plan ingest maintain",
-        "inspect,storage project table engine model plan maintain run"
+        "storage,''",
+        "table,storage parquet table.kernel",
+        "engine,storage parquet",
+        "ingest,ingest.format ingest.typing engine parquet storage project"
     })
-    void aPackageUsesOnlyThoseBelowIt(String layer, String allowed) {
-        String[] forbidden = Stream.concat(
-                        Stream.of("dev.varve"),
-                        LAYERS.stream()
-                                .filter(other -> !other.equals(layer) && !allowed.contains(other))
-                                .map(other -> "dev.varve." + other + ".."))
-                .toArray(String[]::new);
+    void aLowPackageUsesOnlyTheValuesAndThese(String layer, String allowed) {
+        List<String> used = List.of((layer + " " + allowed).strip().split(" ", -1));
         noClasses()
                 .that()
-                .resideInAPackage("dev.varve." + layer + "..")
+                .resideInAPackage("dev.varve." + layer)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(forbidden)
+                .resideInAnyPackage(packages(LAYERS.stream().filter(other -> !used.contains(other))))
+                .check(CLASSES);
+    }
+
+    @Test
+    void loadingAndBuildingDoNotKnowEachOther() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.varve.build")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("dev.varve.load", "dev.varve.landing", "dev.varve.ingest..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void aTableIsWrittenOnlyThroughAWriteSession() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Catalog.class)
+                .should()
+                .callMethod(DeltaTable.class, "commit", Commit.class, Consumer.class)
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(WriteSession.class)
+                .should()
+                .callMethod(Catalog.class, "commit", Commit.class)
+                .orShould()
+                .callMethod(Catalog.class, "drop", TableName.class)
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Lakehouse.class)
+                .should()
+                .callConstructorWhere(target(owner(equivalentTo(WriteSession.class))))
+                .orShould()
+                .callMethod(Storage.class, "lease", Runnable.class)
+                .check(CLASSES);
+    }
+
+    /** Anything else asks the kind what to do. */
+    @Test
+    void onlyTheProjectAndTheKindsTellOneKindFromAnother() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.varve.project", "dev.varve.model")
+                .should()
+                .accessFieldWhere(target(owner(equivalentTo(DeclaredKind.class))))
+                .check(CLASSES);
+    }
+
+    @Test
+    void everyPortThatAPartImplementsIsInOnePackage() {
+        classes()
+                .that()
+                .haveSimpleNameEndingWith("Provider")
+                .should()
+                .resideInAPackage("dev.varve.spi")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(OptionalParts.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(ServiceLoader.class)
+                .check(CLASSES);
+    }
+
+    /** The file cache orders its files by their time on the disk, which no other clock may set. */
+    @Test
+    void theTimeComesFromTheClockThatVarveWasOpenedWith() {
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(FileCache.class)
+                .should()
+                .callMethodWhere(describe(
+                        "reads the time",
+                        call -> call.getTarget()
+                                .getFullName()
+                                .matches("java\\.(time\\.\\w+\\.now|lang\\.System\\.currentTimeMillis)\\(.*")))
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.varve")
+                .should()
+                .callMethod(Clock.class, "systemUTC")
                 .check(CLASSES);
     }
 
@@ -91,9 +225,8 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.nio.file..", "java.io..")
                 .orShould()
-                .callMethod(Instant.class, "now")
-                .orShould()
-                .callMethod(LocalDate.class, "now", ZoneId.class)
+                .dependOnClassesThat()
+                .belongToAnyOf(Clock.class)
                 .check(CLASSES);
     }
 

@@ -8,19 +8,20 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.run.Journal;
-import dev.varve.run.Order;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Services;
+import dev.varve.error.Failure;
+import dev.varve.run.RunSpec;
 import dev.varve.run.Runner;
-import dev.varve.run.Services;
-import dev.varve.run.Workspace;
-import dev.varve.storage.Holdings;
+import dev.varve.run.context.RunLog;
+import dev.varve.sql.Sql;
+import dev.varve.storage.LocalCopies;
 import dev.varve.storage.Storage;
-import dev.varve.value.Failure;
-import dev.varve.value.Sql;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -51,21 +54,22 @@ public class FaultTest {
     }
 
     protected enum Job {
-        RUN(workspace -> Runner.run(workspace.get(), Order.EVERYTHING, new Journal(), new Hearing(Progress.NONE))),
-        UPDATE(workspace -> new SqlCommand(
-                        workspace.get(), SqlRequest.of("update free set n = 9 where n = 1"), Progress.NONE)
+        RUN(lakehouse ->
+                Runner.run(lakehouse.get(), RunSpec.EVERYTHING, new RunLog(), new ProgressAdapter(Progress.NONE))),
+        UPDATE(lakehouse -> new SqlRunner(
+                        lakehouse.get(), SqlRequest.of("update free set n = 9 where n = 1"), Progress.NONE)
                 .run()
                 .close()),
-        OPTIMIZE(workspace -> new Upkeep(workspace, Progress.NONE).optimize("free", List.of(), Upkeep.TARGET_SIZE)),
-        VACUUM(workspace -> new Upkeep(workspace, Progress.NONE).vacuum("days", Duration.ZERO, Upkeep.Mode.CARRY_OUT)),
-        RESTORE(workspace -> new Upkeep(workspace, Progress.NONE).restore("days", 0)),
-        ERASE(workspace ->
-                new Upkeep(workspace, Progress.NONE).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT));
+        OPTIMIZE(lakehouse -> new Upkeep(lakehouse, Progress.NONE).optimize("free", List.of(), Upkeep.TARGET_SIZE)),
+        VACUUM(lakehouse -> new Upkeep(lakehouse, Progress.NONE).vacuum("days", Duration.ZERO, Upkeep.Mode.CARRY_OUT)),
+        RESTORE(lakehouse -> new Upkeep(lakehouse, Progress.NONE).restore("days", 0)),
+        ERASE(lakehouse ->
+                new Upkeep(lakehouse, Progress.NONE).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT));
 
         @SuppressWarnings("ImmutableEnumChecker")
-        private final Consumer<Supplier<Workspace>> work;
+        private final Consumer<Supplier<Lakehouse>> work;
 
-        Job(Consumer<Supplier<Workspace>> work) {
+        Job(Consumer<Supplier<Lakehouse>> work) {
             this.work = work;
         }
     }
@@ -144,11 +148,11 @@ public class FaultTest {
     }
 
     private void assertNoFileHolds(String value, Storage lake, String told) {
-        try (Holdings holdings = new Holdings()) {
+        try (LocalCopies copies = new LocalCopies()) {
             String paths = lake.walk(".").stream()
                     .map(Storage.Entry::key)
                     .filter(key -> key.endsWith(".parquet"))
-                    .map(key -> Sql.path(holdings.add(lake.locate(key).hold())))
+                    .map(key -> Sql.path(copies.add(lake.locate(key).hold())))
                     .collect(joining(", "));
             assertThat(story.rows("from read_parquet([" + paths
                             + "], union_by_name = true, hive_partitioning = false) t where t::text like '%" + value
@@ -175,12 +179,22 @@ public class FaultTest {
     }
 
     private void attempt(Job job, Services services, Storage storage) {
-        job.work.accept(() -> Workspace.of(services.read(story.root()), storage, services, warning -> {}));
+        job.work.accept(() -> new Lakehouse(services.read(story.root()), storage, services, warning -> {}));
+    }
+
+    @Test
+    public void aStatementThatDiesAtAnyWriteLeavesItsTableWhole() {
+        breakEachOperation(Job.UPDATE, List.of(Fault.DEATH_BEFORE));
     }
 
     @ParameterizedTest
     @EnumSource(Job.class)
+    @Tag("slow")
     public void noFaultLeavesHalfASliceOrAnUnfinishedJob(Job job) {
+        breakEachOperation(job, faults());
+    }
+
+    private void breakEachOperation(Job job, List<Fault> kinds) {
         story.source("t", "key: id, on_bad_row: quarantine")
                 .model("days", "kind: snapshot; change_feed: true", "from bronze.t")
                 .model("merged", "kind: merge; key: id", "from bronze.t");
@@ -191,14 +205,14 @@ public class FaultTest {
         if (job == Job.RUN) {
             story.deliver("t", D23, "id,v", "1,c", "5").deliver("t", D24, "id,v", "6,d", "7");
         }
-        try (Services services = new Services(environment())) {
+        try (Services services = new Services(environment(), Clock.systemUTC())) {
             Supplier<Storage> lake = () -> services.storage(story.root(), lake());
             Map<String, byte[]> saved = files(lake.get());
             Map<String, String> before = slices();
             attempt(job, services, lake.get());
             Map<String, String> after = slices();
             int faults = 0;
-            for (Fault fault : faults()) {
+            for (Fault fault : kinds) {
                 for (int spared = 0; ; spared++, faults++) {
                     putBack(saved, lake.get());
                     Saboteur saboteur = new Saboteur(lake.get(), fault, spared);
@@ -225,7 +239,7 @@ public class FaultTest {
                     }
                 }
             }
-            assertThat(faults).isGreaterThan(faults().size());
+            assertThat(faults).isGreaterThan(kinds.size());
         }
     }
 }

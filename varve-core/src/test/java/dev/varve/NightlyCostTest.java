@@ -2,14 +2,15 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.run.Journal;
-import dev.varve.run.Order;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Services;
+import dev.varve.run.RunSpec;
 import dev.varve.run.Runner;
-import dev.varve.run.Services;
-import dev.varve.run.Workspace;
+import dev.varve.run.context.RunLog;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
 import java.lang.reflect.Proxy;
+import java.time.Clock;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.Set;
@@ -55,15 +56,15 @@ class NightlyCostTest {
                     }
                     return method.invoke(disk, arguments);
                 });
-        try (Services services = new Services(Map.of())) {
-            Journal journal = new Journal();
+        try (Services services = new Services(Map.of(), Clock.systemUTC())) {
+            RunLog runLog = new RunLog();
             Runner.run(
-                    Workspace.of(services.read(story.root()), counting, services, journal::warn),
-                    Order.EVERYTHING,
-                    journal,
-                    new Hearing(Progress.NONE));
-            assertThat(journal.entries(Journal.Outcome.FAILED)).isEmpty();
-            assertThat(journal.entries(Journal.Outcome.BUILT)).hasSize(1);
+                    new Lakehouse(services.read(story.root()), counting, services, runLog::warn),
+                    RunSpec.EVERYTHING,
+                    runLog,
+                    new ProgressAdapter(Progress.NONE));
+            assertThat(runLog.entries(RunLog.Outcome.FAILED)).isEmpty();
+            assertThat(runLog.entries(RunLog.Outcome.BUILT)).hasSize(1);
         }
         return new Cost(read.size(), written.get());
     }

@@ -4,7 +4,7 @@ import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.value.Digest;
+import dev.varve.text.Digest;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,10 +20,12 @@ import org.apache.spark.ExecutorLostFailure;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A standalone Master with two Workers, over a lake in MinIO. */
+@Tag("slow")
 public class ClusterTest {
     private static final List<Process> WORKERS = new ArrayList<>();
     private static final AtomicBoolean ARMED = new AtomicBoolean();

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -37,6 +38,7 @@ class EnginesAgreeTest {
     }
 
     @Test
+    @Tag("slow")
     void changesWithLateFilesAndCorrections() {
         both(story -> story.source("t", "delivery: cdc, key: id, order_by: seq, delete_when: '\"v\" = ''gone'''")
                 .model("live", "kind: view", "select id, seq, v from bronze.t")
@@ -67,6 +69,7 @@ class EnginesAgreeTest {
     }
 
     @Test
+    @Tag("slow")
     void eventsWindowsAndWatermarks() {
         both(story -> story.source("orders", "delivery: delta, key: id")
                 .source("clicks", "delivery: events, event_time: ts")
@@ -105,6 +108,7 @@ class EnginesAgreeTest {
     }
 
     @Test
+    @Tag("slow")
     void theEngineAndSparksOwnTextsCountAsPartOfTheQuery() {
         embedded.source("t", "key: id")
                 .deliver("t", D23, "id", "1")

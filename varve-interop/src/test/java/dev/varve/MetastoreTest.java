@@ -17,11 +17,13 @@ import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
 import org.apache.spark.sql.SparkSession;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Hive's own Thrift server on Derby, and Delta on Spark as its reader. */
+@Tag("slow")
 public class MetastoreTest {
     private final int port = Servers.freePort();
 

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.value.Digest;
+import dev.varve.text.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -98,7 +98,7 @@ final class Minio {
     }
 
     String newBucket() {
-        String name = "b" + Digest.fresh();
+        String name = "b" + Digest.randomId();
         client.createBucket(request -> request.bucket(name));
         return name;
     }

@@ -2,8 +2,10 @@ package dev.varve;
 
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 
 /** A death after a write is one before the next, and reads fail alike in any store, so the disk's test stands for those. */
+@Tag("slow")
 class S3FaultTest extends FaultTest {
     private String bucket;
 

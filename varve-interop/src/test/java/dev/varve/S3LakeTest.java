@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A whole project in a bucket. */
+@Tag("slow")
 public class S3LakeTest {
     private final Minio minio = Minio.get();
     private final String bucket = minio.newBucket();
@@ -29,7 +31,7 @@ public class S3LakeTest {
             while (true) {
                 varve.sql("insert into counts select max(n) + 1, " + arguments[1] + " from counts")
                         .close();
-                Watch.pause();
+                WatchLoop.pause();
             }
         }
     }

@@ -3,15 +3,16 @@ package dev.varve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.run.Services;
-import dev.varve.storage.OnDisk;
+import dev.varve.catalog.Services;
+import dev.varve.storage.LocalLocation;
+import dev.varve.storage.Location;
 import dev.varve.storage.Storage;
 import dev.varve.storage.StorageContract;
-import dev.varve.value.Digest;
-import dev.varve.value.Location;
+import dev.varve.text.Digest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -19,9 +20,11 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class S3StorageTest extends StorageContract {
     private final Minio minio = Minio.get();
     private final String bucket = minio.newBucket();
@@ -33,7 +36,7 @@ class S3StorageTest extends StorageContract {
     }
 
     private Storage openWith(String... variables) {
-        Services services = new Services(minio.environment(variables));
+        Services services = new Services(minio.environment(variables), Clock.systemUTC());
         clients.add(services);
         return services.storage(Path.of(""), "s3://" + bucket + "/my lake/");
     }
@@ -62,7 +65,8 @@ class S3StorageTest extends StorageContract {
             Storage lake = openWith("AWS_ENDPOINT_URL", relay.url());
             relay.loseAnswers("POST .*uploadId=.*", 1);
             try (Storage.Lease lease = lake.lease(() -> {})) {
-                lake.moveIn(Map.of("a", new OnDisk(Files.write(lease.scratch().newFile("parquet"), content))));
+                lake.moveIn(Map.of(
+                        "a", new LocalLocation(Files.write(lease.scratch().newFile("parquet"), content))));
                 lake.moveIn(Map.of("b", lake.locate("a")));
             }
             assertThat(relay.hasCut()).isTrue();
@@ -109,7 +113,7 @@ class S3StorageTest extends StorageContract {
     void theCacheIsBoundedAndTakesNoFileFromAReader(@TempDir Path cache) {
         Storage lake = openWith("VARVE_CACHE", cache.toString(), "VARVE_CACHE_MB", "1");
         IntStream.range(0, 6).forEach(i -> lake.put("f" + i, new byte[400_000]));
-        try (Location.Held first = lake.locate("f0").hold()) {
+        try (Location.LocalCopy first = lake.locate("f0").hold()) {
             IntStream.range(1, 6).forEach(i -> lake.locate("f" + i).hold().close());
             assertThat(first.path()).hasSize(400_000);
         }

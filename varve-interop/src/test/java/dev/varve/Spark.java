@@ -6,10 +6,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Delta on Spark, as an independent reader and writer. One local session serves all tests. */
-final class Spark {
-    private Spark() {}
+/** Delta on Spark, as an independent reader and writer. One local session serves all tests of a class. */
+final class Spark implements AfterAllCallback {
+    /** A process can have one Spark, and the next test class may need another. */
+    @Override
+    public void afterAll(ExtensionContext context) {
+        session().stop();
+    }
 
     static SparkSession session() {
         return builder().getOrCreate();

@@ -8,9 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+@Tag("slow")
+@ExtendWith(Spark.class)
 class SparkAgreesTest {
     private static final long SEED = 20_200_625;
     private static final int STATEMENTS = 14;

@@ -1,8 +1,10 @@
 package dev.varve;
 
 import dev.varve.engine.EngineContract;
-import dev.varve.value.SqlDialect;
+import dev.varve.sql.SqlDialect;
+import org.junit.jupiter.api.Tag;
 
+@Tag("slow")
 class SparkEngineTest extends EngineContract {
     @Override
     protected SqlDialect dialect() {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "changes", description = "Print a table's change feed.", sortOptions = false)
-final class ChangesCommand extends Action {
+final class ChangesCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "A table with a change feed.")
     String table = "";
 
@@ -37,7 +37,7 @@ final class ChangesCommand extends Action {
             return 0;
         }
         if (to != null || rows.file != null) {
-            throw new Misuse("--follow has no end, so it takes neither --to nor -o.");
+            throw new UsageError("--follow has no end, so it takes neither --to nor -o.");
         }
         Terminal.onInterrupt(output.progress()::stop);
         varve.followChanges(table, from, changes -> {

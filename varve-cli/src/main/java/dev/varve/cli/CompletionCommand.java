@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
         name = "completion",
         description = "Print a script that completes commands and options in bash and zsh.",
         sortOptions = false)
-final class CompletionCommand extends Action {
+final class CompletionCommand extends VarveCommand {
     @Override
     Path folder() {
         return Path.of("");

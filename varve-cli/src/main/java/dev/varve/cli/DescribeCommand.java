@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "describe", description = "Show a table's columns, location, size and properties.", sortOptions = false)
-final class DescribeCommand extends Action {
+final class DescribeCommand extends VarveCommand {
     private static final List<String> UNITS = List.of("kB", "MB", "GB", "TB", "PB");
 
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")

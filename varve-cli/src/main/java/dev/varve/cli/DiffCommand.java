@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
         name = "diff",
         description = "Show the rows added, removed and changed between two slices or versions.",
         sortOptions = false)
-final class DiffCommand extends Action {
+final class DiffCommand extends VarveCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";
 

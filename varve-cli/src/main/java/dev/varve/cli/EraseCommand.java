@@ -11,7 +11,7 @@ import picocli.CommandLine.Parameters;
         description =
                 "Remove rows from a source, from all that was built from it, and from history. It cannot be undone.",
         sortOptions = false)
-final class EraseCommand extends Action {
+final class EraseCommand extends VarveCommand {
     @Parameters(index = "0", paramLabel = "SOURCE", description = "Such as bronze.users.")
     String source = "";
 
@@ -28,7 +28,7 @@ final class EraseCommand extends Action {
     int run(Varve varve, Output output) {
         int equals = condition.indexOf('=');
         if (equals < 1 || equals == condition.length() - 1) {
-            throw new Misuse("Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
+            throw new UsageError("Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
         }
         Upkeep.Erased erased = varve.upkeep()
                 .erase(

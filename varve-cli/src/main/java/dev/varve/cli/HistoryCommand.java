@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "history", description = "Show who did what to a table, and when.", sortOptions = false)
-final class HistoryCommand extends Action {
+final class HistoryCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";
 

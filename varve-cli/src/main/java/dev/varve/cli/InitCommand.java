@@ -12,7 +12,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "init", description = "Write a working project.", sortOptions = false)
-final class InitCommand extends Action {
+final class InitCommand extends VarveCommand {
     @Parameters(paramLabel = "DIR", arity = "0..1", description = "Where to write it. Default: here.")
     @Nullable
     Path target;

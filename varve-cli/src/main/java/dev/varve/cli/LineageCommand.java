@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "lineage", description = "Follow a slice's receipt down to the landing files.", sortOptions = false)
-final class LineageCommand extends Action {
+final class LineageCommand extends VarveCommand {
     private static final int MOST_APART = 3;
 
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")

@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "load", description = "Load files into a free table.", sortOptions = false)
-final class LoadCommand extends Action {
+final class LoadCommand extends VarveCommand {
     @Parameters(
             index = "0",
             paramLabel = "TABLE",

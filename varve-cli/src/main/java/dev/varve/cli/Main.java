@@ -20,7 +20,7 @@ public final class Main {
     static final int FAILED = 1;
     static final int WRONG = 2;
 
-    private static final List<Class<? extends Action>> COMMANDS = List.of(
+    private static final List<Class<? extends VarveCommand>> COMMANDS = List.of(
             InitCommand.class,
             RunCommand.class,
             PlanCommand.class,
@@ -44,7 +44,7 @@ public final class Main {
             CompletionCommand.class);
 
     @Mixin
-    private final Common common = new Common();
+    private final CommonOptions common = new CommonOptions();
 
     static final class Version implements CommandLine.IVersionProvider {
         @Override
@@ -68,12 +68,12 @@ public final class Main {
         return line;
     }
 
-    /** Gives the exit code. */
+    /** Runs one command line, and returns its exit code. */
     static int run(Terminal terminal, String... arguments) {
         Main main = new Main();
         CommandLine line = new CommandLine(main);
         // Describing a command to picocli takes time, so only the one that is named is described.
-        List<Class<? extends Action>> named = COMMANDS.stream()
+        List<Class<? extends VarveCommand>> named = COMMANDS.stream()
                 .filter(type -> arguments.length > 0
                         && type.getAnnotation(Command.class).name().equals(arguments[0]))
                 .toList();
@@ -95,7 +95,7 @@ public final class Main {
                 return 0;
             }
             if (parsed.hasSubcommand()) {
-                return ((Action) parsed.subcommand().commandSpec().userObject()).execute(terminal, main.common);
+                return ((VarveCommand) parsed.subcommand().commandSpec().userObject()).execute(terminal, main.common);
             }
             line.usage(terminal.err());
             return WRONG;

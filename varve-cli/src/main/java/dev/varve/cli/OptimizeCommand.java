@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
         name = "optimize",
         description = "Pack small files, or order rows so that readers can skip files.",
         sortOptions = false)
-final class OptimizeCommand extends Action {
+final class OptimizeCommand extends VarveCommand {
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?) ?([kmg]?)i?b?");
 
     @Parameters(paramLabel = "TABLE", arity = "0..1", description = "Default: every table.")
@@ -61,7 +61,7 @@ final class OptimizeCommand extends Action {
     private static long bytes(String text) {
         Matcher parts = SIZE.matcher(text);
         if (!parts.matches()) {
-            throw new Misuse("--target-size needs a size such as 256MB, and not " + text + ".");
+            throw new UsageError("--target-size needs a size such as 256MB, and not " + text + ".");
         }
         return (long) (Double.parseDouble(parts.group(1))
                 * Math.pow(

@@ -5,7 +5,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(name = "plan", description = "Say what run would do, and why. Writes nothing.", sortOptions = false)
-final class PlanCommand extends Action {
+final class PlanCommand extends VarveCommand {
     @Mixin
     final RunOptions options = new RunOptions();
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "publish", description = "Copy the slices that have changed to BigQuery.", sortOptions = false)
-final class PublishCommand extends Action {
+final class PublishCommand extends VarveCommand {
     @Parameters(paramLabel = "TARGET", description = "As under publish in varve.yaml. Default: all.")
     List<String> targets = new ArrayList<>();
 

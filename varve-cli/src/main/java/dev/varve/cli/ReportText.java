@@ -21,7 +21,7 @@ final class ReportText {
     private static final int MOST_REASONS = 12;
     private static final int WIDEST_SLICES = 48;
 
-    /** Whether it has happened. */
+    /** Whether the report is of a run or of a plan. */
     enum Tense {
         PAST,
         PLAN

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
         name = "reproduce",
         description = "Run a receipt's query on the receipt's inputs, and compare. Writes nothing.",
         sortOptions = false)
-final class ReproduceCommand extends Action {
+final class ReproduceCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "A model or a source.")
     String table = "";
 

@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
         name = "restore",
         description = "Make an old version of a table current, in a new commit.",
         sortOptions = false)
-final class RestoreCommand extends Action {
+final class RestoreCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";
 
@@ -28,7 +28,7 @@ final class RestoreCommand extends Action {
     @Override
     int run(Varve varve, Output output) {
         if ((version == null) == (moment == null)) {
-            throw new Misuse("Give either --version or --at.");
+            throw new UsageError("Give either --version or --at.");
         }
         Upkeep.Restored restored = version != null
                 ? varve.upkeep().restore(table, version)

@@ -61,10 +61,10 @@ final class RowOutput {
 
     void check(Output output) {
         if (file == null && format(output) == Format.PARQUET) {
-            throw new Misuse("Parquet needs a file. Add -o FILE.");
+            throw new UsageError("Parquet needs a file. Add -o FILE.");
         }
         if (file == null && output.form() == Output.Form.JSON && format(output) != Format.JSON) {
-            throw new Misuse("--json and --format disagree. Give one, or add -o FILE.");
+            throw new UsageError("--json and --format disagree. Give one, or add -o FILE.");
         }
     }
 

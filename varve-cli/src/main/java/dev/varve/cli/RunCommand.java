@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run", description = "Load what is new, and build what is stale.", sortOptions = false)
-final class RunCommand extends Action {
+final class RunCommand extends VarveCommand {
     @Mixin
     final RunOptions options = new RunOptions();
 

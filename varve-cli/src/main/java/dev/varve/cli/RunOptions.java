@@ -60,7 +60,7 @@ final class RunOptions {
 
     RunRequest request() {
         if (slice != null && (from != null || to != null)) {
-            throw new Misuse("Give --slice, or --from and --to, but not both.");
+            throw new UsageError("Give --slice, or --from and --to, but not both.");
         }
         RunRequest request = RunRequest.select(selectors);
         request = slice == null ? request : request.slice(slice);
@@ -73,7 +73,7 @@ final class RunOptions {
         for (String pin : pins) {
             int equals = pin.indexOf('=');
             if (equals < 0) {
-                throw new Misuse("Write a pin as INPUT=SLICE, such as --pin bronze.employees=2020-06-24.");
+                throw new UsageError("Write a pin as INPUT=SLICE, such as --pin bronze.employees=2020-06-24.");
             }
             request = request.pin(pin.substring(0, equals), pin.substring(equals + 1));
         }
@@ -84,7 +84,7 @@ final class RunOptions {
         try {
             return LocalDate.parse(text);
         } catch (DateTimeParseException e) {
-            throw new Misuse("--date needs a day such as 2020-06-25, and not " + text + ".");
+            throw new UsageError("--date needs a day such as 2020-06-25, and not " + text + ".");
         }
     }
 }

@@ -2,8 +2,8 @@ package dev.varve.cli;
 
 import dev.varve.Internals;
 import dev.varve.Varve;
-import dev.varve.run.Server;
-import java.time.Instant;
+import dev.varve.spi.Server;
+import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +15,7 @@ import picocli.CommandLine.Option;
         name = "serve",
         description = "Run the jobs, and serve the API, the web page and Delta Sharing.",
         sortOptions = false)
-final class ServeCommand extends Action {
+final class ServeCommand extends VarveCommand {
     private static final int HIGHEST_PORT = 65_535;
 
     @Option(
@@ -34,13 +34,14 @@ final class ServeCommand extends Action {
     @Override
     int run(Varve varve, Output output) {
         if (port < 0 || port > HIGHEST_PORT) {
-            throw new Misuse("The port must be a number up to " + HIGHEST_PORT + ".");
+            throw new UsageError("The port must be a number up to " + HIGHEST_PORT + ".");
         }
         CompletableFuture<Boolean> stop = new CompletableFuture<>();
+        Clock clock = Clock.systemUTC();
         Consumer<String> log = line ->
-                output.terminal().note(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + Terminal.plain(line));
+                output.terminal().note(clock.instant().truncatedTo(ChronoUnit.SECONDS) + " " + Terminal.plain(line));
         try (Server server = Internals.translating(
-                () -> Server.start(new Server.Options(folder(), System.getenv(), host, port, log)))) {
+                () -> Server.start(new Server.Options(folder(), System.getenv(), host, port, clock, log)))) {
             Terminal.onInterrupt(() -> stop.complete(true));
             output.result(Map.of("url", server.link()), out -> out.println("Serving " + server.link()));
             stop.join();

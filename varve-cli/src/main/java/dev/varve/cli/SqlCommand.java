@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Query the stored tables, or change a free one.", sortOptions = false)
-final class SqlCommand extends Action {
+final class SqlCommand extends VarveCommand {
     @Parameters(paramLabel = "QUERY", description = "One query or statement, in DuckDB's dialect.")
     String query = "";
 

@@ -17,7 +17,7 @@ import picocli.CommandLine.Command;
         name = "status",
         description = "Show each table's slices, and what is stale, failed, pinned or frozen.",
         sortOptions = false)
-final class StatusCommand extends Action {
+final class StatusCommand extends VarveCommand {
     @Override
     int run(Varve varve, Output output) {
         Status status = varve.status();

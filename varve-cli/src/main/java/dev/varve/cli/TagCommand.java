@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
         name = "tag",
         description = "Name the present version of every table, and protect it from vacuum.",
         sortOptions = false)
-final class TagCommand extends Action {
+final class TagCommand extends VarveCommand {
     @Parameters(paramLabel = "NAME", arity = "0..1", description = "Such as june-close.")
     @Nullable
     String name;
@@ -30,7 +30,7 @@ final class TagCommand extends Action {
     @Override
     int run(Varve varve, Output output) {
         if (Stream.of(name != null, list, doomed != null).filter(given -> given).count() != 1) {
-            throw new Misuse("Give a name, or --list, or --delete and a name.");
+            throw new UsageError("Give a name, or --list, or --delete and a name.");
         }
         if (list) {
             List<Upkeep.Tag> tags = varve.upkeep().tags();

@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
         name = "vacuum",
         description = "Delete the files that no retained version, tag or pin needs.",
         sortOptions = false)
-final class VacuumCommand extends Action {
+final class VacuumCommand extends VarveCommand {
 
     @Parameters(paramLabel = "TABLE", arity = "0..1", description = "Default: every table.")
     @Nullable
@@ -33,7 +33,7 @@ final class VacuumCommand extends Action {
     int run(Varve varve, Output output) {
         Duration span = retain == null ? null : Upkeep.duration(retain);
         if (span != null && span.compareTo(Upkeep.SAFE_RETENTION) < 0 && !force) {
-            throw new Misuse(
+            throw new UsageError(
                     "Retaining less than 7 days may take files from under a running query. Add --force if you mean it.");
         }
         List<Upkeep.Vacuumed> results =

@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "verify", description = "Compute every slice again, and compare. Writes nothing.", sortOptions = false)
-final class VerifyCommand extends Action {
+final class VerifyCommand extends VarveCommand {
     @Parameters(paramLabel = "SELECTOR", description = "As for run. Default: everything.")
     List<String> selectors = new ArrayList<>();
 

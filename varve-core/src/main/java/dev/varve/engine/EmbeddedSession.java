@@ -1,20 +1,20 @@
 package dev.varve.engine;
 
-import dev.varve.value.Column;
-import dev.varve.value.Relation;
+import dev.varve.schema.Column;
+import dev.varve.sql.Relation;
 
 /** A session in this process. Beyond what every engine does, it takes all of DuckDB's dialect, and so reads landing files and users' queries. */
-public interface EmbeddedSession extends Session {
+public interface EmbeddedSession extends EngineSession {
     /** As {@link #prepare}, but columns that share a name are numbered. */
     Relation prepareForDisplay(String select);
 
     /**
-     * The rows, with a last column that counts them from 1. They are held until the session ends, so that every core can work on
-     * them; a query that counts as it goes runs on one.
+     * Adds a last column that numbers the rows from 1. The rows are held until the session ends, so that every core can work on them;
+     * numbering a stream uses only one.
      */
     Relation holdCounted(Relation rows, Column count);
 
-    /** From here on, {@link #prepare} leaves a time without a zone as it is, and makes no instant of it. For work on a table that declares one. */
+    /** Makes {@link #prepare} keep times without a zone as they are, for work on a table that declares {@code timestamp_ntz}. */
     void keepZonelessTimes();
 
     /** A new session in the same zone. A session streams one result at a time. */

@@ -6,7 +6,7 @@ import java.time.ZoneId;
 public interface Engine extends AutoCloseable {
 
     /** @param zone where days begin, and the zone of times that name none */
-    Session open(ZoneId zone);
+    EngineSession open(ZoneId zone);
 
     @Override
     void close();

@@ -1,6 +1,6 @@
 package dev.varve.engine;
 
-import dev.varve.value.Failure;
+import dev.varve.error.Failure;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;

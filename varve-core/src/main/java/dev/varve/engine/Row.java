@@ -13,7 +13,7 @@ public record Row(List<@Nullable Object> values) {
         return String.valueOf(values.get(position));
     }
 
-    /** 0 for null. */
+    /** Returns a whole number, or 0 for null. */
     public long number(int position) {
         return values.get(position) instanceof Number number ? number.longValue() : 0;
     }

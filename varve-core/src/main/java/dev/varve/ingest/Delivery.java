@@ -1,10 +1,11 @@
 package dev.varve.ingest;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.project.Source;
-import dev.varve.value.Relation;
-import dev.varve.value.Slice;
+import dev.varve.schema.SettledColumn;
+import dev.varve.sql.Relation;
+import dev.varve.time.Slice;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Supplier;
@@ -21,6 +22,6 @@ public record Delivery(
         Source source,
         Slice slice,
         SortedMap<String, Path> files,
-        JsonNode settled,
+        List<SettledColumn> settled,
         Supplier<Optional<Relation>> stored,
         Optional<Relation> kept) {}

@@ -1,18 +1,19 @@
 package dev.varve.ingest;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.engine.EmbeddedSession;
+import dev.varve.error.Failure;
 import dev.varve.ingest.format.Formats;
-import dev.varve.ingest.typing.NoClue;
+import dev.varve.ingest.typing.AmbiguousFormat;
+import dev.varve.ingest.typing.SampleMismatch;
+import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.StoredValues;
-import dev.varve.ingest.typing.Surprise;
-import dev.varve.ingest.typing.Typing;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.Source;
+import dev.varve.schema.SettledColumn;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Failure;
-import dev.varve.value.Words;
+import dev.varve.text.Words;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,17 +26,17 @@ import java.util.Set;
  * <p>The start of each file suggests the columns, and the rest is converted in one pass that checks every value against them.
  * Only if that meets a surprise are all values surveyed first, and then converted. Both ways give the same result.
  */
-public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zone) {
-    /** @throws NoClue if a column has two readings, which another delivery may decide */
-    public Ingested read(Delivery delivery) {
+public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zone, Clock clock) {
+    /** @throws AmbiguousFormat if a column has two readings, which another delivery may decide */
+    public IngestResult read(Delivery delivery) {
         if (delivery.source().intake().columns().stream().anyMatch(DeclaredColumn::isZoneless)) {
             session.keepZonelessTimes();
         }
         try {
             try {
-                return read(delivery, Formats.Scrutiny.START);
-            } catch (OpenFile.Undecodable e) {
-                return read(delivery, Formats.Scrutiny.WHOLE);
+                return read(delivery, Formats.EncodingScan.START);
+            } catch (DeliveryFile.Undecodable e) {
+                return read(delivery, Formats.EncodingScan.WHOLE);
             }
         } catch (IOException e) {
             throw Failure.cannot(
@@ -43,48 +44,52 @@ public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zo
         }
     }
 
-    private Ingested read(Delivery delivery, Formats.Scrutiny scrutiny) throws IOException {
+    private IngestResult read(Delivery delivery, Formats.EncodingScan encodingScan) throws IOException {
         Source source = delivery.source();
-        Typing typing = new Typing(source, zone, delivery.settled());
-        List<OpenFile> files = new ArrayList<>();
+        SchemaInference inference = new SchemaInference(source, zone, delivery.settled());
+        List<DeliveryFile> files = new ArrayList<>();
         delivery.files()
-                .forEach((path, file) -> files.add(OpenFile.open(
-                        path, new Formats.Request(file, source, delivery.slice(), typing::knows, scrutiny), session)));
-        Survey survey = Survey.of(source, typing, files, Survey.START);
-        Optional<JsonNode> tried = Optional.empty();
+                .forEach((path, file) -> files.add(DeliveryFile.open(
+                        path,
+                        new Formats.Request(file, source, delivery.slice(), inference::knows, encodingScan),
+                        session)));
+        ColumnSurvey survey = ColumnSurvey.of(source, inference, files, ColumnSurvey.START);
+        Optional<List<SettledColumn>> tried = Optional.empty();
         if (!survey.isComplete()) {
             try {
                 decide(survey, delivery);
-                if (typing.isFirm()) {
-                    tried = Optional.of(typing.settled());
-                    return new Converter(source, survey, session, scratch)
+                if (inference.isFirm()) {
+                    tried = Optional.of(inference.settled());
+                    return new ParquetConverter(source, survey, session, scratch, clock)
                             .convert(files, survey.regular(), delivery.kept());
                 }
-            } catch (Surprise | NoClue e) {
-                // The start was not enough to go by.
+            } catch (SampleMismatch | AmbiguousFormat e) {
+                // The sample did not decide the columns, so all values are surveyed.
             }
-            survey = Survey.of(source, new Typing(source, zone, delivery.settled()), files, Long.MAX_VALUE);
+            survey = ColumnSurvey.of(
+                    source, new SchemaInference(source, zone, delivery.settled()), files, Long.MAX_VALUE);
         }
         decide(survey, delivery);
         try {
-            return new Converter(source, survey, session, scratch)
+            return new ParquetConverter(source, survey, session, scratch, clock)
                     .convert(
                             files,
-                            tried.equals(Optional.of(survey.typing().settled())) ? Set.of() : survey.regular(),
+                            tried.equals(Optional.of(survey.inference().settled())) ? Set.of() : survey.regular(),
                             delivery.kept());
-        } catch (Surprise e) {
-            return new Converter(source, survey, session, scratch).convert(files, Set.of(), delivery.kept());
+        } catch (SampleMismatch e) {
+            return new ParquetConverter(source, survey, session, scratch, clock)
+                    .convert(files, Set.of(), delivery.kept());
         }
     }
 
-    private void decide(Survey survey, Delivery delivery) {
+    private void decide(ColumnSurvey survey, Delivery delivery) {
         String files = Words.list(delivery.files().keySet());
         try {
-            survey.typing()
+            survey.inference()
                     .decide(
                             StoredValues.in(session, delivery.stored()),
-                            warning -> survey.notices().add(new Ingested.Notice(files, warning)));
-        } catch (NoClue e) {
+                            warning -> survey.notices().add(new IngestResult.FileWarning(files, warning)));
+        } catch (AmbiguousFormat e) {
             throw e.in(files);
         }
     }

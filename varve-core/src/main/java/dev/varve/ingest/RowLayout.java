@@ -7,19 +7,19 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.ingest.format.Cell;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.RowFile;
-import dev.varve.ingest.typing.Misfit;
-import dev.varve.ingest.typing.Slot;
-import dev.varve.ingest.typing.Typing;
-import dev.varve.project.Intake;
+import dev.varve.ingest.typing.BadRow;
+import dev.varve.ingest.typing.SchemaInference;
+import dev.varve.ingest.typing.SourceColumn;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
-import dev.varve.value.SystemColumns;
-import dev.varve.value.Words;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -36,19 +36,20 @@ final class RowLayout {
             Map.of("i", "I", "insert", "I", "c", "I", "r", "I", "u", "U", "update", "U", "d", "D", "delete", "D");
 
     private final Source source;
-    private final Typing typing;
-    private final Map<Slot, Integer> positions = new LinkedHashMap<>();
-    private final List<Slot> required;
+    private final SchemaInference inference;
+    private final Map<SourceColumn, Integer> positions = new LinkedHashMap<>();
+    private final List<SourceColumn> required;
     private final Schema schema;
 
-    RowLayout(Source source, Typing typing) {
+    RowLayout(Source source, SchemaInference inference) {
         this.source = source;
-        this.typing = typing;
-        typing.columns().forEach(slot -> positions.put(slot, positions.size()));
-        this.required = typing.columns().stream()
-                .filter(slot -> source.required().contains(slot.name()))
+        this.inference = inference;
+        inference.columns().forEach(column -> positions.put(column, positions.size()));
+        this.required = inference.columns().stream()
+                .filter(column -> source.required().contains(column.name()))
                 .toList();
-        this.schema = new Schema(typing.columns().stream().map(Slot::column).toList())
+        this.schema = new Schema(
+                        inference.columns().stream().map(SourceColumn::toColumn).toList())
                 .mapTypes(ColumnType::stored)
                 .plus(source.intake().rescues() ? List.of(RESCUED) : List.of())
                 .plus(source.systemColumns())
@@ -60,14 +61,14 @@ final class RowLayout {
         return schema;
     }
 
-    /** Why a row's shape alone makes it bad. */
-    static Optional<Misfit> misshapen(FileRow row, Intake intake) {
+    /** Returns why a row's shape alone makes it bad. */
+    static Optional<BadRow> malformed(FileRow row, IntakeSettings intake) {
         if (row.problem() != null) {
-            return Optional.of(new Misfit(row.problem(), "To load the rest, "));
+            return Optional.of(new BadRow(row.problem(), "To load the rest, "));
         }
-        return row.cells().size() == row.names().size() || intake.ragged() == Intake.Ragged.ALLOW
+        return row.cells().size() == row.names().size() || intake.ragged() == IntakeSettings.Ragged.ALLOW
                 ? Optional.empty()
-                : Optional.of(new Misfit(
+                : Optional.of(new BadRow(
                         "it has %s, and should have %s."
                                 .formatted(
                                         Words.count(row.cells().size(), "field"),
@@ -76,36 +77,37 @@ final class RowLayout {
     }
 
     /**
-     * The row's values, for {@link JsonLines}.
+     * The row's values, for {@link StagedRows}.
      *
-     * @param slots one for each of the row's names
-     * @throws Misfit if it is a bad row
+     * @param columns one for each of the row's names
+     * @throws BadRow if it is a bad row
      */
     @Nullable
-    Object[] convert(FileRow row, List<Slot> slots, String file) {
+    Object[] convert(FileRow row, List<SourceColumn> columns, String file) {
         @Nullable Object[] values = new Object[schema.columns().size()];
         Cell.Fields rescued = new Cell.Fields(new ArrayList<>(), new ArrayList<>());
         String operation = row.operation();
         for (int i = 0; i < row.cells().size(); i++) {
             Cell cell = row.cells().get(i);
-            Integer position = i < slots.size() ? positions.get(slots.get(i)) : null;
+            Integer position = i < columns.size() ? positions.get(columns.get(i)) : null;
             if (position != null) {
-                values[position] = slots.get(i).convert(cell);
+                values[position] = columns.get(i).convert(cell);
             } else if (cell != null
-                    && (i >= slots.size() || source.intake().onNewColumn() == Intake.OnNewColumn.RESCUE)) {
-                rescued.names().add(i < slots.size() ? slots.get(i).name() : "column_" + (i + 1));
+                    && (i >= columns.size() || source.intake().onNewColumn() == IntakeSettings.OnNewColumn.RESCUE)) {
+                rescued.names().add(i < columns.size() ? columns.get(i).name() : "column_" + (i + 1));
                 rescued.values().add(cell);
             }
-            if (operation == null && i < slots.size() && Drift.isOperation(slots.get(i))) {
+            if (operation == null && i < columns.size() && SchemaDrift.isOperation(columns.get(i))) {
                 operation = Cell.textOf(cell);
             }
         }
-        for (Slot slot : required) {
-            if (values[requireNonNull(positions.get(slot))] == null) {
-                throw new Misfit(
+        for (SourceColumn column : required) {
+            if (values[requireNonNull(positions.get(column))] == null) {
+                throw new BadRow(
                         "%s is empty, and is the source's %s."
                                 .formatted(
-                                        slot.name(), source.rules().key().contains(slot.name()) ? "key" : "event_time"),
+                                        column.name(),
+                                        source.rules().key().contains(column.name()) ? "key" : "event_time"),
                         "Correct the file, or ");
             }
         }
@@ -124,31 +126,37 @@ final class RowLayout {
     private static String operation(String given) {
         String operation = OPERATIONS.get(Words.trim(given).toLowerCase(Locale.ROOT));
         if (operation == null) {
-            throw new Misfit(
+            throw new BadRow(
                     "its operation is " + Words.quote(given) + ", and must be I, U or D.", "Correct the file, or ");
         }
         return operation;
     }
 
-    /** A query that gives what {@link #convert} would for each of a file's rows, less {@code _row}, or fails; nothing if there is none. */
-    Optional<Relation> select(RowFile.Bulk bulk, List<Slot> slots, String file) {
+    /**
+     * Returns a query that gives the same values as {@link #convert}, without {@code _row}, or else fails. Returns empty if the engine cannot
+     * convert this file.
+     */
+    Optional<Relation> select(RowFile.Bulk bulk, List<SourceColumn> columns, String file) {
         Map<String, String> values = new HashMap<>();
         Optional<String> operation = bulk.operation();
-        for (int i = 0; i < slots.size(); i++) {
-            Slot slot = slots.get(i);
+        for (int i = 0; i < columns.size(); i++) {
+            SourceColumn target = columns.get(i);
             Column from = bulk.rows().schema().columns().get(i);
-            Optional<String> value = positions.containsKey(slot)
-                    ? typing.expression(slot, from, bulk.origin())
-                    : Optional.of("NULL").filter(none -> source.intake().onNewColumn() == Intake.OnNewColumn.IGNORE);
+            if (!positions.containsKey(target) && source.intake().onNewColumn() != IntakeSettings.OnNewColumn.IGNORE) {
+                return Optional.empty();
+            }
+            Optional<String> value = positions.containsKey(target)
+                    ? inference.expression(target, from, bulk.origin())
+                    : Optional.of("NULL");
             if (value.isEmpty()) {
                 return Optional.empty();
             }
             values.put(
-                    slot.name(),
-                    required.contains(slot)
+                    target.name(),
+                    required.contains(target)
                             ? "coalesce(%s, error('an empty key'))".formatted(value.get())
                             : value.get());
-            operation = operation.isEmpty() && Drift.isOperation(slot)
+            operation = operation.isEmpty() && SchemaDrift.isOperation(target)
                     ? Optional.of(Sql.cast(Sql.name(from.name()), Scalar.STRING))
                     : operation;
         }

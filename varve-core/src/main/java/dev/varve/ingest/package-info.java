@@ -1,4 +1,4 @@
-/** Finds a source's files, and turns a delivery into Parquet: columns by name, no value changed, every record accounted for. */
+/** Turns a delivery's files into Parquet. Columns are matched by name, no value is changed, and every record is accounted for. */
 @NullMarked
 package dev.varve.ingest;
 

@@ -3,21 +3,21 @@ package dev.varve.model;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.project.Model;
-import dev.varve.value.Slice;
-import dev.varve.value.Window;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.time.ZoneId;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
 
 /** For each slice of the input that it follows, the query over that slice's stored rows, and other inputs as of it. */
-record AppendKind(Model model, ZoneId zone) implements Kind {
+record AppendKind(Model model, ZoneId zone) implements ModelKind {
     @Override
-    public Optional<Range> range(Inputs inputs) {
+    public Optional<SliceRange> range(Inputs inputs) {
         NavigableSet<Slice> slices = inputs.of(model.reads().follows().orElseThrow()).delivered().stream()
                 .map(slice -> model.grain().at(slice.start(zone), zone))
                 .collect(toCollection(TreeSet::new));
-        return Range.spanning(slices).map(range -> range.only(slices));
+        return SliceRange.spanning(slices).map(range -> range.only(slices));
     }
 
     @Override
@@ -25,5 +25,10 @@ record AppendKind(Model model, ZoneId zone) implements Kind {
         return model.reads().follows().equals(Optional.of(input.table()))
                 ? Window.of(Window.Mode.STORED, slice, clock)
                 : Window.asOf(slice.end(clock));
+    }
+
+    @Override
+    public Input.Semantics asInput() {
+        return Input.Semantics.TIMED;
     }
 }

@@ -1,23 +1,23 @@
 package dev.varve.model;
 
-import dev.varve.project.Definition;
-import dev.varve.project.Intake;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
-import dev.varve.project.Rules;
 import dev.varve.project.Source;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Grain;
-import dev.varve.value.InputStamp;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
-import dev.varve.value.Slice;
-import dev.varve.value.Span;
-import dev.varve.value.Sql;
-import dev.varve.value.TableName;
-import dev.varve.value.Window;
-import dev.varve.value.Words;
+import dev.varve.project.TableDefinition;
+import dev.varve.project.TableRules;
+import dev.varve.receipt.InputStamp;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
+import dev.varve.time.Window;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.StringJoiner;
@@ -31,8 +31,13 @@ import java.util.function.Function;
  * @param declared the columns that are known before the table exists
  */
 public record Input(
-        TableName table, Nature nature, Rules rules, Optional<Loaded> loaded, boolean gapless, Schema declared) {
-    public enum Nature {
+        TableName table,
+        Semantics semantics,
+        TableRules rules,
+        Optional<Loaded> loaded,
+        boolean gapless,
+        Schema declared) {
+    public enum Semantics {
         /** Each slice holds everything. */
         FULL,
         /** Each slice holds changed rows. */
@@ -46,38 +51,40 @@ public record Input(
     }
 
     /** What a source's settings add. */
-    public record Loaded(Optional<String> eventTime, Optional<Intake.Format> format, Optional<Span> validFor) {}
+    public record Loaded(
+            Optional<String> eventTime, Optional<IntakeSettings.Format> format, Optional<TimeSpan> validFor) {}
 
     public static Input of(Project project, TableName table) {
-        Definition definition = project.definitions().get(table);
+        TableDefinition definition = project.definitions().get(table);
         if (definition instanceof Source source) {
-            Nature nature = switch (source.delivery()) {
-                case FULL -> Nature.FULL;
-                case DELTA, CDC -> Nature.CHANGES;
-                case EVENTS -> Nature.EVENTS;
-                case STATIC -> Nature.WHOLE;
+            Semantics semantics = switch (source.delivery()) {
+                case FULL -> Semantics.FULL;
+                case DELTA, CDC -> Semantics.CHANGES;
+                case EVENTS -> Semantics.EVENTS;
+                case STATIC -> Semantics.WHOLE;
             };
             return new Input(
                     table,
-                    nature,
+                    semantics,
                     source.rules(),
                     Optional.of(new Loaded(source.eventTime(), source.intake().format(), source.validFor())),
                     false,
                     declared(source));
         }
-        if (definition instanceof Model model && model.kind() == Model.Kind.SNAPSHOT) {
+        if (definition instanceof Model model) {
+            Semantics semantics = ModelKind.of(model, project.zone()).asInput();
             return new Input(
                     table,
-                    Nature.FULL,
-                    Rules.NONE,
+                    semantics,
+                    TableRules.NONE,
                     Optional.empty(),
-                    !model.schedule().sparse(),
+                    semantics == Semantics.FULL && !model.schedule().sparse(),
                     Schema.EMPTY);
         }
         return new Input(
                 table,
-                project.grainOf(table) == Grain.WHOLE ? Nature.WHOLE : Nature.TIMED,
-                Rules.NONE,
+                project.grainOf(table) == Grain.WHOLE ? Semantics.WHOLE : Semantics.TIMED,
+                TableRules.NONE,
                 Optional.empty(),
                 false,
                 Schema.EMPTY);
@@ -98,36 +105,36 @@ public record Input(
                         .plus(source.tableGrain().column().stream().toList());
     }
 
-    /** The full delivery that a slice read, if that is from before the slice's own date. */
+    /** Returns the full delivery that a slice read, if it is older than the slice itself. */
     public Optional<Slice> fallback(InputStamp stamp, Slice reader, ZoneId zone) {
         boolean applies = loaded.isPresent()
-                && nature == Nature.FULL
+                && semantics == Semantics.FULL
                 && stamp.pin().isEmpty()
                 && stamp.window().mode() == Window.Mode.AS_OF;
         return stamp.newest().filter(newest -> applies && !newest.end(zone).isAfter(reader.start(zone)));
     }
 
     public boolean isSliced() {
-        return nature != Nature.WHOLE;
+        return semantics != Semantics.WHOLE;
     }
 
     public boolean hasEvents() {
-        return nature == Nature.EVENTS || nature == Nature.TIMED;
+        return semantics == Semantics.EVENTS || semantics == Semantics.TIMED;
     }
 
-    public boolean is(Intake.Format format) {
+    public boolean is(IntakeSettings.Format format) {
         return loaded.flatMap(Loaded::format).equals(Optional.of(format));
     }
 
     /** The settings that decide which of its stored rows a reader sees. They are part of each reader's recipe. */
-    String meaning() {
-        StringJoiner meaning = new StringJoiner(" ").add(Words.of(nature));
-        loaded.flatMap(Loaded::eventTime).ifPresent(column -> meaning.add("at " + Sql.name(column)));
-        if (nature == Nature.CHANGES) {
-            meaning.add("key (%s) order (%s)".formatted(Sql.names(rules.key()), Sql.names(rules.orderBy())));
-            rules.deleteWhen().ifPresent(condition -> meaning.add("delete " + Sql.group(condition)));
-            loaded.flatMap(Loaded::format).ifPresent(format -> meaning.add(Words.of(format)));
+    String recipePart() {
+        StringJoiner recipePart = new StringJoiner(" ").add(Words.of(semantics));
+        loaded.flatMap(Loaded::eventTime).ifPresent(column -> recipePart.add("at " + Sql.name(column)));
+        if (semantics == Semantics.CHANGES) {
+            recipePart.add("key (%s) order (%s)".formatted(Sql.names(rules.key()), Sql.names(rules.orderBy())));
+            rules.deleteWhen().ifPresent(condition -> recipePart.add("delete " + Sql.group(condition)));
+            loaded.flatMap(Loaded::format).ifPresent(format -> recipePart.add(Words.of(format)));
         }
-        return meaning.toString();
+        return recipePart.toString();
     }
 }

@@ -2,19 +2,19 @@ package dev.varve.model;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.project.Intake;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.DmsFiles;
-import dev.varve.value.Failure;
-import dev.varve.value.Grain;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
-import dev.varve.value.SystemColumns;
-import dev.varve.value.Window;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.project.DmsFiles;
+import dev.varve.project.IntakeSettings;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Window;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -27,12 +27,12 @@ public final class InputRows {
 
     private InputRows() {}
 
-    /** @param stored the rows of the slices that {@link Timeline#slices} gives for the window */
+    /** @param stored the rows of the slices that {@link InputTimeline#slices} gives for the window */
     public static Relation in(Window window, Input input, Relation stored) {
         if (window.mode() == Window.Mode.STORED) {
             return stored;
         }
-        return switch (input.nature()) {
+        return switch (input.semantics()) {
             case CHANGES -> latest(input, stored);
             case EVENTS ->
                 window.mode() == Window.Mode.BY
@@ -69,7 +69,10 @@ public final class InputRows {
         return type == Scalar.TIMESTAMP ? Sql.name(column) : Sql.cast(Sql.name(column), Scalar.TIMESTAMP);
     }
 
-    /** For each slice of the grain in which a {@code by:} column has values: its start, and a digest of its rows that a new, empty column leaves alone. */
+    /**
+     * Returns a query that groups rows into slices by a {@code by:} column, and gives each slice's start and a digest of its rows. A new,
+     * empty column does not change the digest.
+     */
     public static String digests(Relation rows, String column, Grain grain) {
         String row = rows.schema().columns().stream()
                 .sorted(Comparator.comparing(Column::name))
@@ -87,7 +90,7 @@ public final class InputRows {
     /** The last row per key, less the deleted. */
     private static Relation latest(Input input, Relation stored) {
         List<String> order = new ArrayList<>();
-        if (input.is(Intake.Format.DMS)) {
+        if (input.is(IntakeSettings.Format.DMS)) {
             order.add("NOT " + Sql.matches("_file", DmsFiles.FULL_LOAD));
         }
         Stream.concat(
@@ -102,7 +105,7 @@ public final class InputRows {
                                 .map(term -> "(" + term + ") DESC NULLS LAST")
                                 .collect(joining(", ")));
         String columns = stored.schema().columns().stream()
-                .map(column -> (input.is(Intake.Format.DEBEZIUM) ? lastKnown(column, newestFirst) + " AS " : "")
+                .map(column -> (input.is(IntakeSettings.Format.DEBEZIUM) ? lastKnown(column, newestFirst) + " AS " : "")
                         + Sql.name(column.name()))
                 .collect(joining(", "));
         Relation last = new Relation(

@@ -1,9 +1,9 @@
 package dev.varve.model;
 
-import dev.varve.value.InputStamp;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
-import dev.varve.value.Window;
+import dev.varve.receipt.InputStamp;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.util.List;
 import java.util.Map;
 
@@ -12,18 +12,19 @@ import java.util.Map;
  *
  * @param groups for each {@code by:} input, a digest of its rows in each of the model's slices that has any
  */
-public record Inputs(List<Timeline> timelines, Map<TableName, Map<Slice, String>> groups) {
-    public Timeline of(TableName table) {
+public record Inputs(List<InputTimeline> timelines, Map<TableName, Map<Slice, String>> groups) {
+    public InputTimeline of(TableName table) {
         return timelines.stream()
                 .filter(timeline -> timeline.input().table().equals(table))
                 .findFirst()
                 .orElseThrow();
     }
 
-    /** Whether what a slice read is all still there, unchanged. */
+    /** Returns whether what a slice read is all still there, unchanged. */
     public boolean stillHolds(InputStamp stamp, Slice slice) {
-        Timeline timeline = stamp.pin().map(pin -> of(stamp.table()).upTo(pin)).orElse(of(stamp.table()));
-        Timeline.Reading reading = timeline.read(stamp.window());
+        InputTimeline timeline =
+                stamp.pin().map(pin -> of(stamp.table()).upTo(pin)).orElse(of(stamp.table()));
+        InputTimeline.Reading reading = timeline.read(stamp.window());
         boolean grouped = stamp.window().mode() == Window.Mode.BY && stamp.pin().isEmpty();
         return !reading.touchesDropped()
                 && stamp.content()
@@ -34,7 +35,7 @@ public record Inputs(List<Timeline> timelines, Map<TableName, Map<Slice, String>
                                         : reading.content());
     }
 
-    List<Timeline> sliced() {
+    List<InputTimeline> sliced() {
         return timelines.stream()
                 .filter(timeline -> timeline.input().isSliced())
                 .toList();

@@ -1,9 +1,9 @@
 package dev.varve.model;
 
 import dev.varve.project.Model;
-import dev.varve.value.Relation;
-import dev.varve.value.Slice;
-import dev.varve.value.Window;
+import dev.varve.sql.Relation;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.NavigableSet;
@@ -11,10 +11,10 @@ import java.util.Optional;
 import java.util.TreeSet;
 
 /** For each slice, the query over the events of that slice, and other inputs as of it. */
-record IntervalKind(Model model, ZoneId zone) implements Kind {
+record IntervalKind(Model model, ZoneId zone) implements ModelKind {
     @Override
-    public Optional<Range> range(Inputs inputs) {
-        List<Timeline> timed = inputs.timelines().stream()
+    public Optional<SliceRange> range(Inputs inputs) {
+        List<InputTimeline> timed = inputs.timelines().stream()
                 .filter(timeline -> timeline.input().hasEvents()
                         && model.reads().by(timeline.input().table()).isEmpty())
                 .toList();
@@ -25,7 +25,7 @@ record IntervalKind(Model model, ZoneId zone) implements Kind {
         timed.forEach(timeline ->
                 timeline.eventTimes().forEach(time -> slices.add(model.grain().at(time, zone))));
         inputs.groups().values().forEach(groups -> slices.addAll(groups.keySet()));
-        return Range.spanning(slices).map(range -> model.schedule().sparse() ? range.only(slices) : range);
+        return SliceRange.spanning(slices).map(range -> model.schedule().sparse() ? range.only(slices) : range);
     }
 
     @Override
@@ -35,8 +35,19 @@ record IntervalKind(Model model, ZoneId zone) implements Kind {
 
     @Override
     public Relation around(Relation query, Slice slice) {
-        return model.timeColumn()
+        return model.options()
+                .timeColumn()
                 .map(column -> InputRows.during(Window.of(Window.Mode.EVENTS, slice, zone), column, query))
                 .orElse(query);
+    }
+
+    @Override
+    public Input.Semantics asInput() {
+        return Input.Semantics.TIMED;
+    }
+
+    @Override
+    public boolean goesByEventTime() {
+        return true;
     }
 }

@@ -2,19 +2,19 @@ package dev.varve.model;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.project.Rules;
-import dev.varve.value.Relation;
-import dev.varve.value.Schema;
-import dev.varve.value.Slice;
-import dev.varve.value.Sql;
+import dev.varve.project.TableRules;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.time.Slice;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What a table would hold, cut to the last row per key. */
-public record MergeKind(Rules rules) implements Kind {
+public record MergeKind(TableRules rules) implements ModelKind {
     @Override
-    public Optional<Range> range(Inputs inputs) {
-        return Optional.of(Range.WHOLE);
+    public Optional<SliceRange> range(Inputs inputs) {
+        return Optional.of(SliceRange.WHOLE);
     }
 
     /** Rows that are tied for last and differ are an error, even if one of them would be deleted. A null key is left to the checks that follow. */
@@ -44,7 +44,7 @@ public record MergeKind(Rules rules) implements Kind {
                                 Sql.names(data.names()),
                                 Sql.names(data.names()),
                                 rules.deleteWhen()
-                                        .map(condition -> Sql.given(condition) + " IS TRUE")
+                                        .map(condition -> Sql.userSql(condition) + " IS TRUE")
                                         .orElse("false"),
                                 Sql.group(last),
                                 Sql.anyNull(rules.key()),
@@ -64,5 +64,20 @@ public record MergeKind(Rules rules) implements Kind {
                     .formatted(one, other, later, one, other, other);
         }
         return later;
+    }
+
+    @Override
+    public Input.Semantics asInput() {
+        return Input.Semantics.WHOLE;
+    }
+
+    @Override
+    public Materialization materialization() {
+        return Materialization.MERGE;
+    }
+
+    @Override
+    public Relation arranged(Relation output) {
+        return output.orderedBy(rules.key());
     }
 }

@@ -1,7 +1,7 @@
 package dev.varve.model;
 
 import dev.varve.project.Model;
-import dev.varve.value.Slice;
+import dev.varve.time.Slice;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.NavigableSet;
@@ -9,12 +9,12 @@ import java.util.Optional;
 import java.util.TreeSet;
 
 /** For each slice, the query over its inputs as of that slice. */
-record SnapshotKind(Model model, ZoneId zone) implements Kind {
+record SnapshotKind(Model model, ZoneId zone) implements ModelKind {
     @Override
-    public Optional<Range> range(Inputs inputs) {
+    public Optional<SliceRange> range(Inputs inputs) {
         NavigableSet<Slice> dates = new TreeSet<>();
         NavigableSet<Slice> firsts = new TreeSet<>();
-        for (Timeline timeline : inputs.sliced()) {
+        for (InputTimeline timeline : inputs.sliced()) {
             List<Slice> delivered = timeline.delivered().stream()
                     .map(slice -> model.grain().at(slice.start(zone), zone))
                     .toList();
@@ -24,8 +24,18 @@ record SnapshotKind(Model model, ZoneId zone) implements Kind {
                 firsts.add(delivered.get(0));
             }
         }
-        return Range.spanning(dates)
+        return SliceRange.spanning(dates)
                 .map(range -> firsts.isEmpty() ? range : range.from(firsts.last()))
                 .map(range -> model.schedule().sparse() ? range.only(dates) : range);
+    }
+
+    @Override
+    public Input.Semantics asInput() {
+        return Input.Semantics.FULL;
+    }
+
+    @Override
+    public boolean waitsForAllInputs() {
+        return true;
     }
 }

@@ -3,9 +3,14 @@ package dev.varve.model;
 import java.util.Optional;
 
 /** The query over its inputs' latest state. */
-record TableKind() implements Kind {
+record TableKind() implements ModelKind {
     @Override
-    public Optional<Range> range(Inputs inputs) {
-        return Optional.of(Range.WHOLE);
+    public Optional<SliceRange> range(Inputs inputs) {
+        return Optional.of(SliceRange.WHOLE);
+    }
+
+    @Override
+    public Input.Semantics asInput() {
+        return Input.Semantics.WHOLE;
     }
 }

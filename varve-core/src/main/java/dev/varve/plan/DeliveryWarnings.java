@@ -3,15 +3,15 @@ package dev.varve.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.project.Intake;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
-import dev.varve.value.Grain;
-import dev.varve.value.LandedFile;
-import dev.varve.value.LoadedFile;
-import dev.varve.value.Slice;
-import dev.varve.value.Span;
-import dev.varve.value.TableState;
-import dev.varve.value.Words;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.TableState;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,11 +22,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The warnings that go with a source's plan. */
-record DeliveryWarnings(Source source, TableState state, Scope scope, ZoneId zone) {
+record DeliveryWarnings(Source source, TableState state, PlanScope scope, ZoneId zone) {
     /** A delivery that is this much older than the first has probably been given the wrong year. */
-    private static final Span FAR_BACK = new Span(3, "mo");
+    private static final TimeSpan FAR_BACK = new TimeSpan(3, "mo");
 
-    List<String> of(List<SourcePlan.Load> loads, Map<Slice, Deliveries.Wanted> wanted) {
+    List<String> of(List<SourcePlan.Load> loads, Map<Slice, DeliveryFiles.Wanted> wanted) {
         List<String> warnings = new ArrayList<>(repeats(loads, wanted));
         loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
         farBack(loads)
@@ -50,8 +50,8 @@ record DeliveryWarnings(Source source, TableState state, Scope scope, ZoneId zon
         return Words.list(load.read().stream().map(LandedFile::location).toList());
     }
 
-    /** A renamed or twice-sent file doubles its rows, which is by the rules but seldom meant. Only a full export may repeat another day's. */
-    private List<String> repeats(List<SourcePlan.Load> loads, Map<Slice, Deliveries.Wanted> wanted) {
+    /** Warns of a file that has the same bytes as another, since its rows are then loaded twice. Only a full export may repeat another day's. */
+    private List<String> repeats(List<SourcePlan.Load> loads, Map<Slice, DeliveryFiles.Wanted> wanted) {
         if (loads.isEmpty()) {
             return List.of();
         }
@@ -83,10 +83,10 @@ record DeliveryWarnings(Source source, TableState state, Scope scope, ZoneId zon
         return warnings;
     }
 
-    /** An undated file takes the run's date, which an earlier run's {@code --date} may have passed. */
+    /** Warns when an undated file lands behind the newest slice, as it does after a run with a later {@code --date}. */
     private Optional<String> landsBehind(SourcePlan.Load load) {
         boolean takesRunsDate = source.landing().files().grain().isEmpty()
-                && !source.is(Intake.Format.DMS)
+                && !source.is(IntakeSettings.Format.DMS)
                 && load.slice().equals(Slice.of(scope.today()));
         if (!takesRunsDate || source.eventTime().isPresent()) {
             return Optional.empty();

@@ -2,8 +2,8 @@ package dev.varve.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
@@ -40,13 +40,13 @@ final class LossGuard {
     private final Map<Irreplaceable, List<Slice>> held = new EnumMap<>(Irreplaceable.class);
     private final Set<String> edits = new LinkedHashSet<>();
 
-    LossGuard(TableName table, Scope scope) {
+    LossGuard(TableName table, PlanScope scope) {
         this.table = table;
         this.allowsLoss = scope.allowsLoss();
     }
 
     /**
-     * Whether a slice's stored rows may go.
+     * Returns whether a slice's stored rows may go.
      *
      * @param edit the change to the project that makes them go, as a clause; nothing if only data has changed
      */
@@ -72,7 +72,7 @@ final class LossGuard {
                         .formatted(String.join(", and ", edits), describe(threatened), table));
     }
 
-    /** Tells of the slices that stay, although the data no longer calls for them. */
+    /** Warns of the slices that stay, although the data no longer calls for them. */
     Optional<String> warning() {
         if (held.isEmpty()) {
             return Optional.empty();

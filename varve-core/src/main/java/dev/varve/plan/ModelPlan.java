@@ -1,11 +1,12 @@
 package dev.varve.plan;
 
-import dev.varve.model.Obstacle;
-import dev.varve.value.AppliedSettings;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.TableState;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.model.Blocker;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,7 +26,7 @@ import java.util.TreeMap;
 public record ModelPlan(
         List<Build> builds,
         List<Slice> drops,
-        NavigableMap<Slice, Obstacle> blocked,
+        NavigableMap<Slice, Blocker> blocked,
         NavigableMap<Slice, String> frozen,
         boolean replaces,
         AppliedSettings settings,
@@ -34,9 +35,17 @@ public record ModelPlan(
     public static final String OUT_OF_RANGE = "it is out of the model's range";
     static final String REPLACED = "its kind or grain changed";
 
+    /** Returns this plan, or throws its refusal as the table's failure. */
+    public ModelPlan accepted() {
+        if (refusal.isPresent()) {
+            throw new Failure(refusal.get());
+        }
+        return this;
+    }
+
     /** A plan that leaves the table as it is. */
     static ModelPlan idle(
-            TableState own, NavigableMap<Slice, Obstacle> blocked, Optional<String> refusal, List<String> warnings) {
+            TableState own, NavigableMap<Slice, Blocker> blocked, Optional<String> refusal, List<String> warnings) {
         return new ModelPlan(List.of(), List.of(), blocked, new TreeMap<>(), false, own.settings(), refusal, warnings);
     }
 

@@ -2,18 +2,18 @@ package dev.varve.plan;
 
 import static java.util.stream.Collectors.toCollection;
 
-import dev.varve.model.Blueprint;
+import dev.varve.model.Blocker;
 import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
-import dev.varve.model.Obstacle;
-import dev.varve.model.Timeline;
+import dev.varve.model.ResolvedModel;
 import dev.varve.project.Model;
-import dev.varve.value.Grain;
-import dev.varve.value.InputStamp;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -29,58 +29,59 @@ import java.util.TreeSet;
 
 /** Compares what each slice of a model would read now with what its receipt says it read. */
 public final class ModelPlanner {
-    private final Blueprint blueprint;
+    private final ResolvedModel resolved;
     private final Model model;
     private final TableState own;
     private final Inputs inputs;
-    private final Scope scope;
+    private final PlanScope scope;
     private final ZoneId zone;
     private final boolean replaces;
     private final NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
     private final ModelRange range;
-    private final Freeze freeze;
-    private final Reach reach;
+    private final FrozenSlices freeze;
+    private final DeliveredThrough deliveredThrough;
     private final SliceHistory history;
     private final LossGuard guard;
-    private final Stamps stamps;
-    private final Reasons reasons;
+    private final InputStamps stamps;
+    private final StaleReasons reasons;
     private final List<ModelPlan.Build> builds = new ArrayList<>();
     private final List<Slice> drops = new ArrayList<>();
-    private final NavigableMap<Slice, Obstacle> blocked = new TreeMap<>();
+    private final NavigableMap<Slice, Blocker> blocked = new TreeMap<>();
     private final NavigableMap<Slice, String> frozen = new TreeMap<>();
     private final List<Slice> stranded = new ArrayList<>();
 
-    private ModelPlanner(Blueprint blueprint, TableState own, Inputs inputs, Scope scope, Upstream upstream) {
-        this.blueprint = blueprint;
-        this.model = blueprint.model();
+    private ModelPlanner(ResolvedModel resolved, TableState own, Inputs inputs, PlanScope scope, Upstream upstream) {
+        this.resolved = resolved;
+        this.model = resolved.model();
         this.own = own;
         this.inputs = inputs;
         this.scope = scope;
-        this.zone = blueprint.zone();
+        this.zone = resolved.zone();
         Set<Grain> stored = own.grains();
         this.replaces = !stored.isEmpty() && !stored.equals(EnumSet.of(model.grain(), model.tableGrain()));
         // An scd2 would read a slice that keep once dropped as a time without rows, so it builds that slice again.
         own.receipts().values().stream()
                 .filter(receipt -> receipt.slice().grain() == model.grain())
-                .filter(receipt -> receipt.isDropped() ? model.kind() != Model.Kind.SCD2 : !replaces)
+                .filter(receipt -> receipt.isDropped() ? !resolved.kind().foldsSlices() : !replaces)
                 .forEach(receipt -> receipts.put(receipt.slice(), receipt));
-        this.range = new ModelRange(blueprint, inputs, receipts, scope);
-        this.reach = new Reach(upstream, scope.endOfHorizon(zone));
-        this.freeze = Freeze.of(own.settings(), model.schedule().freezeAfter(), this::newestDelivered, zone);
-        this.history = new SliceHistory(blueprint, own, upstream);
+        this.range = new ModelRange(resolved, inputs, receipts, scope);
+        this.deliveredThrough = new DeliveredThrough(upstream, scope.endOfHorizon(zone));
+        this.freeze = FrozenSlices.of(own.settings(), model.schedule().freezeAfter(), this::newestDelivered, zone);
+        this.history = new SliceHistory(resolved, own, upstream);
         this.guard = new LossGuard(model.name(), scope);
-        this.stamps = new Stamps(blueprint, inputs);
-        this.reasons = new Reasons(blueprint, own, inputs);
+        this.stamps = new InputStamps(resolved, inputs);
+        this.reasons = new StaleReasons(resolved, own, inputs);
     }
 
-    public static ModelPlan plan(Blueprint blueprint, TableState own, Inputs inputs, Scope scope, Upstream upstream) {
-        return new ModelPlanner(blueprint, own, inputs, scope, upstream).plan();
+    public static ModelPlan plan(
+            ResolvedModel resolved, TableState own, Inputs inputs, PlanScope scope, Upstream upstream) {
+        return new ModelPlanner(resolved, own, inputs, scope, upstream).plan();
     }
 
     private ModelPlan plan() {
-        Optional<Obstacle> total = inputs.timelines().stream()
-                .flatMap(timeline -> timeline.total(blueprint.mode(timeline.input())).stream())
-                .min(Comparator.comparing(Obstacle::cause));
+        Optional<Blocker> total = inputs.timelines().stream()
+                .flatMap(timeline -> timeline.total(resolved.mode(timeline.input())).stream())
+                .min(Comparator.comparing(Blocker::cause));
         Optional<TableName> awaited = awaited();
         if (awaited.isPresent()) {
             return waitFor(awaited.get(), total);
@@ -106,10 +107,10 @@ public final class ModelPlanner {
         if (guard.refusal().isPresent()) {
             return ModelPlan.idle(own, new TreeMap<>(), guard.refusal(), List.of());
         }
-        // The old rows make way only for new ones, or because there are to be none.
+        // The stored rows are replaced only if there are new ones, or if the model is meant to have none.
         if (replaces
                 && builds.isEmpty()
-                && blocked.values().stream().anyMatch(obstacle -> obstacle.cause() != Obstacle.Cause.GONE)) {
+                && blocked.values().stream().anyMatch(blocker -> blocker.cause() != Blocker.Cause.GONE)) {
             return ModelPlan.idle(own, blocked, Optional.empty(), List.of());
         }
         boolean complete = scope.coversAll()
@@ -120,7 +121,7 @@ public final class ModelPlanner {
                 .filter(build ->
                         !receipts.containsKey(build.slice()) && !build.slice().isWhole())
                 .toList();
-        Optional<Instant> editedAt = Reach.editedAtAfter(
+        Optional<Instant> editedAt = DeliveredThrough.editedAtAfter(
                 own, added.stream().map(ModelPlan.Build::slice).toList(), newest -> isByEdit(added, newest), zone);
         List<ModelPlan.Build> worded = reasons.unify(builds);
         return new ModelPlan(
@@ -134,24 +135,24 @@ public final class ModelPlanner {
                 warnings(worded, total));
     }
 
-    private List<String> warnings(List<ModelPlan.Build> worded, Optional<Obstacle> total) {
-        Cautions cautions = new Cautions(blueprint, own, worded);
+    private List<String> warnings(List<ModelPlan.Build> worded, Optional<Blocker> total) {
+        ModelWarnings modelWarnings = new ModelWarnings(resolved, own, worded);
         List<String> warnings = new ArrayList<>();
         if (total.isEmpty() && range.isEmpty()) {
-            cautions.ofNoSlices().ifPresent(warnings::add);
+            modelWarnings.ofNoSlices().ifPresent(warnings::add);
         }
         guard.warning().ifPresent(warnings::add);
-        cautions.ofStranded(stranded, scope).ifPresent(warnings::add);
-        cautions.ofHole(blocked).ifPresent(warnings::add);
-        warnings.addAll(cautions.ofEarlyReads());
-        warnings.addAll(cautions.ofNewSettings());
+        modelWarnings.ofStranded(stranded, scope).ifPresent(warnings::add);
+        modelWarnings.ofHole(blocked).ifPresent(warnings::add);
+        warnings.addAll(modelWarnings.ofEarlyReads());
+        warnings.addAll(modelWarnings.ofNewSettings());
         if (!scope.forces() && !replaces) {
-            cautions.ofLongRebuild().ifPresent(warnings::add);
+            modelWarnings.ofLongRebuild().ifPresent(warnings::add);
         }
         return warnings;
     }
 
-    /** An input without which the query has no answer yet. An optional one needs only its columns. */
+    /** Returns an input that has not delivered yet, and that the query needs. An optional input needs only its declared columns. */
     private Optional<TableName> awaited() {
         return inputs.timelines().stream()
                 .filter(timeline -> timeline.delivered().isEmpty()
@@ -161,21 +162,21 @@ public final class ModelPlanner {
                 .findFirst();
     }
 
-    /** Whatever is stored stays as it is. */
-    private ModelPlan waitFor(TableName input, Optional<Obstacle> total) {
-        Obstacle obstacle = total.orElse(new Obstacle(Obstacle.Cause.WAITING, input + " has nothing yet"));
-        blocked.put(Slice.WHOLE, obstacle);
+    /** Blocks the model, and leaves its stored slices as they are. */
+    private ModelPlan waitFor(TableName input, Optional<Blocker> total) {
+        Blocker blocker = total.orElse(new Blocker(Blocker.Cause.WAITING, input + " has nothing yet"));
+        blocked.put(Slice.WHOLE, blocker);
         return ModelPlan.idle(
                 own,
                 blocked,
                 Optional.empty(),
-                total.isPresent() ? List.of() : List.of(new Cautions(blueprint, own, builds).ofWaiting(input)));
+                total.isPresent() ? List.of() : List.of(new ModelWarnings(resolved, own, builds).ofWaiting(input)));
     }
 
     /** The slice that {@code freeze_after} counts back from. One that has just left the range counts, unless a run or an edit brought it. */
     private Optional<Slice> newestDelivered() {
         Instant horizon = scope.endOfHorizon(zone);
-        Instant delivered = reach.of(blueprint, inputs);
+        Instant delivered = deliveredThrough.of(resolved, inputs);
         List<Receipt> past = own.receipts().descendingMap().values().stream()
                 .filter(receipt -> !receipt.slice().isWhole()
                         && receipt.slice().start(zone).isBefore(horizon))
@@ -183,7 +184,7 @@ public final class ModelPlanner {
         return past.stream()
                 .filter(receipt -> (replaces || !range.contains(receipt))
                         ? (!receipt.wasRequested()
-                                && receipt.slice().start(zone).isBefore(reach.earliestEdit(model.name())))
+                                && receipt.slice().start(zone).isBefore(deliveredThrough.earliestEdit(model.name())))
                         : receipt.slice().start(zone).isBefore(delivered))
                 .findFirst()
                 .or(() -> past.stream().findFirst())
@@ -191,8 +192,8 @@ public final class ModelPlanner {
     }
 
     /**
-     * Whether an edit has brought these slices: one of the recipe, one upstream, or one such as {@code start}, which shows in
-     * an older slice that reads nothing new.
+     * Returns whether an edit, and not a delivery, has added these slices. The edit may be to the recipe, to an input, or to a setting such as
+     * {@code start}, which shows as an older slice that reads nothing new.
      */
     private boolean isByEdit(List<ModelPlan.Build> added, Receipt newest) {
         if (history.editsSince(newest).isPresent()) {
@@ -200,12 +201,12 @@ public final class ModelPlanner {
         }
         List<ModelPlan.Build> older = added.stream()
                 .filter(build -> build.slice().compareTo(newest.slice()) < 0
-                        && build.slice().start(zone).isBefore(reach.of(model.name())))
+                        && build.slice().start(zone).isBefore(deliveredThrough.of(model.name())))
                 .toList();
         return !older.isEmpty()
                 && (inputs.timelines().stream()
-                                .anyMatch(input -> !reach.earliestEdit(
-                                                input.input().table())
+                                .anyMatch(input -> !deliveredThrough
+                                        .earliestEdit(input.input().table())
                                         .equals(Instant.MAX))
                         || older.stream()
                                 .flatMap(build -> build.origin().inputs().stream())
@@ -222,7 +223,10 @@ public final class ModelPlanner {
         return receipt.isPinned() && !scope.pins().release();
     }
 
-    /** Whether that settles a slice which is out of the range. It does not for an erase, which must still rebuild one that stays. */
+    /**
+     * Drops a slice that is out of the range, unless the guard holds it. Returns false if the slice still needs planning, as a held one does
+     * during an erase.
+     */
     private boolean dropOrHold(Receipt receipt) {
         Slice slice = receipt.slice();
         if (guard.permits(slice, irreplaceable(receipt), () -> history.editThatExcludes(receipt, range.natural()))) {
@@ -232,7 +236,7 @@ public final class ModelPlanner {
         if (freeze.holds(slice)) {
             frozen.put(slice, ModelPlan.OUT_OF_RANGE);
         }
-        return scope.effort() != Scope.Effort.THAW;
+        return scope.mode() != PlanScope.Mode.THAW;
     }
 
     private void guardReplaced(Receipt receipt) {
@@ -253,13 +257,16 @@ public final class ModelPlanner {
         return lostItsInput ? Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED) : Optional.empty();
     }
 
-    /** A rebuild loses history where an edit takes away what protected the slice: its pin, its being frozen, or its read of dropped rows. */
+    /**
+     * Takes a rebuild to the guard if an edit has removed what protected the slice: its pin, its freezing, or its read of rows that {@code
+     * keep} has dropped.
+     */
     private void guardRebuilt(Receipt receipt, List<InputStamp> now) {
         Slice slice = receipt.slice();
         if (freeze.held(slice) && !overridesFreeze(receipt)) {
             guard.permits(slice, Optional.of(LossGuard.Irreplaceable.FROZEN), () -> Optional.of(freeze.edit()));
         }
-        if (receipt.recipe().equals(Optional.of(blueprint.recipe().hash()))) {
+        if (receipt.recipe().equals(Optional.of(resolved.recipe().hash()))) {
             return;
         }
         for (InputStamp old : receipt.inputs()) {
@@ -288,24 +295,24 @@ public final class ModelPlanner {
                 .toList();
         List<InputStamp> free =
                 now.stream().filter(stamp -> stamp.pin().isEmpty()).toList();
-        List<Timeline.Reading> readings = free.stream()
+        List<InputTimeline.Reading> readings = free.stream()
                 .map(stamp -> inputs.of(stamp.table()).read(stamp.window()))
                 .toList();
-        Optional<Obstacle> obstacle = free.stream()
-                .flatMap(stamp -> inputs.of(stamp.table()).obstacle(stamp.window()).stream())
-                .min(Comparator.comparing(Obstacle::cause));
+        Optional<Blocker> blocker = free.stream()
+                .flatMap(stamp -> inputs.of(stamp.table()).blocker(stamp.window()).stream())
+                .min(Comparator.comparing(Blocker::cause));
         Optional<String> reason = reason(slice, receipt, now);
         if (receipt.isPresent() && freeze.holds(slice) && !overridesFreeze(receipt.get())) {
             reason.ifPresent(stale -> frozen.put(slice, stale));
         } else if (receipt.isPresent()
                 && !slice.isWhole()
-                && readings.stream().anyMatch(Timeline.Reading::touchesDropped)) {
+                && readings.stream().anyMatch(InputTimeline.Reading::touchesDropped)) {
             reason.ifPresent(stale -> stranded.add(slice));
-        } else if (obstacle.isPresent()) {
-            blocked.put(slice, obstacle.get());
+        } else if (blocker.isPresent()) {
+            blocked.put(slice, blocker.get());
         } else if (readings.stream()
                 .anyMatch(reading -> reading.newest().filter(Receipt::isDropped).isPresent())) {
-            blocked.put(slice, new Obstacle(Obstacle.Cause.GONE, "keep has dropped what it would read"));
+            blocked.put(slice, new Blocker(Blocker.Cause.GONE, "keep has dropped what it would read"));
         } else if (reason.isPresent()) {
             receipt.ifPresent(stored -> guardRebuilt(stored, now));
             builds.add(build(slice, receipt, now, reason.get()));
@@ -313,7 +320,7 @@ public final class ModelPlanner {
     }
 
     private ModelPlan.Build build(Slice slice, Optional<Receipt> receipt, List<InputStamp> now, String reason) {
-        String recipe = blueprint.recipe().hash();
+        String recipe = resolved.recipe().hash();
         boolean requested = receipt.filter(Receipt::wasRequested).isPresent()
                 || (scope.to().isPresent()
                         && range.natural()
@@ -325,16 +332,17 @@ public final class ModelPlanner {
         return new ModelPlan.Build(slice, new Receipt.Computed(recipe, now, requested), reason, continues);
     }
 
-    private InputStamp stamp(Timeline timeline, Slice slice, Optional<Receipt> receipt) {
+    private InputStamp stamp(InputTimeline timeline, Slice slice, Optional<Receipt> receipt) {
         Input input = timeline.input();
-        Scope.Pin pin = scope.pins().set().get(input.table());
+        PlanScope.Pin pin = scope.pins().set().get(input.table());
         if (pin != null) {
             return stamps.pinned(input, slice, pin);
         }
         return receipt.flatMap(known -> known.input(input.table()))
                 .filter(before -> before.pin().isPresent() && !scope.pins().release())
                 .map(before -> scope.pins().renew().contains(input.table().owner())
-                        ? stamps.pinned(input, slice, new Scope.Pin(before.pin().orElseThrow(), timeline.state()))
+                        ? stamps.pinned(
+                                input, slice, new PlanScope.Pin(before.pin().orElseThrow(), timeline.state()))
                         : stamps.held(input, slice, before))
                 .orElseGet(() -> stamps.current(timeline, slice));
     }
@@ -352,18 +360,18 @@ public final class ModelPlanner {
 
     /** Setting or lifting a slice's pin is as deliberate as force. */
     private boolean overridesFreeze(Receipt receipt) {
-        return scope.effort() == Scope.Effort.FORCE
-                || scope.effort() == Scope.Effort.THAW
+        return scope.mode() == PlanScope.Mode.FORCE
+                || scope.mode() == PlanScope.Mode.THAW
                 || !scope.pins().set().isEmpty()
                 || (scope.pins().release() && receipt.isPinned());
     }
 
-    /** To an scd2, a missing slice is one without rows, so it does not grow past one that failed. */
+    /** Stops an scd2 from growing past a failed slice, which it would read as a time without rows. */
     private void holdBackHistory() {
-        if (model.kind() == Model.Kind.SCD2) {
+        if (resolved.kind().foldsSlices()) {
             blocked.entrySet().stream()
                     .filter(entry ->
-                            entry.getValue().cause() == Obstacle.Cause.FAILED && !receipts.containsKey(entry.getKey()))
+                            entry.getValue().cause() == Blocker.Cause.FAILED && !receipts.containsKey(entry.getKey()))
                     .findFirst()
                     .ifPresent(first -> builds.removeIf(build ->
                             build.slice().compareTo(first.getKey()) > 0 && !receipts.containsKey(build.slice())));

@@ -2,14 +2,15 @@ package dev.varve.plan;
 
 import static java.util.stream.Collectors.toCollection;
 
-import dev.varve.model.Blueprint;
 import dev.varve.model.Inputs;
-import dev.varve.model.Range;
+import dev.varve.model.ModelKind;
+import dev.varve.model.ResolvedModel;
+import dev.varve.model.SliceRange;
 import dev.varve.project.Model;
-import dev.varve.value.Grain;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.Words;
+import dev.varve.receipt.Receipt;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
@@ -24,25 +25,27 @@ final class ModelRange {
     private static final int MOST_NEW_SLICES = 10_000;
 
     private final Model model;
+    private final ModelKind kind;
     private final Inputs inputs;
-    private final Scope scope;
+    private final PlanScope scope;
     private final ZoneId zone;
     private final NavigableMap<Slice, Receipt> receipts;
-    private final Optional<Range> natural;
-    private final Optional<Range> range;
+    private final Optional<SliceRange> natural;
+    private final Optional<SliceRange> range;
 
-    ModelRange(Blueprint blueprint, Inputs inputs, NavigableMap<Slice, Receipt> receipts, Scope scope) {
-        this.model = blueprint.model();
+    ModelRange(ResolvedModel resolved, Inputs inputs, NavigableMap<Slice, Receipt> receipts, PlanScope scope) {
+        this.model = resolved.model();
+        this.kind = resolved.kind();
         this.inputs = inputs;
         this.scope = scope;
-        this.zone = blueprint.zone();
+        this.zone = resolved.zone();
         this.receipts = receipts;
-        this.natural = blueprint.kind().range(inputs);
+        this.natural = kind.range(inputs);
         this.range = model.grain() == Grain.WHOLE ? natural : bounded();
     }
 
     /** What the inputs alone call for. */
-    Optional<Range> natural() {
+    Optional<SliceRange> natural() {
         return natural;
     }
 
@@ -50,34 +53,33 @@ final class ModelRange {
         return range.isEmpty();
     }
 
-    private Optional<Range> bounded() {
+    private Optional<SliceRange> bounded() {
         Optional<Slice> start = model.schedule().start().map(this::containing);
         NavigableSet<Slice> asked = receipts.values().stream()
                 .filter(Receipt::wasRequested)
                 .map(Receipt::slice)
                 .collect(toCollection(TreeSet::new));
         scope.to().ifPresent(to -> asked.add(last(to)));
-        Optional<Range> called = natural;
+        Optional<SliceRange> called = natural;
         if (!asked.isEmpty()
                 && inputs.timelines().stream()
                         .noneMatch(timeline -> timeline.input().isSliced())
                 && natural.isEmpty()) {
             Slice first = start.orElse(Collections.min(
                     List.of(asked.first(), scope.from().map(this::containing).orElse(asked.first()))));
-            called = Optional.of(new Range(first, first, Optional.empty()));
+            called = Optional.of(new SliceRange(first, first, Optional.empty()));
         }
         return called.map(all -> asked.isEmpty() ? all : all.extendedTo(asked.last()))
                 .map(all -> start.map(all::from).orElse(all));
     }
 
     /** The part of the range in which this run may build new slices. */
-    private Optional<Range> buildable() {
+    private Optional<SliceRange> buildable() {
         if (model.grain() == Grain.WHOLE) {
             return range;
         }
-        Optional<Slice> to = scope.to().isEmpty() && model.kind() == Model.Kind.INTERVAL
-                ? Optional.of(Slice.of(scope.today()))
-                : scope.to();
+        Optional<Slice> to =
+                scope.to().isEmpty() && kind.goesByEventTime() ? Optional.of(Slice.of(scope.today())) : scope.to();
         return range.map(all ->
                         scope.from().map(slice -> all.from(containing(slice))).orElse(all))
                 .map(rest -> to.map(slice -> rest.upTo(last(slice))).orElse(rest));
@@ -90,10 +92,10 @@ final class ModelRange {
                         && slice.grain() == model.grain()
                         && model.schedule().sparse()
                         && beginsBy(slice));
-        return Stream.concat(buildable().stream().flatMap(Range::stream), named.stream());
+        return Stream.concat(buildable().stream().flatMap(SliceRange::stream), named.stream());
     }
 
-    /** Whether a stored slice belongs to the model. */
+    /** Returns whether a stored slice belongs to the model. */
     boolean contains(Receipt receipt) {
         return range.filter(all -> all.contains(receipt.slice())).isPresent()
                 || (receipt.wasRequested() && beginsBy(receipt.slice()));
@@ -105,11 +107,11 @@ final class ModelRange {
 
     /** Refuses a range so long that one of its ends is probably wrong, and says which. */
     Optional<String> refusal() {
-        Optional<Range> open = buildable();
+        Optional<SliceRange> open = buildable();
         if (open.isEmpty() || model.schedule().start().isPresent()) {
             return Optional.empty();
         }
-        Range wanted = open.get();
+        SliceRange wanted = open.get();
         long missing = wanted.size()
                 - receipts.keySet().stream().filter(wanted::contains).count();
         if (missing <= MOST_NEW_SLICES) {
@@ -123,10 +125,10 @@ final class ModelRange {
                     count
                             + "If the early ones are a mistake in the data, or if all are meant, say where it begins with start: in its settings.");
         }
-        return Optional.of(count + blameTheEnd(wanted.last()) + " If all are meant, give the model a start:.");
+        return Optional.of(count + explainLateEnd(wanted.last()) + " If all are meant, give the model a start:.");
     }
 
-    private String blameTheEnd(Slice last) {
+    private String explainLateEnd(Slice last) {
         if (scope.to().isPresent()
                 && natural.filter(called -> called.contains(last)).isEmpty()) {
             return "Check the date that this run asks for, " + scope.to().get() + ".";
@@ -139,7 +141,7 @@ final class ModelRange {
         return "If %s is a mistake in an input, correct or exclude the file that has that date.".formatted(last);
     }
 
-    /** The middle one of the slices in which inputs have something. The end that lies further from it is the odd one. */
+    /** Returns the median of the slices in which the inputs have data. The end of the range that is further from it is probably the wrong one. */
     private Optional<Slice> middle() {
         List<Slice> filled = Stream.concat(
                         inputs.timelines().stream()
@@ -147,7 +149,7 @@ final class ModelRange {
                                         && model.reads()
                                                 .by(timeline.input().table())
                                                 .isEmpty())
-                                .flatMap(timeline -> model.kind() == Model.Kind.INTERVAL
+                                .flatMap(timeline -> kind.goesByEventTime()
                                         ? timeline.eventTimes().stream()
                                         : timeline.delivered().stream().map(slice -> slice.start(zone)))
                                 .map(time -> model.grain().at(time, zone)),

@@ -1,12 +1,12 @@
 package dev.varve.plan;
 
-import dev.varve.project.Keep;
-import dev.varve.project.Rules;
-import dev.varve.value.Grain;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.Span;
-import dev.varve.value.TableState;
+import dev.varve.project.KeepPolicy;
+import dev.varve.project.TableRules;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -21,10 +21,10 @@ public final class Retention {
     private Retention() {}
 
     /**
-     * The stored slices that have had their time, counted back from the newest that begins before {@code reach}. That one,
-     * those after it, and pinned ones never have.
+     * Returns the expired slices, counted back from the newest that begins before {@code reach}. That slice, later slices and pinned slices
+     * never expire.
      */
-    public static List<Slice> expired(Keep keep, TableState table, Instant reach, ZoneId zone) {
+    public static List<Slice> expired(KeepPolicy keep, TableState table, Instant reach, ZoneId zone) {
         List<Slice> slices = table.slices().stream()
                 .filter(slice -> slice.start(zone).isBefore(reach))
                 .toList();
@@ -33,7 +33,7 @@ public final class Retention {
             return List.of();
         }
         Instant end = slices.get(slices.size() - 1).end(zone);
-        BiPredicate<Optional<Span>, Slice> within =
+        BiPredicate<Optional<TimeSpan>, Slice> within =
                 (span, slice) -> span.filter(length -> !slice.start(zone).isBefore(length.before(end, zone)))
                         .isPresent();
         Function<Slice, Slice> month = slice -> Grain.MONTH.at(slice.start(zone), zone);
@@ -49,7 +49,7 @@ public final class Retention {
     }
 
     /** A dropped slice comes back only by force, once the table has no {@code keep}. */
-    static boolean staysDropped(@Nullable Receipt receipt, Rules rules, Scope scope) {
+    static boolean staysDropped(@Nullable Receipt receipt, TableRules rules, PlanScope scope) {
         return receipt != null
                 && receipt.isDropped()
                 && !(scope.forces() && rules.keep().isEmpty());

@@ -3,23 +3,23 @@ package dev.varve.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
-import dev.varve.model.Blueprint;
 import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
-import dev.varve.model.Kind;
-import dev.varve.model.Range;
-import dev.varve.model.Recipes;
-import dev.varve.model.Timeline;
+import dev.varve.model.ModelKind;
+import dev.varve.model.RecipeCodec;
+import dev.varve.model.ResolvedModel;
+import dev.varve.model.SliceRange;
 import dev.varve.project.Model;
-import dev.varve.value.Grain;
-import dev.varve.value.InputStamp;
-import dev.varve.value.Receipt;
-import dev.varve.value.Recipe;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
-import dev.varve.value.Window;
-import dev.varve.value.Words;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks back from a model's stored slice to what it was made from: whether that is still there, and which edit has come between. */
 final class SliceHistory {
-    private final Blueprint blueprint;
+    private final ResolvedModel resolved;
     private final Model model;
     private final TableState own;
     private final Upstream upstream;
@@ -40,23 +40,23 @@ final class SliceHistory {
     private final Map<TableName, NavigableSet<Instant>> dropped = new HashMap<>();
 
     /** A recipe, with its inputs as they are now, and the range that it would have over them. */
-    private record Recalled(Inputs inputs, Optional<Range> range) {}
+    private record Recalled(Inputs inputs, Optional<SliceRange> range) {}
 
-    SliceHistory(Blueprint blueprint, TableState own, Upstream upstream) {
-        this.blueprint = blueprint;
-        this.model = blueprint.model();
+    SliceHistory(ResolvedModel resolved, TableState own, Upstream upstream) {
+        this.resolved = resolved;
+        this.model = resolved.model();
         this.own = own;
         this.upstream = upstream;
     }
 
-    /** Whether {@code keep} has since dropped some of what one read of a slice saw. */
+    /** Returns whether {@code keep} has since dropped some of what one read of a slice saw. */
     boolean isDropped(Receipt receipt, InputStamp stamp) {
         if (stamp.pin().isPresent() || receipt.slice().isWhole()) {
             return false;
         }
-        Timeline input = recall(receipt).inputs.of(stamp.table());
+        InputTimeline input = recall(receipt).inputs.of(stamp.table());
         Window window = stamp.window();
-        if (input.input().nature() == Input.Nature.FULL
+        if (input.input().semantics() == Input.Semantics.FULL
                 && (window.mode() == Window.Mode.AS_OF || window.mode() == Window.Mode.BY)) {
             return stamp.newest()
                     .flatMap(input.state()::receipt)
@@ -67,7 +67,7 @@ final class SliceHistory {
                 stamp.table(),
                 table -> input.state().receipts().values().stream()
                         .filter(Receipt::isDropped)
-                        .map(gone -> gone.slice().start(blueprint.zone()))
+                        .map(gone -> gone.slice().start(resolved.zone()))
                         .collect(toCollection(TreeSet::new)));
         return !(window.mode() == Window.Mode.BY ? starts : starts.subSet(window.from(), window.until())).isEmpty();
     }
@@ -77,21 +77,20 @@ final class SliceHistory {
         Recipe old = requireNonNull(own.recipes().get(receipt.recipe().orElseThrow()));
         List<String> edits = differences.computeIfAbsent(
                 old.hash(),
-                hash -> hash.equals(blueprint.recipe().hash())
+                hash -> hash.equals(resolved.recipe().hash())
                         ? List.of()
-                        : blueprint.recipe().differences(old).stream()
-                                .filter(Recipes::shapesRange)
+                        : resolved.recipe().differences(old).stream()
+                                .filter(RecipeCodec::shapesRange)
                                 .map(label -> describe(label, old))
                                 .toList());
         return edits.isEmpty() ? Optional.empty() : Optional.of(String.join(", and ", edits));
     }
 
     /** The edit that has put a slice out of the range. Nothing, if it would be out without any. */
-    Optional<String> editThatExcludes(Receipt receipt, Optional<Range> natural) {
+    Optional<String> editThatExcludes(Receipt receipt, Optional<SliceRange> natural) {
         Slice slice = receipt.slice();
         Optional<Slice> start = model.schedule().start();
-        if (start.isPresent()
-                && !slice.end(blueprint.zone()).isAfter(start.get().start(blueprint.zone()))) {
+        if (start.isPresent() && !slice.end(resolved.zone()).isAfter(start.get().start(resolved.zone()))) {
             return Optional.of("start is " + start.get());
         }
         if (editsSince(receipt).isPresent()
@@ -105,7 +104,7 @@ final class SliceHistory {
             return model.schedule().sparse() && wasAGap(receipt) ? Optional.of("sparse is true") : Optional.empty();
         }
         return receipt.inputs().stream()
-                .filter(stamp -> model.kind() != Model.Kind.INTERVAL && model.kind() != Model.Kind.APPEND)
+                .filter(stamp -> resolved.kind().waitsForAllInputs())
                 .filter(stamp -> stamp.newest().isEmpty() && isRequired(stamp.table()))
                 .map(stamp -> stamp.table() + " is no longer optional")
                 .findFirst();
@@ -114,38 +113,38 @@ final class SliceHistory {
     private boolean isRequired(TableName input) {
         return model.reads().inputs().contains(input)
                 && !model.reads().optional().contains(input)
-                && !blueprint.input(input).hasEvents();
+                && !resolved.input(input).hasEvents();
     }
 
-    /** Whether nothing was delivered for the slice itself when it was built, which only a dense model builds. */
+    /** Returns whether nothing was delivered for the slice itself when it was built, which only a dense model builds. */
     private boolean wasAGap(Receipt receipt) {
         List<InputStamp> ofEvents = receipt.inputs().stream()
                 .filter(stamp -> stamp.window().mode() == Window.Mode.EVENTS
                         || stamp.window().mode() == Window.Mode.BY)
                 .toList();
-        if (model.kind() == Model.Kind.INTERVAL && !ofEvents.isEmpty()) {
+        if (resolved.kind().goesByEventTime() && !ofEvents.isEmpty()) {
             return ofEvents.stream().allMatch(InputStamp::readNothing);
         }
-        Instant start = receipt.slice().start(blueprint.zone());
+        Instant start = receipt.slice().start(resolved.zone());
         return receipt.inputs().stream()
                 .flatMap(stamp -> stamp.newest().stream())
-                .allMatch(newest -> newest.start(blueprint.zone()).isBefore(start));
+                .allMatch(newest -> newest.start(resolved.zone()).isBefore(start));
     }
 
     private Recalled recall(Receipt receipt) {
         return recalled.computeIfAbsent(receipt.recipe().orElseThrow(), hash -> {
             Recipe recipe = requireNonNull(own.recipes().get(hash));
-            Blueprint old = Recipes.read(own.name(), recipe);
+            ResolvedModel old = RecipeCodec.read(own.name(), recipe);
             Inputs inputs = upstream.inputs(old);
             return new Recalled(
                     inputs,
-                    Kind.of(old.model().scheduledLike(model), old.zone()).range(inputs));
+                    ModelKind.of(old.model().scheduledLike(model), old.zone()).range(inputs));
         });
     }
 
     private String describe(String label, Recipe old) {
         String before = old.parts().get(label);
-        String now = blueprint.recipe().parts().get(label);
+        String now = resolved.recipe().parts().get(label);
         String table = label.substring(label.indexOf(' ') + 1);
         if (label.startsWith("input ")) {
             return before == null

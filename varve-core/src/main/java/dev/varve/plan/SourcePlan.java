@@ -1,12 +1,13 @@
 package dev.varve.plan;
 
+import dev.varve.error.Failure;
 import dev.varve.project.Source;
-import dev.varve.value.AppliedSettings;
-import dev.varve.value.LandedFile;
-import dev.varve.value.LoadedFile;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.TableState;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.time.Slice;
 import java.util.List;
 import java.util.Optional;
 
@@ -29,6 +30,14 @@ public record SourcePlan(
         Optional<String> refusal,
         List<String> warnings) {
     public static final String WITHDRAWN = "its files were withdrawn";
+
+    /** Returns this plan, or throws its refusal as the table's failure. */
+    public SourcePlan accepted() {
+        if (refusal.isPresent()) {
+            throw new Failure(refusal.get());
+        }
+        return this;
+    }
 
     /** A plan that leaves the table as it is. */
     static SourcePlan idle(Source source, TableState state, Optional<String> refusal, List<String> warnings) {

@@ -5,14 +5,14 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.project.Source;
-import dev.varve.value.AppliedSettings;
-import dev.varve.value.Grain;
-import dev.varve.value.LandedFile;
-import dev.varve.value.Listing;
-import dev.varve.value.LoadedFile;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.TableState;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.Listing;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,23 +30,23 @@ import java.util.stream.Stream;
 public final class SourcePlanner {
     private final Source source;
     private final TableState state;
-    private final Scope scope;
+    private final PlanScope scope;
     private final ZoneId zone;
-    private final String shape;
+    private final String settingsHash;
     private final AppliedSettings settings;
 
-    public SourcePlanner(Source declared, TableState state, Scope scope, ZoneId zone) {
+    public SourcePlanner(Source declared, TableState state, PlanScope scope, ZoneId zone) {
         Set<String> zoned = zonedColumns(declared, state, scope);
         this.source = declared.withZoned(zoned);
         this.state = state;
         this.scope = scope;
         this.zone = zone;
-        this.shape = source.shape(zone);
+        this.settingsHash = source.settingsHash(zone);
         this.settings = AppliedSettings.ofSource(source.landing().files().toString(), zoned);
     }
 
     /** A column's type changes for all slices at once, so only a force without a range changes it. */
-    private static Set<String> zonedColumns(Source declared, TableState state, Scope scope) {
+    private static Set<String> zonedColumns(Source declared, TableState state, PlanScope scope) {
         return scope.forces() && scope.coversAll() ? Set.of() : declared.zonedColumns(state);
     }
 
@@ -54,7 +54,7 @@ public final class SourcePlanner {
         return state.grains().stream().anyMatch(grain -> grain != source.tableGrain());
     }
 
-    /** For a feed, whose news only a run can tell: what becomes of the slices that are stored. */
+    /** Plans a feed. Only a run can tell what is new there, so this decides only what happens to the stored slices. */
     public SourcePlan planFeed() {
         if (!changesGrain()) {
             return new SourcePlan(
@@ -67,7 +67,7 @@ public final class SourcePlanner {
                     Optional.empty(),
                     List.of());
         }
-        Optional<String> refusal = new Withdrawals(
+        Optional<String> refusal = new WithdrawnFiles(
                         source, state, new Listing(List.of(), Set.of(), Set.of(), true, List.of()), scope)
                 .refusalToRegrain();
         return new SourcePlan(
@@ -78,14 +78,14 @@ public final class SourcePlanner {
         List<String> warnings = new ArrayList<>(found.warnings());
         NavigableMap<Slice, Receipt> stored = new TreeMap<>(state.receipts());
         stored.keySet().removeIf(slice -> slice.grain() != source.tableGrain());
-        Moves moves = Moves.find(source, stored, withoutFarFuture(found, warnings));
+        MovedFiles moves = MovedFiles.find(source, stored, withoutFarFuture(found, warnings));
         Map<Slice, Receipt> receipts = moves.receipts();
-        NavigableMap<Slice, Deliveries.Wanted> wanted =
-                new Deliveries(source, receipts.values(), moves.listing(), Slice.of(scope.today())).wanted();
+        NavigableMap<Slice, DeliveryFiles.Wanted> wanted =
+                new DeliveryFiles(source, receipts.values(), moves.listing(), Slice.of(scope.today())).wanted();
         wanted.keySet().removeIf(slice -> Retention.staysDropped(receipts.get(slice), source.rules(), scope));
 
         boolean regrained = changesGrain();
-        Withdrawals withdrawals = new Withdrawals(source, state, moves.listing(), scope);
+        WithdrawnFiles withdrawals = new WithdrawnFiles(source, state, moves.listing(), scope);
         Optional<String> refusal =
                 regrained ? withdrawals.refusalToRegrain() : withdrawals.refusal(receipts.values(), wanted);
         if (refusal.isPresent() || (regrained && wanted.isEmpty() && !scope.allowsLoss())) {
@@ -122,12 +122,12 @@ public final class SourcePlanner {
                             .withEditedAt(state.settings().editedAt()))
                     .orElse(state.settings());
         }
-        // A wrong year must be as easy to take back as an edit, so keep waits for it too.
+        // A file with the wrong year must be as easy to take back as an edit, so it pauses keep too.
         boolean edited = (before.isPresent() && !before.equals(settings.files()))
                 || new DeliveryWarnings(source, state, scope, zone)
                         .farBack(loads)
                         .isPresent();
-        return settings.withEditedAt(Reach.editedAtAfter(
+        return settings.withEditedAt(DeliveredThrough.editedAtAfter(
                 state,
                 loads.stream()
                         .map(SourcePlan.Load::slice)
@@ -160,7 +160,7 @@ public final class SourcePlanner {
         return listing.withFiles(due);
     }
 
-    private Optional<SourcePlan.Load> load(Slice slice, Deliveries.Wanted wanted, Optional<Receipt> receipt) {
+    private Optional<SourcePlan.Load> load(Slice slice, DeliveryFiles.Wanted wanted, Optional<Receipt> receipt) {
         if (receipt.filter(known -> whyAgain(known).isEmpty()
                         && known.files().size() == 1
                         && wanted.gone().isEmpty()
@@ -225,20 +225,23 @@ public final class SourcePlanner {
         if (scope.repairs().contains(receipt.slice())) {
             return Optional.of("its last load was cut short");
         }
-        return reshaped(receipt);
+        return settingsChange(receipt);
     }
 
-    private Optional<String> reshaped(Receipt receipt) {
-        return receipt.hasOtherSettingsThan(shape) ? Optional.of("its settings changed") : Optional.empty();
+    private Optional<String> settingsChange(Receipt receipt) {
+        return receipt.hasOtherSettingsThan(settingsHash) ? Optional.of("its settings changed") : Optional.empty();
     }
 
     /** Rows whose files are gone cannot be read again, but new settings may put their events into other hours. */
     private Optional<String> retimed(Receipt receipt) {
-        return reshaped(receipt).filter(reason -> source.eventTime().isPresent());
+        return settingsChange(receipt).filter(reason -> source.eventTime().isPresent());
     }
 
-    /** Columns are settled anew when no stored row stays, unless that is only because the files were corrected. */
-    private SourcePlan.Start start(Map<Slice, Deliveries.Wanted> wanted, List<SourcePlan.Load> loads) {
+    /**
+     * Decides how much of the stored table the loads build on. Columns are inferred again when no stored row stays, unless that is only
+     * because the files were corrected.
+     */
+    private SourcePlan.Start start(Map<Slice, DeliveryFiles.Wanted> wanted, List<SourcePlan.Load> loads) {
         Set<Slice> reread = loads.stream()
                 .filter(load -> load.kept().isEmpty())
                 .map(SourcePlan.Load::slice)

@@ -1,9 +1,9 @@
 package dev.varve.plan;
 
-import dev.varve.model.Blueprint;
 import dev.varve.model.Inputs;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
+import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
 import java.util.Optional;
 
 /** What a model's planner may ask about the tables before it, beyond the inputs that the model has now. */
@@ -11,8 +11,8 @@ public interface Upstream {
     TableState state(TableName table);
 
     /** The inputs of any blueprint, such as one that an older recipe recalls. */
-    Inputs inputs(Blueprint blueprint);
+    Inputs inputs(ResolvedModel resolved);
 
     /** The model that writes this table or its rejects, if one does. */
-    Optional<Blueprint> blueprint(TableName table);
+    Optional<ResolvedModel> resolved(TableName table);
 }

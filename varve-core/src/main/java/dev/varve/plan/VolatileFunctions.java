@@ -1,7 +1,7 @@
 package dev.varve.plan;
 
-import dev.varve.value.Recipe;
-import dev.varve.value.SqlText;
+import dev.varve.receipt.Recipe;
+import dev.varve.sql.SqlText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -34,7 +34,7 @@ final class VolatileFunctions {
 
     private VolatileFunctions() {}
 
-    /** Those in the recipe's query, its views and its conditions. */
+    /** Returns those in the recipe's query, its views and its conditions. */
     static Set<String> in(Recipe recipe) {
         Set<String> found = new TreeSet<>();
         for (String part : recipe.parts().values()) {

@@ -3,8 +3,8 @@ package dev.varve.project;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.value.Grain;
-import dev.varve.value.Slice;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;

@@ -1,11 +1,11 @@
 package dev.varve.project;
 
-import dev.varve.value.ColumnNames;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Mistake;
-import dev.varve.value.Scalar;
-import dev.varve.value.Sql;
-import dev.varve.value.Words;
+import dev.varve.error.UserError;
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,10 +29,10 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
 
     public static final Set<String> BINARY_FORMATS = Set.of("base64", "hex");
 
-    static List<DeclaredColumn> readAll(Setting columns) {
+    static List<DeclaredColumn> readAll(YamlValue columns) {
         Map<String, String> owners = new HashMap<>();
         List<DeclaredColumn> all = new ArrayList<>();
-        for (Setting entry : columns.entries()) {
+        for (YamlValue entry : columns.entries()) {
             DeclaredColumn column = read(entry);
             for (String spelling : Stream.concat(Stream.of(column.name), column.was.stream())
                     .map(ColumnNames::loose)
@@ -40,7 +40,7 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
                     .toList()) {
                 String other = owners.put(spelling, column.name);
                 if (other != null) {
-                    throw entry.mistake("%s and %s both claim the header %s. Keep it for one."
+                    throw entry.error("%s and %s both claim the header %s. Keep it for one."
                             .formatted(other, column.name, Words.quote(spelling)));
                 }
             }
@@ -49,11 +49,10 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
         return all;
     }
 
-    private static DeclaredColumn read(Setting entry) {
+    private static DeclaredColumn read(YamlValue entry) {
         String name = ColumnNames.normalize(entry.name());
         if (name.isEmpty()) {
-            throw entry.mistake(
-                    "a column's name needs a letter or a digit. Give it one, and list the header under was.");
+            throw entry.error("a column's name needs a letter or a digit. Give it one, and list the header under was.");
         }
         if (entry.isGiven() && !entry.isMapping()) {
             return new DeclaredColumn(
@@ -72,10 +71,10 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
 
     private static String checked(String format, Optional<ColumnType> type) {
         if (type.equals(Optional.of(Scalar.BINARY)) != BINARY_FORMATS.contains(format)) {
-            throw new Mistake("base64 and hex are the formats of type: binary, and of no other.");
+            throw new UserError("base64 and hex are the formats of type: binary, and of no other.");
         }
         if (type.filter(given -> !given.isTime() && given != Scalar.BINARY).isPresent()) {
-            throw new Mistake("only a date, a timestamp or binary data has a format.");
+            throw new UserError("only a date, a timestamp or binary data has a format.");
         }
         if (EPOCH_FORMATS.containsKey(format) || BINARY_FORMATS.contains(format)) {
             return format;
@@ -86,14 +85,14 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
                 return format;
             }
         } catch (IllegalArgumentException e) {
-            throw new Mistake(Words.quote(format) + " is not a date pattern: " + e.getMessage() + ".", e);
+            throw new UserError(Words.quote(format) + " is not a date pattern: " + e.getMessage() + ".", e);
         }
-        throw new Mistake(
+        throw new UserError(
                 Words.quote(format)
                         + " is not a date pattern. Write one such as dd/MM/yyyy HH:mm: yyyy is the year, MM the month and mm the minute.");
     }
 
-    String shape() {
+    String hashedSettings() {
         return String.join(
                 " ",
                 name,

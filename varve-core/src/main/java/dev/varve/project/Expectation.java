@@ -1,10 +1,10 @@
 package dev.varve.project;
 
-import dev.varve.value.Mistake;
-import dev.varve.value.Sql;
-import dev.varve.value.SqlDialect;
-import dev.varve.value.SqlText;
-import dev.varve.value.Words;
+import dev.varve.error.UserError;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlText;
+import dev.varve.text.Words;
 import java.util.List;
 
 /** @param check an SQL condition that each row should meet */
@@ -16,7 +16,7 @@ public record Expectation(String name, String check, Action action) {
         QUARANTINE
     }
 
-    static Expectation read(Setting item, SqlDialect dialect) {
+    static Expectation read(YamlValue item, SqlDialect dialect) {
         item.allow(List.of("name", "check", "else"));
         String check = item.get("check").as(text -> condition(text, dialect));
         return new Expectation(
@@ -33,10 +33,10 @@ public record Expectation(String name, String check, Action action) {
             SqlText.Token token = tokens.get(i);
             depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
             if (token.is(";") || (depth == 0) != (i == tokens.size() - 1) || tokens.size() < 3) {
-                throw new Mistake(Words.quote(text) + " is not one SQL condition. Check its brackets and quotes.");
+                throw new UserError(Words.quote(text) + " is not one SQL condition. Check its brackets and quotes.");
             }
             if (token.is("select")) {
-                throw new Mistake(
+                throw new UserError(
                         "a condition sees one row at a time, and takes no subquery. Join in a model instead.");
             }
         }

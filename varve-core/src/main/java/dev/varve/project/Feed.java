@@ -2,9 +2,12 @@ package dev.varve.project;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.value.Mistake;
-import dev.varve.value.Span;
-import dev.varve.value.Words;
+import dev.varve.error.UserError;
+import dev.varve.text.Words;
+import dev.varve.time.TimeSpan;
+import java.net.URL;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -21,21 +24,21 @@ import java.util.stream.Stream;
  * @param poll how often a watch asks for more
  */
 public record Feed(
-        Kind kind, String name, Map<String, String> settings, Optional<Model.Watermark> watermark, Span poll) {
+        Type type, String name, Map<String, String> settings, Optional<Model.Watermark> watermark, TimeSpan poll) {
     public static final String URL = "url";
     private static final Pattern SECRET = Pattern.compile("(?i).*(pass|pwd|secret|token|jaas|key|credential|url).*");
     /** A value within a URL or a JAAS line. */
     private static final Pattern PART =
             Pattern.compile("(?i)(?:pass\\w*|pwd|secret|token|key)\\s*=\\s*\"?([^&;\"]+)|://[^:/@]*:([^@]+)@");
 
-    public enum Kind {
+    public enum Type {
         KAFKA,
         JDBC
     }
 
-    static Optional<Feed> read(Setting source) {
-        Setting kafka = source.get("kafka").allow(List.of("servers", "topic", "config", "poll"));
-        Setting jdbc = source.get("jdbc").allow(List.of(URL, "table", "user", "password", "poll"));
+    static Optional<Feed> read(YamlValue source) {
+        YamlValue kafka = source.get("kafka").allow(List.of("servers", "topic", "config", "poll"));
+        YamlValue jdbc = source.get("jdbc").allow(List.of(URL, "table", "user", "password", "poll"));
         Map<String, String> settings = new TreeMap<>();
         if (!jdbc.isGiven()) {
             source.get("watermark").refuse("applies to jdbc sources.");
@@ -51,36 +54,42 @@ public record Feed(
                                     ? kafka.get("servers").texts()
                                     : List.of(kafka.get("servers").text())));
             return Optional.of(new Feed(
-                    Kind.KAFKA,
+                    Type.KAFKA,
                     kafka.get("topic").as(Feed::topic),
                     settings,
                     Optional.empty(),
-                    kafka.get("poll").optional(Span::parse).orElse(new Span(2, "s"))));
+                    kafka.get("poll").optional(TimeSpan::parse).orElse(new TimeSpan(2, "s"))));
         }
         if (jdbc.isGiven()) {
             settings.put(URL, jdbc.get(URL).text());
             Stream.of("user", "password")
                     .forEach(key -> jdbc.get(key).optional().ifPresent(value -> settings.put(key, value)));
             return Optional.of(new Feed(
-                    Kind.JDBC,
+                    Type.JDBC,
                     jdbc.get("table").text(),
                     settings,
                     ModelReader.watermark(source.get("watermark")),
-                    jdbc.get("poll").optional(Span::parse).orElse(new Span(1, "m"))));
+                    jdbc.get("poll").optional(TimeSpan::parse).orElse(new TimeSpan(1, "m"))));
         }
         return Optional.empty();
     }
 
     private static String topic(String name) {
         if (!name.matches("[\\w.-]{1,249}")) {
-            throw new Mistake(Words.quote(name) + " is not the name of a topic.");
+            throw new UserError(Words.quote(name) + " is not the name of a topic.");
         }
         return name;
     }
 
-    /** Whether each take is all there is, and replaces the delivery of its date. */
+    /** Returns whether each read gives the whole table, and so replaces the delivery of its date. */
     public boolean isWhole() {
-        return kind == Kind.JDBC && watermark.isEmpty();
+        return type == Type.JDBC && watermark.isEmpty();
+    }
+
+    /** Returns the number of the {@code poll} period that an instant lies in. A feed does not announce new rows, so it counts as changed in each period. */
+    public long periodAt(Instant time) {
+        return time.getEpochSecond()
+                / Math.max(1, poll.after(Instant.EPOCH, ZoneOffset.UTC).getEpochSecond());
     }
 
     /** A client's message, without any secret that it may repeat. */
@@ -101,6 +110,6 @@ public record Feed(
 
     @Override
     public String toString() {
-        return (kind == Kind.KAFKA ? "the topic " : "the database's table ") + name;
+        return (type == Type.KAFKA ? "the topic " : "the database's table ") + name;
     }
 }

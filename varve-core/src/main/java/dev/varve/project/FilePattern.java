@@ -2,11 +2,11 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.value.Failure;
-import dev.varve.value.Grain;
-import dev.varve.value.Mistake;
-import dev.varve.value.Slice;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,7 +43,7 @@ public final class FilePattern {
     }
 
     public static FilePattern parse(String text) {
-        Surroundings.checkScheme(text);
+        ConnectionSettings.checkScheme(text);
         try {
             FilePattern pattern =
                     new FilePattern(text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"));
@@ -52,7 +52,7 @@ public final class FilePattern {
             }
             return pattern;
         } catch (IllegalArgumentException e) {
-            throw new Mistake(
+            throw new UserError(
                     Words.quote(text) + " is not a pattern of files: "
                             + Failure.messageOf(e).lines().findFirst().orElse("") + ".",
                     e);
@@ -69,7 +69,7 @@ public final class FilePattern {
         return text.substring(0, text.lastIndexOf('/', wildcard.find() ? wildcard.start() : text.length()) + 1);
     }
 
-    /** How many levels below {@link #base} a match can lie. */
+    /** Returns how many levels below {@link #base} a match can lie. */
     public int depth() {
         return text.contains("**")
                 ? Integer.MAX_VALUE
@@ -89,7 +89,7 @@ public final class FilePattern {
         return regex.matcher(path).matches();
     }
 
-    /** The date in a matching path; nothing if the pattern has none, or the calendar has no such date. */
+    /** The date in a matching path, or empty if the pattern has none, or the calendar has no such date. */
     public Optional<Slice> date(String path) {
         Matcher match = regex.matcher(path);
         if (dates.isEmpty() || !match.matches()) {

@@ -1,87 +1,59 @@
 package dev.varve.project;
 
-import dev.varve.value.Grain;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.Slice;
-import dev.varve.value.Span;
-import dev.varve.value.SqlDialect;
-import dev.varve.value.SqlText;
-import dev.varve.value.TableName;
+import dev.varve.schema.TableName;
+import dev.varve.sql.SqlDialect;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
-/**
- * A table that a query computes.
- *
- * @param query its lines are those of its file
- * @param references the tables that the query names, each with its first line
- * @param outline what the engine's parser found in the query
- * @param names every word of the file that could name a column
- * @param grain of the slices that it computes; {@link Grain#WHOLE} if it has none
- */
+/** A table that a query computes. */
 public record Model(
         TableName name,
-        Place place,
-        Kind kind,
-        SqlText query,
-        Map<TableName, Integer> references,
-        QueryOutline.Select outline,
-        Set<String> names,
-        Grain grain,
-        Rules rules,
-        Reads reads,
+        DeclaredKind kind,
+        ModelQuery query,
         Schedule schedule,
-        Optional<String> timeColumn,
-        List<String> partitionBy,
-        Optional<Watermark> watermark)
-        implements Definition {
-    public enum Kind {
-        SNAPSHOT,
-        INTERVAL,
-        APPEND,
-        TABLE,
-        MERGE,
-        SCD2,
-        VIEW
+        TableRules rules,
+        ModelReads reads,
+        Options options)
+        implements TableDefinition {
+    /**
+     * What decides which slices there are, besides the inputs.
+     *
+     * @param grain {@link Grain#WHOLE} if the model has no slices
+     */
+    public record Schedule(Grain grain, Optional<Slice> start, boolean sparse, Optional<TimeSpan> freezeAfter) {
+        public static Schedule of(Grain grain) {
+            return new Schedule(grain, Optional.empty(), false, Optional.empty());
+        }
+
+        public Schedule at(Grain other) {
+            return new Schedule(other, start, sparse, freezeAfter);
+        }
     }
 
-    /** What decides which slices there are, besides the inputs. */
-    public record Schedule(Optional<Slice> start, boolean sparse, Optional<Span> freezeAfter) {}
+    /** The settings that only one kind has. */
+    public record Options(Optional<String> timeColumn, List<String> partitionBy, Optional<Watermark> watermark) {
+        public static final Options NONE = new Options(Optional.empty(), List.of(), Optional.empty());
+    }
 
     /** @param lookback a length of time, or a plain number for a numeric column */
     public record Watermark(String column, Optional<String> lookback) {}
 
-    /** A model as a recipe recalls it: enough to compute a slice whose reads are known. */
-    public static Model remembered(
-            TableName name,
-            Kind kind,
-            Grain grain,
-            SqlText query,
-            Rules rules,
-            Reads reads,
-            Optional<String> timeColumn) {
-        return new Model(
-                name,
-                new Place("the recorded query of " + name, 1),
-                kind,
-                query,
-                Map.of(),
-                new QueryOutline.Select(List.of(), List.of(), false, Set.of(), Set.of(), false),
-                Set.of(),
-                grain,
-                rules,
-                reads,
-                new Schedule(Optional.empty(), false, Optional.empty()),
-                timeColumn,
-                List.of(),
-                Optional.empty());
+    @Override
+    public FileLine place() {
+        return query.place();
+    }
+
+    @Override
+    public Grain grain() {
+        return schedule.grain();
     }
 
     @Override
     public Grain tableGrain() {
-        return kind == Kind.SCD2 ? Grain.WHOLE : grain;
+        return kind.storesSlices() ? grain() : Grain.WHOLE;
     }
 
     @Override
@@ -91,47 +63,21 @@ public record Model(
 
     @Override
     public SqlDialect dialect() {
-        return query.dialect();
+        return query.sql().dialect();
     }
 
     public boolean isView() {
-        return kind == Kind.VIEW;
+        return kind == DeclaredKind.VIEW;
     }
 
-    Model with(Grain resolvedGrain, Reads resolvedReads) {
-        return new Model(
-                name,
-                place,
-                kind,
-                query,
-                references,
-                outline,
-                names,
-                resolvedGrain,
-                rules,
-                resolvedReads,
-                schedule,
-                timeColumn,
-                partitionBy,
-                watermark);
+    Model with(Schedule otherSchedule, ModelReads otherReads) {
+        return new Model(name, kind, query, otherSchedule, rules, otherReads, options);
     }
 
-    /** A model as a recipe recalls it, with the settings of today's that decide its range and that no recipe holds. */
+    /** Returns this model, restored from a recipe, with today's values of the settings that decide its range and that no recipe holds. */
     public Model scheduledLike(Model today) {
-        return new Model(
-                name,
-                place,
-                kind,
-                query,
-                references,
-                outline,
-                names,
-                grain,
-                rules,
-                new Reads(reads.inputs(), reads.views(), reads.read(), today.reads.optional(), reads.follows()),
-                today.schedule,
-                timeColumn,
-                partitionBy,
-                watermark);
+        return with(
+                today.schedule.at(grain()),
+                new ModelReads(reads.inputs(), reads.views(), reads.read(), today.reads.optional(), reads.follows()));
     }
 }

@@ -2,12 +2,11 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.project.Model.Kind;
-import dev.varve.value.Grain;
-import dev.varve.value.Span;
-import dev.varve.value.SqlText;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.schema.TableName;
+import dev.varve.sql.SqlText;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.TimeSpan;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,24 +21,24 @@ import java.util.stream.Stream;
 /** Resolves what a model says about its inputs, once those are resolved themselves. */
 final class ModelLinker {
     private final Model model;
-    private final Setting header;
-    private final Map<TableName, Definition> known;
+    private final YamlValue header;
+    private final Map<TableName, TableDefinition> known;
     private final Map<TableName, Model> views = new LinkedHashMap<>();
     private final Set<TableName> inputs = new TreeSet<>();
 
-    ModelLinker(ModelReader.Draft draft, Map<TableName, Definition> known) {
+    ModelLinker(ModelReader.Draft draft, Map<TableName, TableDefinition> known) {
         this.model = draft.model();
         this.header = draft.header();
         this.known = known;
     }
 
     Model link() {
-        for (TableName table : model.references().keySet()) {
+        for (TableName table : model.query().references().keySet()) {
             if (known.get(table) instanceof Model view && view.isView()) {
                 if (view.dialect() != model.dialect()) {
                     throw model.place()
-                            .atLine(model.references().getOrDefault(table, 1))
-                            .mistake(
+                            .atLine(model.query().references().getOrDefault(table, 1))
+                            .error(
                                     "the view %s is written for %s, and is read in place, so this model needs the same engine. Or store the view, with kind: table."
                                             .formatted(table, Words.of(view.dialect())));
                 }
@@ -53,12 +52,14 @@ final class ModelLinker {
                 .flatMap(item -> inputsNamed(item.text(), item).stream())
                 .collect(toSet());
         Optional<TableName> follows = follows();
-        Grain grain = model.kind() == Kind.APPEND && !header.get("grain").isGiven()
-                ? grainOf(follows.orElseThrow())
-                : model.grain();
-        Keep.check(header.get("keep"), grain);
+        Grain grain =
+                model.kind() == DeclaredKind.APPEND && !header.get("grain").isGiven()
+                        ? grainOf(follows.orElseThrow())
+                        : model.grain();
+        KeepPolicy.check(header.get("keep"), grain);
         return model.with(
-                grain, new Reads(List.copyOf(inputs), List.copyOf(views.values()), reads(), optional, follows));
+                model.schedule().at(grain),
+                new ModelReads(List.copyOf(inputs), List.copyOf(views.values()), reads(), optional, follows));
     }
 
     private List<TableName> stored(TableName table) {
@@ -72,12 +73,12 @@ final class ModelLinker {
     }
 
     /** A view stands for the tables that it reads. */
-    private List<TableName> inputsNamed(String name, Setting setting) {
+    private List<TableName> inputsNamed(String name, YamlValue setting) {
         return TableName.tryParse(name)
                 .filter(table -> inputs.contains(table) || views.containsKey(table))
                 .map(this::stored)
                 .orElseThrow(
-                        () -> setting.mistake("the query does not read " + name + "." + Words.suggest(name, inputs)));
+                        () -> setting.error("the query does not read " + name + "." + Words.suggest(name, inputs)));
     }
 
     private List<TableName> sliced(Collection<TableName> tables) {
@@ -85,52 +86,55 @@ final class ModelLinker {
     }
 
     private Optional<TableName> follows() {
-        Setting follows = header.get("follows");
-        if (model.watermark().isPresent()) {
+        YamlValue follows = header.get("follows");
+        if (model.options().watermark().isPresent()) {
             follows.refuse("and watermark exclude each other. Keep one.");
         }
-        if (model.watermark().isPresent() || (model.kind() != Kind.APPEND && model.kind() != Kind.MERGE)) {
+        if (model.options().watermark().isPresent() || !model.kind().takes("follows")) {
             return Optional.empty();
         }
         List<TableName> candidates = sliced(follows.isGiven() ? inputsNamed(follows.text(), follows) : inputs);
-        Setting blamed = follows.isGiven() ? follows : header.get("kind");
+        YamlValue blamed = follows.isGiven() ? follows : header.get("kind");
         if (candidates.isEmpty()) {
-            throw blamed.mistake("the kind %s follows an input that has slices, and there is none. %s"
+            throw blamed.error("the kind %s follows an input that has slices, and there is none. %s"
                     .formatted(
                             Words.of(model.kind()),
-                            model.kind() == Kind.MERGE ? "Add a watermark, or use kind: table." : "Use kind: table."));
+                            model.kind().takes("watermark")
+                                    ? "Add a watermark, or use kind: table."
+                                    : "Use kind: table."));
         }
         if (candidates.size() > 1) {
-            throw blamed.mistake("say which input this model follows, such as follows: %s. It reads %s."
+            throw blamed.error("say which input this model follows, such as follows: %s. It reads %s."
                     .formatted(candidates.get(0), Words.list(candidates)));
         }
         return Optional.of(candidates.get(0));
     }
 
-    private Map<TableName, Reads.Read> reads() {
-        Map<TableName, Reads.Read> reads = new TreeMap<>();
-        for (Setting entry : header.get("read").entries()) {
+    private Map<TableName, ModelReads.Read> reads() {
+        Map<TableName, ModelReads.Read> reads = new TreeMap<>();
+        for (YamlValue entry : header.get("read").entries()) {
             List<TableName> tables = inputsNamed(entry.name(), entry);
             if (entry.isMapping()) {
-                if (model.kind() != Kind.INTERVAL) {
-                    throw entry.mistake("a by: read needs kind: interval.");
+                if (model.kind() != DeclaredKind.INTERVAL) {
+                    throw entry.error("a by: read needs kind: interval.");
                 }
                 if (tables.size() != 1) {
-                    throw entry.mistake(
+                    throw entry.error(
                             "a by: read applies to one stored table. Name one of " + Words.list(tables) + ".");
                 }
                 reads.put(
                         tables.get(0),
-                        new Reads.By(entry.allow(List.of("by")).get("by").text().toLowerCase(Locale.ROOT)));
+                        new ModelReads.By(
+                                entry.allow(List.of("by")).get("by").text().toLowerCase(Locale.ROOT)));
                 continue;
             }
-            Reads.Back back = new Reads.Back(
-                    entry.as(text -> text.equals("all") ? Optional.<Span>empty() : Optional.of(Span.parse(text))));
+            ModelReads.Back back = new ModelReads.Back(entry.as(
+                    text -> text.equals("all") ? Optional.<TimeSpan>empty() : Optional.of(TimeSpan.parse(text))));
             if (sliced(tables).isEmpty()) {
-                throw entry.mistake(entry.name() + " has no slices, so there is no window to read. Remove this entry.");
+                throw entry.error(entry.name() + " has no slices, so there is no window to read. Remove this entry.");
             }
             if (model.grain() == Grain.WHOLE && back.length().isPresent()) {
-                throw entry.mistake(
+                throw entry.error(
                         "a window ends with the slice, and the kind %s has none. Read all, or use kind: snapshot."
                                 .formatted(Words.of(model.kind())));
             }
@@ -143,18 +147,18 @@ final class ModelLinker {
         Set<String> sliceParameters = Set.of("slice", "start", "end");
         for (Model query :
                 Stream.concat(Stream.of(model), views.values().stream()).toList()) {
-            for (SqlText.Token parameter : query.query().parameters()) {
-                Place place = query.place().atLine(query.query().line(parameter.start()));
+            for (SqlText.Token parameter : query.query().sql().parameters()) {
+                FileLine place = query.place().atLine(query.query().sql().line(parameter.start()));
                 boolean ofSlice = sliceParameters.contains(parameter.name());
                 if (!ofSlice && !parameter.name().equals("watermark")) {
-                    throw place.mistake("unknown parameter " + parameter.text() + "."
+                    throw place.error("unknown parameter " + parameter.text() + "."
                             + Words.suggest(parameter.text(), List.of("$slice", "$start", "$end", "$watermark")));
                 }
                 if (!model.isView()
                         && (ofSlice
                                 ? model.grain() == Grain.WHOLE
-                                : model.watermark().isEmpty())) {
-                    throw place.mistake("%s has no value in %s, which %s."
+                                : model.options().watermark().isEmpty())) {
+                    throw place.error("%s has no value in %s, which %s."
                             .formatted(
                                     parameter.text(),
                                     model.name(),

@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.value.Grain;
-import dev.varve.value.TableName;
+import dev.varve.schema.TableName;
+import dev.varve.time.Grain;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,11 +24,11 @@ public record Project(
         Path root,
         String lake,
         ZoneId zone,
-        Map<TableName, Definition> definitions,
+        Map<TableName, TableDefinition> definitions,
         Map<String, String> spark,
         Optional<URI> metastore,
-        Supplier<Serving> serving,
-        Supplier<List<Target>> targets) {
+        Supplier<ServerSettings> serving,
+        Supplier<List<PublishTarget>> targets) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -41,12 +41,12 @@ public record Project(
         return Optional.empty();
     }
 
-    static Grain grainOf(TableName table, Map<TableName, Definition> definitions) {
-        Definition owner = definitions.get(table.owner());
-        if (owner instanceof Model model && !table.equals(table.owner())) {
-            return model.grain();
+    static Grain grainOf(TableName table, Map<TableName, TableDefinition> definitions) {
+        TableDefinition owner = definitions.get(table.owner());
+        if (owner == null) {
+            return Grain.WHOLE;
         }
-        return owner == null ? Grain.WHOLE : owner.tableGrain();
+        return table.equals(table.owner()) ? owner.tableGrain() : owner.grain();
     }
 
     /** The grain of a stored table's {@code _slice}. A free table has none. */
@@ -54,12 +54,12 @@ public record Project(
         return grainOf(table, definitions);
     }
 
-    public Optional<Definition> definition(TableName table) {
+    public Optional<TableDefinition> definition(TableName table) {
         return Optional.ofNullable(definitions.get(table));
     }
 
     /** The source or model that writes this table, which may hold its rejects. */
-    public Optional<Definition> writerOf(TableName table) {
+    public Optional<TableDefinition> writerOf(TableName table) {
         return definition(table.owner()).filter(owner -> table.equals(owner.name()) || owner.quarantines());
     }
 
@@ -73,7 +73,7 @@ public record Project(
     /** The sources and models that a table's query names. */
     public List<TableName> parents(TableName table) {
         return definitions.get(table) instanceof Model model
-                ? model.references().keySet().stream()
+                ? model.query().references().keySet().stream()
                         .map(TableName::owner)
                         .filter(definitions::containsKey)
                         .distinct()

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.value.Failure;
-import dev.varve.value.Grain;
-import dev.varve.value.Mistake;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.SqlDialect;
-import dev.varve.value.SqlText;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlText;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -46,9 +46,9 @@ public final class ProjectReader {
     private final SortedMap<String, String> texts;
     private final Map<String, String> environment;
     private final Function<SqlText, QueryOutline> parser;
-    private final Map<TableName, Place> places = new HashMap<>();
+    private final Map<TableName, FileLine> places = new HashMap<>();
     private final Map<TableName, ModelReader.Draft> drafts = new TreeMap<>();
-    private final Map<TableName, Definition> definitions = new LinkedHashMap<>();
+    private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
 
     private ProjectReader(
             Path root,
@@ -64,7 +64,7 @@ public final class ProjectReader {
     /** @param parser finds the tables that a query reads */
     public static Project read(Path root, Map<String, String> environment, Function<SqlText, QueryOutline> parser) {
         if (!Files.isRegularFile(root.resolve(Project.FILE))) {
-            throw new Mistake("There is no %s in %s. Name a project with -p, or start one with varve init."
+            throw new UserError("There is no %s in %s. Name a project with -p, or start one with varve init."
                     .formatted(Project.FILE, root));
         }
         return parse(
@@ -87,62 +87,62 @@ public final class ProjectReader {
     /** Refuses a name that no new table may have. */
     public static TableName checkName(TableName name) {
         if (RESERVED_SCHEMAS.contains(name.schema())) {
-            throw new Mistake("the engine keeps the schema " + name.schema() + " for itself. Choose another.");
+            throw new UserError("the engine keeps the schema " + name.schema() + " for itself. Choose another.");
         }
         if (!name.equals(name.owner())) {
-            throw new Mistake("names that end in __rejects are kept for quarantined rows. Choose another.");
+            throw new UserError("names that end in __rejects are kept for quarantined rows. Choose another.");
         }
         return name;
     }
 
     private Project read() {
-        Setting top = Setting.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
+        YamlValue top = YamlValue.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
                 .allow(List.of(
                         "lake", "timezone", "engine", "sources", "spark", "metastore", "jobs", "shares", "publish"));
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
-        for (Setting entry : top.get("sources").entries()) {
+        for (YamlValue entry : top.get("sources").entries()) {
             TableName name = claim(entry.name(), entry.place());
             definitions.put(
                     name,
                     entry.get("delta").isGiven()
-                            ? new Mount(
+                            ? new ExternalTable(
                                     name,
                                     entry.place(),
                                     entry.allow(List.of("delta", "description"))
                                             .get("delta")
-                                            .as(Surroundings::folder))
+                                            .as(ConnectionSettings::folder))
                             : SourceReader.read(name, entry));
         }
         for (String file : texts.keySet()) {
             String path = file.substring("models/".length(), file.length() - ".sql".length());
             // Folders below the schema's only sort files.
-            TableName name = claim(path.replaceFirst("/(.*/)?", "."), new Place(file, 1));
+            TableName name = claim(path.replaceFirst("/(.*/)?", "."), new FileLine(file, 1));
             drafts.put(name, ModelReader.read(name, file, requireNonNull(texts.get(file)), dialect, parser));
         }
         drafts.keySet().forEach(name -> link(name, new ArrayList<>()));
         definitions.values().forEach(definition -> checkHours(definition, zone));
         return new Project(
                 root,
-                top.get("lake").optional(Surroundings::folder).orElse("lake"),
+                top.get("lake").optional(ConnectionSettings::folder).orElse("lake"),
                 zone,
                 Collections.unmodifiableMap(definitions),
-                Surroundings.spark(top.get("spark")),
-                Surroundings.metastore(top.get("metastore")),
-                Serving.read(top.get("jobs"), top.get("shares")),
-                Target.read(top.get("publish")));
+                ConnectionSettings.spark(top.get("spark")),
+                ConnectionSettings.metastore(top.get("metastore")),
+                ServerSettings.read(top.get("jobs"), top.get("shares")),
+                PublishTarget.read(top.get("publish")));
     }
 
-    private TableName claim(String text, Place place) {
+    private TableName claim(String text, FileLine place) {
         TableName name;
         try {
             name = checkName(TableName.parse(text));
-        } catch (Mistake e) {
-            throw place.mistake(Failure.messageOf(e));
+        } catch (UserError e) {
+            throw place.error(Failure.messageOf(e));
         }
-        Place other = places.put(name, place);
+        FileLine other = places.put(name, place);
         if (other != null) {
-            throw place.mistake(name + " is also defined in " + other + ". Rename one.");
+            throw place.error(name + " is also defined in " + other + ". Rename one.");
         }
         return name;
     }
@@ -153,7 +153,7 @@ public final class ProjectReader {
             return;
         }
         readers.add(name);
-        draft.model().references().forEach((input, line) -> {
+        draft.model().query().references().forEach((input, line) -> {
             if (readers.contains(input.owner())) {
                 String circle = readers.subList(readers.indexOf(input.owner()), readers.size()).stream()
                         .map(TableName::toString)
@@ -161,7 +161,7 @@ public final class ProjectReader {
                 throw draft.model()
                         .place()
                         .atLine(line)
-                        .mistake("models read each other in a cycle: %s → %s. Remove one of these reads."
+                        .error("models read each other in a cycle: %s → %s. Remove one of these reads."
                                 .formatted(circle, input));
             }
             link(input.owner(), readers);
@@ -170,15 +170,15 @@ public final class ProjectReader {
         definitions.put(name, new ModelLinker(draft, definitions).link());
     }
 
-    private static void checkHours(Definition definition, ZoneId zone) {
-        Grain grain = definition instanceof Model model ? model.grain() : definition.tableGrain();
+    private static void checkHours(TableDefinition definition, ZoneId zone) {
+        Grain grain = definition.grain();
         if (grain == Grain.HOUR
                 && Stream.of("2020-01-01T00:00:00Z", "2020-07-01T00:00:00Z")
                         .anyMatch(time ->
                                 zone.getRules().getOffset(Instant.parse(time)).getTotalSeconds() % HOUR_SECONDS != 0)) {
             throw definition
                     .place()
-                    .mistake("the grain hour needs a timezone that is whole hours from UTC, and " + zone + " is not.");
+                    .error("the grain hour needs a timezone that is whole hours from UTC, and " + zone + " is not.");
         }
     }
 
@@ -194,7 +194,7 @@ public final class ProjectReader {
                     .sorted()
                     .toList();
         } catch (IOException | UncheckedIOException e) {
-            throw new Mistake("Cannot list " + folder + ": " + e.getMessage(), e);
+            throw new UserError("Cannot list " + folder + ": " + e.getMessage(), e);
         }
     }
 
@@ -204,9 +204,9 @@ public final class ProjectReader {
                     .replaceFirst("^\uFEFF", "")
                     .replace("\r\n", "\n");
         } catch (CharacterCodingException e) {
-            throw new Mistake(file + " is not UTF-8. Save it again in that encoding.", e);
+            throw new UserError(file + " is not UTF-8. Save it again in that encoding.", e);
         } catch (IOException e) {
-            throw new Mistake(Failure.messageOf(Failure.cannot("read " + file, e)), e);
+            throw new UserError(Failure.messageOf(Failure.cannot("read " + file, e)), e);
         }
     }
 
@@ -214,7 +214,7 @@ public final class ProjectReader {
         return VARIABLE.matcher(text).replaceAll(variable -> {
             String value = environment.get(variable.group(1));
             if (value == null && variable.group(2) == null) {
-                throw new Mistake("the environment has no %s. Set it, or write ${%s:-default}."
+                throw new UserError("the environment has no %s. Set it, or write ${%s:-default}."
                         .formatted(variable.group(1), variable.group(1)));
             }
             return Matcher.quoteReplacement(
@@ -224,7 +224,7 @@ public final class ProjectReader {
 
     private static ZoneId zone(String name) {
         if (!ZoneId.getAvailableZoneIds().contains(name)) {
-            throw new Mistake(
+            throw new UserError(
                     Words.quote(name) + " is not a time zone." + Words.suggest(name, ZoneId.getAvailableZoneIds()));
         }
         return ZoneId.of(name);

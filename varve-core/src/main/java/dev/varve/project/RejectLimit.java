@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.value.Mistake;
-import dev.varve.value.Words;
+import dev.varve.error.UserError;
+import dev.varve.text.Words;
 import java.math.BigDecimal;
 
 /** {@code max_rejects}: how many of a delivery's records may be quarantined before the delivery fails. */
@@ -15,7 +15,7 @@ public record RejectLimit(BigDecimal amount, boolean percent) {
         if (text.matches("(100|\\d\\d?(\\.\\d{1,9})?) ?%")) {
             return new RejectLimit(new BigDecimal(text.replace("%", "").strip()), true);
         }
-        throw new Mistake(Words.quote(text) + " is neither a number of rows, such as 10, nor a share, such as 0.5%.");
+        throw new UserError(Words.quote(text) + " is neither a number of rows, such as 10, nor a share, such as 0.5%.");
     }
 
     /** @param records those that were loaded and those that were rejected */

@@ -3,9 +3,9 @@ package dev.varve.project;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.value.Mistake;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
+import dev.varve.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -45,7 +45,7 @@ public final class Selectors {
                         || pattern.matcher(table.schema() + "." + table.table()).matches())
                 .collect(toSet());
         if (named.isEmpty()) {
-            throw new Mistake(Words.quote(glob) + " selects no source or model."
+            throw new UserError(Words.quote(glob) + " selects no source or model."
                     + Words.suggest(glob, project.definitions().keySet()));
         }
         return named;

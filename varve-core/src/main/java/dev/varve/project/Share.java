@@ -1,6 +1,6 @@
 package dev.varve.project;
 
-import dev.varve.value.TableName;
+import dev.varve.schema.TableName;
 import java.util.List;
 import java.util.Map;
 
@@ -9,7 +9,7 @@ import java.util.Map;
  *
  * @param tokens by recipient
  */
-public record Share(String name, Place place, List<TableName> tables, Map<String, String> tokens) {
+public record Share(String name, FileLine place, List<TableName> tables, Map<String, String> tokens) {
     /** Without the tokens. */
     @Override
     public String toString() {

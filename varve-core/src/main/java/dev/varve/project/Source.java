@@ -2,18 +2,18 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.value.Column;
-import dev.varve.value.Digest;
-import dev.varve.value.Grain;
-import dev.varve.value.Json;
-import dev.varve.value.Scalar;
-import dev.varve.value.Span;
-import dev.varve.value.Sql;
-import dev.varve.value.SqlText;
-import dev.varve.value.SystemColumns;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
-import dev.varve.value.Words;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.TimeSpan;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -22,20 +22,20 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A table that is loaded from files, or else from a feed, and then no file matches its landing. */
+/** A table that is loaded from files or from a feed. */
 public record Source(
         TableName name,
-        Place place,
-        Landing landing,
+        FileLine place,
+        LandingSettings landing,
         Optional<Feed> feed,
         Delivery delivery,
-        Intake intake,
-        Rules rules,
+        IntakeSettings intake,
+        TableRules rules,
         Optional<String> eventTime,
-        Optional<Span> validFor,
-        Optional<Span> freshWithin,
+        Optional<TimeSpan> validFor,
+        Optional<TimeSpan> freshWithin,
         Optional<RejectLimit> maxRejects)
-        implements Definition {
+        implements TableDefinition {
     /** What each delivery holds. */
     public enum Delivery {
         FULL,
@@ -50,12 +50,12 @@ public record Source(
 
         return new Source(
                 name,
-                new Place("", 0),
-                Landing.NONE,
+                new FileLine("", 0),
+                LandingSettings.NONE,
                 Optional.empty(),
                 Delivery.STATIC,
-                Intake.plain(columns),
-                Rules.NONE,
+                IntakeSettings.plain(columns),
+                TableRules.NONE,
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
@@ -71,10 +71,10 @@ public record Source(
 
     @Override
     public boolean quarantines() {
-        return intake.onBadRow() == Intake.OnBadRow.QUARANTINE || rules.quarantines();
+        return intake.onBadRow() == IntakeSettings.OnBadRow.QUARANTINE || rules.quarantines();
     }
 
-    public boolean is(Intake.Format format) {
+    public boolean is(IntakeSettings.Format format) {
         return intake.format().equals(Optional.of(format));
     }
 
@@ -85,17 +85,17 @@ public record Source(
                 .toList();
     }
 
-    /** Whether a key may come only once in a delivery. */
+    /** Returns whether a key may come only once in a delivery. */
     public boolean hasUniqueKey() {
         return !rules.key().isEmpty() && deliversEverything();
     }
 
-    /** Whether each delivery is the whole truth, so that a key which it lacks counts as deleted. */
+    /** Returns whether each delivery is the whole truth, so that a key which it lacks counts as deleted. */
     public boolean deliversEverything() {
         return delivery == Delivery.FULL || delivery == Delivery.STATIC;
     }
 
-    /** Whether only a file's content tells one delivery from the next. */
+    /** Returns whether only a file's content tells one delivery from the next. */
     public boolean isUndatedExport() {
         return delivery == Delivery.FULL && landing.files().grain().isEmpty();
     }
@@ -119,7 +119,7 @@ public record Source(
 
     /** This source, with {@code timestamp} in place of {@code timestamp_ntz} in these columns. */
     public Source withZoned(Set<String> columns) {
-        Intake zoned = intake.withColumns(intake.columns().stream()
+        IntakeSettings zoned = intake.withColumns(intake.columns().stream()
                 .map(column -> columns.contains(column.name()) ? column.zoned() : column)
                 .toList());
         return new Source(
@@ -134,12 +134,12 @@ public record Source(
     }
 
     /** A hash of the settings that shape rows. Receipts store it, so a setting at its default must not count. */
-    public String shape(ZoneId zone) {
-        Map<String, String> parts = new TreeMap<>(intake.shape());
+    public String settingsHash(ZoneId zone) {
+        Map<String, String> parts = new TreeMap<>(intake.hashedSettings());
         parts.put("delivery", Words.of(delivery));
         parts.put("key", Sql.names(rules.key()));
         parts.put("event_time", eventTime.orElse(""));
-        parts.put("expect", new SqlText(rules.binding()).normalized());
+        parts.put("expect", new SqlText(rules.filteringExpectations()).normalized());
         parts.put("timezone", zone.normalized().getId());
         parts.values().removeIf(String::isEmpty);
         return Digest.of(Json.object(parts).toString());

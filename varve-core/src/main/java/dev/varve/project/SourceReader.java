@@ -1,13 +1,13 @@
 package dev.varve.project;
 
+import dev.varve.error.UserError;
 import dev.varve.project.Source.Delivery;
-import dev.varve.value.ColumnNames;
-import dev.varve.value.Mistake;
-import dev.varve.value.Span;
-import dev.varve.value.SqlDialect;
-import dev.varve.value.SystemColumns;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.SqlDialect;
+import dev.varve.text.Words;
+import dev.varve.time.TimeSpan;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -32,38 +32,38 @@ final class SourceReader {
                             "valid_for",
                             "fresh_within",
                             "max_rejects"),
-                    Rules.KEYS,
-                    Intake.KEYS,
-                    Dialect.KEYS)
+                    TableRules.KEYS,
+                    IntakeSettings.KEYS,
+                    FileDialect.KEYS)
             .flatMap(List::stream)
             .toList();
 
     private SourceReader() {}
 
-    static Source read(TableName name, Setting entry) {
+    static Source read(TableName name, YamlValue entry) {
         entry.allow(KEYS);
         Optional<Feed> feed = Feed.read(entry);
         if (feed.isEmpty() && !entry.get("files").isGiven()) {
-            throw entry.mistake(name + " needs files, such as files: landing/" + name.table() + "_{date}.csv.");
+            throw entry.error(name + " needs files, such as files: landing/" + name.table() + "_{date}.csv.");
         }
-        Intake intake = Intake.read(entry);
+        IntakeSettings intake = IntakeSettings.read(entry);
         UnaryOperator<String> column = text -> columnName(text, intake);
         boolean changes = intake.format()
-                .filter(format -> format == Intake.Format.DMS || format == Intake.Format.DEBEZIUM)
+                .filter(format -> format == IntakeSettings.Format.DMS || format == IntakeSettings.Format.DEBEZIUM)
                 .isPresent();
         Delivery delivery = entry.get("delivery").choice(changes ? Delivery.CDC : Delivery.FULL);
         if (changes && delivery != Delivery.CDC) {
             entry.get("delivery").refuse("must be cdc for this format. Remove it.");
         }
-        Landing landing = feed.isPresent()
-                ? Landing.NONE
-                : new Landing(
+        LandingSettings landing = feed.isPresent()
+                ? LandingSettings.NONE
+                : new LandingSettings(
                         entry.get("files").as(FilePattern::parse),
                         entry.get("exclude").items().stream()
                                 .map(item -> item.as(FilePattern::parse))
                                 .toList(),
                         entry.get("ready").optional(FilePattern::parse),
-                        entry.get("pick").choice(Landing.Pick.ALL));
+                        entry.get("pick").choice(LandingSettings.Pick.ALL));
         Source source = new Source(
                 name,
                 entry.place(),
@@ -71,28 +71,28 @@ final class SourceReader {
                 feed,
                 delivery,
                 intake,
-                Rules.read(entry, column, SqlDialect.DUCKDB),
+                TableRules.read(entry, column, SqlDialect.DUCKDB),
                 entry.get("event_time").optional(column),
-                entry.get("valid_for").optional(Span::parse),
-                entry.get("fresh_within").optional(Span::parse),
+                entry.get("valid_for").optional(TimeSpan::parse),
+                entry.get("fresh_within").optional(TimeSpan::parse),
                 entry.get("max_rejects").optional(RejectLimit::parse));
         feed.ifPresent(given -> check(given, source, entry));
         check(source, entry);
         return source;
     }
 
-    private static void check(Feed feed, Source source, Setting entry) {
+    private static void check(Feed feed, Source source, YamlValue entry) {
         Stream.concat(
                         Stream.of("files", "exclude", "ready", "pick"),
-                        Dialect.KEYS.stream().filter(key -> !key.equals("decimal")))
+                        FileDialect.KEYS.stream().filter(key -> !key.equals("decimal")))
                 .forEach(key -> entry.get(key).refuse("applies to files, and this source reads " + feed + "."));
-        boolean kafka = feed.kind() == Feed.Kind.KAFKA;
-        if (!kafka || !(source.is(Intake.Format.JSON) || source.is(Intake.Format.DEBEZIUM))) {
+        boolean kafka = feed.type() == Feed.Type.KAFKA;
+        if (!kafka || !(source.is(IntakeSettings.Format.JSON) || source.is(IntakeSettings.Format.DEBEZIUM))) {
             entry.get("format")
                     .refuse(kafka ? "must be json or debezium for a topic." : "does not apply to a database.");
         }
         if (feed.isWhole() != source.deliversEverything()) {
-            throw entry.mistake(
+            throw entry.error(
                     feed.isWhole()
                             ? source.name()
                                     + " holds changes or events, and needs a watermark to find the new ones, such as watermark: {column: updated_at, lookback: 1d}."
@@ -101,13 +101,13 @@ final class SourceReader {
     }
 
     /** A column may be named by any of its spellings. */
-    private static String columnName(String text, Intake intake) {
+    private static String columnName(String text, IntakeSettings intake) {
         if (SystemColumns.includes(text)) {
             return text.toLowerCase(Locale.ROOT);
         }
         String name = ColumnNames.normalize(text);
         if (name.isEmpty()) {
-            throw new Mistake(Words.quote(text) + " is not a column's name.");
+            throw new UserError(Words.quote(text) + " is not a column's name.");
         }
         Function<Function<DeclaredColumn, Stream<String>>, Optional<String>> find =
                 spellings -> intake.columns().stream()
@@ -120,11 +120,11 @@ final class SourceReader {
                 .orElse(name);
     }
 
-    private static void check(Source source, Setting entry) {
+    private static void check(Source source, YamlValue entry) {
         Delivery delivery = source.delivery();
         if (delivery == Delivery.DELTA || delivery == Delivery.CDC) {
             if (source.rules().key().isEmpty()) {
-                throw entry.mistake("%s is a %s source, and needs a key.".formatted(source.name(), Words.of(delivery)));
+                throw entry.error("%s is a %s source, and needs a key.".formatted(source.name(), Words.of(delivery)));
             }
         } else {
             Stream.of("order_by", "delete_when")
@@ -134,18 +134,18 @@ final class SourceReader {
         if (delivery != Delivery.EVENTS) {
             entry.get("event_time").refuse("applies to events. Add delivery: events, or remove it.");
         } else if (source.eventTime().isEmpty()) {
-            throw entry.mistake(source.name()
+            throw entry.error(source.name()
                     + " is an events source, and needs event_time: the column that says when each happened.");
         }
         if (delivery != Delivery.FULL) {
             Stream.of("valid_for", "keep").forEach(key -> entry.get(key).refuse("applies only to full sources."));
         }
-        Keep.check(entry.get("keep"), source.tableGrain());
+        KeepPolicy.check(entry.get("keep"), source.tableGrain());
         if (delivery == Delivery.STATIC) {
             entry.get("fresh_within").refuse("needs slices, and a static source has none.");
         }
         if (source.required().stream().anyMatch(SystemColumns::includes)) {
-            throw entry.mistake("key and event_time must be columns of the files.");
+            throw entry.error("key and event_time must be columns of the files.");
         }
         for (DeclaredColumn column : source.intake().columns()) {
             if (source.eventTime().equals(Optional.of(column.name()))

@@ -2,186 +2,204 @@ package dev.varve.run;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.model.Blueprint;
-import dev.varve.model.Obstacle;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Workspace;
+import dev.varve.error.Failure;
+import dev.varve.error.Futures;
+import dev.varve.model.Blocker;
+import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
-import dev.varve.plan.Scope;
+import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
-import dev.varve.project.Definition;
-import dev.varve.project.Feed;
 import dev.varve.project.Model;
-import dev.varve.project.Mount;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
+import dev.varve.run.context.Blockers;
+import dev.varve.run.context.ProgressListener;
+import dev.varve.run.context.RunContext;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.TableName;
 import dev.varve.table.CommitConflict;
-import dev.varve.value.Failure;
-import dev.varve.value.Grain;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
+import dev.varve.time.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
-/** Loads what is new and builds what is stale. A table is planned when its inputs are done, so that its plan rests on facts. */
+/** The one loop behind {@code run}, {@code plan} and {@code status}. A table is planned when its inputs are done, so that its plan rests on facts. */
 public final class Runner {
     private static final int ATTEMPTS = 3;
 
-    private final Run run;
-    private final Planning planning;
+    private final Workspace workspace;
+    private final Planner planner;
+    private final PlanExecutor executor;
+    private final RunLog runLog;
+    private final BooleanSupplier stopped;
     private final Map<TableName, Failure> unreadable;
 
-    private Runner(Run run, Map<TableName, Failure> unreadable) {
-        this.run = run;
-        this.unreadable = unreadable;
-        this.planning = Planning.ofStored(run.workspace(), run.obstacles(), Notes.Access.WRITE);
+    private Runner(Planner planner, PlanExecutor executor, RunLog runLog, BooleanSupplier stopped) {
+        this.workspace = planner.workspace();
+        this.planner = planner;
+        this.executor = executor;
+        this.runLog = runLog;
+        this.stopped = stopped;
+        this.unreadable = workspace.check();
     }
 
-    /** @param workspace nothing may have been read through it yet, since the lake can change until it is this run's turn */
-    public static void run(Workspace workspace, Order order, Journal journal, Listener listener) {
-        Selectors.select(workspace.project(), order.selectors());
-        with(workspace, order.jobs(), journal, listener, runner -> {
-            Map<TableName, Scope> scopes = order.scopes(workspace);
-            journal.orderBy(scopes.keySet());
-            ExecutorService tables = Executors.newFixedThreadPool(order.jobs());
-            try {
-                runner.all(scopes, tables);
-            } finally {
-                stop(tables);
-            }
-            return journal;
-        });
+    /** Loads what is new, and builds what is stale. */
+    public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
+        Selectors.select(lakehouse.project(), spec.selectors());
+        with(
+                lakehouse,
+                spec.jobs(),
+                runLog,
+                listener,
+                (runner, run) -> withThreads(spec.jobs(), tables -> {
+                    runner.updateAll(spec.scopes(run.workspace()), tables);
+                    return runLog;
+                }));
+    }
+
+    /** Says what a run would do, by planning each table against what its inputs would become. It writes nothing, and takes no lock. */
+    public static DryRun plan(Workspace workspace, RunSpec spec, RunLog runLog) {
+        DryRun dryRun = new DryRun(workspace, runLog);
+        Planner planner = new Planner(workspace, dryRun::state, Blockers.of(workspace), workspace.notes());
+        new Runner(planner, dryRun, runLog, () -> false).updateAll(spec.scopes(workspace), Runnable::run);
+        return dryRun;
     }
 
     /** Takes the lake's lock for some work, and notes the failures that it leaves. */
-    static <T> T with(Workspace workspace, int jobs, Journal journal, Listener listener, Function<Runner, T> work) {
-        return workspace.writing(listener::waiting, journal::warn, scratch -> {
-            Map<TableName, Failure> unreadable = workspace.check();
-            ExecutorService slices = Executors.newFixedThreadPool(jobs);
-            try {
-                Runner runner = new Runner(
-                        new Run(workspace, scratch, journal, Obstacles.of(workspace), listener, slices, jobs),
-                        unreadable);
-                T result = work.apply(runner);
-                runner.run.obstacles().save(runner.planning.notes());
-                return result;
-            } finally {
-                stop(slices);
-            }
-        });
+    public static <T> T with(
+            Lakehouse lakehouse,
+            int jobs,
+            RunLog runLog,
+            ProgressListener listener,
+            BiFunction<Runner, RunContext, T> work) {
+        return lakehouse.write(
+                listener::waiting,
+                writer -> withThreads(jobs, slices -> {
+                    RunContext run =
+                            new RunContext(writer, runLog, Blockers.of(writer.workspace()), listener, slices, jobs);
+                    Planner planner = Planner.ofStored(run.workspace(), run.blockers(), writer.notes());
+                    T result =
+                            work.apply(new Runner(planner, new LakeExecutor(run), runLog, listener::wantsToStop), run);
+                    run.blockers().save(writer.notes());
+                    return result;
+                }));
     }
 
-    Run run() {
-        return run;
-    }
-
-    Planning planning() {
-        return planning;
-    }
-
-    /** Brings one table up to date. What goes wrong goes into the journal. */
-    void update(Definition definition, Scope scope) {
-        attempt(definition, () -> planAndDo(definition, scope));
-    }
-
-    /** Nothing may still write to the scratch folder when the lease ends. */
-    private static void stop(ExecutorService threads) {
-        threads.shutdown();
+    /** Waits for the threads at the end, since nothing may still write to the scratch folder when the lock is given up. */
+    private static <T> T withThreads(int count, Function<ExecutorService, T> work) {
+        ExecutorService threads = Executors.newFixedThreadPool(count);
         try {
-            threads.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+            return work.apply(threads);
+        } finally {
+            threads.shutdown();
+            try {
+                threads.awaitTermination(Long.MAX_VALUE, TimeUnit.DAYS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
-    private void all(Map<TableName, Scope> scopes, ExecutorService threads) {
-        Project project = run.workspace().project();
+    public Planner planner() {
+        return planner;
+    }
+
+    private void updateAll(Map<TableName, PlanScope> scopes, Executor threads) {
+        Project project = workspace.project();
+        runLog.orderBy(scopes.keySet());
         project.withInputs(scopes.keySet()).stream()
                 .filter(unreadable::containsKey)
-                .forEach(table -> run.fail(table, Failure.messageOf(requireNonNull(unreadable.get(table)))));
+                .forEach(table -> fail(table, requireNonNull(unreadable.get(table))));
+        scopes.keySet().removeAll(unreadable.keySet());
         Map<TableName, CompletableFuture<Void>> done = new HashMap<>();
-        for (Definition definition : project.definitions().values()) {
+        for (TableDefinition definition : project.definitions().values()) {
             CompletableFuture<Void> inputs = CompletableFuture.allOf(
                     project.parents(definition.name()).stream().map(done::get).toArray(CompletableFuture<?>[]::new));
-            Scope scope = scopes.get(definition.name());
+            PlanScope scope = scopes.get(definition.name());
             done.put(
                     definition.name(),
-                    scope == null || unreadable.containsKey(definition.name())
-                            ? inputs
-                            : inputs.thenRunAsync(() -> update(definition, scope), threads));
+                    scope == null ? inputs : inputs.thenRunAsync(() -> update(definition, scope), threads));
         }
-        Run.await(CompletableFuture.allOf(done.values().toArray(CompletableFuture<?>[]::new)));
-        scopes.forEach((table, scope) -> project.definition(table)
-                .ifPresent(definition -> attempt(definition, () -> new Keeper(planning, scope).drop(run, definition))));
+        Futures.await(CompletableFuture.allOf(done.values().toArray(CompletableFuture<?>[]::new)));
+        scopes.forEach((table, scope) ->
+                attempt(table, () -> expire(project.definition(table).orElseThrow(), scope)));
     }
 
-    /** The lock keeps Varve's own writers apart. A race that is lost all the same means planning again. */
-    private void attempt(Definition definition, Runnable work) {
-        for (int attempt = 1; !run.listener().wantsToStop(); attempt++) {
+    /** Brings one table up to date. Whatever goes wrong fails that table alone. */
+    public void update(TableDefinition definition, PlanScope scope) {
+        attempt(definition.name(), () -> planAndExecute(definition, scope));
+    }
+
+    /** Does the work on one table. The lock keeps Varve's own writers apart; if another tool commits first, the table is planned again. */
+    private void attempt(TableName table, Runnable work) {
+        for (int attempt = 1; !stopped.getAsBoolean(); attempt++) {
             try {
                 work.run();
                 return;
             } catch (RuntimeException | StackOverflowError e) {
                 if (attempt == ATTEMPTS || !(e instanceof CommitConflict)) {
-                    run.fail(definition, Slice.WHOLE, Failure.of(e));
+                    fail(table, Failure.of(e));
                     return;
                 }
             }
         }
     }
 
-    private void planAndDo(Definition definition, Scope scope) {
-        Optional<Feed> feed = definition instanceof Source source ? source.feed() : Optional.empty();
-        if (feed.isPresent()
-                && !run.workspace().services().isDue((Source) definition, feed.get())
-                && scope.effort() == Scope.Effort.WATCH) {
+    private void fail(TableName table, Failure failure) {
+        planner.blockers().fail(table.owner(), Slice.WHOLE, Failure.messageOf(failure));
+        runLog.add(RunLog.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(failure));
+    }
+
+    private void planAndExecute(TableDefinition definition, PlanScope scope) {
+        if (definition instanceof Source source && !executor.isDue(source, scope)) {
             return;
         }
-        run.obstacles()
+        planner.blockers()
                 .clear(
                         definition.name(),
-                        slice -> definition instanceof Source
-                                || scope.covers(slice, run.workspace().zone()));
+                        slice -> definition instanceof Source || scope.covers(slice, workspace.zone()));
         if (definition instanceof Source source) {
-            SourcePlan plan = planning.plan(source, scope);
-            heed(plan.warnings(), plan.refusal(), run.journal());
-            feed.ifPresentOrElse(
-                    given -> new FeedRun(run, plan, given, scope).run(), () -> new SourceRun(run, plan).run());
-        } else if (definition instanceof Mount) {
-            run.workspace().stored(definition.name());
+            SourcePlan plan = planner.plan(source, scope);
+            plan.warnings().forEach(runLog::warn);
+            executor.load(plan.accepted(), scope);
         } else if (definition instanceof Model model) {
-            Blueprint blueprint = Blueprint.of(run.workspace().project(), model);
-            ModelPlan plan = planning.plan(blueprint, scope);
-            heed(plan.warnings(), plan.refusal(), run.journal());
-            noteBlocked(model, plan, run.obstacles(), run.journal());
-            new ModelRun(run, blueprint, plan).run();
+            ResolvedModel resolved = ResolvedModel.of(workspace.project(), model);
+            ModelPlan plan = planner.plan(resolved, scope).accepted();
+            plan.warnings().forEach(runLog::warn);
+            noteBlocked(model, plan);
+            executor.build(resolved, plan);
+        } else {
+            workspace.stored(definition.name());
         }
     }
 
-    static void heed(List<String> warnings, Optional<String> refusal, Journal journal) {
-        warnings.forEach(journal::warn);
-        refusal.ifPresent(message -> {
-            throw new Failure(message);
+    private void noteBlocked(Model model, ModelPlan plan) {
+        plan.blocked().forEach((slice, blocker) -> {
+            planner.blockers().block(model.name(), slice, blocker);
+            if (blocker.cause() != Blocker.Cause.GONE
+                    && (!slice.isWhole() || plan.blocked().size() == 1)) {
+                runLog.add(RunLog.Outcome.BLOCKED, model.name(), model.reportedAs(slice), blocker.why());
+            }
         });
     }
 
-    static void noteBlocked(Model model, ModelPlan plan, Obstacles obstacles, Journal journal) {
-        plan.blocked().forEach((slice, obstacle) -> {
-            obstacles.block(model.name(), slice, obstacle);
-            if (obstacle.cause() != Obstacle.Cause.GONE
-                    && (!slice.isWhole() || plan.blocked().size() == 1)) {
-                journal.add(
-                        Journal.Outcome.BLOCKED,
-                        model.name(),
-                        model.tableGrain() == Grain.WHOLE ? Slice.WHOLE : slice,
-                        obstacle.why());
-            }
-        });
+    private void expire(TableDefinition table, PlanScope scope) {
+        List<Slice> slices = new RetentionPlanner(planner, scope).droppable(table);
+        if (!slices.isEmpty()) {
+            executor.expire(table, slices);
+            slices.forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, table.name(), slice, "keep"));
+        }
     }
 }

@@ -1,4 +1,4 @@
-/** Carries out plans: order, parallel slices, batches of commits, failures and progress. Also foresees a run, and checks the law. */
+/** The one loop behind {@code run}, {@code plan} and {@code status}: it takes the tables in order, plans each, and hands the plan to an executor. */
 @NullMarked
 package dev.varve.run;
 

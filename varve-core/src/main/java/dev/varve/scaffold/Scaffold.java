@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.engine.Engine;
-import dev.varve.engine.Session;
-import dev.varve.ingest.Advice;
-import dev.varve.ingest.Lister;
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.ingest.SuggestedSettings;
 import dev.varve.ingest.format.Formats;
+import dev.varve.landing.FileLister;
 import dev.varve.project.FilePattern;
 import dev.varve.project.Project;
-import dev.varve.value.ColumnNames;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
-import dev.varve.value.Mistake;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.TableName;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -71,30 +71,30 @@ public record Scaffold(Path root) {
     public List<Path> from(Path folder, Engine engine, Consumer<String> warnings) {
         refuseToOverwrite(List.of(Project.FILE));
         if (!Files.isDirectory(folder)) {
-            throw new Mistake(folder + " is not a folder.");
+            throw new UserError(folder + " is not a folder.");
         }
         Map<Boolean, List<String>> paths =
-                Lister.onDisk(folder, Optional.of(root.resolve("lake"))).matches(FilePattern.parse("**")).stream()
-                        .filter(path -> !Lister.isNeverRead(path))
+                FileLister.onDisk(folder, Optional.of(root.resolve("lake"))).matches(FilePattern.parse("**")).stream()
+                        .filter(path -> !FileLister.isNeverRead(path))
                         .collect(Collectors.partitioningBy(
                                 path -> Formats.byName(path).isPresent()
                                         && !PROSE.matcher(path).matches()));
-        List<Family> families = Family.among(paths.getOrDefault(true, List.of()));
+        List<FileFamily> families = FileFamily.among(paths.getOrDefault(true, List.of()));
         if (families.isEmpty()) {
-            throw new Mistake("There is no csv, tsv, txt, json, parquet or xlsx file in " + folder + ".");
+            throw new UserError("There is no csv, tsv, txt, json, parquet or xlsx file in " + folder + ".");
         }
         Optional.ofNullable(paths.get(false))
                 .filter(others -> !others.isEmpty())
                 .ifPresent(others -> warnings.accept(
                         "These files are notes, or in no known format, and are left out: " + Words.list(others) + "."));
-        String base =
-                Family.escape(folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
+        String base = FileFamily.escape(
+                folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
         StringBuilder yaml = new StringBuilder(
                 "# yaml-language-server: $schema=" + SCHEMA
                         + "\n# Each source is read as a full export, or as a lookup if its files have no dates.\n# Add key, and change delivery where the files hold changes or events.\nsources:\n");
         Set<TableName> names = new HashSet<>();
-        try (Session session = engine.open(ZoneId.of("UTC"))) {
-            for (Family family : families) {
+        try (EngineSession session = engine.open(ZoneId.of("UTC"))) {
+            for (FileFamily family : families) {
                 TableName name = name(
                         family.stem().isEmpty()
                                 ? ColumnNames.normalize(String.valueOf(folder.getFileName()))
@@ -102,7 +102,7 @@ public record Scaffold(Path root) {
                         names);
                 Map<String, Path> files = new LinkedHashMap<>();
                 family.paths().forEach(path -> files.put(path, folder.resolve(path)));
-                Advice advice = Advice.on(name, files, session, ZoneId.of("UTC"));
+                SuggestedSettings advice = SuggestedSettings.on(name, files, session, ZoneId.of("UTC"));
                 advice.unreadable().forEach((path, why) -> warnings.accept(path + " is excluded: " + why));
                 yaml.append(source(name, base.isEmpty() ? "" : base + "/", family, advice));
             }
@@ -121,12 +121,12 @@ public record Scaffold(Path root) {
         return name;
     }
 
-    private static String source(TableName name, String base, Family family, Advice advice) {
+    private static String source(TableName name, String base, FileFamily family, SuggestedSettings advice) {
         List<String> lines = new ArrayList<>(List.of("files: " + Json.quote(base + family.pattern())));
         if (!family.isDated()) {
             lines.add("delivery: static");
         }
-        if (advice.misshapen()) {
+        if (advice.malformed()) {
             lines.add(
                     "on_bad_row: quarantine  # Some rows do not fit their header. They go to " + name.rejects() + ".");
         }
@@ -134,7 +134,7 @@ public record Scaffold(Path root) {
             lines.add("exclude:");
         }
         advice.unreadable()
-                .forEach((path, why) -> lines.add("  - " + Json.quote(base + Family.escape(path)) + comment(why)));
+                .forEach((path, why) -> lines.add("  - " + Json.quote(base + FileFamily.escape(path)) + comment(why)));
         if (!advice.text().isEmpty()) {
             lines.add("columns:");
         }
@@ -148,7 +148,7 @@ public record Scaffold(Path root) {
 
     private void refuseToOverwrite(Collection<String> paths) {
         paths.stream().map(root::resolve).filter(Files::exists).findFirst().ifPresent(file -> {
-            throw new Mistake(file + " exists already. Choose another folder.");
+            throw new UserError(file + " exists already. Choose another folder.");
         });
     }
 

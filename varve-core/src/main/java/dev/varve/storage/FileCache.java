@@ -2,9 +2,8 @@ package dev.varve.storage;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.value.Failure;
-import dev.varve.value.Location;
-import dev.varve.value.Variables;
+import dev.varve.error.Failure;
+import dev.varve.text.EnvironmentVariables;
 import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -37,7 +36,7 @@ public final class FileCache {
         this.limit = limit;
     }
 
-    public static FileCache of(Variables variables) {
+    public static FileCache of(EnvironmentVariables variables) {
         Path caches = variables
                 .first("XDG_CACHE_HOME")
                 .map(Path::of)
@@ -53,7 +52,7 @@ public final class FileCache {
     }
 
     /** @param name for the copy, of which only the ending matters to a reader */
-    public Location.Held hold(String id, String name, Source source) {
+    public Location.LocalCopy hold(String id, String name, Source source) {
         Path folder = holds.resolve(ProcessHandle.current().pid() + "-" + UUID.randomUUID());
         try {
             prepare();
@@ -64,7 +63,7 @@ public final class FileCache {
                 source.fetch(copy);
                 keep(id, copy);
             }
-            return new Location.Held(copy, () -> Scratch.discard(folder));
+            return new Location.LocalCopy(copy, () -> Scratch.discard(folder));
         } catch (IOException | InvalidPathException e) {
             Scratch.discard(folder);
             throw new Failure(
@@ -91,7 +90,7 @@ public final class FileCache {
         grow(Files.size(copy));
     }
 
-    /** Also lets go of what dead processes held. */
+    /** Creates the cache's folders, and releases the files that dead processes held. */
     private synchronized void prepare() throws IOException {
         if (size >= 0 && Files.isDirectory(files)) {
             return;
@@ -108,7 +107,7 @@ public final class FileCache {
         size = children(files).stream().mapToLong(File::length).sum();
     }
 
-    /** It makes some room to spare, so that a full cache is not sorted for each file. */
+    /** Counts a new file, and evicts if the cache is full. It frees some extra room, so that a full cache is not sorted for each file. */
     private synchronized void grow(long bytes) {
         size += bytes;
         if (size > limit) {

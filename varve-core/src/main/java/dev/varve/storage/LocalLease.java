@@ -1,6 +1,6 @@
 package dev.varve.storage;
 
-import dev.varve.value.Failure;
+import dev.varve.error.Failure;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

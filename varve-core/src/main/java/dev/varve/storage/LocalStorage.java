@@ -2,10 +2,9 @@ package dev.varve.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
-import dev.varve.value.Location;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.text.Digest;
+import dev.varve.text.Words;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
@@ -144,7 +143,7 @@ public final class LocalStorage implements Storage {
 
     @Override
     public Location locate(String key) {
-        return new OnDisk(path(key));
+        return new LocalLocation(path(key));
     }
 
     @Override
@@ -159,8 +158,8 @@ public final class LocalStorage implements Storage {
     @Override
     public void deleteFolder(String folder) {
         try {
-            // Out of sight first. If the rest is cut short, the next lease clears it.
-            Path doomed = Files.createDirectories(LocalLease.scratchOf(root)).resolve(Digest.fresh());
+            // The folder is first moved away in one step. If deleting it is interrupted, the next writer clears it.
+            Path doomed = Files.createDirectories(LocalLease.scratchOf(root)).resolve(Digest.randomId());
             PathUtils.deleteDirectory(Files.move(path(folder), doomed));
         } catch (IOException e) {
             throw Failure.cannot("delete " + path(folder), e);
@@ -198,7 +197,7 @@ public final class LocalStorage implements Storage {
     }
 
     private static Path draft(Path target, byte[] content) {
-        Path draft = target.resolveSibling("." + Digest.fresh() + ".tmp");
+        Path draft = target.resolveSibling("." + Digest.randomId() + ".tmp");
         try {
             Set<Path> changed = new LinkedHashSet<>();
             createFolder(folderOf(target), changed);

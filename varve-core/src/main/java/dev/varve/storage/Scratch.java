@@ -1,7 +1,6 @@
 package dev.varve.storage;
 
-import dev.varve.value.Failure;
-import dev.varve.value.Location;
+import dev.varve.error.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +23,7 @@ public final class Scratch implements AutoCloseable {
         this(folder, Optional.empty());
     }
 
-    /** The same folder, with another for the files that a cluster writes. That one must not exist yet. */
+    /** Returns this scratch folder with a second one, for the files that a cluster writes. The second must not exist yet. */
     public Scratch sharing(Location place) {
         return new Scratch(folder, Optional.of(place));
     }
@@ -75,7 +74,7 @@ public final class Scratch implements AutoCloseable {
     /** A location that nothing uses, and that every machine which reaches the lake can write to. */
     public Location newShared() {
         isShared = true;
-        return shared.orElse(new OnDisk(folder)).child(UUID.randomUUID().toString());
+        return shared.orElse(new LocalLocation(folder)).child(UUID.randomUUID().toString());
     }
 
     @Override

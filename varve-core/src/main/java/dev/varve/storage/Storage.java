@@ -1,7 +1,6 @@
 package dev.varve.storage;
 
-import dev.varve.value.Digest;
-import dev.varve.value.Location;
+import dev.varve.text.Digest;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.time.Instant;
@@ -14,7 +13,7 @@ public interface Storage {
     /** The folder of work in progress. Each writer empties it first. */
     String SCRATCH = "_varve/tmp";
 
-    /** The same for commands that hold no lease, and that a writer must therefore leave alone. */
+    /** The folder for the work in progress of commands that hold no lease. Writers must leave it alone. */
     String READERS_SCRATCH = "_varve/reading";
 
     record Entry(String key, long size, Instant modified) {}
@@ -64,12 +63,12 @@ public interface Storage {
     /** Takes over finished files from the lease's scratch folder, by key, and makes them durable. */
     void moveIn(Map<String, Location> files);
 
-    /** Where an engine finds a file that never changes. */
+    /** Returns where an engine finds a file that never changes. */
     Location locate(String key);
 
     /** Room for the work of a command that holds no lease. Only what a cluster writes for it passes through the lake. */
     default Scratch readersScratch() {
-        return Scratch.temporary().sharing(locate(READERS_SCRATCH).child(Digest.fresh()));
+        return Scratch.temporary().sharing(locate(READERS_SCRATCH).child(Digest.randomId()));
     }
 
     void delete(String key);

@@ -1,19 +1,18 @@
 package dev.varve.table;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.value.AppliedSettings;
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
-import dev.varve.value.ParquetFile;
-import dev.varve.value.Receipt;
-import dev.varve.value.Recipe;
-import dev.varve.value.Scan;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
-import dev.varve.value.WrittenRows;
+import dev.varve.error.Failure;
+import dev.varve.parquet.ParquetFile;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.schema.SettledColumn;
+import dev.varve.schema.TableName;
+import dev.varve.text.Digest;
+import dev.varve.time.Slice;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
@@ -31,7 +30,7 @@ import java.util.stream.Stream;
 public final class Commit {
     private final TableSnapshot base;
     private final String operation;
-    private final Instant time = Instant.now();
+    private final Instant time;
     private final Map<String, String> parameters = new LinkedHashMap<>();
     private final Map<String, String> metrics = new LinkedHashMap<>();
     private final Map<DataFile, ParquetFile> written = new LinkedHashMap<>();
@@ -39,14 +38,15 @@ public final class Commit {
     private final Set<DataFile> removed = new LinkedHashSet<>();
     private final Set<DataFile> changes = new LinkedHashSet<>();
     private final Map<String, String> domains;
-    private TableDefinition definition;
+    private TableMetadata metadata;
     private boolean changesRows = true;
 
     /** @param operation what the table's history will call this commit */
-    public Commit(TableSnapshot base, String operation) {
+    public Commit(TableSnapshot base, String operation, Instant time) {
+        this.time = time;
         this.base = base;
         this.operation = operation;
-        this.definition = base.definition();
+        this.metadata = base.metadata();
         this.domains = new LinkedHashMap<>(base.domains());
     }
 
@@ -60,12 +60,12 @@ public final class Commit {
         return this;
     }
 
-    public Commit define(TableDefinition next) {
-        definition = next;
+    public Commit define(TableMetadata next) {
+        metadata = next;
         return this;
     }
 
-    public Commit add(WrittenRows rows, Partition partition) {
+    public Commit add(ParquetOutput rows, Partition partition) {
         rows.files().stream()
                 .filter(file -> file.rows() > 0)
                 .forEach(file -> add(DataFile.of(file, "", partition, time), file));
@@ -84,7 +84,7 @@ public final class Commit {
     }
 
     /** Adds rows of the change feed. Once there is such a file, even an empty one, readers of the feed take only these. */
-    public Commit addChanges(WrittenRows rows, Partition partition) {
+    public Commit addChanges(ParquetOutput rows, Partition partition) {
         for (ParquetFile file : rows.files()) {
             DataFile named = DataFile.of(file, "_change_data/", partition, time);
             written.put(named, file);
@@ -93,7 +93,10 @@ public final class Commit {
         return this;
     }
 
-    /** Puts the same rows into other files of their partition. The new files weigh what the old ones did, so no reader goes stale. */
+    /**
+     * Moves the same rows into other files of their partition. The new files take over the old files' {@link DataFile#weight}, so no reader
+     * becomes stale.
+     */
     public Commit repack(List<DataFile> old, List<ParquetFile> packed, Map<String, String> tags) {
         changesRows = false;
         long rest = old.stream().mapToLong(DataFile::weight).sum();
@@ -101,7 +104,7 @@ public final class Commit {
             DataFile named = DataFile.of(
                     packed.get(i),
                     "",
-                    new Partition(definition.partitionColumns(), old.get(0).partition()),
+                    new Partition(metadata.partitionColumns(), old.get(0).partition()),
                     time);
             long weight = i == packed.size() - 1 ? rest : named.weight();
             rest -= weight;
@@ -120,44 +123,55 @@ public final class Commit {
         older.files().stream()
                 .filter(file -> !base.filesByPath().containsKey(file.path()))
                 .forEach(added::add);
-        domains.keySet().removeIf(domain -> !domain.equals(Domains.ERASURES) && !domain.equals(Domains.ANCESTORS));
+        domains.keySet()
+                .removeIf(
+                        domain -> !domain.equals(DomainMetadata.ERASURES) && !domain.equals(DomainMetadata.ANCESTORS));
         older.domains().forEach(domains::putIfAbsent);
-        return define(older.definition());
+        return define(older.metadata());
     }
 
     public Commit put(Receipt receipt) {
-        domains.put(Domains.SLICE + receipt.slice(), Domains.write(receipt.committedAt(version())));
+        domains.put(DomainMetadata.SLICE + receipt.slice(), DomainMetadata.write(receipt.committedAt(version())));
         return this;
     }
 
     public Commit removeReceipt(Slice slice) {
-        domains.remove(Domains.SLICE + slice);
+        domains.remove(DomainMetadata.SLICE + slice);
         return this;
     }
 
-    /** Leaves the table with just these recipes. One that is stored already keeps its text. */
-    public Commit keepRecipes(Collection<Recipe> recipes) {
-        Set<String> needed =
-                recipes.stream().map(recipe -> Domains.RECIPE + recipe.hash()).collect(toSet());
-        domains.keySet().removeIf(domain -> domain.startsWith(Domains.RECIPE) && !needed.contains(domain));
-        recipes.forEach(recipe -> domains.putIfAbsent(Domains.RECIPE + recipe.hash(), Domains.write(recipe)));
+    /** A recipe that is stored already keeps its text. */
+    public Commit addRecipe(Recipe recipe) {
+        domains.putIfAbsent(DomainMetadata.RECIPE + recipe.hash(), DomainMetadata.write(recipe));
         return this;
     }
 
-    public Commit settleColumns(JsonNode settled) {
-        domains.put(Domains.COLUMNS, Domains.envelope().set("settled", settled).toString());
+    /** Leaves the table with just the recipes of these hashes. */
+    public Commit keepRecipes(Set<String> hashes) {
+        domains.keySet()
+                .removeIf(domain -> domain.startsWith(DomainMetadata.RECIPE)
+                        && !hashes.contains(domain.substring(DomainMetadata.RECIPE.length())));
+        return this;
+    }
+
+    public Commit settleColumns(List<SettledColumn> settled) {
+        domains.put(
+                DomainMetadata.COLUMNS,
+                DomainMetadata.envelope()
+                        .set("settled", SettledColumnsJson.write(settled))
+                        .toString());
         return this;
     }
 
     /** Adds to the tables that any version of this one was built from. */
     public Commit descendFrom(Collection<TableName> tables) {
-        ObjectNode json = Domains.envelope();
+        ObjectNode json = DomainMetadata.envelope();
         Stream.concat(base.ancestors().stream(), tables.stream())
                 .distinct()
                 .sorted()
                 .forEach(table -> json.withArrayProperty("tables").add(table.toString()));
         if (!tables.isEmpty()) {
-            domains.put(Domains.ANCESTORS, json.toString());
+            domains.put(DomainMetadata.ANCESTORS, json.toString());
         }
         return this;
     }
@@ -165,55 +179,59 @@ public final class Commit {
     /** Says how far a feed has been read. */
     public Commit advance(JsonNode position) {
         domains.put(
-                Domains.POSITION, Domains.envelope().set("position", position).toString());
+                DomainMetadata.POSITION,
+                DomainMetadata.envelope().set("position", position).toString());
         return this;
     }
 
     public Commit recordErasures(JsonNode erasures) {
-        domains.put(Domains.ERASURES, Domains.envelope().set("erased", erasures).toString());
+        domains.put(
+                DomainMetadata.ERASURES,
+                DomainMetadata.envelope().set("erased", erasures).toString());
         return this;
     }
 
-    /** For a free table whose rows are all replaced: its files may be loaded again, and its columns are no longer intake's. */
+    /** Forgets what was loaded into a free table whose rows are all replaced. Its files may then be loaded again, and its columns are no longer inferred. */
     public Commit forgetLoads() {
-        domains.remove(Domains.COLUMNS);
+        domains.remove(DomainMetadata.COLUMNS);
         return removeReceipt(Slice.WHOLE);
     }
 
     /** Marks the table as a source's or a model's, and makes all of its readers stale. */
     public Commit newGeneration() {
         domains.put(
-                Domains.GENERATION, Domains.envelope().put("id", Digest.fresh()).toString());
+                DomainMetadata.GENERATION,
+                DomainMetadata.envelope().put("id", Digest.randomId()).toString());
         return this;
     }
 
     /** Notes the columns that the table gains, since a query that has not changed may now mean something else. */
     public Commit noteAddedColumns(Collection<String> names) {
         if (!names.isEmpty()) {
-            ObjectNode json = Domains.envelope().put("id", base.state().generation());
+            ObjectNode json = DomainMetadata.envelope().put("id", base.state().generation());
             Stream.concat(base.state().addedColumns().stream(), names.stream())
                     .distinct()
                     .sorted()
                     .forEach(json.putArray("added")::add);
-            domains.put(Domains.GENERATION, json.toString());
+            domains.put(DomainMetadata.GENERATION, json.toString());
         }
         return this;
     }
 
     public Commit recordSettings(AppliedSettings settings) {
         if (settings.equals(AppliedSettings.NONE)) {
-            domains.remove(Domains.SETTINGS);
+            domains.remove(DomainMetadata.SETTINGS);
         } else {
-            domains.put(Domains.SETTINGS, Domains.write(settings));
+            domains.put(DomainMetadata.SETTINGS, DomainMetadata.write(settings));
         }
         return this;
     }
 
-    /** Whether committing would change nothing. */
+    /** Returns whether committing would change nothing. */
     public boolean isEmpty() {
         return added.isEmpty()
                 && removed.isEmpty()
-                && definition.equals(base.definition())
+                && metadata.equals(base.metadata())
                 && domains.equals(base.domains());
     }
 
@@ -221,8 +239,8 @@ public final class Commit {
         return base;
     }
 
-    public TableDefinition definition() {
-        return definition;
+    public TableMetadata metadata() {
+        return metadata;
     }
 
     public Set<DataFile> removed() {
@@ -232,8 +250,8 @@ public final class Commit {
     /** The rows that were written for this commit, where they lie until it is made. */
     public Scan newRows() {
         return new Scan(
-                definition.schema(),
-                definition.partitionColumns(),
+                metadata.schema(),
+                metadata.partitionColumns(),
                 written.entrySet().stream()
                         .filter(file -> added.contains(file.getKey()))
                         .map(file -> new Scan.File(
@@ -243,9 +261,9 @@ public final class Commit {
 
     void check() {
         base.checkWritable();
-        if (base.definition().isAppendOnly() && changesRows && !removed.isEmpty()) {
+        if (base.metadata().isAppendOnly() && changesRows && !removed.isEmpty()) {
             throw new Failure("%s is append-only. To change its rows, first set its property %s to false."
-                    .formatted(base.name(), TableDefinition.APPEND_ONLY));
+                    .formatted(base.name(), TableMetadata.APPEND_ONLY));
         }
     }
 
@@ -291,16 +309,15 @@ public final class Commit {
         TableSnapshot.Identity identity = new TableSnapshot.Identity(
                 base.exists() ? before.id() : UUID.randomUUID().toString(),
                 base.exists() ? before.created() : time.toEpochMilli(),
-                before.protocol().allowing(definition, domains.keySet()),
+                before.protocol().allowing(metadata, domains.keySet()),
                 Optional.empty(),
                 before.name(),
-                base.exists() && definition.schema().equals(base.schema())
+                base.exists() && metadata.schema().equals(base.schema())
                         ? before.schemaString()
-                        : DeltaSchema.write(definition.schema(), before.schemaString()));
+                        : DeltaSchema.write(metadata.schema(), before.schemaString()));
         Map<String, DataFile> files = new LinkedHashMap<>(base.filesByPath());
         removed.forEach(file -> files.remove(file.path()));
         added.forEach(file -> files.put(file.path(), file));
-        return new TableSnapshot(
-                base.name(), version(), identity, definition, files, new LinkedHashMap<>(domains), base);
+        return new TableSnapshot(base.name(), version(), identity, metadata, files, new LinkedHashMap<>(domains), base);
     }
 }

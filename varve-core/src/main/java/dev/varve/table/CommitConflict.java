@@ -1,7 +1,7 @@
 package dev.varve.table;
 
-import dev.varve.value.Failure;
-import dev.varve.value.TableName;
+import dev.varve.error.Failure;
+import dev.varve.schema.TableName;
 
 /** Another writer committed first. Nothing was changed, and the work must be planned again. */
 public final class CommitConflict extends Failure {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.value.Json;
+import dev.varve.text.Json;
 import java.util.TreeSet;
 import java.util.UUID;
 
@@ -24,7 +24,7 @@ final class CommitFile {
                 || !before.identity().protocol().equals(after.identity().protocol())) {
             file.line("protocol", protocol(after.identity().protocol()));
         }
-        if (!before.definition().equals(after.definition())) {
+        if (!before.metadata().equals(after.metadata())) {
             file.line("metaData", metadata(after));
         }
         after.domains().forEach((domain, text) -> {
@@ -118,7 +118,7 @@ final class CommitFile {
     }
 
     private static ObjectNode metadata(TableSnapshot table) {
-        TableDefinition definition = table.definition();
+        TableMetadata metadata = table.metadata();
         ObjectNode json = Json.object()
                 .put("id", table.identity().id())
                 .put("createdTime", table.identity().created())
@@ -126,12 +126,12 @@ final class CommitFile {
         if (!table.identity().name().isEmpty()) {
             json.put("name", table.identity().name());
         }
-        if (!definition.description().isEmpty()) {
-            json.put("description", definition.description());
+        if (!metadata.description().isEmpty()) {
+            json.put("description", metadata.description());
         }
         json.putObject("format").put("provider", "parquet").putObject("options");
-        definition.partitionColumns().forEach(json.putArray("partitionColumns")::add);
-        json.set("configuration", Json.object(definition.properties()));
+        metadata.partitionColumns().forEach(json.putArray("partitionColumns")::add);
+        json.set("configuration", Json.object(metadata.properties()));
         return json;
     }
 
@@ -142,7 +142,7 @@ final class CommitFile {
     private static ObjectNode fileAction(DataFile file, TableSnapshot table) {
         ObjectNode json = Json.object().put("path", file.path()).put("size", file.size());
         ObjectNode values = json.putObject("partitionValues");
-        table.definition()
+        table.metadata()
                 .partitionColumns()
                 .forEach(column -> values.put(column, file.partition().get(column)));
         return json;

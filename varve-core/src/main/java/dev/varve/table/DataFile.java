@@ -3,12 +3,12 @@ package dev.varve.table;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.table.kernel.Replay;
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
-import dev.varve.value.ParquetFile;
-import dev.varve.value.SystemColumns;
+import dev.varve.error.Failure;
+import dev.varve.parquet.ParquetFile;
+import dev.varve.schema.SystemColumns;
+import dev.varve.table.kernel.LogState;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;
@@ -34,8 +34,8 @@ public record DataFile(
         long modified,
         String statistics,
         Map<String, String> tags,
-        Optional<Replay.Deletions> deletions) {
-    /** The tag of a file that holds other files' rows, which says what it counts for in the table's content. */
+        Optional<LogState.Deletions> deletions) {
+    /** The tag under which a file that {@code optimize} wrote keeps the {@link #weight} of the files that it replaced. */
     static final String WEIGHT = "varve.weight";
 
     private static final Pattern OURS = Pattern.compile("(.*/)?part-[0-9a-f-]{36}\\.parquet");
@@ -67,7 +67,7 @@ public record DataFile(
     public boolean equals(@Nullable Object other) {
         return other instanceof DataFile file
                 && path.equals(file.path)
-                && deletions.map(Replay.Deletions::id).equals(file.deletions.map(Replay.Deletions::id));
+                && deletions.map(LogState.Deletions::id).equals(file.deletions.map(LogState.Deletions::id));
     }
 
     DataFile tagged(Map<String, String> others) {
@@ -76,6 +76,10 @@ public record DataFile(
 
     /** The path below the table's folder. */
     public String key() {
+        return key(path);
+    }
+
+    public static String key(String path) {
         URI uri = URI.create(path);
         if (uri.isAbsolute() || path.startsWith("/")) {
             throw new Failure(
@@ -89,19 +93,19 @@ public record DataFile(
         return OURS.matcher(path).matches();
     }
 
-    /** The sum of these over a table stands for its rows, however they are packed into files. */
+    /** Returns a hash of the file. The sum over a table identifies its rows, however they are packed into files. */
     long weight() {
         return tags.containsKey(WEIGHT)
                 ? Long.parseLong(tags.get(WEIGHT))
-                : Digest.summand(path, deletions.map(Replay.Deletions::id).orElse(""));
+                : Digest.additive(path, deletions.map(LogState.Deletions::id).orElse(""));
     }
 
-    /** 0 if the statistics do not say. */
+    /** Returns the number of rows, or 0 if there are no statistics. */
     public long rows() {
         return statistics.isEmpty()
                 ? 0
                 : parsedStatistics().path("numRecords").asLong()
-                        - deletions.map(Replay.Deletions::count).orElse(0L);
+                        - deletions.map(LogState.Deletions::count).orElse(0L);
     }
 
     /** What a file's statistics say of a column. */
@@ -109,7 +113,7 @@ public record DataFile(
         VALUES,
         ONLY_NULLS,
         /** The file lacks the column, or its writer kept no count for it. */
-        UNTOLD
+        UNKNOWN
     }
 
     public Presence presence(String column) {
@@ -120,7 +124,7 @@ public record DataFile(
                 .findFirst()
                 .orElse(null);
         if (nulls == null) {
-            return Presence.UNTOLD;
+            return Presence.UNKNOWN;
         }
         return nulls.isNumber() && nulls.asLong() >= parsed.path("numRecords").asLong()
                 ? Presence.ONLY_NULLS

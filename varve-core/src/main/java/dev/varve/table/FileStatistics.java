@@ -2,12 +2,12 @@ package dev.varve.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Json;
-import dev.varve.value.ParquetFile;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
+import dev.varve.parquet.ParquetFile;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.text.Json;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -2,7 +2,7 @@ package dev.varve.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.table.kernel.Replay;
+import dev.varve.table.kernel.LogState;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -24,9 +24,9 @@ final class LogCache {
 
     private LogCache() {}
 
-    static byte[] write(TableSnapshot table, String seal) {
+    static byte[] write(TableSnapshot table, String entryHash) {
         Protocol protocol = table.identity().protocol();
-        TableDefinition definition = table.definition();
+        TableMetadata metadata = table.metadata();
         Out out = new Out()
                 .number(0)
                 .number(LAYOUT)
@@ -39,9 +39,9 @@ final class LogCache {
                 .text(table.identity().name())
                 .number(table.identity().created())
                 .text(table.schemaString())
-                .texts(definition.partitionColumns())
-                .entries(definition.properties())
-                .text(definition.description())
+                .texts(metadata.partitionColumns())
+                .entries(metadata.properties())
+                .text(metadata.description())
                 .number(table.files().size());
         table.files()
                 .forEach(file -> out.text(file.path())
@@ -50,33 +50,29 @@ final class LogCache {
                         .number(file.modified())
                         .text(file.statistics())
                         .entries(file.tags()));
-        byte[] bytes = out.entries(table.domains()).text(seal).bytes.toByteArray();
+        byte[] bytes = out.entries(table.domains()).text(entryHash).bytes.toByteArray();
         return ByteBuffer.wrap(bytes).putLong(checksum(bytes)).array();
     }
 
-    /** Nothing, if it is damaged or of another layout. */
-    static Optional<LogReader.Sealed> read(byte[] bytes) {
+    /** Returns empty if it is damaged or of another layout. */
+    static Optional<LogReader.HashedLog> read(byte[] bytes) {
         In in = new In(ByteBuffer.wrap(bytes));
         if (bytes.length < 2 * Long.BYTES || in.number() != checksum(bytes) || in.number() != LAYOUT) {
             return Optional.empty();
         }
-        Replay log = new Replay(
+        LogState log = new LogState(
                 in.number(),
-                (int) in.number(),
-                (int) in.number(),
-                Set.copyOf(in.list(in::text)),
-                Set.copyOf(in.list(in::text)),
-                in.text(),
-                in.text(),
-                in.number(),
-                in.text(),
-                in.list(in::text),
-                in.entries(),
-                in.text(),
-                in.list(() -> new Replay.File(
+                new LogState.ProtocolAction(
+                        (int) in.number(),
+                        (int) in.number(),
+                        Set.copyOf(in.list(in::text)),
+                        Set.copyOf(in.list(in::text))),
+                new LogState.MetadataAction(
+                        in.text(), in.text(), in.number(), in.text(), in.list(in::text), in.entries(), in.text()),
+                in.list(() -> new LogState.File(
                         in.text(), in.entries(), in.number(), in.number(), in.text(), in.entries(), Optional.empty())),
                 in.entries());
-        return Optional.of(new LogReader.Sealed(log, in.text()));
+        return Optional.of(new LogReader.HashedLog(log, in.text()));
     }
 
     private static long checksum(byte[] bytes) {

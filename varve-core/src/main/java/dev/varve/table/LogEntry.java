@@ -3,8 +3,8 @@ package dev.varve.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.value.Json;
-import dev.varve.value.Words;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * What a table's log says of one commit.
  *
  * @param written when its file was last touched, which a copy of the lake changes
- * @param definition if the commit sets one
+ * @param metadata if the commit sets one
  */
 public record LogEntry(
         long version,
@@ -27,25 +27,25 @@ public record LogEntry(
         String user,
         Map<String, String> parameters,
         Map<String, String> metrics,
-        Optional<TableDefinition> definition,
+        Optional<TableMetadata> metadata,
         List<FileAction> actions) {
     /** The protocol's names for them are {@code add}, {@code remove} and {@code cdc}. */
-    public enum Kind {
+    public enum ActionType {
         ADD,
         REMOVE,
         CDC
     }
 
     /** @param changesRows false where files were only packed anew */
-    public record FileAction(Kind kind, DataFile file, boolean changesRows, boolean hasDeletionVector) {}
+    public record FileAction(ActionType type, DataFile file, boolean changesRows, boolean hasDeletionVector) {}
 
-    public Stream<DataFile> files(Kind kind) {
-        return actions.stream().filter(action -> action.kind == kind).map(FileAction::file);
+    public Stream<DataFile> files(ActionType type) {
+        return actions.stream().filter(action -> action.type == type).map(FileAction::file);
     }
 
     static LogEntry read(long version, Instant modified, byte[] commit) {
         JsonNode information = Json.object();
-        Optional<TableDefinition> definition = Optional.empty();
+        Optional<TableMetadata> tableMetadata = Optional.empty();
         List<FileAction> actions = new ArrayList<>();
         for (JsonNode line : new String(commit, UTF_8)
                 .lines()
@@ -55,15 +55,15 @@ public record LogEntry(
             information = line.has("commitInfo") ? line.path("commitInfo") : information;
             JsonNode metadata = line.path("metaData");
             if (metadata.isObject()) {
-                definition = Optional.of(new TableDefinition(
+                tableMetadata = Optional.of(new TableMetadata(
                         DeltaSchema.read(metadata.path("schemaString").asText()),
                         Json.list(metadata.path("partitionColumns"), JsonNode::asText),
                         Json.texts(metadata.path("configuration")),
                         metadata.path("description").asText("")));
             }
-            Stream.of(Kind.values())
-                    .filter(kind -> line.has(Words.of(kind)))
-                    .forEach(kind -> actions.add(action(kind, line.path(Words.of(kind)))));
+            Stream.of(ActionType.values())
+                    .filter(type -> line.has(Words.of(type)))
+                    .forEach(type -> actions.add(action(type, line.path(Words.of(type)))));
         }
         Instant timestamp = Instant.ofEpochMilli(information
                 .path("inCommitTimestamp")
@@ -76,7 +76,7 @@ public record LogEntry(
                 information.path("userName").asText(),
                 Json.texts(information.path("operationParameters")),
                 Json.texts(information.path("operationMetrics")),
-                definition,
+                tableMetadata,
                 actions);
     }
 
@@ -89,9 +89,9 @@ public record LogEntry(
         return partition;
     }
 
-    private static FileAction action(Kind kind, JsonNode json) {
+    private static FileAction action(ActionType type, JsonNode json) {
         return new FileAction(
-                kind,
+                type,
                 new DataFile(
                         json.path("path").asText(),
                         partition(json),

@@ -1,9 +1,9 @@
 package dev.varve.table;
 
+import dev.varve.error.Failure;
 import dev.varve.storage.Storage;
-import dev.varve.table.kernel.Replay;
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
+import dev.varve.table.kernel.LogState;
+import dev.varve.text.Digest;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
@@ -16,36 +16,39 @@ record LogReader(Storage storage, TableFolder folder) {
     private static final String CACHE = "_varve.cache";
     private static final int MOST_ENTRIES = 32;
 
-    /** @param seal a hash of that version's log entry, which tells it from the same version of a table that was made again */
-    record Sealed(Replay log, String seal) {}
+    /** @param entryHash a hash of that version's log entry, which tells it from the same version of a table that was made again */
+    record HashedLog(LogState log, String entryHash) {}
 
-    /** The given version, or the latest; nothing if the folder holds no table. */
-    Optional<Sealed> read(OptionalLong version, Optional<Sealed> known) {
-        Predicate<Sealed> usable = start -> start.log.version() <= version.orElse(Long.MAX_VALUE)
-                && seal(start.log.version()).filter(start.seal::equals).isPresent();
+    /** The given version, or the latest, or empty if the folder holds no table. */
+    Optional<HashedLog> read(OptionalLong version, Optional<HashedLog> known) {
+        Predicate<HashedLog> usable = start -> start.log.version() <= version.orElse(Long.MAX_VALUE)
+                && entryHash(start.log.version())
+                        .filter(start.entryHash::equals)
+                        .isPresent();
         return known.filter(usable)
                 .flatMap(start -> follow(Optional.of(start), version))
                 .or(() -> follow(cached().filter(usable), version))
                 .or(() -> folder.kernel()
                         .replay(version)
-                        .map(log -> new Sealed(log, seal(log.version()).orElse(""))));
+                        .map(log -> new HashedLog(log, entryHash(log.version()).orElse(""))));
     }
 
     void writeCache(TableSnapshot table) {
-        seal(table.version()).ifPresent(seal -> storage.put(folder.key(CACHE), LogCache.write(table, seal)));
+        entryHash(table.version())
+                .ifPresent(entryHash -> storage.put(folder.key(CACHE), LogCache.write(table, entryHash)));
     }
 
-    private Optional<Sealed> cached() {
+    private Optional<HashedLog> cached() {
         return storage.read(folder.key(CACHE)).flatMap(LogCache::read);
     }
 
-    private Optional<Sealed> follow(Optional<Sealed> start, OptionalLong version) {
+    private Optional<HashedLog> follow(Optional<HashedLog> start, OptionalLong version) {
         long from = start.map(found -> found.log.version()).orElse(-1L);
         long last = version.orElseGet(() -> folder.latestFrom(Math.max(from, 0)));
         if (last <= from || last - from > MOST_ENTRIES) {
             return start.filter(found -> last == from);
         }
-        OwnEntries entries = new OwnEntries(start.map(Sealed::log));
+        OwnLogReplay entries = new OwnLogReplay(start.map(HashedLog::log));
         Optional<byte[]> entry = Optional.empty();
         for (long next = from + 1; next <= last; next++) {
             entry = storage.read(folder.entryKey(next));
@@ -56,11 +59,11 @@ record LogReader(Storage storage, TableFolder folder) {
                 throw new Failure("The log entry " + storage.location(folder.entryKey(next)) + " is cut off.");
             }
         }
-        return entry.map(bytes -> new Sealed(entries.sum(last), Digest.of(bytes)));
+        return entry.map(bytes -> new HashedLog(entries.sum(last), Digest.of(bytes)));
     }
 
-    /** Damage is left for Kernel to name. */
-    private static boolean adds(OwnEntries entries, byte[] entry) {
+    /** Returns whether the entry could be applied. A damaged one is left for Kernel to report. */
+    private static boolean adds(OwnLogReplay entries, byte[] entry) {
         try {
             return entries.add(entry);
         } catch (Failure e) {
@@ -68,7 +71,7 @@ record LogReader(Storage storage, TableFolder folder) {
         }
     }
 
-    private Optional<String> seal(long version) {
+    private Optional<String> entryHash(long version) {
         return storage.read(folder.entryKey(version)).map(Digest::of);
     }
 }

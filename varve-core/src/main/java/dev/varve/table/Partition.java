@@ -3,9 +3,9 @@ package dev.varve.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.value.Failure;
-import dev.varve.value.Slice;
-import dev.varve.value.SystemColumns;
+import dev.varve.error.Failure;
+import dev.varve.schema.SystemColumns;
+import dev.varve.time.Slice;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

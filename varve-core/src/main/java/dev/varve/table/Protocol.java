@@ -2,10 +2,10 @@ package dev.varve.table;
 
 import static java.util.stream.Collectors.toCollection;
 
-import dev.varve.table.kernel.Replay;
-import dev.varve.value.Failure;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.schema.TableName;
+import dev.varve.table.kernel.LogState;
+import dev.varve.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -67,37 +67,43 @@ public record Protocol(
             "\"delta.columnMapping.physicalName\"",
             "columnMapping");
 
-    static Protocol of(Replay log) {
-        String metadata = log.schema() + log.properties().keySet();
+    static Protocol of(LogState log) {
+        String schema = log.metadata().schema();
+        String metadata = schema + log.metadata().properties().keySet();
+        LogState.ProtocolAction action = log.protocol();
         Set<String> inUse = SIGNS.entrySet().stream()
                 .filter(sign -> metadata.contains(sign.getKey()))
                 .map(Map.Entry::getValue)
                 .collect(toCollection(TreeSet::new));
         // Another tool's times without a zone are read as instants, and must not be written back as such.
-        if (log.writerFeatures().contains(ZONELESS)
-                && !DeltaSchema.physical(log.schema(), "none").schema().equals(DeltaSchema.read(log.schema()))) {
+        if (action.writerFeatures().contains(ZONELESS)
+                && !DeltaSchema.physical(schema, "none").schema().equals(DeltaSchema.read(schema))) {
             inUse.add(ZONELESS);
         }
         return new Protocol(
-                log.readerVersion(), log.writerVersion(), log.readerFeatures(), log.writerFeatures(), inUse);
+                action.readerVersion(),
+                action.writerVersion(),
+                action.readerFeatures(),
+                action.writerFeatures(),
+                inUse);
     }
 
     boolean hasReaderFeatures() {
         return readerVersion >= READER_WITH_FEATURES;
     }
 
-    /** Whether it asks nothing of a reader that Varve's own tables do not. */
-    static boolean isPlainToRead(Replay log) {
-        return log.readerVersion() == 1 || log.readerFeatures().equals(Set.of(ZONELESS));
+    /** Returns whether it asks nothing of a reader that Varve's own tables do not. */
+    static boolean isPlainToRead(LogState.ProtocolAction action) {
+        return action.readerVersion() == 1 || action.readerFeatures().equals(Set.of(ZONELESS));
     }
 
     /** This protocol, or the least above it that allows the table's properties and domains. */
-    Protocol allowing(TableDefinition definition, Set<String> domains) {
-        boolean zoneless = definition.schema().hasZonelessTimes();
+    Protocol allowing(TableMetadata metadata, Set<String> domains) {
+        boolean zoneless = metadata.schema().hasZonelessTimes();
         if (writerVersion < WITH_FEATURES && domains.isEmpty() && !zoneless) {
             return new Protocol(
                     readerVersion,
-                    Math.max(writerVersion, definition.hasChangeFeed() ? WITH_CHANGE_FEED : PLAIN.writerVersion),
+                    Math.max(writerVersion, metadata.hasChangeFeed() ? WITH_CHANGE_FEED : PLAIN.writerVersion),
                     readerFeatures,
                     writerFeatures,
                     inUse);
@@ -109,9 +115,9 @@ public record Protocol(
                         DOMAINS,
                         !domains.isEmpty(),
                         CHANGE_FEED,
-                        definition.hasChangeFeed(),
+                        metadata.hasChangeFeed(),
                         APPEND_ONLY,
-                        definition.isAppendOnly())
+                        metadata.isAppendOnly())
                 .forEach((feature, needed) -> {
                     if (needed) {
                         features.add(feature);

@@ -7,12 +7,12 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.table.kernel.KernelLog;
-import dev.varve.value.Digest;
-import dev.varve.value.Json;
-import dev.varve.value.Location;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
 import java.net.URI;
 import java.util.Collection;
 import java.util.Comparator;
@@ -42,9 +42,13 @@ public final class TableFolder {
     private final Storage storage;
     private final String folder;
 
-    TableFolder(Storage storage, String folder) {
+    public TableFolder(Storage storage, String folder) {
         this.storage = storage;
         this.folder = folder;
+    }
+
+    Storage storage() {
+        return storage;
     }
 
     KernelLog kernel() {
@@ -55,7 +59,7 @@ public final class TableFolder {
         return new LogReader(storage, this);
     }
 
-    /** The newest version, if that is not before the given one; or else -1. */
+    /** Returns the newest version, or -1 if there is none from the given one on. */
     long latestFrom(long version) {
         List<Storage.Entry> files = storage.list(key(LOG), String.format(Locale.ROOT, "%020d", version));
         return files.stream()
@@ -74,7 +78,7 @@ public final class TableFolder {
         return key(LOG + String.format(Locale.ROOT, "/%020d.json", version));
     }
 
-    boolean hasLog() {
+    public boolean hasLog() {
         return storage.find(key(LOG + "/_last_checkpoint")).isPresent() || latestFrom(0) >= 0;
     }
 
@@ -109,16 +113,20 @@ public final class TableFolder {
                 .flatMap(file -> storage.read(file.key()).map(bytes -> LogEntry.read(version, file.modified(), bytes)));
     }
 
-    /** Newest first, as far back as the log goes. Each is read when it is reached. */
+    /** Returns the log's entries, newest first. Each is read only when it is reached. */
     public Stream<LogEntry> history() {
         return versions().descendingSet().stream().flatMap(version -> entry(version).stream());
     }
 
     public boolean has(DataFile file) {
-        return storage.find(key(file.key())).isPresent();
+        return hasFile(file.key());
     }
 
-    /** Whether the file is there, at the size that the log gives. */
+    public boolean hasFile(String below) {
+        return storage.find(key(below)).isPresent();
+    }
+
+    /** Returns whether the file is there, at the size that the log gives. */
     public boolean isWhole(DataFile file) {
         return storage.find(key(file.key()))
                 .filter(entry -> entry.size() == file.size())

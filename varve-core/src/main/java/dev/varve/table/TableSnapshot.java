@@ -3,19 +3,20 @@ package dev.varve.table;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.value.AppliedSettings;
-import dev.varve.value.Column;
-import dev.varve.value.Digest;
-import dev.varve.value.Json;
-import dev.varve.value.Receipt;
-import dev.varve.value.Recipe;
-import dev.varve.value.Scalar;
-import dev.varve.value.Scan;
-import dev.varve.value.Schema;
-import dev.varve.value.Slice;
-import dev.varve.value.SystemColumns;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
+import dev.varve.parquet.Scan;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SettledColumn;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
+import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -35,14 +36,14 @@ public final class TableSnapshot {
     private final TableName name;
     private final long version;
     private final Identity identity;
-    private final TableDefinition definition;
+    private final TableMetadata metadata;
     private final Map<String, DataFile> files;
     private final Map<String, String> domains;
     private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
     private final TableState state;
 
     /**
-     * What Varve's own commits leave as it is, short of an upgrade.
+     * The parts of the metadata that Varve's commits keep, unless they upgrade the protocol.
      *
      * @param physical how the files spell the columns, if not as the schema does
      * @param name the one that another tool has given the table, or empty
@@ -61,14 +62,14 @@ public final class TableSnapshot {
             TableName name,
             long version,
             Identity identity,
-            TableDefinition definition,
+            TableMetadata metadata,
             Map<String, DataFile> files,
             Map<String, String> domains,
             @Nullable TableSnapshot previous) {
         this.name = name;
         this.version = version;
         this.identity = identity;
-        this.definition = definition;
+        this.metadata = metadata;
         this.files = files;
         this.domains = domains;
         for (DataFile file : files.values()) {
@@ -84,7 +85,7 @@ public final class TableSnapshot {
                 name,
                 -1,
                 new Identity("", 0, Protocol.PLAIN, Optional.empty(), "", ""),
-                TableDefinition.NONE,
+                TableMetadata.NONE,
                 Map.of(),
                 Map.of(),
                 null);
@@ -98,7 +99,7 @@ public final class TableSnapshot {
         return version;
     }
 
-    /** It tells the table from a later one of the same name. */
+    /** Returns the id that tells this table from a later one with the same name. */
     public String id() {
         return identity.id;
     }
@@ -107,7 +108,7 @@ public final class TableSnapshot {
         return identity.protocol.readerVersion();
     }
 
-    /** As the Delta protocol spells it. */
+    /** Returns the schema as the Delta protocol spells it. */
     public String schemaString() {
         return identity.schemaString;
     }
@@ -116,17 +117,17 @@ public final class TableSnapshot {
         return version >= 0;
     }
 
-    public TableDefinition definition() {
-        return definition;
+    public TableMetadata metadata() {
+        return metadata;
     }
 
     public Schema schema() {
-        return definition.schema();
+        return metadata.schema();
     }
 
-    /** Whether a source or a model wrote this table. */
+    /** Returns whether a source or a model wrote this table. */
     public boolean isManaged() {
-        return domains.containsKey(Domains.GENERATION);
+        return domains.containsKey(DomainMetadata.GENERATION);
     }
 
     public TableState state() {
@@ -167,25 +168,25 @@ public final class TableSnapshot {
     }
 
     /** What intake has settled about the columns of a source or of a loaded table. */
-    public Optional<JsonNode> settledColumns() {
-        return domain(Domains.COLUMNS).map(json -> json.path("settled"));
+    public Optional<List<SettledColumn>> settledColumns() {
+        return domain(DomainMetadata.COLUMNS).map(json -> SettledColumnsJson.read(json.path("settled")));
     }
 
     /** The tables that any version of a model was built from, however indirectly, and whatever has become of those between. */
     public List<TableName> ancestors() {
-        return domain(Domains.ANCESTORS)
+        return domain(DomainMetadata.ANCESTORS)
                 .map(json -> Json.list(json.path("tables"), table -> TableName.parse(table.asText())))
                 .orElse(List.of());
     }
 
     /** How far a source's feed has been read. */
     public Optional<JsonNode> position() {
-        return domain(Domains.POSITION).map(json -> json.path("position"));
+        return domain(DomainMetadata.POSITION).map(json -> json.path("position"));
     }
 
     /** What has been erased from a source. */
     public Optional<JsonNode> erasures() {
-        return domain(Domains.ERASURES).map(json -> json.path("erased"));
+        return domain(DomainMetadata.ERASURES).map(json -> json.path("erased"));
     }
 
     /** Refuses, by its name, a feature that Varve's commits would not honour. */
@@ -213,7 +214,7 @@ public final class TableSnapshot {
         boolean trusted = DataFile.isOurs(file.path())
                 || Set.of(Scalar.BYTE, Scalar.SHORT, Scalar.INTEGER, Scalar.LONG, Scalar.DATE)
                         .contains(column.type());
-        if (definition.partitionColumns().contains(column.name())) {
+        if (metadata.partitionColumns().contains(column.name())) {
             return Optional.ofNullable(file.partition().get(stored))
                     .filter(value -> trusted || column.type() == Scalar.STRING)
                     .map(value -> List.of(value, value));
@@ -238,21 +239,21 @@ public final class TableSnapshot {
     }
 
     private Optional<JsonNode> domain(String domain) {
-        return Optional.ofNullable(domains.get(domain)).map(text -> Domains.open(domain, text));
+        return Optional.ofNullable(domains.get(domain)).map(text -> DomainMetadata.open(domain, text));
     }
 
     private TableState readState(@Nullable TableSnapshot previous) {
         NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
         Map<String, Recipe> recipes = new HashMap<>();
         domains.forEach((domain, text) -> {
-            if (domain.startsWith(Domains.SLICE)) {
-                Slice slice = Slice.stored(domain.substring(Domains.SLICE.length()));
+            if (domain.startsWith(DomainMetadata.SLICE)) {
+                Slice slice = Slice.stored(domain.substring(DomainMetadata.SLICE.length()));
                 Receipt known = previous != null && text.equals(previous.domains.get(domain))
                         ? previous.state.receipts().get(slice)
                         : null;
-                receipts.put(slice, known != null ? known : Domains.receipt(domain, text));
-            } else if (domain.startsWith(Domains.RECIPE)) {
-                Recipe recipe = Domains.recipe(domain, text);
+                receipts.put(slice, known != null ? known : DomainMetadata.receipt(domain, text));
+            } else if (domain.startsWith(DomainMetadata.RECIPE)) {
+                Recipe recipe = DomainMetadata.recipe(domain, text);
                 recipes.put(recipe.hash(), recipe);
             }
         });
@@ -261,7 +262,7 @@ public final class TableSnapshot {
             String content = Digest.of(
                     String.valueOf(
                             files.values().stream().mapToLong(DataFile::weight).sum()),
-                    definition.schema().columns().stream().map(Column::toString).collect(joining(",")));
+                    metadata.schema().columns().stream().map(Column::toString).collect(joining(",")));
             receipts.put(
                     Slice.WHOLE,
                     new Receipt(
@@ -275,19 +276,20 @@ public final class TableSnapshot {
                                             ? List.of()
                                             : receipts.firstEntry().getValue().files())));
         }
-        String generation =
-                domain(Domains.GENERATION).map(json -> json.path("id").asText()).orElse(identity.id());
-        Set<String> added = domain(Domains.GENERATION)
+        String generation = domain(DomainMetadata.GENERATION)
+                .map(json -> json.path("id").asText())
+                .orElse(identity.id());
+        Set<String> added = domain(DomainMetadata.GENERATION)
                 .map(json -> Set.copyOf(Json.list(json.path("added"), JsonNode::asText)))
                 .orElse(Set.of());
         return new TableState(
                 name,
                 version,
-                definition.schema(),
+                metadata.schema(),
                 generation,
                 added,
                 Collections.unmodifiableNavigableMap(receipts),
                 recipes,
-                domain(Domains.SETTINGS).map(Domains::settings).orElse(AppliedSettings.NONE));
+                domain(DomainMetadata.SETTINGS).map(DomainMetadata::settings).orElse(AppliedSettings.NONE));
     }
 }

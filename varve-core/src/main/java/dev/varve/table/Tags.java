@@ -3,10 +3,10 @@ package dev.varve.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
 import dev.varve.storage.Storage;
-import dev.varve.value.Mistake;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.text.Words;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -22,13 +22,13 @@ public record Tags(Storage storage) {
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}][\\p{L}\\p{N}_.-]{0,59}");
 
     /** @param id tells the table from a later one of the same name */
-    public record Mark(String id, long version) {}
+    public record TaggedVersion(String id, long version) {}
 
-    public record Tag(String name, Instant created, Map<TableName, Mark> tables) {
+    public record Tag(String name, Instant created, Map<TableName, TaggedVersion> tables) {
         public Optional<Long> versionOf(TableSnapshot table) {
             return Optional.ofNullable(tables.get(table.name()))
                     .filter(mark -> mark.id.equals(table.identity().id()))
-                    .map(Mark::version);
+                    .map(TaggedVersion::version);
         }
     }
 
@@ -42,17 +42,18 @@ public record Tags(Storage storage) {
     }
 
     public Optional<Tag> find(String name) {
-        return Optional.of(name)
-                .filter(NAME.asMatchPredicate())
-                .flatMap(valid -> storage.read(key(valid)))
-                .map(bytes -> Domains.open("the tag " + name, new String(bytes, UTF_8)))
+        if (!NAME.matcher(name).matches()) {
+            return Optional.empty();
+        }
+        return storage.read(key(name))
+                .map(bytes -> DomainMetadata.open("the tag " + name, new String(bytes, UTF_8)))
                 .map(json -> {
-                    Map<TableName, Mark> tables = new TreeMap<>();
+                    Map<TableName, TaggedVersion> tables = new TreeMap<>();
                     json.path("tables")
                             .properties()
                             .forEach(table -> tables.put(
                                     TableName.parse(table.getKey()),
-                                    new Mark(
+                                    new TaggedVersion(
                                             table.getValue().path("id").asText(),
                                             table.getValue().path("version").asLong())));
                     return new Tag(name, Instant.parse(json.path("created").asText()), tables);
@@ -61,24 +62,24 @@ public record Tags(Storage storage) {
 
     public Tag get(String name) {
         return find(name)
-                .orElseThrow(() -> new Mistake("There is no tag " + Words.quote(name) + "."
+                .orElseThrow(() -> new UserError("There is no tag " + Words.quote(name) + "."
                         + Words.suggest(name, all().stream().map(Tag::name).toList())));
     }
 
-    public Tag create(String name, List<TableSnapshot> tables) {
+    public Tag create(String name, List<TableSnapshot> tables, Instant now) {
         if (!NAME.matcher(name).matches() || name.matches("\\d{4}-\\d\\d-\\d\\d(T.*)?")) {
-            throw new Mistake(
+            throw new UserError(
                     Words.quote(name)
                             + " cannot name a tag. Use letters, digits and _.-, and not a date alone, which --at would read as a time.");
         }
-        ObjectNode json = Domains.envelope()
-                .put("created", Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+        ObjectNode json = DomainMetadata.envelope()
+                .put("created", now.truncatedTo(ChronoUnit.MILLIS).toString());
         tables.forEach(table -> json.withObjectProperty("tables")
                 .putObject(table.name().toString())
                 .put("id", table.identity().id())
                 .put("version", table.version()));
         if (storage.putIfAbsent(key(name), json.toString().getBytes(UTF_8)) == Storage.Outcome.LOST) {
-            throw new Mistake("The tag %s exists already. Choose another name, or first use varve tag --delete %s."
+            throw new UserError("The tag %s exists already. Choose another name, or first use varve tag --delete %s."
                     .formatted(name, name));
         }
         return get(name);

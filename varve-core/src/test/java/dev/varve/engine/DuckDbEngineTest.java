@@ -1,6 +1,6 @@
 package dev.varve.engine;
 
-import dev.varve.value.SqlDialect;
+import dev.varve.sql.SqlDialect;
 
 class DuckDbEngineTest extends EngineContract {
     @Override

@@ -3,34 +3,36 @@ package dev.varve.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.catalog.Services;
+import dev.varve.parquet.ParquetFile;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
-import dev.varve.run.Services;
-import dev.varve.storage.OnDisk;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlText;
+import dev.varve.storage.LocalLocation;
+import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Json;
-import dev.varve.value.Location;
-import dev.varve.value.ParquetFile;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Scan;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
-import dev.varve.value.SqlDialect;
-import dev.varve.value.SqlText;
-import dev.varve.value.TableName;
-import dev.varve.value.WrittenRows;
+import dev.varve.text.Json;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,15 +40,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What every {@link Engine} must do, and the part of SQL that Varve asks of it. */
 public abstract class EngineContract {
-    private static final Services SERVICES = new Services(Map.of());
+    private static final Services SERVICES = new Services(Map.of(), Clock.systemUTC());
     private final Scratch scratch = Scratch.temporary();
-    private final Session session = open();
+    private final EngineSession session = open();
 
     protected abstract SqlDialect dialect();
 
-    private Session open() {
+    private EngineSession open() {
         Project project = ProjectReader.parse(Path.of(""), Map.of("varve.yaml", ""), Map.of(), SERVICES::outline);
         return SERVICES.engine(dialect(), project).open(ZoneId.of("Europe/Berlin"));
+    }
+
+    @AfterAll
+    static void stopTheEngine() {
+        SERVICES.close();
     }
 
     @AfterEach
@@ -55,7 +62,7 @@ public abstract class EngineContract {
         scratch.close();
     }
 
-    private WrittenRows write(String select) {
+    private ParquetOutput write(String select) {
         return session.write(session.prepare(select), scratch);
     }
 
@@ -93,10 +100,10 @@ public abstract class EngineContract {
     @Test
     void sessionsGiveOneNameToDifferentRows() {
         TableName name = TableName.parse("bronze.t");
-        try (Session other = open()) {
+        try (EngineSession other = open()) {
             session.define(name, "SELECT 1 AS n");
             other.define(name, "SELECT 2 AS n");
-            String query = Sql.given("select t.n + (select max(bronze.t.n) from bronze.t) from bronze.t t");
+            String query = Sql.userSql("select t.n + (select max(bronze.t.n) from bronze.t) from bronze.t t");
             assertThat(session.query(query).get(0).number(0)).isEqualTo(2);
             assertThat(other.query(query).get(0).number(0)).isEqualTo(4);
         }
@@ -134,10 +141,10 @@ public abstract class EngineContract {
                 "string|ß"
             })
     void aValueComesBackAsItWasWritten(String type, String text) {
-        WrittenRows written = write("SELECT " + Sql.literal(text, ColumnType.parse(type)) + " AS v");
+        ParquetOutput written = write("SELECT " + Sql.literal(text, ColumnType.parse(type)) + " AS v");
         assertThat(written.schema().type("v")).contains(ColumnType.parse(type));
         assertThat(rows(session.scan(Scan.of(written)))).containsExactly("[" + text + "]");
-        try (Session embedded = SERVICES.embedded().open(ZoneId.of("UTC"))) {
+        try (EngineSession embedded = SERVICES.embedded().open(ZoneId.of("UTC"))) {
             assertThat(embedded.query(embedded.scan(Scan.of(written)).select())
                             .get(0)
                             .text(0))
@@ -147,7 +154,7 @@ public abstract class EngineContract {
 
     @Test
     void aTimeWithoutAZoneIsInTheProjects() {
-        assertThat(rows(session.prepare(Sql.given("select cast('2020-06-25 12:00:00' as "
+        assertThat(rows(session.prepare(Sql.userSql("select cast('2020-06-25 12:00:00' as "
                         + (dialect() == SqlDialect.SPARK ? "timestamp_ntz" : "timestamp") + ") as t"))))
                 .containsExactly("[2020-06-25T10:00:00Z]");
         assertThat(session.query("SELECT %s < %s"
@@ -195,7 +202,7 @@ public abstract class EngineContract {
                         new Column("b", Scalar.STRING)),
                 List.of("day"),
                 List.of(
-                        new Scan.File(new OnDisk(one), Map.of("day", "2020-06-25"), List.of(1L), false),
+                        new Scan.File(new LocalLocation(one), Map.of("day", "2020-06-25"), List.of(1L), false),
                         new Scan.File(two, Map.of())));
         assertThat(rows(session.scanNumbered(scan)))
                 .containsExactly("[1, 2020-06-25, null, 0, 0]", "[3, 2020-06-25, null, 0, 2]", "[4, null, x, 1, 0]");
@@ -204,8 +211,8 @@ public abstract class EngineContract {
     @Test
     void partsAreCutIntoRangesThatDoNotOverlap() {
         Relation numbers = session.prepare("SELECT (n * 7) % 10 AS n FROM range(10) AS t(n)");
-        Map<Long, WrittenRows> parts =
-                session.writeParts(numbers, numbers.schema(), new Split("n % 2", List.of("n"), 3), scratch);
+        Map<Long, ParquetOutput> parts =
+                session.writeParts(numbers, numbers.schema(), new FileSplit("n % 2", List.of("n"), 3), scratch);
         assertThat(parts).containsOnlyKeys(0L, 1L);
         assertThat(parts.get(1L).files())
                 .map(file -> file.statistics().get(List.of("n")))
@@ -229,11 +236,11 @@ public abstract class EngineContract {
 
     @Test
     void anErrorNamesItsLineOrItsTable() {
-        assertThatThrownBy(() -> session.prepare(Sql.given("select 1 as a,\n\nnothing from range(1)")))
+        assertThatThrownBy(() -> session.prepare(Sql.userSql("select 1 as a,\n\nnothing from range(1)")))
                 .isInstanceOfSatisfying(
                         QueryFailure.class,
                         failure -> assertThat(failure.line()).hasValue(3));
-        assertThatThrownBy(() -> session.prepare(Sql.given("select * from nowhere")))
+        assertThatThrownBy(() -> session.prepare(Sql.userSql("select * from nowhere")))
                 .isInstanceOfSatisfying(
                         QueryFailure.class,
                         failure -> assertThat(failure.missingTable()).contains("nowhere"));

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.Status;
 import dev.varve.Story;
-import dev.varve.value.Json;
+import dev.varve.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

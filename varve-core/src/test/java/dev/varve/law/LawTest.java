@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.RunReport;
 import dev.varve.RunRequest;
+import dev.varve.Seeds;
 import dev.varve.Status;
 import dev.varve.Story;
 import java.io.IOException;
@@ -50,7 +51,7 @@ class LawTest {
 
     private static Stream<DynamicTest> forEachSeed(LongConsumer check) {
         long first = Long.getLong("law.first", 0);
-        return LongStream.range(first, first + Long.getLong("law.histories", 20))
+        return LongStream.range(first, first + Long.getLong("law.histories", Seeds.count(3, 20)))
                 .mapToObj(seed -> DynamicTest.dynamicTest("history " + seed, () -> check.accept(seed)));
     }
 

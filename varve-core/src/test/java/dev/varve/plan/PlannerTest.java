@@ -8,26 +8,26 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.model.Blueprint;
+import dev.varve.model.Blocker;
+import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
-import dev.varve.model.Obstacle;
-import dev.varve.model.Timeline;
+import dev.varve.model.ResolvedModel;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.Source;
-import dev.varve.value.AppliedSettings;
-import dev.varve.value.Digest;
-import dev.varve.value.Hours;
-import dev.varve.value.LandedFile;
-import dev.varve.value.Listing;
-import dev.varve.value.LoadedFile;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.Receipt;
-import dev.varve.value.Recipe;
-import dev.varve.value.Schema;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.Listing;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.QueryOutline;
+import dev.varve.text.Digest;
+import dev.varve.time.EventHours;
+import dev.varve.time.Slice;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -52,10 +52,10 @@ class PlannerTest {
 
     private final NavigableMap<Slice, Receipt> loaded = new TreeMap<>();
     private final NavigableMap<Slice, Receipt> built = new TreeMap<>();
-    private final Map<Slice, Obstacle> obstacles = new HashMap<>();
+    private final Map<Slice, Blocker> blockers = new HashMap<>();
     private final Map<String, Recipe> recipes = new HashMap<>();
     private Project project;
-    private Scope scope = Scope.everything(TODAY);
+    private PlanScope scope = PlanScope.everything(TODAY);
     private AppliedSettings applied = AppliedSettings.NONE;
     private long version;
 
@@ -74,17 +74,17 @@ class PlannerTest {
     }
 
     private void deliver(String day, String... eventDays) {
-        Hours hours = new Hours(Stream.of(eventDays)
+        EventHours hours = new EventHours(Stream.of(eventDays)
                 .map(event -> Slice.parse(event).start(ZoneOffset.UTC))
                 .toList());
         LoadedFile file =
-                new LoadedFile(new LandedFile("t_" + day + ".csv", 1, "", "old"), Digest.fresh(), 1, 0, hours);
+                new LoadedFile(new LandedFile("t_" + day + ".csv", 1, "", "old"), Digest.randomId(), 1, 0, hours);
         loaded.put(
                 Slice.parse(day),
                 Receipt.pending(
                                 Slice.parse(day),
                                 1,
-                                new Receipt.Delivered(source().shape(project.zone()), List.of(file)))
+                                new Receipt.Delivered(source().settingsHash(project.zone()), List.of(file)))
                         .committedAt(++version));
     }
 
@@ -106,7 +106,7 @@ class PlannerTest {
 
     /** Plans the model, and takes the plan as done. */
     private ModelPlan run() {
-        Blueprint blueprint = Blueprint.of(project, project.models().get(0));
+        ResolvedModel resolved = ResolvedModel.of(project, project.models().get(0));
         Upstream upstream = new Upstream() {
             @Override
             public TableState state(TableName table) {
@@ -114,19 +114,19 @@ class PlannerTest {
             }
 
             @Override
-            public Inputs inputs(Blueprint reader) {
+            public Inputs inputs(ResolvedModel reader) {
                 return new Inputs(
-                        List.of(new Timeline(reader.input(T), state(T), obstacles, project.zone())), Map.of());
+                        List.of(new InputTimeline(reader.input(T), state(T), blockers, project.zone())), Map.of());
             }
 
             @Override
-            public Optional<Blueprint> blueprint(TableName table) {
+            public Optional<ResolvedModel> resolved(TableName table) {
                 return Optional.empty();
             }
         };
-        ModelPlan plan = ModelPlanner.plan(blueprint, state(M, built), upstream.inputs(blueprint), scope, upstream);
+        ModelPlan plan = ModelPlanner.plan(resolved, state(M, built), upstream.inputs(resolved), scope, upstream);
         applied = plan.settings();
-        recipes.put(blueprint.recipe().hash(), blueprint.recipe());
+        recipes.put(resolved.recipe().hash(), resolved.recipe());
         plan.drops().forEach(built::remove);
         plan.builds().forEach(build -> built.put(build.slice(), Receipt.pending(build.slice(), 1, build.origin())));
         return plan;
@@ -144,15 +144,15 @@ class PlannerTest {
                 .collect(joining("; "));
     }
 
-    private void limit(String from, String to, Scope.Effort effort) {
-        scope = new Scope(
+    private void limit(String from, String to, PlanScope.Mode mode) {
+        scope = new PlanScope(
                 TODAY,
                 TODAY,
                 Optional.ofNullable(from).map(Slice::parse),
                 Optional.ofNullable(to).map(Slice::parse),
-                effort,
+                mode,
                 false,
-                Scope.Pins.UNCHANGED,
+                PlanScope.Pins.UNCHANGED,
                 Set.of());
     }
 
@@ -195,7 +195,7 @@ class PlannerTest {
         define("", "kind: snapshot");
         deliver(D23);
         deliver(D26);
-        obstacles.put(Slice.parse(D24), Obstacle.failed(T, Slice.parse(D24)));
+        blockers.put(Slice.parse(D24), Blocker.failed(T, Slice.parse(D24)));
         assertThat(Slice.fold(run().blocked().keySet())).isEqualTo("2020-06-24..2020-06-25");
     }
 
@@ -205,7 +205,7 @@ class PlannerTest {
         deliver(D24, D23, D24);
         run();
         loaded.clear();
-        obstacles.put(Slice.parse(D26), Obstacle.failed(T, Slice.parse(D26)));
+        blockers.put(Slice.parse(D26), Blocker.failed(T, Slice.parse(D26)));
         assertThat(run().blocked()).containsKeys(Slice.parse(D23), Slice.parse(D24), Slice.WHOLE);
         assertThat(built).hasSize(2);
     }
@@ -225,9 +225,9 @@ class PlannerTest {
         define("", "kind: snapshot");
         deliver(D23);
         deliver(D24);
-        limit(null, D26, Scope.Effort.STALE);
+        limit(null, D26, PlanScope.Mode.STALE);
         run();
-        scope = Scope.everything(TODAY);
+        scope = PlanScope.everything(TODAY);
         loaded.remove(Slice.parse(D23));
         assertThat(run().drops()).containsExactly(Slice.parse(D23));
         assertThat(Slice.fold(built.keySet())).isEqualTo("2020-06-24..2020-06-26");
@@ -241,7 +241,7 @@ class PlannerTest {
         run();
         deliver(D23);
         assertThat(Slice.fold(run().frozen().keySet())).isEqualTo("2020-06-23..2020-06-24");
-        limit(D23, D23, Scope.Effort.FORCE);
+        limit(D23, D23, PlanScope.Mode.FORCE);
         assertThat(builds()).isEqualTo("2020-06-23: t 2020-06-23 was corrected");
     }
 

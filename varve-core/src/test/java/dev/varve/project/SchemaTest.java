@@ -9,9 +9,9 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
-import dev.varve.value.Json;
-import dev.varve.value.Mistake;
-import dev.varve.value.QueryOutline;
+import dev.varve.error.UserError;
+import dev.varve.sql.QueryOutline;
+import dev.varve.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -71,7 +71,7 @@ class SchemaTest {
             ProjectReader.parse(
                     Path.of(""), Map.of(Project.FILE, yaml), variables, query -> new QueryOutline.Invalid("", 1));
             return "";
-        } catch (Mistake e) {
+        } catch (UserError e) {
             return e.getMessage();
         }
     }

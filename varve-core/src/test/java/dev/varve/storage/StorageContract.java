@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.value.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -59,11 +58,12 @@ public abstract class StorageContract {
         Storage lake = open();
         String key = "größe/_slice=2020-06-25T14%3A00+1 *[a]?#&/part.parquet";
         try (Storage.Lease lease = lake.lease(() -> {})) {
-            lake.moveIn(Map.of(key, new OnDisk(Files.writeString(lease.scratch().newFile("parquet"), "rows"))));
+            lake.moveIn(Map.of(
+                    key, new LocalLocation(Files.writeString(lease.scratch().newFile("parquet"), "rows"))));
         }
         assertThat(keys(lake.walk("größe"))).containsExactly(key);
         assertThat(lake.locate(key).uri().getPath()).endsWith(key);
-        try (Location.Held copy = open().locate(key).hold()) {
+        try (Location.LocalCopy copy = open().locate(key).hold()) {
             assertThat(copy.path()).hasContent("rows");
         }
     }

@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,6 +108,7 @@ class InstallIT {
     }
 
     @Test
+    @Tag("slow")
     void itRunsWhereItCanKeepNoCacheAndCompletesCommands() throws Exception {
         assertThat(succeed(work, "export VARVE_CACHE=/dev/null/none; varve init; varve sql 'select 6 * 7 as n' --json"))
                 .endsWith("[{\"n\":42}]\n");
@@ -129,6 +131,7 @@ class InstallIT {
                 "kafka | run | sources: {t: {kafka: {servers: \"127.0.0.1:PORT\", topic: t, config: {default.api.timeout.ms: 500}}, delivery: cdc, key: k}} | no broker at",
                 "gcp | publish | publish: {w: {bigquery: {project: p, dataset: d}, tables: [m]}} | Cannot open the dataset p.d: Connection refused"
             })
+    @Tag("slow")
     void aMissingPartSaysHowToAddIt(String part, String command, String settings, String outcome) throws Exception {
         String port = String.valueOf(freePort());
         Files.writeString(work.resolve("varve.yaml"), settings.replace("PORT", port));
@@ -167,6 +170,7 @@ class InstallIT {
 
     @ParameterizedTest
     @MethodSource("pages")
+    @Tag("slow")
     void theManualsCommandsDoWhatItShowsAndItsLinksLeadSomewhere(Path page) throws Exception {
         String text = Files.readString(page);
         assertThat(Pattern.compile("]\\(([^)#]+)")

@@ -17,18 +17,18 @@ import com.google.api.services.bigquery.model.TableFieldSchema;
 import com.google.api.services.bigquery.model.TableReference;
 import com.google.api.services.bigquery.model.TableSchema;
 import com.google.api.services.bigquery.model.TimePartitioning;
-import dev.varve.project.Target;
-import dev.varve.run.Warehouse;
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
-import dev.varve.value.Grain;
-import dev.varve.value.Relation;
-import dev.varve.value.Schema;
-import dev.varve.value.Slice;
-import dev.varve.value.SystemColumns;
-import dev.varve.value.TableName;
-import dev.varve.value.Variables;
-import dev.varve.value.Words;
+import dev.varve.error.Failure;
+import dev.varve.project.PublishTarget;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.spi.Warehouse;
+import dev.varve.sql.Relation;
+import dev.varve.text.Digest;
+import dev.varve.text.EnvironmentVariables;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -47,31 +47,31 @@ public final class BigQuery implements Warehouse {
     private static final long LONGEST_POLL_MILLISECONDS = 5_000;
 
     private final Bigquery client;
-    private final Target target;
+    private final PublishTarget target;
     private final String location;
 
     public static final class Plugin implements Warehouse.Provider {
         @Override
-        public Warehouse open(Target target, Map<String, String> environment) {
+        public Warehouse open(PublishTarget target, Map<String, String> environment) {
             if (target.tables().stream().map(BigQuery::name).distinct().count()
                     < target.tables().size()) {
                 throw target.place()
-                        .mistake(
+                        .error(
                                 "two of these tables would have one name in BigQuery, where _ stands for the dot. Publish them to two datasets.");
             }
-            return new BigQuery(target, new Variables(environment));
+            return new BigQuery(target, new EnvironmentVariables(environment));
         }
     }
 
-    private BigQuery(Target target, Variables variables) {
+    private BigQuery(PublishTarget target, EnvironmentVariables variables) {
         Bigquery.Builder builder = new Bigquery.Builder(
-                        new NetHttpTransport(), GsonFactory.getDefaultInstance(), Google.caller(variables))
+                        new NetHttpTransport(), GsonFactory.getDefaultInstance(), GoogleApi.caller(variables))
                 .setApplicationName("Varve");
         variables.first("BIGQUERY_EMULATOR_HOST").ifPresent(builder::setRootUrl);
         this.client = builder.build();
         this.target = target;
         // Outside the two multi-regions, a job is found again only by its location.
-        this.location = Google.retrying(
+        this.location = GoogleApi.retrying(
                 "open the dataset " + target.project() + "." + target.dataset(),
                 () -> client.datasets()
                         .get(target.project(), target.dataset())
@@ -124,15 +124,15 @@ public final class BigQuery implements Warehouse {
                                 : new TimePartitioning()
                                         .setField(SystemColumns.SLICE)
                                         .setType(grain.name()));
-        return Google.retrying(
+        return GoogleApi.retrying(
                 "prepare " + address(table),
                 () -> String.valueOf(prepare(table, wanted, warnings).getCreationTime()));
     }
 
-    /** It looks first, so an attempt whose answer was lost does no harm. */
+    /** Creates or updates the table. It reads the table first, so it is safe to repeat after a lost answer. */
     private Table prepare(TableName table, Table wanted, Consumer<String> warnings) throws IOException {
-        Optional<Table> found = Google.unless(
-                Google.NOT_FOUND,
+        Optional<Table> found = GoogleApi.unless(
+                GoogleApi.NOT_FOUND,
                 () -> client.tables()
                         .get(target.project(), target.dataset(), name(table))
                         .execute());
@@ -182,12 +182,12 @@ public final class BigQuery implements Warehouse {
                 .setCreateDisposition("CREATE_NEVER")
                 .setParquetOptions(new ParquetOptions().setEnableListInference(true))
                 .setDecimalTargetTypes(List.of("NUMERIC", "BIGNUMERIC"));
-        AtomicReference<String> id = new AtomicReference<>("varve_" + Digest.fresh());
-        Google.retrying("load " + slice.in(table) + " into " + address(table), () -> {
+        AtomicReference<String> id = new AtomicReference<>("varve_" + Digest.randomId());
+        GoogleApi.retrying("load " + slice.in(table) + " into " + address(table), () -> {
             String job = requireNonNull(id.get());
             // The id is ours, so a job whose answer was lost is refused the second time, and not run twice.
-            Google.unless(
-                    Google.CONFLICT,
+            GoogleApi.unless(
+                    GoogleApi.CONFLICT,
                     () -> client.jobs()
                             .insert(
                                     target.project(),
@@ -201,8 +201,8 @@ public final class BigQuery implements Warehouse {
                             .execute());
             var error = await(job).getStatus().getErrorResult();
             if (error != null) {
-                id.set("varve_" + Digest.fresh());
-                throw new Google.JobFailed(error.getReason(), error.getMessage());
+                id.set("varve_" + Digest.randomId());
+                throw new GoogleApi.JobFailed(error.getReason(), error.getMessage());
             }
             return job;
         });
@@ -210,7 +210,7 @@ public final class BigQuery implements Warehouse {
 
     private Job await(String id) {
         for (long pause = FIRST_POLL_MILLISECONDS; ; pause = Math.min(LONGEST_POLL_MILLISECONDS, 2 * pause)) {
-            Job job = Google.retrying(
+            Job job = GoogleApi.retrying(
                     "follow the job " + id,
                     () -> client.jobs()
                             .get(target.project(), id)
@@ -219,16 +219,16 @@ public final class BigQuery implements Warehouse {
             if (job.getStatus().getState().equals("DONE")) {
                 return job;
             }
-            Google.pause(pause);
+            GoogleApi.pause(pause);
         }
     }
 
     @Override
     public void remove(TableName table, Slice slice) {
-        Google.retrying(
+        GoogleApi.retrying(
                 "remove " + slice.in(table) + " from " + address(table),
-                () -> Google.unless(
-                        Google.NOT_FOUND,
+                () -> GoogleApi.unless(
+                        GoogleApi.NOT_FOUND,
                         () -> client.tables()
                                 .delete(target.project(), target.dataset(), partition(table, slice))
                                 .executeUnparsed()

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.api.services.bigquery.model.TableFieldSchema;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -74,7 +74,7 @@ final class BigQueryTypes {
                 });
     }
 
-    /** The stored fields as they are, and then the new ones; nothing if one would have to change its type, which BigQuery refuses. */
+    /** The stored fields as they are, and then the new ones, or empty if one would have to change its type, which BigQuery refuses. */
     static Optional<List<TableFieldSchema>> extended(List<TableFieldSchema> stored, List<TableFieldSchema> wanted) {
         Map<String, TableFieldSchema> all = new LinkedHashMap<>();
         stored.forEach(field -> all.put(field.getName().toLowerCase(Locale.ROOT), field.clone()));

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.api.client.http.javanet.NetHttpTransport;
 import com.google.api.client.json.gson.GsonFactory;
 import com.google.api.services.storage.model.StorageObject;
-import dev.varve.storage.Address;
-import dev.varve.storage.BucketInbox;
+import dev.varve.error.UserError;
+import dev.varve.landing.BucketLandingZone;
+import dev.varve.landing.LandingZone;
+import dev.varve.spi.ObjectStore;
+import dev.varve.storage.BucketAddress;
 import dev.varve.storage.FileCache;
-import dev.varve.storage.Inbox;
 import dev.varve.storage.Storage;
-import dev.varve.storage.Store;
-import dev.varve.value.Mistake;
-import dev.varve.value.Variables;
+import dev.varve.text.EnvironmentVariables;
 import java.io.EOFException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -24,48 +24,48 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Landing files in Cloud Storage, whose stamp is their generation. */
-public final class CloudStorage implements Store, BucketInbox.Objects {
+public final class CloudStorage implements ObjectStore, BucketLandingZone.Objects {
     private final com.google.api.services.storage.Storage client;
-    private final BucketInbox inbox;
+    private final BucketLandingZone inbox;
 
-    public static final class Plugin implements Store.Provider {
+    public static final class Plugin implements ObjectStore.Provider {
         @Override
         public String scheme() {
             return "gs";
         }
 
         @Override
-        public Store open(Map<String, String> environment) {
-            return new CloudStorage(new Variables(environment));
+        public ObjectStore open(Map<String, String> environment) {
+            return new CloudStorage(new EnvironmentVariables(environment));
         }
     }
 
-    private CloudStorage(Variables variables) {
+    private CloudStorage(EnvironmentVariables variables) {
         var builder = new com.google.api.services.storage.Storage.Builder(
-                        new NetHttpTransport(), GsonFactory.getDefaultInstance(), Google.caller(variables))
+                        new NetHttpTransport(), GsonFactory.getDefaultInstance(), GoogleApi.caller(variables))
                 .setApplicationName("Varve");
         variables.first("STORAGE_EMULATOR_HOST").ifPresent(builder::setRootUrl);
         this.client = builder.build();
-        this.inbox = new BucketInbox(this, FileCache.of(variables));
+        this.inbox = new BucketLandingZone(this, FileCache.of(variables));
     }
 
     @Override
     public Storage storage(String address) {
-        throw new Mistake(address + ": Cloud Storage can hold landing files, but no table.");
+        throw new UserError(address + ": Cloud Storage can hold landing files, but no table.");
     }
 
     @Override
-    public Inbox inbox() {
+    public LandingZone landingZone() {
         return inbox;
     }
 
     @Override
-    public List<Inbox.Item> list(Address prefix, Optional<String> delimiter) {
-        List<Inbox.Item> items = new ArrayList<>();
+    public List<LandingZone.Item> list(BucketAddress prefix, Optional<String> delimiter) {
+        List<LandingZone.Item> items = new ArrayList<>();
         Optional<String> next = Optional.empty();
         do {
             Optional<String> token = next;
-            var page = Google.retrying(
+            var page = GoogleApi.retrying(
                     "list " + prefix,
                     () -> client.objects()
                             .list(prefix.bucket())
@@ -80,19 +80,19 @@ public final class CloudStorage implements Store, BucketInbox.Objects {
         return items;
     }
 
-    private static Inbox.Item item(Address bucket, StorageObject object) {
-        return new Inbox.Item(
+    private static LandingZone.Item item(BucketAddress bucket, StorageObject object) {
+        return new LandingZone.Item(
                 bucket.with(object.getName()).toString(),
                 object.getSize().longValue(),
                 object.getGeneration().toString());
     }
 
     @Override
-    public Optional<Inbox.Item> find(Address object) {
-        return Google.retrying(
+    public Optional<LandingZone.Item> find(BucketAddress object) {
+        return GoogleApi.retrying(
                 "read " + object,
-                () -> Google.unless(
-                        Google.NOT_FOUND,
+                () -> GoogleApi.unless(
+                        GoogleApi.NOT_FOUND,
                         () -> item(
                                 object,
                                 client.objects()
@@ -102,9 +102,9 @@ public final class CloudStorage implements Store, BucketInbox.Objects {
 
     /** The bytes as they are stored: intake unpacks them, within its limits. A download that breaks off does not always say so, but its length does. */
     @Override
-    public void download(Address object, String stamp, Path file) {
-        Google.retrying("read " + object, () -> {
-            var request = client.objects().get(object.bucket(), object.key()).setIfGenerationMatch(Long.valueOf(stamp));
+    public void download(BucketAddress object, String etag, Path file) {
+        GoogleApi.retrying("read " + object, () -> {
+            var request = client.objects().get(object.bucket(), object.key()).setIfGenerationMatch(Long.valueOf(etag));
             request.setReturnRawInputStream(true);
             var answer = request.executeMedia();
             try (InputStream content = answer.getContent()) {

@@ -11,15 +11,15 @@ import dev.varve.Progress;
 import dev.varve.PublishReport;
 import dev.varve.Story;
 import dev.varve.Upkeep;
-import dev.varve.project.Place;
-import dev.varve.project.Target;
-import dev.varve.run.Warehouse;
+import dev.varve.project.FileLine;
+import dev.varve.project.PublishTarget;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.spi.Warehouse;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
-import dev.varve.value.Grain;
-import dev.varve.value.Json;
-import dev.varve.value.Schema;
-import dev.varve.value.TableName;
+import dev.varve.text.Json;
+import dev.varve.time.Grain;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -125,7 +125,7 @@ class PublishTest {
         assertThat(publish("silver.staff").failed()).singleElement().asString().contains("Varve did not make it");
         assertThatThrownBy(() -> publish("silver.stuff")).hasMessageContaining("Did you mean silver.staff");
 
-        Target target = new Target("w", new Place("varve.yaml", 1), "acme", "hr", List.of());
+        PublishTarget target = new PublishTarget("w", new FileLine("varve.yaml", 1), "acme", "hr", List.of());
         Function<String, Warehouse> open = token -> new BigQuery.Plugin()
                 .open(target, Map.of("BIGQUERY_EMULATOR_HOST", service.url(), "GOOGLE_OAUTH_ACCESS_TOKEN", token));
         List<String> warnings = new ArrayList<>();

@@ -2,11 +2,11 @@ package dev.varve.hive;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.table.Metastore;
-import dev.varve.table.TableDefinition;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Failure;
-import dev.varve.value.TableName;
+import dev.varve.error.Failure;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.TableName;
+import dev.varve.spi.Metastore;
+import dev.varve.table.TableMetadata;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -55,16 +55,16 @@ public final class HiveMetastore implements Metastore {
     }
 
     @Override
-    public void register(TableName name, URI location, TableDefinition definition) {
+    public void register(TableName name, URI location, TableMetadata metadata) {
         try {
             if (!client.get_all_databases().contains(name.schema())) {
                 client.create_database(new Database(name.schema(), "", null, Map.of()));
             }
             Optional<Table> existing = find(name);
             if (existing.isEmpty()) {
-                client.create_table(describe(blank(name, location), definition));
+                client.create_table(describe(blank(name, location), metadata));
             } else if (isAt(existing.get(), location)) {
-                reshape(describe(existing.get(), definition));
+                reshape(describe(existing.get(), metadata));
             } else {
                 throw new Failure(
                         "%s is not registered: the metastore at %s has another table of that name. Drop it there, or rename this one."
@@ -119,7 +119,7 @@ public final class HiveMetastore implements Metastore {
                                 .get(PATH));
     }
 
-    /** As Hadoop spells it. */
+    /** Returns a location as Hadoop spells it. */
     private static String path(URI location) {
         String scheme = location.getScheme().equals("s3") ? "s3a://" + location.getAuthority() : "file:";
         return scheme + location.getPath().replaceFirst("/$", "");
@@ -152,12 +152,12 @@ public final class HiveMetastore implements Metastore {
         return table;
     }
 
-    private static Table describe(Table table, TableDefinition definition) {
+    private static Table describe(Table table, TableMetadata metadata) {
         table.getSd()
-                .setCols(definition.schema().columns().stream()
+                .setCols(metadata.schema().columns().stream()
                         .map(column -> new FieldSchema(column.name(), type(column.type()), null))
                         .toList());
-        table.putToParameters("comment", definition.description());
+        table.putToParameters("comment", metadata.description());
         return table;
     }
 

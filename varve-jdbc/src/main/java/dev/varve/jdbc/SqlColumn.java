@@ -1,9 +1,9 @@
 package dev.varve.jdbc;
 
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Failure;
-import dev.varve.value.Scalar;
+import dev.varve.error.Failure;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.ResultSet;
@@ -95,7 +95,7 @@ final class SqlColumn {
         return all;
     }
 
-    /** By the values so far. A column with one that its type cannot hold is text, and intake judges each row. */
+    /** Returns the column's type, given the values read so far. If a value does not fit, the column is text, and intake checks each row. */
     Column column() {
         if (whole + scale > MOST) {
             return new Column(name, Scalar.STRING);

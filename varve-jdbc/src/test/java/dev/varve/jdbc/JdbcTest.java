@@ -12,11 +12,13 @@ import dev.varve.Story;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Tag("slow")
 class JdbcTest {
     @RegisterExtension
     final Story story = new Story().timezone("Europe/Berlin");

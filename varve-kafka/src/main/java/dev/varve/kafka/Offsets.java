@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.ingest.Tap;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
+import dev.varve.error.Failure;
+import dev.varve.spi.FeedReader;
+import dev.varve.text.Json;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,7 +20,11 @@ final class Offsets {
     private final Map<TopicPartition, Long> ends;
     private JsonNode given;
 
-    Offsets(Tap.Request request, String topicId, Map<TopicPartition, Long> beginnings, Map<TopicPartition, Long> ends) {
+    Offsets(
+            FeedReader.Request request,
+            String topicId,
+            Map<TopicPartition, Long> beginnings,
+            Map<TopicPartition, Long> ends) {
         this.ends = ends;
         this.given = request.position();
         this.position = given.isObject() ? given.deepCopy() : Json.object();
@@ -48,8 +52,8 @@ final class Offsets {
         });
     }
 
-    private static void gap(Tap.Request request, String what) {
-        if (request.resume() == Tap.Resume.STRICTLY) {
+    private static void gap(FeedReader.Request request, String what) {
+        if (request.resume() == FeedReader.Resume.STRICTLY) {
             throw new Failure(
                     what
                             + ". Nothing was loaded. To accept that and go on with what is there, run this source with --force.");
@@ -75,7 +79,7 @@ final class Offsets {
                 .collect(toSet());
     }
 
-    /** Whether that was further. */
+    /** Moves a partition's next offset, and returns whether it has advanced. */
     boolean advance(TopicPartition partition, long offset) {
         long before = next(partition);
         next.put(name(partition), Math.min(offset, end(partition)));
@@ -83,10 +87,10 @@ final class Offsets {
     }
 
     /** The position, if it has moved since it was stored or last given. */
-    Optional<JsonNode> news() {
+    Optional<JsonNode> newPosition() {
         JsonNode now = Json.parse(position.toString());
         boolean moved = !now.equals(given);
         given = now;
-        return Optional.of(now).filter(any -> moved);
+        return moved ? Optional.of(now) : Optional.empty();
     }
 }

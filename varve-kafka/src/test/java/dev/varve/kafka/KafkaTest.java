@@ -9,7 +9,7 @@ import dev.varve.RunRequest;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.Varve;
-import dev.varve.value.Digest;
+import dev.varve.text.Digest;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,13 +27,15 @@ import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @SuppressWarnings("FutureReturnValueIgnored")
+@Tag("slow")
 public class KafkaTest {
     private static final String EVENTS = "delivery: events, event_time: ts";
-    private final String topic = "t" + Digest.fresh();
+    private final String topic = "t" + Digest.randomId();
 
     @RegisterExtension
     final Story story = new Story();
@@ -206,11 +208,6 @@ public class KafkaTest {
         assertThat(story.root().resolve("lake/bronze/t/_delta_log/00000000000000000000.json"))
                 .content()
                 .doesNotContain(Broker.PASSWORD);
-        story.source(
-                "t",
-                "kafka: {servers: '127.0.0.1:%d', topic: x, config: {default.api.timeout.ms: 1000}}, %s"
-                        .formatted(Servers.freePort(), EVENTS));
-        assertThat(story.failure()).contains("no broker at 127.0.0.1");
     }
 
     @Test

@@ -1,7 +1,7 @@
 package dev.varve.s3;
 
-import dev.varve.storage.Address;
-import dev.varve.value.Failure;
+import dev.varve.error.Failure;
+import dev.varve.storage.BucketAddress;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -45,8 +45,8 @@ record Bucket(S3Client client, String endpoint, String name) {
         }
     }
 
-    Address address(String key) {
-        return new Address("s3", name, key);
+    BucketAddress address(String key) {
+        return new BucketAddress("s3", name, key);
     }
 
     /** Every page of a listing. */
@@ -123,7 +123,7 @@ record Bucket(S3Client client, String endpoint, String name) {
         });
     }
 
-    /** In their order, and so that the last request is a full one. */
+    /** Deletes the keys in order. The batches are cut so that the last request is a full one. */
     void delete(List<String> keys) {
         for (int from = 0; from < keys.size(); ) {
             int to = from + (keys.size() - from - 1) % MOST_KEYS + 1;

@@ -2,11 +2,11 @@ package dev.varve.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.error.Failure;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -28,7 +28,7 @@ final class S3Lease implements Storage.Lease {
     private final Bucket bucket;
     private final String key;
     private final Duration term;
-    private final String holder = Digest.fresh();
+    private final String holder = Digest.randomId();
     private final Scratch scratch;
     private final ScheduledExecutorService renewals = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "varve-lease");
@@ -92,7 +92,7 @@ final class S3Lease implements Storage.Lease {
                 Json.object()
                         .put("holder", holder)
                         .put("seconds", length.toSeconds())
-                        .put("write", Digest.fresh())
+                        .put("write", Digest.randomId())
                         .toString()
                         .getBytes(UTF_8));
         renewed = start;
@@ -110,7 +110,7 @@ final class S3Lease implements Storage.Lease {
                                 .isPresent());
     }
 
-    /** A store that does not answer is asked again, at the latest before the next write. */
+    /** Renews the lease in the background. A failure is ignored here, since the lease is checked again before the next write. */
     private synchronized void keepUp() {
         try {
             renew(term);
@@ -140,7 +140,7 @@ final class S3Lease implements Storage.Lease {
         return scratch;
     }
 
-    /** A lease that cannot be given back runs out. */
+    /** Releases the lease. If that fails, it expires by itself. */
     @Override
     public synchronized void close() {
         renewals.shutdown();

@@ -1,12 +1,12 @@
 package dev.varve.s3;
 
+import dev.varve.error.Failure;
 import dev.varve.storage.FileCache;
+import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
-import dev.varve.value.Digest;
-import dev.varve.value.Failure;
-import dev.varve.value.Location;
-import dev.varve.value.Words;
+import dev.varve.text.Digest;
+import dev.varve.text.Words;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
@@ -127,8 +127,8 @@ final class S3Storage implements Storage {
     public void moveIn(Map<String, Location> files) {
         lease.ifPresent(S3Lease::check);
         List.copyOf(files.entrySet()).parallelStream().forEach(file -> {
-            if (file.getValue() instanceof InBucket staged) {
-                new Transfer(bucket, object(file.getKey())).copy(staged.key());
+            if (file.getValue() instanceof S3Location staged) {
+                new S3Upload(bucket, object(file.getKey())).copy(staged.key());
             } else {
                 locate(file.getKey()).takeOver(Path.of(file.getValue().uri()));
             }
@@ -136,8 +136,8 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public InBucket locate(String key) {
-        return new InBucket(bucket, object(key), cache);
+    public S3Location locate(String key) {
+        return new S3Location(bucket, object(key), cache);
     }
 
     @Override
@@ -150,7 +150,7 @@ final class S3Storage implements Storage {
     @Override
     public void deleteFolder(String folder) {
         lease.ifPresent(S3Lease::check);
-        InBucket all = locate(folder);
+        S3Location all = locate(folder);
         Map<Boolean, List<String>> byLog = all.below().stream()
                 .map(S3Object::key)
                 .collect(Collectors.partitioningBy(key -> key.startsWith(prefix(folder) + "_delta_log/")));
@@ -163,7 +163,7 @@ final class S3Storage implements Storage {
                 bucket,
                 object("_varve/lock"),
                 term,
-                Scratch.temporary().sharing(locate(SCRATCH).child(Digest.fresh())),
+                Scratch.temporary().sharing(locate(SCRATCH).child(Digest.randomId())),
                 onWait);
         lease = Optional.of(taken);
         locate(SCRATCH).discard();

@@ -1,13 +1,13 @@
 package dev.varve.s3;
 
-import dev.varve.storage.Address;
-import dev.varve.storage.BucketInbox;
+import dev.varve.error.Failure;
+import dev.varve.landing.BucketLandingZone;
+import dev.varve.landing.LandingZone;
+import dev.varve.spi.ObjectStore;
+import dev.varve.storage.BucketAddress;
 import dev.varve.storage.FileCache;
-import dev.varve.storage.Inbox;
 import dev.varve.storage.Storage;
-import dev.varve.storage.Store;
-import dev.varve.value.Failure;
-import dev.varve.value.Variables;
+import dev.varve.text.EnvironmentVariables;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;
@@ -24,7 +24,7 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /** One client and one cache, for all the buckets of a process. */
-public final class S3Store implements Store {
+public final class S3Store implements ObjectStore {
     private static final int ATTEMPTS = 5;
     /** Some stores close a connection after a refused conditional write without saying so. */
     private static final Duration CONNECTION_LIFETIME = Duration.ofSeconds(5);
@@ -35,32 +35,32 @@ public final class S3Store implements Store {
     private final S3Client client;
     private final String endpoint;
     private final FileCache cache;
-    private final BucketInbox inbox;
+    private final BucketLandingZone inbox;
     private final Duration term;
 
-    public static final class Plugin implements Store.Provider {
+    public static final class Plugin implements ObjectStore.Provider {
         @Override
         public String scheme() {
             return "s3";
         }
 
         @Override
-        public Store open(Map<String, String> environment) {
-            return new S3Store(new Variables(environment));
+        public ObjectStore open(Map<String, String> environment) {
+            return new S3Store(new EnvironmentVariables(environment));
         }
     }
 
-    private S3Store(Variables variables) {
+    private S3Store(EnvironmentVariables variables) {
         this.term = Duration.ofSeconds(variables.number("VARVE_LEASE_SECONDS", LEASE_SECONDS));
         this.endpoint =
                 variables.first("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL").orElse("");
         this.cache = FileCache.of(variables);
         this.client = connect(variables, endpoint);
-        this.inbox = new BucketInbox(new S3Objects(this::bucket), cache);
+        this.inbox = new BucketLandingZone(new S3Objects(this::bucket), cache);
     }
 
     /** What the variables do not say is left to the SDK, which also looks at profiles and at the machine's role. */
-    private static S3Client connect(Variables variables, String endpoint) {
+    private static S3Client connect(EnvironmentVariables variables, String endpoint) {
         S3ClientBuilder builder = S3Client.builder()
                 .httpClientBuilder(Apache5HttpClient.builder()
                         .connectionTimeToLive(CONNECTION_LIFETIME)
@@ -82,7 +82,7 @@ public final class S3Store implements Store {
         });
         variables
                 .first("AWS_REGION", "AWS_DEFAULT_REGION")
-                .or(() -> Optional.of("us-east-1").filter(any -> !endpoint.isEmpty()))
+                .or(() -> endpoint.isEmpty() ? Optional.empty() : Optional.of("us-east-1"))
                 .map(Region::of)
                 .ifPresent(builder::region);
         try {
@@ -103,12 +103,12 @@ public final class S3Store implements Store {
 
     @Override
     public Storage storage(String address) {
-        Address root = Address.of(address);
+        BucketAddress root = BucketAddress.of(address);
         return new S3Storage(bucket(root.bucket()), root.key(), cache, term);
     }
 
     @Override
-    public Inbox inbox() {
+    public LandingZone landingZone() {
         return inbox;
     }
 

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.error.Failure;
 import dev.varve.json.JsonText;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
+import dev.varve.text.Json;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The routes under {@code /api}, which {@code openapi.json} describes. */
-public record Api(LiveProject project, RunQueue runs, Queries queries, Access access) {
+public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth auth) {
     private static final String JSON = "application/json; charset=utf-8";
     private static final String USUAL_RUNS = "50";
 
@@ -24,7 +24,7 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, Access ac
                 "/openapi.json",
                 context -> context.contentType(JSON)
                         .result(requireNonNull(Api.class.getResourceAsStream("openapi.json"))));
-        routes.before("/api/*", access::requireToken);
+        routes.before("/api/*", auth::requireToken);
         routes.post("/api/runs", this::start);
         routes.get(
                 "/api/runs",
@@ -39,7 +39,7 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, Access ac
                 context -> send(
                         context,
                         runs.find(context.pathParam("id"))
-                                .orElseThrow(() -> Refusal.notFound("There is no such run."))
+                                .orElseThrow(() -> HttpError.notFound("There is no such run."))
                                 .json()));
         routes.get("/api/tables", context -> send(context, queries.inTurn(project.varve()::status)));
         routes.get(
@@ -61,7 +61,7 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, Access ac
                 .result((value instanceof JsonNode json ? json.toString() : JsonText.of(value)).getBytes(UTF_8));
     }
 
-    /** No body is an empty object. */
+    /** Parses the request's JSON object. An empty body counts as an empty object. */
     public static JsonNode body(Context context) {
         String text = new String(context.bodyAsBytes(), UTF_8);
         try {
@@ -70,20 +70,20 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, Access ac
                 return json;
             }
         } catch (Failure e) {
-            throw Refusal.badRequest(
+            throw HttpError.badRequest(
                     "The body is not JSON: " + Failure.messageOf(e).replaceFirst(".*?: ", ""));
         }
-        throw Refusal.badRequest("The body must be a JSON object.");
+        throw HttpError.badRequest("The body must be a JSON object.");
     }
 
     private String table(Context context) {
-        return project.table(context.pathParam("name")).toString();
+        return project.table(context.pathParam("name"));
     }
 
     private static int limit(Context context) {
         String limit = requireNonNullElse(context.queryParam("limit"), USUAL_RUNS);
         if (!limit.matches("\\d{1,3}|1000")) {
-            throw Refusal.badRequest("limit must be a number up to 1000.");
+            throw HttpError.badRequest("limit must be a number up to 1000.");
         }
         return Integer.parseInt(limit);
     }
@@ -91,9 +91,9 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, Access ac
     private void start(Context context) {
         String wait = requireNonNullElse(context.queryParam("wait"), "false");
         if (!wait.matches("(?i)true|false")) {
-            throw Refusal.badRequest("wait must be true or false.");
+            throw HttpError.badRequest("wait must be true or false.");
         }
-        RunQueue.Ticket ticket = runs.submit(new RunBody(body(context)), Optional.empty());
+        RunQueue.OpenRun ticket = runs.submit(new RunBody(body(context)), Optional.empty());
         context.header("Location", "/api/runs/" + ticket.record().id());
         if (Boolean.parseBoolean(wait)) {
             context.future(() -> ticket.end().thenAccept(run -> send(context, run.json())));
@@ -103,8 +103,8 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, Access ac
     }
 
     private void query(Context context) {
-        Body body = new Body(body(context), List.of("query", "as_of", "at"));
-        String query = body.text("query").orElseThrow(() -> Refusal.badRequest("The body needs a query."));
+        JsonBody body = new JsonBody(body(context), List.of("query", "as_of", "at"));
+        String query = body.text("query").orElseThrow(() -> HttpError.badRequest("The body needs a query."));
         context.contentType(JSON)
                 .result(queries.run(query, body.text("as_of"), body.texts("at"), queries::json)
                         .getBytes(UTF_8));

@@ -1,64 +1,59 @@
 package dev.varve.server;
 
 import dev.varve.Internals;
+import dev.varve.ProjectInfo;
 import dev.varve.Varve;
-import dev.varve.project.Project;
-import dev.varve.project.Serving;
-import dev.varve.project.Share;
-import dev.varve.run.Services;
-import dev.varve.run.Watcher;
-import dev.varve.run.Workspace;
-import dev.varve.value.Failure;
-import dev.varve.value.Mistake;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.VarveException;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
+import dev.varve.spi.ServerRecords;
+import dev.varve.text.Words;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
-/** The project as it was last without a mistake. An edit is picked up by the next request, and a broken one changes nothing. */
+/** The last valid state of the project. The next request picks up an edit, and an edit with an error changes nothing. */
 public final class LiveProject implements AutoCloseable {
-    /** A project can also come right without an edit, as when a table that it reads is created. */
-    private static final Duration SECOND_LOOK = Duration.ofSeconds(5);
+    /** An error may also go away without an edit, as when a table that the project reads is created. */
+    private static final Duration RETRY_AFTER = Duration.ofSeconds(5);
 
-    private final Path root;
-    private final Services services;
-    private final Consumer<String> log;
     private final Varve varve;
+    private final Clock clock;
+    private final Consumer<String> log;
     private final String ownersToken;
-    private Optional<Version> good = Optional.empty();
+    private Optional<Version> valid = Optional.empty();
     private Optional<String> error = Optional.empty();
-    private String seen = "";
-    private Instant looked = Instant.MIN;
+    private String fingerprint = "";
+    private Instant lastRead = Instant.MIN;
 
-    /** A project with the settings that only a server reads. */
-    public record Version(Project project, List<Job> jobs, List<Share> shares) {}
+    /** @param varve keeps to this state of the project */
+    public record Version(Varve varve, ProjectInfo project, List<CronJob> jobs, List<ProjectInfo.Share> shares) {}
 
-    LiveProject(Path root, Map<String, String> environment, Consumer<String> log) {
-        this.root = root.toAbsolutePath().normalize();
-        this.services = new Services(environment);
+    LiveProject(Path root, Map<String, String> environment, Clock clock, Consumer<String> log) {
+        this.varve = Varve.open(root, environment, clock);
+        this.clock = clock;
         this.log = log;
         this.ownersToken = environment.getOrDefault("VARVE_TOKEN", "").strip();
-        this.varve = Internals.open(this.root, services, () -> current().project);
     }
 
     public synchronized Version current() {
         try {
-            String now = Watcher.ofProject(root);
-            if (!now.equals(seen) || (error.isPresent() && Instant.now().isAfter(looked.plus(SECOND_LOOK)))) {
-                seen = now;
-                looked = Instant.now();
-                good = Optional.of(read());
+            String latest = varve.projectFingerprint();
+            if (!latest.equals(fingerprint) || (error.isPresent() && now().isAfter(lastRead.plus(RETRY_AFTER)))) {
+                fingerprint = latest;
+                lastRead = now();
+                valid = Optional.of(read());
                 error.ifPresent(old -> log.accept("The project is right again."));
                 error = Optional.empty();
             }
-        } catch (Mistake | Failure e) {
-            if (good.isEmpty()) {
+        } catch (UserError | VarveException e) {
+            if (valid.isEmpty()) {
                 throw e;
             }
             if (!error.equals(Optional.of(Failure.messageOf(e)))) {
@@ -66,27 +61,23 @@ public final class LiveProject implements AutoCloseable {
             }
             error = Optional.of(Failure.messageOf(e));
         }
-        return good.orElseThrow();
+        return valid.orElseThrow();
     }
 
     private Version read() {
-        Project project = services.read(root);
-        Workspace workspace = Workspace.of(project, services, log);
-        workspace.check();
-        Serving serving = project.serving().get();
-        serving.shares().forEach(share -> check(share, workspace));
-        return new Version(
-                project,
-                serving.jobs().stream().map(job -> Job.of(job, project)).toList(),
-                serving.shares());
-    }
-
-    private void check(Share share, Workspace workspace) {
-        share.tables().forEach(table -> workspace.requireStorable(table, share.place()));
-        if (share.tokens().containsValue(ownersToken)) {
-            throw share.place()
-                    .mistake("a recipient has VARVE_TOKEN, which opens everything. Give it a token of its own.");
+        ProjectInfo project = varve.project();
+        List<ProjectInfo.Share> shares = project.shares();
+        for (ProjectInfo.Share share : shares) {
+            if (share.tokens().containsValue(ownersToken)) {
+                throw new UserError(share.place()
+                        + ": a recipient has VARVE_TOKEN, which opens everything. Give it a token of its own.");
+            }
         }
+        return new Version(
+                varve.keepingTo(project),
+                project,
+                project.jobs().stream().map(job -> CronJob.of(job, project)).toList(),
+                shares);
     }
 
     /** What is wrong with the files as they are now. */
@@ -96,21 +87,25 @@ public final class LiveProject implements AutoCloseable {
     }
 
     public Varve varve() {
-        return varve;
+        return current().varve;
     }
 
-    /** The lake as it is now, for one request. */
-    public Workspace workspace() {
-        return Workspace.of(current().project, services, log);
+    public Instant now() {
+        return clock.instant();
     }
 
-    /** A table that the project defines or the lake holds. */
-    public TableName table(String name) {
-        Set<TableName> tables = workspace().tables();
+    ServerRecords records() {
+        return Internals.serverFiles(varve());
+    }
+
+    /** The full name of a table that the project defines or the lake holds. */
+    public String table(String name) {
+        List<String> tables = varve().tables();
         return TableName.tryParse(name)
+                .map(TableName::toString)
                 .filter(tables::contains)
-                .orElseThrow(() ->
-                        Refusal.notFound("There is no table " + Words.quote(name) + "." + Words.suggest(name, tables)));
+                .orElseThrow(() -> HttpError.notFound(
+                        "There is no table " + Words.quote(name) + "." + Words.suggest(name, tables)));
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.varve.server;
 
-import dev.varve.inspect.Standing;
-import dev.varve.value.Words;
+import dev.varve.Status;
+import dev.varve.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
-    Metrics(LiveProject project, RunQueue runs, Standings standings) {
+    Metrics(LiveProject project, RunQueue runs, StatusCache statuses) {
         new JvmMemoryMetrics().bindTo(registry);
         new UptimeMetrics().bindTo(registry);
         Stream.of(RunRecord.State.SUCCEEDED, RunRecord.State.FAILED)
@@ -35,10 +35,12 @@ final class Metrics {
                 .register(registry);
         Gauge.builder(
                         "varve.sources.overdue",
-                        () -> standings.all().stream().filter(Standing::overdue).count())
+                        () -> statuses.all().stream()
+                                .filter(Status.Table::overdue)
+                                .count())
                 .description("Sources past their fresh_within")
                 .register(registry);
-        Map.<String, ToIntFunction<Standing>>of(
+        Map.<String, ToIntFunction<Status.Table>>of(
                         "failed",
                         table -> table.failed().size(),
                         "blocked",
@@ -47,7 +49,7 @@ final class Metrics {
                         table -> table.stale().size())
                 .forEach((state, count) -> Gauge.builder(
                                 "varve.slices",
-                                () -> standings.all().stream().mapToInt(count).sum())
+                                () -> statuses.all().stream().mapToInt(count).sum())
                         .tag("state", state)
                         .description("Slices that need attention")
                         .register(registry));

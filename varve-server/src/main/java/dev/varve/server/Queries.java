@@ -4,7 +4,7 @@ import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.json.JsonText;
-import dev.varve.value.Words;
+import dev.varve.text.Words;
 import io.javalin.http.HttpStatus;
 import java.util.List;
 import java.util.Optional;
@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Runs callers' queries, a few at a time, each confined to the project's tables. */
 public final class Queries {
     private final LiveProject project;
-    private final Limits limits;
+    private final QueryLimits limits;
     private final Semaphore turns = new Semaphore(2 * Runtime.getRuntime().availableProcessors(), true);
 
-    Queries(LiveProject project, Limits limits) {
+    Queries(LiveProject project, QueryLimits limits) {
         this.project = project;
         this.limits = limits;
     }
@@ -40,16 +40,16 @@ public final class Queries {
         });
     }
 
-    /** For any other work that is as heavy as a query. */
+    /** Runs work that is as heavy as a query, under the same limit on how many run at once. */
     public <T> T inTurn(Supplier<T> work) {
         try {
             if (!turns.tryAcquire(limits.time().toMillis(), TimeUnit.MILLISECONDS)) {
-                throw new Refusal(
+                throw new HttpError(
                         HttpStatus.TOO_MANY_REQUESTS, "The server is busy with other queries. Try again later.");
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "The server is stopping.");
+            throw new HttpError(HttpStatus.SERVICE_UNAVAILABLE, "The server is stopping.");
         }
         try {
             return work.get();
@@ -58,18 +58,18 @@ public final class Queries {
         }
     }
 
-    /** All rows or none: a result that was cut short would pass for the whole. */
+    /** Returns all rows as JSON, or refuses. A result that was cut short could be mistaken for the whole. */
     String json(QueryResult result) {
         List<String> names = result.columns().stream().map(ColumnInfo::name).toList();
         StringJoiner rows = new StringJoiner(",", "[", "]");
         long count = 0;
         for (List<@Nullable Object> row : result) {
             if (++count > limits.rows()
-                    || rows.add(JsonText.of(JsonText.object(names, row))).length() > Limits.CHARACTERS) {
-                throw new Refusal(
+                    || rows.add(JsonText.of(JsonText.object(names, row))).length() > QueryLimits.CHARACTERS) {
+                throw new HttpError(
                         HttpStatus.UNPROCESSABLE_CONTENT,
                         "The result is larger than %s or %s MB. Add a LIMIT, or use varve sql."
-                                .formatted(Words.count(limits.rows(), "row"), Limits.CHARACTERS >> 20));
+                                .formatted(Words.count(limits.rows(), "row"), QueryLimits.CHARACTERS >> 20));
             }
         }
         return rows.toString();

@@ -2,11 +2,10 @@ package dev.varve.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.Internals;
+import dev.varve.ProjectInfo;
 import dev.varve.RunRequest;
-import dev.varve.project.Project;
-import dev.varve.value.Json;
-import dev.varve.value.Words;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.List;
@@ -17,13 +16,13 @@ public record RunBody(JsonNode json) {
     private static final List<String> FIELDS =
             List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss");
 
-    RunRequest request(Project project) {
-        Body body = new Body(json, FIELDS);
+    RunRequest request(ProjectInfo project) {
+        JsonBody body = new JsonBody(json, FIELDS);
         List<String> selectors = body.texts("select");
 
         if (body.text("slice").isPresent()
                 && (body.text("from").isPresent() || body.text("to").isPresent())) {
-            throw Refusal.badRequest("Give slice, or from and to, but not both.");
+            throw HttpError.badRequest("Give slice, or from and to, but not both.");
         }
         RunRequest request = RunRequest.select(selectors);
         request = body.text("slice").map(request::slice).orElse(request);
@@ -36,7 +35,7 @@ public record RunBody(JsonNode json) {
         request = body.flag("unpin") ? request.unpin() : request;
         request = body.flag("force") ? request.force() : request;
         request = body.flag("allow_loss") ? request.allowLoss() : request;
-        Internals.order(request).check(project);
+        project.check(request);
         return request;
     }
 
@@ -44,7 +43,7 @@ public record RunBody(JsonNode json) {
         try {
             return LocalDate.parse(text);
         } catch (DateTimeParseException e) {
-            throw Refusal.badRequest("date needs a day such as 2020-06-25, and not " + Words.quote(text) + ".");
+            throw HttpError.badRequest("date needs a day such as 2020-06-25, and not " + Words.quote(text) + ".");
         }
     }
 

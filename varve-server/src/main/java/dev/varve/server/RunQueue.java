@@ -4,12 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.Progress;
 import dev.varve.RunRequest;
-import dev.varve.run.RunFiles;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
-import dev.varve.value.Words;
+import dev.varve.VarveException;
+import dev.varve.error.Failure;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
 import io.javalin.http.HttpStatus;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -34,15 +33,15 @@ public final class RunQueue implements AutoCloseable {
 
     private final LiveProject project;
     private final Consumer<String> log;
-    private final BlockingQueue<Ticket> waiting = new LinkedBlockingQueue<>();
-    private final Map<String, Ticket> open = new ConcurrentHashMap<>();
+    private final BlockingQueue<OpenRun> waiting = new LinkedBlockingQueue<>();
+    private final Map<String, OpenRun> open = new ConcurrentHashMap<>();
     private final Map<RunRecord.State, AtomicLong> ended =
             Map.of(RunRecord.State.SUCCEEDED, new AtomicLong(), RunRecord.State.FAILED, new AtomicLong());
     private final Thread worker = new Thread(this::work, "varve-runs");
     private volatile boolean stopping;
 
     /** A run that has not ended. */
-    public final class Ticket implements Progress {
+    public final class OpenRun implements Progress {
         private final RunRequest request;
         private final CompletableFuture<RunRecord> end = new CompletableFuture<>();
         private final AtomicInteger planned = new AtomicInteger();
@@ -50,7 +49,7 @@ public final class RunQueue implements AutoCloseable {
         private volatile String doing = "";
         private volatile RunRecord record;
 
-        private Ticket(RunRequest request, RunRecord record) {
+        private OpenRun(RunRequest request, RunRecord record) {
             this.request = request;
             this.record = record;
         }
@@ -100,46 +99,45 @@ public final class RunQueue implements AutoCloseable {
         worker.start();
     }
 
-    private RunFiles files() {
-        return new RunFiles(project.workspace().storage());
-    }
-
-    /** Once this returns, the run is on record. */
-    public synchronized Ticket submit(RunBody body, Optional<String> job) {
+    /** Queues a run. Its record is in the lake by the time this returns. */
+    public synchronized OpenRun submit(RunBody body, Optional<String> job) {
         RunRequest request = body.request(project.current().project());
         if (waiting.size() >= LONGEST || stopping) {
             throw stopping
-                    ? new Refusal(HttpStatus.SERVICE_UNAVAILABLE, "The server is stopping.")
-                    : new Refusal(
+                    ? new HttpError(HttpStatus.SERVICE_UNAVAILABLE, "The server is stopping.")
+                    : new HttpError(
                             HttpStatus.TOO_MANY_REQUESTS,
                             "There are " + LONGEST + " runs in the queue already. Try again later.");
         }
-        Ticket ticket = new Ticket(request, RunRecord.queued(body, job, Instant.now()));
-        open.put(ticket.record.id(), ticket);
+        OpenRun run = new OpenRun(request, RunRecord.queued(body, job, project.now()));
+        open.put(run.record.id(), run);
         try {
-            files().write(ticket.record.json());
+            project.records().write(run.record.json());
         } catch (Failure e) {
-            open.remove(ticket.record.id());
+            open.remove(run.record.id());
             throw e;
         }
-        waiting.add(ticket);
-        return ticket;
+        waiting.add(run);
+        return run;
     }
 
-    /** A record that is neither over nor in this queue is of a server that has died. */
+    /** Finds a run. One that has not ended and is not in this queue belongs to a server that died, and is shown as failed. */
     public Optional<RunRecord> find(String id) {
         return Optional.ofNullable(open.get(id))
-                .map(Ticket::record)
-                .or(() -> files().read(id)
+                .map(OpenRun::record)
+                .or(() -> project.records()
+                        .read(id)
                         .map(RunRecord::new)
                         .map(record -> record.isOver()
                                 ? record
-                                : new RunRecord(record.failed(STOPPED).json().without("finished"))));
+                                : new RunRecord(record.failed(STOPPED, project.now())
+                                        .json()
+                                        .without("finished"))));
     }
 
     /** Newest first. */
     public List<RunRecord> latest(int count) {
-        return files().ids().stream()
+        return project.records().ids().stream()
                 .sorted(Comparator.reverseOrder())
                 .limit(count)
                 .flatMap(id -> find(id).stream())
@@ -168,45 +166,45 @@ public final class RunQueue implements AutoCloseable {
         }
     }
 
-    private void carryOut(Ticket ticket) {
-        ticket.record = ticket.record.running();
-        RunRecord result = outcome(ticket);
-        ticket.record = result;
+    private void carryOut(OpenRun run) {
+        run.record = run.record.running(project.now());
+        RunRecord result = outcome(run);
+        run.record = result;
         requireNonNull(ended.get(result.state())).incrementAndGet();
         log.accept("run %s %s: %s".formatted(result.id(), Words.of(result.state()), result.summary()));
         try {
-            files().write(result.json());
+            project.records().write(result.json());
             if (ended() % RUNS_PER_TRIM == 1) {
-                files().keepNewest(KEPT);
+                project.records().keepNewest(KEPT);
             }
-        } catch (Failure e) {
+        } catch (Failure | VarveException e) {
             log.accept("The run is not on record. " + e.getMessage());
         }
         open.remove(result.id());
-        ticket.end.complete(result);
+        run.end.complete(result);
     }
 
-    /** Nothing that a run throws may end the queue. */
-    private RunRecord outcome(Ticket ticket) {
+    /** Executes a run. Whatever it throws becomes its failure, so that the queue goes on. */
+    private RunRecord outcome(OpenRun run) {
         try {
             if (stopping) {
-                return ticket.record.failed(STOPPED);
+                return run.record.failed(STOPPED, project.now());
             }
             Optional<String> broken = project.error();
             RunRecord result =
-                    ticket.record.finished(project.varve().reportingTo(ticket).run(ticket.request));
+                    run.record.finished(project.varve().reportingTo(run).run(run.request), project.now());
             broken.ifPresent(error -> result.json()
                     .withArray("/report/warnings")
                     .add("This run used the project as it was before a broken edit. " + error));
-            return stopping ? result.failed(STOPPED) : result;
+            return stopping ? result.failed(STOPPED, project.now()) : result;
         } catch (RuntimeException e) {
-            return ticket.record.failed(Failure.messageOf(Refusal.of(e, log)));
+            return run.record.failed(Failure.messageOf(HttpError.of(e, log)), project.now());
         } catch (VirtualMachineError | LinkageError e) {
-            return ticket.record.failed("The run ended with " + e + ". Every table is whole.");
+            return run.record.failed("The run ended with " + e + ". Every table is whole.", project.now());
         }
     }
 
-    /** The run at work commits what it has finished. */
+    /** Stops the queue, after the current run has committed what it has finished. */
     @Override
     public void close() {
         synchronized (this) {

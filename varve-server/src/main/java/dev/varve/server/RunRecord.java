@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.RunReport;
 import dev.varve.json.JsonText;
-import dev.varve.value.Digest;
-import dev.varve.value.Json;
-import dev.varve.value.Words;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -29,10 +29,10 @@ public record RunRecord(ObjectNode json) {
         FAILED
     }
 
-    /** Its id sorts by the time. */
+    /** Creates the record of a new run. Ids sort by time. */
     static RunRecord queued(RunBody body, Optional<String> job, Instant now) {
         ObjectNode json = Json.object()
-                .put("id", STAMP.format(now) + "-" + Digest.fresh().substring(0, 4))
+                .put("id", STAMP.format(now) + "-" + Digest.randomId().substring(0, 4))
                 .put("state", Words.of(State.QUEUED))
                 .put("job", job.orElse(null));
         json.set("request", body.json());
@@ -41,24 +41,24 @@ public record RunRecord(ObjectNode json) {
                         .putNull("report"));
     }
 
-    RunRecord running() {
-        return new RunRecord(moved(State.RUNNING, "started"));
+    RunRecord running(Instant now) {
+        return new RunRecord(moved(State.RUNNING, "started", now));
     }
 
-    RunRecord finished(RunReport report) {
-        return new RunRecord(moved(report.succeeded() ? State.SUCCEEDED : State.FAILED, "finished")
+    RunRecord finished(RunReport report, Instant now) {
+        return new RunRecord(moved(report.succeeded() ? State.SUCCEEDED : State.FAILED, "finished", now)
                 .set("report", Json.parse(JsonText.of(report))));
     }
 
-    /** For a run that did not come to its end. */
-    RunRecord failed(String error) {
-        return new RunRecord(moved(State.FAILED, "finished").put("error", error));
+    /** Returns the record of a run that ended without a report. */
+    RunRecord failed(String error, Instant now) {
+        return new RunRecord(moved(State.FAILED, "finished", now).put("error", error));
     }
 
-    private ObjectNode moved(State state, String time) {
+    private ObjectNode moved(State state, String field, Instant now) {
         return json.deepCopy()
                 .put("state", Words.of(state))
-                .put(time, Instant.now().truncatedTo(ChronoUnit.MILLIS).toString());
+                .put(field, now.truncatedTo(ChronoUnit.MILLIS).toString());
     }
 
     RunRecord with(String field, JsonNode value) {

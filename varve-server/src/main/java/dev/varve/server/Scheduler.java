@@ -1,11 +1,9 @@
 package dev.varve.server;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
-
-import dev.varve.storage.Storage;
-import dev.varve.value.Failure;
-import dev.varve.value.Json;
+import dev.varve.error.Failure;
+import dev.varve.spi.ServerRecords;
+import dev.varve.time.TimeSpan;
+import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -19,16 +17,15 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Starts each job when it is due. The lake keeps the time up to which a job has been seen to, written when its run has ended. So
- * downtime of any length, or a crash in the middle, is followed by one run.
+ * Starts each job when it is due. When a job's run has ended, the lake records the time up to which it has been handled. So one run follows
+ * any downtime, or a crash in the middle.
  */
 public final class Scheduler implements AutoCloseable {
-    private static final String NOTE = "_varve/jobs.json";
 
     private final LiveProject project;
     private final RunQueue runs;
     private final Consumer<String> log;
-    private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
+    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor();
     private final Map<String, Attempt> active = new ConcurrentHashMap<>();
     private final Map<String, Instant> seenTo = new ConcurrentHashMap<>();
     private boolean recalled;
@@ -45,10 +42,10 @@ public final class Scheduler implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored")
     void start() {
-        clock.scheduleWithFixedDelay(
+        ticker.scheduleWithFixedDelay(
                 () -> {
                     try {
-                        tick(Instant.now());
+                        tick(project.now());
                         trouble = "";
                     } catch (RuntimeException e) {
                         if (!trouble.equals(Failure.messageOf(e))) {
@@ -62,26 +59,24 @@ public final class Scheduler implements AutoCloseable {
                 TimeUnit.SECONDS);
     }
 
-    /** Nothing while it is at work. */
-    public Optional<Instant> next(Job job) {
+    /** Returns when the job runs next, or empty while it is running. */
+    public Optional<Instant> next(CronJob job) {
         Attempt attempt = active.get(job.name());
-        return attempt != null ? attempt.retryAt : job.after(seenTo.getOrDefault(job.name(), Instant.now()));
+        return attempt != null ? attempt.retryAt : job.after(seenTo.getOrDefault(job.name(), project.now()));
     }
 
     synchronized void tick(Instant now) {
-        Storage lake = project.workspace().storage();
+        ServerRecords records = project.records();
         if (!recalled) {
-            lake.read(NOTE)
-                    .ifPresent(note -> Json.texts(Json.parse(new String(note, UTF_8)))
-                            .forEach((job, time) -> seenTo.put(job, Instant.parse(time))));
+            seenTo.putAll(records.jobsSeenTo());
             recalled = true;
         }
         Map<String, Instant> before = Map.copyOf(seenTo);
-        List<Job> jobs = project.current().jobs();
+        List<CronJob> jobs = project.current().jobs();
         Stream.of(seenTo, active)
                 .forEach(map ->
-                        map.keySet().retainAll(jobs.stream().map(Job::name).toList()));
-        for (Job job : jobs) {
+                        map.keySet().retainAll(jobs.stream().map(CronJob::name).toList()));
+        for (CronJob job : jobs) {
             Attempt attempt = active.get(job.name());
             if (attempt != null) {
                 follow(job, attempt, now);
@@ -92,18 +87,11 @@ public final class Scheduler implements AutoCloseable {
             }
         }
         if (!seenTo.equals(before)) {
-            lake.put(
-                    NOTE,
-                    Json.object(seenTo.entrySet().stream()
-                                    .collect(toMap(
-                                            Map.Entry::getKey,
-                                            job -> job.getValue().toString())))
-                            .toString()
-                            .getBytes(UTF_8));
+            records.writeJobsSeenTo(seenTo);
         }
     }
 
-    private void begin(Job job, Instant now, int number) {
+    private void begin(CronJob job, Instant now, int number) {
         active.put(
                 job.name(),
                 new Attempt(
@@ -114,7 +102,7 @@ public final class Scheduler implements AutoCloseable {
                         Optional.empty()));
     }
 
-    private void follow(Job job, Attempt attempt, Instant now) {
+    private void follow(CronJob job, Attempt attempt, Instant now) {
         if (!attempt.end.isDone()) {
             return;
         }
@@ -123,10 +111,10 @@ public final class Scheduler implements AutoCloseable {
         if (!failed || attempt.number >= job.settings().retries()) {
             active.remove(job.name());
             seenTo.put(job.name(), attempt.began);
-            job.settings()
-                    .onFailure()
-                    .filter(address -> failed)
-                    .ifPresent(address -> Webhook.send(address, job.name(), run, log));
+            URI address = job.settings().onFailure();
+            if (failed && address != null) {
+                Webhook.send(address, job.name(), run, log);
+            }
         } else if (attempt.retryAt.isEmpty()) {
             active.put(
                     job.name(),
@@ -134,7 +122,8 @@ public final class Scheduler implements AutoCloseable {
                             attempt.began,
                             attempt.number,
                             attempt.end,
-                            Optional.of(job.settings().retryAfter().after(now, job.zone()))));
+                            Optional.of(
+                                    TimeSpan.parse(job.settings().retryAfter()).after(now, job.zone()))));
         } else if (!attempt.retryAt.get().isAfter(now)) {
             begin(job, now, attempt.number + 1);
         }
@@ -142,9 +131,9 @@ public final class Scheduler implements AutoCloseable {
 
     @Override
     public void close() {
-        clock.shutdown();
+        ticker.shutdown();
         try {
-            clock.awaitTermination(1, TimeUnit.MINUTES);
+            ticker.awaitTermination(1, TimeUnit.MINUTES);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -9,7 +9,7 @@ import java.util.HexFormat;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Signs texts, and compares in a time that tells nothing. */
+/** A secret that signs texts, and is compared in constant time. */
 public final class Secret {
     private static final String HMAC = "HmacSHA256";
     private static final int RANDOM_BYTES = 24;

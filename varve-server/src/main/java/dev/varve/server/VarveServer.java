@@ -1,10 +1,10 @@
 package dev.varve.server;
 
-import dev.varve.run.Server;
+import dev.varve.error.Failure;
 import dev.varve.server.page.Pages;
 import dev.varve.server.sharing.Sharing;
-import dev.varve.value.Failure;
-import dev.varve.value.Variables;
+import dev.varve.spi.Server;
+import dev.varve.text.EnvironmentVariables;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
@@ -23,14 +23,15 @@ public final class VarveServer implements Server {
     private final LiveProject project;
     private final RunQueue runs;
     private final Scheduler scheduler;
-    private final Access access;
+    private final OwnerAuth auth;
     private final Javalin http;
     private final String host;
 
     public static final class Plugin implements Server.Provider {
         @Override
         public Server start(Options options) {
-            LiveProject project = new LiveProject(options.root(), options.environment(), options.log());
+            LiveProject project =
+                    new LiveProject(options.root(), options.environment(), options.clock(), options.log());
             try {
                 project.current();
                 return new VarveServer(project, options);
@@ -44,22 +45,22 @@ public final class VarveServer implements Server {
     private VarveServer(LiveProject project, Options options) {
         this.project = project;
         this.host = options.host();
-        this.access = new Access(options.environment());
+        this.auth = new OwnerAuth(options.environment());
         this.runs = new RunQueue(project, options.log());
         this.scheduler = new Scheduler(project, runs, options.log());
-        Standings standings = new Standings(project, runs);
-        Variables variables = new Variables(options.environment());
-        Queries queries = new Queries(project, Limits.of(variables));
-        Metrics metrics = new Metrics(project, runs, standings);
+        StatusCache statuses = new StatusCache(project, runs);
+        EnvironmentVariables variables = new EnvironmentVariables(options.environment());
+        Queries queries = new Queries(project, QueryLimits.of(variables));
+        Metrics metrics = new Metrics(project, runs, statuses);
         Sharing sharing = new Sharing(
-                project, access, Duration.ofSeconds(variables.number("VARVE_LINK_SECONDS", LONGEST_LINK_SECONDS)));
+                project, auth, Duration.ofSeconds(variables.number("VARVE_LINK_SECONDS", LONGEST_LINK_SECONDS)));
         this.http = Javalin.create(config -> {
             configure(config, options.log());
             config.requestLogger.http(metrics::count);
             metrics.addTo(config.routes);
-            new Api(project, runs, queries, access).addTo(config.routes);
+            new Api(project, runs, queries, auth).addTo(config.routes);
             sharing.addTo(config.routes);
-            new Pages(project, runs, scheduler, standings, queries, access).addTo(config.routes);
+            new Pages(project, runs, scheduler, statuses, queries, auth).addTo(config.routes);
         });
         // The port is taken before any job starts, so that a second server cannot disturb the first.
         try {
@@ -83,21 +84,21 @@ public final class VarveServer implements Server {
                 .header("Cache-Control", "no-store")
                 .header("Referrer-Policy", "same-origin"));
         config.routes.exception(
-                HttpResponseException.class, (problem, context) -> answer(Refusal.of(problem, log), context));
-        config.routes.exception(Exception.class, (problem, context) -> answer(Refusal.of(problem, log), context));
+                HttpResponseException.class, (problem, context) -> answer(HttpError.of(problem, log), context));
+        config.routes.exception(Exception.class, (problem, context) -> answer(HttpError.of(problem, log), context));
     }
 
-    private static void answer(Refusal refusal, Context context) {
-        context.status(refusal.status());
-        if (refusal.status() == HttpStatus.TOO_MANY_REQUESTS) {
+    private static void answer(HttpError error, Context context) {
+        context.status(error.status());
+        if (error.status() == HttpStatus.TOO_MANY_REQUESTS) {
             context.header("Retry-After", "5");
         }
         if (context.path().startsWith(Sharing.PREFIX)) {
-            Api.send(context, Map.of("errorCode", refusal.status().name(), "message", Failure.messageOf(refusal)));
+            Api.send(context, Map.of("errorCode", error.status().name(), "message", Failure.messageOf(error)));
         } else if (context.path().startsWith("/api")) {
-            Api.send(context, Map.of("error", Failure.messageOf(refusal)));
+            Api.send(context, Map.of("error", Failure.messageOf(error)));
         } else {
-            Pages.refuse(context, refusal);
+            Pages.refuse(context, error);
         }
     }
 
@@ -107,7 +108,7 @@ public final class VarveServer implements Server {
                 ? "localhost"
                 : host.contains(":") ? "[" + host + "]" : host;
         return "http://" + name + ":" + http.port() + "/"
-                + access.madeUpToken().map(token -> "?token=" + token).orElse("");
+                + auth.madeUpToken().map(token -> "?token=" + token).orElse("");
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.varve.server;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.value.Json;
+import dev.varve.text.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -10,11 +10,13 @@ import dev.varve.Story;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Airflow itself runs the example's DAG. */
+@Tag("slow")
 class AirflowTest {
     @RegisterExtension
     final Story story = new Story().hr();

@@ -8,13 +8,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.Upkeep;
-import dev.varve.run.Server;
+import dev.varve.spi.Server;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -37,6 +39,7 @@ public class ApiTest {
                 Map.of("VARVE_TOKEN", Served.TOKEN),
                 "127.0.0.1",
                 Integer.parseInt(arguments[1]),
+                Clock.systemUTC(),
                 System.out::println));
     }
 
@@ -242,6 +245,7 @@ public class ApiTest {
     }
 
     @Test
+    @Tag("slow")
     void clientsThatQueryWhileOthersRebuildSeeOnlyWholeSlices() {
         story.run();
         try (Served server = new Served(story)) {

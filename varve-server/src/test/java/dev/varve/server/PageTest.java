@@ -18,10 +18,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Chromium, driven as someone on call would. */
+@Tag("slow")
 class PageTest {
     private static final String MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
 

@@ -11,10 +11,11 @@ import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
-import dev.varve.value.Json;
+import dev.varve.text.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,7 @@ class SchedulerTest {
     private final List<String> log = new CopyOnWriteArrayList<>();
 
     private final class Parts implements AutoCloseable {
-        final LiveProject project = new LiveProject(story.root(), Map.of(), log::add);
+        final LiveProject project = new LiveProject(story.root(), Map.of(), Clock.systemUTC(), log::add);
         final RunQueue runs = new RunQueue(project, log::add);
         final Scheduler scheduler = new Scheduler(project, runs, log::add);
 
@@ -131,7 +132,7 @@ class SchedulerTest {
     void aChangeOfTheClocksNeitherLosesNorDoublesARun(String cron, String from, String expected) {
         story.set("jobs", "{j: {cron: '" + cron + "'}}");
         try (Parts parts = new Parts()) {
-            Job job = parts.project.current().jobs().get(0);
+            CronJob job = parts.project.current().jobs().get(0);
             Instant first = job.after(Instant.parse(from)).orElseThrow();
             assertThat(first + " " + job.after(first).orElseThrow()).isEqualTo(expected);
         }

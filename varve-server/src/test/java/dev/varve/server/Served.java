@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Story;
-import dev.varve.run.Server;
-import dev.varve.value.Json;
+import dev.varve.spi.Server;
+import dev.varve.text.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,8 @@ final class Served implements AutoCloseable {
         for (int i = 0; i < variables.length; i += 2) {
             environment.put(variables[i], variables[i + 1]);
         }
-        server = Server.start(new Server.Options(story.root(), environment, "127.0.0.1", 0, log::add));
+        server = Server.start(
+                new Server.Options(story.root(), environment, "127.0.0.1", 0, Clock.systemUTC(), log::add));
         base = server.link().replaceFirst("/(\\?.*)?$", "");
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Servers;
 import dev.varve.Story;
-import dev.varve.value.Digest;
+import dev.varve.text.Digest;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -49,7 +49,7 @@ class SharingTest {
                                             line.fieldNames().next(),
                                             file.at("/partitionValues/_slice").asText(),
                                             columns,
-                                            story.write(Digest.fresh() + ".parquet", bytes)))
+                                            story.write(Digest.randomId() + ".parquet", bytes)))
                             .stream();
                 })
                 .sorted()

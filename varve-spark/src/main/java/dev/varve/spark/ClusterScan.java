@@ -5,11 +5,11 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.raise_error;
 
-import dev.varve.value.ColumnType;
-import dev.varve.value.Location;
-import dev.varve.value.Scalar;
-import dev.varve.value.Scan;
-import dev.varve.value.Schema;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.storage.Location;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,7 @@ record ClusterScan(SparkSession spark, Scan scan) {
         return new Path(uri.getScheme().equals("s3") ? "s3a" : uri.getScheme(), uri.getAuthority(), uri.getPath());
     }
 
-    /** As Spark tells a row's file. */
+    /** Returns a path in the form in which Spark reports a row's file. */
     static String identity(Path path) {
         return new Path(path.toString()).toUri().toString();
     }
@@ -50,8 +50,8 @@ record ClusterScan(SparkSession spark, Scan scan) {
         Column facts = rows.metadataColumn("_metadata");
         return rows.select(Stream.concat(
                         IntStream.range(0, schema.columns().size())
-                                .mapToObj(i -> new Column(
-                                                Respelling.name(schema.names().get(i)))
+                                .mapToObj(i -> new Column(SqlTranslator.name(
+                                                schema.names().get(i)))
                                         .as("c" + i)),
                         Stream.of(
                                 facts.getField("file_path").as(FILE),
@@ -73,7 +73,8 @@ record ClusterScan(SparkSession spark, Scan scan) {
         List<Column> values = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             int partition = scan.partitionColumns().indexOf(names.get(i));
-            dev.varve.value.Column physical = scan.physical().schema().columns().get(i);
+            dev.varve.schema.Column physical =
+                    scan.physical().schema().columns().get(i);
             Column value = partition < 0
                     ? new Column("c" + stored.columns().indexOf(physical))
                     : alike ? lit(partitionValue(scan.files().get(0), names.get(i))) : new Column("p" + partition);

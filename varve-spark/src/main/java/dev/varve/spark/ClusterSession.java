@@ -4,18 +4,18 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.engine.Described;
+import dev.varve.engine.EngineSession;
+import dev.varve.engine.FileSplit;
+import dev.varve.engine.QueryColumn;
 import dev.varve.engine.Row;
-import dev.varve.engine.Session;
-import dev.varve.engine.Split;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Location;
-import dev.varve.value.Relation;
-import dev.varve.value.Scan;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
-import dev.varve.value.TableName;
-import dev.varve.value.WrittenRows;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -32,7 +32,7 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** One slice's names for tables, over a {@code SparkSession} that all slices share. A session that runs nothing does not start Spark. */
-final class ClusterSession implements Session {
+final class ClusterSession implements EngineSession {
     private static final String PART = "varve_part";
     private final Supplier<SparkSession> spark;
     private final Function<Scratch, Location> folders;
@@ -46,7 +46,7 @@ final class ClusterSession implements Session {
 
     private Dataset<org.apache.spark.sql.Row> analyse(String select) {
         SparkSession session = spark.get();
-        return Bindings.during(tables, () -> session.sql(Respelling.of(select)));
+        return TableBindings.during(tables, () -> session.sql(SqlTranslator.of(select)));
     }
 
     @Override
@@ -61,12 +61,12 @@ final class ClusterSession implements Session {
 
     private Relation scan(Scan scan, Schema output) {
         if (scan.files().isEmpty()) {
-            return new Relation(Sql.nothing(output), output);
+            return new Relation(Sql.noRows(output), output);
         }
         String name = "varve$scan" + tables.size();
         tables.put(
                 name,
-                Calls.make(() -> new ClusterScan(spark.get(), scan)
+                SparkCalls.make(() -> new ClusterScan(spark.get(), scan)
                         .read(output)
                         .queryExecution()
                         .analyzed()));
@@ -77,14 +77,14 @@ final class ClusterSession implements Session {
     public void define(TableName name, String select) {
         tables.put(
                 name.toString(),
-                Calls.make(() -> analyse(select).queryExecution().analyzed()));
+                SparkCalls.make(() -> analyse(select).queryExecution().analyzed()));
     }
 
     @Override
     public Relation prepare(String select) {
-        return Described.unique(
-                Stream.of(Calls.make(() -> analyse(select).schema().fields()))
-                        .map(field -> new Described(
+        return QueryColumn.unique(
+                Stream.of(SparkCalls.make(() -> analyse(select).schema().fields()))
+                        .map(field -> new QueryColumn(
                                 field.name(),
                                 SparkTypes.storable(field.dataType()),
                                 (value, column) -> Sql.cast(value, column.type())))
@@ -93,22 +93,22 @@ final class ClusterSession implements Session {
     }
 
     @Override
-    public WrittenRows write(Relation rows, Scratch scratch) {
+    public ParquetOutput write(Relation rows, Scratch scratch) {
         Location folder = folders.apply(scratch);
-        return Calls.make(() -> {
+        return SparkCalls.make(() -> {
             analyse(rows.select()).write().parquet(ClusterScan.path(folder).toString());
-            return new WrittenRows(rows.schema(), new WrittenFolder(spark.get(), folder, rows.schema()).files());
+            return new ParquetOutput(rows.schema(), new JobOutput(spark.get(), folder, rows.schema()).files());
         });
     }
 
     @Override
-    public Map<Long, WrittenRows> writeParts(Relation rows, Schema columns, Split split, Scratch scratch) {
+    public Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch) {
         Location folder = folders.apply(scratch);
         String order = Stream.concat(Stream.of(PART), split.order().stream().map(Sql::name))
                 .collect(joining(", "));
         String parted = "SELECT %s, CAST(%s AS BIGINT) AS %s FROM %s"
                 .formatted(Sql.names(columns.names()), split.part(), PART, rows.from());
-        return Calls.make(() -> {
+        return SparkCalls.make(() -> {
             analyse(
                             split.order().isEmpty()
                                     ? "SELECT /*+ REBALANCE(%s) */ * FROM %s".formatted(PART, Sql.group(parted))
@@ -117,7 +117,7 @@ final class ClusterSession implements Session {
                     .option("maxRecordsPerFile", split.rowsPerFile())
                     .partitionBy(PART)
                     .parquet(ClusterScan.path(folder).toString());
-            return new WrittenFolder(spark.get(), folder, columns)
+            return new JobOutput(spark.get(), folder, columns)
                     .files().stream()
                             .collect(groupingBy(
                                     file -> Long.valueOf(file.location()
@@ -126,19 +126,19 @@ final class ClusterSession implements Session {
                                             .replaceFirst("(?s).*/" + PART + "=(\\d+)/.*", "$1")),
                                     TreeMap::new,
                                     Collectors.collectingAndThen(
-                                            Collectors.toList(), files -> new WrittenRows(columns, files))));
+                                            Collectors.toList(), files -> new ParquetOutput(columns, files))));
         });
     }
 
     @Override
     public Map<String, String> inDialect(Map<String, String> literals) {
         return literals.entrySet().stream()
-                .collect(toMap(Map.Entry::getKey, literal -> Respelling.of(literal.getValue())));
+                .collect(toMap(Map.Entry::getKey, literal -> SqlTranslator.of(literal.getValue())));
     }
 
     @Override
     public String jsonField(String json, String name) {
-        return "from_json(%s, %s).%s".formatted(json, Sql.text(Respelling.name(name) + " STRING"), Sql.name(name));
+        return "from_json(%s, %s).%s".formatted(json, Sql.text(SqlTranslator.name(name) + " STRING"), Sql.name(name));
     }
 
     /** Spark has no infinite date. */
@@ -149,7 +149,7 @@ final class ClusterSession implements Session {
 
     @Override
     public List<Row> query(String select) {
-        return Calls.make(() -> analyse(select).collectAsList()).stream()
+        return SparkCalls.make(() -> analyse(select).collectAsList()).stream()
                 .map(ClusterSession::row)
                 .toList();
     }
@@ -157,11 +157,11 @@ final class ClusterSession implements Session {
     @Override
     public Rows stream(String select) {
         Iterator<org.apache.spark.sql.Row> rows =
-                Calls.make(() -> analyse(select).toLocalIterator());
+                SparkCalls.make(() -> analyse(select).toLocalIterator());
         return new Rows() {
             @Override
             public @Nullable Row next() {
-                return Calls.make(rows::hasNext) ? row(rows.next()) : null;
+                return SparkCalls.make(rows::hasNext) ? row(rows.next()) : null;
             }
 
             @Override

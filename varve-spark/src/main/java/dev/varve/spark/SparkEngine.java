@@ -1,12 +1,12 @@
 package dev.varve.spark;
 
 import dev.varve.engine.Engine;
-import dev.varve.engine.EngineProvider;
-import dev.varve.engine.Session;
-import dev.varve.storage.OnDisk;
+import dev.varve.engine.EngineSession;
+import dev.varve.spi.EngineProvider;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlText;
+import dev.varve.storage.LocalLocation;
 import dev.varve.storage.Scratch;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.SqlText;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,12 +17,12 @@ import org.apache.spark.sql.classic.SparkSession;
 public final class SparkEngine implements Engine {
     private final SparkSettings settings;
     private final Map<ZoneId, SparkSession> sessions = new HashMap<>();
-    private Optional<Driver> driver = Optional.empty();
+    private Optional<SharedSparkContext> driver = Optional.empty();
 
     public static final class Plugin implements EngineProvider {
         @Override
         public QueryOutline outline(SqlText query) {
-            return Calls.make(() -> PlanReader.outline(query));
+            return SparkCalls.make(() -> SparkQueryParser.outline(query));
         }
 
         @Override
@@ -36,17 +36,17 @@ public final class SparkEngine implements Engine {
     }
 
     @Override
-    public Session open(ZoneId zone) {
+    public EngineSession open(ZoneId zone) {
         return new ClusterSession(
                 () -> session(zone),
-                settings.isLocal() ? scratch -> new OnDisk(scratch.newFile("spark")) : Scratch::newShared);
+                settings.isLocal() ? scratch -> new LocalLocation(scratch.newFile("spark")) : Scratch::newShared);
     }
 
     /** A driver that has lost its cluster is replaced, so that a long-lived process recovers. */
     private synchronized SparkSession session(ZoneId zone) {
-        if (driver.filter(Driver::isAlive).isEmpty()) {
+        if (driver.filter(SharedSparkContext::isAlive).isEmpty()) {
             close();
-            driver = Optional.of(Driver.acquire(settings));
+            driver = Optional.of(SharedSparkContext.acquire(settings));
         }
         return sessions.computeIfAbsent(zone, key -> driver.orElseThrow().newSession(settings, zone));
     }
@@ -54,7 +54,7 @@ public final class SparkEngine implements Engine {
     @Override
     public synchronized void close() {
         sessions.clear();
-        driver.ifPresent(Driver::release);
+        driver.ifPresent(SharedSparkContext::release);
         driver = Optional.empty();
     }
 }

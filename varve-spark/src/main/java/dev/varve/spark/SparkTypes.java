@@ -1,10 +1,10 @@
 package dev.varve.spark;
 
-import dev.varve.engine.Session;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
+import dev.varve.engine.EngineSession;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -82,7 +82,7 @@ final class SparkTypes {
                 .zoned();
     }
 
-    /** A value as {@link Session#stream} promises it. */
+    /** A value as {@link EngineSession#stream} promises it. */
     static @Nullable Object plain(@Nullable Object value) {
         if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
             return ((Number) value).longValue();

@@ -1,10 +1,10 @@
 package dev.varve.engine.duckdb;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.value.Bound;
-import dev.varve.value.Json;
-import dev.varve.value.Sql;
-import dev.varve.value.TableName;
+import dev.varve.schema.TableName;
+import dev.varve.sql.ColumnBound;
+import dev.varve.sql.Sql;
+import dev.varve.text.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,11 +27,11 @@ final class BoundFinder {
             "timestamp with time zone",
             "TIMESTAMPTZ");
 
-    private final List<Bound> bounds = new ArrayList<>();
+    private final List<ColumnBound> bounds = new ArrayList<>();
 
     private BoundFinder() {}
 
-    static List<Bound> in(JsonNode tree) {
+    static List<ColumnBound> in(JsonNode tree) {
         BoundFinder finder = new BoundFinder();
         List<String> mentions = Stream.of("table_name", "key")
                 .flatMap(field -> objects(tree)
@@ -115,7 +115,7 @@ final class BoundFinder {
                 .flatMap(table -> TableName.tryParse(table.path("schema_name").asText(TableName.DEFAULT_SCHEMA) + "."
                                 + table.path("table_name").asText())
                         .stream())
-                .forEach(table -> bounds.add(new Bound(
+                .forEach(table -> bounds.add(new ColumnBound(
                         table,
                         names.get(names.size() - 1),
                         lowest.stream()
@@ -138,7 +138,7 @@ final class BoundFinder {
         return switch (value.at("/literal/kind").asText()) {
             case "STRING" -> Optional.of(Sql.text(text));
             case "INTEGER", "NUMERIC" ->
-                Optional.of(text).filter(number -> number.matches("-?[\\d.]+([eE][-+]?\\d+)?"));
+                text.matches("-?[\\d.]+([eE][-+]?\\d+)?") ? Optional.of(text) : Optional.empty();
             default -> Optional.empty();
         };
     }

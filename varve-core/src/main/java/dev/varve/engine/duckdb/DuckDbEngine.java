@@ -2,11 +2,11 @@ package dev.varve.engine.duckdb;
 
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Engine;
+import dev.varve.error.Failure;
+import dev.varve.sql.ColumnBound;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlText;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Bound;
-import dev.varve.value.Failure;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.SqlText;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class DuckDbEngine implements Engine {
     private final AtomicLong sessions = new AtomicLong();
     private @Nullable Database database;
 
-    private record Database(DuckDBConnection connection, ThreadShare threads, Scratch spill) {}
+    private record Database(DuckDBConnection connection, ThreadBalancer threads, Scratch spill) {}
 
     /** @param memoryLimit such as {@code 1GB}; beyond it, queries spill to a temporary folder */
     public DuckDbEngine(Optional<String> memoryLimit) {
@@ -31,15 +31,15 @@ public final class DuckDbEngine implements Engine {
     }
 
     public QueryOutline outline(SqlText query) {
-        try (Statements statements = connect()) {
-            return new QueryParser(query).outline(statements);
+        try (JdbcConnection connection = connect()) {
+            return new QueryParser(query).outline(connection);
         }
     }
 
     /** Conditions that rows must meet to matter to a query. It need not find all, or any. */
-    public List<Bound> bounds(SqlText query) {
-        try (Statements statements = connect()) {
-            return BoundFinder.in(new QueryParser(query).parse(statements));
+    public List<ColumnBound> bounds(SqlText query) {
+        try (JdbcConnection connection = connect()) {
+            return BoundFinder.in(new QueryParser(query).parse(connection));
         }
     }
 
@@ -48,12 +48,12 @@ public final class DuckDbEngine implements Engine {
         return new DuckDbSession(this, "varve$" + sessions.incrementAndGet(), zone, () -> {});
     }
 
-    synchronized Statements connect() {
+    synchronized JdbcConnection connect() {
         try {
             if (database == null) {
                 database = start();
             }
-            return new Statements(database.connection.duplicate(), Optional.of(database.threads));
+            return new JdbcConnection(database.connection.duplicate(), Optional.of(database.threads));
         } catch (SQLException e) {
             throw new Failure("Cannot start DuckDB: " + e.getMessage(), e);
         }
@@ -71,7 +71,7 @@ public final class DuckDbEngine implements Engine {
         memoryLimit.ifPresent(limit -> settings.setProperty("memory_limit", limit));
         try {
             DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
-            return new Database(connection, new ThreadShare(connection.duplicate()), spill);
+            return new Database(connection, new ThreadBalancer(connection.duplicate()), spill);
         } catch (SQLException e) {
             spill.close();
             throw e;
@@ -84,7 +84,7 @@ public final class DuckDbEngine implements Engine {
         database = null;
         if (open != null) {
             open.threads.close();
-            new Statements(open.connection, Optional.empty()).close();
+            new JdbcConnection(open.connection, Optional.empty()).close();
             open.spill.close();
         }
     }

@@ -2,21 +2,21 @@ package dev.varve.engine.duckdb;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.engine.Described;
 import dev.varve.engine.EmbeddedSession;
+import dev.varve.engine.FileSplit;
+import dev.varve.engine.QueryColumn;
 import dev.varve.engine.Row;
-import dev.varve.engine.Split;
-import dev.varve.storage.Holdings;
+import dev.varve.parquet.ParquetFile;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.Column;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.LocalCopies;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Column;
-import dev.varve.value.Digest;
-import dev.varve.value.ParquetFile;
-import dev.varve.value.Relation;
-import dev.varve.value.Scan;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
-import dev.varve.value.TableName;
-import dev.varve.value.WrittenRows;
+import dev.varve.text.Digest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -35,8 +35,8 @@ final class DuckDbSession implements EmbeddedSession {
     private final DuckDbEngine engine;
     private final String catalog;
     private final ZoneId zone;
-    private final Holdings holdings = new Holdings();
-    private @Nullable Statements connected;
+    private final LocalCopies copies = new LocalCopies();
+    private @Nullable JdbcConnection connected;
 
     private final Runnable afterClose;
     private boolean keepsZonelessTimes;
@@ -49,7 +49,7 @@ final class DuckDbSession implements EmbeddedSession {
     }
 
     /** A session that runs nothing does not start the engine. */
-    private Statements statements() {
+    private JdbcConnection connection() {
         if (connected == null) {
             connected = engine.connect();
             connected.execute(
@@ -59,13 +59,13 @@ final class DuckDbSession implements EmbeddedSession {
         return connected;
     }
 
-    /** It holds for the whole database, and for good. */
+    /** Restricts file access and running time. This applies to the whole database, and cannot be undone. */
     void confine(Duration time) {
-        statements()
+        connection()
                 .execute(
                         "SET allowed_paths = [%s]; SET enable_external_access = false; SET max_execution_time = %s; SET lock_configuration = true"
                                 .formatted(
-                                        holdings.paths().stream()
+                                        copies.paths().stream()
                                                 .flatMap(path -> Stream.of(Sql.text(path.toString()), Sql.path(path)))
                                                 .distinct()
                                                 .collect(joining(", ")),
@@ -74,12 +74,12 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public Relation scan(Scan scan) {
-        return ParquetScan.of(scan, this, holdings).read(scan.schema());
+        return ParquetScan.of(scan, this, copies).read(scan.schema());
     }
 
     @Override
     public Relation scanNumbered(Scan scan) {
-        return ParquetScan.of(scan, this, holdings).read(scan.schema().plus(List.of(FILE_NUMBER, ROW_NUMBER)));
+        return ParquetScan.of(scan, this, copies).read(scan.schema().plus(List.of(FILE_NUMBER, ROW_NUMBER)));
     }
 
     @Override
@@ -87,17 +87,17 @@ final class DuckDbSession implements EmbeddedSession {
         String schema = name.schema().equals(TableName.DEFAULT_SCHEMA)
                 ? ""
                 : "CREATE SCHEMA IF NOT EXISTS " + Sql.name(name.schema()) + "; ";
-        statements().execute(schema + "CREATE OR REPLACE VIEW " + Sql.name(name) + " AS " + select);
+        connection().execute(schema + "CREATE OR REPLACE VIEW " + Sql.name(name) + " AS " + select);
     }
 
     @Override
     public Relation prepare(String select) {
-        return Described.unique(describe(select), select);
+        return QueryColumn.unique(describe(select), select);
     }
 
     @Override
     public Relation prepareForDisplay(String select) {
-        return Described.numbered(describe(select), select);
+        return QueryColumn.numbered(describe(select), select);
     }
 
     @Override
@@ -105,9 +105,9 @@ final class DuckDbSession implements EmbeddedSession {
         keepsZonelessTimes = true;
     }
 
-    private List<Described> describe(String select) {
+    private List<QueryColumn> describe(String select) {
         return query("DESCRIBE " + Sql.group(select)).stream()
-                .map(row -> new Described(
+                .map(row -> new QueryColumn(
                         row.text(0),
                         keepsZonelessTimes ? DuckDbTypes.exact(row.text(1)) : DuckDbTypes.storable(row.text(1)),
                         (value, column) -> DuckDbTypes.convert(value, row.text(1), column)))
@@ -116,11 +116,11 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public Relation holdCounted(Relation rows, Column count) {
-        String table = Sql.name("varve$" + Digest.fresh());
+        String table = Sql.name("varve$" + Digest.randomId());
         String positions = IntStream.range(0, rows.schema().columns().size())
                 .mapToObj(i -> "c" + i)
                 .collect(joining(", "));
-        statements().execute("CREATE TABLE %s (%s) AS %s".formatted(table, positions, rows.select()));
+        connection().execute("CREATE TABLE %s (%s) AS %s".formatted(table, positions, rows.select()));
         Schema schema = rows.schema().plus(List.of(count));
         return new Relation(
                 "SELECT * FROM (SELECT *, rowid + 1 FROM %s) AS counted(%s)"
@@ -129,13 +129,13 @@ final class DuckDbSession implements EmbeddedSession {
     }
 
     @Override
-    public WrittenRows write(Relation rows, Scratch scratch) {
+    public ParquetOutput write(Relation rows, Scratch scratch) {
         Row written = query(copy(rows.select(), scratch.newFile("parquet"), "")).get(0);
-        return new WrittenRows(rows.schema(), List.of(new WrittenFile(this, rows.schema()).read(written)));
+        return new ParquetOutput(rows.schema(), List.of(new CopyStatistics(this, rows.schema()).read(written)));
     }
 
     @Override
-    public Map<Long, WrittenRows> writeParts(Relation rows, Schema columns, Split split, Scratch scratch) {
+    public Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch) {
         String within = split.rowsPerFile() == Long.MAX_VALUE
                 ? "0"
                 : "(row_number() OVER (%s %s) - 1) // %s"
@@ -153,10 +153,10 @@ final class DuckDbSession implements EmbeddedSession {
                     .toString()
                     .substring(PART.length() + 1);
             parts.computeIfAbsent(Long.valueOf(number), key -> new ArrayList<>())
-                    .add(new WrittenFile(this, columns).read(written));
+                    .add(new CopyStatistics(this, columns).read(written));
         }
-        Map<Long, WrittenRows> result = new TreeMap<>();
-        parts.forEach((number, files) -> result.put(number, new WrittenRows(columns, files)));
+        Map<Long, ParquetOutput> result = new TreeMap<>();
+        parts.forEach((number, files) -> result.put(number, new ParquetOutput(columns, files)));
         return result;
     }
 
@@ -183,7 +183,7 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public Rows stream(String select) {
-        return statements().stream(select);
+        return connection().stream(select);
     }
 
     @Override
@@ -193,10 +193,10 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public void close() {
-        try (holdings;
-                Statements statements = connected) {
-            if (statements != null) {
-                statements.execute("USE memory; DETACH " + catalog);
+        try (copies;
+                JdbcConnection connection = connected) {
+            if (connection != null) {
+                connection.execute("USE memory; DETACH " + catalog);
             }
         } finally {
             afterClose.run();

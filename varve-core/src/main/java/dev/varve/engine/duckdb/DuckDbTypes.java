@@ -1,11 +1,11 @@
 package dev.varve.engine.duckdb;
 
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
-import dev.varve.value.SqlText;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +29,7 @@ public final class DuckDbTypes {
         return new DuckDbTypes(type).type();
     }
 
-    /** An expression of the given DuckDB type, as a value of the column. */
+    /** Returns an expression that converts a value of a DuckDB type to the column's type. */
     static String convert(String value, String type, Column column) {
         String cast = type.equals(Sql.type(column.type())) ? value : Sql.cast(value, column.type());
         if (!column.type().isTime() || !type.contains("_NS")) {
@@ -46,7 +46,7 @@ public final class DuckDbTypes {
 
     private ColumnType type() {
         StringJoiner words = new StringJoiner(" ");
-        while (at < tokens.size() && tokens.get(at).kind() != SqlText.Kind.SYMBOL) {
+        while (at < tokens.size() && tokens.get(at).type() != SqlText.TokenType.SYMBOL) {
             words.add(tokens.get(at++).name());
         }
         ColumnType type = take("(") ? withArguments(words.toString()) : scalar(words.toString());
@@ -85,7 +85,7 @@ public final class DuckDbTypes {
 
     private String fieldName() {
         SqlText.Token token = tokens.get(at++);
-        return token.kind() == SqlText.Kind.QUOTED_NAME
+        return token.type() == SqlText.TokenType.QUOTED_NAME
                 ? token.text().substring(1, token.text().length() - 1).replace("\"\"", "\"")
                 : token.text();
     }

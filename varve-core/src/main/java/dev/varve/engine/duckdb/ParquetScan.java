@@ -4,16 +4,16 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.engine.Session;
-import dev.varve.storage.Holdings;
-import dev.varve.storage.OnDisk;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Scan;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
+import dev.varve.engine.EngineSession;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.LocalCopies;
+import dev.varve.storage.LocalLocation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -29,16 +29,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param paths where each of its files is on this machine
  */
-record ParquetScan(Scan scan, List<Path> paths, Session session) {
+record ParquetScan(Scan scan, List<Path> paths, EngineSession session) {
     private static final String FILE = "CAST(file_index AS BIGINT)";
 
-    static ParquetScan of(Scan scan, Session session, Holdings holdings) {
+    static ParquetScan of(Scan scan, EngineSession session, LocalCopies copies) {
         // Files in a bucket are fetched side by side.
-        boolean fetches = scan.files().stream().anyMatch(file -> !(file.location() instanceof OnDisk));
+        boolean fetches = scan.files().stream().anyMatch(file -> !(file.location() instanceof LocalLocation));
         return new ParquetScan(
                 scan,
                 (fetches ? scan.files().parallelStream() : scan.files().stream())
-                        .map(file -> holdings.add(file.location().hold()))
+                        .map(file -> copies.add(file.location().hold()))
                         .toList(),
                 session);
     }
@@ -46,20 +46,20 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
     /** @param output the scan's columns, and perhaps those that number its files and rows */
     Relation read(Schema output) {
         if (scan.files().isEmpty()) {
-            return new Relation(Sql.nothing(output), output);
+            return new Relation(Sql.noRows(output), output);
         }
         Set<Path> legacy = withLegacyTimestamps();
         Map<Boolean, List<Integer>> groups =
                 IntStream.range(0, scan.files().size()).boxed().collect(groupingBy(i -> legacy.contains(paths.get(i))));
         List<String> selects = groups.entrySet().stream()
                 .map(group -> new Group(
-                                scan, paths, group.getValue(), group.getKey() ? StoredTypes.INT96 : StoredTypes.USUAL)
+                                scan, paths, group.getValue(), group.getKey() ? ParquetTypes.INT96 : ParquetTypes.USUAL)
                         .select(output))
                 .toList();
         return new Relation(selects.size() == 1 ? selects.get(0) : Sql.union(selects), output);
     }
 
-    /** The files with {@link StoredTypes#INT96}. */
+    /** The files with {@link ParquetTypes#INT96}. */
     private Set<Path> withLegacyTimestamps() {
         List<Path> foreign = IntStream.range(0, paths.size())
                 .filter(i -> scan.files().get(i).foreign())
@@ -85,7 +85,7 @@ record ParquetScan(Scan scan, List<Path> paths, Session session) {
      *
      * @param numbers their positions in the scan
      * */
-    private record Group(Scan scan, List<Path> paths, List<Integer> numbers, StoredTypes types) {
+    private record Group(Scan scan, List<Path> paths, List<Integer> numbers, ParquetTypes types) {
         private List<Scan.File> files() {
             return numbers.stream().map(scan.files()::get).toList();
         }

@@ -6,11 +6,11 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.engine.Session;
-import dev.varve.value.Json;
-import dev.varve.value.QueryOutline;
-import dev.varve.value.Sql;
-import dev.varve.value.SqlText;
+import dev.varve.engine.EngineSession;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
+import dev.varve.text.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -51,12 +51,12 @@ final class QueryParser {
         this.parsed = query.text();
     }
 
-    QueryOutline outline(Statements statements) {
-        JsonNode tree = parse(statements);
+    QueryOutline outline(JdbcConnection connection) {
+        JsonNode tree = parse(connection);
         if (tree.path("error").asBoolean()
                 && query.names().stream().anyMatch(word -> word.equals("pivot") || word.equals("pivot_wider"))) {
             parsed = StaticPivots.of(query);
-            tree = parse(statements);
+            tree = parse(connection);
         }
         if (tree.path("error").asBoolean()) {
             String message = tree.path("error_message").asText();
@@ -87,8 +87,8 @@ final class QueryParser {
                 hasLooseStar || !Collections.disjoint(relations, qualified));
     }
 
-    JsonNode parse(Statements statements) {
-        try (Session.Rows rows = statements.stream(
+    JsonNode parse(JdbcConnection connection) {
+        try (EngineSession.Rows rows = connection.stream(
                 "SELECT CAST(json_serialize_sql(%s, skip_default := true, skip_empty := true, skip_null := true) AS VARCHAR)"
                         .formatted(Sql.text(parsed)))) {
             return Json.parse(requireNonNull(rows.next()).text(0));
@@ -173,7 +173,7 @@ final class QueryParser {
         }
     }
 
-    /** Whether a star stands among an expression's operands. */
+    /** Returns whether a star stands among an expression's operands. */
     private static boolean hasStar(JsonNode expression) {
         return expression
                 .valueStream()

@@ -1,6 +1,6 @@
 package dev.varve.engine.duckdb;
 
-import dev.varve.value.SqlText;
+import dev.varve.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +30,7 @@ final class StaticPivots {
         return text.toString();
     }
 
-    /** The ends of those expressions after ON that have no list of values. */
+    /** Returns where each expression after ON ends, if it has no list of values. */
     private static List<Integer> openLists(List<SqlText.Token> tokens) {
         List<Integer> ends = new ArrayList<>();
         int depth = 0;

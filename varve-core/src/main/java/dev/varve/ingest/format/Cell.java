@@ -2,9 +2,9 @@ package dev.varve.ingest.format;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.value.ColumnType;
-import dev.varve.value.Json;
-import dev.varve.value.Scalar;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.text.Json;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ public sealed interface Cell {
     /** Text, which may spell something else. */
     record Text(String text, Origin origin) implements Cell {}
 
-    /** How far a text may be taken for something else. */
+    /** Where a text came from, which decides what other types it may be read as. */
     enum Origin {
         /** A CSV field may spell anything. */
         FIELD,

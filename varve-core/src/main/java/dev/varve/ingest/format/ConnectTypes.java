@@ -2,8 +2,8 @@ package dev.varve.ingest.format;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.value.ColumnType;
-import dev.varve.value.Scalar;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;

@@ -3,8 +3,8 @@ package dev.varve.ingest.format;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.project.Dialect;
-import dev.varve.value.Json;
+import dev.varve.project.FileDialect;
+import dev.varve.text.Json;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.StringReader;
@@ -36,7 +36,7 @@ record CsvDialect(char delimiter, int quote, int skipped) {
     }
 
     static CsvDialect find(TextFile text, Formats.Request request) throws IOException {
-        Dialect given = request.intake().dialect();
+        FileDialect given = request.intake().dialect();
         StringBuilder start = new StringBuilder();
         try (BufferedReader reader = text.reader()) {
             long lines = 2L * SAMPLE_ROWS + given.skipLeadingRows().orElse(0);
@@ -126,7 +126,7 @@ record CsvDialect(char delimiter, int quote, int skipped) {
                             .count(),
                     0);
         }
-        int header = rows.isEmpty() ? -1 : Titles.count(rows, request.known());
+        int header = rows.isEmpty() ? -1 : TitleLines.count(rows, request.known());
         if (header < 0 || widths.get(header) < 2) {
             return new Fit(this, 0, 0, 0);
         }

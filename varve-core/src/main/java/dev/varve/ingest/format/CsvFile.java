@@ -2,12 +2,12 @@ package dev.varve.ingest.format;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Column;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -18,11 +18,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Delimited text. */
-record CsvFile(TextFile text, CsvDialect dialect, Grid grid) implements RowFile {
+record CsvFile(TextFile text, CsvDialect dialect, CellGrid grid) implements RowFile {
     static CsvFile open(Formats.Request request) throws IOException {
         TextFile text = TextFile.open(request);
         CsvDialect dialect = CsvDialect.find(text, request);
-        return new CsvFile(text, dialect, new Grid(() -> dialect.parser(text), request));
+        return new CsvFile(text, dialect, new CellGrid(() -> dialect.parser(text), request));
     }
 
     @Override
@@ -68,7 +68,7 @@ record CsvFile(TextFile text, CsvDialect dialect, Grid grid) implements RowFile 
                 Optional.empty()));
     }
 
-    /** Passes every row, but fails at one that the rules might skip, since that would shift the row numbers. */
+    /** Returns a condition that passes every row, but raises an error at a row that Java's reader might skip, since that would shift the row numbers. */
     private String unskipped(List<String> columns, List<String> names) {
         String last = columns.get(columns.size() - 1);
         String repeat = header().isEmpty()

@@ -47,8 +47,8 @@ final class CsvParser implements Cursor<GridRow> {
         while (peek() == delimiter) {
             take();
             cells.add(field());
-            if (cells.size() > Limits.COLUMNS) {
-                throw new IOException(Limits.tooManyColumns() + " at line " + firstLine);
+            if (cells.size() > FileLimits.COLUMNS) {
+                throw new IOException(FileLimits.tooManyColumns() + " at line " + firstLine);
             }
         }
         String source = raw.toString();
@@ -100,8 +100,8 @@ final class CsvParser implements Cursor<GridRow> {
         if (position == filled) {
             position = 0;
             filled = Math.max(0, text.read(buffer));
-            if (raw.length() > Limits.RECORD_CHARACTERS) {
-                throw Limits.recordTooLong(firstLine);
+            if (raw.length() > FileLimits.RECORD_CHARACTERS) {
+                throw FileLimits.recordTooLong(firstLine);
             }
         }
         return filled == 0 ? END : buffer[position];

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Things that are read from a file, one after the other. */
+/** A sequence of items that are read from a file. */
 public interface Cursor<T> extends Closeable {
-    /** Null after the last. */
+    /** Returns the next item, or null after the last. */
     @Nullable
     T next() throws IOException;
 
@@ -20,7 +20,7 @@ public interface Cursor<T> extends Closeable {
         T next() throws IOException;
     }
 
-    /** All that each thing of another cursor stands for. */
+    /** Expands each item of another cursor into any number of items. */
     static <S, T> Cursor<T> flat(Cursor<S> source, Function<S, List<T>> expand) {
         Deque<T> ready = new ArrayDeque<>();
         return of(source, () -> {

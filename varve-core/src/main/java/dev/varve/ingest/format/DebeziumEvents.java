@@ -1,6 +1,6 @@
 package dev.varve.ingest.format;
 
-import dev.varve.value.ColumnNames;
+import dev.varve.schema.ColumnNames;
 import java.io.IOException;
 import java.time.DateTimeException;
 import java.util.List;
@@ -56,7 +56,7 @@ record DebeziumEvents(List<String> key) {
         }
     }
 
-    /** Heartbeats, transaction marks, schema changes and logical messages. */
+    /** Returns whether the event is a heartbeat, a transaction mark, a schema change or a logical message. */
     private static boolean carriesNoRow(Cell payload) {
         if (!(payload instanceof Cell.Fields event)) {
             return false;

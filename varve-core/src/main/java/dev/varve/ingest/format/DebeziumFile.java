@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A file of Debezium's change events. What holds no row is not counted. */
+/** A file of Debezium's change events. Events without a row get no row number. */
 record DebeziumFile(JsonFile json, List<String> key) implements RowFile {
     @Override
     public List<String> warnings() {

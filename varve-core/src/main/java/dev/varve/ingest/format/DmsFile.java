@@ -1,11 +1,11 @@
 package dev.varve.ingest.format;
 
+import dev.varve.project.DmsFiles;
+import dev.varve.schema.Column;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Column;
-import dev.varve.value.DmsFiles;
-import dev.varve.value.Relation;
-import dev.varve.value.Schema;
-import dev.varve.value.Sql;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The output of AWS DMS: rows that begin with their operation, which a full load may leave out. */
 record DmsFile(RowFile inner, String name) implements RowFile {
     private static boolean leads(List<String> names) {
-        return !names.isEmpty() && names.get(0).equalsIgnoreCase(Layouts.OPERATION);
+        return !names.isEmpty() && names.get(0).equalsIgnoreCase(HeaderlessLayouts.OPERATION);
     }
 
     private static <T extends @Nullable Object> List<T> rest(List<T> all) {

@@ -40,7 +40,8 @@ final class Encodings {
 
     private Encodings() {}
 
-    static Finding find(InputStream bytes, Optional<Charset> given, Formats.Scrutiny scrutiny) throws IOException {
+    static Finding find(InputStream bytes, Optional<Charset> given, Formats.EncodingScan encodingScan)
+            throws IOException {
         byte[] sample = bytes.readNBytes(SAMPLE);
         String marked = UniversalDetector.detectCharsetFromBOM(sample);
         Optional<Charset> certain = Optional.ofNullable(marked)
@@ -55,7 +56,7 @@ final class Encodings {
                 .anyMatch(i -> sample[i] >= 0 && sample[i] < '\t')) {
             throw new IOException("it is not text. Check that its format is what its name says");
         }
-        byte[] telling = scrutiny == Formats.Scrutiny.WHOLE ? firstBeyondAscii(sample, bytes) : sample;
+        byte[] telling = encodingScan == Formats.EncodingScan.WHOLE ? firstBeyondAscii(sample, bytes) : sample;
         return isUtf8(telling) ? new Finding(UTF_8, false) : new Finding(guess(telling), true);
     }
 

@@ -1,10 +1,10 @@
 package dev.varve.ingest.format;
 
-import dev.varve.engine.Session;
+import dev.varve.engine.EngineSession;
 import dev.varve.project.Feed;
-import dev.varve.project.Intake;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
-import dev.varve.value.Slice;
+import dev.varve.time.Slice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,30 +15,30 @@ import java.util.function.Predicate;
 
 /** Opens a file in the format that its source, or else its name, gives. */
 public final class Formats {
-    private static final Map<String, Intake.Format> BY_EXTENSION = Map.of(
+    private static final Map<String, IntakeSettings.Format> BY_EXTENSION = Map.of(
             "csv",
-            Intake.Format.CSV,
+            IntakeSettings.Format.CSV,
             "tsv",
-            Intake.Format.CSV,
+            IntakeSettings.Format.CSV,
             "txt",
-            Intake.Format.CSV,
+            IntakeSettings.Format.CSV,
             "psv",
-            Intake.Format.CSV,
+            IntakeSettings.Format.CSV,
             "json",
-            Intake.Format.JSON,
+            IntakeSettings.Format.JSON,
             "jsonl",
-            Intake.Format.JSON,
+            IntakeSettings.Format.JSON,
             "ndjson",
-            Intake.Format.JSON,
+            IntakeSettings.Format.JSON,
             "parquet",
-            Intake.Format.PARQUET,
+            IntakeSettings.Format.PARQUET,
             "xlsx",
-            Intake.Format.XLSX,
+            IntakeSettings.Format.XLSX,
             "xlsm",
-            Intake.Format.XLSX);
+            IntakeSettings.Format.XLSX);
 
     /** How much of a text file is looked at to find its encoding. */
-    public enum Scrutiny {
+    public enum EncodingScan {
         START,
         WHOLE
     }
@@ -49,8 +49,8 @@ public final class Formats {
      * @param date of its delivery
      * @param known whether a header names a column that the table has or declares
      */
-    public record Request(Path file, Source source, Slice date, Predicate<String> known, Scrutiny scrutiny) {
-        Intake intake() {
+    public record Request(Path file, Source source, Slice date, Predicate<String> known, EncodingScan encodingScan) {
+        IntakeSettings intake() {
             return source.intake();
         }
 
@@ -66,22 +66,22 @@ public final class Formats {
         return name.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|zst)$", "").replaceFirst("^.*\\.|^[^.]*$", "");
     }
 
-    public static Optional<Intake.Format> byName(String name) {
+    public static Optional<IntakeSettings.Format> byName(String name) {
         return Optional.ofNullable(BY_EXTENSION.get(extension(name)));
     }
 
-    public static RowFile open(Request request, Session session) throws IOException {
+    public static RowFile open(Request request, EngineSession session) throws IOException {
         if (Files.size(request.file()) == 0) {
             throw new IOException("it has no bytes. Deliver it again, or add it to exclude");
         }
         if (request.source()
                 .feed()
-                .filter(feed -> feed.kind() == Feed.Kind.KAFKA)
+                .filter(feed -> feed.type() == Feed.Type.KAFKA)
                 .isPresent()) {
             return new TopicFile(request.file(), request.source());
         }
-        Optional<Intake.Format> named = byName(request.name());
-        Intake.Format format = request.intake()
+        Optional<IntakeSettings.Format> named = byName(request.name());
+        IntakeSettings.Format format = request.intake()
                 .format()
                 .or(() -> named)
                 .orElseThrow(
@@ -91,14 +91,14 @@ public final class Formats {
             case CSV -> CsvFile.open(request);
             case JSON -> new JsonFile(TextFile.open(request));
             case PARQUET -> ParquetRows.open(request.file(), session);
-            case XLSX -> new Workbook(request).open();
+            case XLSX -> new XlsxFile(request).open();
             case DEBEZIUM ->
                 new DebeziumFile(
                         new JsonFile(TextFile.open(request)),
                         request.source().rules().key());
             case DMS ->
                 new DmsFile(
-                        named.equals(Optional.of(Intake.Format.PARQUET))
+                        named.equals(Optional.of(IntakeSettings.Format.PARQUET))
                                 ? ParquetRows.open(request.file(), session)
                                 : CsvFile.open(request),
                         request.name());

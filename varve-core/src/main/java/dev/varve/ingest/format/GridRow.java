@@ -1,6 +1,6 @@
 package dev.varve.ingest.format;
 
-import dev.varve.value.Words;
+import dev.varve.text.Words;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

@@ -10,8 +10,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
-import dev.varve.value.Scalar;
-import dev.varve.value.Words;
+import dev.varve.schema.Scalar;
+import dev.varve.text.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +26,8 @@ record JsonFile(TextFile text) implements RowFile {
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(Limits.NESTING)
-                    .maxStringLength(Limits.RECORD_CHARACTERS)
+                    .maxNestingDepth(FileLimits.NESTING)
+                    .maxStringLength(FileLimits.RECORD_CHARACTERS)
                     .build())
             .build();
 
@@ -57,14 +57,14 @@ record JsonFile(TextFile text) implements RowFile {
 
     Cursor<Value> values() throws IOException {
         boolean byLine;
-        try (Lines lines = new Lines(text.reader())) {
+        try (LineReader lines = new LineReader(text.reader())) {
             String first = lines.nextStart();
             if (first.isEmpty()) {
                 throw new IOException("it holds no JSON. Deliver it again, or add it to exclude");
             }
             byLine = first.startsWith("{") && (isWhole(first) || isWhole(lines.nextStart()));
         }
-        return byLine ? byLine(new Lines(text.reader())) : streamed(FACTORY.createParser(text.reader()));
+        return byLine ? byLine(new LineReader(text.reader())) : streamed(FACTORY.createParser(text.reader()));
     }
 
     private static boolean isWhole(String line) {
@@ -75,7 +75,7 @@ record JsonFile(TextFile text) implements RowFile {
         }
     }
 
-    private static Cursor<Value> byLine(Lines lines) {
+    private static Cursor<Value> byLine(LineReader lines) {
         return Cursor.of(lines, () -> {
             String line = lines.next();
             if (line == null) {
@@ -147,8 +147,8 @@ record JsonFile(TextFile text) implements RowFile {
                 parser.nextToken();
             }
             values.add(cell(parser, start));
-            if (parser.currentLocation().getCharOffset() - start > Limits.RECORD_CHARACTERS) {
-                throw Limits.recordTooLong(parser.currentLocation().getLineNr());
+            if (parser.currentLocation().getCharOffset() - start > FileLimits.RECORD_CHARACTERS) {
+                throw FileLimits.recordTooLong(parser.currentLocation().getLineNr());
             }
         }
         return token == JsonToken.START_OBJECT ? new Cell.Fields(names, values) : new Cell.Items(values);
@@ -169,7 +169,8 @@ record JsonFile(TextFile text) implements RowFile {
         if (cause instanceof StreamConstraintsException) {
             return new IOException(
                     "at line %s it is past a limit: %s levels of nesting, or %s in one record"
-                            .formatted(line, Limits.NESTING, Words.count(Limits.RECORD_CHARACTERS, "character")),
+                            .formatted(
+                                    line, FileLimits.NESTING, Words.count(FileLimits.RECORD_CHARACTERS, "character")),
                     cause);
         }
         return new IOException(

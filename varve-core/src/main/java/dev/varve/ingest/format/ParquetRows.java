@@ -3,18 +3,18 @@ package dev.varve.ingest.format;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.engine.EngineSession;
 import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
-import dev.varve.engine.Session;
 import dev.varve.engine.duckdb.DuckDbTypes;
-import dev.varve.engine.duckdb.StoredTypes;
+import dev.varve.engine.duckdb.ParquetTypes;
+import dev.varve.error.Failure;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Failure;
-import dev.varve.value.Relation;
-import dev.varve.value.Scalar;
-import dev.varve.value.Sql;
-import dev.varve.value.Words;
+import dev.varve.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,13 +29,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A Parquet file, read by the engine. */
-record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds, Session session) implements RowFile {
-    static ParquetRows open(Path file, Session session) throws IOException {
+record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds, EngineSession session)
+        implements RowFile {
+    static ParquetRows open(Path file, EngineSession session) throws IOException {
         String from = "read_parquet(%s, hive_partitioning = false)".formatted(Sql.path(file));
         try {
             List<Row> described = session.query("DESCRIBE SELECT * FROM " + from);
-            if (described.size() > Limits.COLUMNS) {
-                throw new IOException(Limits.tooManyColumns());
+            if (described.size() > FileLimits.COLUMNS) {
+                throw new IOException(FileLimits.tooManyColumns());
             }
             Set<Integer> legacy = withInt96(file, described, session);
             // As text, such a column is a timestamp if that loses no digit, and stays text if it would.
@@ -50,7 +51,7 @@ record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds
                         ColumnType type = DuckDbTypes.storable(described.get(i).text(1));
                         String name = positions.get(i);
                         return (legacy.contains(i)
-                                        ? StoredTypes.INT96.convert(name, type, type)
+                                        ? ParquetTypes.INT96.convert(name, type, type)
                                         : nanoseconds.contains(i) ? Sql.cast(name, Scalar.STRING) : name)
                                 + " AS " + name;
                     })
@@ -67,7 +68,7 @@ record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds
     }
 
     /** The positions of the columns that hold such instants, at any depth. */
-    private static Set<Integer> withInt96(Path file, List<Row> columns, Session session) {
+    private static Set<Integer> withInt96(Path file, List<Row> columns, EngineSession session) {
         List<String> paths = session
                 .query("SELECT DISTINCT path_in_schema || ', ' FROM parquet_metadata(%s) WHERE type = 'INT96'"
                         .formatted(Sql.path(file)))
@@ -101,7 +102,7 @@ record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds
     @Override
     public Cursor<FileRow> rows() throws IOException {
         try {
-            Session.Rows rows = session.stream(stored.select());
+            EngineSession.Rows rows = session.stream(stored.select());
             AtomicLong count = new AtomicLong();
             return Cursor.of(rows::close, () -> {
                 try {

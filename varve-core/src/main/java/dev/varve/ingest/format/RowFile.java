@@ -1,14 +1,14 @@
 package dev.varve.ingest.format;
 
+import dev.varve.sql.Relation;
 import dev.varve.storage.Scratch;
-import dev.varve.value.Relation;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 
 /** A file whose dialect is known, and which can be read any number of times. An {@link IOException}'s message is for the user. */
 public interface RowFile {
-    /** Each call starts at the first record. */
+    /** Returns the records. Each call starts again at the first. */
     Cursor<FileRow> rows() throws IOException;
 
     /** The names that all its rows have, in a format that states them once. */

@@ -3,7 +3,7 @@ package dev.varve.ingest.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import dev.varve.value.Failure;
+import dev.varve.error.Failure;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -26,7 +26,7 @@ record TextFile(Path file, Charset charset, List<String> warnings) {
     static TextFile open(Formats.Request request) throws IOException {
         Optional<Charset> given = request.intake().dialect().encoding();
         try (InputStream bytes = bytes(request.file())) {
-            Encodings.Finding finding = Encodings.find(bytes, given, request.scrutiny());
+            Encodings.Finding finding = Encodings.find(bytes, given, request.encodingScan());
             return new TextFile(
                     request.file(),
                     finding.charset(),
@@ -96,7 +96,7 @@ record TextFile(Path file, Charset charset, List<String> warnings) {
         @Override
         protected void afterRead(int read) throws IOException {
             count += Math.max(read, 0);
-            Limits.checkUnpacked(packed, count);
+            FileLimits.checkUnpacked(packed, count);
         }
 
         @Override

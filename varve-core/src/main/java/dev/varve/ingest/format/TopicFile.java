@@ -3,9 +3,9 @@ package dev.varve.ingest.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.varve.project.Intake;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
-import dev.varve.value.ColumnNames;
+import dev.varve.schema.ColumnNames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -15,7 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A partition's {@link Messages} as rows. A row's number is its offset plus one. */
+/** A partition's {@link TopicRecords} as rows. A row's number is its offset plus one. */
 final class TopicFile implements RowFile {
     private final Path file;
     private final Source source;
@@ -33,16 +33,16 @@ final class TopicFile implements RowFile {
 
     @Override
     public Cursor<FileRow> rows() throws IOException {
-        return Cursor.flat(Messages.read(file), this::rows);
+        return Cursor.flat(TopicRecords.read(file), this::rows);
     }
 
-    private List<FileRow> rows(Messages.Message message) {
+    private List<FileRow> rows(TopicRecords.Message message) {
         long number = message.offset() + 1;
         if (message.value() == null) {
             return tombstone(number, message.key());
         }
         JsonFile.Value value = value(message.value());
-        if (source.is(Intake.Format.DEBEZIUM)) {
+        if (source.is(IntakeSettings.Format.DEBEZIUM)) {
             return new DebeziumEvents(source.rules().key()).changes(value, number);
         }
         // In a topic of plain rows, where only a tombstone deletes, every other record is an update.
@@ -54,8 +54,8 @@ final class TopicFile implements RowFile {
     }
 
     private List<FileRow> tombstone(long number, byte @Nullable [] key) {
-        // Debezium's follows the event that says the same.
-        if (source.is(Intake.Format.DEBEZIUM) || source.delivery() == Source.Delivery.EVENTS) {
+        // Debezium sends a tombstone after the delete event, which already says the same.
+        if (source.is(IntakeSettings.Format.DEBEZIUM) || source.delivery() == Source.Delivery.EVENTS) {
             passedTombstones |= source.delivery() == Source.Delivery.EVENTS;
             return List.of();
         }

@@ -1,11 +1,13 @@
 package dev.varve.ingest.typing;
 
 import dev.varve.ingest.format.Cell;
-import dev.varve.ingest.typing.Leaf.Standing;
-import dev.varve.value.Column;
-import dev.varve.value.ColumnType;
-import dev.varve.value.Scalar;
-import dev.varve.value.Sql;
+import dev.varve.ingest.typing.ScalarInference.TypeOrigin;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.SettledType.DateOrder;
+import dev.varve.schema.SettledType.DecimalMark;
+import dev.varve.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +18,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The engine's side of {@link Conversion}: a cast that accepts the ordinary spellings of a column's type, and raises an
+ * The engine's side of {@link ValueConversion}: a cast that accepts the ordinary spellings of a column's type, and raises an
  * error at any other value. It must never accept what {@code Conversion} refuses, or read a value differently.
  */
-record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
+record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
     private static final String UNUSUAL = "error('an unusual value')";
     private static final String WHOLE = "(0|[1-9]\\d{0,17})";
     private static final String YEAR = "([1-9]\\d{3}|0001)";
@@ -57,7 +59,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         if (type == Scalar.STRING) {
             return Optional.of(nulls.isEmpty() ? value : "CASE WHEN %s THEN NULL ELSE %s END".formatted(absent, value));
         }
-        boolean admitted = origin == Cell.Origin.FIELD || leaf.standing() == Standing.DECLARED || type.isTime();
+        boolean admitted = origin == Cell.Origin.FIELD || scalar.typeOrigin() == TypeOrigin.DECLARED || type.isTime();
         return Optional.of("CASE WHEN %s THEN %s %s ELSE %s END"
                 .formatted(
                         absent,
@@ -80,7 +82,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
                     && from.mapLeaves(leafType -> leafType == Scalar.INTEGER ? Scalar.LONG : leafType)
                             .toString()
                             .equalsIgnoreCase(type.toString());
-            return Optional.of(Sql.cast(value, type)).filter(cast -> same);
+            return same ? Optional.of(Sql.cast(value, type)) : Optional.empty();
         }
         boolean exact = (whole && type == Scalar.LONG)
                 || from.equals(type)
@@ -88,7 +90,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
                 || (from instanceof ColumnType.Decimal narrow
                         && type instanceof ColumnType.Decimal wide
                         && Digits.of(narrow).fitIn(Digits.of(wide)));
-        return Optional.of(Sql.cast(value, type)).filter(cast -> exact);
+        return exact ? Optional.of(Sql.cast(value, type)) : Optional.empty();
     }
 
     private List<String> cases(String value) {
@@ -100,7 +102,7 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         if (type.isTime()) {
             return times(value);
         }
-        return Leaf.isNumber(type) ? numbers(value) : List.of();
+        return ScalarInference.isNumber(type) ? numbers(value) : List.of();
     }
 
     /** The commonest spelling is the one that the engine prints, which is quicker to test than a pattern. */
@@ -118,9 +120,9 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
     }
 
     private List<String> numbers(String value) {
-        Optional<Numeral.Mark> mark = leaf.mark().chosen();
+        Optional<DecimalMark> mark = scalar.mark().chosen();
         List<String> cases = new ArrayList<>(type == Scalar.LONG ? List.of(asPrinted(value, "true")) : List.of());
-        boolean commas = mark.equals(Optional.of(Numeral.Mark.COMMA));
+        boolean commas = mark.equals(Optional.of(DecimalMark.COMMA));
         cases.add(number(value, "-?" + WHOLE + (mark.isEmpty() || commas ? "" : fraction("\\.")), value));
         if (mark.isPresent()) {
             String group = commas ? "." : ",";
@@ -141,12 +143,12 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         if (type == Scalar.DOUBLE || type == Scalar.FLOAT) {
             return "(%s\\d+)?([eE][-+]?\\d\\d?)?".formatted(mark);
         }
-        return leaf.standing() == Standing.FRESH ? "" : "(%s0+)?".formatted(mark);
+        return scalar.typeOrigin() == TypeOrigin.FRESH ? "" : "(%s0+)?".formatted(mark);
     }
 
     private String number(String value, String regex, String plain) {
         String cast = Sql.cast(plain, type);
-        if (type != Scalar.DOUBLE || leaf.standing() == Standing.DECLARED) {
+        if (type != Scalar.DOUBLE || scalar.typeOrigin() == TypeOrigin.DECLARED) {
             return when(value, regex, cast);
         }
         // Up to 15 digits, a double is exact. Beyond that, it must print as it came.
@@ -158,8 +160,8 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
     }
 
     private List<String> times(String value) {
-        if (leaf.format().isPresent()) {
-            return patterned(value, leaf.format().get()).stream().toList();
+        if (scalar.format().isPresent()) {
+            return patterned(value, scalar.format().get()).stream().toList();
         }
         String zone = type == Scalar.TIMESTAMP ? "(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?" : "";
         String time = type == Scalar.DATE ? "" : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s)?)?".formatted(CLOCK, zone);
@@ -170,9 +172,9 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
         cases.add(when(value, YEAR + "-\\d\\d-\\d\\d" + time, Sql.cast("trim(" + value + ")", type)));
         List<String> dates = Stream.concat(
                         Stream.of("yyyy/M/d"),
-                        leaf.order().chosen().stream()
+                        scalar.order().chosen().stream()
                                 .flatMap(order -> Stream.of("/", ".", "-")
-                                        .map(mark -> (order == Moment.Order.DAY_FIRST ? "d/M/yyyy" : "M/d/yyyy")
+                                        .map(mark -> (order == DateOrder.DAY_FIRST ? "d/M/yyyy" : "M/d/yyyy")
                                                 .replace("/", mark))))
                 .toList();
         for (String clock : type == Scalar.DATE ? List.of("") : List.of("", " H:mm", " H:mm:ss")) {
@@ -193,11 +195,12 @@ record BulkCast(Leaf leaf, ColumnType type, Set<String> nulls) {
             regex.append(known.get(0));
             format.append(known.get(1));
         }
-        boolean fits = type != Scalar.DATE || !pattern.contains("H");
+        if (type == Scalar.DATE && pattern.contains("H")) {
+            return Optional.empty();
+        }
         return Optional.of(when(
-                        value,
-                        regex.toString(),
-                        Sql.cast("strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())), type)))
-                .filter(cast -> fits);
+                value,
+                regex.toString(),
+                Sql.cast("strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())), type)));
     }
 }

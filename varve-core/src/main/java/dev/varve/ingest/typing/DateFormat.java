@@ -41,7 +41,7 @@ final class DateFormat {
     }
 
     @Nullable
-    Moment parse(String text) {
+    ParsedTime parse(String text) {
         try {
             if (formatter == null) {
                 return counted(text);
@@ -54,7 +54,7 @@ final class DateFormat {
             if (time == null && parsed.isSupported(ChronoField.MINUTE_OF_HOUR)) {
                 return null;
             }
-            return Moment.checked(
+            return ParsedTime.checked(
                     date,
                     time,
                     time == null || parsed.query(TemporalQueries.zone()) == null
@@ -65,8 +65,8 @@ final class DateFormat {
         }
     }
 
-    private @Nullable Moment counted(String text) {
-        Numeral count = Numeral.ofNumber(text);
+    private @Nullable ParsedTime counted(String text) {
+        ParsedNumber count = ParsedNumber.ofNumber(text);
         if (count == null) {
             return null;
         }
@@ -75,6 +75,6 @@ final class DateFormat {
                 .longValueExact();
         OffsetDateTime time =
                 Instant.EPOCH.plus(microseconds, ChronoUnit.MICROS).atOffset(ZoneOffset.UTC);
-        return Moment.checked(time.toLocalDate(), time.toLocalTime(), ZoneOffset.UTC);
+        return ParsedTime.checked(time.toLocalDate(), time.toLocalTime(), ZoneOffset.UTC);
     }
 }

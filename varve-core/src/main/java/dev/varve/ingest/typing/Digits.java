@@ -1,6 +1,6 @@
 package dev.varve.ingest.typing;
 
-import dev.varve.value.ColumnType;
+import dev.varve.schema.ColumnType;
 import java.util.Optional;
 
 /** How many digits numbers need, before the point and after it. */
@@ -22,7 +22,7 @@ public record Digits(int whole, int scale) {
         return whole <= room.whole && scale <= room.scale;
     }
 
-    /** A decimal with room to spare, so that the next delivery seldom widens it; nothing if there is none that large. */
+    /** A decimal with room to spare, so that the next delivery seldom widens it, or empty if there is none that large. */
     Optional<ColumnType> decimal() {
         int precision = whole + scale <= FAST_PRECISION ? FAST_PRECISION : ColumnType.Decimal.MAX_PRECISION;
         return whole + scale > precision ? Optional.empty() : Optional.of(new ColumnType.Decimal(precision, scale));

@@ -1,14 +1,14 @@
 package dev.varve.ingest.typing;
 
+import dev.varve.engine.EngineSession;
 import dev.varve.engine.Row;
-import dev.varve.engine.Session;
-import dev.varve.value.Relation;
-import dev.varve.value.Sql;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Looks at the numbers that a table holds already. Only a widening asks. */
+/** Measures the numbers that a table already holds. This is needed only when a column must widen. */
 public interface StoredValues {
     /**
      * @param steps SQL expressions that lead from a row to the values, each over the result {@code v} of the one before
@@ -16,7 +16,7 @@ public interface StoredValues {
      */
     Optional<Digits> digits(List<String> steps);
 
-    static StoredValues in(Session session, Supplier<Optional<Relation>> stored) {
+    static StoredValues in(EngineSession session, Supplier<Optional<Relation>> stored) {
         return steps -> stored.get()
                 .filter(rows -> rows.schema().names().stream().map(Sql::name).anyMatch(steps.get(0)::equals))
                 .map(rows -> {
@@ -28,8 +28,10 @@ public interface StoredValues {
                     SELECT max(length(ltrim(whole, '0')) + power), max(length(rtrim(part, '0')) - power), count(*) FILTER (whole = '')
                     FROM (SELECT whole, part, coalesce(TRY_CAST(e AS INTEGER), 0) AS power
                       FROM (SELECT unnest(regexp_extract(CAST(v AS VARCHAR), '^-?(\\d+)\\.?(\\d*)e?(.*)$', ['whole', 'part', 'e'])) FROM %s WHERE v IS NOT NULL))""".formatted(Sql.group(values))).get(0);
-                    return Optional.of(new Digits((int) Math.max(0, most.number(0)), (int) Math.max(0, most.number(1))))
-                            .filter(digits -> most.number(2) == 0);
+                    return most.number(2) > 0
+                            ? Optional.<Digits>empty()
+                            : Optional.of(
+                                    new Digits((int) Math.max(0, most.number(0)), (int) Math.max(0, most.number(1))));
                 })
                 .orElse(Optional.of(Digits.NONE));
     }

@@ -1,7 +1,7 @@
 package dev.varve.table.kernel;
 
+import dev.varve.error.Failure;
 import dev.varve.storage.Storage;
-import dev.varve.value.Failure;
 import io.delta.kernel.Table;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.MapValue;
@@ -39,8 +39,8 @@ public final class KernelLog {
         this.folder = folder;
     }
 
-    /** The given version, or the latest; nothing if the folder holds no table. */
-    public Optional<Replay> replay(OptionalLong version) {
+    /** The given version, or the latest, or empty if the folder holds no table. */
+    public Optional<LogState> replay(OptionalLong version) {
         Engine engine = engine();
         try {
             Table table = Table.forPath(engine, StorageFileIo.TABLE);
@@ -53,19 +53,21 @@ public final class KernelLog {
             Map<String, String> domains = new TreeMap<>();
             snapshot.getActiveDomainMetadataMap()
                     .forEach((domain, value) -> domains.put(domain, value.getConfiguration()));
-            return Optional.of(new Replay(
+            return Optional.of(new LogState(
                     snapshot.getVersion(),
-                    protocol.getMinReaderVersion(),
-                    protocol.getMinWriterVersion(),
-                    protocol.getReaderFeatures(),
-                    protocol.getWriterFeatures(),
-                    metadata.getId(),
-                    metadata.getName().orElse(""),
-                    metadata.getCreatedTime().orElse(0L),
-                    metadata.getSchemaString(),
-                    snapshot.getPartitionColumnNames(),
-                    metadata.getConfiguration(),
-                    metadata.getDescription().orElse(""),
+                    new LogState.ProtocolAction(
+                            protocol.getMinReaderVersion(),
+                            protocol.getMinWriterVersion(),
+                            protocol.getReaderFeatures(),
+                            protocol.getWriterFeatures()),
+                    new LogState.MetadataAction(
+                            metadata.getId(),
+                            metadata.getName().orElse(""),
+                            metadata.getCreatedTime().orElse(0L),
+                            metadata.getSchemaString(),
+                            snapshot.getPartitionColumnNames(),
+                            metadata.getConfiguration(),
+                            metadata.getDescription().orElse("")),
                     files(snapshot, engine),
                     domains));
         } catch (TableNotFoundException e) {
@@ -96,15 +98,15 @@ public final class KernelLog {
                 "Cannot %s the Delta log of %s: %s".formatted(verb, storage.location(folder), detail), cause);
     }
 
-    private List<Replay.File> files(SnapshotImpl snapshot, Engine engine) throws IOException {
-        List<Replay.File> files = new ArrayList<>();
+    private List<LogState.File> files(SnapshotImpl snapshot, Engine engine) throws IOException {
+        List<LogState.File> files = new ArrayList<>();
         try (CloseableIterator<FilteredColumnarBatch> batches =
                 ((ScanImpl) snapshot.getScanBuilder().build()).getScanFiles(engine, true)) {
             while (batches.hasNext()) {
                 try (CloseableIterator<Row> rows = batches.next().getRows()) {
                     rows.forEachRemaining(row -> {
                         AddFile add = new AddFile(row.getStruct(row.getSchema().indexOf("add")));
-                        files.add(new Replay.File(
+                        files.add(new LogState.File(
                                 add.getPath(),
                                 texts(add.getPartitionValues()),
                                 add.getSize(),
@@ -119,8 +121,8 @@ public final class KernelLog {
         return files;
     }
 
-    private Replay.Deletions deletions(DeletionVectorDescriptor vector) {
-        return new Replay.Deletions(vector.getUniqueId(), vector.getCardinality(), () -> {
+    private LogState.Deletions deletions(DeletionVectorDescriptor vector) {
+        return new LogState.Deletions(vector.getUniqueId(), vector.getCardinality(), () -> {
             try {
                 return LongStream.of(DeletionVectorUtils.loadNewDvAndBitmap(engine(), StorageFileIo.TABLE, vector)
                                 ._2
@@ -134,7 +136,7 @@ public final class KernelLog {
         });
     }
 
-    /** An empty value is none. */
+    /** Converts a map of Kernel's. Null and empty values are left out. */
     private static Map<String, String> texts(MapValue values) {
         Map<String, String> partition = new HashMap<>();
         for (int i = 0; i < values.getSize(); i++) {

@@ -1,7 +1,7 @@
 package dev.varve.table.kernel;
 
+import dev.varve.error.Failure;
 import dev.varve.storage.Storage;
-import dev.varve.value.Failure;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;

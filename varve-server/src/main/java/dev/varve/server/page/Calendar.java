@@ -1,8 +1,8 @@
 package dev.varve.server.page;
 
-import dev.varve.value.Grain;
-import dev.varve.value.Slice;
-import dev.varve.value.Words;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.YearMonth;
@@ -27,11 +27,11 @@ public record Calendar(List<Sheet> sheets, int page, boolean older) {
 
     public record Sheet(String title, int width, int height, List<Cell> cells, String gaps, List<Label> labels) {}
 
-    public record Cell(Slice slice, State state, String told, int x, int y) {}
+    public record Cell(Slice slice, SliceState state, String tooltip, int x, int y) {}
 
     public record Label(String text, int x, int y) {}
 
-    private record Spot(int column, int row) {
+    private record Position(int column, int row) {
         int x() {
             return LEFT + column * CELL;
         }
@@ -63,13 +63,13 @@ public record Calendar(List<Sheet> sheets, int page, boolean older) {
                 .at((slice.grain() == Grain.HOUR ? day.withDayOfMonth(1) : day.withDayOfYear(1)).atStartOfDay());
     }
 
-    private static Spot spot(Slice slice, Slice first) {
+    private static Position position(Slice slice, Slice first) {
         LocalDateTime time = slice.first();
         int days = (int) first.until(slice) + first.first().getDayOfWeek().getValue() - 1;
         return switch (slice.grain()) {
-            case HOUR -> new Spot(time.getDayOfMonth() - 1, time.getHour());
-            case DAY -> new Spot(days / WEEK, days % WEEK);
-            case MONTH, WHOLE -> new Spot(time.getMonthValue() - 1, 0);
+            case HOUR -> new Position(time.getDayOfMonth() - 1, time.getHour());
+            case DAY -> new Position(days / WEEK, days % WEEK);
+            case MONTH, WHOLE -> new Position(time.getMonthValue() - 1, 0);
         };
     }
 
@@ -80,10 +80,14 @@ public record Calendar(List<Sheet> sheets, int page, boolean older) {
         int width = 0;
         int height = 0;
         for (Slice slice = first; firstOfSheet(slice).equals(first); slice = slice.plus(1)) {
-            Spot spot = spot(slice, first);
-            State state = table.slices().get(slice);
+            Position position = position(slice, first);
+            SliceState state = table.slices().get(slice);
             if (state == null) {
-                gaps.append('M').append(spot.x()).append(' ').append(spot.y()).append("h15v15h-15z");
+                gaps.append('M')
+                        .append(position.x())
+                        .append(' ')
+                        .append(position.y())
+                        .append("h15v15h-15z");
             } else {
                 cells.add(new Cell(
                         slice,
@@ -92,13 +96,13 @@ public record Calendar(List<Sheet> sheets, int page, boolean older) {
                                 + table.rows(slice)
                                         .map(rows -> ", " + Words.count(rows, "row"))
                                         .orElse(""),
-                        spot.x(),
-                        spot.y()));
+                        position.x(),
+                        position.y()));
             }
-            above(slice).ifPresent(text -> labels.add(new Label(text, spot.x(), TOP - 6)));
-            beside(slice, spot).ifPresent(text -> labels.add(new Label(text, 0, spot.y() + 12)));
-            width = Math.max(width, spot.x() + CELL);
-            height = Math.max(height, spot.y() + CELL);
+            above(slice).ifPresent(text -> labels.add(new Label(text, position.x(), TOP - 6)));
+            beside(slice, position).ifPresent(text -> labels.add(new Label(text, 0, position.y() + 12)));
+            width = Math.max(width, position.x() + CELL);
+            height = Math.max(height, position.y() + CELL);
         }
         return new Sheet(
                 first.grain() == Grain.HOUR
@@ -113,20 +117,25 @@ public record Calendar(List<Sheet> sheets, int page, boolean older) {
 
     private static Optional<String> above(Slice slice) {
         LocalDateTime time = slice.first();
+        if (slice.grain() == Grain.HOUR) {
+            return time.getHour() == 0 && time.getDayOfMonth() % 2 == 1
+                    ? Optional.of(String.valueOf(time.getDayOfMonth()))
+                    : Optional.empty();
+        }
         String month = time.getMonth().getDisplayName(TextStyle.SHORT, Locale.ENGLISH);
-        return slice.grain() == Grain.HOUR
-                ? Optional.of(String.valueOf(time.getDayOfMonth()))
-                        .filter(day -> time.getHour() == 0 && time.getDayOfMonth() % 2 == 1)
-                : Optional.of(slice.grain() == Grain.DAY ? month : month.substring(0, 1))
-                        .filter(name -> time.getDayOfMonth() == 1);
+        return time.getDayOfMonth() == 1
+                ? Optional.of(slice.grain() == Grain.DAY ? month : month.substring(0, 1))
+                : Optional.empty();
     }
 
-    private static Optional<String> beside(Slice slice, Spot spot) {
+    private static Optional<String> beside(Slice slice, Position position) {
         LocalDateTime time = slice.first();
-        return slice.grain() == Grain.HOUR
-                ? Optional.of(time.toLocalTime().toString())
-                        .filter(hour -> spot.column == 0 && spot.row % HOURS_PER_LABEL == 0)
-                : Optional.of(time.getDayOfWeek().getDisplayName(TextStyle.SHORT, Locale.ENGLISH))
-                        .filter(day -> slice.grain() == Grain.DAY && spot.column == 1 && spot.row % 2 == 0);
+        if (slice.grain() == Grain.HOUR && position.column == 0 && position.row % HOURS_PER_LABEL == 0) {
+            return Optional.of(time.toLocalTime().toString());
+        }
+        if (slice.grain() == Grain.DAY && position.column == 1 && position.row % 2 == 0) {
+            return Optional.of(time.getDayOfWeek().getDisplayName(TextStyle.SHORT, Locale.ENGLISH));
+        }
+        return Optional.empty();
     }
 }

@@ -5,25 +5,25 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.Diff;
+import dev.varve.HistoryEntry;
+import dev.varve.ProjectInfo;
+import dev.varve.Status;
+import dev.varve.TableInfo;
 import dev.varve.VarveException;
-import dev.varve.inspect.Standing;
-import dev.varve.project.Project;
-import dev.varve.project.Source;
-import dev.varve.run.Workspace;
-import dev.varve.server.Access;
+import dev.varve.error.Failure;
+import dev.varve.schema.TableName;
+import dev.varve.server.HttpError;
 import dev.varve.server.LiveProject;
+import dev.varve.server.OwnerAuth;
 import dev.varve.server.Queries;
-import dev.varve.server.Refusal;
 import dev.varve.server.RunBody;
 import dev.varve.server.RunQueue;
 import dev.varve.server.Scheduler;
 import dev.varve.server.Secret;
-import dev.varve.server.Standings;
+import dev.varve.server.StatusCache;
 import dev.varve.server.sharing.Sharing;
-import dev.varve.value.Failure;
-import dev.varve.value.Slice;
-import dev.varve.value.Sql;
-import dev.varve.value.TableName;
+import dev.varve.sql.Sql;
+import dev.varve.time.Slice;
 import gg.jte.ContentType;
 import gg.jte.TemplateEngine;
 import gg.jte.output.StringOutput;
@@ -40,7 +40,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The page's routes. All of it works without scripts, which add live updates and the calendar's arrow keys. */
 public record Pages(
-        LiveProject project, RunQueue runs, Scheduler scheduler, Standings standings, Queries queries, Access access) {
+        LiveProject project,
+        RunQueue runs,
+        Scheduler scheduler,
+        StatusCache statuses,
+        Queries queries,
+        OwnerAuth auth) {
     private static final TemplateEngine TEMPLATES = TemplateEngine.createPrecompiled(
             null, ContentType.Html, Pages.class.getClassLoader(), "dev.varve.server.templates");
     private static final Map<String, String> ASSETS =
@@ -59,39 +64,39 @@ public record Pages(
             if (context.queryParam("token") != null) {
                 signIn(context, context.queryParam("token"), "/");
             } else {
-                owners(this::overview).handle(context);
+                signedIn(this::overview).handle(context);
             }
         });
         routes.post(
                 "/sign-in",
                 context -> signIn(
                         context, context.formParam("token"), requireNonNullElse(context.formParam("next"), "/")));
-        routes.get("/tables/{table}", owners(this::table));
-        routes.get("/tables/{table}/slices/{slice}", owners(this::slice));
-        routes.get("/tables/{table}/slices/{slice}/diff", owners(this::diff));
+        routes.get("/tables/{table}", signedIn(this::table));
+        routes.get("/tables/{table}/slices/{slice}", signedIn(this::slice));
+        routes.get("/tables/{table}/slices/{slice}/diff", signedIn(this::diff));
         routes.post(
                 "/tables/{table}/slices/{slice}",
                 form(context -> start(
                         context, sliceOf(context).rebuild(project.current().project()))));
-        routes.get("/runs", owners(context -> show(context, "runs", Map.of("runs", runs.latest(MANY)))));
+        routes.get("/runs", signedIn(context -> show(context, "runs", Map.of("runs", runs.latest(MANY)))));
         routes.post("/runs", form(context -> start(context, RunBody.selecting(context.formParams("select")))));
         routes.get(
                 "/runs/{id}",
-                owners(context -> show(
+                signedIn(context -> show(
                         context,
                         "run",
                         Map.of(
                                 "run",
                                 runs.find(context.pathParam("id"))
-                                        .orElseThrow(() -> Refusal.notFound("There is no such run."))))));
-        routes.get("/sql", owners(context -> sql(context, Optional.empty())));
+                                        .orElseThrow(() -> HttpError.notFound("There is no such run."))))));
+        routes.get("/sql", signedIn(context -> sql(context, Optional.empty())));
         routes.post("/sql", form(context -> sql(context, field(context, "query"))));
-        routes.get("/recipients/{name}/profile", owners(context -> Sharing.profile(project, access, context)));
+        routes.get("/recipients/{name}/profile", signedIn(context -> Sharing.profile(project, auth, context)));
     }
 
-    private Handler owners(Handler page) {
+    private Handler signedIn(Handler page) {
         return context -> {
-            if (access.isSignedIn(context)) {
+            if (auth.isSignedIn(context)) {
                 page.handle(context);
             } else {
                 render(
@@ -103,9 +108,9 @@ public record Pages(
     }
 
     private Handler form(Handler action) {
-        return owners(context -> {
-            if (!new Secret(access.formKey()).is(requireNonNullElse(context.formParam("key"), ""))) {
-                throw new Refusal(
+        return signedIn(context -> {
+            if (!new Secret(auth.formKey()).is(requireNonNullElse(context.formParam("key"), ""))) {
+                throw new HttpError(
                         HttpStatus.FORBIDDEN,
                         "This form is not from this server, or is from before it restarted. Load the page again.");
             }
@@ -114,15 +119,15 @@ public record Pages(
     }
 
     private void signIn(Context context, @Nullable String token, String next) {
-        if (access.signIn(context, requireNonNullElse(token, "").strip())) {
+        if (auth.signIn(context, requireNonNullElse(token, "").strip())) {
             context.redirect(next.matches("/(\\w[\\w%./-]*)?") ? next : "/", HttpStatus.SEE_OTHER);
         } else {
             render(context.status(HttpStatus.UNAUTHORIZED), "signIn", Map.of("next", next, "wrong", true));
         }
     }
 
-    public static void refuse(Context context, Refusal refusal) {
-        render(context, "refusal", Map.of("refusal", refusal));
+    public static void refuse(Context context, HttpError error) {
+        render(context, "refusal", Map.of("refusal", error));
     }
 
     private static void render(Context context, String template, Map<String, Object> parameters) {
@@ -136,15 +141,16 @@ public record Pages(
     }
 
     private void show(Context context, String template, Map<String, Object> parameters) {
-        Project current = project.current().project();
+        ProjectInfo current = project.current().project();
         Map<String, Object> all = new HashMap<>(parameters);
         all.put(
                 "frame",
-                new Frame(
+                new PageFrame(
                         String.valueOf(current.root().getFileName()),
                         current.zone(),
+                        project.now(),
                         project.error(),
-                        access.formKey()));
+                        auth.formKey()));
         render(context, template, all);
     }
 
@@ -153,10 +159,10 @@ public record Pages(
     }
 
     private void overview(Context context) {
-        Workspace workspace = project.workspace();
-        List<Standing> all = standings.all();
+        LiveProject.Version version = project.current();
+        List<Status.Table> all = statuses.all();
         List<TableView> tables =
-                all.stream().map(table -> TableView.of(table, workspace)).toList();
+                all.stream().map(table -> TableView.of(table, version.varve())).toList();
         show(
                 context,
                 "overview",
@@ -164,19 +170,19 @@ public record Pages(
                         "tables",
                         tables,
                         "graph",
-                        Graph.of(tables, workspace.project()),
+                        TableGraph.of(tables, version.project()),
                         "problems",
                         all.stream().flatMap(SliceView.Problem::of).toList(),
                         "runs",
                         runs.latest(FEW),
                         "version",
-                        project.current(),
+                        version,
                         "scheduler",
                         scheduler));
     }
 
     private TableView tableOf(Context context) {
-        return TableView.of(standings.of(project.table(context.pathParam("table"))), project.workspace());
+        return TableView.of(statuses.of(project.table(context.pathParam("table"))), project.varve());
     }
 
     private void table(Context context) {
@@ -185,6 +191,11 @@ public record Pages(
                 .filter(number -> number.matches("\\d{1,5}"))
                 .map(Integer::valueOf)
                 .orElse(0);
+        String name = table.status().table();
+        Optional<TableInfo> info = table.exists() ? Optional.of(project.varve().describe(name)) : Optional.empty();
+        List<HistoryEntry> history = info.map(stored ->
+                        project.varve().log(name).historyWhile(entry -> entry.version() > stored.version() - 2 * FEW))
+                .orElse(List.of());
         show(
                 context,
                 "table",
@@ -194,57 +205,24 @@ public record Pages(
                         "calendar",
                         Calendar.of(table, page),
                         "plot",
-                        Plot.of(table),
+                        RowsChart.of(table),
                         "info",
-                        Optional.of(table)
-                                .filter(any -> table.stored().exists())
-                                .map(any ->
-                                        project.varve().describe(table.name().toString())),
+                        info,
                         "history",
-                        project.workspace()
-                                .lake()
-                                .folder(table.name())
-                                .history()
-                                .limit(2L * FEW)
-                                .toList()));
+                        history));
     }
 
     private SliceView sliceOf(Context context) {
         return SliceView.of(
                 tableOf(context),
                 Slice.stored(context.pathParam("slice")),
-                standings.all(),
+                statuses.all(),
                 project.current().project());
     }
 
     private void slice(Context context) {
         SliceView view = sliceOf(context);
         TableName name = view.table().name();
-        Optional<Grid> rejects = Optional.of(name)
-                .filter(table -> table.equals(table.owner()))
-                .map(TableName::rejects)
-                .filter(table -> project.workspace()
-                        .lake()
-                        .snapshot(table)
-                        .state()
-                        .receipt(view.slice())
-                        .filter(receipt -> receipt.rows() > 0)
-                        .isPresent())
-                .map(table -> queries.run(
-                        "SELECT %s reason, raw FROM %s WHERE %s ORDER BY ALL"
-                                .formatted(
-                                        project.current()
-                                                                .project()
-                                                                .definitions()
-                                                                .get(name)
-                                                        instanceof Source
-                                                ? "_file, _row,"
-                                                : "",
-                                        Sql.name(table),
-                                        view.slice().isWhole() ? "true" : "_slice = " + Sql.literal(view.slice())),
-                        Optional.empty(),
-                        List.of(),
-                        rows -> Grid.of(rows, MANY)));
         show(
                 context,
                 "slice",
@@ -252,23 +230,38 @@ public record Pages(
                         "view",
                         view,
                         "rejects",
-                        rejects,
+                        rejects(name, view.slice()),
                         "lineage",
                         view.receipt()
                                 .map(any -> project.varve()
                                         .lineage(name.toString(), view.slice().label()))));
     }
 
+    private Optional<ResultGrid> rejects(TableName table, Slice slice) {
+        if (!table.equals(table.owner())
+                || project.varve().slices(table.rejects().toString()).stream()
+                        .noneMatch(stored -> stored.rows() > 0
+                                && TableView.sliceOf(stored.slice()).equals(slice))) {
+            return Optional.empty();
+        }
+        String query = "SELECT %s reason, raw FROM %s WHERE %s ORDER BY ALL"
+                .formatted(
+                        project.current().project().isSource(table.toString()) ? "_file, _row," : "",
+                        Sql.name(table.rejects()),
+                        slice.isWhole() ? "true" : "_slice = " + Sql.literal(slice));
+        return Optional.of(queries.run(query, Optional.empty(), List.of(), rows -> ResultGrid.of(rows, MANY)));
+    }
+
     private void diff(Context context) {
         SliceView view = sliceOf(context);
-        Slice before = view.before().orElseThrow(() -> Refusal.notFound("There is no slice before this one."));
+        Slice before = view.before().orElseThrow(() -> HttpError.notFound("There is no slice before this one."));
         show(context, "diff", queries.inTurn(() -> {
             try (Diff diff = project.varve()
                     .diff(
                             view.table().name().toString(),
                             before.toString(),
                             view.slice().toString())) {
-                return Map.of("view", view, "diff", diff, "rows", Grid.of(diff.rows(), MANY));
+                return Map.of("view", view, "diff", diff, "rows", ResultGrid.of(diff.rows(), MANY));
             }
         }));
     }
@@ -302,8 +295,8 @@ public record Pages(
                             field(context, "at").stream()
                                     .flatMap(moments -> Stream.of(moments.split("\\s*,\\s*", -1)))
                                     .toList(),
-                            rows -> Grid.of(rows, QUERY_ROWS))));
-        } catch (VarveException | Refusal e) {
+                            rows -> ResultGrid.of(rows, QUERY_ROWS))));
+        } catch (VarveException | HttpError e) {
             parameters.put("error", Failure.messageOf(e));
         }
         show(context, "sql", parameters);

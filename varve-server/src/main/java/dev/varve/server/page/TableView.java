@@ -1,12 +1,11 @@
 package dev.varve.server.page;
 
-import dev.varve.inspect.Standing;
-import dev.varve.model.Input;
-import dev.varve.run.Workspace;
-import dev.varve.value.Receipt;
-import dev.varve.value.Slice;
-import dev.varve.value.TableName;
-import dev.varve.value.TableState;
+import dev.varve.SliceInfo;
+import dev.varve.Status;
+import dev.varve.Varve;
+import dev.varve.VarveException;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,74 +15,82 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A table, with the state of each of its slices. */
-public record TableView(Standing standing, TableState stored, NavigableMap<Slice, State> slices) {
-    static TableView of(Standing standing, Workspace workspace) {
-        TableState stored = workspace.lake().snapshot(standing.table()).state();
-        Map<TableName, Input> inputs = new HashMap<>();
-        NavigableMap<Slice, State> slices = new TreeMap<>();
-        for (Slice slice : stored.slices()) {
-            boolean fellBack = stored.receipt(slice).stream()
-                    .flatMap(receipt -> receipt.inputs().stream())
-                    .anyMatch(stamp -> inputs.computeIfAbsent(
-                                    stamp.table(), input -> Input.of(workspace.project(), input))
-                            .fallback(stamp, slice, workspace.zone())
-                            .isPresent());
-            slices.put(slice, fellBack ? State.FALLEN_BACK : State.FRESH);
+public record TableView(
+        Status.Table status, boolean exists, Map<Slice, SliceInfo> stored, NavigableMap<Slice, SliceState> slices) {
+    static TableView of(Status.Table status, Varve varve) {
+        Map<Slice, SliceInfo> stored = new HashMap<>();
+        boolean exists;
+        try {
+            varve.slices(status.table()).forEach(slice -> stored.put(sliceOf(slice.slice()), slice));
+            exists = !stored.isEmpty() || varve.log(status.table()).latestVersion() >= 0;
+        } catch (VarveException e) {
+            // Its log cannot be read. The status shows that as its failure, and the other tables still have their page.
+            exists = false;
         }
+        NavigableMap<Slice, SliceState> slices = new TreeMap<>();
+        stored.forEach((slice, info) -> slices.put(slice, info.fellBack() ? SliceState.FALLEN_BACK : SliceState.FRESH));
         Map.of(
-                        State.FAILED,
-                        standing.failed().keySet(),
-                        State.BLOCKED,
-                        standing.blocked(),
-                        State.STALE,
-                        standing.stale(),
-                        State.FROZEN,
-                        standing.frozen(),
-                        State.PINNED,
-                        standing.pinned())
-                .forEach((state, some) -> some.forEach(
-                        slice -> slices.merge(slice, state, (one, other) -> Collections.min(List.of(one, other)))));
-        return new TableView(standing, stored, slices);
+                        SliceState.BLOCKED,
+                        status.blocked(),
+                        SliceState.STALE,
+                        status.stale(),
+                        SliceState.FROZEN,
+                        status.frozen(),
+                        SliceState.PINNED,
+                        status.pinned())
+                .forEach((state, some) -> some.forEach(slice ->
+                        slices.merge(sliceOf(slice), state, (one, other) -> Collections.min(List.of(one, other)))));
+        status.failed().forEach(failure -> slices.put(sliceOf(failure.slice()), SliceState.FAILED));
+        return new TableView(status, exists, stored, slices);
+    }
+
+    static Slice sliceOf(@Nullable String text) {
+        return text == null ? Slice.WHOLE : Slice.stored(text);
     }
 
     public TableName name() {
-        return standing.table();
+        return TableName.parse(status.table());
     }
 
-    /** A slice that fell back long ago does not colour its table; the newest does. */
-    public State state() {
-        return standing.overdue()
-                ? State.FAILED
+    List<Slice> storedSlices() {
+        return status.slices().stream().map(Slice::parse).toList();
+    }
+
+    /** The most urgent state of any slice that needs work, or else that of the newest slice. */
+    public SliceState state() {
+        return status.overdue()
+                ? SliceState.FAILED
                 : slices.values().stream()
-                        .filter(State::needsWork)
+                        .filter(SliceState::needsWork)
                         .min(Comparator.naturalOrder())
                         .orElse(
                                 slices.isEmpty()
-                                        ? State.FRESH
+                                        ? SliceState.FRESH
                                         : slices.lastEntry().getValue());
     }
 
     public String label() {
-        return standing.overdue() && standing.failed().isEmpty() ? "overdue" : state().label();
+        return status.overdue() && status.failed().isEmpty() ? "overdue" : state().label();
     }
 
-    public long count(State state) {
+    public long count(SliceState state) {
         return slices.values().stream().filter(state::equals).count();
     }
 
     public Optional<Long> rows(Slice slice) {
-        return stored.receipt(slice).filter(receipt -> !receipt.isDropped()).map(Receipt::rows);
+        return Optional.ofNullable(stored.get(slice)).map(SliceInfo::rows);
     }
 
     public String span() {
-        List<Slice> all = standing.slices();
+        List<String> all = status.slices();
         return all.isEmpty() ? "" : all.get(0) + (all.size() == 1 ? "" : " to " + all.get(all.size() - 1));
     }
 
-    /** Whether a run can make its slices. */
+    /** Returns whether a run can make its slices. */
     public boolean isBuilt() {
-        return !Set.of("view", "free", "rejects", "external", "orphan").contains(standing.kind());
+        return !Set.of("view", "free", "rejects", "external", "orphan").contains(status.kind());
     }
 }

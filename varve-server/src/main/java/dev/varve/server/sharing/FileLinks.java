@@ -3,13 +3,12 @@ package dev.varve.server.sharing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.DeltaLog;
+import dev.varve.schema.TableName;
+import dev.varve.server.HttpError;
 import dev.varve.server.LiveProject;
-import dev.varve.server.Refusal;
 import dev.varve.server.Secret;
-import dev.varve.table.DataFile;
-import dev.varve.value.Json;
-import dev.varve.value.Location;
-import dev.varve.value.TableName;
+import dev.varve.text.Json;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;
@@ -35,7 +34,7 @@ final class FileLinks {
 
     /** Makes the links of one answer. */
     final class Signer {
-        private final Instant expiry = Instant.now().plus(lifetime);
+        private final Instant expiry = project.now().plus(lifetime);
         private final String token;
         private final TableName table;
         private final String base;
@@ -50,13 +49,13 @@ final class FileLinks {
             return expiry;
         }
 
-        String link(DataFile file) {
+        String link(DeltaLog.File file) {
             String claim = Base64.getUrlEncoder()
                     .withoutPadding()
                     .encodeToString(Json.array()
                             .add(expiry.toEpochMilli())
                             .add(table.toString())
-                            .add(file.key())
+                            .add(file.path())
                             .add(mark(token))
                             .toString()
                             .getBytes(UTF_8));
@@ -73,33 +72,33 @@ final class FileLinks {
         return new Signer(token, table, base);
     }
 
-    /** Stands for a token, and does not give it away. */
+    /** Returns a value that identifies a token without revealing it. */
     private String mark(String token) {
         return secret.sign("recipient " + token).substring(0, Long.BYTES * 2);
     }
 
     void serve(Context context) throws IOException {
         if (!new Secret(secret.sign(context.pathParam("claim"))).is(context.pathParam("signature"))) {
-            throw new Refusal(HttpStatus.FORBIDDEN, "This link is not valid. Query the table again.");
+            throw new HttpError(HttpStatus.FORBIDDEN, "This link is not valid. Query the table again.");
         }
         JsonNode claim = Json.parse(new String(Base64.getUrlDecoder().decode(context.pathParam("claim")), UTF_8));
-        TableName table = TableName.parse(claim.path(1).asText());
-        String key = claim.path(2).asText();
-        if (Instant.now().toEpochMilli() > claim.path(0).asLong()
-                || List.of(key.split("/", -1)).contains("..")
+        String table = claim.path(1).asText();
+        if (project.now().toEpochMilli() > claim.path(0).asLong()
                 || project.current().shares().stream()
                         .noneMatch(share -> share.tables().contains(table)
                                 && share.tokens().values().stream()
                                         .map(this::mark)
                                         .anyMatch(claim.path(3).asText()::equals))) {
-            throw new Refusal(HttpStatus.FORBIDDEN, "This link has expired. Query the table again.");
+            throw new HttpError(HttpStatus.FORBIDDEN, "This link has expired. Query the table again.");
         }
-        try (Location.Held copy =
-                        project.workspace().lake().folder(table).locate(key).hold();
-                FileChannel file = FileChannel.open(copy.path())) {
-            send(file, context);
+        try {
+            project.varve().log(table).read(claim.path(2).asText(), path -> {
+                try (FileChannel file = FileChannel.open(path)) {
+                    send(file, context);
+                }
+            });
         } catch (NoSuchFileException e) {
-            throw Refusal.notFound("The file is gone. Query the table again.");
+            throw HttpError.notFound("The file is gone. Query the table again.");
         }
     }
 
@@ -111,7 +110,7 @@ final class FileLinks {
         List<ByteRange> ranges = asked.isEmpty() ? List.of() : ByteRange.parse(asked, file.size());
         if (!asked.isEmpty() && ranges.isEmpty()) {
             context.header("Content-Range", "bytes */" + file.size());
-            throw new Refusal(HttpStatus.RANGE_NOT_SATISFIABLE, "The file has " + file.size() + " bytes.");
+            throw new HttpError(HttpStatus.RANGE_NOT_SATISFIABLE, "The file has " + file.size() + " bytes.");
         }
         ByteRange range = ranges.isEmpty() ? new ByteRange(0, file.size() - 1) : ranges.get(0);
         if (!ranges.isEmpty()) {

@@ -3,14 +3,14 @@ package dev.varve.server.sharing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.project.Share;
-import dev.varve.server.Access;
+import dev.varve.ProjectInfo;
+import dev.varve.schema.TableName;
 import dev.varve.server.Api;
+import dev.varve.server.HttpError;
 import dev.varve.server.LiveProject;
-import dev.varve.server.Refusal;
+import dev.varve.server.OwnerAuth;
 import dev.varve.server.Secret;
-import dev.varve.value.TableName;
-import dev.varve.value.Words;
+import dev.varve.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.time.Duration;
@@ -29,12 +29,12 @@ public final class Sharing {
     private static final int LONGEST_PAGE = 500;
 
     private final LiveProject project;
-    private final Access access;
+    private final OwnerAuth auth;
     private final FileLinks links;
 
-    public Sharing(LiveProject project, Access access, Duration linkLifetime) {
+    public Sharing(LiveProject project, OwnerAuth auth, Duration linkLifetime) {
         this.project = project;
-        this.access = access;
+        this.auth = auth;
         this.links = new FileLinks(project, linkLifetime);
     }
 
@@ -50,66 +50,69 @@ public final class Sharing {
                 SHARE + "/schemas",
                 context -> page(
                         context,
-                        share(context).tables().stream()
+                        tablesOf(context).stream()
                                 .map(TableName::schema)
                                 .distinct()
                                 .map(schema -> Map.of(
                                         "name", schema, "share", share(context).name()))));
         routes.get(SHARE + "/schemas/{schema}/tables", context -> tables(context, inSchema(context)));
-        routes.get(
-                SHARE + "/all-tables", context -> tables(context, share(context).tables()));
+        routes.get(SHARE + "/all-tables", context -> tables(context, tablesOf(context)));
         routes.head(TABLE, context -> table(context).version());
         routes.get(TABLE + "/version", context -> table(context).version());
         routes.get(TABLE + "/metadata", context -> table(context).metadata());
         routes.post(TABLE + "/query", context -> table(context).query(Api.body(context)));
         routes.get(TABLE + "/changes", context -> table(context).changes());
-        routes.get("/api/recipients/{name}/profile", context -> profile(project, access, context));
+        routes.get("/api/recipients/{name}/profile", context -> profile(project, auth, context));
         routes.get(FileLinks.ROUTE, links::serve);
         routes.head(FileLinks.ROUTE, links::serve);
     }
 
     /** For the owner to hand to a recipient. */
-    public static void profile(LiveProject project, Access access, Context context) {
+    public static void profile(LiveProject project, OwnerAuth auth, Context context) {
         String name = context.pathParam("name");
         String token = project.current().shares().stream()
                 .flatMap(share -> Stream.ofNullable(share.tokens().get(name)))
                 .findFirst()
-                .orElseThrow(() -> Refusal.notFound("No share has the recipient " + Words.quote(name) + "."));
+                .orElseThrow(() -> HttpError.notFound("No share has the recipient " + Words.quote(name) + "."));
         context.header(
                 "Content-Disposition", "attachment; filename=\"" + name.replaceAll("[^\\w.-]", "_") + ".share\"");
         Api.send(
                 context,
-                Map.of("shareCredentialsVersion", 1, "endpoint", access.base(context) + PREFIX, "bearerToken", token));
+                Map.of("shareCredentialsVersion", 1, "endpoint", auth.base(context) + PREFIX, "bearerToken", token));
     }
 
     private static String token(Context context) {
-        return Access.bearer(context).orElse("");
+        return OwnerAuth.bearer(context).orElse("");
     }
 
-    private List<Share> shares(Context context) {
+    private List<ProjectInfo.Share> shares(Context context) {
         Secret given = new Secret(token(context));
-        List<Share> own = project.current().shares().stream()
+        List<ProjectInfo.Share> own = project.current().shares().stream()
                 .filter(share -> share.tokens().values().stream().anyMatch(given::is))
                 .toList();
         if (own.isEmpty()) {
-            throw Access.unknown(context, "Send a recipient's token, as Authorization: Bearer TOKEN.");
+            throw OwnerAuth.unknown(context, "Send a recipient's token, as Authorization: Bearer TOKEN.");
         }
         return own;
     }
 
-    private Share share(Context context) {
+    private ProjectInfo.Share share(Context context) {
         return shares(context).stream()
                 .filter(share -> share.name().equalsIgnoreCase(context.pathParam("share")))
                 .findFirst()
-                .orElseThrow(() -> Refusal.notFound("There is no such share."));
+                .orElseThrow(() -> HttpError.notFound("There is no such share."));
+    }
+
+    private List<TableName> tablesOf(Context context) {
+        return share(context).tables().stream().map(TableName::parse).toList();
     }
 
     private List<TableName> inSchema(Context context) {
-        List<TableName> tables = share(context).tables().stream()
+        List<TableName> tables = tablesOf(context).stream()
                 .filter(table -> table.schema().equalsIgnoreCase(context.pathParam("schema")))
                 .toList();
         if (tables.isEmpty()) {
-            throw Refusal.notFound("The share has no such schema.");
+            throw HttpError.notFound("The share has no such schema.");
         }
         return tables;
     }
@@ -118,12 +121,12 @@ public final class Sharing {
         TableName name = inSchema(context).stream()
                 .filter(table -> table.table().equalsIgnoreCase(context.pathParam("table")))
                 .findFirst()
-                .orElseThrow(() -> Refusal.notFound("The share has no such table."));
+                .orElseThrow(() -> HttpError.notFound("The share has no such table."));
         return new SharedTable(
                 context,
-                project.workspace().lake(),
+                project.varve().log(name.toString()),
                 name,
-                links.forRecipient(token(context), name, access.base(context)));
+                links.forRecipient(token(context), name, auth.base(context)));
     }
 
     private void tables(Context context, List<TableName> tables) {
@@ -138,7 +141,7 @@ public final class Sharing {
         String most = requireNonNullElse(context.queryParam("maxResults"), String.valueOf(LONGEST_PAGE));
         String token = requireNonNullElse(context.queryParam("pageToken"), "");
         if (!most.matches("\\d{1,10}") || !token.matches("(p([0-9a-f]{2})*)?")) {
-            throw Refusal.badRequest("maxResults must be a number from 0, and pageToken as the last page gave it.");
+            throw HttpError.badRequest("maxResults must be a number from 0, and pageToken as the last page gave it.");
         }
         Function<Map<String, String>, String> position = item -> "p"
                 + HexFormat.of().formatHex((item.getOrDefault("schema", "") + "." + item.get("name")).getBytes(UTF_8));

@@ -1,0 +1,27 @@
+package dev.varve.cli;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command. They may stand before the command's name or after it. */
+final class CommonOptions {
+    @Option(
+            names = {"-p", "--project"},
+            paramLabel = "DIR",
+            description = "The project. Default: the nearest varve.yaml upwards.")
+    @Nullable
+    Path project;
+
+    @Option(names = "--json", description = "Print the result as one JSON value.")
+    boolean json;
+
+    @Option(names = "--debug", description = "Print a stack trace with an error.")
+    boolean debug;
+
+    void inherit(CommonOptions outer) {
+        project = project == null ? outer.project : project;
+        json |= outer.json;
+        debug |= outer.debug;
+    }
+}

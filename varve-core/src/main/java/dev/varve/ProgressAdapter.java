@@ -1,0 +1,28 @@
+package dev.varve;
+
+import dev.varve.run.context.ProgressListener;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
+
+/** Forwards a command's progress from the inner packages to the caller's {@link Progress}. */
+record ProgressAdapter(Progress progress) implements ProgressListener {
+    @Override
+    public void waiting() {
+        progress.waiting();
+    }
+
+    @Override
+    public void planned(TableName table, int slices) {
+        progress.planned(table.toString(), slices);
+    }
+
+    @Override
+    public void finished(TableName table, Slice slice) {
+        progress.finished(table.toString(), slice.label());
+    }
+
+    @Override
+    public boolean wantsToStop() {
+        return progress.wantsToStop();
+    }
+}

@@ -1,0 +1,123 @@
+package dev.varve;
+
+import static dev.varve.VarveException.translating;
+
+import dev.varve.catalog.Lakehouse;
+import dev.varve.project.Model;
+import dev.varve.project.Project;
+import dev.varve.project.Selectors;
+import dev.varve.project.Source;
+import dev.varve.schema.TableName;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A project as it was read at one moment. Get one from {@link Varve#project}. */
+public final class ProjectInfo {
+    /**
+     * An entry of {@code jobs}.
+     *
+     * @param place its file and line
+     * @param retryAfter a length of time as settings write it, such as {@code 1m}
+     */
+    public record Job(
+            String name,
+            String place,
+            String cron,
+            List<String> select,
+            int retries,
+            String retryAfter,
+            @Nullable URI onFailure) {
+        /** Without the address, which may be a secret. */
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /**
+     * An entry of {@code shares}.
+     *
+     * @param place its file and line
+     * @param tokens by recipient
+     */
+    public record Share(String name, String place, List<String> tables, Map<String, String> tokens) {
+        /** Without the tokens. */
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    private final Lakehouse lakehouse;
+
+    ProjectInfo(Lakehouse lakehouse) {
+        this.lakehouse = lakehouse;
+    }
+
+    Project project() {
+        return lakehouse.project();
+    }
+
+    public Path root() {
+        return project().root();
+    }
+
+    public ZoneId zone() {
+        return project().zone();
+    }
+
+    public boolean isSource(String table) {
+        return translating(() -> project().definitions().get(TableName.parse(table)) instanceof Source);
+    }
+
+    /** The tables and views that a model's query names; none for any other table. */
+    public List<String> inputs(String table) {
+        return translating(() -> project().definitions().get(TableName.parse(table)) instanceof Model model
+                ? names(model.query().references().keySet())
+                : List.of());
+    }
+
+    /** The sources and models that a run with these selectors would take. */
+    public List<String> select(List<String> selectors) {
+        return translating(() -> names(new TreeSet<>(Selectors.select(project(), selectors))));
+    }
+
+    /** Refuses a request that is wrong whatever the lake holds. */
+    public void check(RunRequest request) {
+        translating(() -> request.spec().check(project()));
+    }
+
+    /** Only this call and {@link #shares} need the secrets that those settings name. */
+    public List<Job> jobs() {
+        return translating(() -> project().serving().get().jobs().stream()
+                .map(job -> new Job(
+                        job.name(),
+                        job.place().toString(),
+                        job.cron(),
+                        job.select(),
+                        job.retries(),
+                        job.retryAfter().toString(),
+                        job.onFailure().orElse(null)))
+                .toList());
+    }
+
+    /** It refuses a share of a view, or of a table that neither exists nor will. */
+    public List<Share> shares() {
+        return translating(() -> project().serving().get().shares().stream()
+                .map(share -> {
+                    share.tables().forEach(table -> lakehouse.read().requireStorable(table, share.place()));
+                    return new Share(share.name(), share.place().toString(), names(share.tables()), share.tokens());
+                })
+                .toList());
+    }
+
+    private static List<String> names(Collection<TableName> tables) {
+        return tables.stream().map(TableName::toString).toList();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.varve;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.model.Input;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stored slice, as its receipt tells of it.
+ *
+ * @param slice null for a table without slices, and for an scd2 as a whole
+ * @param version the one that wrote it
+ * @param query the one that computed it; null for a slice that was loaded
+ * @param fellBack whether an input had no delivery of its date, so that an earlier one was read
+ */
+public record SliceInfo(
+        @Nullable String slice,
+        long rows,
+        long version,
+        @Nullable String query,
+        boolean fellBack) {
+    static List<SliceInfo> of(Workspace workspace, TableName name) {
+        TableState table = workspace.catalog().snapshot(name).state();
+        Map<TableName, Input> inputs = new HashMap<>();
+        return table.receipts().values().stream()
+                .filter(receipt -> !receipt.isDropped())
+                .map(receipt -> new SliceInfo(
+                        receipt.slice().label(),
+                        receipt.rows(),
+                        receipt.version(),
+                        receipt.recipe()
+                                .map(table.recipes()::get)
+                                .map(recipe ->
+                                        recipe.parts().getOrDefault("query", "").strip())
+                                .orElse(null),
+                        receipt.inputs().stream()
+                                .anyMatch(stamp -> inputs.computeIfAbsent(
+                                                stamp.table(), input -> Input.of(workspace.project(), input))
+                                        .fallback(stamp, receipt.slice(), workspace.zone())
+                                        .isPresent())))
+                .toList();
+    }
+}

@@ -1,0 +1,169 @@
+package dev.varve.build;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.engine.Row;
+import dev.varve.error.Failure;
+import dev.varve.model.Input;
+import dev.varve.model.InputRows;
+import dev.varve.model.ResolvedModel;
+import dev.varve.project.IntakeSettings;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.schema.Column;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.table.DataFile;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The keys of a merge that its input has changed, and the input's rows for them. No state is kept for this: the keys come
+ * from the files in which two versions of the input differ.
+ */
+record ChangedKeys(Relation keys, Relation rows) {
+    /** Finds the keys that differ between two versions of an input, or returns empty if the versions cannot be compared. */
+    static Optional<ChangedKeys> between(
+            InputStamp before, InputStamp now, ResolvedModel resolved, InputViews views, QueryContext context) {
+        try {
+            PastReads.Read earlier = views.read(before);
+            PastReads.Read later = views.read(now);
+            TableSnapshot old = earlier.table();
+            TableSnapshot table = later.table();
+            boolean comparable = old.state().generation().equals(table.state().generation())
+                    && before.pin().isEmpty()
+                    && now.pin().isEmpty()
+                    && resolved.sensitiveColumns(old.schema(), old.state().addedColumns())
+                            .equals(resolved.sensitiveColumns(
+                                    table.schema(), table.state().addedColumns()));
+            return comparable
+                    ? Optional.of(new Finder(
+                                    resolved,
+                                    context,
+                                    now.window(),
+                                    new Side(old, earlier.slices()),
+                                    new Side(table, later.slices()))
+                            .find())
+                    : Optional.empty();
+        } catch (Failure e) {
+            // The older version has been vacuumed away.
+            return Optional.empty();
+        }
+    }
+
+    /** What the merge reads of one version. */
+    private record Side(TableSnapshot table, List<Slice> slices) {
+        List<DataFile> files() {
+            return table.files(slices);
+        }
+
+        /** Returns the files that the other side lacks. The files of a slice whose content id is the same on both sides are left out. */
+        List<DataFile> beyond(Side other) {
+            Set<Slice> shared = Set.copyOf(other.slices);
+            Set<String> paths = other.files().stream().map(DataFile::path).collect(toSet());
+            return table
+                    .files(slices.stream()
+                            .filter(slice ->
+                                    !shared.contains(slice) || !content(slice).equals(other.content(slice)))
+                            .toList())
+                    .stream()
+                    .filter(file -> !paths.contains(file.path()))
+                    .toList();
+        }
+
+        private Optional<String> content(Slice slice) {
+            return table.state().receipt(slice).map(Receipt::contentId);
+        }
+    }
+
+    private record Finder(ResolvedModel resolved, QueryContext context, Window window, Side before, Side now) {
+        ChangedKeys find() {
+            List<String> key = resolved.model().rules().key();
+            Input input = resolved.input(now.table.name());
+            Relation added = scan(now.beyond(before));
+            List<DataFile> gone = before.beyond(now);
+            Relation removed = scan(gone);
+            if (input.semantics() != Input.Semantics.CHANGES || window.mode() == Window.Mode.STORED) {
+                Relation keys = distinct(
+                        gone.isEmpty() ? added : difference(added.only(resolved::sees), removed.only(resolved::sees)),
+                        key);
+                return new ChangedKeys(keys, scan(now.files()).matching(keys, key));
+            }
+            List<String> rowKey = input.rules().key();
+            Relation touched = distinct(added.plus(removed), rowKey);
+            if (rowKey.containsAll(key)) {
+                boolean sameKey = key.containsAll(rowKey);
+                Relation keys = sameKey ? touched : distinct(touched, key);
+                return new ChangedKeys(
+                        keys,
+                        latest(
+                                input,
+                                (sameKey && gone.isEmpty() ? contenders(input, added) : scan(now.files()))
+                                        .matching(keys, key)));
+            }
+            // A row may have moved from one of the merge's keys to another, and both change.
+            Relation all = scan(now.files());
+            Relation keys = distinct(
+                    latest(input, scan(before.files()).matching(touched, rowKey))
+                            .plus(latest(input, all.matching(touched, rowKey))),
+                    key);
+            return new ChangedKeys(
+                    keys,
+                    latest(input, all.matching(all.matching(keys, key), rowKey)).matching(keys, key));
+        }
+
+        /** Returns the new rows, and those older rows that could still be the last of their key. */
+        private Relation contenders(Input input, Relation added) {
+            List<Slice> fresh = now.slices.stream()
+                    .filter(slice -> !before.content(slice).equals(now.content(slice)))
+                    .toList();
+            boolean plain = !input.is(IntakeSettings.Format.DEBEZIUM) && !input.is(IntakeSettings.Format.DMS);
+            boolean follows = before.slices.isEmpty()
+                    || fresh.stream()
+                            .allMatch(slice -> slice.compareTo(before.slices.get(before.slices.size() - 1)) > 0);
+            if (plain && input.rules().orderBy().isEmpty() && follows) {
+                return added;
+            }
+            Optional<Column> order = input.rules().orderBy().stream()
+                    .findFirst()
+                    .flatMap(added.schema()::column)
+                    .filter(column -> plain && !column.type().isNested());
+            if (order.isEmpty()) {
+                return scan(now.files());
+            }
+            String name = Sql.name(order.get().name());
+            Row least = context.session()
+                    .query("SELECT CAST(min(%s) AS VARCHAR), count(*) - count(%1$s) FROM %s"
+                            .formatted(name, added.from()))
+                    .get(0);
+            return least.isNull(0) || least.number(1) > 0
+                    ? scan(now.files())
+                    : scan(now.files())
+                            .where(name + " >= "
+                                    + Sql.literal(least.text(0), order.get().type()));
+        }
+
+        private Relation scan(List<DataFile> files) {
+            return context.scan(now.table, files);
+        }
+
+        private Relation latest(Input input, Relation stored) {
+            return InputRows.in(window, input, stored);
+        }
+
+        private static Relation difference(Relation one, Relation other) {
+            return one.except(other).plus(other.except(one));
+        }
+
+        /** Writes the distinct keys to a file, because they are joined several times. */
+        private Relation distinct(Relation rows, List<String> columns) {
+            Relation keys = rows.only(name -> columns.stream().anyMatch(name::equalsIgnoreCase));
+            return context.scan(context.write(new Relation("SELECT DISTINCT * FROM " + keys.from(), keys.schema())));
+        }
+    }
+}

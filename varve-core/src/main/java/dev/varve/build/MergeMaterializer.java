@@ -1,0 +1,243 @@
+package dev.varve.build;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.commit.PendingSlice;
+import dev.varve.commit.SchemaChange;
+import dev.varve.commit.SliceResult;
+import dev.varve.error.Failure;
+import dev.varve.model.MergeKind;
+import dev.varve.model.ResolvedModel;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.plan.ModelPlan;
+import dev.varve.project.Model;
+import dev.varve.quality.QualityChecks;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.table.DataFile;
+import dev.varve.table.Partition;
+import dev.varve.table.PartitionFiles;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Builds a merge: for the changed keys alone where that gives the same rows, and otherwise in full. */
+final class MergeMaterializer implements Materializer {
+    private final ResolvedModel resolved;
+    private final Model model;
+    private final List<String> key;
+
+    private final QueryContext context;
+    private final SliceQuery builder;
+    private final TableSnapshot table;
+
+    MergeMaterializer(SliceQuery builder) {
+        this.resolved = builder.resolved();
+        this.model = resolved.model();
+        this.key = model.rules().key();
+        this.context = builder.context();
+        this.builder = builder;
+        this.table = context.catalog().snapshot(model.name());
+    }
+
+    @Override
+    public SliceResult build(ModelPlan.Build build) {
+        model.reads()
+                .follows()
+                .map(context.catalog()::snapshot)
+                .filter(TableSnapshot::exists)
+                .ifPresent(input -> key.stream()
+                        .filter(column -> !input.schema().has(column))
+                        .findFirst()
+                        .ifPresent(column -> {
+                            throw new Failure(
+                                    "%s: the key %s must also be a column of %s, which the merge follows. Keep the input's name for it."
+                                            .formatted(model.place().file(), column, input.name()));
+                        }));
+        Optional<Receipt> before = table.state().receipt(Slice.WHOLE).filter(receipt -> build.continues());
+        return before.flatMap(receipt -> model.options().watermark().isPresent()
+                        ? afterWatermark(build)
+                        : forChangedKeys(build, receipt))
+                .orElseGet(() -> inFull(build));
+    }
+
+    private SliceResult inFull(ModelPlan.Build build) {
+        Map<String, String> parameters = watermark()
+                .map(mark -> Map.of(
+                        WatermarkValue.PARAMETER,
+                        mark.beginning(builder.bind(build, Map.of(), Map.of(WatermarkValue.PARAMETER, "NULL"))
+                                .schema())))
+                .orElse(Map.of());
+        QualityChecks.CheckedRows checked = builder.compute(build, builder.bind(build, Map.of(), parameters));
+        PendingSlice pending = PendingSlice.of(Slice.WHOLE, build.origin(), arrange(checked.rows()), List.of());
+        return new SliceResult(
+                pending,
+                pending.rejects(checked.rejects(), List.of()),
+                checked.rows().schema(),
+                checked.unmet(),
+                build.reason());
+    }
+
+    private Optional<WatermarkValue> watermark() {
+        return model.options()
+                .watermark()
+                .map(setting -> new WatermarkValue(
+                        setting, resolved.zone(), context.session().earliestDate()));
+    }
+
+    private Optional<SliceResult> forChangedKeys(ModelPlan.Build build, Receipt before) {
+        TableName followed = model.reads().follows().orElseThrow();
+        Map<Boolean, List<InputStamp>> stamps = build.origin().inputs().stream()
+                .collect(Collectors.partitioningBy(stamp -> stamp.table().equals(followed)));
+        if (!stamps.getOrDefault(false, List.of()).stream()
+                .allMatch(stamp -> before.input(stamp.table())
+                        .filter(old -> old.digest().equals(stamp.digest()))
+                        .isPresent())) {
+            return Optional.empty();
+        }
+        return ChangedKeys.between(
+                        before.input(followed).orElseThrow(),
+                        stamps.getOrDefault(true, List.of()).get(0),
+                        resolved,
+                        builder.views(),
+                        context)
+                .flatMap(changed -> {
+                    Relation query = builder.bind(build, Map.of(followed, changed.rows()), Map.of());
+                    // A query that changes its key's type may change its value too, and then only a full build is
+                    // right.
+                    boolean sameKey = key.stream()
+                            .allMatch(column -> query.schema()
+                                    .type(column)
+                                    .equals(changed.keys().schema().type(column)));
+                    return sameKey
+                                    && query.schema()
+                                            .data()
+                                            .addsTo(table.schema().data())
+                            ? Optional.of(replace(build, changed.keys(), builder.compute(build, query)))
+                            : Optional.empty();
+                });
+    }
+
+    /** Upserts the rows after the watermark. A row within the lookback is skipped if the table has a later one for its key. */
+    private Optional<SliceResult> afterWatermark(ModelPlan.Build build) {
+        Relation query = builder.bind(
+                build,
+                Map.of(),
+                Map.of(WatermarkValue.PARAMETER, watermark().orElseThrow().after(context, table)));
+        if (!SchemaChange.keepsFiles(table.schema().data(), query.schema())) {
+            return Optional.empty();
+        }
+        if (!model.rules().orderBy().isEmpty()) {
+            query = new Relation(
+                    "SELECT * FROM %s AS q ANTI JOIN %s AS t ON %s AND %s"
+                            .formatted(
+                                    query.from(),
+                                    context.scan(table, table.files()).from(),
+                                    Sql.same("q", "t", key),
+                                    new MergeKind(model.rules()).later("t", "q")),
+                    query.schema());
+        }
+        Relation rows = context.scan(context.write(query));
+        return Optional.of(replace(build, rows, builder.compute(build, rows)));
+    }
+
+    /** Puts fresh rows in the place of all stored rows of the keys. Only the files that hold such rows are written again. */
+    private SliceResult replace(ModelPlan.Build build, Relation changed, QualityChecks.CheckedRows fresh) {
+        Schema schema = fresh.rows().schema().plus(table.schema().columns());
+        Relation rows = context.scan(fresh.rows());
+        Schema keyColumns = schema.filter(name -> key.stream().anyMatch(name::equalsIgnoreCase));
+        Relation keys = changed.as(keyColumns).plus(rows.as(keyColumns));
+        List<ParquetOutput> rejects = Stream.concat(fresh.rejects().stream(), otherRejects(keys).stream())
+                .toList();
+        List<DataFile> touched = filesWith(keys, rows);
+        // A large file is rewritten without the changed keys, in one pass. Small files are combined with the new rows,
+        // so that they do not pile up.
+        Map<Boolean, List<DataFile>> byLarge = touched.stream()
+                .collect(Collectors.partitioningBy(file -> file.rows() > QueryContext.ROWS_PER_FILE / 4));
+        List<DataFile> small = byLarge.getOrDefault(false, List.of());
+        List<PartitionFiles> parts = new ArrayList<>(byLarge.getOrDefault(true, List.of()).stream()
+                .map(file -> new PartitionFiles(
+                        context.write(context.scan(table, List.of(file))
+                                .without(keys, key)
+                                .as(table.metadata().fileSchema())),
+                        new Partition(table.metadata().partitionColumns(), file.partition())))
+                .toList());
+        parts.addAll(arrange(
+                small.isEmpty()
+                        ? fresh.rows()
+                        : context.write(context.scan(table, small)
+                                .without(keys, key)
+                                .as(schema)
+                                .plus(rows.as(schema))
+                                .orderedBy(key))));
+        Set<DataFile> gone = Set.copyOf(touched);
+        PendingSlice pending = PendingSlice.of(
+                Slice.WHOLE,
+                build.origin(),
+                parts,
+                table.files().stream().filter(file -> !gone.contains(file)).toList());
+
+        return new SliceResult(pending, pending.rejects(rejects, List.of()), schema, fresh.unmet(), build.reason());
+    }
+
+    /** Returns the files that hold any of the keys. It searches the partitions of the new rows first, and the others only for keys not found there. */
+    private List<DataFile> filesWith(Relation keys, Relation fresh) {
+        Set<Map<String, String>> partitions = context
+                .partitions(fresh, table.metadata().partitionColumns())
+                .stream()
+                .map(Partition::values)
+                .collect(toSet());
+        Map<Boolean, List<DataFile>> files = table.files().stream()
+                .collect(Collectors.partitioningBy(file -> partitions.contains(file.partition())));
+        List<DataFile> near =
+                context.filesWith(table, files.getOrDefault(true, List.of()), rows -> rows.matching(keys, key));
+        List<DataFile> others = files.getOrDefault(false, List.of());
+        Relation unfound = keys.without(context.scan(table, near), key);
+        if (others.isEmpty()
+                || context.session()
+                        .query("SELECT 1 FROM " + unfound.from() + " LIMIT 1")
+                        .isEmpty()) {
+            return near;
+        }
+        return Stream.concat(
+                        near.stream(), context.filesWith(table, others, rows -> rows.matching(unfound, key)).stream())
+                .toList();
+    }
+
+    /** The quarantined rows of the keys that did not change. Their key is read back from their JSON text. */
+    private Optional<ParquetOutput> otherRejects(Relation keys) {
+        TableSnapshot rejects = context.catalog().snapshot(model.name().rejects());
+        if (rejects.files().isEmpty()) {
+            return Optional.empty();
+        }
+        String same = keys.schema().names().stream()
+                .map(name -> context.session().jsonField("r.raw", name) + " IS NOT DISTINCT FROM "
+                        + context.session().jsonField("k.raw", name))
+                .collect(joining(" AND "));
+        return Optional.of(context.write(new Relation(
+                "SELECT * FROM %s AS r ANTI JOIN (SELECT %s AS raw FROM %s) AS k ON %s"
+                        .formatted(
+                                context.scan(rejects, rejects.files()).from(),
+                                QualityChecks.json(keys.schema()),
+                                keys.from(),
+                                same),
+                SystemColumns.REJECTS)));
+    }
+
+    private List<PartitionFiles> arrange(ParquetOutput rows) {
+        return context.arrange(rows, rows.schema().spell(model.options().partitionBy()), key);
+    }
+}

@@ -1,0 +1,187 @@
+package dev.varve.build;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.commit.CommitBatch;
+import dev.varve.commit.SliceResult;
+import dev.varve.error.Failure;
+import dev.varve.error.Futures;
+import dev.varve.model.Blocker;
+import dev.varve.model.ResolvedModel;
+import dev.varve.plan.ModelPlan;
+import dev.varve.project.Model;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.run.context.RunContext;
+import dev.varve.run.context.RunLog;
+import dev.varve.run.context.SliceQueue;
+import dev.varve.schema.TableName;
+import dev.varve.table.TableDamage;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** Builds a model's stale slices side by side, and commits them in order. */
+public final class ModelBuild {
+    private final RunContext run;
+    private final ResolvedModel resolved;
+    private final Model model;
+    private final ModelPlan plan;
+    private final InputViews views;
+    private final CommitBatch batch;
+    private final Set<String> reasons = new LinkedHashSet<>();
+    private final Map<TableName, Optional<TableDamage>> damage = new HashMap<>();
+    private final List<ModelPlan.Build> done = new ArrayList<>();
+    private boolean failed;
+
+    private record Started(ModelPlan.Build build, CompletableFuture<SliceResult> result) {}
+
+    public ModelBuild(RunContext run, ResolvedModel resolved, ModelPlan plan) {
+        this.run = run;
+        this.resolved = resolved;
+        this.model = resolved.model();
+        this.plan = plan;
+        this.views = new InputViews(run.workspace(), resolved);
+        this.batch =
+                new CommitBatch(run, model, plan.replaces() ? table().state().slices() : plan.drops(), this::commit);
+    }
+
+    private TableSnapshot table() {
+        return run.workspace().catalog().snapshot(model.name());
+    }
+
+    private Materializer materializer(QueryContext context) {
+        return Materializer.of(new SliceQuery(resolved, views, context));
+    }
+
+    public void run() {
+        TableState before = table().state();
+        if (plan.builds().isEmpty()
+                && plan.drops().isEmpty()
+                && !plan.replaces()
+                && !plan.blocked().isEmpty()
+                && plan.settings().equals(before.settings())) {
+            return;
+        }
+        run.listener().planned(model.name(), plan.builds().size());
+        SliceQueue<ModelPlan.Build, Started> queue = new SliceQueue<>(run, plan.builds());
+        Function<ModelPlan.Build, Started> start = build -> new Started(
+                build, run.start(model, context -> materializer(context).build(build)));
+        for (Started next = queue.next(true, start); next != null; next = queue.next(true, start)) {
+            finish(next);
+            if (!plan.replaces() && batch.isDue(queue.toCome().map(ModelPlan.Build::slice))) {
+                failed |= !batch.commit();
+            }
+        }
+        views.discard();
+        if (!plan.replaces()
+                || (!failed
+                        && queue.toCome().findAny().isEmpty()
+                        && plan.blocked().values().stream()
+                                .noneMatch(blocker -> blocker.cause() == Blocker.Cause.FAILED))) {
+            batch.commit();
+        } else {
+            batch.results()
+                    .forEach(result -> holdBack(
+                            result.slice(), "its kind or grain changed, which needs all of its slices at once"));
+        }
+        if (!done.isEmpty()) {
+            run.work(model, context -> new ColumnWarnings(resolved, before, views, context).of(done))
+                    .forEach(run.runLog()::warn);
+        }
+    }
+
+    private void finish(Started started) {
+        Slice slice = started.build.slice();
+        try {
+            SliceResult result = Futures.await(started.result);
+            // To an scd2, a missing slice is one without rows, so it does not grow past one that failed.
+            if (failed
+                    && resolved.kind().foldsSlices()
+                    && table().state().receipt(slice).isEmpty()) {
+                result.discard();
+            } else {
+                batch.add(result);
+                done.add(started.build);
+                run.runLog().fallbacks(resolved, started.build);
+            }
+        } catch (Failure e) {
+            failed = true;
+            reportFailure(started.build, e);
+        }
+        run.listener().finished(model.name(), slice);
+    }
+
+    /** A build that fails on a damaged input is only blocked, and the input has failed. */
+    private void reportFailure(ModelPlan.Build build, Failure failure) {
+        for (InputStamp stamp : build.origin().inputs()) {
+            Optional<TableDamage> found = damage.computeIfAbsent(
+                            stamp.table(), run.workspace().catalog()::damage)
+                    .filter(known -> !Collections.disjoint(
+                            known.slices(), views.read(stamp).slices()));
+            if (found.isPresent()) {
+                Blocker blocker = Blocker.failed(stamp.table(), Slice.WHOLE);
+                run.runLog()
+                        .add(
+                                RunLog.Outcome.FAILED,
+                                stamp.table(),
+                                Slice.WHOLE,
+                                found.get().message());
+                run.blockers().block(model.name(), build.slice(), blocker);
+                run.runLog().add(RunLog.Outcome.BLOCKED, model.name(), model.reportedAs(build.slice()), blocker.why());
+                return;
+            }
+        }
+        run.fail(model, build.slice(), failure);
+    }
+
+    private void holdBack(Slice slice, String why) {
+        run.blockers().block(model.name(), slice, new Blocker(Blocker.Cause.FAILED, model.name() + " is held back"));
+        if (model.tableGrain() != Grain.WHOLE) {
+            run.runLog().add(RunLog.Outcome.BLOCKED, model.name(), slice, why);
+        }
+    }
+
+    private void commit(List<SliceResult> results, List<Slice> drops) {
+        run.work(model, context -> materializer(context).update(results, drops))
+                .with(commit -> commit.addRecipe(resolved.recipe()).recordSettings(plan.settings()))
+                .commit(run.writer(), model);
+        if (resolved.kind().foldsSlices() && !(results.isEmpty() && drops.isEmpty())) {
+            results.forEach(result -> reasons.add(result.reason()));
+            RunLog.Counts counts = new RunLog.Counts(
+                    table().state().receipt(Slice.WHOLE).map(Receipt::rows).orElse(0L),
+                    results.stream()
+                            .mapToLong(result -> result.counts().rejected())
+                            .sum());
+            run.runLog()
+                    .add(new RunLog.Entry(
+                            RunLog.Outcome.BUILT,
+                            model.name(),
+                            Slice.WHOLE,
+                            ModelPlan.summary(reasons),
+                            Optional.of(counts)));
+            return;
+        }
+        results.forEach(result -> run.runLog()
+                .add(new RunLog.Entry(
+                        RunLog.Outcome.BUILT,
+                        model.name(),
+                        result.slice(),
+                        result.reason(),
+                        Optional.of(result.counts()))));
+        drops.stream()
+                .filter(slice -> table().state().receipt(slice).isEmpty())
+                .forEach(
+                        slice -> run.runLog().add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.varve.catalog;
+
+import dev.varve.engine.EmbeddedSession;
+import dev.varve.engine.EngineSession;
+import dev.varve.engine.FileSplit;
+import dev.varve.error.Failure;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.Scratch;
+import dev.varve.table.DataFile;
+import dev.varve.table.Partition;
+import dev.varve.table.PartitionFiles;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Words;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** An engine session, with what it needs to read tables and write files. Only one thread may use it. */
+public record QueryContext(Catalog catalog, EngineSession session, Scratch scratch, Clock clock) {
+    /** Small enough that changing a few keys rewrites little, and large enough to scan well. */
+    public static final long ROWS_PER_FILE = 1_000_000;
+
+    private static final Column PARTITION = new Column("varve$partition", Scalar.LONG);
+
+    /** Returns the session as DuckDB's, for intake and statements, which never run on another engine. */
+    public EmbeddedSession embedded() {
+        return (EmbeddedSession) session;
+    }
+
+    public Relation scan(TableSnapshot table, Collection<DataFile> files) {
+        return session.scan(catalog.scan(table, files));
+    }
+
+    public Relation scan(ParquetOutput file) {
+        return session.scan(Scan.of(file));
+    }
+
+    public ParquetOutput write(Relation rows) {
+        return session.write(rows, scratch);
+    }
+
+    /** Returns whether any of the files has a value in the column. Where statistics do not tell, the files are read. */
+    public boolean hasValues(TableSnapshot table, Collection<DataFile> files, String column) {
+        List<DataFile> unknown = new ArrayList<>();
+        boolean nested = table.schema().type(column).orElseThrow().isNested();
+        for (DataFile file : files) {
+            DataFile.Presence presence = file.presence(column);
+            if (presence == DataFile.Presence.VALUES) {
+                return true;
+            }
+            // Varve has always counted the nulls of every plain column that it wrote.
+            if (presence == DataFile.Presence.UNKNOWN && (nested || !DataFile.isOurs(file.path()))) {
+                unknown.add(file);
+            }
+        }
+        return !unknown.isEmpty()
+                && !session.query("SELECT 1 FROM %s WHERE %s IS NOT NULL LIMIT 1"
+                                .formatted(scan(table, unknown).from(), Sql.name(column)))
+                        .isEmpty();
+    }
+
+    /** Returns those of the files that have a row which passes. The filter gets the rows with {@link EngineSession#FILE_NUMBER}, and must keep that. */
+    public List<DataFile> filesWith(TableSnapshot table, List<DataFile> files, UnaryOperator<Relation> filter) {
+        if (files.isEmpty()) {
+            return files;
+        }
+        Relation found = filter.apply(session.scanNumbered(catalog.scan(table, files)));
+        return session
+                .query("SELECT DISTINCT %s FROM %s ORDER BY 1"
+                        .formatted(Sql.name(EngineSession.FILE_NUMBER.name()), found.from()))
+                .stream()
+                .map(row -> files.get((int) row.number(0)))
+                .toList();
+    }
+
+    /**
+     * Splits a file's rows by partition, and each partition into files of modest size. The file is used up.
+     *
+     * @param order the columns whose ranges should not overlap between the files of a partition
+     */
+    public List<PartitionFiles> arrange(ParquetOutput file, List<String> partitionColumns, List<String> order) {
+        if (partitionColumns.isEmpty() && file.rows() <= ROWS_PER_FILE) {
+            return List.of(new PartitionFiles(file, Partition.NONE));
+        }
+        Relation rows = scan(file);
+        List<Partition> partitions = partitions(rows, partitionColumns);
+        Relation numbered = partitionColumns.isEmpty()
+                ? rows.with(PARTITION, "0")
+                : new Relation(
+                        """
+ SELECT r.*, %s FROM %s AS r
+ JOIN (SELECT *, row_number() OVER (ORDER BY %s) - 1 AS %1$s FROM (SELECT DISTINCT %3$s FROM %2$s)) AS p ON %s""".formatted(
+                                        Sql.name(PARTITION.name()),
+                                        rows.from(),
+                                        Sql.names(partitionColumns),
+                                        Sql.same("r", "p", partitionColumns)),
+                        rows.schema().plus(List.of(PARTITION)));
+        List<PartitionFiles> parts = new ArrayList<>();
+        session.writeParts(
+                        numbered,
+                        rows.schema().filter(name -> !partitionColumns.contains(name)),
+                        new FileSplit(Sql.name(PARTITION.name()), order, ROWS_PER_FILE),
+                        scratch)
+                .forEach(
+                        (number, written) -> parts.add(new PartitionFiles(written, partitions.get(number.intValue()))));
+        file.discard();
+        return parts;
+    }
+
+    /** The partitions that the rows fall into, in order. */
+    public List<Partition> partitions(Relation rows, List<String> columns) {
+        if (columns.isEmpty()) {
+            return List.of(Partition.NONE);
+        }
+        for (String column : columns) {
+            ColumnType type = rows.schema()
+                    .type(column)
+                    .orElseThrow(() -> new Failure("There is no column " + column + " to partition by."
+                            + Words.suggest(column, rows.schema().names())));
+            if (type.isNested() || type == Scalar.BINARY) {
+                throw new Failure(
+                        "%s is a %s, and cannot partition a table. Choose another column.".formatted(column, type));
+            }
+        }
+        if (rows.schema().columns().size() == columns.size()) {
+            throw new Failure("A table needs a column besides those that partition it.");
+        }
+        return session
+                .query("SELECT DISTINCT %s FROM %s ORDER BY %1$s".formatted(Sql.names(columns), rows.from()))
+                .stream()
+                .map(row -> Partition.of(columns, row.values()))
+                .toList();
+    }
+}

@@ -1,0 +1,143 @@
+package dev.varve.catalog;
+
+import dev.varve.engine.Engine;
+import dev.varve.engine.duckdb.ConfinedSession;
+import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.project.Feed;
+import dev.varve.project.Project;
+import dev.varve.project.ProjectReader;
+import dev.varve.project.PublishTarget;
+import dev.varve.project.Source;
+import dev.varve.schema.TableName;
+import dev.varve.spi.EngineProvider;
+import dev.varve.spi.ObjectStore;
+import dev.varve.spi.OptionalParts;
+import dev.varve.spi.Warehouse;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlText;
+import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Storage;
+import dev.varve.table.SnapshotCache;
+import dev.varve.text.EnvironmentVariables;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The resources that are kept between commands: engines, connections to stores, and cached snapshots. Each starts when it is first needed.
+ * Safe for use by several threads.
+ */
+public final class Services implements AutoCloseable {
+    private static final Pattern ADDRESS = Pattern.compile("([a-z0-9]+)://.*", Pattern.DOTALL);
+    private final Map<String, String> environment;
+    private final Clock clock;
+    private final DuckDbEngine embedded;
+    private final SnapshotCache snapshots = new SnapshotCache();
+    private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
+    private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
+    private Optional<Cluster> cluster = Optional.empty();
+
+    private record Cluster(Map<String, String> settings, Engine engine) {}
+
+    public Services(Map<String, String> environment, Clock clock) {
+        this.clock = clock;
+        this.environment = Map.copyOf(environment);
+        this.embedded = new DuckDbEngine(Optional.ofNullable(environment.get("VARVE_ENGINE_MEMORY")));
+    }
+
+    public Project read(Path root) {
+        return ProjectReader.read(root, environment, this::outline);
+    }
+
+    public QueryOutline outline(SqlText query) {
+        return query.dialect() == SqlDialect.SPARK ? spark().outline(query) : embedded.outline(query);
+    }
+
+    public DuckDbEngine embedded() {
+        return embedded;
+    }
+
+    public ConfinedSession confine(ZoneId zone, Duration time) {
+        return new ConfinedSession(
+                new EnvironmentVariables(environment)
+                        .first("VARVE_QUERY_MEMORY")
+                        .orElse("1GB"),
+                zone,
+                time);
+    }
+
+    public Engine engine(SqlDialect dialect, Project project) {
+        return dialect == SqlDialect.SPARK ? cluster(project.spark()) : embedded;
+    }
+
+    /** Returns the Spark engine. A process can run only one, so a change of settings stops it and starts another. */
+    private synchronized Engine cluster(Map<String, String> settings) {
+        if (cluster.filter(running -> running.settings.equals(settings)).isEmpty()) {
+            cluster.ifPresent(running -> running.engine.close());
+            cluster = Optional.of(new Cluster(settings, spark().create(settings, environment)));
+        }
+        return cluster.orElseThrow().engine;
+    }
+
+    private static EngineProvider spark() {
+        return OptionalParts.find("spark", EngineProvider.class, any -> true);
+    }
+
+    public Warehouse warehouse(PublishTarget target) {
+        return OptionalParts.find("gcp", Warehouse.Provider.class, any -> true).open(target, environment);
+    }
+
+    /** Returns true for the first call in each period of a feed's {@code poll}. */
+    public boolean isDue(Source source, Feed feed) {
+        long period = feed.periodAt(clock.instant());
+        return !Objects.equals(polled.put(source.name(), period), period);
+    }
+
+    public Clock clock() {
+        return clock;
+    }
+
+    SnapshotCache snapshots() {
+        return snapshots;
+    }
+
+    /** @param location a folder, from the project's root, or an address */
+    public Storage storage(Path root, String location) {
+        return store(location)
+                .map(store -> store.storage(location))
+                .orElseGet(() -> new LocalStorage(root.resolve(location)));
+    }
+
+    /** The store that a location lies in, unless it is on a disk. */
+    Optional<ObjectStore> store(String location) {
+        Matcher address = ADDRESS.matcher(location);
+        return address.matches()
+                ? Optional.of(stores.computeIfAbsent(address.group(1), this::openStore))
+                : Optional.empty();
+    }
+
+    private ObjectStore openStore(String scheme) {
+        return OptionalParts.find(
+                        scheme.equals("gs") ? "gcp" : scheme,
+                        ObjectStore.Provider.class,
+                        provider -> provider.scheme().equals(scheme))
+                .open(environment);
+    }
+
+    @Override
+    public synchronized void close() {
+        cluster.ifPresent(running -> running.engine.close());
+        cluster = Optional.empty();
+        stores.values().forEach(ObjectStore::close);
+        stores.clear();
+        embedded.close();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.varve.commit;
+
+import dev.varve.error.Failure;
+import dev.varve.project.TableDefinition;
+import dev.varve.receipt.TableState;
+import dev.varve.run.context.RunContext;
+import dev.varve.table.CommitConflict;
+import dev.varve.time.Slice;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/** Finished slices that wait for their commit. A backfill puts many slices into one commit, and a crash loses at most one batch. */
+public final class CommitBatch {
+    private static final int MOST_SLICES = 64;
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    private final RunContext run;
+    private final TableDefinition definition;
+    private final BiConsumer<List<SliceResult>, List<Slice>> committer;
+    private final List<SliceResult> results = new ArrayList<>();
+    private final List<Slice> drops;
+    private Instant opened;
+
+    /** @param committer commits products, and removes slices, at once */
+    public CommitBatch(
+            RunContext run,
+            TableDefinition definition,
+            Collection<Slice> drops,
+            BiConsumer<List<SliceResult>, List<Slice>> committer) {
+        this.run = run;
+        this.definition = definition;
+        this.drops = new ArrayList<>(drops);
+        this.committer = committer;
+        this.opened = run.workspace().now();
+    }
+
+    public void add(SliceResult result) {
+        results.add(result);
+    }
+
+    public List<SliceResult> results() {
+        return List.copyOf(results);
+    }
+
+    /**
+     * Returns whether it is time to commit. If a column's type has changed, the batch waits for the stored slices that will be rebuilt anyway,
+     * since casting them would be wasted work, and might fail.
+     */
+    public boolean isDue(Stream<Slice> toCome) {
+        if (results.isEmpty()
+                || (results.size() < MOST_SLICES && run.workspace().now().isBefore(opened.plus(LONGEST_WAIT)))) {
+            return false;
+        }
+        TableState stored =
+                run.workspace().catalog().snapshot(definition.name()).state();
+        return SchemaChange.keepsFiles(stored.schema(), SliceResult.columns(results))
+                || toCome.noneMatch(stored.receipts()::containsKey);
+    }
+
+    /** Commits the batch, and returns whether that succeeded. If it did not, its slices are reported as failed. */
+    public boolean commit() {
+        try {
+            committer.accept(List.copyOf(results), List.copyOf(drops));
+            results.forEach(result -> run.runLog().addUnmet(definition.name(), result.slice(), result.unmet()));
+            drops.clear();
+            return true;
+        } catch (CommitConflict e) {
+            throw e;
+        } catch (Failure e) {
+            (results.isEmpty() ? Stream.of(Slice.WHOLE) : results.stream().map(SliceResult::slice))
+                    .forEach(slice -> run.fail(definition, slice, e));
+            return false;
+        } finally {
+            results.forEach(SliceResult::discard);
+            results.clear();
+            opened = run.workspace().now();
+        }
+    }
+}

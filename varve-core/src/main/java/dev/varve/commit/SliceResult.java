@@ -1,0 +1,44 @@
+package dev.varve.commit;
+
+import dev.varve.project.Expectation;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.Schema;
+import dev.varve.time.Slice;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A slice that has been loaded or built, and awaits its commit.
+ *
+ * @param schema its columns, less {@code _slice}
+ * @param unmet for each expectation, how many rows did not meet it
+ */
+public record SliceResult(
+        PendingSlice rows, PendingSlice rejects, Schema schema, Map<Expectation, Long> unmet, String reason) {
+    public Slice slice() {
+        return rows.slice();
+    }
+
+    public RunLog.Counts counts() {
+        return new RunLog.Counts(rows.receipt().rows(), rejects.receipt().rows());
+    }
+
+    /** The columns of all the products. Where they disagree on a type, the newest slice decides. */
+    public static Schema columns(List<SliceResult> results) {
+        Schema columns = Schema.EMPTY;
+        for (Schema schema : results.stream()
+                .sorted(Comparator.comparing(SliceResult::slice).reversed())
+                .map(SliceResult::schema)
+                .distinct()
+                .toList()) {
+            columns = columns.plus(schema.columns());
+        }
+        return columns;
+    }
+
+    public void discard() {
+        rows.discard();
+        rejects.discard();
+    }
+}

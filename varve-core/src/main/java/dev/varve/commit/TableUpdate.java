@@ -1,0 +1,199 @@
+package dev.varve.commit;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.catalog.Catalog;
+import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.WriteSession;
+import dev.varve.error.Failure;
+import dev.varve.project.Model;
+import dev.varve.project.TableDefinition;
+import dev.varve.project.TableRules;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.Column;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.table.Commit;
+import dev.varve.table.DataFile;
+import dev.varve.table.PartitionFiles;
+import dev.varve.table.TableMetadata;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * One change to a source or a model and to its rejects: the slices that are written, those that are removed, and the columns.
+ *
+ * @param schema the columns that the table should have, less {@code _slice}
+ * @param removed the slices that go without a trace
+ * @param formerNames for a column that has a new name, the ones that it was stored under
+ * @param extras adds what else belongs in the commit
+ */
+public record TableUpdate(
+        String operation,
+        Schema schema,
+        List<PendingSlice> slices,
+        List<PendingSlice> rejects,
+        Collection<Slice> removed,
+        Map<String, List<String>> formerNames,
+        Consumer<Commit> extras) {
+    /** Creates an update that renames no column, and commits nothing else. */
+    public TableUpdate(
+            String operation,
+            Schema schema,
+            List<PendingSlice> slices,
+            List<PendingSlice> rejects,
+            Collection<Slice> removed) {
+        this(operation, schema, slices, rejects, removed, Map.of(), commit -> {});
+    }
+
+    public static TableUpdate of(
+            String operation, Schema schema, List<SliceResult> results, Collection<Slice> removed) {
+        return new TableUpdate(
+                operation,
+                schema,
+                results.stream().map(SliceResult::rows).toList(),
+                results.stream().map(SliceResult::rejects).toList(),
+                removed);
+    }
+
+    /** Commits the table and its rejects. If either has nothing to change, it gets no commit. */
+    public void commit(WriteSession writer, TableDefinition definition) {
+        writer.workspace().work(definition.dialect(), writer.scratch(), context -> {
+            TableSnapshot base = context.catalog().snapshot(definition.name());
+            Optional<Commit> rows = prepare(
+                    writer.begin(base, operation),
+                    context,
+                    layout(definition, base),
+                    slices,
+                    removed,
+                    RowDiff.keyOf(definition));
+            rows.ifPresent(commit -> extras.accept(commit.descendFrom(ancestors(context.catalog()))));
+            rows.ifPresent(commit -> commit.keepRecipes(neededRecipes(base.state())));
+            TableSnapshot quarantine =
+                    context.catalog().snapshot(definition.name().rejects());
+            Optional<Commit> quarantined = Optional.empty();
+            if (definition.quarantines() || quarantine.exists()) {
+                quarantined = prepare(
+                        writer.begin(quarantine, operation),
+                        context,
+                        RejectsProtocol.layout(definition.grain(), quarantine),
+                        rejects,
+                        RejectsProtocol.obsolete(this, base.state(), quarantine.state(), definition.grain()),
+                        List.of());
+            }
+            RejectsProtocol.commit(writer, quarantined, rows);
+            return rows;
+        });
+    }
+
+    private TableMetadata layout(TableDefinition definition, TableSnapshot base) {
+        TableRules rules = definition.rules();
+        Map<String, String> properties = new TreeMap<>(base.metadata().properties());
+        properties.keySet().removeAll(Set.of(TableMetadata.CHANGE_FEED, TableMetadata.CLUSTER_BY));
+        if (rules.changeFeed()) {
+            properties.put(TableMetadata.CHANGE_FEED, "true");
+        }
+        if (!rules.clusterBy().isEmpty()) {
+            properties.put(TableMetadata.CLUSTER_BY, String.join(",", rules.clusterBy()));
+        }
+        if (slices.stream().allMatch(slice -> slice.receipt().isDropped())) {
+            return new TableMetadata(
+                    base.schema(), base.metadata().partitionColumns(), properties, rules.description());
+        }
+        List<Column> slice = definition.tableGrain().column().stream().toList();
+        List<String> partitions = definition instanceof Model model && slice.isEmpty()
+                ? schema.spell(model.options().partitionBy())
+                : slice.stream().map(Column::name).toList();
+        rules.clusterBy().stream()
+                .filter(column -> !schema.has(column))
+                .findFirst()
+                .ifPresent(column -> {
+                    throw new Failure("There is no column %s, which cluster_by names.%s"
+                            .formatted(
+                                    column, Words.suggest(column, schema.data().names())));
+                });
+        return new TableMetadata(schema.plus(slice), partitions, properties, rules.description());
+    }
+
+    private Optional<Commit> prepare(
+            Commit commit,
+            QueryContext context,
+            TableMetadata wanted,
+            List<PendingSlice> pending,
+            Collection<Slice> gone,
+            List<String> key) {
+        TableSnapshot base = commit.base();
+        if (!base.exists() && pending.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<DataFile> staying = new LinkedHashSet<>(base.files());
+        // An scd2's files belong to the whole table, which every update of it writes.
+        Stream.concat(gone.stream(), pending.stream().map(PendingSlice::slice))
+                .forEach(slice -> base.files(slice).forEach(staying::remove));
+        pending.forEach(slice -> staying.addAll(slice.untouched()));
+        List<PartitionFiles> parts =
+                pending.stream().flatMap(slice -> slice.parts().stream()).toList();
+        SchemaChange change = new SchemaChange(context, base, formerNames);
+        TableMetadata next = new TableMetadata(
+                change.schema(wanted.schema(), staying, parts),
+                wanted.partitionColumns(),
+                wanted.properties(),
+                wanted.description());
+        change.apply(commit, next, staying, parts);
+        ChangeFeed.recordDifference(context, commit, key);
+        if (!base.exists() || !next.schema().addsTo(base.schema())) {
+            commit.newGeneration();
+        } else {
+            commit.noteAddedColumns(
+                    next.schema().filter(name -> !base.schema().has(name)).names());
+        }
+        gone.forEach(commit::removeReceipt);
+        pending.forEach(slice -> commit.put(slice.receipt()));
+        name(commit, "slices", pending.stream().map(PendingSlice::slice).toList());
+        name(commit, "dropped", gone);
+        return Optional.of(commit);
+    }
+
+    /** Names the slices in the table's history. */
+    private static void name(Commit commit, String parameter, Collection<Slice> slices) {
+        List<Slice> named = slices.stream().filter(slice -> !slice.isWhole()).toList();
+        if (!named.isEmpty()) {
+            commit.parameter(parameter, Slice.fold(named));
+        }
+    }
+
+    private List<TableName> ancestors(Catalog catalog) {
+        return slices.stream()
+                .flatMap(slice -> slice.receipt().inputs().stream())
+                .map(stamp -> stamp.table().owner())
+                .distinct()
+                .flatMap(input -> Stream.concat(Stream.of(input), catalog.snapshot(input).ancestors().stream()))
+                .toList();
+    }
+
+    /** The hashes that some receipt will still refer to. */
+    private Set<String> neededRecipes(TableState before) {
+        Map<Slice, Receipt> receipts = new HashMap<>(before.receipts());
+        removed.forEach(receipts::remove);
+        slices.forEach(slice -> receipts.put(slice.slice(), slice.receipt()));
+        return receipts.values().stream()
+                .flatMap(receipt -> receipt.recipe().stream())
+                .collect(toSet());
+    }
+
+    public TableUpdate with(Consumer<Commit> more) {
+        return new TableUpdate(operation, schema, slices, rejects, removed, formerNames, extras.andThen(more));
+    }
+}

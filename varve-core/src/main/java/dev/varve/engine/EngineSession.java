@@ -1,0 +1,85 @@
+package dev.varve.engine;
+
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.Scratch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set of named queries, and the means to run others over them. Only one thread may use it. Errors are {@link QueryFailure}s.
+ *
+ * <p>Varve's own SQL is a small part of DuckDB's dialect, which every engine takes: the contract tests say how much. Within it,
+ * {@link Sql#given} marks what a user wrote in the engine's own dialect.
+ */
+public interface EngineSession extends AutoCloseable {
+    /** A row's file, as its position in the scan. */
+    Column FILE_NUMBER = new Column("varve$file", Scalar.LONG);
+
+    /** A row's position in its file. */
+    Column ROW_NUMBER = new Column("varve$row", Scalar.LONG);
+
+    Relation scan(Scan scan);
+
+    /** As {@link #scan}, with {@link #FILE_NUMBER} and {@link #ROW_NUMBER}. */
+    Relation scanNumbered(Scan scan);
+
+    /** Lets later queries read the SELECT under a table's name. */
+    void define(TableName name, String select);
+
+    /** Finds a query's columns, and casts each to the type that holds it without loss. Two columns of one name are an error. */
+    Relation prepare(String select);
+
+    /** Writes the rows as Parquet. There is at least one file, even if there is no row. */
+    ParquetOutput write(Relation rows, Scratch scratch);
+
+    /** Writes some columns of the rows, and gives them by their part. */
+    Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch);
+
+    /** Translates Varve's literals, so that they can stand in a user's query. */
+    Map<String, String> inDialect(Map<String, String> literals);
+
+    /** An expression for the text of one field of a JSON object. */
+    String jsonField(String json, String name);
+
+    /** The text of a date that is before any other. */
+    String earliestDate();
+
+    /**
+     * Streams rows. A value is null, a {@code String}, {@code Boolean}, {@code Long}, {@code Double}, {@code BigDecimal},
+     * {@code LocalDate}, {@code LocalDateTime}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
+     */
+    Rows stream(String select);
+
+    /** All rows of a small result. */
+    default List<Row> query(String select) {
+        List<Row> all = new ArrayList<>();
+        try (Rows rows = stream(select)) {
+            for (Row row = rows.next(); row != null; row = rows.next()) {
+                all.add(row);
+            }
+        }
+        return all;
+    }
+
+    @Override
+    void close();
+
+    /** A result that is being read. */
+    interface Rows extends AutoCloseable {
+        /** Returns the next row, or null after the last. */
+        @Nullable
+        Row next();
+
+        @Override
+        void close();
+    }
+}

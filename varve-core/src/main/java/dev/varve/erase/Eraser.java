@@ -1,0 +1,295 @@
+package dev.varve.erase;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Ownership;
+import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.Workspace;
+import dev.varve.catalog.WriteSession;
+import dev.varve.engine.QueryFailure;
+import dev.varve.error.UserError;
+import dev.varve.load.ErasedValues;
+import dev.varve.parquet.Scan;
+import dev.varve.project.ExternalTable;
+import dev.varve.project.Selectors;
+import dev.varve.project.Source;
+import dev.varve.publish.Publisher;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.run.Planner;
+import dev.varve.run.Runner;
+import dev.varve.run.context.Blockers;
+import dev.varve.run.context.ProgressListener;
+import dev.varve.run.context.RunContext;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.spi.ServerRecords;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.Scratch;
+import dev.varve.storage.Storage;
+import dev.varve.table.LogEntry;
+import dev.varve.table.TableFolder;
+import dev.varve.table.TableSnapshot;
+import dev.varve.table.Tags;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Removes rows from a source, and from all that was built from it, down to the last byte under the lake. The hashes are
+ * recorded first, and every later step goes by them alone, so that the same command finishes an erase that was cut short.
+ */
+public final class Eraser {
+    /**
+     * @param rows those that the source has now
+     * @param tables whose history goes
+     * @param landingFiles which still hold the rows, and are not Varve's to change
+     * @param published the copies in a warehouse, which hold the rows until the next publish
+     * @param tags which no longer reach those tables
+     */
+    public record Result(
+            long rows, List<TableName> tables, List<String> landingFiles, List<String> published, List<String> tags) {}
+
+    private final Workspace workspace;
+    private final Source source;
+    private final QueryContext context;
+    private final ErasedValues erased;
+
+    private final String column;
+    private final String hash;
+    private final Set<String> files = new TreeSet<>();
+    private final Set<TableName> affected = new LinkedHashSet<>();
+
+    private Eraser(Workspace workspace, TableName name, String column, String value, QueryContext context) {
+        if (value.isBlank()) {
+            throw new UserError(
+                    "The value to erase is empty. Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
+        }
+        Ownership.requireOurs(workspace.project(), name);
+        if (!(workspace.project().definitions().get(workspace.stored(name).name()) instanceof Source loaded)) {
+            throw new UserError(
+                    name
+                            + " is not a source. Erase from the source that it is built from; on a free table, use DELETE and then vacuum.");
+        }
+        this.workspace = workspace;
+        this.source = loaded;
+        this.context = context;
+        this.erased = ErasedValues.of(table(), source);
+        Schema data = table().schema().data();
+        Column named = data.column(ColumnNames.normalize(column))
+                .filter(found -> !found.type().isNested())
+                .orElseThrow(() -> new UserError(
+                        "%s has no plain column %s.%s".formatted(name, column, Words.suggest(column, data.names()))));
+        Relation given = new Relation(
+                "SELECT " + Sql.text(value) + " AS " + Sql.name(named.name()),
+                Schema.of(new Column(named.name(), Scalar.STRING)));
+        try {
+            this.hash = erased.add(context.session(), given.as(Schema.of(named)), List.of(named.name()))
+                    .get(0);
+        } catch (QueryFailure e) {
+            throw new UserError(
+                    "%s is a %s, and %s is not one. Write the value as varve sql shows it."
+                            .formatted(named.name(), named.type(), Words.quote(value)),
+                    e);
+        }
+
+        this.column = named.name();
+        searchSource();
+        Set<TableName> descendants = descendants();
+        if (!files.isEmpty()
+                || erased.hasBegun(hash)
+                || (hasForgotten()
+                        && new ValueSearch(
+                                        Planner.ofStored(workspace, Blockers.of(workspace), workspace.notes()),
+                                        context,
+                                        descendants,
+                                        value,
+                                        named.type())
+                                .findsIt())) {
+            affected.addAll(descendants);
+        }
+    }
+
+    /** Explains how to finish an erase that was interrupted, or that could not rebuild every slice. */
+    public static Optional<String> unfinished(TableSnapshot source) {
+        Set<String> columns = ErasedValues.unfinished(source);
+        return columns.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "An erase is unfinished, so the value may still be in the lake. To finish it, mend what it reported, and give the same command again: varve erase %s %s=VALUE"
+                                .formatted(source.name(), columns.iterator().next()));
+    }
+
+    /** Returns what an erase would do, and changes nothing. */
+    public static Result dryRun(Workspace workspace, TableName name, String column, String value) {
+        try (Scratch scratch = Scratch.temporary()) {
+            return workspace.work(scratch, context -> new Eraser(workspace, name, column, value, context).result());
+        }
+    }
+
+    public static Result erase(
+            Lakehouse lakehouse,
+            TableName name,
+            String column,
+            String value,
+            RunLog runLog,
+            ProgressListener listener) {
+        return Runner.with(
+                lakehouse,
+                Runtime.getRuntime().availableProcessors(),
+                runLog,
+                listener,
+                (runner, run) -> run.workspace()
+                        .work(
+                                run.writer().scratch(),
+                                context -> new Eraser(run.workspace(), name, column, value, context)
+                                        .carryOut(runner, run)));
+    }
+
+    private Result carryOut(Runner runner, RunContext run) {
+        Result result = result();
+        RunLog runLog = run.runLog();
+        runLog.orderBy(affected);
+        if (!affected.isEmpty()) {
+            erased.begin(hash, column);
+        }
+        recordErasures(run.writer());
+        Blockers blockers = run.blockers();
+        if (!blockers.failures(source.name()).isEmpty()) {
+            runLog.warn("%s %s failed to load, so its files were not searched, and may hold the value."
+                    .formatted(
+                            source.name(),
+                            Slice.fold(blockers.failures(source.name()).keySet())));
+        }
+        ErasureRewriter rewriter = new ErasureRewriter(run, source, erased, affected, context);
+        affected.forEach(table -> rewriter.rewrite(table, runner));
+        Selectors.withReaders(workspace.project(), Set.of(source.name())).forEach(blockers::redact);
+        blockers.save(run.writer().notes());
+        new ServerRecords(workspace.storage()).redact();
+        if (!affected.isEmpty() && runLog.entries(RunLog.Outcome.FAILED).isEmpty()) {
+            workspace.storage().locate(Storage.READERS_SCRATCH).discard();
+            erased.finish(table().version());
+            recordErasures(run.writer());
+        }
+        return result;
+    }
+
+    private void recordErasures(WriteSession writer) {
+        writer.commitIfChanged(writer.begin(table(), "ERASE").recordErasures(erased.stored()));
+    }
+
+    private TableSnapshot table() {
+        return workspace.catalog().snapshot(source.name());
+    }
+
+    /** Looks in every file that the source has, in any version. */
+    private void searchSource() {
+        List<String> searched = Stream.concat(
+                        erased.columns().stream(),
+                        Stream.concat(source.rules().key().stream(), Stream.of(SystemColumns.FILE.name())))
+                .toList();
+        Relation found = erased.found(everything(source.name(), table().schema().filter(searched::contains)));
+        if (!source.rules().key().isEmpty()) {
+            erased.add(context.session(), found, source.rules().key());
+        }
+        Relation rejected =
+                everything(source.name().rejects(), SystemColumns.REJECTS).where(erased.mentioned());
+        Stream.of(found, rejected)
+                .forEach(rows -> context.session()
+                        .query("SELECT DISTINCT _file FROM " + rows.from())
+                        .forEach(row -> files.add(row.text(0))));
+    }
+
+    /** Returns whether the source once had rows that it has in no version now, and that its readers may have kept. */
+    private boolean hasForgotten() {
+        TableFolder folder = workspace.catalog().folder(source.name());
+        NavigableSet<Long> versions = folder.versions();
+        boolean logIsWhole = (versions.first() == 0 || erased.wasPurgedAt(versions.first()))
+                && versions.size() == table().version() - versions.first() + 1;
+        return !logIsWhole
+                || !folder.history()
+                        .flatMap(entry -> entry.files(LogEntry.ActionType.REMOVE))
+                        .allMatch(folder::has);
+    }
+
+    /** Reads every Parquet file of a table, of any version. A value that does not fit today's type reads as null, since it cannot be the one to erase. */
+    private Relation everything(TableName table, Schema columns) {
+        TableFolder folder = workspace.catalog().folder(table);
+        Relation texts = context.session()
+                .scan(new Scan(
+                        columns.mapTypes(type -> Scalar.STRING),
+                        List.of(),
+                        folder.dataFiles().stream()
+                                .map(file -> new Scan.File(folder.locate(file.key()), Map.of()))
+                                .toList()));
+        return new Relation(
+                columns.columns().stream()
+                        .map(column -> "TRY_CAST(%s AS %s) AS %1$s"
+                                .formatted(Sql.name(column.name()), Sql.type(column.type())))
+                        .collect(joining(", ", "SELECT ", " FROM " + texts.from())),
+                columns);
+    }
+
+    /** Every table of which any version was built from the source, in the project's order. */
+    private Set<TableName> descendants() {
+        return Stream.concat(workspace.project().definitions().keySet().stream(), workspace.catalog().tables().stream())
+                .filter(table -> table.equals(source.name())
+                        || (!(workspace.project().definitions().get(table) instanceof ExternalTable)
+                                && workspace
+                                        .catalog()
+                                        .snapshot(table)
+                                        .ancestors()
+                                        .contains(source.name())))
+                .collect(toCollection(LinkedHashSet::new));
+    }
+
+    private Result result() {
+        long rows = context.session()
+                .query("SELECT count(*) FROM "
+                        + context.scan(table(), table().files())
+                                .where(erased.matches(table().schema()))
+                                .from())
+                .get(0)
+                .number(0);
+        List<String> tags = new Tags(workspace.storage())
+                .all().stream()
+                        .filter(tag -> !Collections.disjoint(tag.tables().keySet(), affected))
+                        .map(Tags.Tag::name)
+                        .toList();
+        return new Result(
+                rows,
+                List.copyOf(affected),
+                source.feed().isPresent()
+                        ? files.stream()
+                                .limit(1)
+                                .map(any -> source.feed().get().toString())
+                                .toList()
+                        : locations().filter(workspace.lister()::exists).toList(),
+                Publisher.copiesOf(affected, workspace),
+                tags);
+    }
+
+    /** Where the files that hold the rows were loaded from, and where they have moved. */
+    private Stream<String> locations() {
+        Stream<String> moved = table().state().receipts().values().stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .filter(file -> files.contains(file.path()))
+                .map(LoadedFile::location);
+        return Stream.concat(files.stream(), moved).distinct().sorted();
+    }
+}

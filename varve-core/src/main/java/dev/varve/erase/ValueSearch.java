@@ -1,0 +1,111 @@
+package dev.varve.erase;
+
+import static java.util.stream.Collectors.toCollection;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.run.Planner;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Sql;
+import dev.varve.storage.LocalCopies;
+import dev.varve.storage.Location;
+import dev.varve.storage.Storage;
+import dev.varve.table.DataFile;
+import dev.varve.table.LogEntry;
+import dev.varve.table.TableFolder;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Searches for a value that its source no longer has. A delivery may have been vacuumed away while the value survives in tables built from it,
+ * or in a log's statistics. Its column is unknown there, so it counts wherever it stands as a whole word.
+ *
+ * @param tables the source, and all that was built from it
+ */
+record ValueSearch(Planner planner, QueryContext context, Set<TableName> tables, String value, ColumnType type) {
+    private static final int FILES_PER_QUERY = 50;
+
+    boolean findsIt() {
+        return tables.stream()
+                .flatMap(table -> Stream.of(table, table.rejects()))
+                .map(context.catalog()::snapshot)
+                .filter(TableSnapshot::exists)
+                .anyMatch(table -> isInLog(table) || isInFiles(table));
+    }
+
+    /** Returns a regular expression that Java and DuckDB read alike. A number does not match inside a date or another number. */
+    private String pattern() {
+        String literal = value.replaceAll("\\p{Punct}", "\\\\$0");
+        return type == Scalar.STRING
+                ? "(?i)(^|[^\\pL\\pN])" + literal + "($|[^\\pL\\pN])"
+                : "(^|[^\\pL\\pN.:-])" + literal + "(\\.0+)?($|[^\\pL\\pN.:-])";
+    }
+
+    /** Returns whether the log still holds the value in the statistics of a vacuumed file. */
+    private boolean isInLog(TableSnapshot table) {
+        TableFolder folder = context.catalog().folder(table.name());
+        Predicate<String> holdsIt = Pattern.compile(pattern()).asPredicate();
+        return Stream.concat(
+                        context
+                                .catalog()
+                                .snapshot(table.name(), folder.versions().first())
+                                .files()
+                                .stream(),
+                        folder.history().flatMap(entry -> entry.files(LogEntry.ActionType.ADD)))
+                .anyMatch(file -> file.loggedValues().anyMatch(holdsIt) && !folder.has(file));
+    }
+
+    /**
+     * Returns whether a data file holds the value. Files built from rows that the inputs still have are skipped, so that a count of 7 is not
+     * taken for the id 7.
+     */
+    private boolean isInFiles(TableSnapshot table) {
+        if (table.settledColumns().isPresent()
+                || context.catalog()
+                        .snapshot(table.name().owner())
+                        .settledColumns()
+                        .isPresent()) {
+            return false;
+        }
+        List<Slice> suspect = ErasureRewriter.restingOnOlderRows(table.name().owner(), planner, tables);
+        boolean accumulates = table.state().recipes().values().stream()
+                .anyMatch(recipe -> recipe.parts().containsKey("watermark"));
+        Set<String> innocent = table.files().stream().map(DataFile::key).collect(toCollection(HashSet::new));
+        (accumulates || (!suspect.isEmpty() && !table.schema().has(SystemColumns.SLICE))
+                        ? table.files()
+                        : table.files(suspect))
+                .forEach(file -> innocent.remove(file.key()));
+        TableFolder folder = context.catalog().folder(table.name());
+        List<Location> files = folder.dataFiles().stream()
+                .map(Storage.Entry::key)
+                .filter(key -> !innocent.contains(key))
+                .map(folder::locate)
+                .toList();
+        for (int at = 0; at < files.size(); at += FILES_PER_QUERY) {
+            try (LocalCopies copies = new LocalCopies()) {
+                List<String> selects = files.subList(at, Math.min(files.size(), at + FILES_PER_QUERY)).stream()
+                        .map(file -> select(copies.add(file.hold())))
+                        .toList();
+                if (!context.session().query(Sql.union(selects) + " LIMIT 1").isEmpty()) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private String select(Path file) {
+        return """
+                SELECT 1 FROM read_parquet(%s, hive_partitioning = false)
+                WHERE regexp_matches(concat_ws(' ', UNPACK(COLUMNS(lambda c: c NOT IN ('_inserted_at', '_sources', '_row'))::VARCHAR)), %s)""".formatted(Sql.path(file), Sql.text(pattern()));
+    }
+}

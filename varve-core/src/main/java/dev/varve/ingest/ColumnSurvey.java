@@ -1,0 +1,74 @@
+package dev.varve.ingest;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.error.Failure;
+import dev.varve.ingest.format.FileRow;
+import dev.varve.ingest.typing.SchemaInference;
+import dev.varve.project.Source;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A delivery's columns, as decided from the start of each file or from all of it.
+ *
+ * @param unfinished the files of which only the start was seen
+ * @param large those with more than {@link #START} records
+ * @param malformed those in which a row was misshapen
+ */
+record ColumnSurvey(
+        SchemaInference inference,
+        Set<String> unfinished,
+        Set<String> large,
+        Set<String> malformed,
+        List<IngestResult.FileWarning> notices) {
+    /** How many records of each file are sampled. A file with no more than this is converted in Java, since a query would cost more. */
+    static final long START = 1_000;
+
+    /** Observes up to {@code limit} records of each file. Nothing is decided yet. */
+    static ColumnSurvey of(Source source, SchemaInference inference, List<DeliveryFile> files, long limit) {
+        ColumnSurvey survey =
+                new ColumnSurvey(inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new ArrayList<>());
+        for (DeliveryFile file : files) {
+            file.content().header().ifPresent(new SchemaDrift(source, inference, file.path())::checkHeader);
+            AtomicLong seen = new AtomicLong();
+            boolean finished = file.visit(row -> {
+                if (seen.incrementAndGet() > START) {
+                    survey.large.add(file.path());
+                }
+                if (row.problem() != null || row.cells().size() != row.names().size()) {
+                    survey.malformed.add(file.path());
+                }
+                if (seen.get() <= limit
+                        && RowLayout.malformed(row, source.intake()).isEmpty()) {
+                    observe(inference, row, file);
+                }
+                return seen.get() <= limit;
+            });
+            if (!finished) {
+                survey.unfinished.add(file.path());
+            }
+        }
+        return survey;
+    }
+
+    private static void observe(SchemaInference inference, FileRow row, DeliveryFile file) {
+        try {
+            inference.observe(row);
+        } catch (Failure e) {
+            throw new Failure(file.path() + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** The files that the engine may read itself. */
+    Set<String> regular() {
+        return large.stream().filter(file -> !malformed.contains(file)).collect(toSet());
+    }
+
+    boolean isComplete() {
+        return unfinished.isEmpty();
+    }
+}

@@ -1,0 +1,224 @@
+package dev.varve.ingest.typing;
+
+import dev.varve.ingest.format.Cell;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.SettledType;
+import dev.varve.schema.SettledType.DateOrder;
+import dev.varve.schema.SettledType.DecimalMark;
+import dev.varve.text.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Infers the type and the format of the scalar values in one column or field: first from what earlier deliveries settled, and then from this
+ * one's values.
+ */
+final class ScalarInference {
+    /** How the type came about, which decides how much it may change and how much it accepts. */
+    enum TypeOrigin {
+        FRESH,
+        SETTLED,
+        DECLARED
+    }
+
+    private final FormatChoice<DecimalMark> mark;
+    private final FormatChoice<DateOrder> order;
+    private final TypeEvidence evidence;
+    private ColumnType type;
+    private TypeOrigin typeOrigin;
+    private Optional<String> format = Optional.empty();
+    private @Nullable DateFormat dates;
+    private boolean mustBeTime;
+
+    ScalarInference(SettledType.Single stored) {
+        this.type = stored.type();
+        this.typeOrigin = type == Scalar.UNKNOWN ? TypeOrigin.FRESH : TypeOrigin.SETTLED;
+        this.mark = new FormatChoice<>(DecimalMark.class, stored.marks());
+        this.order = new FormatChoice<>(DateOrder.class, stored.orders());
+        this.evidence = new TypeEvidence(mark, order);
+    }
+
+    static boolean isNumber(ColumnType type) {
+        return type instanceof ColumnType.Decimal
+                || type == Scalar.LONG
+                || type == Scalar.DOUBLE
+                || type == Scalar.INTEGER
+                || type == Scalar.SHORT
+                || type == Scalar.BYTE
+                || type == Scalar.FLOAT;
+    }
+
+    void declare(ColumnType declared) {
+        type = declared;
+        typeOrigin = declared == Scalar.UNKNOWN ? TypeOrigin.FRESH : TypeOrigin.DECLARED;
+    }
+
+    void declareFormat(String pattern) {
+        format = Optional.of(pattern);
+        if (type != Scalar.BINARY) {
+            dates = new DateFormat(pattern);
+            requireTime();
+        }
+    }
+
+    /** Makes the column a date or a timestamp. Any other value is then a bad row, and does not turn the column into text. */
+    void requireTime() {
+        mustBeTime = true;
+        if (!type.isTime()) {
+            declare(Scalar.UNKNOWN);
+        }
+    }
+
+    void observe(Cell cell) {
+        if (dates != null && !(cell instanceof Cell.Typed typed && typed.type().isTime())) {
+            evidence.observe(dates.parse(Words.trim(Cell.textOf(cell))));
+        } else if (type != Scalar.STRING) {
+            evidence.observe(cell, mustBeTime ? Scalar.DATE : type);
+        }
+    }
+
+    /** Returns whether a later value could still change the type from text, as a fraction beside {@code 1e3} would. */
+    boolean mayChange() {
+        return typeOrigin == TypeOrigin.FRESH && type == Scalar.STRING && !evidence.isSurelyText();
+    }
+
+    boolean showsCommas() {
+        return mark.shown().equals(Optional.of(DecimalMark.COMMA)) && (isNumber(type) || evidence.areNumerals());
+    }
+
+    void decide(ColumnPath path, TableHints hints) {
+        if (type == Scalar.UNKNOWN) {
+            type = infer(path, hints);
+        } else if (isNumber(type)) {
+            DecimalMark way = chooseMark(path, hints);
+            // Inside a struct, the engine would cast a double to a decimal with digits that it never had.
+            Supplier<Optional<Digits>> stored =
+                    () -> type == Scalar.DOUBLE && path.steps().size() > 1
+                            ? Optional.empty()
+                            : hints.stored().digits(path.steps());
+            type = typeOrigin == TypeOrigin.DECLARED
+                    ? type
+                    : evidence.numbers(way).widen(type, stored);
+        } else if (type.isTime()) {
+            chooseOrder(path, hints);
+            type = typeOrigin != TypeOrigin.DECLARED && evidence.hasTimes() ? Scalar.TIMESTAMP : type;
+        }
+    }
+
+    private ColumnType infer(ColumnPath path, TableHints hints) {
+        if (mustBeTime ? evidence.hasMoments() : !evidence.isEmpty() && evidence.areMoments()) {
+            chooseOrder(path, hints);
+            return evidence.hasTimes() ? Scalar.TIMESTAMP : Scalar.DATE;
+        }
+        if (mustBeTime || evidence.isEmpty()) {
+            return evidence.hasBlanks() && !mustBeTime ? Scalar.STRING : Scalar.UNKNOWN;
+        }
+        if (evidence.areNumerals()) {
+            DecimalMark way = chooseMark(path, hints);
+            return evidence.numbers(way)
+                    .type()
+                    .filter(number -> evidence.areNumbers(way))
+                    .orElse(Scalar.STRING);
+        }
+        return evidence.areBooleans() ? Scalar.BOOLEAN : evidence.areBinary() ? Scalar.BINARY : Scalar.STRING;
+    }
+
+    private DecimalMark chooseMark(ColumnPath path, TableHints hints) {
+        Optional<DecimalMark> way = hints.given().or(() -> mark.best(hints.marks()));
+        List<String> doubts = mark.doubts();
+        if (way.isEmpty() && !doubts.isEmpty()) {
+            if (doubts.stream().anyMatch(text -> text.contains(","))
+                    || hints.commasBeside()
+                    || !mark.remembered().isEmpty()) {
+                throw new AmbiguousFormat(
+                        path.column(),
+                        "%s in %s may be a fraction or a whole number. Set decimal: \",\" or decimal: \".\" to say which mark comes before a fraction."
+                                .formatted(Words.quote(doubts.get(0)), path));
+            }
+            way = Optional.of(DecimalMark.POINT);
+        }
+        way.filter(found -> hints.given().isEmpty() && mark.isNew(found))
+                .ifPresent(found -> hints.warnings()
+                        .accept("writes %s with a decimal %s, unlike earlier deliveries."
+                                .formatted(path, Words.of(found))));
+        way.ifPresent(mark::choose);
+        return way.orElse(DecimalMark.POINT);
+    }
+
+    private void chooseOrder(ColumnPath path, TableHints hints) {
+        Optional<DateOrder> way = order.best(hints.orders());
+        if (way.isEmpty() && !order.doubts().isEmpty()) {
+            String example = order.doubts().get(0);
+            Function<String, String> pattern =
+                    fields -> example.replaceFirst("^\\d+(\\D)\\d+\\D\\d{4}", fields + "yyyy")
+                            .replaceFirst("^\\d+(\\D)\\d+\\D\\d\\d", fields + "yy")
+                            .replaceFirst("\\d+:\\d+", "HH:mm")
+                            .replaceFirst(":\\d\\d", ":ss")
+                            .replaceFirst("(?i)HH(.*)[ap]m", "hh$1a");
+            throw new AmbiguousFormat(
+                    path.column(),
+                    "%s in %s may have the day or the month first. Say which with columns: {%s: {format: \"%s\"}} or \"%s\"."
+                            .formatted(
+                                    Words.quote(example),
+                                    path,
+                                    path.column(),
+                                    pattern.apply("dd$1MM$1"),
+                                    pattern.apply("MM$1dd$1")));
+        }
+        way.filter(order::isNew)
+                .ifPresent(found -> hints.warnings()
+                        .accept("writes %s with the %s, unlike earlier deliveries."
+                                .formatted(path, Words.of(found).replace('_', ' '))));
+        way.ifPresent(order::choose);
+    }
+
+    ColumnType type() {
+        return type;
+    }
+
+    TypeOrigin typeOrigin() {
+        return typeOrigin;
+    }
+
+    boolean mustBeTime() {
+        return mustBeTime;
+    }
+
+    Optional<String> format() {
+        return format;
+    }
+
+    FormatChoice<DecimalMark> mark() {
+        return mark;
+    }
+
+    FormatChoice<DateOrder> order() {
+        return order;
+    }
+
+    @Nullable
+    ParsedTime parsed(String text) {
+        if (dates != null) {
+            return dates.parse(text);
+        }
+        // Eight digits are a number, unless the column is known to hold dates.
+        String spelled = (typeOrigin == TypeOrigin.DECLARED || mustBeTime) && text.matches("\\d{8}")
+                ? text.replaceFirst("(....)(..)", "$1-$2-")
+                : text;
+        return ParsedTime.hasOrder(spelled)
+                ? order.read(way -> ParsedTime.parse(spelled, way))
+                : ParsedTime.parse(spelled, DateOrder.DAY_FIRST);
+    }
+
+    SettledType settled() {
+        return new SettledType.Single(
+                type,
+                isNumber(type) ? Set.copyOf(mark.remembered()) : Set.of(),
+                type.isTime() ? Set.copyOf(order.remembered()) : Set.of());
+    }
+}

@@ -1,0 +1,187 @@
+package dev.varve.ingest.typing;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.ingest.format.Cell;
+import dev.varve.ingest.format.FileRow;
+import dev.varve.project.DeclaredColumn;
+import dev.varve.project.IntakeSettings;
+import dev.varve.project.Source;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.SettledColumn;
+import dev.varve.schema.SettledType.DecimalMark;
+import dev.varve.schema.SystemColumns;
+import dev.varve.text.Words;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Infers a source's columns for one delivery. It starts from what earlier deliveries settled, observes this one's headers and values, decides
+ * once, and then converts the values. Only one thread may use it.
+ */
+public final class SchemaInference {
+    /** The state that all columns and fields share. */
+    record Context(
+            Source source,
+            ZoneId zone,
+            List<ScalarInference> scalars,
+            Map<String, List<String>> formerNames,
+            AtomicBoolean decided) {
+        boolean isNull(Cell cell) {
+            Set<String> nulls = source.intake().nulls();
+            return !nulls.isEmpty()
+                    && (cell instanceof Cell.Text || cell instanceof Cell.Numeric)
+                    && (nulls.contains(Cell.textOf(cell)) || nulls.contains(Words.trim(Cell.textOf(cell))));
+        }
+
+        boolean isDeclared(String name) {
+            return source.intake().columns().stream()
+                    .anyMatch(column -> column.name().equals(name));
+        }
+
+        boolean isDecided() {
+            return decided.get();
+        }
+    }
+
+    private final Context context;
+    private final ColumnMatcher columns;
+    private final boolean first;
+    private final Set<SourceColumn> inOrder = new LinkedHashSet<>();
+    private final Map<String, List<String>> formerNames = new HashMap<>();
+    private final Set<String> knownHeaders;
+    private List<String> lastNames = List.of();
+
+    /** @param settled as {@link #settled} gave it, or none */
+    public SchemaInference(Source source, ZoneId zone, List<SettledColumn> settled) {
+        this.context = new Context(source, zone, new ArrayList<>(), new HashMap<>(), new AtomicBoolean());
+        this.columns = new ColumnMatcher(ColumnPath::of, settled, context);
+        columns.forgetUnseen();
+        this.first = columns.all().isEmpty();
+        for (DeclaredColumn declared : source.intake().columns()) {
+            TypeInference typeInference = named(declared.name(), declared.was()).typeInference();
+            declared.type().ifPresent(typeInference::declare);
+            declared.format().ifPresent(typeInference.scalar()::declareFormat);
+        }
+        Stream.concat(source.required().stream(), source.rules().orderBy().stream())
+                .filter(name -> !SystemColumns.includes(name) && !context.isDeclared(name))
+                .distinct()
+                .forEach(name -> named(name, List.of()));
+        columns.all().stream()
+                .filter(column -> source.eventTime().equals(Optional.of(column.name())))
+                .forEach(column -> column.typeInference().scalar().requireTime());
+        if (!first && source.intake().onNewColumn() != IntakeSettings.OnNewColumn.ADD) {
+            columns.refuseNewColumns();
+        }
+        this.knownHeaders = columns.all().stream()
+                .flatMap(SourceColumn::folds)
+                .filter(fold -> !fold.isEmpty())
+                .collect(toSet());
+    }
+
+    private SourceColumn named(String name, List<String> was) {
+        SourceColumn column = columns.declare(name, was);
+        formerNames.put(name, context.formerNames().getOrDefault(name, List.of()));
+        return column;
+    }
+
+    /** Returns whether no delivery has brought columns yet. */
+    public boolean isFirst() {
+        return first;
+    }
+
+    public boolean knows(String header) {
+        return knownHeaders.contains(ColumnNames.fold(header));
+    }
+
+    /**
+     * Returns the column of each header.
+     *
+     * @throws BadRow if two are spelled alike
+     */
+    public List<SourceColumn> match(List<String> headers) {
+        List<SourceColumn> targets = columns.match(headers);
+        inOrder.addAll(targets);
+        return targets;
+    }
+
+    public void observe(FileRow row) {
+        try {
+            if (!row.names().equals(lastNames)) {
+                match(row.names());
+                lastNames = row.names();
+            }
+            columns.observe(row.names(), row.cells());
+        } catch (BadRow e) {
+            // It is a bad row, and will be reported as one when it is converted.
+            lastNames = List.of();
+        }
+    }
+
+    /**
+     * Settles each column's type and spelling from what has been observed.
+     *
+     * @param warnings takes the rest of a sentence that begins with a file's name
+     * @throws AmbiguousFormat where two readings remain
+     */
+    public void decide(StoredValues stored, Consumer<String> warnings) {
+        List<ScalarInference> scalars = context.scalars();
+        TableHints hints = new TableHints(
+                context.source()
+                        .intake()
+                        .dialect()
+                        .decimal()
+                        .map(mark -> mark.equals(",") ? DecimalMark.COMMA : DecimalMark.POINT),
+                scalars.stream()
+                        .flatMap(scalar -> scalar.mark().remembered().stream())
+                        .collect(toSet()),
+                scalars.stream()
+                        .flatMap(scalar -> scalar.order().remembered().stream())
+                        .collect(toSet()),
+                scalars.stream().anyMatch(ScalarInference::showsCommas),
+                stored,
+                warnings);
+        columns.arrange(List.copyOf(inOrder));
+        columns.all().forEach(column -> column.typeInference().decide(hints));
+        context.decided().set(true);
+    }
+
+    /** Returns whether further values that fit the decided types would have led to the same decision. */
+    public boolean isFirm() {
+        return context.scalars().stream().noneMatch(ScalarInference::mayChange);
+    }
+
+    /** The table's columns, less the system's. */
+    public List<SourceColumn> columns() {
+        return columns.all();
+    }
+
+    /** For a column that {@code was} gives a new name, the names that it was stored under. */
+    public Map<String, List<String>> formerNames() {
+        return formerNames;
+    }
+
+    /** An expression that converts one of the engine's columns as {@link SourceColumn#convert} would, or fails, or empty if there is none. */
+    public Optional<String> expression(SourceColumn column, Column from, Cell.Origin origin) {
+        return new BulkCast(
+                        column.typeInference().scalar(),
+                        column.toColumn().type(),
+                        context.source().intake().nulls())
+                .of(from, origin);
+    }
+
+    /** The columns, to be stored with the table.  */
+    public List<SettledColumn> settled() {
+        return columns.settled();
+    }
+}

@@ -1,0 +1,195 @@
+package dev.varve.ingest.typing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.ingest.format.Cell;
+import dev.varve.ingest.typing.ScalarInference.TypeOrigin;
+import dev.varve.project.DeclaredColumn;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.SettledType.DateOrder;
+import dev.varve.text.Words;
+import java.math.RoundingMode;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Spells a value so that the engine's cast to its column's type is exact, or refuses it. */
+final class ValueConversion {
+    private static final Pattern NOT_FINITE = Pattern.compile("(?i)[-+]?(nan|inf|infinity)");
+    private static final Map<ColumnType, Integer> BITS = Map.of(
+            Scalar.BYTE, Byte.SIZE, Scalar.SHORT, Short.SIZE, Scalar.INTEGER, Integer.SIZE, Scalar.LONG, Long.SIZE);
+
+    private ValueConversion() {}
+
+    static @Nullable String convert(Cell cell, ScalarInference scalar, ColumnPath path, ZoneId zone) {
+        ColumnType type = scalar.type();
+        String given = Cell.textOf(cell);
+        if (type == Scalar.STRING) {
+            return given;
+        }
+        String text = Words.trim(given);
+        if (type != Scalar.BINARY && text.isEmpty() && (type != Scalar.UNKNOWN || scalar.mustBeTime())) {
+            return null;
+        }
+        String value = type == Scalar.BINARY
+                ? binary(cell, given, scalar)
+                : type.isTime()
+                        ? time(cell, text, scalar, zone)
+                        : isAdmitted(cell, scalar) ? plain(cell, text, scalar) : null;
+        if (value == null) {
+            throw badRow(given, scalar, path);
+        }
+        return value;
+    }
+
+    /**
+     * Returns whether a cell may be read as a number or a boolean. In a format that has those types, text stays text unless the column's type
+     * is declared.
+     */
+    private static boolean isAdmitted(Cell cell, ScalarInference scalar) {
+        return !(cell instanceof Cell.Text text)
+                || text.origin() == Cell.Origin.FIELD
+                || scalar.typeOrigin() == TypeOrigin.DECLARED
+                || (text.origin() == Cell.Origin.SHEET && scalar.typeOrigin() == TypeOrigin.SETTLED);
+    }
+
+    private static @Nullable String plain(Cell cell, String text, ScalarInference scalar) {
+        ColumnType type = scalar.type();
+        if (type == Scalar.BOOLEAN) {
+            return text.equalsIgnoreCase("true") ? "true" : text.equalsIgnoreCase("false") ? "false" : null;
+        }
+        if (!ScalarInference.isNumber(type)
+                || (cell instanceof Cell.Typed typed && !ScalarInference.isNumber(typed.type()))) {
+            return null;
+        }
+        if (type == Scalar.LONG && ParsedNumber.isSmallWhole(text)) {
+            return text;
+        }
+        boolean stated = scalar.typeOrigin() == TypeOrigin.DECLARED || cell instanceof Cell.Typed;
+        ParsedNumber number = cell instanceof Cell.Text
+                ? scalar.mark().read(mark -> ParsedNumber.parse(text, mark))
+                : ParsedNumber.ofNumber(text);
+        if (number == null) {
+            return stated
+                            && (type == Scalar.DOUBLE || type == Scalar.FLOAT)
+                            && NOT_FINITE.matcher(text).matches()
+                    ? text
+                    : null;
+        }
+        return number.spelling() == ParsedNumber.Spelling.CODE && !stated ? null : number(number, scalar);
+    }
+
+    private static @Nullable String number(ParsedNumber number, ScalarInference scalar) {
+        boolean declared = scalar.typeOrigin() == TypeOrigin.DECLARED;
+        if (scalar.type() instanceof ColumnType.Decimal decimal) {
+            return number.digits().fitIn(Digits.of(decimal))
+                    ? number.value()
+                            .setScale(decimal.scale(), RoundingMode.UNNECESSARY)
+                            .toPlainString()
+                    : null;
+        }
+        Integer bits = BITS.get(scalar.type());
+        if (bits == null) {
+            return (declared ? Double.isFinite(number.value().doubleValue()) : number.fitsDouble())
+                    ? number.plain()
+                    : null;
+        }
+        // In a column that is being typed, 28.0 is a fraction and 555 123 is text. Only later do they fit.
+        boolean changesType = scalar.typeOrigin() == TypeOrigin.FRESH
+                ? number.fractional() || number.spelling() == ParsedNumber.Spelling.DOUBTFUL
+                : !declared
+                        && !number.fractional()
+                        && number.plain().toLowerCase(Locale.ROOT).contains("e");
+        return !changesType
+                        && number.fitsLong()
+                        && number.value().toBigInteger().bitLength() < bits
+                ? number.value().toBigInteger().toString()
+                : null;
+    }
+
+    private static @Nullable String time(Cell cell, String text, ScalarInference scalar, ZoneId zone) {
+        if (cell instanceof Cell.Text given
+                && given.origin() == Cell.Origin.TYPED
+                && scalar.typeOrigin() == TypeOrigin.FRESH
+                && !scalar.mustBeTime()) {
+            return null;
+        }
+        ParsedTime parsed = cell instanceof Cell.Typed typed && typed.type().isTime()
+                ? ParsedTime.parse(text, DateOrder.DAY_FIRST)
+                : scalar.parsed(text);
+        if (parsed == null) {
+            return null;
+        }
+        if (scalar.type() == Scalar.TIMESTAMP_NTZ) {
+            // A count since 1970 names no zone, but an offset in the text would be lost.
+            boolean counted = scalar.format()
+                    .filter(DeclaredColumn.EPOCH_FORMATS::containsKey)
+                    .isPresent();
+            return parsed.offset() == null || counted
+                    ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(parsed.local())
+                    : null;
+        }
+        if (scalar.type() == Scalar.TIMESTAMP) {
+            return parsed.instant(zone).toString();
+        }
+        boolean midnight = scalar.typeOrigin() == TypeOrigin.DECLARED
+                && parsed.instant(zone).equals(parsed.date().atStartOfDay(zone).toInstant());
+        return parsed.time() == null || midnight ? parsed.date().toString() : null;
+    }
+
+    private static @Nullable String binary(Cell cell, String text, ScalarInference scalar) {
+        String format = cell instanceof Cell.Typed typed && typed.type() == Scalar.BINARY
+                ? "hex"
+                : scalar.format().orElse("");
+        if (format.isEmpty() && scalar.typeOrigin() != TypeOrigin.DECLARED) {
+            return null;
+        }
+        try {
+            byte[] bytes = switch (format) {
+                case "hex" -> HexFormat.of().parseHex(Words.trim(text).replaceFirst("^[0\\\\]x", ""));
+                case "base64" -> Base64.getDecoder().decode(text.replaceAll("\\s", ""));
+                default -> text.getBytes(UTF_8);
+            };
+            return HexFormat.of().withPrefix("\\x").formatHex(bytes);
+        } catch (IllegalArgumentException e) {
+            return null;
+        }
+    }
+
+    private static BadRow badRow(String value, ScalarInference scalar, ColumnPath path) {
+        String expected = scalar.format()
+                .map(format -> "in the format " + format)
+                .orElse(scalar.type() == Scalar.UNKNOWN ? "a date or a timestamp" : "a " + scalar.type());
+        String advice = "Add it to nulls, or ";
+        if ((scalar.mustBeTime() || scalar.type().isTime()) && value.matches(".*:\\d\\d[.,]\\d{7,}.*")) {
+            return new BadRow(
+                    "%s in %s is finer than the microseconds that a timestamp holds."
+                            .formatted(Words.quote(value), path),
+                    "Have it delivered with six digits, or ");
+        }
+        if (scalar.type() == Scalar.TIMESTAMP_NTZ
+                && ParsedTime.parse(Words.trim(value), DateOrder.DAY_FIRST) != null
+                && scalar.format().isEmpty()) {
+            return new BadRow(
+                    "%s in %s names a zone, which a timestamp_ntz cannot hold.".formatted(Words.quote(value), path),
+                    "Declare it as timestamp, or ");
+        }
+        if (scalar.mustBeTime()) {
+            advice = "Say how it is written, with columns: {%s: {format: %s}}, or "
+                    .formatted(
+                            path.column(),
+                            value.matches("\\d{12,14}")
+                                    ? "epoch_millis"
+                                    : value.matches("[\\d.]{9,}") ? "epoch_seconds" : "\"dd/MM/yyyy HH:mm\"");
+        } else if (scalar.typeOrigin() != TypeOrigin.DECLARED) {
+            advice = "Take it with columns: {%s: {type: string}}, add it to nulls, or ".formatted(path.column());
+        }
+        return new BadRow("%s in %s is not %s.".formatted(Words.quote(value), path, expected), advice);
+    }
+}

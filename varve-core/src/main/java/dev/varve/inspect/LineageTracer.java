@@ -1,0 +1,93 @@
+package dev.varve.inspect;
+
+import dev.varve.build.PastReads;
+import dev.varve.catalog.Workspace;
+import dev.varve.model.Input;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Follows receipts. Each input is looked at in the version that was read, whatever has happened to it since. */
+public final class LineageTracer {
+
+    private final Workspace workspace;
+    private final PastReads past;
+    private final Map<String, List<LineageNode>> inputsByContent = new HashMap<>();
+
+    public LineageTracer(Workspace workspace) {
+        this.workspace = workspace;
+        this.past = new PastReads(workspace.catalog(), workspace.zone());
+    }
+
+    /** @param slice by default the newest */
+    public LineageNode trace(TableSnapshot version, Optional<Slice> slice) {
+        TableState table = version.state();
+        TableName name = table.name();
+        Receipt receipt = table.require(slice);
+        return new LineageNode(
+                name,
+                receipt.slice(),
+                receipt.version(),
+                false,
+                receipt.files().stream().map(LoadedFile::path).distinct().toList(),
+                inputs(table, receipt));
+    }
+
+    private List<LineageNode> inputs(TableState table, Receipt receipt) {
+        String key = table.name() + " " + receipt.contentId();
+        List<LineageNode> known = inputsByContent.get(key);
+        if (known == null) {
+            // An scd2 as a whole was made from all that its slices read.
+            Stream<Receipt> parts = receipt.slice().isWhole() ? table.receipts().values().stream() : Stream.of(receipt);
+            Map<String, LineageNode> distinct = new TreeMap<>();
+            for (InputStamp stamp :
+                    parts.flatMap(part -> part.inputs().stream()).toList()) {
+                read(stamp)
+                        .forEach(input -> distinct.putIfAbsent(
+                                input.table() + " " + input.slice() + " " + input.version(), input));
+            }
+            known = List.copyOf(distinct.values());
+            inputsByContent.put(key, known);
+        }
+        return known;
+    }
+
+    private List<LineageNode> read(InputStamp stamp) {
+        Input input = Input.of(workspace.project(), stamp.table());
+        PastReads.Read read = past.find(input, stamp);
+        Window window = stamp.window();
+        boolean byTime = input.semantics() == Input.Semantics.EVENTS
+                && (window.mode() == Window.Mode.EVENTS || window.mode() == Window.Mode.AS_OF);
+        Predicate<LoadedFile> wasRead = file -> !byTime
+                || file.eventHours().starts().stream()
+                        .anyMatch(hour -> hour.isBefore(window.until())
+                                && hour.plus(Duration.ofHours(1)).isAfter(window.from()));
+        return read.slices().stream()
+                .flatMap(slice -> read.table().state().receipt(slice).stream())
+                .map(receipt -> new LineageNode(
+                        stamp.table(),
+                        receipt.slice(),
+                        receipt.version(),
+                        stamp.pin().isPresent(),
+                        receipt.files().stream()
+                                .filter(wasRead)
+                                .map(LoadedFile::path)
+                                .distinct()
+                                .toList(),
+                        inputs(read.table().state(), receipt)))
+                .toList();
+    }
+}

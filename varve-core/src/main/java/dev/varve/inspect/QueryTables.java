@@ -1,0 +1,211 @@
+package dev.varve.inspect;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.engine.EmbeddedSession;
+import dev.varve.engine.QueryFailure;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.model.Blocker;
+import dev.varve.model.Input;
+import dev.varve.model.InputRows;
+import dev.varve.model.InputTimeline;
+import dev.varve.model.ResolvedModel;
+import dev.varve.project.Model;
+import dev.varve.receipt.Receipt;
+import dev.varve.run.context.Blockers;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.ColumnBound;
+import dev.varve.sql.Relation;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlText;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Lets a user's SQL name the lake's tables and the project's views. Only those that it may name are opened. */
+public final class QueryTables {
+    private final Workspace workspace;
+    private final EmbeddedSession session;
+    private final Consumer<String> warnings;
+    private final Optional<Slice> asOf;
+    private final Function<TableName, TableSnapshot> versions;
+    private final Map<TableName, Failure> unusable = new HashMap<>();
+
+    /** @param asOf read the tables as a snapshot model would at this slice; {@link Slice#WHOLE} for the latest */
+    public QueryTables(
+            Workspace workspace,
+            EmbeddedSession session,
+            Optional<Slice> asOf,
+            Function<TableName, TableSnapshot> versions,
+            Consumer<String> warnings) {
+        this.warnings = warnings;
+        this.workspace = workspace;
+        this.session = session;
+        this.asOf = asOf;
+        this.versions = versions;
+    }
+
+    /** Runs something that uses the text, and explains a table that it misses. */
+    public <T> T with(SqlText text, Function<String, T> use) {
+        Set<TableName> named = named(text);
+        List<Model> views = workspace.project().models().stream()
+                .filter(model -> model.isView() && named.contains(model.name()))
+                .flatMap(view -> Stream.concat(view.reads().views().stream(), Stream.of(view)))
+                .distinct()
+                .toList();
+        Set<String> words = Stream.concat(
+                        text.names().stream(), views.stream().flatMap(view -> view.query().names().stream()))
+                .collect(toSet());
+        Map<String, String> parameters = asOf.map(slice -> ResolvedModel.parameters(slice, workspace.zone()))
+                .orElse(Map.of());
+        // A view may read a table in ways that the query's own conditions do not bound.
+        List<ColumnBound> bounds = views.isEmpty() && asOf.isEmpty() && words.contains("where")
+                ? workspace.services().embedded().bounds(text)
+                : List.of();
+        Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
+                .distinct()
+                .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
+                .forEach(table -> define(
+                        table,
+                        () -> rows(table, bounds)
+                                .only(column ->
+                                        asOf.isEmpty() || !SystemColumns.includes(column) || words.contains(column))
+                                .select()));
+        views.forEach(view -> define(view.name(), () -> {
+            if (view.dialect() != SqlDialect.DUCKDB) {
+                throw new Failure(
+                        "%s is a view in Spark's dialect, and this query runs on DuckDB. To query it, store it with kind: table."
+                                .formatted(view.name()));
+            }
+            return bound(view.query().sql(), parameters);
+        }));
+        try {
+            return use.apply(bound(text, parameters));
+        } catch (QueryFailure e) {
+            throw explained(e);
+        }
+    }
+
+    private static String bound(SqlText text, Map<String, String> parameters) {
+        text.parameters().stream()
+                .filter(parameter -> !parameters.containsKey(parameter.name()))
+                .findFirst()
+                .ifPresent(parameter -> {
+                    throw new Failure(parameter.text()
+                            + " has no value here. With --as-of and a slice, $slice, $start and $end have.");
+                });
+        return text.bind(parameters);
+    }
+
+    /** Returns every table whose name appears in the text. The word may be a column's name instead, so a table that cannot be read is not an error yet. */
+    private Set<TableName> named(SqlText text) {
+        List<SqlText.Token> tokens = text.tokens();
+        Set<TableName> named = new TreeSet<>();
+        for (int i = 0; i < tokens.size(); i++) {
+            boolean qualified = i >= 2 && tokens.get(i - 1).is(".");
+            TableName.tryParse((qualified ? tokens.get(i - 2).name() + "." : "")
+                            + tokens.get(i).name())
+                    .ifPresent(named::add);
+        }
+        named.retainAll(workspace.tables());
+        return named;
+    }
+
+    private void define(TableName table, Supplier<String> select) {
+        try {
+            session.define(table, select.get());
+        } catch (Failure e) {
+            unusable.put(table, e);
+        }
+    }
+
+    private Relation rows(TableName name, List<ColumnBound> bounds) {
+        workspace.stored(name);
+        TableSnapshot table = versions.apply(name);
+        if (table.schema().hasZonelessTimes()) {
+            session.keepZonelessTimes();
+        }
+        if (asOf.isEmpty()) {
+            return session.scan(workspace.catalog().scan(table, FileSkipping.files(table, bounds, session)));
+        }
+        Input input = Input.of(workspace.project(), name);
+        Window window = Window.asOf(asOf.get().end(workspace.zone()));
+        boolean isLatest = table.version() == workspace.catalog().snapshot(name).version();
+        InputTimeline timeline = new InputTimeline(
+                input, table.state(), isLatest ? Blockers.of(workspace).to(name) : Map.of(), workspace.zone());
+        timeline.read(window).newest().filter(Receipt::isDropped).ifPresent(dropped -> {
+            throw new Failure("%s was dropped by keep. Choose one of %s."
+                    .formatted(
+                            dropped.slice().in(name), Slice.fold(table.state().slices())));
+        });
+        boolean orphan = table.isManaged() && workspace.project().writerOf(name).isEmpty();
+        if (orphan) {
+            throw new Failure(name + " is an orphan, so nothing says how to read it as of a slice. Leave out --as-of.");
+        }
+        doubt(timeline, window, asOf.get()).ifPresent(warnings);
+        return InputRows.in(
+                window, input, session.scan(workspace.catalog().scan(table, table.files(timeline.slices(window)))));
+    }
+
+    /** Returns a warning where a model's read would be blocked, or would fall back to an earlier delivery. */
+    private Optional<String> doubt(InputTimeline timeline, Window window, Slice slice) {
+        Input input = timeline.input();
+        Optional<Slice> newest = timeline.read(window).newest().map(Receipt::slice);
+        boolean readsOne = input.semantics() == Input.Semantics.FULL;
+        Optional<Blocker> failure = timeline.blocker(window).filter(blocker -> blocker.cause() == Blocker.Cause.FAILED);
+        if (failure.isPresent()) {
+            return Optional.of("%s is read %s, because %s. See varve status."
+                    .formatted(
+                            input.table(),
+                            readsOne && newest.isPresent() ? "as of " + newest.get() : "without its latest changes",
+                            failure.get().why()));
+        }
+        if (!readsOne || slice.isWhole()) {
+            return Optional.empty();
+        }
+        if (newest.isEmpty()) {
+            return Optional.of("%s has nothing up to %s, and reads as empty.".formatted(input.table(), slice));
+        }
+        return newest.get().end(workspace.zone()).isAfter(slice.start(workspace.zone()))
+                ? Optional.empty()
+                : Optional.of("%s has no %s for %s, so an earlier one is used (%s)."
+                        .formatted(
+                                input.table(), input.loaded().isPresent() ? "delivery" : "slice", slice, newest.get()));
+    }
+
+    private RuntimeException explained(QueryFailure failure) {
+        Optional<TableName> missing = failure.missingTable().flatMap(TableName::tryParse);
+        if (missing.isEmpty()) {
+            return failure;
+        }
+        return unusable.entrySet().stream()
+                .filter(entry -> entry.getKey().table().equals(missing.get().table()))
+                .findFirst()
+                .map(entry -> entry.getValue() instanceof QueryFailure inner
+                        ? explainedView(entry.getKey(), inner)
+                        : entry.getValue())
+                .orElseGet(() -> new UserError(
+                        "There is no table " + missing.get() + "." + Words.suggest(missing.get(), workspace.tables())));
+    }
+
+    private RuntimeException explainedView(TableName view, QueryFailure failure) {
+        unusable.remove(view);
+        return failure.missingTable().isPresent()
+                ? explained(failure)
+                : new Failure("Cannot read " + view + ": " + failure.getMessage(), failure);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.varve.inspect;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.commit.RowDiff;
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.model.Input;
+import dev.varve.model.InputRows;
+import dev.varve.model.InputTimeline;
+import dev.varve.model.Scd2Sql;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Compares two slices of a table, or two of its versions. */
+public record TableDiff(Workspace workspace, EngineSession session, TableName name) {
+    /** The rows that differ, each with its type of change. A side is a slice, or a version such as {@code v3}. */
+    public Relation between(String one, String other) {
+        TableSnapshot latest = workspace.stored(name);
+        if (isVersion(one) != isVersion(other)) {
+            throw new UserError("Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5.");
+        }
+        Relation before = side(one, latest);
+        Relation after = side(other, latest);
+        Schema common = after.schema().sharedWith(before.schema());
+        if (common.has(RowDiff.CHANGE_TYPE.name())) {
+            throw new Failure(name + " has a column _change_type of its own. Compare the two with varve sql --at.");
+        }
+        List<String> key = workspace
+                .project()
+                .definition(name)
+                .map(definition ->
+                        isVersion(one) || Input.of(workspace.project(), name).semantics() != Input.Semantics.CHANGES
+                                ? RowDiff.keyOf(definition)
+                                : definition.rules().key())
+                .orElse(List.of())
+                .stream()
+                .filter(common::has)
+                .toList();
+        Relation changes = RowDiff.between(before.as(common), after.as(common), key);
+        return new Relation(
+                "SELECT _change_type, * EXCLUDE (_change_type) FROM %s ORDER BY %s _change_type DESC"
+                        .formatted(changes.from(), key.isEmpty() ? "" : Sql.names(key) + ","),
+                Schema.of(RowDiff.CHANGE_TYPE).plus(common.columns()));
+    }
+
+    private static boolean isVersion(String side) {
+        return side.matches("v\\d{1,18}");
+    }
+
+    private Relation side(String text, TableSnapshot latest) {
+        if (isVersion(text)) {
+            TableSnapshot table = workspace.catalog().readable(name, Long.parseLong(text.substring(1)));
+            return session.scan(workspace.catalog().scan(table, table.files()))
+                    .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
+        }
+        Slice slice = latest.state().require(Optional.of(Slice.parse(text))).slice();
+        Input input = Input.of(workspace.project(), name);
+        Window window = Window.asOf(slice.end(workspace.zone()));
+        // A change log's slice holds only changes, so what is compared is the state that it leads to.
+        Relation rows = input.semantics() == Input.Semantics.CHANGES
+                ? InputRows.in(
+                        window,
+                        input,
+                        session.scan(workspace
+                                .catalog()
+                                .scan(
+                                        latest,
+                                        latest.files(
+                                                new InputTimeline(input, latest.state(), Map.of(), workspace.zone())
+                                                        .slices(window)))))
+                : latest.schema().has(SystemColumns.SLICE)
+                        ? session.scan(workspace.catalog().scan(latest, latest.files(slice)))
+                        : Scd2Sql.at(slice, session.scan(workspace.catalog().scan(latest, latest.files())));
+        return rows.only(column -> !SystemColumns.includes(column));
+    }
+}

@@ -1,0 +1,219 @@
+package dev.varve.landing;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.error.Failure;
+import dev.varve.project.DmsFiles;
+import dev.varve.project.FilePattern;
+import dev.varve.project.IntakeSettings;
+import dev.varve.project.LandingSettings;
+import dev.varve.project.Source;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.Listing;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.TableState;
+import dev.varve.storage.LocalCopies;
+import dev.varve.storage.Location;
+import dev.varve.text.Digest;
+import dev.varve.time.Slice;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Lists and hashes a source's files. */
+public final class FileLister {
+    private static final Pattern NEVER_READ = Pattern.compile("(?is)\\..*|~\\$.*|.*\\.(tmp|part)|_SUCCESS");
+    private final Function<String, LandingZone> landingZones;
+
+    /** @param landingZones gives the one that a path or a pattern lies in */
+    public FileLister(Function<String, LandingZone> landingZones) {
+        this.landingZones = landingZones;
+    }
+
+    /** @param lake a folder that is never searched */
+    public static FileLister onDisk(Path root, Optional<Path> lake) {
+        return new FileLister(path -> new LocalLandingZone(root, lake));
+    }
+
+    /** @param hashed files whose hash need not be worked out again if their size and time stamps are the same */
+    public Listing list(Source source, TableState loaded, Collection<LandedFile> hashed, LocalDate today) {
+        LandingSettings landing = source.landing();
+        List<String> warnings = new ArrayList<>();
+        List<String> markers = landing.ready().map(this::matches).orElse(List.of());
+        Predicate<Slice> ready =
+                landing.ready().map(pattern -> readiness(pattern, markers)).orElse(slice -> true);
+        Map<LandingZone.Item, Optional<Slice>> dates = new LinkedHashMap<>();
+        List<LandingZone.Item> matches = readable(landing.files()).toList();
+        List<String> unready = new ArrayList<>();
+        List<LandingZone.Item> items = matches.stream()
+                .filter(item -> !landing.excludes(item.path())
+                        && landing.ready()
+                                .filter(pattern -> pattern.matches(item.path()))
+                                .isEmpty())
+                .toList();
+        for (LandingZone.Item item : items) {
+            String path = item.path();
+            Optional<Slice> date = landing.files()
+                    .date(path)
+                    .or(() -> source.is(IntakeSettings.Format.DMS) ? DmsFiles.date(path) : Optional.empty());
+            if (date.isEmpty() && landing.files().grain().isPresent()) {
+                warnings.add("%s is not read, since the calendar has no such date. Rename it, or add it to exclude."
+                        .formatted(path));
+            } else if (ready.test(date.orElse(Slice.of(today)))) {
+                dates.put(item, date);
+            } else {
+                unready.add(path);
+            }
+        }
+        if (items.isEmpty()) {
+            explainNoMatch(source, loaded, matches).ifPresent(warnings::add);
+        }
+        if (markers.isEmpty()
+                && !unready.isEmpty()
+                && !locations(loaded).collect(toSet()).containsAll(unready)) {
+            warnings.add("%s: its files wait for %s, and there is no such file for any date."
+                    .formatted(source.name(), landing.ready().orElseThrow()));
+        }
+        Map<LandingZone.Item, LandedFile> known = new HashMap<>();
+        hashed.forEach(file -> known.put(item(file), file.knownAs(file.location())));
+        List<Listing.Arrival> arrivals = List.copyOf(dates.entrySet()).parallelStream()
+                .map(dated -> new Listing.Arrival(
+                        Objects.requireNonNullElseGet(known.get(dated.getKey()), () -> hashed(dated.getKey())),
+                        dated.getValue()))
+                .toList();
+        Set<String> listed = items.stream().map(LandingZone.Item::path).collect(toSet());
+        Set<String> strays = locations(loaded)
+                .filter(path -> !listed.contains(path) && !landing.files().matches(path) && exists(path))
+                .collect(toSet());
+        return new Listing(
+                arrivals,
+                strays,
+                matches.stream()
+                        .map(LandingZone.Item::path)
+                        .filter(path -> !listed.contains(path))
+                        .collect(toSet()),
+                items.isEmpty(),
+                warnings);
+    }
+
+    private static Stream<String> locations(TableState loaded) {
+        return loaded.receipts().values().stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .map(LoadedFile::location);
+    }
+
+    /** Explains why no file matches. An empty folder gets no warning once something is loaded, since loaded files are often cleared away. */
+    private Optional<String> explainNoMatch(Source source, TableState loaded, List<LandingZone.Item> excluded) {
+        FilePattern pattern = source.landing().files();
+        String none = "%s: no file matches %s".formatted(source.name(), pattern);
+        if (loaded.receipts().isEmpty()) {
+            return Optional.of(none + (excluded.isEmpty() ? "." : ", but for those under exclude."));
+        }
+        if (!landingZones.apply(pattern.toString()).hasFolder(pattern.base())) {
+            return Optional.of(
+                    "%s, since the folder %s is not there. What was loaded stays.".formatted(none, pattern.base()));
+        }
+        Optional<String> applied = loaded.settings().files();
+        boolean edited = applied.map(before -> !before.equals(pattern.toString()))
+                .orElseGet(() -> locations(loaded).noneMatch(pattern::matches));
+        return edited && excluded.isEmpty()
+                ? Optional.of(none
+                        + applied.map(before -> ", and the pattern was " + before)
+                                .orElse("") + ". What was loaded stays.")
+                : Optional.empty();
+    }
+
+    private static Predicate<Slice> readiness(FilePattern pattern, List<String> markers) {
+        Set<Slice> dates =
+                markers.stream().flatMap(path -> pattern.date(path).stream()).collect(toSet());
+        return slice -> pattern.grain()
+                .map(grain -> dates.contains(grain.at(slice.first())))
+                .orElse(!markers.isEmpty());
+    }
+
+    /** The file as it is now. */
+    public LandedFile landed(String path) {
+        return landingZones.apply(path).find(path).map(this::hashed).orElse(new LandedFile(path, -1, "", ""));
+    }
+
+    /** A file that cannot be read gets no hash, so that its own delivery fails with the reason, and no other. */
+    private LandedFile hashed(LandingZone.Item item) {
+        try (Location.LocalCopy copy = landingZones.apply(item.path()).hold(item);
+                InputStream content = Files.newInputStream(copy.path())) {
+            return new LandedFile(item.path(), item.size(), item.etag(), Digest.of(content));
+        } catch (IOException | Failure e) {
+            return new LandedFile(item.path(), item.size(), item.etag(), "");
+        }
+    }
+
+    private static LandingZone.Item item(LandedFile file) {
+        return new LandingZone.Item(file.location(), file.size(), file.etag());
+    }
+
+    /** A text that changes when any file of the pattern does. No file is read. */
+    public String fingerprint(FilePattern pattern) {
+        return Digest.of(readable(pattern).map(LandingZone.Item::toString).toArray(String[]::new));
+    }
+
+    public boolean exists(String path) {
+        return landingZones.apply(path).find(path).isPresent();
+    }
+
+    /** Returns whether the file is as it was when it was listed. */
+    public boolean isUnchanged(LandedFile file) {
+        return landingZones.apply(file.location()).find(file.location()).equals(Optional.of(item(file)));
+    }
+
+    /** Where on this machine each file can be read, by its path, for as long as the holdings are open. */
+    public SortedMap<String, Path> hold(List<LandedFile> files, LocalCopies copies) {
+        return new TreeMap<>(files.stream()
+                .collect(toMap(
+                        LandedFile::path,
+                        file -> copies.add(landingZones.apply(file.location()).hold(item(file))))));
+    }
+
+    /** The paths that match, as the pattern spells them, in order. */
+    public List<String> matches(FilePattern pattern) {
+        return items(pattern).map(LandingZone.Item::path).toList();
+    }
+
+    private Stream<LandingZone.Item> readable(FilePattern pattern) {
+        return items(pattern).filter(item -> !isNeverRead(item.path()));
+    }
+
+    private Stream<LandingZone.Item> items(FilePattern pattern) {
+        try {
+            return landingZones
+                    .apply(pattern.toString())
+                    .list(new LandingZone.Search(
+                            pattern.base(), pattern.depth(), name -> !isNeverRead(name), pattern::matches))
+                    .stream()
+                    .sorted(Comparator.comparing(LandingZone.Item::path));
+        } catch (IOException e) {
+            throw Failure.cannot("list " + pattern, e);
+        }
+    }
+
+    public static boolean isNeverRead(String path) {
+        return NEVER_READ.matcher(FilePattern.nameOf(path)).matches();
+    }
+}

@@ -1,0 +1,185 @@
+package dev.varve.load;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Ownership;
+import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.Workspace;
+import dev.varve.catalog.WriteSession;
+import dev.varve.commit.SchemaChange;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.ingest.BadRowFailure;
+import dev.varve.ingest.Delivery;
+import dev.varve.ingest.DeliveryReader;
+import dev.varve.ingest.IngestResult;
+import dev.varve.project.DeclaredColumn;
+import dev.varve.project.Source;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.run.context.ProgressListener;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SettledColumn;
+import dev.varve.schema.SettledType;
+import dev.varve.schema.TableName;
+import dev.varve.table.Commit;
+import dev.varve.table.DataFile;
+import dev.varve.table.PartitionFiles;
+import dev.varve.table.TableMetadata;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Words;
+import dev.varve.time.EventHours;
+import dev.varve.time.Slice;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Takes files into a free table, by the same intake as a source's. They load as one commit, or not at all. */
+public record FreeTableLoad(WriteSession writer, TableName name, RunLog runLog) {
+    public enum Mode {
+        APPEND,
+        OVERWRITE
+    }
+
+    public static void run(
+            Lakehouse lakehouse,
+            TableName name,
+            List<Path> paths,
+            Mode mode,
+            RunLog runLog,
+            ProgressListener listener) {
+        paths.stream().filter(path -> !Files.isRegularFile(path)).findFirst().ifPresent(path -> {
+            throw new UserError(path + " is not a file.");
+        });
+        try {
+            lakehouse
+                    .write(listener::waiting, writer -> new FreeTableLoad(writer, name, runLog).load(paths, mode))
+                    .ifPresent(runLog::add);
+        } catch (BadRowFailure e) {
+            runLog.add(
+                    RunLog.Outcome.FAILED,
+                    name,
+                    Slice.WHOLE,
+                    e.problem() + " Correct the file, or make it a source, whose settings can take such rows.");
+        } catch (Failure e) {
+            runLog.add(RunLog.Outcome.FAILED, name, Slice.WHOLE, Failure.messageOf(e));
+        }
+    }
+
+    private Workspace workspace() {
+        return writer.workspace();
+    }
+
+    private Optional<RunLog.Entry> load(List<Path> paths, Mode mode) {
+        TableSnapshot table = workspace().catalog().snapshot(name);
+        Ownership.requireFree(workspace().project(), table);
+        List<LoadedFile> before = table.state()
+                .receipt(Slice.WHOLE)
+                .filter(receipt -> mode == Mode.APPEND)
+                .map(Receipt::files)
+                .orElse(List.of());
+        List<LandedFile> files = paths.stream()
+                .map(this::spell)
+                .distinct()
+                .map(workspace().lister()::landed)
+                .filter(file -> isNew(file, before))
+                .toList();
+        return files.isEmpty()
+                ? Optional.empty()
+                : Optional.of(workspace().work(writer.scratch(), context -> load(context, table, files, before, mode)));
+    }
+
+    /** Returns a file's path, relative to the project if it lies within it, so that the project can be moved. */
+    private String spell(Path file) {
+        Path absolute = file.toAbsolutePath().normalize();
+        return (absolute.startsWith(workspace().project().root())
+                        ? workspace().project().root().relativize(absolute)
+                        : absolute)
+                .toString();
+    }
+
+    private boolean isNew(LandedFile file, List<LoadedFile> before) {
+        Optional<LoadedFile> twin = before.stream()
+                .filter(loaded -> loaded.file().hash().equals(file.hash()))
+                .max(Comparator.comparing(loaded -> loaded.path().equals(file.path())));
+        boolean again = twin.filter(loaded -> loaded.path().equals(file.path())).isPresent();
+        twin.ifPresent(loaded -> runLog.warn(
+                again
+                        ? file.path() + " was appended before, and is skipped."
+                        : "%s has the same bytes as %s, and both are loaded.".formatted(file.path(), loaded.path())));
+        return !again;
+    }
+
+    private RunLog.Entry load(
+            QueryContext context, TableSnapshot table, List<LandedFile> files, List<LoadedFile> before, Mode mode) {
+        List<DataFile> staying = mode == Mode.APPEND ? table.files() : List.of();
+        Schema known = mode == Mode.APPEND ? table.schema() : Schema.EMPTY;
+        List<SettledColumn> settled = table.settledColumns().orElse(List.of()).stream()
+                .filter(column -> known.has(column.name()))
+                .collect(toCollection(ArrayList::new));
+        // A column that SQL made has its type by declaration.
+        Schema declared = known.filter(
+                column -> settled.stream().noneMatch(stored -> stored.name().equals(column)));
+        declared.names()
+                .forEach(column ->
+                        settled.add(new SettledColumn(column, Optional.of(column), List.of(), SettledType.NONE)));
+        Source source = Source.plain(
+                name,
+                declared.columns().stream()
+                        .map(column -> new DeclaredColumn(
+                                column.name(), Optional.of(column.type()), Optional.empty(), List.of()))
+                        .toList());
+        IngestResult ingested = new DeliveryReader(
+                        context.embedded(), context.scratch(), workspace().zone(), context.clock())
+                .read(new Delivery(
+                        source,
+                        Slice.WHOLE,
+                        new TreeMap<>(files.stream()
+                                .collect(toMap(
+                                        LandedFile::path,
+                                        file -> workspace().project().root().resolve(file.path())))),
+                        settled,
+                        () -> staying.isEmpty() ? Optional.empty() : Optional.of(context.scan(table, staying)),
+                        Optional.empty()));
+        Schema schema = ingested.rows().schema().data();
+        if (schema.columns().isEmpty()) {
+            throw new Failure(
+                    Words.list(files.stream().map(LandedFile::path).toList()) + " has no columns to make a table of.");
+        }
+        TableMetadata old = table.metadata();
+        List<PartitionFiles> parts = context.arrange(
+                context.write(context.scan(ingested.rows()).as(schema)), old.partitionColumns(), List.of());
+        Commit commit = new SchemaChange(context, table, Map.of())
+                .apply(
+                        writer.begin(table, "LOAD"),
+                        new TableMetadata(schema, old.partitionColumns(), old.properties(), old.description()),
+                        staying,
+                        parts);
+        List<SettledColumn> inferred = ingested.settled().stream()
+                .filter(column -> !declared.has(column.name()))
+                .toList();
+        List<LoadedFile> loaded = Stream.concat(
+                        before.stream(), files.stream().map(file -> new LoadedFile(file, "", 0, 0, EventHours.NONE)))
+                .toList();
+        writer.commit(commit.parameter("mode", Words.of(mode))
+                .settleColumns(inferred)
+                .put(Receipt.pending(Slice.WHOLE, PartitionFiles.rows(parts), new Receipt.Delivered("", loaded))));
+        ingested.notices().forEach(notice -> runLog.addFileWarning(name, notice));
+        return new RunLog.Entry(
+                RunLog.Outcome.LOADED,
+                name,
+                Slice.WHOLE,
+                Words.of(mode),
+                Optional.of(new RunLog.Counts(PartitionFiles.rows(parts), 0)));
+    }
+}

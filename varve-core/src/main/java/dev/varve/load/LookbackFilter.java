@@ -1,0 +1,85 @@
+package dev.varve.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.commit.RowDiff;
+import dev.varve.project.Source;
+import dev.varve.quality.QualityChecks;
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.table.TableSnapshot;
+import java.util.List;
+
+/**
+ * Removes the rows that the table already has from those read from a database. Each read overlaps the previous one by the lookback.
+ *
+ * @param watermark the column, as the database names it
+ */
+record LookbackFilter(QueryContext context, Source source, String watermark) {
+    /** @param before how many rows earlier takes had, after which these are numbered */
+    QualityChecks.CheckedRows unseen(QualityChecks.CheckedRows taken, long before) {
+        TableSnapshot table = context.catalog().snapshot(source.name());
+        TableSnapshot quarantine = context.catalog().snapshot(source.name().rejects());
+        Relation rows = context.scan(taken.rows());
+        Relation fresh = table.files().isEmpty() ? rows : unseen(rows, window(table, rows));
+        return new QualityChecks.CheckedRows(
+                context.write(renumbered(fresh, before)),
+                taken.rejects().stream()
+                        .map(context::scan)
+                        .map(rejects -> quarantine.exists()
+                                ? rejects.without(context.scan(quarantine, quarantine.files()), List.of("raw"))
+                                : rejects)
+                        .map(rejects -> context.write(renumbered(rejects, before)))
+                        .toList(),
+                taken.unmet());
+    }
+
+    /** Returns the stored rows that this read may have fetched again. */
+    private Relation window(TableSnapshot table, Relation rows) {
+        Schema columns =
+                rows.schema().plus(source.tableGrain().column().stream().toList());
+        Relation stored = context.scan(table, table.files()).as(columns);
+        return rows.schema()
+                .column(ColumnNames.normalize(watermark))
+                .filter(column -> column.type() != Scalar.STRING)
+                .map(column -> Sql.name(column.name()))
+                .map(name ->
+                        stored.where("%s >= (SELECT min(%1$s) FROM %s) OR %1$s IS NULL".formatted(name, rows.from())))
+                .orElse(stored);
+    }
+
+    private Relation unseen(Relation rows, Relation stored) {
+        List<String> key = source.rules().key();
+        if (source.delivery() == Source.Delivery.EVENTS && !key.isEmpty()) {
+            return rows.without(stored, key);
+        }
+        // Only the newest stored rows of each key are compared. A row that changes and changes back within one value
+        // of the watermark equals an older row, and is still a new change.
+        Relation newest = key.isEmpty()
+                ? stored
+                : new Relation(
+                        """
+                SELECT s.* FROM %s AS s JOIN (SELECT %s, count(*) AS "v$count" FROM %s GROUP BY ALL) AS n ON %s
+                QUALIFY row_number() OVER (PARTITION BY %s ORDER BY s._slice DESC, s._row DESC) <= "v$count\"""".formatted(
+                                        stored.from(),
+                                        Sql.names(key),
+                                        rows.from(),
+                                        Sql.same("s", "n", key),
+                                        key.stream()
+                                                .map(column -> "s." + Sql.name(column))
+                                                .collect(joining(", "))),
+                        stored.schema());
+        return RowDiff.between(newest.as(rows.schema()), rows, List.of())
+                .where(RowDiff.CHANGE_TYPE.name() + " = " + Sql.text(RowDiff.INSERT))
+                .as(rows.schema());
+    }
+
+    private static Relation renumbered(Relation rows, long before) {
+        return new Relation(
+                "SELECT * REPLACE (_row + %s AS _row) FROM %s".formatted(before, rows.from()), rows.schema());
+    }
+}

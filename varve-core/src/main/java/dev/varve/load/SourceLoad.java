@@ -1,0 +1,251 @@
+package dev.varve.load;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.commit.CommitBatch;
+import dev.varve.commit.SliceResult;
+import dev.varve.commit.TableUpdate;
+import dev.varve.error.Failure;
+import dev.varve.error.Futures;
+import dev.varve.ingest.IngestResult;
+import dev.varve.ingest.typing.AmbiguousFormat;
+import dev.varve.parquet.Scan;
+import dev.varve.plan.SourcePlan;
+import dev.varve.project.Source;
+import dev.varve.run.context.RunContext;
+import dev.varve.run.context.RunLog;
+import dev.varve.run.context.SliceQueue;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SettledColumn;
+import dev.varve.sql.Relation;
+import dev.varve.table.Commit;
+import dev.varve.table.DataFile;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * Loads a source's deliveries. Each one starts from the columns that the previous one settled, so in principle they load in turn. Since
+ * columns seldom change, several load side by side, and one that started from outdated columns is loaded again.
+ */
+public final class SourceLoad {
+    private final RunContext run;
+    private final Source source;
+    private final SourcePlan plan;
+    private final CommitBatch batch;
+    private final Map<String, List<String>> formerNames = new HashMap<>();
+    private final List<IngestResult.FileWarning> notices = new ArrayList<>();
+    private List<SettledColumn> settled;
+    private Optional<Schema> columns = Optional.empty();
+    private boolean buildsOnStored;
+
+    private record Attempt(
+            SourcePlan.Load load, List<SettledColumn> settled, CompletableFuture<DeliveryLoader.Loaded> result) {}
+
+    /** Thrown when a delivery must widen a column. That needs the rows of all earlier deliveries, so it is loaded again in its turn. */
+    private static final class OutOfTurn extends RuntimeException {}
+
+    public SourceLoad(RunContext run, SourcePlan plan) {
+        this.run = run;
+        this.source = plan.source();
+        this.plan = plan;
+        this.batch = new CommitBatch(
+                run,
+                source,
+                plan.start() == SourcePlan.Start.EMPTY ? table().state().slices() : plan.drops(),
+                this::commit);
+        this.buildsOnStored = plan.start() == SourcePlan.Start.SETTLED;
+        this.settled = storedColumns();
+    }
+
+    private TableSnapshot table() {
+        return run.workspace().catalog().snapshot(source.name());
+    }
+
+    private List<SettledColumn> storedColumns() {
+        return table().settledColumns().filter(stored -> buildsOnStored).orElse(List.of());
+    }
+
+    public void run() {
+        if (plan.start() != SourcePlan.Start.EMPTY
+                && !Set.of(source.tableGrain()).containsAll(table().state().grains())) {
+            return;
+        }
+        recordMoves();
+        run.listener().planned(source.name(), plan.loads().size());
+        Map<SourcePlan.Load, AmbiguousFormat> undecided = load(plan.loads());
+        // A delivery with an ambiguous format is tried again, since a later one may have settled that format.
+        for (int before = Integer.MAX_VALUE;
+                !undecided.isEmpty() && undecided.size() < before && !settled.isEmpty(); ) {
+            before = undecided.size();
+            undecided = load(List.copyOf(undecided.keySet()));
+        }
+        undecided.forEach((load, failure) -> {
+            run.fail(source, load.slice(), failure);
+            run.listener().finished(source.name(), load.slice());
+        });
+        flush();
+    }
+
+    private void recordMoves() {
+        if (!plan.moved().isEmpty()) {
+            Commit commit = run.writer().begin(table(), "MOVE");
+            plan.moved().forEach(commit::put);
+            run.writer().commit(commit);
+            run.runLog()
+                    .warn("%s: the files of %s have moved, and are not loaded again."
+                            .formatted(source.name(), Words.count(plan.moved().size(), "slice")));
+        }
+    }
+
+    private Map<SourcePlan.Load, AmbiguousFormat> load(List<SourcePlan.Load> loads) {
+        Map<SourcePlan.Load, AmbiguousFormat> undecided = new LinkedHashMap<>();
+        SliceQueue<SourcePlan.Load, Attempt> queue = new SliceQueue<>(run, loads);
+        Function<SourcePlan.Load, Attempt> start = load -> queue.isIdle()
+                ? inTurn(load)
+                : start(load, context -> {
+                    throw new OutOfTurn();
+                });
+        // The first delivery settles the columns, so it goes alone.
+        for (Attempt attempt = queue.next(!settled.isEmpty(), start);
+                attempt != null;
+                attempt = queue.next(!settled.isEmpty(), start)) {
+            try {
+                accept(finish(attempt));
+            } catch (AmbiguousFormat e) {
+                undecided.put(attempt.load, e);
+                continue;
+            } catch (DeliveryLoader.FileStillChanging e) {
+                run.runLog().warn(source.name() + ": " + e.getMessage());
+            } catch (Failure e) {
+                run.fail(source, attempt.load.slice(), e);
+            }
+            run.listener().finished(source.name(), attempt.load.slice());
+            if (batch.isDue(
+                    Stream.concat(queue.toCome(), undecided.keySet().stream()).map(SourcePlan.Load::slice))) {
+                flush();
+            }
+        }
+        return undecided;
+    }
+
+    private Attempt start(SourcePlan.Load load, Function<QueryContext, Optional<Relation>> stored) {
+        List<SettledColumn> base = settled;
+        return new Attempt(
+                load,
+                base,
+                run.start(
+                        source,
+                        context -> new DeliveryLoader(run.workspace(), source, context)
+                                .load(load, base, () -> stored.apply(context))));
+    }
+
+    private Attempt inTurn(SourcePlan.Load load) {
+        TableSnapshot table = table();
+        List<SliceResult> pending = batch.results();
+        List<DataFile> stored = buildsOnStored ? table.files() : List.of();
+        Schema schema = columns.orElse(table.metadata().fileSchema());
+        return start(load, context -> {
+            List<Scan.File> files = Stream.concat(
+                            context.catalog().scan(table, stored).files().stream(),
+                            pending.stream()
+                                    .flatMap(result -> result.rows().parts().stream())
+                                    .flatMap(part -> Scan.of(part.written()).files().stream()))
+                    .toList();
+            return files.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(context.session().scan(new Scan(schema, List.of(), files)));
+        });
+    }
+
+    private DeliveryLoader.Loaded finish(Attempt attempt) {
+        boolean current = attempt.settled.equals(settled);
+        try {
+            DeliveryLoader.Loaded loaded = Futures.await(attempt.result);
+            if (current) {
+                return loaded;
+            }
+            loaded.result().discard();
+        } catch (Failure | OutOfTurn e) {
+            if (current && e instanceof Failure) {
+                throw e;
+            }
+        }
+        return Futures.await(inTurn(attempt.load).result);
+    }
+
+    private void accept(DeliveryLoader.Loaded loaded) {
+        batch.add(loaded.result());
+        loaded.ingested().ifPresent(ingested -> {
+            settled = ingested.settled();
+            columns = Optional.of(loaded.result().schema());
+            ingested.formerNames()
+                    .forEach((name, former) -> formerNames.merge(
+                            name,
+                            former,
+                            (one, other) -> Stream.concat(one.stream(), other.stream())
+                                    .distinct()
+                                    .toList()));
+            notices.addAll(loaded.notices());
+        });
+    }
+
+    private void flush() {
+        boolean hasRows = !batch.results().isEmpty();
+        if (batch.commit()) {
+            buildsOnStored |= hasRows;
+            notices.forEach(notice -> run.runLog().addFileWarning(source.name(), notice));
+        } else {
+            settled = storedColumns();
+            columns = Optional.empty();
+        }
+        notices.clear();
+    }
+
+    private void commit(List<SliceResult> results, List<Slice> drops) {
+        if (plan.start() == SourcePlan.Start.EMPTY
+                && !buildsOnStored
+                && results.isEmpty()
+                && !plan.loads().isEmpty()) {
+            return;
+        }
+
+        TableUpdate update = new TableUpdate(
+                "LOAD",
+                columns.orElse(table().metadata().fileSchema()),
+                results.stream().map(SliceResult::rows).toList(),
+                results.stream().map(SliceResult::rejects).toList(),
+                drops,
+                formerNames,
+                this::remember);
+        update.commit(run.writer(), source);
+        results.forEach(result -> run.runLog()
+                .add(new RunLog.Entry(
+                        RunLog.Outcome.LOADED,
+                        source.name(),
+                        result.slice(),
+                        result.reason(),
+                        Optional.of(result.counts()))));
+        drops.forEach(slice -> run.runLog().add(RunLog.Outcome.DROPPED, source.name(), slice, SourcePlan.WITHDRAWN));
+    }
+
+    private void remember(Commit commit) {
+        if (columns.isPresent()) {
+            commit.settleColumns(settled);
+        }
+        // A table from before settings were recorded gets the record with its next change, and no commit just for
+        // that.
+        if (!commit.isEmpty() || table().state().settings().files().isPresent()) {
+            commit.recordSettings(plan.settings());
+        }
+    }
+}

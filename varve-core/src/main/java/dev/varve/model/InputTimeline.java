@@ -1,0 +1,219 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.model.Input.Semantics;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.Schema;
+import dev.varve.text.Digest;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** One version of an input, with its failed and blocked slices. It works out what any window holds from the receipts alone. */
+public final class InputTimeline {
+    /**
+     * What a window holds.
+     *
+     * @param content changes when the rows may have
+     * @param touchesDropped whether {@code keep} has taken some of it
+     */
+    public record Reading(String content, Optional<Receipt> newest, boolean touchesDropped) {}
+
+    private final Input input;
+    private final TableState state;
+    private final NavigableMap<Slice, Blocker> blockers = new TreeMap<>();
+    private final NavigableMap<Instant, Blocker> blockersByTime = new TreeMap<>();
+    private final NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
+    private final ZoneId zone;
+    private final PrefixDigests slices;
+    private final PrefixDigests events;
+
+    public InputTimeline(Input input, TableState state, Map<Slice, Blocker> unreadable, ZoneId zone) {
+        this.input = input;
+        this.state = state;
+        this.zone = zone;
+        Set<Grain> grains = state.grains().stream()
+                .filter(grain -> (grain != Grain.WHOLE) == input.isSliced())
+                .collect(toSet());
+        state.receipts().values().stream()
+                .filter(receipt -> receipt.slice().isWhole() != input.isSliced())
+                .filter(receipt ->
+                        grains.isEmpty() || grains.contains(receipt.slice().grain()))
+                .forEach(receipt -> receipts.put(receipt.slice(), receipt));
+        unreadable.forEach((slice, blocker) -> {
+            if (blocker.cause() == Blocker.Cause.GONE) {
+                receipts.putIfAbsent(slice, new Receipt(slice, "", -1, 0, new Receipt.Dropped()));
+            } else {
+                blockers.put(slice, blocker);
+                blockersByTime.put(slice.start(zone), blocker);
+            }
+        });
+        // An empty slice of events adds nothing to any window, so its coming changes none.
+        this.slices = new PrefixDigests(receipts.values().stream()
+                .map(receipt -> new PrefixDigests.Entry(
+                        receipt.slice().start(zone),
+                        input.semantics() == Semantics.TIMED && receipt.rows() == 0
+                                ? 0
+                                : Digest.additive(receipt.slice().toString(), receipt.contentId()),
+                        receipt)));
+        this.events = input.semantics() != Semantics.EVENTS
+                ? slices
+                : new PrefixDigests(receipts.values().stream()
+                        .flatMap(receipt -> receipt.files().stream().flatMap(file -> {
+                            long summand = Digest.additive(receipt.slice().toString(), file.contentId());
+                            return file.eventHours().starts().stream()
+                                    .map(hour -> new PrefixDigests.Entry(hour, summand, receipt));
+                        })));
+    }
+
+    /** Returns a past version of an input, without the slices after a pin. */
+    public static InputTimeline pinned(Input input, TableState state, Slice pin, ZoneId zone) {
+        return new InputTimeline(
+                input,
+                pin.isWhole() ? state : state.withReceipts(state.receipts().headMap(pin, true)),
+                Map.of(),
+                zone);
+    }
+
+    InputTimeline upTo(Slice pin) {
+        return pinned(input, state, pin, zone);
+    }
+
+    /** Returns this input without the slices that begin at this instant or later, and without blockers. */
+    public InputTimeline before(Instant end) {
+        NavigableMap<Slice, Receipt> earlier = new TreeMap<>(receipts);
+        earlier.keySet().removeIf(slice -> !slice.start(zone).isBefore(end));
+        return new InputTimeline(input, state.withReceipts(earlier), Map.of(), zone);
+    }
+
+    public Input input() {
+        return input;
+    }
+
+    public TableState state() {
+        return state;
+    }
+
+    /** Its columns, or else those that are declared for it. */
+    public Schema schema() {
+        return state.exists() ? state.schema() : input.declared();
+    }
+
+    /** The slices that have come, including those that failed or were dropped. */
+    public NavigableSet<Slice> delivered() {
+        NavigableSet<Slice> delivered = new TreeSet<>(receipts.keySet());
+        blockers.keySet().stream()
+                .filter(slice -> slice.isWhole() != input.isSliced())
+                .forEach(delivered::add);
+        return delivered;
+    }
+
+    /** Returns the hours in which there are events. */
+    public List<Instant> eventTimes() {
+        return input.semantics() == Semantics.EVENTS
+                ? events.between(Instant.MIN, Instant.MAX).entries().stream()
+                        .map(PrefixDigests.Entry::time)
+                        .toList()
+                : delivered().stream().map(slice -> slice.start(zone)).toList();
+    }
+
+    /** Returns what blocks every read in this mode. The reader's range is then unknown too. */
+    public Optional<Blocker> total(Window.Mode mode) {
+        if (blockers.containsKey(Slice.WHOLE)
+                || (input.semantics() == Semantics.EVENTS && mode != Window.Mode.STORED)) {
+            return blockers.values().stream().findFirst();
+        }
+        return mode == Window.Mode.BY ? blocker(Window.LATEST) : Optional.empty();
+    }
+
+    public Optional<Blocker> blocker(Window window) {
+        if (window.mode() == Window.Mode.BY || total(window.mode()).isPresent()) {
+            return total(window.mode());
+        }
+        if (!readsOneSlice(window)) {
+            return blockersByTime.subMap(window.from(), window.until()).values().stream()
+                    .min(Comparator.comparing(Blocker::cause));
+        }
+        Optional<Slice> newest = range(window).newest().map(Receipt::slice);
+        Map.Entry<Instant, Blocker> last = blockersByTime.lowerEntry(window.until());
+        if (last != null
+                && newest.filter(slice -> slice.start(zone).isAfter(last.getKey()))
+                        .isEmpty()) {
+            return Optional.of(last.getValue());
+        }
+        return newest.filter(slice -> window.hasEnd()).flatMap(slice -> outdated(slice, window.until()));
+    }
+
+    /** Returns why a reader may not fall back to this slice. */
+    private Optional<Blocker> outdated(Slice newest, Instant until) {
+        if (input.gapless() && newest.end(zone).isBefore(until) && receipts.higherKey(newest) != null) {
+            return Optional.of(new Blocker(Blocker.Cause.WAITING, input.table() + " is not built that far"));
+        }
+        return input.loaded()
+                .flatMap(Input.Loaded::validFor)
+                .filter(span -> span.after(newest.start(zone), zone).isBefore(until))
+                .map(span -> new Blocker(
+                        Blocker.Cause.WAITING,
+                        "%s is valid for %s, and the next delivery has not come"
+                                .formatted(newest.in(input.table()), span)));
+    }
+
+    public Reading read(Window window) {
+        PrefixDigests.Range range = range(window);
+        return new Reading(Long.toHexString(range.sum()), range.newest(), range.touchesDropped());
+    }
+
+    /** The stored slices that hold the window's rows. */
+    public List<Slice> slices(Window window) {
+        return range(window).entries().stream()
+                .map(entry -> entry.receipt().slice())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Some of the window's slices that were written after a version. */
+    public List<Slice> writtenAfter(long version, Window window, int limit) {
+        return range(window).entries().stream()
+                .map(PrefixDigests.Entry::receipt)
+                .filter(receipt -> receipt.version() > version)
+                .map(Receipt::slice)
+                .distinct()
+                .limit(limit)
+                .toList();
+    }
+
+    private boolean readsOneSlice(Window window) {
+        return input.semantics() == Semantics.FULL && window.mode() == Window.Mode.AS_OF;
+    }
+
+    private PrefixDigests.Range range(Window window) {
+        if (window.mode() == Window.Mode.BY) {
+            return range(Window.LATEST);
+        }
+        if (readsOneSlice(window)) {
+            return slices.lastBefore(window.until());
+        }
+        if (window.mode() == Window.Mode.STORED || input.semantics() != Semantics.EVENTS) {
+            return slices.between(window.from(), window.until());
+        }
+        // A window that begins within an hour holds some of that hour's events.
+        return events.between(
+                window.hasStart() ? window.from().minus(Duration.ofHours(1).minusNanos(1)) : window.from(),
+                window.until());
+    }
+}

@@ -1,0 +1,154 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.error.Failure;
+import dev.varve.project.Model;
+import dev.varve.project.ModelReads;
+import dev.varve.project.Project;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Recipe;
+import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** A model, with all that its project adds to it: how its inputs read, its views, and the time zone. */
+public record ResolvedModel(
+        Model model, ModelKind kind, List<Input> inputs, ZoneId zone, Recipe recipe, Set<String> names) {
+    public static ResolvedModel of(Project project, Model model) {
+        List<Input> inputs = model.reads().inputs().stream()
+                .map(table -> Input.of(project, table))
+                .toList();
+        List<Model> queries =
+                Stream.concat(model.reads().views().stream(), Stream.of(model)).toList();
+        Set<String> names = queries.stream()
+                .flatMap(query -> query.query().names().stream())
+                .collect(toSet());
+        return new ResolvedModel(
+                model,
+                ModelKind.of(model, project.zone()),
+                inputs,
+                project.zone(),
+                RecipeCodec.write(model, inputs, project.zone(), names),
+                names);
+    }
+
+    public TableName name() {
+        return model.name();
+    }
+
+    public Input input(TableName table) {
+        return inputs.stream()
+                .filter(input -> input.table().equals(table))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /** What a slice reads of an input. */
+    public Window window(Input input, Slice slice) {
+        ModelReads.Read read = model.reads().read().get(input.table());
+        if (read instanceof ModelReads.Back back) {
+            Instant end = slice.end(zone);
+            return new Window(
+                    input.hasEvents() ? Window.Mode.EVENTS : Window.Mode.STORED,
+                    back.length().map(length -> length.before(end, zone)).orElse(Instant.MIN),
+                    end);
+        }
+        return read == null ? kind.window(input, slice, zone) : Window.of(Window.Mode.BY, slice, zone);
+    }
+
+    /** The mode of every slice's window on an input. */
+    public Window.Mode mode(Input input) {
+        return window(input, model.grain().at(Instant.EPOCH, zone)).mode();
+    }
+
+    /**
+     * Returns the input's columns whose mere presence can change the query's result. Receipts store a digest of these. The stricter test
+     * applies only to columns that the input has gained, so that older receipts stay valid.
+     */
+    public List<Column> sensitiveColumns(Schema input, Set<String> added) {
+        return input.columns().stream()
+                .filter(column -> queries()
+                        .map(query -> query.query().outline())
+                        .anyMatch(query -> added.contains(column.name())
+                                ? query.dependsOnNew(column.name())
+                                : query.dependsOn(column.name())))
+                .sorted(Comparator.comparing(Column::name))
+                .toList();
+    }
+
+    /** The model, and the views that it reads. */
+    public Stream<Model> queries() {
+        return Stream.concat(Stream.of(model), model.reads().views().stream());
+    }
+
+    /** Returns whether the query sees an input's column. */
+    public boolean sees(String column) {
+        return !SystemColumns.includes(column) || names.contains(column);
+    }
+
+    /** Literals for {@code $slice}, {@code $start} and {@code $end}. */
+    public Map<String, String> parameters(Slice slice) {
+        return parameters(slice, zone);
+    }
+
+    public static Map<String, String> parameters(Slice slice, ZoneId zone) {
+        return slice.isWhole()
+                ? Map.of()
+                : Map.of(
+                        "slice",
+                        Sql.literal(slice),
+                        "start",
+                        Sql.literal(slice.start(zone)),
+                        "end",
+                        Sql.literal(slice.end(zone)));
+    }
+
+    /** The columns that follow the query's in a slice's files. */
+    public List<Column> systemColumns() {
+        return model.tableGrain() == Grain.WHOLE
+                ? List.of(SystemColumns.INSERTED_AT)
+                : List.of(SystemColumns.INSERTED_AT, SystemColumns.SOURCES);
+    }
+
+    /** The query's rows as the table stores them. */
+    public Relation output(Relation query, Slice slice, List<InputStamp> read, Instant now) {
+        Relation kept = kind.around(query, slice);
+        Schema data = kept.schema().data();
+        if (data.columns().isEmpty()) {
+            throw new Failure("The query gives only system columns, which the output loses. Rename one with AS.");
+        }
+
+        Relation rows = kept.only(data::has).storable().with(SystemColumns.INSERTED_AT, Sql.literal(now));
+        return model.tableGrain() == Grain.WHOLE
+                ? rows
+                : rows.with(
+                        SystemColumns.SOURCES,
+                        read.stream().map(ResolvedModel::source).collect(joining(", ", "list_value(", ")")));
+    }
+
+    private static String source(InputStamp stamp) {
+        return "row(%s, %s, %s)"
+                .formatted(
+                        Sql.text(stamp.table().toString()),
+                        Sql.literal(stamp.newest().map(Slice::label).orElse(null), Scalar.STRING),
+                        Sql.literal(
+                                stamp.newest().isPresent() ? String.valueOf(stamp.newestVersion()) : null,
+                                Scalar.LONG));
+    }
+}

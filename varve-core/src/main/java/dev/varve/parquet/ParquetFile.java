@@ -1,0 +1,23 @@
+package dev.varve.parquet;
+
+import dev.varve.schema.Schema;
+import dev.varve.storage.Location;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A file that an engine has written, and that is not yet part of a table.
+ *
+ * @param statistics by column, or by path within a struct
+ */
+public record ParquetFile(
+        Location location, Schema schema, long rows, long size, Map<List<String>, Statistics> statistics) {
+    boolean mayHaveValues(String column) {
+        Statistics known = statistics.get(List.of(column));
+        return rows > 0 && (known == null || known.nulls < rows);
+    }
+
+    /** Bounds are text, as DuckDB would cast them. They are missing where none can be given. */
+    public record Statistics(long nulls, Optional<String> min, Optional<String> max) {}
+}

@@ -1,0 +1,106 @@
+package dev.varve.plan;
+
+import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
+import dev.varve.model.Inputs;
+import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * How far each table has really been delivered. {@code keep} and {@code freeze_after} count back from there. So a date in the future, a slice
+ * that {@code --to} asked for, or an edit here or upstream does not make the real slices old.
+ */
+public final class DeliveredThrough {
+    private final Upstream upstream;
+    private final Instant horizon;
+    private final Map<TableName, Instant> known = new HashMap<>();
+    private final Map<TableName, Instant> edits = new HashMap<>();
+
+    public DeliveredThrough(Upstream upstream, Instant horizon) {
+        this.upstream = upstream;
+        this.horizon = horizon;
+    }
+
+    /** Returns the instant before which a slice must begin to count as delivered. */
+    public Instant of(TableName table) {
+        Instant reach = known.get(table);
+        if (reach == null) {
+            reach = upstream.resolved(table)
+                    .map(model -> of(model, upstream.inputs(model)))
+                    .orElseGet(() -> earlier(horizon, editedAt(table)));
+            known.put(table, reach);
+        }
+        return reach;
+    }
+
+    Instant of(ResolvedModel resolved, Inputs inputs) {
+        // Without a sliced input, every slice is one that a run asked for, and only the horizon can tell a wrong date.
+        if (inputs.groups().isEmpty() && resolved.inputs().stream().noneMatch(Input::isSliced)) {
+            return earlier(horizon, editedAt(resolved.name()));
+        }
+        List<InputTimeline> delivered = inputs.timelines().stream()
+                .map(timeline -> timeline.input().isSliced()
+                        ? timeline.before(of(timeline.input().table()))
+                        : timeline)
+                .toList();
+        Instant end = resolved.kind()
+                .range(new Inputs(delivered, inputs.groups()))
+                .map(range -> range.last().end(resolved.zone()))
+                .orElse(Instant.MIN);
+        return earlier(earlier(end, horizon), editedAt(resolved.name()));
+    }
+
+    /** The instant from which slices may stem from an edit of this table or of any before it. */
+    Instant earliestEdit(TableName table) {
+        Instant edit = edits.get(table);
+        if (edit == null) {
+            edit = upstream.resolved(table).stream()
+                    .flatMap(model -> model.inputs().stream())
+                    .filter(Input::isSliced)
+                    .map(input -> earliestEdit(input.table()))
+                    .reduce(editedAt(table), DeliveredThrough::earlier);
+            edits.put(table, edit);
+        }
+        return edit;
+    }
+
+    private Instant editedAt(TableName table) {
+        return upstream.state(table.owner()).settings().editedAt().orElse(Instant.MAX);
+    }
+
+    private static Instant earlier(Instant one, Instant other) {
+        return one.isBefore(other) ? one : other;
+    }
+
+    /**
+     * Returns the {@link AppliedSettings#editedAt} to store after a plan has added slices to a table.
+     *
+     * @param isByEdit whether an edit, and no delivery, may have brought one of them, given the newest stored slice
+     */
+    static Optional<Instant> editedAtAfter(
+            TableState table, List<Slice> added, Predicate<Receipt> isByEdit, ZoneId zone) {
+        Optional<Instant> remembered = table.settings().editedAt();
+        Optional<Slice> newest =
+                table.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
+        if (newest.isEmpty() || added.isEmpty()) {
+            return remembered;
+        }
+        Instant end = newest.get().end(zone);
+        if (isByEdit.test(table.receipt(newest.get()).orElseThrow())) {
+            return Optional.of(remembered.orElse(end));
+        }
+        return added.stream().anyMatch(slice -> !slice.start(zone).isBefore(end)) ? Optional.empty() : remembered;
+    }
+}

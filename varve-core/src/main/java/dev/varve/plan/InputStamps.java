@@ -1,0 +1,100 @@
+package dev.varve.plan;
+
+import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
+import dev.varve.model.Inputs;
+import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.text.Digest;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Works out what a slice would read now, in the form that its receipt would keep. */
+final class InputStamps {
+    private final ResolvedModel resolved;
+    private final Inputs inputs;
+    private final Map<InputColumns, String> columns = new HashMap<>();
+
+    /** @param awaited whether the input is optional, and reads as empty */
+    private record InputColumns(InputTimeline timeline, boolean awaited) {}
+
+    InputStamps(ResolvedModel resolved, Inputs inputs) {
+        this.resolved = resolved;
+        this.inputs = inputs;
+    }
+
+    InputStamp current(InputTimeline timeline, Slice slice) {
+        return stamp(timeline, slice, resolved.window(timeline.input(), slice), Optional.empty());
+    }
+
+    InputStamp pinned(Input input, Slice slice, PlanScope.Pin pin) {
+        return stamp(
+                InputTimeline.pinned(input, pin.version(), pin.slice(), resolved.zone()),
+                slice,
+                window(input, slice, pin.slice()),
+                Optional.of(pin.slice()));
+    }
+
+    /** Returns the stamp of a pin that an earlier run set. Its version never changes, so neither does its digest. */
+    InputStamp held(Input input, Slice slice, InputStamp before) {
+        return new InputStamp(
+                before.table(),
+                before.tableVersion(),
+                window(input, slice, before.pin().orElseThrow()),
+                before.digest(),
+                before.newest(),
+                before.newestVersion(),
+                before.pin());
+    }
+
+    /** Returns what a pinned slice reads. A pin on full or changed rows fixes their state, and a pin on events only limits the deliveries. */
+    private Window window(Input input, Slice slice, Slice pin) {
+        Window own = resolved.window(input, slice);
+        return own.mode() == Window.Mode.AS_OF && input.semantics() != Input.Semantics.EVENTS
+                ? Window.asOf(pin.end(resolved.zone()))
+                : own;
+    }
+
+    private InputStamp stamp(InputTimeline timeline, Slice slice, Window window, Optional<Slice> pin) {
+        TableName table = timeline.input().table();
+        InputTimeline.Reading reading = timeline.read(window);
+        boolean awaited = reading.newest().isEmpty()
+                && resolved.model().reads().optional().contains(table);
+        boolean grouped = window.mode() == Window.Mode.BY && pin.isEmpty();
+        String content =
+                grouped ? inputs.groups().getOrDefault(table, Map.of()).getOrDefault(slice, "") : reading.content();
+        return new InputStamp(
+                table,
+                timeline.state().version(),
+                window,
+                InputStamp.digest(content, columns.computeIfAbsent(new InputColumns(timeline, awaited), this::digest)),
+                reading.newest().map(Receipt::slice),
+                reading.newest().map(Receipt::version).orElse(-1L),
+                pin);
+    }
+
+    /** Digests the part of an input's schema that can change the slice's rows. */
+    private String digest(InputColumns input) {
+        Schema schema = input.timeline.schema();
+        // Where an optional input reads as empty, its first delivery changes nothing, unless it changes a type that the
+        // query uses.
+        String types = input.awaited
+                ? schema.mapTypes(ColumnType::zoned).columns().stream()
+                        .sorted(Comparator.comparing(Column::name))
+                        .filter(column -> resolved.names().contains(column.name()))
+                        .toList()
+                        .toString()
+                : input.timeline.state().generation();
+        return Digest.of(
+                resolved.sensitiveColumns(schema, input.timeline.state().addedColumns()) + types);
+    }
+}

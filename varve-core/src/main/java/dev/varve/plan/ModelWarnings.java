@@ -1,0 +1,144 @@
+package dev.varve.plan;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.model.Blocker;
+import dev.varve.model.Input;
+import dev.varve.model.ResolvedModel;
+import dev.varve.project.Model;
+import dev.varve.project.ModelReads;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
+import dev.varve.time.Window;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The warnings that go with a model's plan. */
+record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Build> builds) {
+    private static final int LONG_HISTORY = 10;
+
+    private boolean isOptional(TableName input) {
+        return resolved.model().reads().optional().contains(input);
+    }
+
+    String ofWaiting(TableName input) {
+        return "%s waits for %s, which has nothing yet.%s"
+                .formatted(
+                        resolved.name(), input, isOptional(input) ? " To read it as empty, declare its columns." : "");
+    }
+
+    /** Warns that a model has no slices because none of its inputs has any. */
+    Optional<String> ofNoSlices() {
+        return resolved.inputs().stream().anyMatch(Input::isSliced)
+                ? Optional.empty()
+                : Optional.of(
+                        resolved.name()
+                                + " has no slices, since none of its inputs has any. Name some with --from and --to, or use kind: table.");
+    }
+
+    Optional<String> ofStranded(List<Slice> slices, PlanScope scope) {
+        return slices.isEmpty()
+                ? Optional.empty()
+                : Optional.of("%s %s %s as it is, because keep has dropped some of what it reads."
+                        .formatted(
+                                resolved.name(),
+                                Slice.fold(slices),
+                                scope.forces() ? "cannot be built again, and stays" : "is stale, but stays"));
+    }
+
+    /** Warns of a gap that opens between the stored slices and those that are built now. */
+    Optional<String> ofHole(Map<Slice, Blocker> blocked) {
+        Optional<Slice> newest =
+                own.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
+        List<Slice> hole = blocked.entrySet().stream()
+                .filter(entry -> entry.getValue().cause() == Blocker.Cause.GONE
+                        && newest.filter(slice -> slice.compareTo(entry.getKey()) < 0)
+                                .isPresent())
+                .map(Map.Entry::getKey)
+                .toList();
+        return hole.isEmpty() || builds.isEmpty()
+                ? Optional.empty()
+                : Optional.of("%s will never have %s, because keep dropped what it would read before it was built."
+                        .formatted(resolved.name(), Slice.fold(hole)));
+    }
+
+    /** Warns of slices that are older than an input's first delivery. */
+    List<String> ofEarlyReads() {
+        List<String> warnings = new ArrayList<>();
+        for (Input input : resolved.inputs()) {
+            List<Slice> early = builds.stream()
+                    .filter(build -> build.origin().inputs().stream()
+                            .anyMatch(stamp -> stamp.table().equals(input.table())
+                                    && stamp.newest().isEmpty()
+                                    && stamp.window().mode() == Window.Mode.AS_OF))
+                    .map(ModelPlan.Build::slice)
+                    .toList();
+            if (!early.isEmpty() && !input.hasEvents() && !isOptional(input.table())) {
+                warnings.add("%s %s reads %s as empty, since that begins later. Set start:, or list it under optional:."
+                        .formatted(resolved.name(), Slice.fold(early), input.table()));
+            }
+        }
+        return warnings;
+    }
+
+    /** Warns of a doubtful query or setting, in the first run that applies it. */
+    List<String> ofNewSettings() {
+        Model model = resolved.model();
+        List<String> warnings = new ArrayList<>();
+        Optional<TimeSpan> freezeAfter = model.schedule().freezeAfter();
+        if (freezeAfter.isPresent()
+                && freezeAfter.get().isTooFineFor(model.grain())
+                && !freezeAfter.equals(own.settings().freezeAfter())) {
+            warnings.add(model.name() + ", freeze_after: " + freezeAfter.get().explainTooFine());
+        }
+        if (builds.isEmpty() || own.recipes().containsKey(resolved.recipe().hash())) {
+            return warnings;
+        }
+        model.reads().read().forEach((input, read) -> {
+            if (read instanceof ModelReads.Back back
+                    && back.length().isPresent()
+                    && back.length().get().isTooFineFor(model.grain())) {
+                warnings.add("%s, read of %s: %s"
+                        .formatted(model.name(), input, back.length().get().explainTooFine()));
+            }
+        });
+        Set<String> calls = VolatileFunctions.in(resolved.recipe());
+        if (!calls.isEmpty()) {
+            warnings.add("%s uses %s, so its rows depend on when it is built, and nothing makes them stale. %s"
+                    .formatted(
+                            model.name(),
+                            Words.list(calls),
+                            model.grain() == Grain.WHOLE
+                                    ? "For a figure as of each day, use kind: snapshot and $slice."
+                                    : "For the slice's own date, use $slice or $end."));
+        }
+        return warnings;
+    }
+
+    /** Warns when a plan rebuilds most of a long history. */
+    Optional<String> ofLongRebuild() {
+        Set<Slice> stored =
+                own.slices().stream().filter(slice -> !slice.isWhole()).collect(toSet());
+        List<String> reasons = builds.stream()
+                .filter(build -> stored.contains(build.slice()))
+                .map(ModelPlan.Build::reason)
+                .toList();
+        if (reasons.size() < LONG_HISTORY || reasons.size() * 2 <= stored.size()) {
+            return Optional.empty();
+        }
+        return Optional.of("%s: %s of its %s are rebuilt because %s. To leave old slices as they are, set freeze_after."
+                .formatted(
+                        resolved.name(),
+                        reasons.size(),
+                        Words.count(stored.size(), "slice"),
+                        ModelPlan.summary(reasons)));
+    }
+}

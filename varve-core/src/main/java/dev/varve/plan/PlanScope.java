@@ -1,0 +1,98 @@
+package dev.varve.plan;
+
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a run asks of one table.
+ *
+ * @param today the run's date
+ * @param horizon the later of that and the clock's. No slice past it makes older ones expire or freeze
+ * @param allowsLoss whether slices may go that no run could bring back
+ * @param repairs slices to do again although their receipts look right
+ */
+public record PlanScope(
+        LocalDate today,
+        LocalDate horizon,
+        Optional<Slice> from,
+        Optional<Slice> to,
+        Mode mode,
+        boolean allowsLoss,
+        Pins pins,
+        Set<Slice> repairs) {
+    public enum Mode {
+        STALE,
+        /** Stale slices are rebuilt, and a feed is read only once in each period of its {@code poll}. */
+        WATCH,
+        /** Stale slices are rebuilt, even if they are frozen. */
+        THAW,
+        FORCE
+    }
+
+    /** A slice of an input, in one version of its table. */
+    public record Pin(Slice slice, TableState version) {}
+
+    /**
+     * @param release whether the pins that the slices in scope have now are lifted
+     * @param renew inputs whose past is going, so that pins to them move to the same slice of the latest version
+     */
+    public record Pins(Map<TableName, Pin> set, boolean release, Set<TableName> renew) {
+        public static final Pins UNCHANGED = new Pins(Map.of(), false, Set.of());
+    }
+
+    public static PlanScope erasing(LocalDate today, Set<TableName> tables, Mode mode) {
+        return new PlanScope(
+                today,
+                today,
+                Optional.empty(),
+                Optional.empty(),
+                mode,
+                false,
+                new Pins(Map.of(), false, tables),
+                Set.of());
+    }
+
+    public static PlanScope everything(LocalDate today) {
+        return new PlanScope(
+                today, today, Optional.empty(), Optional.empty(), Mode.STALE, false, Pins.UNCHANGED, Set.of());
+    }
+
+    /** An ordinary run of the same date. */
+    public PlanScope ordinary() {
+        return new PlanScope(
+                today, horizon, Optional.empty(), Optional.empty(), Mode.STALE, false, Pins.UNCHANGED, Set.of());
+    }
+
+    public PlanScope with(Mode other) {
+        return new PlanScope(today, horizon, from, to, other, allowsLoss, pins, repairs);
+    }
+
+    public boolean coversAll() {
+        return from.isEmpty() && to.isEmpty();
+    }
+
+    public Instant endOfHorizon(ZoneId zone) {
+        return Slice.of(horizon).end(zone);
+    }
+
+    public PlanScope repairing(Set<Slice> slices) {
+        return new PlanScope(today, horizon, from, to, mode, allowsLoss, pins, slices);
+    }
+
+    public boolean forces() {
+        return mode == Mode.FORCE;
+    }
+
+    /** Returns whether any of the slice lies between {@code from} and {@code to}. */
+    public boolean covers(Slice slice, ZoneId zone) {
+        return from.map(first -> slice.end(zone).isAfter(first.start(zone))).orElse(true)
+                && to.map(last -> slice.start(zone).isBefore(last.end(zone))).orElse(true);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.varve.plan;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
+import dev.varve.model.Inputs;
+import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.TableName;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Says why a slice is stale, in words that point at the cause. Slices with one cause get the same words, so that reports can fold them. */
+record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
+    private static final int MOST_NAMED = 20;
+
+    /** If one change has more wordings than this, they are replaced by one. */
+    private static final int MOST_WORDINGS = 4;
+
+    /** Gives one reason to all the builds that the same inputs have made stale, if they would otherwise have many. */
+    List<ModelPlan.Build> unify(List<ModelPlan.Build> builds) {
+        Map<Slice, String> unified = new HashMap<>();
+        builds.stream().collect(groupingBy(this::changedInputs)).forEach((tables, group) -> {
+            if (!tables.isEmpty()
+                    && group.stream().map(ModelPlan.Build::reason).distinct().count() > MOST_WORDINGS) {
+                String reason =
+                        tables.stream().map(table -> changeFor(group, table)).collect(joining("; "));
+                group.forEach(build -> unified.put(build.slice(), reason));
+            }
+        });
+        return builds.stream()
+                .map(build -> new ModelPlan.Build(
+                        build.slice(),
+                        build.origin(),
+                        unified.getOrDefault(build.slice(), build.reason()),
+                        build.continues()))
+                .toList();
+    }
+
+    private List<TableName> changedInputs(ModelPlan.Build build) {
+        return build.origin().inputs().stream()
+                .filter(now -> build.continues()
+                        && now.pin().isEmpty()
+                        && stored(build, now.table())
+                                .filter(old -> !old.digest().equals(now.digest()))
+                                .isPresent())
+                .map(InputStamp::table)
+                .toList();
+    }
+
+    private Optional<InputStamp> stored(ModelPlan.Build build, TableName input) {
+        return own.receipt(build.slice()).flatMap(receipt -> receipt.input(input));
+    }
+
+    private String changeFor(List<ModelPlan.Build> group, TableName input) {
+        long lastRead = group.stream()
+                .mapToLong(build -> stored(build, input).orElseThrow().tableVersion())
+                .max()
+                .orElseThrow();
+        List<Slice> written = inputs.of(input).state().receipts().values().stream()
+                .filter(receipt ->
+                        receipt.version() > lastRead && !receipt.slice().isWhole())
+                .map(Receipt::slice)
+                .toList();
+        return input + (written.isEmpty() ? "" : " " + Slice.fold(written)) + " changed";
+    }
+
+    /** Returns why a slice is stale, or empty if it is up to date. */
+    Optional<String> stale(Receipt.Computed before, List<InputStamp> now) {
+        if (!before.recipe().equals(resolved.recipe().hash())) {
+            return Optional.of(recipeChange(own.recipes().get(before.recipe())));
+        }
+        List<String> changes = now.stream()
+                .flatMap(stamp -> before.inputs().stream()
+                        .filter(old -> old.table().equals(stamp.table()))
+                        .flatMap(old -> change(old, stamp).stream()))
+                .toList();
+        return changes.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", changes));
+    }
+
+    private String recipeChange(@Nullable Recipe before) {
+        List<String> parts = before == null ? List.of() : resolved.recipe().differences(before);
+        if (parts.isEmpty() || parts.contains("query")) {
+            return "the query changed";
+        }
+        return Words.list(parts.stream()
+                        .map(part -> part.replaceFirst("^input (.*)", "the settings of $1")
+                                .replaceFirst("^view ", "the view "))
+                        .toList())
+                + " changed";
+    }
+
+    private Optional<String> change(InputStamp before, InputStamp now) {
+        TableName table = now.table();
+        if (!before.pin().equals(now.pin()) || (now.pin().isPresent() && before.tableVersion() != now.tableVersion())) {
+            return Optional.of(now.pin()
+                    .map(pin -> "pinned to %s at version %s".formatted(pin.in(table), now.tableVersion()))
+                    .orElse(table + " is no longer pinned"));
+        }
+        if (before.digest().equals(now.digest())) {
+            return Optional.empty();
+        }
+        if (now.window().mode() == Window.Mode.BY) {
+            return Optional.of("its rows in " + table + " changed");
+        }
+        InputTimeline timeline = inputs.of(table);
+        List<Slice> written = timeline.writtenAfter(before.tableVersion(), now.window(), MOST_NAMED + 1);
+        if (written.size() > MOST_NAMED) {
+            return Optional.of("many slices of " + table + " changed");
+        }
+        if (written.isEmpty()) {
+            return Optional.of(
+                    before.newest().equals(now.newest())
+                            ? "the columns or older rows of " + table + " changed"
+                            : "rows that it read in " + table + " are no longer there");
+        }
+        boolean isNew = before.newest()
+                .map(newest -> written.stream().allMatch(slice -> slice.compareTo(newest) > 0))
+                .orElse(true);
+        // A day's changes or events may come in many files, or batches.
+        boolean grows = timeline.input().hasEvents() || timeline.input().semantics() == Input.Semantics.CHANGES;
+        String verb = timeline.input().loaded().isEmpty()
+                ? (isNew ? "was built" : "was rebuilt")
+                : isNew
+                        ? "arrived"
+                        : !grows && written.equals(before.newest().stream().toList()) ? "was corrected" : "changed";
+        return Optional.of(table + (written.get(0).isWhole() ? "" : " " + Slice.fold(written)) + " " + verb);
+    }
+}

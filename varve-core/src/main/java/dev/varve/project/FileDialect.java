@@ -1,0 +1,92 @@
+package dev.varve.project;
+
+import dev.varve.error.UserError;
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What a source says outright about how its files are written. The rest is found from each file.
+ *
+ * @param quote one character, or empty for files in which nothing is quoted
+ */
+public record FileDialect(
+        Optional<Charset> encoding,
+        Optional<String> delimiter,
+        Optional<String> quote,
+        Optional<String> decimal,
+        Optional<String> sheet,
+        Optional<Integer> skipLeadingRows) {
+    static final List<String> KEYS = List.of("encoding", "delimiter", "quote", "decimal", "sheet", "skip_leading_rows");
+
+    static FileDialect read(YamlValue source) {
+        FileDialect dialect = new FileDialect(
+                source.get("encoding").optional(FileDialect::charset),
+                source.get("delimiter")
+                        .optional(text -> text.equals("tab") || text.equals("\\t") ? "\t" : character(text)),
+                source.get("quote").optional(text -> text.isEmpty() || text.equals("none") ? "" : character(text)),
+                source.get("decimal").optional(FileDialect::mark),
+                source.get("sheet").optional(),
+                source.get("skip_leading_rows").optional(FileDialect::count));
+        if (dialect.delimiter.equals(dialect.quote.or(() -> Optional.of("\"")))) {
+            source.get("delimiter").refuse("must differ from quote.");
+        }
+        return dialect;
+    }
+
+    private static Charset charset(String name) {
+        try {
+            Charset charset = Charset.forName(name.replaceFirst("(?i)^utf-?8-sig$", "UTF-8")
+                    .replaceFirst("(?i)^latin-1$", "latin1")
+                    .replaceFirst("(?i)^cp932$", "windows-31j"));
+            // What people call Shift_JIS is nearly always Microsoft's superset of it.
+            return charset.name().equals("Shift_JIS") ? Charset.forName("windows-31j") : charset;
+        } catch (IllegalArgumentException e) {
+            throw new UserError(
+                    Words.quote(name) + " is not an encoding."
+                            + Words.suggest(name, Charset.availableCharsets().keySet()),
+                    e);
+        }
+    }
+
+    private static String character(String text) {
+        if (text.length() != 1 || text.equals("\n") || text.equals("\r")) {
+            throw new UserError(Words.quote(text) + " is not a single character.");
+        }
+        return text;
+    }
+
+    private static String mark(String text) {
+        return switch (text) {
+            case ",", "comma" -> ",";
+            case ".", "point" -> ".";
+            default -> throw new UserError("write the mark before a fraction, as \",\" or \".\".");
+        };
+    }
+
+    private static int count(String text) {
+        if (!text.matches("\\d{1,6}")) {
+            throw new UserError(Words.quote(text) + " is not a number of rows.");
+        }
+        return Integer.parseInt(text);
+    }
+
+    Map<String, String> hashedSettings() {
+        return Map.of(
+                "encoding",
+                encoding.map(Charset::name).orElse(""),
+                "delimiter",
+                delimiter.orElse(""),
+                "quote",
+                quote.map(Sql::text).orElse(""),
+                "decimal",
+                decimal.orElse(""),
+                "sheet",
+                sheet.orElse(""),
+                "skip_leading_rows",
+                skipLeadingRows.map(String::valueOf).orElse(""));
+    }
+}

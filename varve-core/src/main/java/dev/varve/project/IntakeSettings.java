@@ -1,0 +1,140 @@
+package dev.varve.project;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+
+/** How a source's files become named, typed rows. */
+public record IntakeSettings(
+        Optional<Format> format,
+        FileDialect dialect,
+        List<Layout> layouts,
+        List<DeclaredColumn> columns,
+        Set<String> nulls,
+        OnNewColumn onNewColumn,
+        OnMissingColumn onMissingColumn,
+        OnBadRow onBadRow,
+        Ragged ragged) {
+    public enum Format {
+        CSV,
+        JSON,
+        PARQUET,
+        XLSX,
+        DMS,
+        DEBEZIUM
+    }
+
+    public enum OnNewColumn {
+        ADD,
+        FAIL,
+        IGNORE,
+        RESCUE
+    }
+
+    public enum OnMissingColumn {
+        FILL,
+        FAIL
+    }
+
+    public enum OnBadRow {
+        FAIL,
+        QUARANTINE
+    }
+
+    public enum Ragged {
+        BAD,
+        ALLOW
+    }
+
+    /** The columns of the rows that have this many fields, in files without a header. */
+    public record Layout(List<String> columns, Optional<Slice> from) {}
+
+    static final List<String> KEYS = List.of(
+            "format",
+            "header",
+            "layouts",
+            "columns",
+            "nulls",
+            "on_new_column",
+            "on_missing_column",
+            "on_bad_row",
+            "ragged");
+
+    static IntakeSettings plain(List<DeclaredColumn> columns) {
+        return read(YamlValue.parse("", "", UnaryOperator.identity())).withColumns(columns);
+    }
+
+    IntakeSettings withColumns(List<DeclaredColumn> others) {
+        return new IntakeSettings(
+                format, dialect, layouts, others, nulls, onNewColumn, onMissingColumn, onBadRow, ragged);
+    }
+
+    static IntakeSettings read(YamlValue source) {
+        Optional<Format> format = source.get("format").choice(Format.class);
+        List<Layout> layouts = source.get("layouts").items().stream()
+                .map(IntakeSettings::layout)
+                .toList();
+        boolean header =
+                source.get("header").flag().orElse(layouts.isEmpty() || !format.equals(Optional.of(Format.DMS)));
+        if (header) {
+            source.get("layouts").refuse("describes files without a header. Add header: false.");
+        }
+        if (!header && layouts.isEmpty()) {
+            throw source.get("header").error("header: false needs layouts, such as layouts: [{columns: [id, name]}].");
+        }
+        return new IntakeSettings(
+                format,
+                FileDialect.read(source),
+                layouts,
+                DeclaredColumn.readAll(source.get("columns")),
+                Set.copyOf(source.get("nulls").texts()),
+                source.get("on_new_column").choice(OnNewColumn.ADD),
+                source.get("on_missing_column").choice(OnMissingColumn.FILL),
+                source.get("on_bad_row").choice(OnBadRow.FAIL),
+                source.get("ragged").choice(Ragged.BAD));
+    }
+
+    private static Layout layout(YamlValue layout) {
+        List<String> columns =
+                layout.allow(List.of("columns", "from")).get("columns").texts();
+        if (columns.isEmpty() || Set.copyOf(columns).size() < columns.size()) {
+            throw layout.error("a layout needs columns, each named once.");
+        }
+        return new Layout(columns, layout.get("from").optional(Slice::parse));
+    }
+
+    /** Returns whether the table has the column {@code _rescued}. */
+    public boolean rescues() {
+        return onNewColumn == OnNewColumn.RESCUE || ragged == Ragged.ALLOW;
+    }
+
+    /** Returns each setting as text, for the source's hash. A default is empty. */
+    Map<String, String> hashedSettings() {
+        Map<String, String> parts = new TreeMap<>(dialect.hashedSettings());
+        parts.put("format", format.map(Words::of).orElse(""));
+        parts.put(
+                "layouts",
+                layouts.stream()
+                        .map(layout -> Sql.names(layout.columns)
+                                + layout.from.map(from -> " from " + from).orElse(""))
+                        .collect(joining(";")));
+        parts.put(
+                "columns",
+                columns.stream().map(DeclaredColumn::hashedSettings).sorted().collect(joining(";")));
+        parts.put("nulls", Sql.texts(new TreeSet<>(nulls)));
+        parts.put("on_new_column", onNewColumn == OnNewColumn.ADD ? "" : Words.of(onNewColumn));
+        parts.put("on_missing_column", onMissingColumn == OnMissingColumn.FILL ? "" : Words.of(onMissingColumn));
+        parts.put("on_bad_row", onBadRow == OnBadRow.FAIL ? "" : Words.of(onBadRow));
+        parts.put("ragged", ragged == Ragged.BAD ? "" : Words.of(ragged));
+        return parts;
+    }
+}

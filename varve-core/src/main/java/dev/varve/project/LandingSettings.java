@@ -1,0 +1,26 @@
+package dev.varve.project;
+
+import dev.varve.receipt.LandedFile;
+import java.util.List;
+import java.util.Optional;
+
+/** Where a source's files arrive, and which of them count. */
+public record LandingSettings(FilePattern files, List<FilePattern> exclude, Optional<FilePattern> ready, Pick pick) {
+    static final LandingSettings NONE =
+            new LandingSettings(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL);
+
+    public enum Pick {
+        ALL,
+        LAST
+    }
+
+    /** A pattern without a folder stands for a file's name, wherever it is. */
+    public boolean excludes(String path) {
+        return exclude.stream().anyMatch(pattern -> pattern.matches(path) || pattern.matches(FilePattern.nameOf(path)));
+    }
+
+    /** A file that has moved may be excluded by either of its paths. */
+    public boolean excludes(LandedFile file) {
+        return excludes(file.path()) || (file.hasMoved() && excludes(file.location()));
+    }
+}

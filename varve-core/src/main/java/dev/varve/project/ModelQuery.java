@@ -1,0 +1,33 @@
+package dev.varve.project;
+
+import dev.varve.schema.TableName;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlText;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A model's SELECT, and what has been found in it.
+ *
+ * @param sql its lines are those of its file
+ * @param references the tables that it names, each with its first line
+ * @param outline what the engine's parser found in it
+ * @param names every word of the file that could name a column
+ */
+public record ModelQuery(
+        FileLine place,
+        SqlText sql,
+        Map<TableName, Integer> references,
+        QueryOutline.Select outline,
+        Set<String> names) {
+    /** A query as a recipe recalls it, which is only run, and never planned. */
+    public static ModelQuery recorded(TableName table, SqlText sql) {
+        return new ModelQuery(
+                new FileLine("the recorded query of " + table, 1),
+                sql,
+                Map.of(),
+                new QueryOutline.Select(List.of(), List.of(), false, Set.of(), Set.of(), false),
+                Set.of());
+    }
+}

@@ -1,0 +1,116 @@
+package dev.varve.project;
+
+import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
+import dev.varve.text.Words;
+import dev.varve.time.TimeSpan;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+
+/** The settings that only a server uses. */
+public record ServerSettings(List<Job> jobs, List<Share> shares) {
+    private static final Pattern NAME = Pattern.compile("\\w[\\w-]{0,99}");
+
+    public record Job(
+            String name,
+            FileLine place,
+            String cron,
+            List<String> select,
+            int retries,
+            TimeSpan retryAfter,
+            Optional<URI> onFailure) {
+        /** Without the address, which may be a secret. */
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /** Checks the names at once, and reads the values only when they are asked for, so that no other command needs the server's secrets. */
+    static Supplier<ServerSettings> read(YamlValue jobs, YamlValue shares) {
+        jobs.entries()
+                .forEach(job -> named(job).allow(List.of("cron", "select", "retries", "retry_after", "on_failure")));
+        shares.entries()
+                .forEach(share -> named(share)
+                        .allow(List.of("tables", "recipients"))
+                        .get("recipients")
+                        .entries()
+                        .forEach(ServerSettings::named));
+        return () -> {
+            Map<String, String> tokens = new HashMap<>();
+            return new ServerSettings(
+                    jobs.entries().stream().map(ServerSettings::job).toList(),
+                    shares.entries().stream().map(share -> share(share, tokens)).toList());
+        };
+    }
+
+    static YamlValue named(YamlValue entry) {
+        if (!NAME.matcher(entry.name()).matches()) {
+            throw entry.error(Words.quote(entry.name()) + " is not a name. Use letters, digits, _ and -.");
+        }
+        return entry;
+    }
+
+    private static Job job(YamlValue job) {
+        return new Job(
+                job.name(),
+                job.place(),
+                job.get("cron").text().strip(),
+                job.get("select").texts(),
+                job.get("retries").optional(ServerSettings::count).orElse(0),
+                job.get("retry_after").optional(TimeSpan::parse).orElse(new TimeSpan(1, "m")),
+                job.get("on_failure")
+                        .optional()
+                        .filter(text -> !text.isEmpty())
+                        .map(text -> job.get("on_failure").as(ServerSettings::webAddress)));
+    }
+
+    private static int count(String text) {
+        if (!text.matches("\\d{1,3}")) {
+            throw new UserError(Words.quote(text) + " is not a whole number below 1000.");
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static URI webAddress(String text) {
+        try {
+            URI address = new URI(text);
+            if (text.matches("https?://.*") && address.getHost() != null && address.getUserInfo() == null) {
+                return address;
+            }
+        } catch (URISyntaxException e) {
+            throw new UserError("this is not an address: " + e.getReason() + ".");
+        }
+        throw new UserError("write an address that begins with http:// or https://, and names no user.");
+    }
+
+    /** @param tokens those of the shares before, since a token is all that tells recipients apart */
+    private static Share share(YamlValue share, Map<String, String> tokens) {
+        Map<String, String> own = new TreeMap<>();
+        for (YamlValue recipient : share.get("recipients").entries()) {
+            String token = recipient.text().strip();
+            if (token.isEmpty()
+                    || !tokens.computeIfAbsent(recipient.name(), name -> token).equals(token)
+                    || Collections.frequency(tokens.values(), token) > 1) {
+                throw recipient.error(recipient.name() + " needs a token of its own, and the same one in every share.");
+            }
+            own.put(recipient.name(), token);
+        }
+        return new Share(
+                share.name(),
+                share.place(),
+                share.get("tables").items().stream()
+                        .map(table -> table.as(TableName::parse))
+                        .distinct()
+                        .toList(),
+                own);
+    }
+}

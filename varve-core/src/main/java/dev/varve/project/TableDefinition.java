@@ -1,0 +1,36 @@
+package dev.varve.project;
+
+import dev.varve.schema.TableName;
+import dev.varve.sql.SqlDialect;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+
+/** What the project says a table is. */
+public sealed interface TableDefinition permits Source, ExternalTable, Model {
+    TableName name();
+
+    FileLine place();
+
+    TableRules rules();
+
+    /** {@link Grain#WHOLE} if the stored table has no {@code _slice}. */
+    Grain tableGrain();
+
+    /** Returns the grain of the slices in which it is built. Only an scd2 stores them at another. */
+    default Grain grain() {
+        return tableGrain();
+    }
+
+    /** A table without {@code _slice} is reported as a whole. */
+    default Slice reportedAs(Slice slice) {
+        return tableGrain() == Grain.WHOLE ? Slice.WHOLE : slice;
+    }
+
+    /** Returns whether there is a {@code __rejects} table beside it. */
+    boolean quarantines();
+
+    /** Returns the dialect of its query and conditions, which decides the engine that makes its rows. */
+    default SqlDialect dialect() {
+        return SqlDialect.DUCKDB;
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code publish} command, which copies changed slices to a warehouse. */
+@NullMarked
+package dev.varve.publish;
+
+import org.jspecify.annotations.NullMarked;

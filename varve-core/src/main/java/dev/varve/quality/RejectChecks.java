@@ -1,0 +1,66 @@
+package dev.varve.quality;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.engine.Row;
+import dev.varve.error.Failure;
+import dev.varve.ingest.IngestResult;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.project.RejectLimit;
+import dev.varve.project.Source;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.text.Words;
+import java.util.List;
+import java.util.Optional;
+
+/** Checks how much of a delivery was rejected, so that a broken delivery does not pass for a small one. */
+public record RejectChecks(Source source, QueryContext context) {
+    /**
+     * Fails a delivery that has too many rejects, or gives the warning that goes with it.
+     *
+     * @param files all of the delivery's
+     * @param rejects those of the files that were just read
+     */
+    public Optional<IngestResult.FileWarning> check(List<LoadedFile> files, List<ParquetOutput> rejects) {
+        long rejected = files.stream().mapToLong(LoadedFile::rejected).sum();
+        long records = rejected + files.stream().mapToLong(LoadedFile::rows).sum();
+        Optional<ParquetOutput> fresh =
+                rejects.stream().filter(rows -> rows.rows() > 0).findFirst();
+        if (fresh.isEmpty()) {
+            return Optional.empty();
+        }
+        if (rejected == records && source.deliversEverything()) {
+            throw new Failure("All of its rows are rejected, and loading none would read as if all had been deleted. "
+                    + example(fresh.get()));
+        }
+        Optional<RejectLimit> limit = source.maxRejects();
+        if (limit.isPresent() && limit.get().isExceededBy(rejected, records)) {
+            throw new Failure("It has %s among %s, and max_rejects is %s. %s"
+                    .formatted(
+                            Words.count(rejected, "reject"),
+                            Words.count(records, "row"),
+                            limit.get(),
+                            example(fresh.get())));
+        }
+        if (!source.deliversEverything()) {
+            return Optional.empty();
+        }
+        String file = files.stream()
+                .filter(each -> each.rejected() > 0)
+                .findFirst()
+                .orElseThrow()
+                .path();
+        return Optional.of(new IngestResult.FileWarning(
+                file,
+                "has rejected rows, which readers see as deleted. %s says why."
+                        .formatted(source.name().rejects())));
+    }
+
+    private String example(ParquetOutput rejects) {
+        Row first = context.session()
+                .query("SELECT _file, _row, reason FROM %s ORDER BY 1, 2 LIMIT 1"
+                        .formatted(context.scan(rejects).from()))
+                .get(0);
+        return "The first is row %s of %s: %s Correct the file or the settings, or add the file to exclude."
+                .formatted(first.text(1), first.text(0), first.text(2));
+    }
+}

@@ -1,0 +1,87 @@
+package dev.varve.receipt;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.error.Failure;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * All that planning needs to know of one version of a table.
+ *
+ * @param version -1 if the table does not exist
+ * @param generation changes when the schema changes in any other way than by a new column
+ * @param addedColumns those that the table has gained since its generation began
+ */
+public record TableState(
+        TableName name,
+        long version,
+        Schema schema,
+        String generation,
+        Set<String> addedColumns,
+        NavigableMap<Slice, Receipt> receipts,
+        Map<String, Recipe> recipes,
+        AppliedSettings settings) {
+    public static TableState absent(TableName name) {
+        return new TableState(
+                name, -1, Schema.EMPTY, "", Set.of(), Collections.emptyNavigableMap(), Map.of(), AppliedSettings.NONE);
+    }
+
+    public boolean exists() {
+        return version >= 0;
+    }
+
+    public Optional<Receipt> receipt(Slice slice) {
+        return Optional.ofNullable(receipts.get(slice));
+    }
+
+    /** The slices that hold rows or are empty, but not those that {@code keep} dropped. */
+    public List<Slice> slices() {
+        return receipts.values().stream()
+                .filter(receipt -> !receipt.isDropped())
+                .map(Receipt::slice)
+                .toList();
+    }
+
+    /** The receipt of the given slice, or else of the whole table or its newest slice. */
+    public Receipt require(Optional<Slice> slice) {
+        List<Slice> slices = slices();
+        Optional<Receipt> found = slice.or(() -> slices.contains(Slice.WHOLE)
+                        ? Optional.of(Slice.WHOLE)
+                        : slices.stream().max(Comparator.naturalOrder()))
+                .flatMap(this::receipt);
+        if (found.filter(Receipt::isDropped).isPresent()) {
+            throw new Failure(found.get().slice().in(name) + " was dropped by keep.");
+        }
+        return found.orElseThrow(() -> new Failure("%s has no slice%s. %s"
+                .formatted(
+                        name,
+                        slice.map(wanted -> " " + wanted).orElse("s"),
+                        slices.equals(List.of(Slice.WHOLE))
+                                ? "It is one whole."
+                                : slices.isEmpty() ? "See varve status." : "It has " + Slice.fold(slices) + ".")));
+    }
+
+    public TableState withReceipts(NavigableMap<Slice, Receipt> others) {
+        return new TableState(name, version, schema, generation, addedColumns, others, recipes, settings);
+    }
+
+    /** Returns the table as it would be after one more commit that changes no column. */
+    public TableState next(NavigableMap<Slice, Receipt> others, AppliedSettings applied) {
+        return new TableState(name, version + 1, schema, generation, addedColumns, others, recipes, applied);
+    }
+
+    /** Returns the grains of the stored slices. Slices that {@code keep} has dropped do not count. */
+    public Set<Grain> grains() {
+        return slices().stream().map(Slice::grain).collect(toSet());
+    }
+}

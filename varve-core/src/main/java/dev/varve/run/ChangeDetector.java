@@ -1,0 +1,50 @@
+package dev.varve.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.landing.FileLister;
+import dev.varve.project.ExternalTable;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Project;
+import dev.varve.project.Source;
+import dev.varve.schema.TableName;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Notices when anything that a run would look at has changed. It reads no data, so it can be asked every second. */
+public final class ChangeDetector {
+
+    private ChangeDetector() {}
+
+    /** A text that changes when the project's own files do. */
+    public static String ofProject(Path root) {
+        FileLister lister = FileLister.onDisk(root, Optional.empty());
+        return lister.fingerprint(FilePattern.parse(Project.FILE)) + lister.fingerprint(FilePattern.parse("models/**"));
+    }
+
+    /** A text that changes with the landing files, the free tables that models read, and the date. */
+    public static String ofInputs(Workspace workspace) {
+        Project project = workspace.project();
+        Stream<FilePattern> patterns = project.definitions().values().stream()
+                .flatMap(definition ->
+                        definition instanceof Source source && source.feed().isEmpty()
+                                ? Stream.concat(Stream.of(source.landing().files()), source.landing().ready().stream())
+                                : Stream.empty());
+        Stream<TableName> free = project.models().stream()
+                .flatMap(model -> model.query().references().keySet().stream())
+                .filter(table -> project.writerOf(table)
+                        .filter(writer -> !(writer instanceof ExternalTable))
+                        .isEmpty());
+        Stream<String> feeds = project.definitions().values().stream()
+                .flatMap(definition -> definition instanceof Source source ? source.feed().stream() : Stream.empty())
+                .map(feed -> " " + feed.periodAt(workspace.now()));
+        return Stream.of(
+                        patterns.map(workspace.lister()::fingerprint),
+                        free.map(table -> workspace.catalog().folder(table).fingerprint()),
+                        feeds)
+                .flatMap(some -> some)
+                .collect(joining("", workspace.today().toString(), ""));
+    }
+}

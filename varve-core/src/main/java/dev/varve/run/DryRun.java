@@ -1,0 +1,162 @@
+package dev.varve.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.model.Input;
+import dev.varve.model.ResolvedModel;
+import dev.varve.plan.ModelPlan;
+import dev.varve.plan.PlanScope;
+import dev.varve.plan.SourcePlan;
+import dev.varve.project.Model;
+import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.TableName;
+import dev.varve.text.Digest;
+import dev.varve.time.EventHours;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Records each plan as if it had been executed, so that the next table is planned against what its inputs would become. */
+public final class DryRun implements PlanExecutor {
+    private final Workspace workspace;
+    private final RunLog runLog;
+
+    private final Map<TableName, TableState> expected = new HashMap<>();
+    private final Map<TableName, Set<Slice>> frozen = new HashMap<>();
+
+    DryRun(Workspace workspace, RunLog runLog) {
+        this.workspace = workspace;
+        this.runLog = runLog;
+    }
+
+    /** The stale slices that {@code freeze_after} leaves as they are. */
+    public List<Slice> frozen(TableName table) {
+        return List.copyOf(frozen.getOrDefault(table, Set.of()));
+    }
+
+    TableState state(TableName table) {
+        return expected.containsKey(table)
+                ? requireNonNull(expected.get(table))
+                : workspace.catalog().snapshot(table).state();
+    }
+
+    @Override
+    public void load(SourcePlan plan, PlanScope scope) {
+        Source source = plan.source();
+        source.feed()
+                .ifPresent(feed -> runLog.warn(
+                        "%s: what %s has that is new shows only in a run, and so does what that makes stale."
+                                .formatted(source.name(), feed)));
+        TableState before = state(source.name());
+        Map<Slice, Receipt.Origin> written = new HashMap<>();
+        for (SourcePlan.Load load : plan.loads()) {
+            runLog.add(RunLog.Outcome.LOADED, source.name(), load.slice(), load.reason());
+            // Until a file is read, the best guess is that its events lie where they did, or else in its own slice.
+            List<Instant> hours = before.receipt(load.slice()).stream()
+                    .flatMap(receipt -> receipt.files().stream())
+                    .filter(file -> !load.kept().contains(file))
+                    .flatMap(file -> file.eventHours().starts().stream())
+                    .toList();
+            EventHours guess = source.eventTime().isEmpty()
+                    ? EventHours.NONE
+                    : new EventHours(hours.isEmpty() ? List.of(load.slice().start(workspace.zone())) : hours);
+            written.put(
+                    load.slice(),
+                    new Receipt.Delivered(
+                            "",
+                            Stream.concat(
+                                            load.kept().stream(),
+                                            load.read().stream()
+                                                    .map(file -> new LoadedFile(file, Digest.randomId(), 1, 0, guess)))
+                                    .toList()));
+        }
+        plan.drops().forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, source.name(), slice, SourcePlan.WITHDRAWN));
+        expect(
+                source,
+                written,
+                plan.settings(),
+                plan.start() == SourcePlan.Start.EMPTY ? before.slices() : plan.drops());
+    }
+
+    @Override
+    public void build(ResolvedModel resolved, ModelPlan plan) {
+        Model model = resolved.model();
+        frozen.put(model.name(), plan.frozen().keySet());
+        for (Input input : resolved.inputs()) {
+            Window.Mode mode = resolved.mode(input);
+            if (expected.containsKey(input.table())
+                    && model.grain() != Grain.WHOLE
+                    && (mode == Window.Mode.BY
+                            || (input.semantics() == Input.Semantics.EVENTS && mode != Window.Mode.STORED))) {
+                runLog.warn(
+                        "Which slices of %s are built depends on rows of %s that are not loaded yet, so the run may differ from this plan."
+                                .formatted(model.name(), input.table()));
+            }
+        }
+        Map<Slice, Receipt.Origin> written =
+                new HashMap<>(plan.builds().stream().collect(toMap(ModelPlan.Build::slice, ModelPlan.Build::origin)));
+        plan.builds().forEach(build -> runLog.fallbacks(resolved, build));
+        if (!resolved.kind().foldsSlices()) {
+            plan.builds()
+                    .forEach(build -> runLog.add(RunLog.Outcome.BUILT, model.name(), build.slice(), build.reason()));
+            plan.drops()
+                    .forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
+        } else if (!plan.builds().isEmpty() || !plan.drops().isEmpty()) {
+            runLog.add(
+                    RunLog.Outcome.BUILT,
+                    model.name(),
+                    Slice.WHOLE,
+                    ModelPlan.summary(
+                            plan.builds().stream().map(ModelPlan.Build::reason).toList()));
+            written.put(Slice.WHOLE, new Receipt.Computed("", List.of(), false));
+        }
+        expect(
+                model,
+                written,
+                plan.settings(),
+                plan.replaces() ? state(model.name()).slices() : plan.drops());
+    }
+
+    /** Does nothing, because a dropped slice makes no reader stale. */
+    @Override
+    public void expire(TableDefinition table, List<Slice> slices) {}
+
+    private void expect(
+            TableDefinition definition,
+            Map<Slice, Receipt.Origin> written,
+            AppliedSettings settings,
+            Collection<Slice> removed) {
+        if (written.isEmpty() && removed.isEmpty()) {
+            return;
+        }
+        Map<Slice, String> contents =
+                written.keySet().stream().collect(toMap(slice -> slice, slice -> Digest.randomId()));
+        for (TableName table : definition.quarantines()
+                ? List.of(definition.name(), definition.name().rejects())
+                : List.of(definition.name())) {
+            TableState before = state(table);
+            NavigableMap<Slice, Receipt> receipts = new TreeMap<>(before.receipts());
+            removed.forEach(receipts::remove);
+            written.forEach((slice, origin) -> receipts.put(
+                    slice, new Receipt(slice, requireNonNull(contents.get(slice)), before.version() + 1, 1, origin)));
+            expected.put(table, before.next(receipts, settings));
+        }
+    }
+}

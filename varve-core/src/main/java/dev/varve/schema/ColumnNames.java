@@ -1,0 +1,32 @@
+package dev.varve.schema;
+
+import java.text.Normalizer;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** How a header becomes a column's name, and when two headers mean one column. */
+public final class ColumnNames {
+    private static final Pattern OTHER = Pattern.compile("[^\\p{L}\\p{M}\\p{Nd}]+");
+    private static final Pattern SPACE = Pattern.compile("[\\s\\h]+");
+
+    private ColumnNames() {}
+
+    /** {@code Province/State} is {@code province_state}. */
+    public static String normalize(String header) {
+        return OTHER.matcher(lower(header)).replaceAll(" ").strip().replace(' ', '_');
+    }
+
+    /** Returns only the letters and digits of a header. Two headers with the same result name the same column. */
+    public static String fold(String header) {
+        return OTHER.matcher(lower(header)).replaceAll("");
+    }
+
+    /** Returns a header without case and spaces. This tells apart headers for which {@link #fold} gives the same result. */
+    public static String loose(String header) {
+        return SPACE.matcher(lower(header)).replaceAll("");
+    }
+
+    private static String lower(String header) {
+        return Normalizer.normalize(header, Normalizer.Form.NFC).toLowerCase(Locale.ROOT);
+    }
+}

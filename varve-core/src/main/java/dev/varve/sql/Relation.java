@@ -1,0 +1,122 @@
+package dev.varve.sql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.error.Failure;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Schema;
+import dev.varve.text.Words;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** A query whose columns are known, and have exactly these types. */
+public record Relation(String select, Schema schema) {
+    private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
+
+    /** Returns the query in brackets, for use after {@code FROM}. */
+    public String from() {
+        return Sql.group(select);
+    }
+
+    public Relation where(String condition) {
+        return new Relation("SELECT * FROM " + from() + " WHERE " + condition, schema);
+    }
+
+    public Relation orderedBy(List<String> columns) {
+        return new Relation("SELECT * FROM " + from() + " ORDER BY " + Sql.names(columns), schema);
+    }
+
+    /** These rows and the other's, which have the same columns. */
+    public Relation plus(Relation other) {
+        return new Relation(Sql.union(List.of(select, other.select)), schema);
+    }
+
+    /** These rows, less one for each equal row of the other. */
+    public Relation except(Relation other) {
+        return new Relation(from() + " EXCEPT ALL " + other.from(), schema);
+    }
+
+    /** The rows that agree in these columns with some row of the other. Null agrees with null. */
+    public Relation matching(Relation other, List<String> columns) {
+        return joined("SEMI", other, columns);
+    }
+
+    public Relation without(Relation other, List<String> columns) {
+        return joined("ANTI", other, columns);
+    }
+
+    private Relation joined(String kind, Relation other, List<String> columns) {
+        return new Relation(
+                "SELECT * FROM %s AS \"l$\" %s JOIN %s AS \"r$\" ON %s"
+                        .formatted(from(), kind, other.from(), Sql.same("\"l$\"", "\"r$\"", columns)),
+                schema);
+    }
+
+    /** Only the columns whose names pass. */
+    public Relation only(Predicate<String> name) {
+        Schema kept = schema.filter(name);
+        return new Relation("SELECT " + Sql.names(kept.names()) + " FROM " + from(), kept);
+    }
+
+    public Relation with(Column column, String expression) {
+        return new Relation(
+                "SELECT *, %s AS %s FROM %s"
+                        .formatted(Sql.cast(expression, column.type()), Sql.name(column.name()), from()),
+                schema.plus(List.of(column)));
+    }
+
+    /** The same rows in other columns, by name. A missing column is null, and a value that its new type would change is an error. */
+    public Relation as(Schema target) {
+        return target.equals(schema) ? this : cast(target);
+    }
+
+    /** As {@link #as}, but with a cast of every column. */
+    public Relation cast(Schema target) {
+        return new Relation(
+                target.columns().stream()
+                        .map(column -> valueFor(column.name(), column) + " AS " + Sql.name(column.name()))
+                        .collect(joining(", ", "SELECT ", " FROM " + from())),
+                target);
+    }
+
+    /** Returns an expression that converts the named column to the target's type. */
+    public String valueFor(String name, Column target) {
+        return schema.type(name)
+                .map(type -> Sql.exactCast(
+                        Sql.name(name),
+                        type,
+                        target.type(),
+                        "%s, as %s, would change the value ".formatted(target.name(), target.type())))
+                .orElse(Sql.literal(null, target.type()));
+    }
+
+    /** Refuses the names that a Delta table could hold only with column mapping. */
+    public Relation storable() {
+        check(schema);
+        return this;
+    }
+
+    private static void check(Schema schema) {
+        for (Column column : schema.columns()) {
+            if (column.name().isEmpty() || NEEDS_MAPPING.matcher(column.name()).find()) {
+                throw new Failure(
+                        "The column %s needs a name without spaces or ,;{}()= to be stored. Give it one with AS."
+                                .formatted(Words.quote(column.name())));
+            }
+            check(column.type());
+        }
+    }
+
+    private static void check(ColumnType type) {
+        if (type instanceof ColumnType.Struct struct) {
+            check(struct.fields());
+        } else if (type instanceof ColumnType.Array array) {
+            check(array.element());
+        } else if (type instanceof ColumnType.MapOf map) {
+            check(map.key());
+            check(map.value());
+        }
+    }
+}

@@ -1,0 +1,160 @@
+package dev.varve.table;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.error.Failure;
+import dev.varve.parquet.Scan;
+import dev.varve.schema.TableName;
+import dev.varve.storage.Location;
+import dev.varve.storage.Storage;
+import dev.varve.table.kernel.LogState;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one table's log, and commits to it.
+ *
+ * @param isExternal whether it is someone else's table, whose receipts speak of another project and are left out
+ */
+public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snapshots, boolean isExternal) {
+    /** The given version, or the latest. */
+    public TableSnapshot read(OptionalLong version) {
+        Optional<SnapshotCache.Entry> before = snapshots.find(name, folder);
+        Optional<LogReader.HashedLog> found;
+        try {
+            found = folder.reader().read(version, before.map(SnapshotCache.Entry::log));
+        } catch (Failure e) {
+            throw version.isPresent() || isExternal ? e : TableDamage.ofLog(name, folder, e);
+        }
+        if (found.isEmpty()) {
+            return TableSnapshot.absent(name);
+        }
+        LogReader.HashedLog read = found.get();
+        if (before.isPresent()
+                && before.get().log().entryHash().equals(read.entryHash())
+                && before.get().snapshot().version() == read.log().version()) {
+            return before.get().snapshot();
+        }
+        TableSnapshot snapshot =
+                snapshot(read.log(), before.map(SnapshotCache.Entry::snapshot).orElse(null));
+        if (version.isEmpty() && !read.entryHash().isEmpty()) {
+            snapshots.keep(folder, new SnapshotCache.Entry(read, snapshot));
+        }
+        return snapshot;
+    }
+
+    private TableSnapshot snapshot(LogState log, @Nullable TableSnapshot previous) {
+        Protocol protocol = Protocol.of(log);
+        protocol.checkReadable(name);
+        Map<String, DataFile> files = new LinkedHashMap<>();
+        log.files().stream()
+                .sorted(Comparator.comparing(LogState.File::path))
+                .forEach(file -> files.put(
+                        file.path(),
+                        new DataFile(
+                                file.path(),
+                                file.partition(),
+                                file.size(),
+                                file.modified(),
+                                file.statistics(),
+                                file.tags(),
+                                file.deletions())));
+        LogState.MetadataAction metadata = log.metadata();
+        TableMetadata tableMetadata = new TableMetadata(
+                DeltaSchema.read(metadata.schema()),
+                metadata.partitionColumns(),
+                metadata.properties(),
+                metadata.description());
+        Optional<Scan.Physical> physical = protocol.readerVersion() > 1
+                ? Optional.of(DeltaSchema.physical(
+                        metadata.schema(), metadata.properties().getOrDefault("delta.columnMapping.mode", "none")))
+                : Optional.empty();
+        TableSnapshot.Identity identity = new TableSnapshot.Identity(
+                metadata.id(), metadata.created(), protocol, physical, metadata.name(), metadata.schema());
+        return new TableSnapshot(
+                name, log.version(), identity, tableMetadata, files, isExternal ? Map.of() : log.domains(), previous);
+    }
+
+    /** Some files of a table, as an engine needs to know them. */
+    public Scan scan(TableSnapshot table, Collection<DataFile> files) {
+
+        Scan.Physical physical = table.physical();
+        List<String> partitionColumns = table.metadata().partitionColumns();
+        Map<String, String> logical = partitionColumns.stream()
+                .collect(toMap(
+                        name -> physical.schema()
+                                .columns()
+                                .get(table.schema().names().indexOf(name))
+                                .name(),
+                        name -> name));
+        return new Scan(
+                table.schema(),
+                partitionColumns,
+                files.stream()
+                        .map(file -> new Scan.File(
+                                folder.locate(file.key()),
+                                file.partition().entrySet().stream()
+                                        .collect(toMap(
+                                                value -> logical.getOrDefault(value.getKey(), value.getKey()),
+                                                Map.Entry::getValue)),
+                                file.deletions()
+                                        .map(deletions -> deletions.rows().get())
+                                        .orElse(List.of()),
+                                !DataFile.isOurs(file.path())))
+                        .toList(),
+                physical);
+    }
+
+    /**
+     * Makes the commit's files durable, and then names them in one log entry.
+     *
+     * @throws CommitConflict if the table has moved on from the commit's base
+     */
+    public TableSnapshot commit(Commit commit, Consumer<String> warnings) {
+        commit.check();
+        TableSnapshot result = commit.result();
+        Map<String, Location> files = new LinkedHashMap<>();
+        commit.written().forEach((added, file) -> files.put(folder.key(added.key()), file.location()));
+        folder.storage().moveIn(files);
+        if (!write(folder.entryKey(result.version()), CommitFile.of(commit, result))) {
+            files.keySet().forEach(folder.storage()::delete);
+            throw new CommitConflict(name, result.version());
+        }
+        if (result.version() > 0 && result.version() % result.metadata().checkpointInterval() == 0) {
+            try {
+                folder.kernel().checkpoint(result.version());
+                folder.reader().writeCache(result);
+            } catch (Failure e) {
+                warnings.accept("%s: version %s is committed, but has no checkpoint. %s"
+                        .formatted(name, result.version(), e.getMessage()));
+            }
+        }
+        return result;
+    }
+
+    /**
+     * Writes a log entry, and returns whether it is ours. If the outcome is unknown, it is read back: each entry has its own transaction id,
+     * so equal bytes prove it.
+     */
+    private boolean write(String key, byte[] entry) {
+        Storage.Outcome outcome = folder.storage().putIfAbsent(key, entry);
+        if (outcome != Storage.Outcome.UNKNOWN) {
+            return outcome == Storage.Outcome.WRITTEN;
+        }
+        return Arrays.equals(
+                entry,
+                folder.storage()
+                        .read(key)
+                        .orElseThrow(() -> new Failure(
+                                "Cannot tell whether " + folder.storage().location(key)
+                                        + " was written. The table is whole either way; run the command again.")));
+    }
+}

@@ -1,0 +1,193 @@
+package dev.varve.table;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.error.NewerFormat;
+import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.schema.TableName;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
+import dev.varve.time.EventHours;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
+import dev.varve.time.Window;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** How Varve's bookkeeping is spelled in Delta domain metadata. This is a stored format: see {@code docs/format.md}. */
+final class DomainMetadata {
+    static final String SLICE = "varve.slice.";
+    static final String RECIPE = "varve.recipe.";
+    static final String GENERATION = "varve.generation";
+    static final String COLUMNS = "varve.columns";
+
+    static final String POSITION = "varve.position";
+    static final String ERASURES = "varve.erasures";
+
+    static final String ANCESTORS = "varve.ancestors";
+    static final String SETTINGS = "varve.settings";
+
+    private static final int FORMAT = 1;
+
+    private DomainMetadata() {}
+
+    static ObjectNode envelope() {
+        return Json.object().put("format", FORMAT);
+    }
+
+    static JsonNode open(String domain, String configuration) {
+        JsonNode json = Json.parse(configuration);
+        if (json.path("format").asInt() > FORMAT) {
+            throw new NewerFormat(
+                    "This lake was written by a newer Varve: %s has format %s, and this version reads up to %s. Upgrade Varve."
+                            .formatted(domain, json.path("format"), FORMAT));
+        }
+        return json;
+    }
+
+    static String write(AppliedSettings settings) {
+        ObjectNode json = envelope();
+        settings.files().ifPresent(files -> json.put("files", files));
+        new TreeSet<>(settings.zonedColumns())
+                .forEach(column -> json.withArrayProperty("zonedColumns").add(column));
+        settings.freezeAfter().ifPresent(span -> json.put("freezeAfter", span.toString()));
+        settings.frozenThrough().ifPresent(instant -> json.put("frozenThrough", instant.toString()));
+        settings.editedAt().ifPresent(instant -> json.put("editedAt", instant.toString()));
+        return json.toString();
+    }
+
+    static AppliedSettings settings(JsonNode json) {
+        return new AppliedSettings(
+                Json.optional(json, "files", text -> text),
+                Set.copyOf(Json.list(json.path("zonedColumns"), JsonNode::asText)),
+                Json.optional(json, "freezeAfter", TimeSpan::parse),
+                Json.optional(json, "frozenThrough", Instant::parse),
+                Json.optional(json, "editedAt", Instant::parse));
+    }
+
+    static String write(Recipe recipe) {
+        return envelope()
+                .<ObjectNode>set("parts", Json.object(recipe.parts()))
+                .set("details", recipe.details())
+                .toString();
+    }
+
+    static Recipe recipe(String domain, String configuration) {
+        JsonNode json = open(domain, configuration);
+        return new Recipe(domain.substring(RECIPE.length()), Json.texts(json.path("parts")), json.path("details"));
+    }
+
+    static String write(Receipt receipt) {
+        ObjectNode json = envelope()
+                .put("id", receipt.contentId())
+                .put("version", receipt.version())
+                .put("rows", receipt.rows());
+        if (receipt.origin() instanceof Receipt.Delivered delivered) {
+            ArrayNode files = json.put("settings", delivered.settings()).putArray("files");
+            delivered.files().forEach(file -> write(file, files.addObject()));
+        } else if (receipt.origin() instanceof Receipt.Computed computed) {
+            ArrayNode inputs = json.put("recipe", computed.recipe()).putArray("inputs");
+            computed.inputs().forEach(input -> write(input, inputs.addObject()));
+            if (computed.requested()) {
+                json.put("requested", true);
+            }
+        } else {
+            json.put("dropped", true);
+        }
+        return json.toString();
+    }
+
+    static Receipt receipt(String domain, String configuration) {
+        JsonNode json = open(domain, configuration);
+        Receipt.Origin origin = new Receipt.Dropped();
+        if (json.has("files")) {
+            origin = new Receipt.Delivered(
+                    json.path("settings").asText(), Json.list(json.path("files"), DomainMetadata::file));
+        } else if (json.has("inputs")) {
+            origin = new Receipt.Computed(
+                    json.path("recipe").asText(),
+                    Json.list(json.path("inputs"), DomainMetadata::input),
+                    json.path("requested").asBoolean());
+        }
+        return new Receipt(
+                Slice.stored(domain.substring(SLICE.length())),
+                json.path("id").asText(),
+                json.path("version").asLong(),
+                json.path("rows").asLong(),
+                origin);
+    }
+
+    private static void write(LoadedFile loaded, ObjectNode json) {
+        LandedFile file = loaded.file();
+        json.put("path", file.path())
+                .put("size", file.size())
+                .put("stamp", file.etag())
+                .put("hash", file.hash())
+                .put("id", loaded.contentId())
+                .put("rows", loaded.rows());
+        if (file.hasMoved()) {
+            json.put("location", file.location());
+        }
+        if (loaded.rejected() > 0) {
+            json.put("rejected", loaded.rejected());
+        }
+        if (!loaded.eventHours().equals(EventHours.NONE)) {
+            json.put("hours", loaded.eventHours().toString());
+        }
+    }
+
+    private static LoadedFile file(JsonNode json) {
+        LandedFile file = new LandedFile(
+                json.path("path").asText(),
+                json.path("location").asText(json.path("path").asText()),
+                json.path("size").asLong(),
+                json.path("stamp").asText(),
+                json.path("hash").asText());
+        return new LoadedFile(
+                file,
+                json.path("id").asText(),
+                json.path("rows").asLong(),
+                json.path("rejected").asLong(),
+                EventHours.parse(json.path("hours").asText()));
+    }
+
+    private static void write(InputStamp input, ObjectNode json) {
+        Window window = input.window();
+        json.put("table", input.table().toString())
+                .put("tableVersion", input.tableVersion())
+                .put("digest", input.digest())
+                .put("read", Words.of(window.mode()));
+        if (window.hasStart()) {
+            json.put("from", window.from().toString());
+        }
+        if (window.hasEnd()) {
+            json.put("until", window.until().toString());
+        }
+        input.newest()
+                .ifPresent(newest -> json.put("newest", newest.toString()).put("newestVersion", input.newestVersion()));
+        input.pin().ifPresent(pin -> json.put("pin", pin.toString()));
+    }
+
+    private static InputStamp input(JsonNode json) {
+        Window window = new Window(
+                Window.Mode.valueOf(json.path("read").asText().toUpperCase(Locale.ROOT)),
+                Json.optional(json, "from", Instant::parse).orElse(Instant.MIN),
+                Json.optional(json, "until", Instant::parse).orElse(Instant.MAX));
+        return new InputStamp(
+                TableName.parse(json.path("table").asText()),
+                json.path("tableVersion").asLong(),
+                window,
+                json.path("digest").asText(),
+                Json.optional(json, "newest", Slice::stored),
+                json.path("newestVersion").asLong(-1),
+                Json.optional(json, "pin", Slice::stored));
+    }
+}

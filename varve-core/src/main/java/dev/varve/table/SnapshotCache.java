@@ -1,0 +1,23 @@
+package dev.varve.table;
+
+import dev.varve.schema.TableName;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The tables as a process last read them, so that its next command reads only the commits since. Safe for use by several threads. */
+public final class SnapshotCache {
+    private record Key(TableName table, String location) {}
+
+    record Entry(LogReader.HashedLog log, TableSnapshot snapshot) {}
+
+    private final Map<Key, Entry> tables = new ConcurrentHashMap<>();
+
+    Optional<Entry> find(TableName table, TableFolder folder) {
+        return Optional.ofNullable(tables.get(new Key(table, folder.location())));
+    }
+
+    void keep(TableFolder folder, Entry known) {
+        tables.put(new Key(known.snapshot.name(), folder.location()), known);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.varve.table;
+
+import dev.varve.schema.Schema;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What a {@code metaData} action says of a table, besides its identity. */
+public record TableMetadata(
+        Schema schema, List<String> partitionColumns, Map<String, String> properties, String description) {
+    public static final TableMetadata NONE = new TableMetadata(Schema.EMPTY, List.of(), Map.of(), "");
+
+    public static final String CHANGE_FEED = "delta.enableChangeDataFeed";
+    public static final String CLUSTER_BY = "varve.clusterBy";
+
+    public static final String APPEND_ONLY = "delta.appendOnly";
+    public static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
+    public static final String LOG_RETENTION = "delta.logRetentionDuration";
+    public static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
+    public static final Pattern INTERVAL =
+            Pattern.compile("(?i)(?:interval +)?(\\d{1,6}) +(second|minute|hour|day|week)s?");
+
+    private static final String COMMITS_PER_CHECKPOINT = "10";
+
+    public boolean isAppendOnly() {
+        return Boolean.parseBoolean(properties.get(APPEND_ONLY));
+    }
+
+    int checkpointInterval() {
+        return Integer.parseInt(properties.getOrDefault(CHECKPOINT_INTERVAL, COMMITS_PER_CHECKPOINT));
+    }
+
+    public List<String> clusterBy() {
+        return Stream.of(properties.getOrDefault(CLUSTER_BY, "").split(",", -1))
+                .map(String::strip)
+                .filter(column -> !column.isEmpty())
+                .toList();
+    }
+
+    /** A property such as {@code interval 30 days}. */
+    public Optional<Duration> duration(String property) {
+        Matcher parts = INTERVAL.matcher(properties.getOrDefault(property, ""));
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        return Optional.of(ChronoUnit.valueOf(parts.group(2).toUpperCase(Locale.ROOT) + "S")
+                .getDuration()
+                .multipliedBy(Long.parseLong(parts.group(1))));
+    }
+
+    public boolean hasChangeFeed() {
+        return Boolean.parseBoolean(properties.get(CHANGE_FEED));
+    }
+
+    /** The columns that the files hold. */
+    public Schema fileSchema() {
+        return schema.filter(name -> !partitionColumns.contains(name));
+    }
+}

@@ -1,0 +1,126 @@
+package dev.varve.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.build.InputViews;
+import dev.varve.build.PastReads;
+import dev.varve.build.ReplaceMaterializer;
+import dev.varve.build.SliceQuery;
+import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.Workspace;
+import dev.varve.commit.SliceResult;
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.load.DeliveryLoader;
+import dev.varve.model.RecipeCodec;
+import dev.varve.model.ResolvedModel;
+import dev.varve.plan.ModelPlan;
+import dev.varve.plan.SourcePlan;
+import dev.varve.project.Source;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.storage.Scratch;
+import dev.varve.table.DataFile;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import java.util.List;
+import java.util.Optional;
+
+/** Computes a slice again from its receipt alone, whatever has become of its query and its inputs since, and compares. */
+public record Reproducer(Workspace workspace) {
+    /** @param slice by default the newest, or every one of an scd2 */
+    public Verifier.Result reproduce(TableName name, Optional<Slice> slice, Optional<Long> version) {
+        TableSnapshot table = workspace
+                .catalog()
+                .snapshot(name, version.orElse(workspace.stored(name).version()));
+        if (!table.isManaged() || !name.equals(name.owner())) {
+            throw new UserError(name + " has no receipts of its own. Name a source or a model.");
+        }
+        List<Slice> all = table.state().slices();
+        List<Receipt> receipts = slice.isEmpty() && all.size() > 1 && all.contains(Slice.WHOLE)
+                ? table.state().receipts().values().stream()
+                        .filter(receipt -> !receipt.slice().isWhole() && !receipt.isDropped())
+                        .toList()
+                : List.of(table.state().require(slice));
+        PastReads past = new PastReads(workspace.catalog(), workspace.zone());
+        try (Scratch scratch = workspace.storage().readersScratch()) {
+            return new Verifier.Result(
+                    receipts.size(),
+                    receipts.stream()
+                            .flatMap(receipt -> {
+                                List<DataFile> stored = past.files(new PastReads.Read(
+                                        table,
+                                        List.of(
+                                                table.schema().has(SystemColumns.SLICE)
+                                                        ? receipt.slice()
+                                                        : Slice.WHOLE)));
+                                return difference(table, stored, receipt, scratch)
+                                        .map(detail -> new Verifier.Difference(name, receipt.slice(), detail))
+                                        .stream();
+                            })
+                            .toList(),
+                    List.of());
+        }
+    }
+
+    private Optional<String> difference(TableSnapshot table, List<DataFile> stored, Receipt receipt, Scratch scratch) {
+        if (!(receipt.origin() instanceof Receipt.Computed origin)) {
+            return workspace.work(
+                    scratch,
+                    context ->
+                            Verifier.compare(context, table, stored, receipt.slice(), reload(context, table, receipt)));
+        }
+        Recipe recipe = requireNonNull(table.state().recipes().get(origin.recipe()));
+        if (recipe.parts().containsKey("watermark")) {
+            throw new Failure(
+                    table.name()
+                            + " is built up from watermarks, so no one query gives its rows. Read an old version with varve sql --at.");
+        }
+        ResolvedModel resolved = RecipeCodec.read(table.name(), recipe);
+        try (EngineSession session = workspace.session(recipe.dialect(), resolved.zone())) {
+            QueryContext context = workspace.context(session, scratch);
+            SliceResult again = new ReplaceMaterializer(
+                            new SliceQuery(resolved, new InputViews(workspace, resolved), context))
+                    .build(new ModelPlan.Build(receipt.slice(), origin, "", false));
+            return Verifier.compare(context, table, stored, receipt.slice(), again);
+        }
+    }
+
+    /** Loads a delivery again. A receipt holds only hashes of the settings and the files, so both must be unchanged. */
+    private SliceResult reload(QueryContext context, TableSnapshot table, Receipt receipt) {
+        if (!(workspace.project().definitions().get(table.name()) instanceof Source declared)
+                || receipt.hasOtherSettingsThan(
+                        declared.withZoned(declared.zonedColumns(table.state())).settingsHash(workspace.zone()))) {
+            throw new Failure(
+                    receipt.slice().in(table.name())
+                            + " was loaded under other settings than the project has now. Reproduce a model that read it instead.");
+        }
+        Source source = declared.withZoned(declared.zonedColumns(table.state()));
+        source.feed().ifPresent(feed -> {
+            throw new Failure(
+                    "%s was taken from %s, which cannot be read again as it was. Reproduce a model that read it instead."
+                            .formatted(table.name(), feed));
+        });
+        List<LandedFile> files = receipt.files().stream()
+                .map(loaded -> {
+                    LandedFile now =
+                            workspace.lister().landed(loaded.location()).knownAs(loaded.path());
+                    if (!now.hash().equals(loaded.file().hash())) {
+                        throw new Failure(loaded.path()
+                                + " is gone, or has changed since. Reproduce a model that read it instead.");
+                    }
+                    return now;
+                })
+                .toList();
+        return new DeliveryLoader(workspace, source, context)
+                .load(
+                        new SourcePlan.Load(receipt.slice(), files, List.of(), ""),
+                        table.settledColumns().orElse(List.of()),
+                        Optional::empty)
+                .result();
+    }
+}

@@ -1,0 +1,116 @@
+package dev.varve.jdbc;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.error.Failure;
+import dev.varve.project.Model;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.spi.FeedReader;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
+import dev.varve.time.TimeSpan;
+import java.math.BigDecimal;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** The greatest value that a watermark's column has had. Its JSON is a stored format. */
+final class HighWaterMark {
+    private final Model.Watermark setting;
+    private final ZoneId zone;
+    private final Clock clock;
+    private final ObjectNode position;
+
+    HighWaterMark(Model.Watermark setting, FeedReader.Request request) {
+        this.setting = setting;
+        this.zone = request.zone();
+        this.clock = request.clock();
+        JsonNode stored = request.position();
+        boolean resumes = request.resume() == FeedReader.Resume.STRICTLY
+                && stored.path("table").asText().equals(request.feed().name())
+                && stored.path("column").asText().equals(setting.column());
+        this.position = resumes
+                ? stored.deepCopy()
+                : Json.object().put("table", request.feed().name()).put("column", setting.column());
+    }
+
+    String column() {
+        return setting.column();
+    }
+
+    int positionIn(Schema columns) {
+        Column column = columns.column(column())
+                .orElseThrow(() ->
+                        new Failure("it has no column " + column() + "." + Words.suggest(column(), columns.names())));
+        boolean time =
+                Set.of(Scalar.DATE, Scalar.TIMESTAMP, Scalar.TIMESTAMP_NTZ).contains(column.type());
+        if (!(time || column.type() == Scalar.LONG || column.type() instanceof ColumnType.Decimal)
+                || setting.lookback()
+                        .filter(back -> back.matches("\\d+") == time)
+                        .isPresent()) {
+            throw new Failure(
+                    "the watermark %s must be a date or a timestamp, with a lookback such as 1d; or an exact number, with one such as 1000."
+                            .formatted(column()));
+        }
+        position.put("type", time ? column.type().toString() : "number");
+        return columns.columns().indexOf(column);
+    }
+
+    /** Advances the mark to a row's value; rows come in ascending order. An infinity is ignored, since no later read could continue from it. */
+    void pass(String value) {
+        if (value.matches("-?\\d.*")) {
+            position.put("value", value);
+        }
+    }
+
+    JsonNode position() {
+        return position;
+    }
+
+    /**
+     * Returns the value to read from: the mark, less the lookback. A time in the future counts as now, so that one wrongly dated row does not
+     * hide all later ones.
+     */
+    Optional<Object> since() {
+        return Json.optional(position, "value", value -> switch (position.path("type")
+                .asText()) {
+            case "date" ->
+                LocalDate.ofInstant(
+                        back(LocalDate.parse(value).atStartOfDay(zone).toInstant()), zone);
+            case "timestamp" -> back(Instant.parse(value)).atOffset(ZoneOffset.UTC);
+            case "timestamp_ntz" ->
+                LocalDateTime.ofInstant(
+                        back(LocalDateTime.parse(value).atZone(zone).toInstant()), zone);
+            default ->
+                whole(new BigDecimal(value)
+                        .subtract(new BigDecimal(setting.lookback()
+                                .filter(back -> back.matches("\\d+"))
+                                .orElse("0"))));
+        });
+    }
+
+    /** A database uses an index on whole numbers only for a whole number. */
+    private static Object whole(BigDecimal number) {
+        return number.scale() <= 0 && number.toBigInteger().bitLength() < Long.SIZE
+                ? (Object) number.longValue()
+                : number;
+    }
+
+    private Instant back(Instant greatest) {
+        Instant time = Collections.min(List.of(greatest, clock.instant()));
+        return setting.lookback()
+                .filter(back -> !back.matches("\\d+"))
+                .map(span -> TimeSpan.parse(span).before(time, zone))
+                .orElse(time);
+    }
+}

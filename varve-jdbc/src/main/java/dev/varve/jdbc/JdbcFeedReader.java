@@ -1,0 +1,128 @@
+package dev.varve.jdbc;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.ingest.StagedRows;
+import dev.varve.project.Feed;
+import dev.varve.schema.Schema;
+import dev.varve.spi.FeedReader;
+import dev.varve.storage.Scratch;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a table's rows with one query, so that they are of one moment. They stream to a Parquet file, which intake reads like any other. */
+public final class JdbcFeedReader implements FeedReader {
+    private static final int FETCH = 10_000;
+    private final Request request;
+    private boolean taken;
+
+    public static final class Plugin implements FeedReader.Provider {
+        @Override
+        public Feed.Type type() {
+            return Feed.Type.JDBC;
+        }
+
+        @Override
+        public FeedReader open(Request request) {
+            return new JdbcFeedReader(request);
+        }
+    }
+
+    private JdbcFeedReader(Request request) {
+        this.request = request;
+    }
+
+    @Override
+    public Optional<Batch> next(EngineSession session, Scratch scratch) throws IOException {
+        if (taken) {
+            return Optional.empty();
+        }
+        taken = true;
+        try (Connection connection = Drivers.connect(request.feed(), request.root())) {
+
+            // Outside a transaction, PostgreSQL's driver fetches all rows at once.
+            connection.setAutoCommit(false);
+            Batch batch = take(connection, session, scratch);
+            connection.rollback();
+            return Optional.of(batch);
+        } catch (SQLException e) {
+            throw new Failure(Failure.messageOf(e).lines().findFirst().orElse(""), e);
+        }
+    }
+
+    private Batch take(Connection connection, EngineSession session, Scratch scratch) throws SQLException, IOException {
+        String quote = connection.getMetaData().getIdentifierQuoteString().strip();
+        UnaryOperator<String> name = identifier -> quote + identifier.replace(quote, quote + quote) + quote;
+        Optional<HighWaterMark> mark = request.feed().watermark().map(setting -> new HighWaterMark(setting, request));
+        Optional<Object> since = mark.flatMap(HighWaterMark::since);
+        // Rows that share the greatest value may still be coming, and one without a value can never pass it.
+        String query = "SELECT * FROM "
+                + Stream.of(request.feed().name().split("\\.", -1)).map(name).collect(joining("."))
+                + mark.map(water -> (since.isPresent()
+                                        ? " WHERE %s >= ? OR %1$s IS NULL ORDER BY %1$s"
+                                        : " ORDER BY %s")
+                                .formatted(name.apply(water.column())))
+                        .orElse("");
+        try (PreparedStatement statement = connection.prepareStatement(query)) {
+            statement.setFetchSize(FETCH);
+            if (since.isPresent()) {
+                statement.setObject(1, since.get());
+            }
+            try (ResultSet rows = statement.executeQuery()) {
+                return spool(rows, mark, session, scratch);
+            }
+        }
+    }
+
+    private Batch spool(ResultSet rows, Optional<HighWaterMark> mark, EngineSession session, Scratch scratch)
+            throws SQLException, IOException {
+        List<SqlColumn> columns = SqlColumn.of(rows.getMetaData());
+        Supplier<Schema> schema =
+                () -> new Schema(columns.stream().map(SqlColumn::column).toList());
+        int marked = mark.map(water -> water.positionIn(schema.get())).orElse(-1);
+        long content = Digest.additive(schema.get().toString());
+        try (StagedRows staged = new StagedRows(scratch, schema.get())) {
+            while (rows.next()) {
+                @Nullable Object[] values = new Object[columns.size()];
+                for (int i = 0; i < values.length; i++) {
+                    values[i] = columns.get(i).read(rows, i + 1);
+                }
+                staged.add(values);
+                if (mark.isEmpty()) {
+                    content += Digest.additive(Stream.of(values)
+                            .map(value -> value == null ? "" : "=" + value)
+                            .toArray(String[]::new));
+                } else if (values[marked] instanceof String value) {
+                    mark.get().pass(value);
+                }
+            }
+            Path file = Path.of(session.write(staged.rows(schema.get()), scratch)
+                    .files()
+                    .get(0)
+                    .location()
+                    .uri());
+            return new Batch(
+                    new TreeMap<>(Map.of(request.feed().name(), file)),
+                    mark.isPresent() ? mark.get().position() : Json.object().put("content", Long.toHexString(content)));
+        }
+    }
+
+    @Override
+    public void close() {}
+}

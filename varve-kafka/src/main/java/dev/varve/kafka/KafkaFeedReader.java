@@ -1,0 +1,131 @@
+package dev.varve.kafka;
+
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.ingest.format.TopicRecords;
+import dev.varve.project.Feed;
+import dev.varve.spi.FeedReader;
+import dev.varve.storage.Scratch;
+import dev.varve.text.Words;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.commons.io.IOUtils;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+
+/** Takes a topic's committed records, from the stored offsets to the ends that its partitions had at the start. */
+public final class KafkaFeedReader implements FeedReader {
+    private static final int MOST_RECORDS = 250_000;
+    private static final long MOST_BYTES = 128L << 20;
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    private final KafkaClients clients;
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final Offsets offsets;
+
+    public static final class Plugin implements FeedReader.Provider {
+        @Override
+        public Feed.Type type() {
+            return Feed.Type.KAFKA;
+        }
+
+        @Override
+        public FeedReader open(Request request) {
+            KafkaClients clients = new KafkaClients(request.feed());
+            try {
+                return new KafkaFeedReader(clients, request);
+            } catch (KafkaException e) {
+                throw clients.explained(e);
+            }
+        }
+    }
+
+    private KafkaFeedReader(KafkaClients clients, Request request) {
+        this.clients = clients;
+        TopicDescription topic = clients.describe();
+        List<TopicPartition> partitions = topic.partitions().stream()
+                .map(each -> new TopicPartition(topic.name(), each.partition()))
+                .toList();
+        this.consumer = clients.consumer();
+        try {
+            consumer.assign(partitions);
+            this.offsets = new Offsets(
+                    request,
+                    topic.topicId().toString(),
+                    consumer.beginningOffsets(partitions),
+                    consumer.endOffsets(partitions));
+            partitions.forEach(partition -> consumer.seek(partition, offsets.next(partition)));
+        } catch (RuntimeException e) {
+            consumer.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public Optional<Batch> next(EngineSession session, Scratch scratch) throws IOException {
+        SortedMap<String, Path> files = new TreeMap<>();
+        Map<TopicPartition, TopicRecords> writers = new HashMap<>();
+        try {
+            fill(files, writers, scratch);
+        } catch (OffsetOutOfRangeException e) {
+            throw new Failure(
+                    "the broker removed records of %s while they were being read. Run again, to see which."
+                            .formatted(Words.list(e.partitions())),
+                    e);
+        } catch (KafkaException e) {
+            throw clients.explained(e);
+        } finally {
+            IOUtils.close(writers.values().toArray(Closeable[]::new));
+        }
+        return offsets.newPosition().map(position -> new Batch(files, position));
+    }
+
+    private void fill(SortedMap<String, Path> files, Map<TopicPartition, TopicRecords> writers, Scratch scratch)
+            throws IOException {
+        long records = 0;
+        long bytes = 0;
+        Instant progressed = Instant.now();
+        while (records < MOST_RECORDS && bytes < MOST_BYTES && !offsets.done().containsAll(consumer.assignment())) {
+            consumer.pause(offsets.done());
+            for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+                TopicPartition partition = new TopicPartition(record.topic(), record.partition());
+                if (record.offset() < offsets.end(partition)) {
+                    TopicRecords writer = writers.get(partition);
+                    if (writer == null) {
+                        writer = new TopicRecords(files.computeIfAbsent(
+                                record.topic() + "/" + record.partition(), name -> scratch.newFile("messages")));
+                        writers.put(partition, writer);
+                    }
+                    writer.add(record.offset(), record.key(), record.value());
+                    records++;
+                    bytes += Math.max(0, record.serializedValueSize());
+                }
+            }
+            // A position also moves past transaction marks and aborted records, which no poll gives.
+            for (TopicPartition partition : consumer.assignment()) {
+                progressed = offsets.advance(partition, consumer.position(partition)) ? Instant.now() : progressed;
+            }
+            if (Instant.now().isAfter(progressed.plus(clients.patience()))) {
+                throw clients.silence();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        consumer.close();
+    }
+}

@@ -1,0 +1,73 @@
+package dev.varve.server;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.text.EnvironmentVariables;
+import io.javalin.http.Context;
+import io.javalin.http.HttpStatus;
+import java.util.Map;
+import java.util.Optional;
+
+/** Authenticates the owner: by the token, or on the web page by a cookie that is derived from it. */
+public final class OwnerAuth {
+    private static final String COOKIE = "varve";
+    private final Optional<String> madeUp;
+    private final Secret token;
+    private final Optional<String> publicUrl;
+
+    OwnerAuth(Map<String, String> environment) {
+        String given = environment.getOrDefault("VARVE_TOKEN", "").strip();
+        this.madeUp = given.isEmpty() ? Optional.of(Secret.random()) : Optional.empty();
+        this.token = new Secret(madeUp.orElse(given));
+        this.publicUrl =
+                new EnvironmentVariables(environment).first("VARVE_PUBLIC_URL").map(url -> url.replaceFirst("/+$", ""));
+    }
+
+    Optional<String> madeUpToken() {
+        return madeUp;
+    }
+
+    public static Optional<String> bearer(Context context) {
+        return Optional.ofNullable(context.header("Authorization"))
+                .filter(header -> header.matches("(?i)bearer +\\S.*"))
+                .map(header -> header.substring("bearer".length()).strip());
+    }
+
+    public static HttpError unknown(Context context, String message) {
+        context.header("WWW-Authenticate", "Bearer");
+        return new HttpError(HttpStatus.UNAUTHORIZED, message);
+    }
+
+    void requireToken(Context context) {
+        if (bearer(context).filter(token::is).isEmpty()) {
+            throw unknown(context, "Send the server's token, as Authorization: Bearer TOKEN.");
+        }
+    }
+
+    /** Sets the cookie if the token is right, and returns whether it was. */
+    public boolean signIn(Context context, String given) {
+        if (token.is(given)) {
+            context.header(
+                    "Set-Cookie",
+                    COOKIE + "=" + token.sign(COOKIE) + "; Path=/; HttpOnly; SameSite=Lax"
+                            + (base(context).startsWith("https:") ? "; Secure" : ""));
+        }
+        return token.is(given);
+    }
+
+    public boolean isSignedIn(Context context) {
+        return new Secret(token.sign(COOKIE)).is(requireNonNullElse(context.cookie(COOKIE), ""))
+                || bearer(context).filter(token::is).isPresent();
+    }
+
+    /** Returns the key that each form carries against cross-site requests. */
+    public String formKey() {
+        return token.sign("form");
+    }
+
+    /** Returns this server's address, as the caller sees it. */
+    public String base(Context context) {
+        return publicUrl.orElseGet(() ->
+                ("https".equals(context.header("X-Forwarded-Proto")) ? "https" : "http") + "://" + context.host());
+    }
+}

@@ -1,0 +1,83 @@
+package dev.varve.server.page;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import dev.varve.json.JsonText;
+import dev.varve.server.RunRecord;
+import dev.varve.text.Json;
+import dev.varve.time.Slice;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Formats numbers, times and links for the page. */
+public final class Display {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+    private static final int LONGEST_CELL = 300;
+
+    private Display() {}
+
+    public static String number(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    public static String time(Instant time, ZoneId zone) {
+        return TIME.format(time.atZone(zone));
+    }
+
+    public static String took(RunRecord run, Instant now) {
+        Optional<Instant> end = Json.optional(run.json(), "finished", Instant::parse)
+                .or(() -> run.isOver() ? Optional.empty() : Optional.of(now));
+        return Json.optional(run.json(), "started", Instant::parse)
+                .flatMap(start -> end.map(stop -> Duration.between(start, stop)))
+                .map(took -> took.toMinutes() == 0
+                        ? String.format(Locale.ROOT, "%.1f s", took.toMillis() / 1000.0)
+                        : took.toMinutes() + " min " + took.toSecondsPart() + " s")
+                .orElse("");
+    }
+
+    /** What a run was asked to do, as the command line would say it. */
+    public static String request(RunRecord run) {
+        JsonNode request = run.json().path("request");
+        Stream<String> options = request.properties().stream()
+                .filter(field -> !field.getValue().isNull() && !field.getValue().equals(BooleanNode.FALSE))
+                .flatMap(field -> switch (field.getKey()) {
+                    case "select" ->
+                        field.getValue().isArray()
+                                ? field.getValue().valueStream().map(JsonNode::asText)
+                                : Stream.of(field.getValue().asText());
+                    case "pins" ->
+                        Json.texts(field.getValue()).entrySet().stream().map(pin -> "--pin " + pin);
+                    default ->
+                        Stream.of("--" + field.getKey().replace('_', '-')
+                                + (field.getValue().isBoolean()
+                                        ? ""
+                                        : " " + field.getValue().asText()));
+                });
+        return Stream.concat(Stream.of("run"), options).collect(joining(" "));
+    }
+
+    static String cell(Object value) {
+        String text = JsonText.text(value);
+        return text.length() > LONGEST_CELL ? text.substring(0, LONGEST_CELL) + "…" : text;
+    }
+
+    public static String link(Object table) {
+        return "/tables/" + URLEncoder.encode(table.toString(), UTF_8);
+    }
+
+    /** @param slice null for a table without slices */
+    public static String link(Object table, @Nullable Object slice) {
+        return link(table) + "/slices/" + requireNonNullElse(slice, Slice.WHOLE);
+    }
+}
