@@ -9,7 +9,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "changes", description = "Print a table's change feed.", sortOptions = false)
+@Command(
+        name = "changes",
+        description = "Print a table's change feed.",
+        footer = "  varve changes silver.staff --from 3 --follow")
 final class ChangesCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "A table with a change feed.")
     String table = "";

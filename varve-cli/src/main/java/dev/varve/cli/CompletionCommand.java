@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "completion",
         description = "Print a script that completes commands and options in bash and zsh.",
-        sortOptions = false)
+        footer = "  varve completion > varve.bash")
 final class CompletionCommand extends VarveCommand {
     @Override
     Path folder() {

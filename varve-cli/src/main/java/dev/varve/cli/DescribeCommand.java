@@ -7,7 +7,10 @@ import java.util.Locale;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "describe", description = "Show a table's columns, location, size and properties.", sortOptions = false)
+@Command(
+        name = "describe",
+        description = "Show a table's columns, location, size and properties.",
+        footer = "  varve describe silver.staff")
 final class DescribeCommand extends VarveCommand {
     private static final List<String> UNITS = List.of("kB", "MB", "GB", "TB", "PB");
 

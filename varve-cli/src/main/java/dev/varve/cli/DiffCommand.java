@@ -8,7 +8,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "diff",
         description = "Show the rows added, removed and changed between two slices or versions.",
-        sortOptions = false)
+        footer = {"  varve diff silver.staff 2020-06-24 2020-06-25", "  varve diff silver.staff v3 v5"})
 final class DiffCommand extends VarveCommand {
     @Parameters(index = "0", paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
         name = "erase",
         description =
                 "Remove rows from a source, from all that was built from it, and from history. It cannot be undone.",
-        sortOptions = false)
+        footer = "  varve erase bronze.users email=user@example.org --dry-run")
 final class EraseCommand extends VarveCommand {
     @Parameters(index = "0", paramLabel = "SOURCE", description = "Such as bronze.users.")
     String source = "";

@@ -10,7 +10,10 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "history", description = "Show who did what to a table, and when.", sortOptions = false)
+@Command(
+        name = "history",
+        description = "Show who did what to a table, and when.",
+        footer = "  varve history silver.staff")
 final class HistoryCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";

@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "init", description = "Write a working project.", sortOptions = false)
+@Command(
+        name = "init",
+        description = "Write a working project.",
+        footer = {"  varve init my-project", "  varve init my-project --from ~/exports"})
 final class InitCommand extends VarveCommand {
     @Parameters(paramLabel = "DIR", arity = "0..1", description = "Where to write it. Default: here.")
     @Nullable

@@ -16,7 +16,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "lineage", description = "Follow a slice's receipt down to the landing files.", sortOptions = false)
+@Command(
+        name = "lineage",
+        description = "Follow a slice's receipt down to the landing files.",
+        footer = "  varve lineage gold.headcount --slice 2020-06-25")
 final class LineageCommand extends VarveCommand {
     private static final int MOST_APART = 3;
 

@@ -9,7 +9,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "load", description = "Load files into a free table.", sortOptions = false)
+@Command(
+        name = "load",
+        description = "Load files into a free table.",
+        footer = "  varve load scratch.budget budget.xlsx --mode overwrite")
 final class LoadCommand extends VarveCommand {
     @Parameters(
             index = "0",

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "optimize",
         description = "Pack small files, or order rows so that readers can skip files.",
-        sortOptions = false)
+        footer = "  varve optimize silver.orders --zorder customer_id,product_id")
 final class OptimizeCommand extends VarveCommand {
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?) ?([kmg]?)i?b?");
 

@@ -4,7 +4,10 @@ import dev.varve.Varve;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(name = "plan", description = "Say what run would do, and why. Writes nothing.", sortOptions = false)
+@Command(
+        name = "plan",
+        description = "Say what run would do, and why. Writes nothing.",
+        footer = "  varve plan silver.staff+")
 final class PlanCommand extends VarveCommand {
     @Mixin
     final RunOptions options = new RunOptions();

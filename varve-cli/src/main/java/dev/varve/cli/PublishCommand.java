@@ -12,7 +12,10 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "publish", description = "Copy the slices that have changed to BigQuery.", sortOptions = false)
+@Command(
+        name = "publish",
+        description = "Copy the slices that have changed to BigQuery.",
+        footer = "  varve publish warehouse")
 final class PublishCommand extends VarveCommand {
     @Parameters(paramLabel = "TARGET", description = "As under publish in varve.yaml. Default: all.")
     List<String> targets = new ArrayList<>();

@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "reproduce",
         description = "Run a receipt's query on the receipt's inputs, and compare. Writes nothing.",
-        sortOptions = false)
+        footer = "  varve reproduce gold.headcount --slice 2020-06-25 --version 3")
 final class ReproduceCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "A model or a source.")
     String table = "";

@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "restore",
         description = "Make an old version of a table current, in a new commit.",
-        sortOptions = false)
+        footer = {"  varve restore silver.staff --version 3", "  varve restore silver.staff --at june-close"})
 final class RestoreCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";

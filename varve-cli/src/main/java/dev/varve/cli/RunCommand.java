@@ -7,7 +7,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "run", description = "Load what is new, and build what is stale.", sortOptions = false)
+@Command(
+        name = "run",
+        description = "Load what is new, and build what is stale.",
+        footer = {"  varve run", "  varve run +gold.revenue --from 2024-01-01 --to 2024-01-31"})
 final class RunCommand extends VarveCommand {
     @Mixin
     final RunOptions options = new RunOptions();

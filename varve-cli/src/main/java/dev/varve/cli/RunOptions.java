@@ -24,7 +24,10 @@ final class RunOptions {
     @Nullable
     String slice;
 
-    @Option(names = "--from", paramLabel = "SLICE", description = "Build no slice before this one.")
+    @Option(
+            names = "--from",
+            paramLabel = "SLICE",
+            description = "Build no slice before this one in this run. They stay stale for a later one.")
     @Nullable
     String from;
 

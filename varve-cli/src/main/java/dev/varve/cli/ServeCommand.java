@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description = "Run the jobs, and serve the API, the web page and Delta Sharing.",
-        sortOptions = false)
+        footer = "  varve serve --port 8080")
 final class ServeCommand extends VarveCommand {
     private static final int HIGHEST_PORT = 65_535;
 

@@ -12,7 +12,13 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "sql", description = "Query the stored tables, or change a free one.", sortOptions = false)
+@Command(
+        name = "sql",
+        description = "Query the stored tables, or change a free one.",
+        footer = {
+            "  varve sql \"select * from silver.staff\" --as-of 2020-06-25",
+            "  varve sql \"select * from gold.revenue\" -o revenue.csv"
+        })
 final class SqlCommand extends VarveCommand {
     @Parameters(paramLabel = "QUERY", description = "One query or statement, in DuckDB's dialect.")
     String query = "";

@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "status",
         description = "Show each table's slices, and what is stale, failed, pinned or frozen.",
-        sortOptions = false)
+        footer = "  varve status --json")
 final class StatusCommand extends VarveCommand {
     @Override
     int run(Varve varve, Output output) {

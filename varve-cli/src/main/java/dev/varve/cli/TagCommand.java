@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "tag",
         description = "Name the present version of every table, and protect it from vacuum.",
-        sortOptions = false)
+        footer = {"  varve tag june-close", "  varve tag --delete june-close"})
 final class TagCommand extends VarveCommand {
     @Parameters(paramLabel = "NAME", arity = "0..1", description = "Such as june-close.")
     @Nullable

@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "vacuum",
         description = "Delete the files that no retained version, tag or pin needs.",
-        sortOptions = false)
+        footer = "  varve vacuum --retain 30d --dry-run")
 final class VacuumCommand extends VarveCommand {
 
     @Parameters(paramLabel = "TABLE", arity = "0..1", description = "Default: every table.")

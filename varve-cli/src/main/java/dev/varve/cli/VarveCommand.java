@@ -9,10 +9,12 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What all commands share: finding the project, and turning an error into a message and an exit code. */
+@Command(sortOptions = false, footerHeading = "%nFor example:%n")
 abstract class VarveCommand {
     @Mixin
     final CommonOptions common = new CommonOptions();

@@ -11,7 +11,10 @@ import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "verify", description = "Compute every slice again, and compare. Writes nothing.", sortOptions = false)
+@Command(
+        name = "verify",
+        description = "Compute every slice again, and compare. Writes nothing.",
+        footer = "  varve verify +gold.headcount")
 final class VerifyCommand extends VarveCommand {
     @Parameters(paramLabel = "SELECTOR", description = "As for run. Default: everything.")
     List<String> selectors = new ArrayList<>();

@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class CommandLineTest {
     @TempDir
@@ -56,12 +58,7 @@ class CommandLineTest {
                         project.resolve("landing").toFile());
             }
             if (line.startsWith("./varve ")) {
-                Result result = varve(Pattern.compile("\"([^\"]*)\"|\\S+")
-                        .matcher(line.replace(" -p examples/" + name, ""))
-                        .results()
-                        .skip(1)
-                        .map(word -> requireNonNullElse(word.group(1), word.group()))
-                        .toArray(String[]::new));
+                Result result = varve(arguments(line.replace(" -p examples/" + name, "")));
                 assertThat(result.code).as(line + result.err).isZero();
                 printed.append(result.out);
             }
@@ -175,5 +172,39 @@ class CommandLineTest {
 
         assertThat(result.out).contains("see the warnings").doesNotContain("up to date");
         assertThat(result.err).contains("no file matches");
+    }
+
+    static Stream<String> commands() {
+        return Main.describe().getSubcommands().keySet().stream();
+    }
+
+    @ParameterizedTest
+    @MethodSource("commands")
+    void helpEndsWithExamplesThatTheCommandTakes(String command) {
+        List<String> examples = varve(command, "--help")
+                .out
+                .lines()
+                .dropWhile(line -> !line.equals("For example:"))
+                .skip(1)
+                .toList();
+
+        assertThat(examples)
+                .isNotEmpty()
+                .allSatisfy(example -> assertThat(Main.describe().setCaseInsensitiveEnumValuesAllowed(true)
+                                .parseArgs(arguments(example.replaceFirst(" > .*", "")))
+                                .subcommand()
+                                .commandSpec()
+                                .name())
+                        .isEqualTo(command));
+    }
+
+    /** Splits a command line as a shell would, and leaves out the program's name. */
+    private static String[] arguments(String line) {
+        return Pattern.compile("\"([^\"]*)\"|\\S+")
+                .matcher(line)
+                .results()
+                .skip(1)
+                .map(word -> requireNonNullElse(word.group(1), word.group()))
+                .toArray(String[]::new);
     }
 }

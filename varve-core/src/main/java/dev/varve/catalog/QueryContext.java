@@ -124,7 +124,7 @@ public record QueryContext(Catalog catalog, EngineSession session, Scratch scrat
             ColumnType type = rows.schema()
                     .type(column)
                     .orElseThrow(() -> new Failure("There is no column " + column + " to partition by."
-                            + Words.suggest(column, rows.schema().names())));
+                            + Words.suggestOrList(column, rows.schema().names())));
             if (type.isNested() || type == Scalar.BINARY) {
                 throw new Failure(
                         "%s is a %s, and cannot partition a table. Choose another column.".formatted(column, type));

@@ -137,7 +137,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         if (project.writerOf(table).isPresent()) {
             throw new Failure(table + " has not been written yet. See varve status, or use varve run.");
         }
-        throw new UserError("There is no table " + table + "." + Words.suggest(table, tables()));
+        throw new UserError("There is no table " + table + "." + Words.suggestOrList(table, tables()));
     }
 
     /** Refuses a setting that names a view, or a table that neither exists nor will. */
@@ -146,7 +146,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
             throw place.error(table + " is a view, and has no rows of its own. Store it, with kind: table.");
         }
         if (project.writerOf(table).isEmpty() && !catalog.snapshot(table).exists()) {
-            throw place.error("there is no table " + table + "." + Words.suggest(table, tables()));
+            throw place.error("there is no table " + table + "." + Words.suggestOrList(table, tables()));
         }
     }
 
@@ -214,7 +214,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
             throw reader.place()
                     .atLine(line)
                     .error("there is no table " + table + "."
-                            + Words.suggest(
+                            + Words.suggestOrList(
                                     table,
                                     tables().stream()
                                             .filter(other -> !other.equals(reader.name()))

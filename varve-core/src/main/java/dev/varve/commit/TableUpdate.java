@@ -122,7 +122,8 @@ public record TableUpdate(
                 .ifPresent(column -> {
                     throw new Failure("There is no column %s, which cluster_by names.%s"
                             .formatted(
-                                    column, Words.suggest(column, schema.data().names())));
+                                    column,
+                                    Words.suggestOrList(column, schema.data().names())));
                 });
         return new TableMetadata(schema.plus(slice), partitions, properties, rules.description());
     }

@@ -89,7 +89,7 @@ record Insert(
                         .formatted(
                                 table.name(),
                                 name,
-                                Words.suggest(name, table.schema().names()))));
+                                Words.suggestOrList(name, table.schema().names()))));
     }
 
     @Override

@@ -93,8 +93,8 @@ public final class Eraser {
         Schema data = table().schema().data();
         Column named = data.column(ColumnNames.normalize(column))
                 .filter(found -> !found.type().isNested())
-                .orElseThrow(() -> new UserError(
-                        "%s has no plain column %s.%s".formatted(name, column, Words.suggest(column, data.names()))));
+                .orElseThrow(() -> new UserError("%s has no plain column %s.%s"
+                        .formatted(name, column, Words.suggestOrList(column, data.names()))));
         Relation given = new Relation(
                 "SELECT " + Sql.text(value) + " AS " + Sql.name(named.name()),
                 Schema.of(new Column(named.name(), Scalar.STRING)));

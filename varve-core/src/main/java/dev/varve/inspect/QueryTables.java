@@ -198,8 +198,8 @@ public final class QueryTables {
                 .map(entry -> entry.getValue() instanceof QueryFailure inner
                         ? explainedView(entry.getKey(), inner)
                         : entry.getValue())
-                .orElseGet(() -> new UserError(
-                        "There is no table " + missing.get() + "." + Words.suggest(missing.get(), workspace.tables())));
+                .orElseGet(() -> new UserError("There is no table " + missing.get() + "."
+                        + Words.suggestOrList(missing.get(), workspace.tables())));
     }
 
     private RuntimeException explainedView(TableName view, QueryFailure failure) {

@@ -61,8 +61,8 @@ public final class InputRows {
     /** A column as an instant. A source's column is text until it has had a value. */
     public static String time(String column, Schema schema) {
         ColumnType type = schema.type(column)
-                .orElseThrow(() ->
-                        new Failure("There is no column " + column + "." + Words.suggest(column, schema.names())));
+                .orElseThrow(() -> new Failure(
+                        "There is no column " + column + "." + Words.suggestOrList(column, schema.names())));
         if (!type.isTime() && type != Scalar.STRING) {
             throw new Failure("%s is a %s, and must be a date or a timestamp.".formatted(column, type));
         }

@@ -46,7 +46,7 @@ public record FileDialect(
             return charset.name().equals("Shift_JIS") ? Charset.forName("windows-31j") : charset;
         } catch (IllegalArgumentException e) {
             throw new UserError(
-                    Words.quote(name) + " is not an encoding."
+                    Words.quote(name) + " is not an encoding, such as UTF-8 or windows-1252."
                             + Words.suggest(name, Charset.availableCharsets().keySet()),
                     e);
         }

@@ -77,8 +77,8 @@ final class ModelLinker {
         return TableName.tryParse(name)
                 .filter(table -> inputs.contains(table) || views.containsKey(table))
                 .map(this::stored)
-                .orElseThrow(
-                        () -> setting.error("the query does not read " + name + "." + Words.suggest(name, inputs)));
+                .orElseThrow(() ->
+                        setting.error("the query does not read " + name + "." + Words.suggestOrList(name, inputs)));
     }
 
     private List<TableName> sliced(Collection<TableName> tables) {
@@ -152,7 +152,7 @@ final class ModelLinker {
                 boolean ofSlice = sliceParameters.contains(parameter.name());
                 if (!ofSlice && !parameter.name().equals("watermark")) {
                     throw place.error("unknown parameter " + parameter.text() + "."
-                            + Words.suggest(parameter.text(), List.of("$slice", "$start", "$end", "$watermark")));
+                            + Words.suggestOrList(parameter.text(), List.of("$slice", "$start", "$end", "$watermark")));
                 }
                 if (!model.isView()
                         && (ofSlice

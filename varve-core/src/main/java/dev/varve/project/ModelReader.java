@@ -25,6 +25,14 @@ import java.util.stream.Stream;
 final class ModelReader {
     private static final Pattern HEADER = Pattern.compile("/\\*---+(.*?)-*---\\*/", Pattern.DOTALL);
 
+    /** What people write out of habit from sources or from dbt, and what to do instead. */
+    private static final Map<String, String> SETTINGS_FROM_ELSEWHERE = new TreeMap<>(Map.of(
+            "columns", "Its columns are those that its query gives, so cast or rename them there.",
+            "event_time", "Set it on the source. To slice another input by a column, use read: {INPUT: {by: COLUMN}}.",
+            "materialized", "Use kind.",
+            "unique_key", "Use key.",
+            "tests", "Use key and expect."));
+
     /** A model whose inputs are not resolved yet, and the header that says how. */
     record Draft(Model model, YamlValue header) {}
 
@@ -40,7 +48,10 @@ final class ModelReader {
             throw place.error("the settings must come before the query, between /*--- and ---*/.");
         }
         String yaml = hasHeader ? lineEnds(text.substring(0, found.start())) + found.group(1) : "";
-        YamlValue header = YamlValue.parse(file, yaml, UnaryOperator.identity()).allow(DeclaredKind.settings());
+        YamlValue header = YamlValue.parse(file, yaml, UnaryOperator.identity());
+        SETTINGS_FROM_ELSEWHERE.forEach(
+                (setting, advice) -> header.get(setting).refuse("is not a setting of a model. " + advice));
+        header.allow(DeclaredKind.settings());
         SqlText query = SqlText.query(
                 hasHeader ? lineEnds(text.substring(0, found.end())) + text.substring(found.end()) : text,
                 header.get("engine").choice(usual));

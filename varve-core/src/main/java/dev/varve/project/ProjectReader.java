@@ -154,6 +154,14 @@ public final class ProjectReader {
         }
         readers.add(name);
         draft.model().query().references().forEach((input, line) -> {
+            if (input.equals(name)) {
+                throw draft.model()
+                        .place()
+                        .atLine(line)
+                        .error(
+                                "%s reads itself, which is a cycle. For a running total or a comparison with earlier days, read more of its input instead, as with read: {INPUT: all} or read: {INPUT: 7d}."
+                                        .formatted(name));
+            }
             if (readers.contains(input.owner())) {
                 String circle = readers.subList(readers.indexOf(input.owner()), readers.size()).stream()
                         .map(TableName::toString)
@@ -224,8 +232,8 @@ public final class ProjectReader {
 
     private static ZoneId zone(String name) {
         if (!ZoneId.getAvailableZoneIds().contains(name)) {
-            throw new UserError(
-                    Words.quote(name) + " is not a time zone." + Words.suggest(name, ZoneId.getAvailableZoneIds()));
+            throw new UserError(Words.quote(name) + " is not a time zone, such as UTC or Europe/Berlin."
+                    + Words.suggest(name, ZoneId.getAvailableZoneIds()));
         }
         return ZoneId.of(name);
     }

@@ -46,7 +46,7 @@ public final class Selectors {
                 .collect(toSet());
         if (named.isEmpty()) {
             throw new UserError(Words.quote(glob) + " selects no source or model."
-                    + Words.suggest(glob, project.definitions().keySet()));
+                    + Words.suggestOrList(glob, project.definitions().keySet()));
         }
         return named;
     }

@@ -120,7 +120,8 @@ final class YamlValue {
     YamlValue allow(Collection<String> keys) {
         for (YamlValue entry : entries()) {
             if (!keys.contains(entry.name)) {
-                throw entry.error("unknown setting " + Words.quote(entry.name) + "." + Words.suggest(entry.name, keys));
+                throw entry.error(
+                        "unknown setting " + Words.quote(entry.name) + "." + Words.suggestOrList(entry.name, keys));
             }
         }
         return this;

@@ -175,7 +175,7 @@ public record RunSpec(
                 .findFirst()
                 .ifPresent(input -> {
                     throw new UserError("No selected model reads " + input + ", so it cannot be pinned."
-                            + Words.suggest(input, inputs));
+                            + Words.suggestOrList(input, inputs));
                 });
     }
 

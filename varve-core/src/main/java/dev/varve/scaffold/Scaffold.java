@@ -91,7 +91,7 @@ public record Scaffold(Path root) {
                 folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
         StringBuilder yaml = new StringBuilder(
                 "# yaml-language-server: $schema=" + SCHEMA
-                        + "\n# Each source is read as a full export, or as a lookup if its files have no dates.\n# Add key, and change delivery where the files hold changes or events.\nsources:\n");
+                        + "\n# Each dated file is read as a full export. Add key, and set delivery where files hold changes or events.\nsources:\n");
         Set<TableName> names = new HashSet<>();
         try (EngineSession session = engine.open(ZoneId.of("UTC"))) {
             for (FileFamily family : families) {
@@ -124,7 +124,8 @@ public record Scaffold(Path root) {
     private static String source(TableName name, String base, FileFamily family, SuggestedSettings advice) {
         List<String> lines = new ArrayList<>(List.of("files: " + Json.quote(base + family.pattern())));
         if (!family.isDated()) {
-            lines.add("delivery: static");
+            lines.add("delivery: static"
+                    + comment("Only the newest content is kept. For a history by the date of each run, use full."));
         }
         if (advice.malformed()) {
             lines.add(

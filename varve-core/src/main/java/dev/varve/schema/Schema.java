@@ -44,7 +44,7 @@ public record Schema(List<Column> columns) {
     public ColumnType require(String name, String setting) {
         return type(name)
                 .orElseThrow(() -> new Failure("The query gives no column %s, which %s names.%s"
-                        .formatted(name, setting, Words.suggest(name, data().names()))));
+                        .formatted(name, setting, Words.suggestOrList(name, data().names()))));
     }
 
     public boolean has(String name) {

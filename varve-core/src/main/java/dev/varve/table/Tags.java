@@ -63,7 +63,8 @@ public record Tags(Storage storage) {
     public Tag get(String name) {
         return find(name)
                 .orElseThrow(() -> new UserError("There is no tag " + Words.quote(name) + "."
-                        + Words.suggest(name, all().stream().map(Tag::name).toList())));
+                        + Words.suggestOrList(
+                                name, all().stream().map(Tag::name).toList())));
     }
 
     public Tag create(String name, List<TableSnapshot> tables, Instant now) {

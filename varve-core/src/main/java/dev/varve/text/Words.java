@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
-import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /** The phrases that messages are made of, so that they read alike. */
 public final class Words {
@@ -15,21 +15,45 @@ public final class Words {
 
     private static final int LONGEST_VALUE = 80;
     private static final int LONGEST_LIST = 8;
+    private static final int LONGEST_MENU = 60;
 
     private Words() {}
 
-    /** {@code " Did you mean x?"} for the nearest of the names, or nothing if there are none. */
+    /** Returns {@code " Did you mean x?"} if one of the names is close to what was typed, and otherwise nothing. */
     public static String suggest(Object typed, Collection<?> names) {
-        return nearest(typed, names).map(name -> " Did you mean " + name + "?").orElse("");
+        return closest(typed, names).map(name -> " Did you mean " + name + "?").orElse("");
     }
 
-    public static Optional<String> nearest(Object typed, Collection<?> names) {
-        String wanted = typed.toString().toLowerCase(Locale.ROOT);
-        LevenshteinDistance distance = LevenshteinDistance.getDefaultInstance();
+    /** Suggests a name that is close to what was typed. If none is, it lists them, sorted. */
+    public static String suggestOrList(Object typed, Collection<?> names) {
+        String suggestion = suggest(typed, names);
+        if (!suggestion.isEmpty() || names.isEmpty()) {
+            return suggestion;
+        }
+        return " Choose from "
+                + list(names.stream().map(String::valueOf).sorted().toList(), LONGEST_MENU) + ".";
+    }
+
+    /** A name is close if at most a third of the typed letters are wrong. A schema or a region before it may be wrong or missing. */
+    private static Optional<String> closest(Object typed, Collection<?> names) {
+        String wanted = typed.toString();
+        int allowed = Math.max(1, lastPart(wanted).length() / 3);
         return names.stream()
                 .map(Object::toString)
                 .sorted()
-                .min(Comparator.comparingInt(name -> name.endsWith("." + wanted) ? 0 : distance.apply(wanted, name)));
+                .filter(name -> distance(lastPart(wanted), lastPart(name), allowed) <= allowed)
+                .min(Comparator.comparingInt(name -> distance(wanted, name, LONGEST_VALUE)));
+    }
+
+    private static String lastPart(String name) {
+        return name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('/')) + 1);
+    }
+
+    /** Counts the letters that are added, lost, changed or swapped. Past the limit, it gives the limit plus one. */
+    private static int distance(String one, String other, int limit) {
+        int distance = new DamerauLevenshteinDistance(limit)
+                .apply(one.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT));
+        return distance < 0 ? limit + 1 : distance;
     }
 
     /** Without the spaces around it, which do not count in numbers, dates and headers. */
@@ -57,8 +81,12 @@ public final class Words {
 
     /** The items with commas between them; a long list is cut short. */
     public static String list(Collection<?> items) {
-        String first = items.stream().limit(LONGEST_LIST).map(String::valueOf).collect(joining(", "));
-        return items.size() > LONGEST_LIST ? first + " and " + (items.size() - LONGEST_LIST) + " more" : first;
+        return list(items, LONGEST_LIST);
+    }
+
+    private static String list(Collection<?> items, int most) {
+        String first = items.stream().limit(most).map(String::valueOf).collect(joining(", "));
+        return items.size() > most ? first + " and " + (items.size() - most) + " more" : first;
     }
 
     /** A row, or another long text, cut to a length that a message can bear. */

@@ -50,8 +50,8 @@ final class HighWaterMark {
 
     int positionIn(Schema columns) {
         Column column = columns.column(column())
-                .orElseThrow(() ->
-                        new Failure("it has no column " + column() + "." + Words.suggest(column(), columns.names())));
+                .orElseThrow(() -> new Failure(
+                        "it has no column " + column() + "." + Words.suggestOrList(column(), columns.names())));
         boolean time =
                 Set.of(Scalar.DATE, Scalar.TIMESTAMP, Scalar.TIMESTAMP_NTZ).contains(column.type());
         if (!(time || column.type() == Scalar.LONG || column.type() instanceof ColumnType.Decimal)

@@ -16,7 +16,7 @@ record JsonBody(JsonNode json, List<String> fields) {
                 .findFirst()
                 .ifPresent(name -> {
                     throw HttpError.badRequest(
-                            "Unknown field " + Words.quote(name) + "." + Words.suggest(name, fields));
+                            "Unknown field " + Words.quote(name) + "." + Words.suggestOrList(name, fields));
                 });
     }
 
