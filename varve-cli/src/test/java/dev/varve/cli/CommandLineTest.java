@@ -190,7 +190,8 @@ class CommandLineTest {
 
         assertThat(examples)
                 .isNotEmpty()
-                .allSatisfy(example -> assertThat(Main.describe().setCaseInsensitiveEnumValuesAllowed(true)
+                .allSatisfy(example -> assertThat(Main.describe()
+                                .setCaseInsensitiveEnumValuesAllowed(true)
                                 .parseArgs(arguments(example.replaceFirst(" > .*", "")))
                                 .subcommand()
                                 .commandSpec()

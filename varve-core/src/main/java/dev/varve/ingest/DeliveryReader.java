@@ -24,7 +24,7 @@ import java.util.Set;
  * Reads one delivery, whole or not at all.
  *
  * <p>The start of each file suggests the columns, and the rest is converted in one pass that checks every value against them.
- * Only if that meets a surprise are all values surveyed first, and then converted. Both ways give the same result.
+ * Only if a value does not fit are all values surveyed first, and then converted. Both ways give the same result.
  */
 public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zone, Clock clock) {
     /** @throws AmbiguousFormat if a column has two readings, which another delivery may decide */

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 
 /**
  * The engine's side of {@link ValueConversion}: a cast that accepts the ordinary spellings of a column's type, and raises an
- * error at any other value. It must never accept what {@code Conversion} refuses, or read a value differently.
+ * error at any other value. It must never accept what that refuses, or read a value differently.
  */
 record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
     private static final String UNUSUAL = "error('an unusual value')";

@@ -81,9 +81,9 @@ public final class RunLog {
         warnings.add(warning);
     }
 
-    public synchronized void addFileWarning(TableName table, IngestResult.FileWarning addFileWarning) {
-        notices.computeIfAbsent(new TableWarning(table, addFileWarning.text()), key -> new TreeSet<>())
-                .add(addFileWarning.file());
+    public synchronized void addFileWarning(TableName table, IngestResult.FileWarning warning) {
+        notices.computeIfAbsent(new TableWarning(table, warning.text()), key -> new TreeSet<>())
+                .add(warning.file());
     }
 
     /** Notes where a slice reads a full delivery from before its own date. */
@@ -116,16 +116,16 @@ public final class RunLog {
     /** Returns the warnings. One that applies to many files or slices is given once. */
     public synchronized List<String> warnings() {
         List<String> all = new ArrayList<>(notices.entrySet().stream()
-                .map(addFileWarning -> {
-                    SortedSet<String> files = addFileWarning.getValue();
+                .map(warning -> {
+                    SortedSet<String> files = warning.getValue();
                     return "%s: %s%s %s"
                             .formatted(
-                                    addFileWarning.getKey().table,
+                                    warning.getKey().table,
                                     files.first(),
                                     files.size() == 1
                                             ? ""
                                             : " (and " + Words.count(files.size() - 1L, "more file") + ")",
-                                    addFileWarning.getKey().text);
+                                    warning.getKey().text);
                 })
                 .sorted()
                 .toList());
