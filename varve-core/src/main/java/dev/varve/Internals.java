@@ -13,7 +13,7 @@ public final class Internals {
     }
 
     /** The server's own records in the lake, which no other program may write. */
-    public static ServerRecords serverFiles(Varve varve) {
+    public static ServerRecords serverRecords(Varve varve) {
         return new ServerRecords(varve.lakehouse().storage());
     }
 }

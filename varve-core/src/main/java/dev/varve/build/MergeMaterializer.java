@@ -41,15 +41,15 @@ final class MergeMaterializer implements Materializer {
     private final List<String> key;
 
     private final QueryContext context;
-    private final SliceQuery builder;
+    private final SliceQuery sliceQuery;
     private final TableSnapshot table;
 
-    MergeMaterializer(SliceQuery builder) {
-        this.resolved = builder.resolved();
+    MergeMaterializer(SliceQuery sliceQuery) {
+        this.resolved = sliceQuery.resolved();
         this.model = resolved.model();
         this.key = model.rules().key();
-        this.context = builder.context();
-        this.builder = builder;
+        this.context = sliceQuery.context();
+        this.sliceQuery = sliceQuery;
         this.table = context.catalog().snapshot(model.name());
     }
 
@@ -78,10 +78,11 @@ final class MergeMaterializer implements Materializer {
         Map<String, String> parameters = watermark()
                 .map(mark -> Map.of(
                         WatermarkValue.PARAMETER,
-                        mark.beginning(builder.bind(build, Map.of(), Map.of(WatermarkValue.PARAMETER, "NULL"))
+                        mark.beginning(sliceQuery
+                                .bind(build, Map.of(), Map.of(WatermarkValue.PARAMETER, "NULL"))
                                 .schema())))
                 .orElse(Map.of());
-        QualityChecks.CheckedRows checked = builder.compute(build, builder.bind(build, Map.of(), parameters));
+        QualityChecks.CheckedRows checked = sliceQuery.compute(build, sliceQuery.bind(build, Map.of(), parameters));
         PendingSlice pending = PendingSlice.of(Slice.WHOLE, build.origin(), arrange(checked.rows()), List.of());
         return new SliceResult(
                 pending,
@@ -112,10 +113,10 @@ final class MergeMaterializer implements Materializer {
                         before.input(followed).orElseThrow(),
                         stamps.getOrDefault(true, List.of()).get(0),
                         resolved,
-                        builder.views(),
+                        sliceQuery.views(),
                         context)
                 .flatMap(changed -> {
-                    Relation query = builder.bind(build, Map.of(followed, changed.rows()), Map.of());
+                    Relation query = sliceQuery.bind(build, Map.of(followed, changed.rows()), Map.of());
                     // A query that changes its key's type may change its value too, and then only a full build is
                     // right.
                     boolean sameKey = key.stream()
@@ -126,14 +127,14 @@ final class MergeMaterializer implements Materializer {
                                     && query.schema()
                                             .data()
                                             .addsTo(table.schema().data())
-                            ? Optional.of(replace(build, changed.keys(), builder.compute(build, query)))
+                            ? Optional.of(replace(build, changed.keys(), sliceQuery.compute(build, query)))
                             : Optional.empty();
                 });
     }
 
     /** Upserts the rows after the watermark. A row within the lookback is skipped if the table has a later one for its key. */
     private Optional<SliceResult> afterWatermark(ModelPlan.Build build) {
-        Relation query = builder.bind(
+        Relation query = sliceQuery.bind(
                 build,
                 Map.of(),
                 Map.of(WatermarkValue.PARAMETER, watermark().orElseThrow().after(context, table)));
@@ -151,7 +152,7 @@ final class MergeMaterializer implements Materializer {
                     query.schema());
         }
         Relation rows = context.scan(context.write(query));
-        return Optional.of(replace(build, rows, builder.compute(build, rows)));
+        return Optional.of(replace(build, rows, sliceQuery.compute(build, rows)));
     }
 
     /** Puts fresh rows in the place of all stored rows of the keys. Only the files that hold such rows are written again. */

@@ -34,7 +34,7 @@ public record SliceQuery(ResolvedModel resolved, InputViews views, QueryContext 
                     build.slice(),
                     build.origin().inputs(),
                     context.clock().instant());
-            written = context.write(resolved.kind().arranged(output));
+            written = context.write(resolved.kind().inWriteOrder(output));
         } catch (Failure e) {
             throw new Failure(model.place().file() + ": " + e.getMessage(), e);
         }

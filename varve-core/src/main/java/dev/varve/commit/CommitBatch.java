@@ -26,7 +26,7 @@ public final class CommitBatch {
     private final List<Slice> drops;
     private Instant opened;
 
-    /** @param committer commits products, and removes slices, at once */
+    /** @param committer stores the results and removes the dropped slices, in one commit */
     public CommitBatch(
             RunContext run,
             TableDefinition definition,

@@ -99,12 +99,12 @@ public final class RejectsProtocol {
         TableName name = older.name().rejects();
         if (!older.isManaged()
                 || !catalog.snapshot(name).exists()
-                || belong(catalog.snapshot(name).state(), older.state())) {
+                || rejectsMatchRows(catalog.snapshot(name).state(), older.state())) {
             return Optional.empty();
         }
         Optional<TableSnapshot> found = catalog.folder(name).versions().descendingSet().stream()
                 .map(version -> catalog.snapshot(name, version))
-                .filter(rejects -> belong(rejects.state(), older.state()))
+                .filter(rejects -> rejectsMatchRows(rejects.state(), older.state()))
                 .findFirst()
                 .filter(rejects -> rejects.files().stream().allMatch(catalog.folder(name)::has));
         found.ifPresent(writer::restore);
@@ -113,7 +113,7 @@ public final class RejectsProtocol {
                 : Optional.of(name + " has no version that goes with this one, and stays as it is.");
     }
 
-    private static boolean belong(TableState rejects, TableState rows) {
+    private static boolean rejectsMatchRows(TableState rejects, TableState rows) {
         return rows.receipts().keySet().containsAll(rejects.receipts().keySet())
                 && rows.receipts().values().stream()
                         .filter(receipt -> !receipt.isDropped())

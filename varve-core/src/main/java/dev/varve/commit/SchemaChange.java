@@ -67,7 +67,7 @@ public record SchemaChange(QueryContext context, TableSnapshot base, Map<String,
     }
 
     /**
-     * Adds the portions to the commit, and removes all files but those that stay. Whatever is not in the table's new types is rewritten.
+     * Adds the new files to the commit, and removes all files but those that stay. Whatever is not in the table's new types is rewritten.
      *
      * @throws Failure if a value would change
      */

@@ -24,7 +24,7 @@ public record SliceResult(
         return new RunLog.Counts(rows.receipt().rows(), rejects.receipt().rows());
     }
 
-    /** The columns of all the products. Where they disagree on a type, the newest slice decides. */
+    /** The columns of all the results. Where they disagree on a type, the newest slice decides. */
     public static Schema columns(List<SliceResult> results) {
         Schema columns = Schema.EMPTY;
         for (Schema schema : results.stream()

@@ -81,16 +81,16 @@ public record TableUpdate(
                     RowDiff.keyOf(definition));
             rows.ifPresent(commit -> extras.accept(commit.descendFrom(ancestors(context.catalog()))));
             rows.ifPresent(commit -> commit.keepRecipes(neededRecipes(base.state())));
-            TableSnapshot quarantine =
+            TableSnapshot rejectsTable =
                     context.catalog().snapshot(definition.name().rejects());
             Optional<Commit> quarantined = Optional.empty();
-            if (definition.quarantines() || quarantine.exists()) {
+            if (definition.quarantines() || rejectsTable.exists()) {
                 quarantined = prepare(
-                        writer.begin(quarantine, operation),
+                        writer.begin(rejectsTable, operation),
                         context,
-                        RejectsProtocol.layout(definition.grain(), quarantine),
+                        RejectsProtocol.layout(definition.grain(), rejectsTable),
                         rejects,
-                        RejectsProtocol.obsolete(this, base.state(), quarantine.state(), definition.grain()),
+                        RejectsProtocol.obsolete(this, base.state(), rejectsTable.state(), definition.grain()),
                         List.of());
             }
             RejectsProtocol.commit(writer, quarantined, rows);

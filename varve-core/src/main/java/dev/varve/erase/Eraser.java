@@ -149,7 +149,7 @@ public final class Eraser {
             String value,
             RunLog runLog,
             ProgressListener listener) {
-        return Runner.with(
+        return Runner.underLock(
                 lakehouse,
                 Runtime.getRuntime().availableProcessors(),
                 runLog,

@@ -58,9 +58,9 @@ record ErasureRewriter(
 
     private void rewriteSource() {
         TableSnapshot table = context.catalog().snapshot(source.name());
-        TableSnapshot quarantine = context.catalog().snapshot(source.name().rejects());
+        TableSnapshot rejectsTable = context.catalog().snapshot(source.name().rejects());
         Map<Slice, Set<String>> hit = new TreeMap<>();
-        Stream.of(quarantine, table)
+        Stream.of(rejectsTable, table)
                 .filter(TableSnapshot::exists)
                 .forEach(each -> context.session()
                         .query("SELECT DISTINCT %s, _file FROM %s"
@@ -97,8 +97,8 @@ record ErasureRewriter(
                     List.of());
             rows.add(pending);
             rejects.add(pending.rejects(
-                    quarantine.exists()
-                            ? List.of(context.write(context.scan(quarantine, quarantine.files(slice))
+                    rejectsTable.exists()
+                            ? List.of(context.write(context.scan(rejectsTable, rejectsTable.files(slice))
                                     .where("NOT " + Sql.group(erased.mentioned()))
                                     .as(SystemColumns.REJECTS)))
                             : List.of(),

@@ -94,13 +94,13 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
         Slice slice = load.slice();
         TableSnapshot table = table();
         Optional<QualityChecks.CheckedRows> checked = ingested.map(read -> {
-            QualityChecks.CheckedRows gated =
+            QualityChecks.CheckedRows passed =
                     new QualityChecks(context, source, slice, workspace.zone()).expect(read.rows());
             return narrow.apply(new QualityChecks.CheckedRows(
-                    gated.rows(),
-                    Stream.concat(read.rejects().stream(), gated.rejects().stream())
+                    passed.rows(),
+                    Stream.concat(read.rejects().stream(), passed.rejects().stream())
                             .toList(),
-                    gated.unmet()));
+                    passed.unmet()));
         });
         List<ParquetOutput> rows = new ArrayList<>(
                 checked.map(QualityChecks.CheckedRows::rows).stream().toList());
@@ -120,22 +120,22 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
                         .receipt(slice)
                         .filter(receipt -> receipt.files().size() == load.kept().size())
                         .isPresent();
-        TableSnapshot quarantine = workspace.catalog().snapshot(source.name().rejects());
+        TableSnapshot rejectsTable = workspace.catalog().snapshot(source.name().rejects());
         if (!onlyAdds) {
             kept(table, load).ifPresent(kept -> rows.add(context.write(kept)));
-            kept(quarantine, load).ifPresent(kept -> rejects.add(context.write(kept)));
+            kept(rejectsTable, load).ifPresent(kept -> rejects.add(context.write(kept)));
         }
         PendingSlice pending = PendingSlice.of(
                 slice,
                 new Receipt.Delivered(source.settingsHash(workspace.zone()), files),
                 PartitionFiles.of(slice, rows),
                 onlyAdds ? table.files(slice) : List.of());
-        Schema schema = checked.map(gated -> gated.rows().schema())
+        Schema schema = checked.map(passed -> passed.rows().schema())
                 .orElse(table.metadata().fileSchema());
         return new Loaded(
                 new SliceResult(
                         pending,
-                        pending.rejects(rejects, onlyAdds ? quarantine.files(slice) : List.of()),
+                        pending.rejects(rejects, onlyAdds ? rejectsTable.files(slice) : List.of()),
                         schema,
                         checked.map(QualityChecks.CheckedRows::unmet).orElse(Map.of()),
                         load.reason()),
@@ -147,7 +147,7 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
             SourcePlan.Load load, List<SettledColumn> settled, Supplier<Optional<Relation>> stored) {
         FileLister lister = workspace.lister();
 
-        Runnable requireSettled = () -> load.read().stream()
+        Runnable requireUnchanged = () -> load.read().stream()
                 .filter(file -> !lister.isUnchanged(file))
                 .findFirst()
                 .ifPresent(file -> {
@@ -157,10 +157,10 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
         try (LocalCopies copies = new LocalCopies()) {
             ingested = read(load, lister.hold(load.read(), copies), settled, stored);
         } catch (Failure e) {
-            requireSettled.run();
+            requireUnchanged.run();
             throw e;
         }
-        requireSettled.run();
+        requireUnchanged.run();
         return ingested;
     }
 

@@ -23,15 +23,15 @@ record LookbackFilter(QueryContext context, Source source, String watermark) {
     /** @param before how many rows earlier takes had, after which these are numbered */
     QualityChecks.CheckedRows unseen(QualityChecks.CheckedRows taken, long before) {
         TableSnapshot table = context.catalog().snapshot(source.name());
-        TableSnapshot quarantine = context.catalog().snapshot(source.name().rejects());
+        TableSnapshot rejectsTable = context.catalog().snapshot(source.name().rejects());
         Relation rows = context.scan(taken.rows());
         Relation fresh = table.files().isEmpty() ? rows : unseen(rows, window(table, rows));
         return new QualityChecks.CheckedRows(
                 context.write(renumbered(fresh, before)),
                 taken.rejects().stream()
                         .map(context::scan)
-                        .map(rejects -> quarantine.exists()
-                                ? rejects.without(context.scan(quarantine, quarantine.files()), List.of("raw"))
+                        .map(rejects -> rejectsTable.exists()
+                                ? rejects.without(context.scan(rejectsTable, rejectsTable.files()), List.of("raw"))
                                 : rejects)
                         .map(rejects -> context.write(renumbered(rejects, before)))
                         .toList(),

@@ -61,9 +61,9 @@ public final class SourceLoad {
         this.batch = new CommitBatch(
                 run,
                 source,
-                plan.start() == SourcePlan.Start.EMPTY ? table().state().slices() : plan.drops(),
+                plan.start() == SourcePlan.Start.REPLACE_TABLE ? table().state().slices() : plan.drops(),
                 this::commit);
-        this.buildsOnStored = plan.start() == SourcePlan.Start.SETTLED;
+        this.buildsOnStored = plan.start() == SourcePlan.Start.KEEP_COLUMNS;
         this.settled = storedColumns();
     }
 
@@ -76,7 +76,7 @@ public final class SourceLoad {
     }
 
     public void run() {
-        if (plan.start() != SourcePlan.Start.EMPTY
+        if (plan.start() != SourcePlan.Start.REPLACE_TABLE
                 && !Set.of(source.tableGrain()).containsAll(table().state().grains())) {
             return;
         }
@@ -212,7 +212,7 @@ public final class SourceLoad {
     }
 
     private void commit(List<SliceResult> results, List<Slice> drops) {
-        if (plan.start() == SourcePlan.Start.EMPTY
+        if (plan.start() == SourcePlan.Start.REPLACE_TABLE
                 && !buildsOnStored
                 && results.isEmpty()
                 && !plan.loads().isEmpty()) {

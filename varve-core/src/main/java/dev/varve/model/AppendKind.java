@@ -21,10 +21,10 @@ record AppendKind(Model model, ZoneId zone) implements ModelKind {
     }
 
     @Override
-    public Window window(Input input, Slice slice, ZoneId clock) {
+    public Window window(Input input, Slice slice, ZoneId zone) {
         return model.reads().follows().equals(Optional.of(input.table()))
-                ? Window.of(Window.Mode.STORED, slice, clock)
-                : Window.asOf(slice.end(clock));
+                ? Window.of(Window.Mode.STORED, slice, zone)
+                : Window.asOf(slice.end(zone));
     }
 
     @Override

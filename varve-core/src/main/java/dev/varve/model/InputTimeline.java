@@ -28,7 +28,7 @@ public final class InputTimeline {
     /**
      * What a window holds.
      *
-     * @param content changes when the rows may have
+     * @param content a digest that changes whenever the window's rows may have changed
      * @param touchesDropped whether {@code keep} has taken some of it
      */
     public record Reading(String content, Optional<Receipt> newest, boolean touchesDropped) {}

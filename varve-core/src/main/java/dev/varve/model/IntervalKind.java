@@ -29,12 +29,12 @@ record IntervalKind(Model model, ZoneId zone) implements ModelKind {
     }
 
     @Override
-    public Window window(Input input, Slice slice, ZoneId clock) {
-        return input.hasEvents() ? Window.of(Window.Mode.EVENTS, slice, clock) : Window.asOf(slice.end(clock));
+    public Window window(Input input, Slice slice, ZoneId zone) {
+        return input.hasEvents() ? Window.of(Window.Mode.EVENTS, slice, zone) : Window.asOf(slice.end(zone));
     }
 
     @Override
-    public Relation around(Relation query, Slice slice) {
+    public Relation rowsOfSlice(Relation query, Slice slice) {
         return model.options()
                 .timeColumn()
                 .map(column -> InputRows.during(Window.of(Window.Mode.EVENTS, slice, zone), column, query))

@@ -19,7 +19,7 @@ public record MergeKind(TableRules rules) implements ModelKind {
 
     /** Rows that are tied for last and differ are an error, even if one of them would be deleted. A null key is left to the checks that follow. */
     @Override
-    public Relation around(Relation query, Slice slice) {
+    public Relation rowsOfSlice(Relation query, Slice slice) {
         Stream.concat(rules.key().stream(), rules.orderBy().stream())
                 .forEach(column -> query.schema().require(column, "key or order_by"));
         String key = Sql.names(rules.key());
@@ -77,7 +77,7 @@ public record MergeKind(TableRules rules) implements ModelKind {
     }
 
     @Override
-    public Relation arranged(Relation output) {
+    public Relation inWriteOrder(Relation output) {
         return output.orderedBy(rules.key());
     }
 }

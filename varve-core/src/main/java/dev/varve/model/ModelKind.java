@@ -7,7 +7,7 @@ import dev.varve.time.Window;
 import java.time.ZoneId;
 import java.util.Optional;
 
-/** What one kind of model does. No other code asks which kind a model is. */
+/** What one kind of model does. Other code asks this what to do, and never for the name of the kind. */
 public sealed interface ModelKind permits SnapshotKind, IntervalKind, AppendKind, TableKind, MergeKind, Scd2Kind {
     /** How the rows of a slice get into the table. Each has a class in the package {@code build}. */
     enum Materialization {
@@ -36,12 +36,12 @@ public sealed interface ModelKind permits SnapshotKind, IntervalKind, AppendKind
     }
 
     /** Wraps the query, to keep only the rows that belong in the slice. */
-    default Relation around(Relation query, Slice slice) {
+    default Relation rowsOfSlice(Relation query, Slice slice) {
         return query;
     }
 
     /** The rows in the order in which they are written. */
-    default Relation arranged(Relation output) {
+    default Relation inWriteOrder(Relation output) {
         return output;
     }
 

@@ -128,7 +128,7 @@ public record ResolvedModel(
 
     /** The query's rows as the table stores them. */
     public Relation output(Relation query, Slice slice, List<InputStamp> read, Instant now) {
-        Relation kept = kind.around(query, slice);
+        Relation kept = kind.rowsOfSlice(query, slice);
         Schema data = kept.schema().data();
         if (data.columns().isEmpty()) {
             throw new Failure("The query gives only system columns, which the output loses. Rename one with AS.");

@@ -13,7 +13,7 @@ record Scd2Kind(SnapshotKind snapshot) implements ModelKind {
     }
 
     @Override
-    public Relation around(Relation query, Slice slice) {
+    public Relation rowsOfSlice(Relation query, Slice slice) {
         if (query.schema().has(Scd2Sql.FROM) || query.schema().has(Scd2Sql.TO)) {
             throw new Failure("An scd2 adds _valid_from and _valid_to itself. Rename the query's, or leave them out.");
         }

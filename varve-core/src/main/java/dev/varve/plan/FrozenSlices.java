@@ -58,7 +58,7 @@ record FrozenSlices(AppliedSettings applied, Optional<TimeSpan> setting, Instant
     /**
      * Returns the settings to store with the table after a plan.
      *
-     * @param complete whether the plan has seen to every slice, so that none is left to thaw unnoticed
+     * @param complete whether the plan covers every slice. Only then is a new {@code freeze_after} recorded
      * @param drops whether slices go, after which there may be no newest one that keeps the others frozen
      */
     AppliedSettings after(boolean complete, boolean drops) {

@@ -173,7 +173,7 @@ public final class ModelPlanner {
                 total.isPresent() ? List.of() : List.of(new ModelWarnings(resolved, own, builds).ofWaiting(input)));
     }
 
-    /** The slice that {@code freeze_after} counts back from. One that has just left the range counts, unless a run or an edit brought it. */
+    /** The slice that {@code freeze_after} counts back from. A stored slice outside the range counts too, unless {@code --to} or an edit made it. */
     private Optional<Slice> newestDelivered() {
         Instant horizon = scope.endOfHorizon(zone);
         Instant delivered = deliveredThrough.of(resolved, inputs);

@@ -41,7 +41,7 @@ public record PlanScope(
 
     /**
      * @param release whether the pins that the slices in scope have now are lifted
-     * @param renew inputs whose past is going, so that pins to them move to the same slice of the latest version
+     * @param renew inputs whose old versions are about to be deleted. Pins to them move to the same slice of the latest version
      */
     public record Pins(Map<TableName, Pin> set, boolean release, Set<TableName> renew) {
         public static final Pins UNCHANGED = new Pins(Map.of(), false, Set.of());

@@ -42,16 +42,16 @@ public record SourcePlan(
     /** A plan that leaves the table as it is. */
     static SourcePlan idle(Source source, TableState state, Optional<String> refusal, List<String> warnings) {
         return new SourcePlan(
-                source, List.of(), List.of(), List.of(), Start.SETTLED, state.settings(), refusal, warnings);
+                source, List.of(), List.of(), List.of(), Start.KEEP_COLUMNS, state.settings(), refusal, warnings);
     }
 
     public enum Start {
         /** Its columns stay as they were settled. */
-        SETTLED,
+        KEEP_COLUMNS,
         /** Every file is read again, so the columns are settled anew. */
-        AFRESH,
+        INFER_AGAIN,
         /** Its slices are of another grain, and all go. */
-        EMPTY
+        REPLACE_TABLE
     }
 
     /**

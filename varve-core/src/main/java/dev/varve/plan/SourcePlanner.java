@@ -62,7 +62,7 @@ public final class SourcePlanner {
                     List.of(),
                     List.of(),
                     List.of(),
-                    SourcePlan.Start.SETTLED,
+                    SourcePlan.Start.KEEP_COLUMNS,
                     settings,
                     Optional.empty(),
                     List.of());
@@ -71,7 +71,14 @@ public final class SourcePlanner {
                         source, state, new Listing(List.of(), Set.of(), Set.of(), true, List.of()), scope)
                 .refusalToRegrain();
         return new SourcePlan(
-                source, List.of(), state.slices(), List.of(), SourcePlan.Start.EMPTY, settings, refusal, List.of());
+                source,
+                List.of(),
+                state.slices(),
+                List.of(),
+                SourcePlan.Start.REPLACE_TABLE,
+                settings,
+                refusal,
+                List.of());
     }
 
     public SourcePlan plan(Listing found) {
@@ -108,7 +115,7 @@ public final class SourcePlanner {
                 loads,
                 drops,
                 moves.amended(),
-                regrained ? SourcePlan.Start.EMPTY : start(wanted, loads),
+                regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),
                 settingsAfter(found, loads),
                 Optional.empty(),
                 warnings);
@@ -255,6 +262,8 @@ public final class SourcePlanner {
         boolean corrected = state.receipts().values().stream()
                 .anyMatch(receipt -> whyAgain(receipt).isEmpty()
                         && receipt.files().stream().anyMatch(file -> paths.contains(file.path())));
-        return nothingStays && !corrected && !loads.isEmpty() ? SourcePlan.Start.AFRESH : SourcePlan.Start.SETTLED;
+        return nothingStays && !corrected && !loads.isEmpty()
+                ? SourcePlan.Start.INFER_AGAIN
+                : SourcePlan.Start.KEEP_COLUMNS;
     }
 }

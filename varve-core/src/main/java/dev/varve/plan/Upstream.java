@@ -10,7 +10,7 @@ import java.util.Optional;
 public interface Upstream {
     TableState state(TableName table);
 
-    /** The inputs of any blueprint, such as one that an older recipe recalls. */
+    /** The inputs of any resolved model, such as one that was restored from an older recipe. */
     Inputs inputs(ResolvedModel resolved);
 
     /** The model that writes this table or its rejects, if one does. */

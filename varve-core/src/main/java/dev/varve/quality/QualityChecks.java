@@ -76,7 +76,9 @@ public record QualityChecks(QueryContext context, TableDefinition table, Slice s
         Function<Expectation.Action, List<Expectation>> broken = action -> table.rules().expect().stream()
                 .filter(each -> each.action() == action && unmet.getOrDefault(each, 0L) > 0)
                 .toList();
-        for (Expectation expectation : broken.apply(Expectation.Action.FAIL)) {
+        List<Expectation> failing = broken.apply(Expectation.Action.FAIL);
+        if (!failing.isEmpty()) {
+            Expectation expectation = failing.get(0);
             String example = context.session()
                     .query("SELECT %s FROM %s LIMIT 1"
                             .formatted(
@@ -170,9 +172,11 @@ public record QualityChecks(QueryContext context, TableDefinition table, Slice s
         if (key.isEmpty() || written.rows() == 0) {
             return;
         }
-        for (Row row : context.session()
+        List<Row> faults = context.session()
                 .query("SELECT %s, count(*) FROM %s GROUP BY %s HAVING count(*) > 1 OR %s LIMIT 1"
-                        .formatted(Sql.showKey(key), context.scan(written).from(), Sql.names(key), Sql.anyNull(key)))) {
+                        .formatted(Sql.showKey(key), context.scan(written).from(), Sql.names(key), Sql.anyNull(key)));
+        if (!faults.isEmpty()) {
+            Row row = faults.get(0);
             throw new Failure(
                     row.isNull(0)
                             ? "The key (%s) is null in %s. Filter such rows out, or choose another key."

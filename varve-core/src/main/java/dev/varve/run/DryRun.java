@@ -92,7 +92,7 @@ public final class DryRun implements PlanExecutor {
                 source,
                 written,
                 plan.settings(),
-                plan.start() == SourcePlan.Start.EMPTY ? before.slices() : plan.drops());
+                plan.start() == SourcePlan.Start.REPLACE_TABLE ? before.slices() : plan.drops());
     }
 
     @Override

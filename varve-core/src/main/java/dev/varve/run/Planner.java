@@ -38,9 +38,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Gathers what the pure planners need: listings, receipts, obstacles and the digests of {@code by:} reads.
+ * Gathers what the pure planners need: listings, receipts, what blocks a table, and the digests of {@code by:} reads.
  *
- * @param states gives each table as it is, or as a forecast expects it to be
+ * @param states gives each table as it is, or as a dry run expects it to be
  */
 public record Planner(Workspace workspace, Function<TableName, TableState> states, Blockers blockers, Notes notes)
         implements Upstream {

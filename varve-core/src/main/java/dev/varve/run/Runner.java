@@ -58,7 +58,7 @@ public final class Runner {
     /** Loads what is new, and builds what is stale. */
     public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
         Selectors.select(lakehouse.project(), spec.selectors());
-        with(
+        underLock(
                 lakehouse,
                 spec.jobs(),
                 runLog,
@@ -78,7 +78,7 @@ public final class Runner {
     }
 
     /** Takes the lake's lock for some work, and notes the failures that it leaves. */
-    public static <T> T with(
+    public static <T> T underLock(
             Lakehouse lakehouse,
             int jobs,
             RunLog runLog,

@@ -95,7 +95,7 @@ public final class LiveProject implements AutoCloseable {
     }
 
     ServerRecords records() {
-        return Internals.serverFiles(varve());
+        return Internals.serverRecords(varve());
     }
 
     /** The full name of a table that the project defines or the lake holds. */

@@ -37,7 +37,7 @@ public final class RunLog {
 
     /**
      * @param text the reason, or the error
-     * @param counts nothing in a forecast
+     * @param counts nothing in a dry run
      */
     public record Entry(Outcome outcome, TableName table, Slice slice, String text, Optional<Counts> counts) {}
 
