@@ -39,6 +39,7 @@
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.21.2</jackson.version>
     <parquet.version>1.17.0</parquet.version>
+    <log4j.version>2.25.4</log4j.version>
     <slf4j.version>2.0.17</slf4j.version>
     <test.jvm.options/>
     <test.forks>1</test.forks>
@@ -93,6 +94,16 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.logging.log4j</groupId>
+        <artifactId>log4j-api</artifactId>
+        <version>${log4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.logging.log4j</groupId>
+        <artifactId>log4j-to-slf4j</artifactId>
+        <version>${log4j.version}</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

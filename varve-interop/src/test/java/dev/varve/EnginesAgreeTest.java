@@ -49,7 +49,7 @@ class EnginesAgreeTest {
                 .model("history", "kind: scd2; key: id", "select id, v from live")
                 .model("log", "kind: append", "select id, _op as op, $slice as day from bronze.t"));
         both(story -> story.deliver("t", D23, "op,id,seq,v", "I,1,1,a", "I,2,1,b", "I,3,1,bad", "I,4,1,a")
-                .deliver("t", D25, "op,id,seq,v", "D,2,5,b", "U,1,6,c"));
+                .deliver("t", D25, "op,id,seq,v", "D,2,,", "U,1,6,c"));
         runAndCompare("now", "now__rejects", "history", "log");
         both(story -> story.deliver("t", D24, "op,id,seq,v", "U,2,3,x", "U,4,2,gone", "I,5,1,a"));
         runAndCompare("now", "now__rejects", "history", "log");

@@ -3,6 +3,8 @@ package dev.varve.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,6 +21,15 @@ import picocli.CommandLine.Mixin;
 public final class Main {
     static final int FAILED = 1;
     static final int WRONG = 2;
+
+    /** What people type out of habit from dbt, and what to type instead. */
+    private static final Map<String, String> HABITS = Map.of(
+            "--select", "Name the tables without an option, as in varve run +gold.revenue.",
+            "-s", "Name the tables without an option, as in varve run +gold.revenue.",
+            "--full-refresh", "Use --force. An edit needs no option, since varve run rebuilds what it has made stale.",
+            "--dry-run", "varve plan says what varve run would do.",
+            "build", "varve run loads, builds and checks.",
+            "seed", "varve run loads the files of every source.");
 
     private static final List<Class<? extends VarveCommand>> COMMANDS = List.of(
             InitCommand.class,
@@ -85,7 +96,13 @@ public final class Main {
                 .setUnmatchedOptionsAllowedAsOptionParameters(false);
         line.setParameterExceptionHandler((problem, given) -> {
             terminal.error(String.valueOf(problem.getMessage()));
-            CommandLine.UnmatchedArgumentException.printSuggestions(problem, terminal.err());
+            if (problem instanceof CommandLine.UnmatchedArgumentException unmatched) {
+                unmatched.getUnmatched().stream()
+                        .map(HABITS::get)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .ifPresentOrElse(terminal.err()::println, () -> unmatched.printSuggestions(terminal.err()));
+            }
             terminal.err()
                     .println("See " + problem.getCommandLine().getCommandSpec().qualifiedName() + " --help.");
             return WRONG;

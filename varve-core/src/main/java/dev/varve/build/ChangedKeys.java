@@ -144,8 +144,11 @@ record ChangedKeys(Relation keys, Relation rows) {
             return least.isNull(0) || least.number(1) > 0
                     ? scan(now.files())
                     : scan(now.files())
-                            .where(name + " >= "
-                                    + Sql.literal(least.text(0), order.get().type()));
+                            .where("%s >= %s OR %1$s IS NULL"
+                                    .formatted(
+                                            name,
+                                            Sql.literal(
+                                                    least.text(0), order.get().type())));
         }
 
         private Relation scan(List<DataFile> files) {

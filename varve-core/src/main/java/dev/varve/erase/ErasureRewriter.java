@@ -89,7 +89,7 @@ record ErasureRewriter(
                     .toList();
             PendingSlice pending = PendingSlice.of(
                     slice,
-                    new Receipt.Delivered(old.settings(), renewed),
+                    old.withFiles(renewed),
                     PartitionFiles.of(
                             slice,
                             List.of(context.write(erased.without(context.scan(table, table.files(slice)))

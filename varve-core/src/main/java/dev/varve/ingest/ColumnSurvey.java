@@ -8,7 +8,9 @@ import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.project.Source;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -16,27 +18,32 @@ import java.util.concurrent.atomic.AtomicLong;
  * A delivery's columns, as decided from the start of each file or from all of it.
  *
  * @param unfinished the files of which only the start was seen
- * @param large those with more than {@link #START} records
+ * @param large those with more than {@link #SAMPLE_RECORDS} records
  * @param malformed those in which a row was misshapen
+ * @param loneTexts for each file
  */
 record ColumnSurvey(
         SchemaInference inference,
         Set<String> unfinished,
         Set<String> large,
         Set<String> malformed,
+        Map<String, LoneTexts> loneTexts,
         List<IngestResult.FileWarning> notices) {
     /** How many records of each file are sampled. A file with no more than this is converted in Java, since a query would cost more. */
-    static final long START = 1_000;
+    static final long SAMPLE_RECORDS = 1_000;
 
     /** Observes up to {@code limit} records of each file. Nothing is decided yet. */
     static ColumnSurvey of(Source source, SchemaInference inference, List<DeliveryFile> files, long limit) {
-        ColumnSurvey survey =
-                new ColumnSurvey(inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new ArrayList<>());
+        ColumnSurvey survey = new ColumnSurvey(
+                inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
         for (DeliveryFile file : files) {
+            inference.meet(file.content());
+            LoneTexts texts = new LoneTexts(inference, source.intake().position());
+            survey.loneTexts.put(file.path(), texts);
             file.content().header().ifPresent(new SchemaDrift(source, inference, file.path())::checkHeader);
             AtomicLong seen = new AtomicLong();
             boolean finished = file.visit(row -> {
-                if (seen.incrementAndGet() > START) {
+                if (seen.incrementAndGet() > SAMPLE_RECORDS) {
                     survey.large.add(file.path());
                 }
                 if (row.problem() != null || row.cells().size() != row.names().size()) {
@@ -45,10 +52,13 @@ record ColumnSurvey(
                 if (seen.get() <= limit
                         && RowLayout.malformed(row, source.intake()).isEmpty()) {
                     observe(inference, row, file);
+                    texts.observe(row);
                 }
                 return seen.get() <= limit;
             });
-            if (!finished) {
+            if (finished) {
+                texts.finish();
+            } else {
                 survey.unfinished.add(file.path());
             }
         }
@@ -64,7 +74,7 @@ record ColumnSurvey(
     }
 
     /** The files that the engine may read itself. */
-    Set<String> regular() {
+    Set<String> readableInBulk() {
         return large.stream().filter(file -> !malformed.contains(file)).collect(toSet());
     }
 

@@ -1,10 +1,14 @@
 package dev.varve.ingest;
 
+import dev.varve.ingest.format.FileNotes;
+import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.project.Source;
+import dev.varve.receipt.Clues;
 import dev.varve.schema.SettledColumn;
 import dev.varve.sql.Relation;
 import dev.varve.time.Slice;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -15,6 +19,7 @@ import java.util.function.Supplier;
  *
  * @param files where each is, by its path as the source's pattern matched it
  * @param settled the columns as earlier deliveries left them
+ * @param clues nothing where deliveries have no receipts of their own, so that the settled columns must remember how they were read
  * @param stored the rows that the table has so far; asked for only when a column must widen
  * @param kept the rows of this delivery's other files, which stay
  */
@@ -23,5 +28,11 @@ public record Delivery(
         Slice slice,
         SortedMap<String, Path> files,
         List<SettledColumn> settled,
+        Optional<Clues> clues,
+        FileNotes.OnDoubt onDoubt,
         Supplier<Optional<Relation>> stored,
-        Optional<Relation> kept) {}
+        Optional<Relation> kept) {
+    SchemaInference newInference(ZoneId zone) {
+        return new SchemaInference(source, zone, settled, slice, clues, onDoubt);
+    }
+}

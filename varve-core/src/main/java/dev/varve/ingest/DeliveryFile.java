@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.ingest.format.Cursor;
+import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.format.RowFile;
@@ -14,9 +15,12 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 
 /** One file of a delivery, with the errors that name it. */
-record DeliveryFile(String path, long size, RowFile content) {
+record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
     static DeliveryFile open(String path, Formats.Request request, EngineSession session) {
-        return reading(path, () -> new DeliveryFile(path, Files.size(request.file()), Formats.open(request, session)));
+        return reading(
+                path,
+                () -> new DeliveryFile(
+                        path, Files.size(request.file()), Formats.open(request, session), request.notes()));
     }
     /** Something that is done with a file, and may find it unreadable. */
     interface Action<T> {

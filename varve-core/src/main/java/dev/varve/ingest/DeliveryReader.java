@@ -2,6 +2,7 @@ package dev.varve.ingest;
 
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.error.Failure;
+import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.AmbiguousFormat;
 import dev.varve.ingest.typing.SampleMismatch;
@@ -9,7 +10,6 @@ import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.StoredValues;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.Source;
-import dev.varve.schema.SettledColumn;
 import dev.varve.storage.Scratch;
 import dev.varve.text.Words;
 import java.io.IOException;
@@ -17,7 +17,6 @@ import java.time.Clock;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -46,40 +45,43 @@ public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zo
 
     private IngestResult read(Delivery delivery, Formats.EncodingScan encodingScan) throws IOException {
         Source source = delivery.source();
-        SchemaInference inference = new SchemaInference(source, zone, delivery.settled());
+        SchemaInference inference = delivery.newInference(zone);
         List<DeliveryFile> files = new ArrayList<>();
         delivery.files()
                 .forEach((path, file) -> files.add(DeliveryFile.open(
                         path,
-                        new Formats.Request(file, source, delivery.slice(), inference::knows, encodingScan),
+                        new Formats.Request(
+                                file,
+                                source,
+                                delivery.slice(),
+                                inference::knows,
+                                encodingScan,
+                                new FileNotes(delivery.onDoubt())),
                         session)));
-        ColumnSurvey survey = ColumnSurvey.of(source, inference, files, ColumnSurvey.START);
-        Optional<List<SettledColumn>> tried = Optional.empty();
+        ColumnSurvey survey = ColumnSurvey.of(source, inference, files, ColumnSurvey.SAMPLE_RECORDS);
         if (!survey.isComplete()) {
             try {
                 decide(survey, delivery);
                 if (inference.isFirm()) {
-                    tried = Optional.of(inference.settled());
-                    return new ParquetConverter(source, survey, session, scratch, clock)
-                            .convert(files, survey.regular(), delivery.kept());
+                    return convert(delivery, survey, files, survey.readableInBulk());
                 }
             } catch (SampleMismatch | AmbiguousFormat e) {
                 // The sample did not decide the columns, so all values are surveyed.
             }
-            survey = ColumnSurvey.of(
-                    source, new SchemaInference(source, zone, delivery.settled()), files, Long.MAX_VALUE);
+            survey = ColumnSurvey.of(source, delivery.newInference(zone), files, Long.MAX_VALUE);
         }
         decide(survey, delivery);
         try {
-            return new ParquetConverter(source, survey, session, scratch, clock)
-                    .convert(
-                            files,
-                            tried.equals(Optional.of(survey.inference().settled())) ? Set.of() : survey.regular(),
-                            delivery.kept());
+            return convert(delivery, survey, files, survey.readableInBulk());
         } catch (SampleMismatch e) {
-            return new ParquetConverter(source, survey, session, scratch, clock)
-                    .convert(files, Set.of(), delivery.kept());
+            return convert(delivery, survey, files, Set.of());
         }
+    }
+
+    private IngestResult convert(Delivery delivery, ColumnSurvey survey, List<DeliveryFile> files, Set<String> inBulk)
+            throws IOException {
+        return new ParquetConverter(delivery.source(), survey, session, scratch, clock)
+                .convert(files, inBulk, delivery.kept());
     }
 
     private void decide(ColumnSurvey survey, Delivery delivery) {
@@ -89,6 +91,10 @@ public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zo
                     .decide(
                             StoredValues.in(session, delivery.stored()),
                             warning -> survey.notices().add(new IngestResult.FileWarning(files, warning)));
+            survey.loneTexts()
+                    .forEach((file, texts) -> texts.findings()
+                            .forEach(finding ->
+                                    survey.notices().add(new IngestResult.FileWarning(file, finding.warning()))));
         } catch (AmbiguousFormat e) {
             throw e.in(files);
         }

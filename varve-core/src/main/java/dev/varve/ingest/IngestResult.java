@@ -1,22 +1,26 @@
 package dev.varve.ingest;
 
 import dev.varve.parquet.ParquetOutput;
+import dev.varve.receipt.Reading;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.SystemColumns;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A delivery that has been read.
  *
  * @param rejects with the columns {@link SystemColumns#REJECTS}
  * @param settled the columns, as this delivery leaves them
+ * @param readings for its receipt
  * @param formerNames for a column that has a new name, the ones that it was stored under
  */
 public record IngestResult(
         ParquetOutput rows,
         List<ParquetOutput> rejects,
         List<SettledColumn> settled,
+        Set<Reading> readings,
         Map<String, List<String>> formerNames,
         List<FileWarning> notices) {
     public static final String NO_ROWS = "has no rows.";

@@ -2,7 +2,9 @@ package dev.varve.ingest;
 
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.QueryFailure;
+import dev.varve.error.Failure;
 import dev.varve.ingest.format.FileRow;
+import dev.varve.ingest.format.ValueShape;
 import dev.varve.ingest.typing.BadRow;
 import dev.varve.ingest.typing.SampleMismatch;
 import dev.varve.ingest.typing.SourceColumn;
@@ -21,6 +23,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 
 /** Writes a delivery as Parquet, under columns that are decided. */
 final class ParquetConverter {
@@ -60,8 +64,7 @@ final class ParquetConverter {
             for (DeliveryFile file : files) {
                 Optional<String> select = byEngine.contains(file.path()) ? bulk(file, copies) : Optional.empty();
                 select.ifPresentOrElse(selects::add, () -> stage(file, staged, rejects));
-                file.content()
-                        .warnings()
+                Stream.concat(file.notes().warnings().stream(), survey.inference().takeWarnings().stream())
                         .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
             }
             boolean inBulk = !selects.isEmpty();
@@ -85,6 +88,7 @@ final class ParquetConverter {
                     rows,
                     rejects.isEmpty() ? List.of() : List.of(session.write(rejects.rows(), scratch)),
                     survey.inference().settled(),
+                    survey.inference().readings(),
                     survey.inference().formerNames(),
                     notices);
         }
@@ -183,7 +187,39 @@ final class ParquetConverter {
         }
 
         private void reject(FileRow row, BadRow badRow) throws IOException {
-            ParquetConverter.reject(source, file, row, badRow, rejects);
+            boolean fails = source.intake().onBadRow() == IntakeSettings.OnBadRow.FAIL;
+            ParquetConverter.reject(source, file, row, fails ? withAdviceOnItsPlace(row, badRow) : badRow, rejects);
+        }
+
+        /** A row at either end of a table is often no row of it. */
+        private BadRow withAdviceOnItsPlace(FileRow row, BadRow badRow) {
+            if (row.line() == 0
+                    || (file.content().header().isEmpty()
+                            && source.intake().layouts().isEmpty())) {
+                return badRow;
+            }
+            AtomicLong rowsToEnd = new AtomicLong();
+            boolean nearEnd;
+            try {
+                nearEnd = file.visit(other ->
+                        other.number() < row.number() || rowsToEnd.incrementAndGet() <= LoneTexts.MOST_FOOTER_ROWS);
+            } catch (Failure e) {
+                return badRow;
+            }
+            String advice = "";
+            if (row.raw().get().startsWith("#")) {
+                advice = "If it is a comment, set comment: \"#\". ";
+            } else if (row.cells().stream().map(ValueShape::of).noneMatch(ValueShape::isValue)
+                    && row.number() == 1
+                    && row.problem() == null) {
+                advice = "If it belongs to the header, set skip_after_header or skip_leading_rows. ";
+            } else if (nearEnd
+                    && row.number() > 1
+                    && (rowsToEnd.get() == 1 || row.cells().size() < row.names().size())) {
+                advice = "If it is a footer, set skip_trailing_rows: %s. "
+                        .formatted(source.intake().position().skipTrailingRows() + rowsToEnd.get());
+            }
+            return new BadRow(Failure.messageOf(badRow), advice + badRow.advice());
         }
     }
 

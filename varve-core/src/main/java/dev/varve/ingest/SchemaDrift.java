@@ -59,7 +59,7 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
             }
             check(columns);
         } catch (BadRow e) {
-            throw failure(e.getMessage() + " Rename one in the file.");
+            throw failure(e.getMessage() + " Rename one in the file, or set duplicate_headers: number.");
         }
     }
 
@@ -78,7 +78,14 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
         List<SourceColumn> lost = inference.columns().stream()
                 .filter(column -> column.status() != SourceColumn.Status.NEW && !has.contains(column))
                 .toList();
-        String hint = renameHint(lost, gained, List.copyOf(present));
+        // A column that no file has had cannot have been renamed, but the key may go by another header.
+        String hint = renameHint(
+                lost.stream()
+                        .filter(column -> column.spelling().isPresent()
+                                || source.required().contains(column.name()))
+                        .toList(),
+                gained,
+                List.copyOf(present));
         for (SourceColumn column : lost) {
             if (source.required().contains(column.name())) {
                 throw failure("it has no column %s, which is the source's %s. It has %s.%s"
@@ -117,11 +124,26 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
                                 : "lacks a column of order_by, so its rows count as older than any that have one. Check the name.",
                         lost.isEmpty()
                                 ? ""
-                                : "lacks the %s, which %s null there."
-                                        .formatted(columns(lost), lost.size() == 1 ? "is" : "are"),
+                                : "lacks the %s, which %s null there.%s"
+                                        .formatted(
+                                                columns(lost),
+                                                lost.size() == 1 ? "is" : "are",
+                                                typoHint(lost, present)),
                         hint.isEmpty() ? "" : "may have renamed a column." + hint)
                 .filter(warning -> !warning.isEmpty())
                 .toList();
+    }
+
+    /** A declared column that no file has had may be a slip of the pen. */
+    private static String typoHint(List<SourceColumn> lost, Collection<SourceColumn> present) {
+        List<String> names = present.stream().map(SourceColumn::name).toList();
+        return lost.stream()
+                .filter(column -> column.spelling().isEmpty()
+                        && !Words.suggest(column.name(), names).isEmpty())
+                .map(column -> " No file has had %s, which the settings name.%s"
+                        .formatted(column.name(), Words.suggest(column.name(), names)))
+                .findFirst()
+                .orElse("");
     }
 
     /** Pairs new columns with lost ones, the likeliest pairs first. */
@@ -146,7 +168,10 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
                                 Json.quote(rename.now.spelling().orElse(rename.now.name()))));
             }
         }
-        return lines.isEmpty() ? "" : " To keep it as one, add columns: {" + String.join(", ", lines) + "}";
+        return lines.isEmpty()
+                ? ""
+                : " To keep it as one, under the name that models know, add columns: {" + String.join(", ", lines)
+                        + "}";
     }
 
     private static String columns(List<SourceColumn> columns) {

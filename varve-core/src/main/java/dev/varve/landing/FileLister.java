@@ -1,5 +1,7 @@
 package dev.varve.landing;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -16,6 +18,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.storage.LocalCopies;
 import dev.varve.storage.Location;
 import dev.varve.text.Digest;
+import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,7 +65,7 @@ public final class FileLister {
         Predicate<Slice> ready =
                 landing.ready().map(pattern -> readiness(pattern, markers)).orElse(slice -> true);
         Map<LandingZone.Item, Optional<Slice>> dates = new LinkedHashMap<>();
-        List<LandingZone.Item> matches = readable(landing.files()).toList();
+        List<LandingZone.Item> matches = matchesWarningOfNearMisses(source, warnings);
         List<String> unready = new ArrayList<>();
         List<LandingZone.Item> items = matches.stream()
                 .filter(item -> !landing.excludes(item.path())
@@ -113,6 +116,22 @@ public final class FileLister {
                         .collect(toSet()),
                 items.isEmpty(),
                 warnings);
+    }
+
+    private List<LandingZone.Item> matchesWarningOfNearMisses(Source source, List<String> warnings) {
+        LandingSettings landing = source.landing();
+        Map<Boolean, List<LandingZone.Item>> found = items(landing.files(), landing.files()::resembles)
+                .filter(item -> !isNeverRead(item.path()))
+                .collect(partitioningBy(item -> landing.files().matches(item.path())));
+        List<String> missed = requireNonNull(found.get(false)).stream()
+                .map(LandingZone.Item::path)
+                .filter(path -> !landing.excludes(path))
+                .toList();
+        if (!missed.isEmpty()) {
+            warnings.add("%s does not read %s, which %s nearly matches. Correct the name, or add it to exclude."
+                    .formatted(source.name(), Words.list(missed), landing.files()));
+        }
+        return requireNonNull(found.get(true));
     }
 
     private static Stream<String> locations(TableState loaded) {
@@ -193,19 +212,18 @@ public final class FileLister {
 
     /** The paths that match, as the pattern spells them, in order. */
     public List<String> matches(FilePattern pattern) {
-        return items(pattern).map(LandingZone.Item::path).toList();
+        return items(pattern, pattern::matches).map(LandingZone.Item::path).toList();
     }
 
     private Stream<LandingZone.Item> readable(FilePattern pattern) {
-        return items(pattern).filter(item -> !isNeverRead(item.path()));
+        return items(pattern, pattern::matches).filter(item -> !isNeverRead(item.path()));
     }
 
-    private Stream<LandingZone.Item> items(FilePattern pattern) {
+    private Stream<LandingZone.Item> items(FilePattern pattern, Predicate<String> wanted) {
         try {
             return landingZones
                     .apply(pattern.toString())
-                    .list(new LandingZone.Search(
-                            pattern.base(), pattern.depth(), name -> !isNeverRead(name), pattern::matches))
+                    .list(new LandingZone.Search(pattern.base(), pattern.depth(), name -> !isNeverRead(name), wanted))
                     .stream()
                     .sorted(Comparator.comparing(LandingZone.Item::path));
         } catch (IOException e) {

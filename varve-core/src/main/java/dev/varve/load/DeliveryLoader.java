@@ -10,6 +10,7 @@ import dev.varve.error.Failure;
 import dev.varve.ingest.Delivery;
 import dev.varve.ingest.DeliveryReader;
 import dev.varve.ingest.IngestResult;
+import dev.varve.ingest.format.FileNotes;
 import dev.varve.landing.FileLister;
 import dev.varve.model.InputRows;
 import dev.varve.parquet.ParquetOutput;
@@ -17,8 +18,10 @@ import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
 import dev.varve.quality.QualityChecks;
 import dev.varve.quality.RejectChecks;
+import dev.varve.receipt.Clues;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Reading;
 import dev.varve.receipt.Receipt;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SettledColumn;
@@ -34,9 +37,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -56,10 +61,11 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
     }
 
     /** @param stored the table's rows so far, should a column have to widen */
-    public Loaded load(SourcePlan.Load load, List<SettledColumn> settled, Supplier<Optional<Relation>> stored) {
+    public Loaded load(
+            SourcePlan.Load load, List<SettledColumn> settled, Clues clues, Supplier<Optional<Relation>> stored) {
         return assemble(
                 load,
-                load.read().isEmpty() ? Optional.empty() : Optional.of(readLanded(load, settled, stored)),
+                load.read().isEmpty() ? Optional.empty() : Optional.of(readLanded(load, settled, clues, stored)),
                 UnaryOperator.identity());
     }
 
@@ -79,6 +85,7 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
                         load,
                         files,
                         settled,
+                        Optional.empty(),
                         () -> table().files().isEmpty()
                                 ? Optional.empty()
                                 : Optional.of(context.scan(table(), table().files())))),
@@ -127,7 +134,7 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
         }
         PendingSlice pending = PendingSlice.of(
                 slice,
-                new Receipt.Delivered(source.settingsHash(workspace.zone()), files),
+                new Receipt.Delivered(source.settingsHash(workspace.zone()), files, readings(load, ingested)),
                 PartitionFiles.of(slice, rows),
                 onlyAdds ? table.files(slice) : List.of());
         Schema schema = checked.map(passed -> passed.rows().schema())
@@ -143,8 +150,19 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
                 notices);
     }
 
+    /** How the slice's files were read: those that stay, and the new ones. */
+    private Set<Reading> readings(SourcePlan.Load load, Optional<IngestResult> ingested) {
+        Set<Reading> readings =
+                new HashSet<>(ingested.map(IngestResult::readings).orElse(Set.of()));
+        table().state()
+                .receipt(load.slice())
+                .filter(receipt -> !load.kept().isEmpty())
+                .ifPresent(receipt -> readings.addAll(receipt.readings()));
+        return readings;
+    }
+
     private IngestResult readLanded(
-            SourcePlan.Load load, List<SettledColumn> settled, Supplier<Optional<Relation>> stored) {
+            SourcePlan.Load load, List<SettledColumn> settled, Clues clues, Supplier<Optional<Relation>> stored) {
         FileLister lister = workspace.lister();
 
         Runnable requireUnchanged = () -> load.read().stream()
@@ -155,7 +173,7 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
                 });
         IngestResult ingested;
         try (LocalCopies copies = new LocalCopies()) {
-            ingested = read(load, lister.hold(load.read(), copies), settled, stored);
+            ingested = read(load, lister.hold(load.read(), copies), settled, Optional.of(clues), stored);
         } catch (Failure e) {
             requireUnchanged.run();
             throw e;
@@ -168,12 +186,21 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
             SourcePlan.Load load,
             SortedMap<String, Path> files,
             List<SettledColumn> settled,
+            Optional<Clues> clues,
             Supplier<Optional<Relation>> stored) {
         return ErasedValues.of(table(), source)
                 .filter(
                         context,
                         new DeliveryReader(context.embedded(), context.scratch(), workspace.zone(), context.clock())
-                                .read(new Delivery(source, load.slice(), files, settled, stored, kept(table(), load))));
+                                .read(new Delivery(
+                                        source,
+                                        load.slice(),
+                                        files,
+                                        settled,
+                                        clues,
+                                        FileNotes.OnDoubt.FAIL,
+                                        stored,
+                                        kept(table(), load))));
     }
 
     /** The stored rows of the files that stay. */

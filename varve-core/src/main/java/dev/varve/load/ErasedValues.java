@@ -205,6 +205,7 @@ public record ErasedValues(ObjectNode stored, Source source) {
                                 .map(file -> context.write(context.scan(file).where("NOT " + Sql.group(mentioned()))))
                                 .toList(),
                         delivery.settled(),
+                        delivery.readings(),
                         delivery.formerNames(),
                         delivery.notices());
     }

@@ -15,6 +15,7 @@ import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Feed;
 import dev.varve.project.Source;
+import dev.varve.receipt.Clues;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Receipt;
@@ -261,6 +262,7 @@ public final class FeedLoad {
                                 .load(
                                         new SourcePlan.Load(receipt.slice(), List.of(), receipt.files(), ""),
                                         List.of(),
+                                        Clues.NONE,
                                         Optional::empty)
                                 .result());
                 new TableUpdate(

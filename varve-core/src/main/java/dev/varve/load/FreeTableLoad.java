@@ -15,6 +15,7 @@ import dev.varve.ingest.BadRowFailure;
 import dev.varve.ingest.Delivery;
 import dev.varve.ingest.DeliveryReader;
 import dev.varve.ingest.IngestResult;
+import dev.varve.ingest.format.FileNotes;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.Source;
 import dev.varve.receipt.LandedFile;
@@ -136,8 +137,7 @@ public record FreeTableLoad(WriteSession writer, TableName name, RunLog runLog) 
         Source source = Source.plain(
                 name,
                 declared.columns().stream()
-                        .map(column -> new DeclaredColumn(
-                                column.name(), Optional.of(column.type()), Optional.empty(), List.of()))
+                        .map(column -> DeclaredColumn.typed(column.name(), Optional.of(column.type())))
                         .toList());
         IngestResult ingested = new DeliveryReader(
                         context.embedded(), context.scratch(), workspace().zone(), context.clock())
@@ -149,6 +149,8 @@ public record FreeTableLoad(WriteSession writer, TableName name, RunLog runLog) 
                                         LandedFile::path,
                                         file -> workspace().project().root().resolve(file.path())))),
                         settled,
+                        Optional.empty(),
+                        FileNotes.OnDoubt.WARN,
                         () -> staying.isEmpty() ? Optional.empty() : Optional.of(context.scan(table, staying)),
                         Optional.empty()));
         Schema schema = ingested.rows().schema().data();

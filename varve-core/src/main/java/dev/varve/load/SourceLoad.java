@@ -11,6 +11,8 @@ import dev.varve.ingest.typing.AmbiguousFormat;
 import dev.varve.parquet.Scan;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
+import dev.varve.receipt.Clues;
+import dev.varve.receipt.ReadingHistory;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
 import dev.varve.run.context.SliceQueue;
@@ -23,7 +25,9 @@ import dev.varve.table.TableSnapshot;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,11 +49,16 @@ public final class SourceLoad {
     private final Map<String, List<String>> formerNames = new HashMap<>();
     private final List<IngestResult.FileWarning> notices = new ArrayList<>();
     private List<SettledColumn> settled;
+    private ReadingHistory readings;
+    private final Set<Slice> unloaded = new HashSet<>();
     private Optional<Schema> columns = Optional.empty();
     private boolean buildsOnStored;
 
     private record Attempt(
-            SourcePlan.Load load, List<SettledColumn> settled, CompletableFuture<DeliveryLoader.Loaded> result) {}
+            SourcePlan.Load load,
+            List<SettledColumn> settled,
+            Clues clues,
+            CompletableFuture<DeliveryLoader.Loaded> result) {}
 
     /** Thrown when a delivery must widen a column. That needs the rows of all earlier deliveries, so it is loaded again in its turn. */
     private static final class OutOfTurn extends RuntimeException {}
@@ -65,6 +74,7 @@ public final class SourceLoad {
                 this::commit);
         this.buildsOnStored = plan.start() == SourcePlan.Start.KEEP_COLUMNS;
         this.settled = storedColumns();
+        this.readings = storedReadings();
     }
 
     private TableSnapshot table() {
@@ -75,6 +85,19 @@ public final class SourceLoad {
         return table().settledColumns().filter(stored -> buildsOnStored).orElse(List.of());
     }
 
+    private ReadingHistory storedReadings() {
+        return new ReadingHistory(
+                settled,
+                table().state().receipts().values().stream()
+                        .filter(receipt -> receipt.slice().grain() == source.tableGrain()
+                                && !plan.drops().contains(receipt.slice()))
+                        .toList());
+    }
+
+    private Clues cluesFor(SourcePlan.Load load) {
+        return readings.cluesFor(load.slice(), !load.kept().isEmpty());
+    }
+
     public void run() {
         if (plan.start() != SourcePlan.Start.REPLACE_TABLE
                 && !Set.of(source.tableGrain()).containsAll(table().state().grains())) {
@@ -83,17 +106,47 @@ public final class SourceLoad {
         recordMoves();
         run.listener().planned(source.name(), plan.loads().size());
         Map<SourcePlan.Load, AmbiguousFormat> undecided = load(plan.loads());
-        // A delivery with an ambiguous format is tried again, since a later one may have settled that format.
-        for (int before = Integer.MAX_VALUE;
-                !undecided.isEmpty() && undecided.size() < before && !settled.isEmpty(); ) {
-            before = undecided.size();
-            undecided = load(List.copyOf(undecided.keySet()));
+        Set<Slice> reread = new HashSet<>();
+        // What has just been loaded may decide a delivery that was ambiguous, or contradict one that followed another's
+        // reading.
+        for (boolean learned = !plan.loads().isEmpty() || !plan.drops().isEmpty(); learned && !settled.isEmpty(); ) {
+            List<SourcePlan.Load> again = Stream.concat(undecided.keySet().stream(), contradicted(reread).stream())
+                    .sorted(Comparator.comparing(SourcePlan.Load::slice))
+                    .toList();
+            // One commit cannot write a slice twice.
+            if (batch.results().stream().map(SliceResult::slice).anyMatch(reread::contains)) {
+                flush();
+            }
+            undecided = load(again);
+            learned = undecided.size() < again.size();
         }
         undecided.forEach((load, failure) -> {
             run.fail(source, load.slice(), failure);
             run.listener().finished(source.name(), load.slice());
         });
         flush();
+    }
+
+    /** Returns the loads for the slices that would now be read differently, less those that have been tried. */
+    private List<SourcePlan.Load> contradicted(Set<Slice> tried) {
+        List<SourcePlan.Load> loads = new ArrayList<>();
+        for (Slice slice : readings.slices()) {
+            Optional<String> column = readings.contradicted(slice);
+            if (column.isEmpty() || unloaded.contains(slice) || !tried.add(slice)) {
+                continue;
+            }
+            SourcePlan.Load again = plan.rereads().get(slice);
+            if (again == null) {
+                run.runLog()
+                        .warn(
+                                "%s: another delivery contradicts how %s was read in %s, whose files are gone. Deliver them again."
+                                        .formatted(source.name(), column.get(), slice));
+            } else {
+                loads.add(again.becauseOfContradiction(column.get()));
+                run.listener().planned(source.name(), 1);
+            }
+        }
+        return loads;
     }
 
     private void recordMoves() {
@@ -108,6 +161,7 @@ public final class SourceLoad {
     }
 
     private Map<SourcePlan.Load, AmbiguousFormat> load(List<SourcePlan.Load> loads) {
+        loads.forEach(load -> unloaded.add(load.slice()));
         Map<SourcePlan.Load, AmbiguousFormat> undecided = new LinkedHashMap<>();
         SliceQueue<SourcePlan.Load, Attempt> queue = new SliceQueue<>(run, loads);
         Function<SourcePlan.Load, Attempt> start = load -> queue.isIdle()
@@ -140,13 +194,15 @@ public final class SourceLoad {
 
     private Attempt start(SourcePlan.Load load, Function<QueryContext, Optional<Relation>> stored) {
         List<SettledColumn> base = settled;
+        Clues clues = cluesFor(load);
         return new Attempt(
                 load,
                 base,
+                clues,
                 run.start(
                         source,
                         context -> new DeliveryLoader(run.workspace(), source, context)
-                                .load(load, base, () -> stored.apply(context))));
+                                .load(load, base, clues, () -> stored.apply(context))));
     }
 
     private Attempt inTurn(SourcePlan.Load load) {
@@ -168,7 +224,7 @@ public final class SourceLoad {
     }
 
     private DeliveryLoader.Loaded finish(Attempt attempt) {
-        boolean current = attempt.settled.equals(settled);
+        boolean current = attempt.settled.equals(settled) && attempt.clues.equals(cluesFor(attempt.load));
         try {
             DeliveryLoader.Loaded loaded = Futures.await(attempt.result);
             if (current) {
@@ -185,6 +241,8 @@ public final class SourceLoad {
 
     private void accept(DeliveryLoader.Loaded loaded) {
         batch.add(loaded.result());
+        unloaded.remove(loaded.result().slice());
+        readings.put(loaded.result().slice(), loaded.result().rows().receipt().readings());
         loaded.ingested().ifPresent(ingested -> {
             settled = ingested.settled();
             columns = Optional.of(loaded.result().schema());
@@ -206,6 +264,7 @@ public final class SourceLoad {
             notices.forEach(notice -> run.runLog().addFileWarning(source.name(), notice));
         } else {
             settled = storedColumns();
+            readings = storedReadings();
             columns = Optional.empty();
         }
         notices.clear();

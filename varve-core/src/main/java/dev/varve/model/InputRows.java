@@ -3,7 +3,6 @@ package dev.varve.model;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.error.Failure;
-import dev.varve.project.DmsFiles;
 import dev.varve.project.IntakeSettings;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
@@ -18,7 +17,6 @@ import dev.varve.time.Window;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The SQL that turns an input's stored rows into what a query sees of it. */
 public final class InputRows {
@@ -89,19 +87,11 @@ public final class InputRows {
 
     /** The last row per key, less the deleted. */
     private static Relation latest(Input input, Relation stored) {
-        List<String> order = new ArrayList<>();
-        if (input.is(IntakeSettings.Format.DMS)) {
-            order.add("NOT " + Sql.matches("_file", DmsFiles.FULL_LOAD));
-        }
-        Stream.concat(
-                        input.rules().orderBy().stream(),
-                        Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name()))
-                .map(Sql::name)
-                .forEach(order::add);
+        ChangeOrder order = new ChangeOrder(input, stored);
         String newestFirst = "PARTITION BY %s ORDER BY %s"
                 .formatted(
                         Sql.names(input.rules().key()),
-                        order.stream()
+                        order.terms().stream()
                                 .map(term -> "(" + term + ") DESC NULLS LAST")
                                 .collect(joining(", ")));
         String columns = stored.schema().columns().stream()
@@ -110,7 +100,7 @@ public final class InputRows {
                 .collect(joining(", "));
         Relation last = new Relation(
                 "SELECT %s FROM (SELECT %s, row_number() OVER (%s) AS \"v$age\" FROM %s AS stored) WHERE \"v$age\" = 1"
-                        .formatted(Sql.names(stored.schema().names()), columns, newestFirst, stored.from()),
+                        .formatted(Sql.names(stored.schema().names()), columns, newestFirst, order.from()),
                 stored.schema());
         Relation alive = stored.schema().has(SystemColumns.OP.name()) ? last.where("_op IS DISTINCT FROM 'D'") : last;
         return input.rules()

@@ -56,7 +56,7 @@ public final class InputTimeline {
                 .forEach(receipt -> receipts.put(receipt.slice(), receipt));
         unreadable.forEach((slice, blocker) -> {
             if (blocker.cause() == Blocker.Cause.GONE) {
-                receipts.putIfAbsent(slice, new Receipt(slice, "", -1, 0, new Receipt.Dropped()));
+                receipts.putIfAbsent(slice, new Receipt(slice, "", -1, 0, new Receipt.Dropped(Set.of())));
             } else {
                 blockers.put(slice, blocker);
                 blockersByTime.put(slice.start(zone), blocker);

@@ -3,6 +3,7 @@ package dev.varve.plan;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import dev.varve.project.FilePattern;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.receipt.LandedFile;
@@ -26,9 +27,20 @@ record DeliveryWarnings(Source source, TableState state, PlanScope scope, ZoneId
     /** A delivery that is this much older than the first has probably been given the wrong year. */
     private static final TimeSpan FAR_BACK = new TimeSpan(3, "mo");
 
+    private static final FilePattern ANY_DATE = FilePattern.parse("*{date}*");
+
     List<String> of(List<SourcePlan.Load> loads, Map<Slice, DeliveryFiles.Wanted> wanted) {
         List<String> warnings = new ArrayList<>(repeats(loads, wanted));
         loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
+        loads.forEach(load -> stacksDates(load).ifPresent(warnings::add));
+        if (source.eventTime().isPresent()
+                && !source.rules().key().isEmpty()
+                && !loads.isEmpty()
+                && state.receipts().isEmpty()) {
+            warnings.add(
+                    source.name()
+                            + ": an event that is sent twice is stored twice, whatever its key. To count it once, use delivery: delta, and read: {INPUT: {by: COLUMN}} in the model.");
+        }
         farBack(loads)
                 .ifPresent(load -> warnings.add(
                         "%s: %s is dated %s, months before the first delivery so far, and its readers now begin there. If the date is wrong, add the file to exclude before the next delivery."
@@ -81,6 +93,20 @@ record DeliveryWarnings(Source source, TableState state, PlanScope scope, ZoneId
             }
         }
         return warnings;
+    }
+
+    /** Warns where the exports of several days become one delivery, which multiplies every count. */
+    private Optional<String> stacksDates(SourcePlan.Load load) {
+        boolean stacks = source.isUndatedExport()
+                && load.read().stream()
+                                .flatMap(file -> ANY_DATE.date(FilePattern.nameOf(file.path())).stream())
+                                .distinct()
+                                .count()
+                        > 1;
+        return stacks
+                ? Optional.of("%s: %s have different dates, but are one delivery, since files has no {date}."
+                        .formatted(source.name(), paths(load)))
+                : Optional.empty();
     }
 
     /** Warns when an undated file lands behind the newest slice, as it does after a run with a later {@code --date}. */

@@ -145,7 +145,8 @@ public final class ModelPlanner {
         modelWarnings.ofStranded(stranded, scope).ifPresent(warnings::add);
         modelWarnings.ofHole(blocked).ifPresent(warnings::add);
         warnings.addAll(modelWarnings.ofEarlyReads());
-        warnings.addAll(modelWarnings.ofNewSettings());
+        warnings.addAll(modelWarnings.ofNewSettings(inputs));
+        modelWarnings.ofLongSilence().ifPresent(warnings::add);
         if (!scope.forces() && !replaces) {
             modelWarnings.ofLongRebuild().ifPresent(warnings::add);
         }

@@ -4,16 +4,16 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.Blocker;
 import dev.varve.model.Input;
+import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
 import dev.varve.project.Model;
-import dev.varve.project.ModelReads;
 import dev.varve.receipt.TableState;
 import dev.varve.schema.TableName;
 import dev.varve.text.Words;
-import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
 import dev.varve.time.Window;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,6 +24,7 @@ import java.util.Set;
 /** The warnings that go with a model's plan. */
 record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Build> builds) {
     private static final int LONG_HISTORY = 10;
+    private static final Duration LONG_SILENCE = Duration.ofDays(180);
 
     private boolean isOptional(TableName input) {
         return resolved.model().reads().optional().contains(input);
@@ -90,7 +91,7 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
     }
 
     /** Warns of a doubtful query or setting, in the first run that applies it. */
-    List<String> ofNewSettings() {
+    List<String> ofNewSettings(Inputs inputs) {
         Model model = resolved.model();
         List<String> warnings = new ArrayList<>();
         Optional<TimeSpan> freezeAfter = model.schedule().freezeAfter();
@@ -102,24 +103,7 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
         if (builds.isEmpty() || own.recipes().containsKey(resolved.recipe().hash())) {
             return warnings;
         }
-        model.reads().read().forEach((input, read) -> {
-            if (read instanceof ModelReads.Back back
-                    && back.length().isPresent()
-                    && back.length().get().isTooFineFor(model.grain())) {
-                warnings.add("%s, read of %s: %s"
-                        .formatted(model.name(), input, back.length().get().explainTooFine()));
-            }
-        });
-        Set<String> calls = VolatileFunctions.in(resolved.recipe());
-        if (!calls.isEmpty()) {
-            warnings.add("%s uses %s, so its rows depend on when it is built, and nothing makes them stale. %s"
-                    .formatted(
-                            model.name(),
-                            Words.list(calls),
-                            model.grain() == Grain.WHOLE
-                                    ? "For a figure as of each day, use kind: snapshot and $slice."
-                                    : "For the slice's own date, use $slice or $end."));
-        }
+        warnings.addAll(new QueryWarnings(resolved, inputs).all());
         return warnings;
     }
 
@@ -134,11 +118,42 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
         if (reasons.size() < LONG_HISTORY || reasons.size() * 2 <= stored.size()) {
             return Optional.empty();
         }
-        return Optional.of("%s: %s of its %s are rebuilt because %s. To leave old slices as they are, set freeze_after."
-                .formatted(
-                        resolved.name(),
-                        reasons.size(),
-                        Words.count(stored.size(), "slice"),
-                        ModelPlan.summary(reasons)));
+        return Optional.of(
+                "%s: %s of its %s are rebuilt because %s. freeze_after leaves old slices as they are, even when their inputs are corrected."
+                        .formatted(
+                                resolved.name(),
+                                reasons.size(),
+                                Words.count(stored.size(), "slice"),
+                                ModelPlan.summary(reasons)));
+    }
+
+    /** Warns of many new slices in a row without an event, as one event with the wrong year brings about. */
+    Optional<String> ofLongSilence() {
+        if (!resolved.kind().goesByEventTime() || resolved.inputs().stream().noneMatch(Input::hasEvents)) {
+            return Optional.empty();
+        }
+        List<Slice> silent = new ArrayList<>();
+        List<Slice> longest = List.of();
+        for (ModelPlan.Build build : builds) {
+            if (own.receipt(build.slice()).isEmpty()
+                    && !build.origin().requested()
+                    && build.origin().inputs().stream()
+                            .allMatch(stamp -> stamp.window().mode() == Window.Mode.AS_OF
+                                    || stamp.newest().isEmpty())) {
+                silent.add(build.slice());
+                longest = silent.size() > longest.size() ? silent : longest;
+            } else {
+                silent = new ArrayList<>();
+            }
+        }
+        return Optional.of(longest)
+                .filter(slices -> !slices.isEmpty()
+                        && slices.get(0)
+                                .start(resolved.zone())
+                                .plus(LONG_SILENCE)
+                                .isBefore(slices.get(slices.size() - 1).end(resolved.zone())))
+                .map(slices ->
+                        "%s has no events in %s. If an event's time is wrong, correct it, or reject it with expect. If not, sparse: true spares the empty slices."
+                                .formatted(resolved.name(), Slice.fold(slices)));
     }
 }

@@ -70,7 +70,7 @@ record MovedFiles(NavigableMap<Slice, Receipt> receipts, List<Receipt> amended, 
                 files.add(destination.map(file::movedTo).orElse(file));
             }
             if (receipt.origin() instanceof Receipt.Delivered delivered && !files.equals(delivered.files())) {
-                Receipt moved = receipt.withOrigin(new Receipt.Delivered(delivered.settings(), files));
+                Receipt moved = receipt.withOrigin(delivered.withFiles(files));
                 updated.put(receipt.slice(), moved);
                 amended.add(moved);
             }

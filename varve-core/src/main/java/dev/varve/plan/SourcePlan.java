@@ -9,6 +9,7 @@ import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
 import dev.varve.time.Slice;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -16,6 +17,7 @@ import java.util.Optional;
  *
  * @param source as its files are to be read, which for an older table may differ from its declaration
  * @param loads in date order
+ * @param rereads how to read a slice again, should a load contradict the way in which it was read
  * @param moved the receipts that only learn where their files lie now
  * @param start how much of the stored table the loads build on
  * @param settings what the table is to remember
@@ -23,6 +25,7 @@ import java.util.Optional;
 public record SourcePlan(
         Source source,
         List<Load> loads,
+        Map<Slice, Load> rereads,
         List<Slice> drops,
         List<Receipt> moved,
         Start start,
@@ -42,7 +45,15 @@ public record SourcePlan(
     /** A plan that leaves the table as it is. */
     static SourcePlan idle(Source source, TableState state, Optional<String> refusal, List<String> warnings) {
         return new SourcePlan(
-                source, List.of(), List.of(), List.of(), Start.KEEP_COLUMNS, state.settings(), refusal, warnings);
+                source,
+                List.of(),
+                Map.of(),
+                List.of(),
+                List.of(),
+                Start.KEEP_COLUMNS,
+                state.settings(),
+                refusal,
+                warnings);
     }
 
     public enum Start {
@@ -60,5 +71,9 @@ public record SourcePlan(
      * @param read the files to read
      * @param kept the files whose stored rows stay
      */
-    public record Load(Slice slice, List<LandedFile> read, List<LoadedFile> kept, String reason) {}
+    public record Load(Slice slice, List<LandedFile> read, List<LoadedFile> kept, String reason) {
+        public Load becauseOfContradiction(String column) {
+            return new Load(slice, read, kept, "another delivery contradicts how " + column + " was read");
+        }
+    }
 }

@@ -9,8 +9,10 @@ import dev.varve.receipt.AppliedSettings;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.Listing;
 import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
+import dev.varve.schema.SettledColumn;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import java.time.Instant;
@@ -60,6 +62,7 @@ public final class SourcePlanner {
             return new SourcePlan(
                     source,
                     List.of(),
+                    Map.of(),
                     List.of(),
                     List.of(),
                     SourcePlan.Start.KEEP_COLUMNS,
@@ -73,6 +76,7 @@ public final class SourcePlanner {
         return new SourcePlan(
                 source,
                 List.of(),
+                Map.of(),
                 state.slices(),
                 List.of(),
                 SourcePlan.Start.REPLACE_TABLE,
@@ -81,7 +85,8 @@ public final class SourcePlanner {
                 List.of());
     }
 
-    public SourcePlan plan(Listing found) {
+    /** @param settled the columns as the stored deliveries left them */
+    public SourcePlan plan(Listing found, List<SettledColumn> settled) {
         List<String> warnings = new ArrayList<>(found.warnings());
         NavigableMap<Slice, Receipt> stored = new TreeMap<>(state.receipts());
         stored.keySet().removeIf(slice -> slice.grain() != source.tableGrain());
@@ -100,9 +105,19 @@ public final class SourcePlanner {
         }
         List<SourcePlan.Load> loads = new ArrayList<>();
         List<Slice> drops = new ArrayList<>();
+        Map<Slice, SourcePlan.Load> rereads = new TreeMap<>();
+        ReadingHistory readings = new ReadingHistory(settled, receipts.values());
         wanted.forEach((slice, files) -> {
             if (!files.isEmpty()) {
-                load(slice, files, Optional.ofNullable(receipts.get(slice))).ifPresent(loads::add);
+                SourcePlan.Load again = new SourcePlan.Load(slice, files.present(), List.of(), "");
+                if (files.gone().isEmpty()) {
+                    rereads.put(slice, again);
+                }
+                load(slice, files, Optional.ofNullable(receipts.get(slice)))
+                        .or(() -> readings.contradicted(slice)
+                                .filter(column -> files.gone().isEmpty())
+                                .map(again::becauseOfContradiction))
+                        .ifPresent(loads::add);
             } else if (!requireNonNull(receipts.get(slice)).isDropped()) {
                 drops.add(slice);
             }
@@ -113,6 +128,7 @@ public final class SourcePlanner {
         return new SourcePlan(
                 source,
                 loads,
+                rereads,
                 drops,
                 moves.amended(),
                 regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),

@@ -66,7 +66,8 @@ record DatePattern(String regex, DateTimeFormatter format, String letters) {
         String letters = patterns.stream().map(DatePattern::letters).collect(joining());
         if (!letters.contains("y") || !letters.contains("M") || (letters.contains("H") && !letters.contains("d"))) {
             throw new IllegalArgumentException(
-                    "its date needs a year (yyyy) and a month (MM), and a day (dd) if it has an hour");
+                    "its date needs a year (yyyy) and a month (MM), and a day (dd) if it has an hour"
+                            + (letters.contains("m") ? ". The month is MM, since mm is the minute" : ""));
         }
         return letters.contains("H") ? Grain.HOUR : letters.contains("d") ? Grain.DAY : Grain.MONTH;
     }

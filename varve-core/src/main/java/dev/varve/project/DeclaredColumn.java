@@ -6,6 +6,7 @@ import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.sql.Sql;
 import dev.varve.text.Words;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,13 +22,19 @@ import java.util.stream.Stream;
  *
  * @param format a date pattern, or one of {@link #EPOCH_FORMATS} or {@link #BINARY_FORMATS}
  * @param was its other spellings
+ * @param timezone for its times that name none
  */
-public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<String> format, List<String> was) {
+public record DeclaredColumn(
+        String name, Optional<ColumnType> type, Optional<String> format, List<String> was, Optional<ZoneId> timezone) {
     /** Counts since 1970, with the digits by which each is finer than a second. */
     public static final Map<String, Integer> EPOCH_FORMATS =
             Map.of("epoch_seconds", 0, "epoch_millis", 3, "epoch_micros", 6);
 
     public static final Set<String> BINARY_FORMATS = Set.of("base64", "hex");
+
+    public static DeclaredColumn typed(String name, Optional<ColumnType> type) {
+        return new DeclaredColumn(name, type, Optional.empty(), List.of(), Optional.empty());
+    }
 
     static List<DeclaredColumn> readAll(YamlValue columns) {
         Map<String, String> owners = new HashMap<>();
@@ -55,18 +62,21 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
             throw entry.error("a column's name needs a letter or a digit. Give it one, and list the header under was.");
         }
         if (entry.isGiven() && !entry.isMapping()) {
-            return new DeclaredColumn(
-                    name, entry.optional(ColumnType::parse).map(ColumnType::stored), Optional.empty(), List.of());
+            return typed(name, entry.optional(ColumnType::parse).map(ColumnType::stored));
         }
         // Unquoted inside { }, YAML cuts decimal(10,2) at its comma; the type's own error says so.
         Optional<ColumnType> type =
                 entry.get("type").optional(ColumnType::parse).map(ColumnType::stored);
-        entry.allow(List.of("type", "format", "was"));
+        entry.allow(List.of("type", "format", "was", "timezone"));
+        if (type.filter(given -> !given.has(Scalar.TIMESTAMP)).isPresent()) {
+            entry.get("timezone").refuse("applies only to a column of type timestamp.");
+        }
         return new DeclaredColumn(
                 name,
                 type,
                 entry.get("format").optional(format -> checked(format, type)),
-                entry.get("was").texts());
+                entry.get("was").texts(),
+                entry.get("timezone").optional(ProjectReader::zone));
     }
 
     private static String checked(String format, Optional<ColumnType> type) {
@@ -94,11 +104,12 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
 
     String hashedSettings() {
         return String.join(
-                " ",
-                name,
-                type.map(ColumnType::toString).orElse("-"),
-                format.map(Sql::text).orElse("-"),
-                Sql.texts(new TreeSet<>(was)));
+                        " ",
+                        name,
+                        type.map(ColumnType::toString).orElse("-"),
+                        format.map(Sql::text).orElse("-"),
+                        Sql.texts(new TreeSet<>(was)))
+                + timezone.map(zone -> " in " + zone.getId()).orElse("");
     }
 
     public boolean isZoneless() {
@@ -106,6 +117,6 @@ public record DeclaredColumn(String name, Optional<ColumnType> type, Optional<St
     }
 
     DeclaredColumn zoned() {
-        return new DeclaredColumn(name, type.map(ColumnType::zoned), format, was);
+        return new DeclaredColumn(name, type.map(ColumnType::zoned), format, was, timezone);
     }
 }

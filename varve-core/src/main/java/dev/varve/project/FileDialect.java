@@ -9,18 +9,20 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What a source says outright about how its files are written. The rest is found from each file.
+ * What a source says outright about how its files spell their fields. The rest is found from each file.
  *
  * @param quote one character, or empty for files in which nothing is quoted
+ * @param comment the character that begins a line to skip
  */
 public record FileDialect(
         Optional<Charset> encoding,
         Optional<String> delimiter,
         Optional<String> quote,
-        Optional<String> decimal,
-        Optional<String> sheet,
-        Optional<Integer> skipLeadingRows) {
-    static final List<String> KEYS = List.of("encoding", "delimiter", "quote", "decimal", "sheet", "skip_leading_rows");
+        Optional<String> escape,
+        Optional<String> comment,
+        boolean trim,
+        Optional<String> decimal) {
+    static final List<String> KEYS = List.of("encoding", "delimiter", "quote", "escape", "comment", "trim", "decimal");
 
     static FileDialect read(YamlValue source) {
         FileDialect dialect = new FileDialect(
@@ -28,11 +30,19 @@ public record FileDialect(
                 source.get("delimiter")
                         .optional(text -> text.equals("tab") || text.equals("\\t") ? "\t" : character(text)),
                 source.get("quote").optional(text -> text.isEmpty() || text.equals("none") ? "" : character(text)),
-                source.get("decimal").optional(FileDialect::mark),
-                source.get("sheet").optional(),
-                source.get("skip_leading_rows").optional(FileDialect::count));
-        if (dialect.delimiter.equals(dialect.quote.or(() -> Optional.of("\"")))) {
+                source.get("escape").optional(text -> text.equals("\\\\") ? "\\" : character(text)),
+                source.get("comment").optional(FileDialect::character),
+                source.get("trim").flag().orElse(false),
+                source.get("decimal").optional(FileDialect::mark));
+        Optional<String> quote = dialect.quote.or(() -> Optional.of("\""));
+        if (dialect.delimiter.equals(quote)) {
             source.get("delimiter").refuse("must differ from quote.");
+        }
+        if (dialect.escape.equals(dialect.delimiter)) {
+            source.get("escape").refuse("must differ from delimiter.");
+        }
+        if (dialect.comment.equals(dialect.delimiter) || dialect.comment.equals(quote)) {
+            source.get("comment").refuse("must differ from delimiter and quote.");
         }
         return dialect;
     }
@@ -67,13 +77,6 @@ public record FileDialect(
         };
     }
 
-    private static int count(String text) {
-        if (!text.matches("\\d{1,6}")) {
-            throw new UserError(Words.quote(text) + " is not a number of rows.");
-        }
-        return Integer.parseInt(text);
-    }
-
     Map<String, String> hashedSettings() {
         return Map.of(
                 "encoding",
@@ -84,9 +87,11 @@ public record FileDialect(
                 quote.map(Sql::text).orElse(""),
                 "decimal",
                 decimal.orElse(""),
-                "sheet",
-                sheet.orElse(""),
-                "skip_leading_rows",
-                skipLeadingRows.map(String::valueOf).orElse(""));
+                "escape",
+                escape.orElse(""),
+                "comment",
+                comment.orElse(""),
+                "trim",
+                trim ? "true" : "");
     }
 }

@@ -18,11 +18,13 @@ import java.util.stream.Stream;
 /** A glob, in which {@code {date}} or {@code {date:PATTERN}} stands for a delivery's date. */
 public final class FilePattern {
     private static final Pattern DATE = Pattern.compile("\\{date(?::([^}]+))?}");
+    private static final Pattern COPY_MARK = Pattern.compile("(?i) ?\\(\\d+\\)(?=\\.)|( -)? copy( \\d+)?(?=\\.)");
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
 
     private final String text;
     private final List<DatePattern> dates = new ArrayList<>();
     private final Pattern regex;
+    private final Pattern nearMiss;
 
     private FilePattern(String text) {
         this.text = text;
@@ -40,6 +42,9 @@ public final class FilePattern {
             at = date.end();
         }
         this.regex = Pattern.compile(regex.append(glob(text.substring(at))).toString(), Pattern.DOTALL);
+        this.nearMiss = Pattern.compile(
+                this.regex.pattern().replace("\\d\\d", "\\d\\d?").replace("\\d{2}", "\\d\\d?"),
+                Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
     }
 
     public static FilePattern parse(String text) {
@@ -87,6 +92,14 @@ public final class FilePattern {
 
     public boolean matches(String path) {
         return regex.matcher(path).matches();
+    }
+
+    /** Returns whether a path matches, or would but for its case, a missing zero in its date, or the mark that a second download gets. */
+    public boolean resembles(String path) {
+        return nearMiss.matcher(path).matches()
+                || (!dates.isEmpty()
+                        && (path.indexOf(' ') >= 0 || path.indexOf('(') >= 0)
+                        && matches(COPY_MARK.matcher(path).replaceFirst("")));
     }
 
     /** The date in a matching path, or empty if the pattern has none, or the calendar has no such date. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.sql.Sql;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,13 +14,19 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 
-/** How a source's files become named, typed rows. */
+/**
+ * How a source's files become named, typed rows.
+ *
+ * @param timezone for the times that name none, if it is not the project's
+ */
 public record IntakeSettings(
         Optional<Format> format,
         FileDialect dialect,
+        TablePosition position,
         List<Layout> layouts,
         List<DeclaredColumn> columns,
         Set<String> nulls,
+        Optional<ZoneId> timezone,
         OnNewColumn onNewColumn,
         OnMissingColumn onMissingColumn,
         OnBadRow onBadRow,
@@ -64,18 +71,29 @@ public record IntakeSettings(
             "layouts",
             "columns",
             "nulls",
+            "timezone",
             "on_new_column",
             "on_missing_column",
             "on_bad_row",
             "ragged");
 
-    static IntakeSettings plain(List<DeclaredColumn> columns) {
-        return read(YamlValue.parse("", "", UnaryOperator.identity())).withColumns(columns);
+    static IntakeSettings parse(String yaml) {
+        return read(YamlValue.parse("", yaml, UnaryOperator.identity()));
     }
 
     IntakeSettings withColumns(List<DeclaredColumn> others) {
         return new IntakeSettings(
-                format, dialect, layouts, others, nulls, onNewColumn, onMissingColumn, onBadRow, ragged);
+                format,
+                dialect,
+                position,
+                layouts,
+                others,
+                nulls,
+                timezone,
+                onNewColumn,
+                onMissingColumn,
+                onBadRow,
+                ragged);
     }
 
     static IntakeSettings read(YamlValue source) {
@@ -94,9 +112,11 @@ public record IntakeSettings(
         return new IntakeSettings(
                 format,
                 FileDialect.read(source),
+                TablePosition.read(source),
                 layouts,
                 DeclaredColumn.readAll(source.get("columns")),
                 Set.copyOf(source.get("nulls").texts()),
+                source.get("timezone").optional(ProjectReader::zone),
                 source.get("on_new_column").choice(OnNewColumn.ADD),
                 source.get("on_missing_column").choice(OnMissingColumn.FILL),
                 source.get("on_bad_row").choice(OnBadRow.FAIL),
@@ -112,6 +132,16 @@ public record IntakeSettings(
         return new Layout(columns, layout.get("from").optional(Slice::parse));
     }
 
+    /** The zone of the times in a column that name none. */
+    public ZoneId zoneOf(String column, ZoneId ofProject) {
+        return columns.stream()
+                .filter(declared -> declared.name().equals(column))
+                .flatMap(declared -> declared.timezone().stream())
+                .findFirst()
+                .or(() -> timezone)
+                .orElse(ofProject);
+    }
+
     /** Returns whether the table has the column {@code _rescued}. */
     public boolean rescues() {
         return onNewColumn == OnNewColumn.RESCUE || ragged == Ragged.ALLOW;
@@ -120,6 +150,8 @@ public record IntakeSettings(
     /** Returns each setting as text, for the source's hash. A default is empty. */
     Map<String, String> hashedSettings() {
         Map<String, String> parts = new TreeMap<>(dialect.hashedSettings());
+        parts.putAll(position.hashedSettings());
+        parts.put("source_timezone", timezone.map(ZoneId::getId).orElse(""));
         parts.put("format", format.map(Words::of).orElse(""));
         parts.put(
                 "layouts",

@@ -44,7 +44,9 @@ final class ModelReader {
         Matcher found = HEADER.matcher(text);
         boolean hasHeader = found.find()
                 && new SqlText(text.substring(0, found.start())).tokens().isEmpty();
-        if (!hasHeader && text.matches("(?s).*/\\*\\s*-*\\s+kind: .*")) {
+        if (!hasHeader
+                && text.matches("(?s)(.*/\\*\\s*-*|\\s*---)\\s+kind: .*")
+                && !text.matches("(?s)\\s*--- +kind.*")) {
             throw place.error("the settings must come before the query, between /*--- and ---*/.");
         }
         String yaml = hasHeader ? lineEnds(text.substring(0, found.start())) + found.group(1) : "";
@@ -55,6 +57,14 @@ final class ModelReader {
         SqlText query = SqlText.query(
                 hasHeader ? lineEnds(text.substring(0, found.end())) + text.substring(found.end()) : text,
                 header.get("engine").choice(usual));
+        if (header.get("kind")
+                .optional()
+                .filter("incremental"::equalsIgnoreCase)
+                .isPresent()) {
+            throw header.get("kind")
+                    .error(
+                            "every kind with slices is incremental. Use interval for events, append for deliveries, or merge for a key's last row.");
+        }
         DeclaredKind kind = header.get("kind").choice(DeclaredKind.TABLE);
         check(kind, header);
         QueryOutline.Select outline = outline(query, place, parser);
@@ -107,7 +117,10 @@ final class ModelReader {
         QueryOutline outline = parser.apply(query);
         if (outline instanceof QueryOutline.Invalid invalid) {
             throw place.atLine(invalid.line())
-                    .error(invalid.message() + ". A model is one plain SELECT, without templates.");
+                    .error(invalid.message() + ". A model is one plain SELECT, without templates."
+                            + (query.normalized().matches("(?s).*\\{ \\{ (ref|source) \\(.*")
+                                    ? " Name an input as schema.table."
+                                    : ""));
         }
         QueryOutline.Select select = (QueryOutline.Select) outline;
         if (!select.outsideReads().isEmpty()) {

@@ -230,7 +230,7 @@ public final class ProjectReader {
         });
     }
 
-    private static ZoneId zone(String name) {
+    static ZoneId zone(String name) {
         if (!ZoneId.getAvailableZoneIds().contains(name)) {
             throw new UserError(Words.quote(name) + " is not a time zone, such as UTC or Europe/Berlin."
                     + Words.suggest(name, ZoneId.getAvailableZoneIds()));

@@ -47,14 +47,22 @@ public record Source(
 
     /** A source with no settings but these columns, for files that are named one by one. */
     public static Source plain(TableName name, List<DeclaredColumn> columns) {
+        return reading(name, IntakeSettings.parse("").withColumns(columns));
+    }
 
+    /** A source with no settings but those about reading files, which are given as YAML. */
+    public static Source plain(TableName name, String yaml) {
+        return reading(name, IntakeSettings.parse(yaml));
+    }
+
+    private static Source reading(TableName name, IntakeSettings intake) {
         return new Source(
                 name,
                 new FileLine("", 0),
                 LandingSettings.NONE,
                 Optional.empty(),
                 Delivery.STATIC,
-                IntakeSettings.plain(columns),
+                intake,
                 TableRules.NONE,
                 Optional.empty(),
                 Optional.empty(),

@@ -34,7 +34,8 @@ final class SourceReader {
                             "max_rejects"),
                     TableRules.KEYS,
                     IntakeSettings.KEYS,
-                    FileDialect.KEYS)
+                    FileDialect.KEYS,
+                    TablePosition.KEYS)
             .flatMap(List::stream)
             .toList();
 
@@ -52,6 +53,11 @@ final class SourceReader {
                 .filter(format -> format == IntakeSettings.Format.DMS || format == IntakeSettings.Format.DEBEZIUM)
                 .isPresent();
         Delivery delivery = entry.get("delivery").choice(changes ? Delivery.CDC : Delivery.FULL);
+        if (intake.format()
+                .filter(format -> format != IntakeSettings.Format.JSON)
+                .isPresent()) {
+            entry.get("records").refuse("applies only to the format json.");
+        }
         if (changes && delivery != Delivery.CDC) {
             entry.get("delivery").refuse("must be cdc for this format. Remove it.");
         }
@@ -82,9 +88,9 @@ final class SourceReader {
     }
 
     private static void check(Feed feed, Source source, YamlValue entry) {
-        Stream.concat(
-                        Stream.of("files", "exclude", "ready", "pick"),
-                        FileDialect.KEYS.stream().filter(key -> !key.equals("decimal")))
+        Stream.of(List.of("files", "exclude", "ready", "pick"), FileDialect.KEYS, TablePosition.KEYS)
+                .flatMap(List::stream)
+                .filter(key -> !key.equals("decimal"))
                 .forEach(key -> entry.get(key).refuse("applies to files, and this source reads " + feed + "."));
         boolean kafka = feed.type() == Feed.Type.KAFKA;
         if (!kafka || !(source.is(IntakeSettings.Format.JSON) || source.is(IntakeSettings.Format.DEBEZIUM))) {

@@ -92,7 +92,7 @@ final class YamlValue {
             return List.of();
         }
         if (!(node instanceof MappingNode mapping) || mapping.isRecursive()) {
-            throw error(name + " must hold settings, each as name: value.");
+            throw error(name + " must hold settings, each as name: value, with a space after the colon.");
         }
         Map<String, YamlValue> own = new LinkedHashMap<>();
         for (NodeTuple tuple : mapping.getValue()) {

@@ -5,6 +5,7 @@ import dev.varve.text.Digest;
 import dev.varve.time.Slice;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What a slice was made from.
@@ -19,7 +20,15 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
     public sealed interface Origin {}
 
     /** Loaded from files, under the settings with this hash. */
-    public record Delivered(String settings, List<LoadedFile> files) implements Origin {}
+    public record Delivered(String settings, List<LoadedFile> files, Set<Reading> readings) implements Origin {
+        public Delivered(String settings, List<LoadedFile> files) {
+            this(settings, files, Set.of());
+        }
+
+        public Delivered withFiles(List<LoadedFile> others) {
+            return new Delivered(settings, others, readings);
+        }
+    }
 
     /**
      * Computed by the {@link Recipe} with this hash.
@@ -28,8 +37,8 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
      */
     public record Computed(String recipe, List<InputStamp> inputs, boolean requested) implements Origin {}
 
-    /** Removed by {@code keep}. The receipt stays, so that the slice does not come back. */
-    public record Dropped() implements Origin {}
+    /** Removed by {@code keep}. The receipt stays, so that the slice does not come back, and later deliveries can follow its readings. */
+    public record Dropped(Set<Reading> readings) implements Origin {}
 
     public static Receipt pending(Slice slice, long rows, Origin origin) {
         return new Receipt(slice, Digest.randomId(), PENDING, rows, origin);
@@ -45,6 +54,13 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
 
     public List<LoadedFile> files() {
         return origin instanceof Delivered delivered ? delivered.files() : List.of();
+    }
+
+    public Set<Reading> readings() {
+        if (origin instanceof Dropped dropped) {
+            return dropped.readings();
+        }
+        return origin instanceof Delivered delivered ? delivered.readings() : Set.of();
     }
 
     public List<InputStamp> inputs() {

@@ -68,7 +68,8 @@ record LakeExecutor(RunContext run) implements PlanExecutor {
     private static List<PendingSlice> tombstones(TableState table, List<Slice> slices) {
         return slices.stream()
                 .flatMap(slice -> table.receipt(slice).stream())
-                .map(receipt -> new PendingSlice(receipt.withOrigin(new Receipt.Dropped()), List.of(), List.of()))
+                .map(receipt -> new PendingSlice(
+                        receipt.withOrigin(new Receipt.Dropped(receipt.readings())), List.of(), List.of()))
                 .toList();
     }
 

@@ -73,8 +73,14 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                         state,
                         Stream.concat(loaded.stream(), noted.stream()).toList(),
                         scope.today());
-        SourcePlan plan =
-                new SourcePlanner(source, state, scope.repairing(torn(source.name())), workspace.zone()).plan(listing);
+        SourcePlan plan = new SourcePlanner(source, state, scope.repairing(torn(source.name())), workspace.zone())
+                .plan(
+                        listing,
+                        workspace
+                                .catalog()
+                                .snapshot(source.name())
+                                .settledColumns()
+                                .orElse(List.of()));
         // Receipts hold the hashes of most files. The cache holds those of the rest: files that were touched, not
         // picked, or dropped.
         plan.loads().forEach(load -> loaded.addAll(load.read()));

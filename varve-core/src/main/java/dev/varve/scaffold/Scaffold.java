@@ -83,10 +83,10 @@ public record Scaffold(Path root) {
         if (families.isEmpty()) {
             throw new UserError("There is no csv, tsv, txt, json, parquet or xlsx file in " + folder + ".");
         }
-        Optional.ofNullable(paths.get(false))
-                .filter(others -> !others.isEmpty())
-                .ifPresent(others -> warnings.accept(
-                        "These files are notes, or in no known format, and are left out: " + Words.list(others) + "."));
+        paths.getOrDefault(false, List.of()).stream()
+                .collect(Collectors.groupingBy(Scaffold::whyLeftOut, TreeMap::new, Collectors.toList()))
+                .forEach((why, others) ->
+                        warnings.accept("These files are left out, since %s: %s.".formatted(why, Words.list(others))));
         String base = FileFamily.escape(
                 folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
         StringBuilder yaml = new StringBuilder(
@@ -110,6 +110,17 @@ public record Scaffold(Path root) {
         return write(new TreeMap<>(Map.of(Project.FILE, yaml.toString(), SCHEMA, resource(SCHEMA))));
     }
 
+    private static String whyLeftOut(String path) {
+        if (PROSE.matcher(path).matches()) {
+            return "they are notes";
+        }
+        return switch (Formats.extension(path)) {
+            case "xls", "xlsb", "ods" -> "Varve reads workbooks only as xlsx";
+            case "zip", "tar", "tgz", "7z" -> "they are archives, which must be unpacked first";
+            default -> "their names tell no format that Varve reads";
+        };
+    }
+
     private static TableName name(String stem, Set<TableName> taken) {
         String plain = TableName.tryParse(stem.substring(0, Math.min(stem.length(), LONGEST_NAME)))
                 .map(TableName::table)
@@ -127,6 +138,8 @@ public record Scaffold(Path root) {
             lines.add("delivery: static"
                     + comment("Only the newest content is kept. For a history by the date of each run, use full."));
         }
+        advice.settings()
+                .forEach(setting -> lines.add(setting.key() + ": " + setting.value() + comment(setting.why())));
         if (advice.malformed()) {
             lines.add(
                     "on_bad_row: quarantine  # Some rows do not fit their header. They go to " + name.rejects() + ".");
@@ -136,10 +149,11 @@ public record Scaffold(Path root) {
         }
         advice.unreadable()
                 .forEach((path, why) -> lines.add("  - " + Json.quote(base + FileFamily.escape(path)) + comment(why)));
-        if (!advice.text().isEmpty()) {
+        if (!advice.columns().isEmpty()) {
             lines.add("columns:");
         }
-        advice.text().forEach((column, why) -> lines.add("  " + column + ": {type: string}" + comment(why)));
+        advice.columns()
+                .forEach(column -> lines.add("  " + column.key() + ": " + column.value() + comment(column.why())));
         return lines.stream().collect(joining("\n    ", "  " + name + ":\n    ", "\n"));
     }
 

@@ -9,6 +9,9 @@ public final class ColumnNames {
     private static final Pattern OTHER = Pattern.compile("[^\\p{L}\\p{M}\\p{Nd}]+");
     private static final Pattern SPACE = Pattern.compile("[\\s\\h]+");
 
+    private static final Pattern BETWEEN_WORDS =
+            Pattern.compile("(?<=[\\p{L}\\p{M}\\p{Nd}])[\\h_-]++(?=[\\p{L}\\p{Nd}])");
+
     private ColumnNames() {}
 
     /** {@code Province/State} is {@code province_state}. */
@@ -24,6 +27,11 @@ public final class ColumnNames {
     /** Returns a header without case and spaces. This tells apart headers for which {@link #fold} gives the same result. */
     public static String loose(String header) {
         return SPACE.matcher(lower(header)).replaceAll("");
+    }
+
+    /** Returns a key without case, and without the spaces, {@code _} and {@code -} between its words. */
+    public static String joined(String key) {
+        return BETWEEN_WORDS.matcher(lower(key).strip()).replaceAll("");
     }
 
     private static String lower(String header) {

@@ -3,21 +3,36 @@ package dev.varve.schema;
 import java.util.List;
 import java.util.Set;
 
-/** A column's type, with the ways in which earlier deliveries wrote its numbers and dates. */
+/** A column's type, with the ways in which numbers and dates were written by the deliveries whose receipts do not say so themselves. */
 public sealed interface SettledType {
     /** That of a column which has had no value yet. */
     Single NONE = new Single(Scalar.UNKNOWN, Set.of(), Set.of());
 
+    /** One of the two ways in which numbers, or dates, can be read. */
+    sealed interface Way {
+        Way other();
+    }
+
     /** The mark before a fraction. */
-    enum DecimalMark {
+    enum DecimalMark implements Way {
         POINT,
-        COMMA
+        COMMA;
+
+        @Override
+        public DecimalMark other() {
+            return this == POINT ? COMMA : POINT;
+        }
     }
 
     /** What comes first in {@code 03/04/2020}. */
-    enum DateOrder {
+    enum DateOrder implements Way {
         DAY_FIRST,
-        MONTH_FIRST
+        MONTH_FIRST;
+
+        @Override
+        public DateOrder other() {
+            return this == DAY_FIRST ? MONTH_FIRST : DAY_FIRST;
+        }
     }
 
     record Single(ColumnType type, Set<DecimalMark> marks, Set<DateOrder> orders) implements SettledType {}

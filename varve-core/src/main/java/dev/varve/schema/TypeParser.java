@@ -112,7 +112,7 @@ final class TypeParser {
 
     private UserError wrong(String hint) {
         return new UserError(Words.quote(text)
-                + " is not a type. Use string, boolean, long, double, \"decimal(p,s)\" (in quotes), date, timestamp, binary, array<…>, map<…,…> or struct<name:…>."
+                + " is not a type. Use string, boolean, long, double, \"decimal(p,s)\" (in quotes), date, timestamp, timestamp_ntz, binary, array<…>, map<…,…> or struct<name:…>."
                 + hint);
     }
 }

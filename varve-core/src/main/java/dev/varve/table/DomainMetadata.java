@@ -8,8 +8,10 @@ import dev.varve.receipt.AppliedSettings;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Reading;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
+import dev.varve.schema.SettledType;
 import dev.varve.schema.TableName;
 import dev.varve.text.Json;
 import dev.varve.text.Words;
@@ -18,9 +20,12 @@ import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
 import dev.varve.time.Window;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** How Varve's bookkeeping is spelled in Delta domain metadata. This is a stored format: see {@code docs/format.md}. */
 final class DomainMetadata {
@@ -102,15 +107,36 @@ final class DomainMetadata {
         } else {
             json.put("dropped", true);
         }
+        receipt.readings().stream()
+                .sorted(Comparator.comparing(Reading::toString))
+                .forEach(reading -> json.withObjectProperty("readings")
+                        .withObjectProperty(Words.of(reading.basis()))
+                        .withArrayProperty(Words.of((Enum<?>) reading.way()))
+                        .add(reading.column()));
         return json.toString();
+    }
+
+    private static Set<Reading> readings(JsonNode json) {
+        if (json.isEmpty()) {
+            return Set.of();
+        }
+        Set<Reading> readings = new HashSet<>();
+        for (Reading.Basis basis : Reading.Basis.values()) {
+            Stream.concat(Stream.of(SettledType.DecimalMark.values()), Stream.of(SettledType.DateOrder.values()))
+                    .forEach(way -> json.path(Words.of(basis))
+                            .path(Words.of(way))
+                            .forEach(column -> readings.add(new Reading(column.asText(), way, basis))));
+        }
+        return readings;
     }
 
     static Receipt receipt(String domain, String configuration) {
         JsonNode json = open(domain, configuration);
-        Receipt.Origin origin = new Receipt.Dropped();
+        Set<Reading> readings = readings(json.path("readings"));
+        Receipt.Origin origin = new Receipt.Dropped(readings);
         if (json.has("files")) {
             origin = new Receipt.Delivered(
-                    json.path("settings").asText(), Json.list(json.path("files"), DomainMetadata::file));
+                    json.path("settings").asText(), Json.list(json.path("files"), DomainMetadata::file), readings);
         } else if (json.has("inputs")) {
             origin = new Receipt.Computed(
                     json.path("recipe").asText(),

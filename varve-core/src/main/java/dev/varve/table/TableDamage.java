@@ -52,11 +52,13 @@ public record TableDamage(Set<Slice> slices, String message) {
             return "go back to an earlier version with varve restore.";
         }
         String range = slices.first().isWhole() ? "" : " --from %s --to %s".formatted(slices.first(), slices.last());
-        return "make it again with: varve run %s%s --force. If what it was made from is gone too, give it up with %s."
+        return "make it again with: varve run %s%s --force. If what it was made from is gone too, the rows are lost. To go on without them, %s."
                 .formatted(
                         table.name().owner(),
                         range,
-                        table.settledColumns().isPresent() ? "exclude" : "start and --allow-loss");
+                        table.settledColumns().isPresent()
+                                ? "add their files to exclude"
+                                : "set a later start, and run with --allow-loss");
     }
 
     static Failure ofLog(TableName table, TableFolder folder, Failure cause) {

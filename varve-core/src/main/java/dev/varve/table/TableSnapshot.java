@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.parquet.Scan;
 import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
 import dev.varve.receipt.TableState;
@@ -291,5 +292,11 @@ public final class TableSnapshot {
                 Collections.unmodifiableNavigableMap(receipts),
                 recipes,
                 domain(DomainMetadata.SETTINGS).map(DomainMetadata::settings).orElse(AppliedSettings.NONE));
+    }
+
+    /** How a source's deliveries were read. Each call gives a history of its own. */
+    public ReadingHistory readings() {
+        return new ReadingHistory(
+                settledColumns().orElse(List.of()), state().receipts().values());
     }
 }

@@ -120,6 +120,7 @@ public record Reproducer(Workspace workspace) {
                 .load(
                         new SourcePlan.Load(receipt.slice(), files, List.of(), ""),
                         table.settledColumns().orElse(List.of()),
+                        table.readings().cluesFor(receipt.slice(), false),
                         Optional::empty)
                 .result();
     }

@@ -19,6 +19,7 @@ import dev.varve.project.Model;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.Planner;
 import dev.varve.run.context.Blockers;
@@ -117,6 +118,7 @@ public final class Verifier {
         }
         TableSnapshot table = workspace.catalog().snapshot(source.name());
         SourcePlan plan = planner.plan(source, forced).accepted();
+        ReadingHistory readings = table.readings();
         return Stream.concat(
                         surplus(source, plan.drops()),
                         plan.loads().stream()
@@ -133,6 +135,7 @@ public final class Verifier {
                                                                 load,
                                                                 table.settledColumns()
                                                                         .orElse(List.of()),
+                                                                readings.cluesFor(load.slice(), false),
                                                                 Optional::empty)
                                                         .result()))))
                 .toList();

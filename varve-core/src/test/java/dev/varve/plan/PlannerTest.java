@@ -277,7 +277,7 @@ class PlannerTest {
                 paths.length == 0,
                 List.of());
         return new SourcePlanner(source(), state(T, loaded), scope, project.zone())
-                .plan(listing).loads().stream()
+                .plan(listing, List.of()).loads().stream()
                         .flatMap(load -> load.read().stream())
                         .map(LandedFile::path)
                         .toList();

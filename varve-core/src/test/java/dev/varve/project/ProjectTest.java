@@ -12,6 +12,8 @@ import dev.varve.RunRequest;
 import dev.varve.Status;
 import dev.varve.Story;
 import dev.varve.Varve;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -164,5 +166,24 @@ class ProjectTest {
                         tuple("bronze.sales", D24, 1L),
                         tuple("bronze.codes", null, 0L));
         assertThat(story.columns("bronze.sales")).containsExactly("id long", "zip string", "day string");
+    }
+
+    @Test
+    void initFromAFolderWritesTheSettingsForWhatStandsAroundTheRows() throws IOException {
+        story.land("costs.csv", "site,amount,amount", "a,1.5,2", "b,2.5,3", "Total,4.0,5")
+                .land("bank.csv", "2020-01-01,rent,9.50", "2020-01-02,food,4.25")
+                .land("loads.csv", "id,weight", ",kg", "1,2.5", "2,3.5")
+                .land("pages.json", "{\"items\": [{\"id\": 1}, {\"id\": 2}]}")
+                .land("years.csv", "day,note", "24/03/15,x", "24/03/28,y")
+                .delete("varve.yaml");
+        story.varve().initFrom(story.root().resolve("landing"));
+        assertThat(story.warnings()).isEmpty();
+        assertThat(story.rows("select sum(amount), sum(amount_2) from bronze.costs"))
+                .containsExactly("4.0 5");
+        assertThat(story.rows("select sum(column_3) from bronze.bank")).containsExactly("13.75");
+        assertThat(story.rows("select sum(weight) from bronze.loads")).containsExactly("6.0");
+        assertThat(story.rows("select sum(id) from bronze.pages")).containsExactly("3");
+        assertThat(story.rows("select max(day) from bronze.years")).containsExactly("2024-03-28");
+        assertThat(Files.readString(story.root().resolve("varve.yaml"))).doesNotContain("not all of one type");
     }
 }

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A doubtful number comes with a warning, and the warning comes once. */
 class WarningsTest {
@@ -131,5 +132,67 @@ class WarningsTest {
                 .extracting(RunReport.Built::reason)
                 .containsOnly("bronze.t " + day(0) + ".." + day(23) + " changed");
         assertThat(plan.warnings()).singleElement().asString().contains("24 of its 24 slices");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            kind: interval                        | select sum(v) as v from bronze.t                                 | none of its inputs has events
+            kind: snapshot                        | select sum(v) as v from bronze.t where _slice >= $slice - 7      | earlier slices
+            kind: snapshot; read: {bronze.t: 7d}  | select sum(v) as v from bronze.t where _slice >= $slice - 7      |
+            kind: snapshot                        | select h.v from bronze.t join h using (id)                       | every version
+            kind: snapshot                        | select h.v from bronze.t join h using (id) where _valid_to is null |
+            description: x                        | from bronze.t\\n-- kind: snapshot                                | stands in a comment
+            """)
+    void aQueryThatSeesOtherRowsThanItSeemsToIsToldOf(String settings, String query, String warning) {
+        story.source("t", "")
+                .deliverDays("t", 0, 2)
+                .model("h", "kind: scd2; key: id", "from bronze.t")
+                .model("m", settings, query.replace("\\n", "\n"));
+        assertThat(story.run().warnings()).hasSize(warning == null ? 0 : 1).allMatch(text -> text.contains(warning));
+    }
+
+    @Test
+    void anEventInTheWrongYearIsToldOf() {
+        story.source("e", "delivery: events, event_time: ts")
+                .deliver("e", D23, "ts", D23 + "T10:00:00Z", "2019-06-23T10:00:00Z");
+        assertThat(story.model("m", "kind: interval", "select count(*) as n from bronze.e")
+                        .varve()
+                        .run(RunRequest.select("bronze.e"))
+                        .warnings())
+                .isEmpty();
+        assertThat(story.varve().plan(RunRequest.all()).warnings())
+                .singleElement()
+                .asString()
+                .contains("no events in 2019-06-24..2020-06-22");
+    }
+
+    @Test
+    void aKeyOnEventsIsNotTakenToRemoveRepeats() {
+        assertThat(story.source("e", "delivery: events, event_time: ts, key: id")
+                        .deliver("e", D23, "id,ts", "1," + D23)
+                        .warnings())
+                .contains("stored twice");
+        assertThat(story.deliver("e", D24, "id,ts", "2," + D24).warnings()).isEmpty();
+    }
+
+    @Test
+    void exportsOfSeveralDaysUnderAPatternWithoutADateAreToldOf() {
+        assertThat(story.source("t", "files: landing/t_*.csv")
+                        .deliverDays("t", 0, 2)
+                        .warnings())
+                .contains("one delivery", "{date}");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"t_2024-1-2.csv", "t_2024-01-02.CSV", "t_2024-01-01 (1).csv", "t_2024-01-01 - Copy.csv"})
+    void aFileThatThePatternNearlyMatchesIsToldOfUntilItIsExcluded(String name) {
+        assertThat(story.source("t", "files: 'landing/t_{date}.csv'")
+                        .deliverDays("t", 0, 1)
+                        .land(name, "id,v", "1,1")
+                        .warnings())
+                .contains(name, "nearly");
+        assertThat(story.source("t", "files: 'landing/t_{date}.csv', exclude: '" + name + "'")
+                        .warnings())
+                .isEmpty();
     }
 }

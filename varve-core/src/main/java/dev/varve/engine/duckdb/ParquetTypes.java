@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
 import dev.varve.sql.Sql;
 import java.util.stream.IntStream;
 
@@ -15,6 +16,9 @@ import java.util.stream.IntStream;
  */
 public record ParquetTypes(ColumnType instants) {
     public static final ParquetTypes INT96 = new ParquetTypes(Scalar.TIMESTAMP_NTZ);
+    /** INT96 as {@code int96_as = 'struct'} gives it. That keeps the nanoseconds, at which a conversion then raises an error. */
+    public static final ParquetTypes INT96_IN_PARTS = new ParquetTypes(new ColumnType.Struct(Schema.EMPTY));
+
     static final ParquetTypes USUAL = new ParquetTypes(Scalar.TIMESTAMP);
 
     /** The type to ask the engine's reader for. */
@@ -57,6 +61,10 @@ public record ParquetTypes(ColumnType instants) {
                                         depth);
                     })
                     .collect(joining(", ", "CASE WHEN " + value + " IS NOT NULL THEN {", "} END"));
+        }
+        if (physical == Scalar.TIMESTAMP && instants.isNested()) {
+            return "CASE WHEN nanosecond((%s)['time']) %% 1000 <> 0 THEN error('nanoseconds') ELSE timezone('UTC', (%1$s)['date'] + CAST((%1$s)['time'] AS TIME)) END"
+                    .formatted(value);
         }
         return physical == Scalar.TIMESTAMP ? "timezone('UTC', " + value + ")" : Sql.cast(value, type);
     }

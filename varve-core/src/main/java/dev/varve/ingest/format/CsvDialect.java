@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -19,10 +20,12 @@ import java.util.regex.Pattern;
 /**
  * How a CSV file is split.
  *
- * @param quote a character, or {@link CsvParser#NO_QUOTE}
+ * @param quote a character, or {@link CsvParser#NONE}, as are {@code escape} and {@code comment}
  * @param skipped the lines before any title or header: a {@code sep=} line, or those that the source says to skip
  */
-record CsvDialect(char delimiter, int quote, int skipped) {
+record CsvDialect(char delimiter, int quote, int escape, int comment, boolean trims, int skipped) {
+    static final CsvDialect STANDARD = new CsvDialect(',', '"', CsvParser.NONE, CsvParser.NONE, false, 0);
+
     private static final String USUAL = ",;\t|";
     private static final int SAMPLE_CHARACTERS = 1 << 18;
     private static final int SAMPLE_ROWS = 200;
@@ -37,9 +40,10 @@ record CsvDialect(char delimiter, int quote, int skipped) {
 
     static CsvDialect find(TextFile text, Formats.Request request) throws IOException {
         FileDialect given = request.intake().dialect();
+        int leading = request.intake().position().skipLeadingRows().orElse(0);
         StringBuilder start = new StringBuilder();
         try (BufferedReader reader = text.reader()) {
-            long lines = 2L * SAMPLE_ROWS + given.skipLeadingRows().orElse(0);
+            long lines = 2L * SAMPLE_ROWS + leading;
             for (int c = reader.read(); c >= 0 && lines > 0 && start.length() < SAMPLE_CHARACTERS; c = reader.read()) {
                 lines -= c == '\n' ? 1 : 0;
                 start.append((char) c);
@@ -47,18 +51,33 @@ record CsvDialect(char delimiter, int quote, int skipped) {
         }
         Matcher hint = HINT.matcher(start.toString().lines().findFirst().orElse(""));
         boolean hinted = hint.matches();
-        int skipped = Math.max(hinted ? 1 : 0, given.skipLeadingRows().orElse(0));
+        int skipped = Math.max(hinted ? 1 : 0, leading);
         String sample = start.toString().lines().skip(skipped).collect(joining("\n"));
         String candidates = given.delimiter().orElse(hinted ? hint.group(1) : USUAL);
         List<Fit> fits = new ArrayList<>();
         for (int i = 0; i < candidates.length(); i++) {
             char delimiter = candidates.charAt(i);
             int quote = given.quote()
-                    .map(mark -> mark.isEmpty() ? CsvParser.NO_QUOTE : mark.charAt(0))
+                    .map(mark -> mark.isEmpty() ? CsvParser.NONE : mark.charAt(0))
                     .orElseGet(() -> quote(sample, delimiter));
-            fits.add(new CsvDialect(delimiter, quote, skipped).fit(sample, request));
+            int escape = character(given.escape().filter(mark -> mark.charAt(0) != quote));
+            fits.add(new CsvDialect(delimiter, quote, escape, character(given.comment()), given.trim(), skipped)
+                    .fit(sample, request));
         }
         return fits.size() == 1 ? fits.get(0).dialect : choose(fits, sample, request);
+    }
+
+    private static int character(Optional<String> given) {
+        return given.map(mark -> (int) mark.charAt(0)).orElse(CsvParser.NONE);
+    }
+
+    /** Returns whether the engine's reader splits it as {@link CsvParser} does. */
+    boolean isStandard() {
+        return escape == CsvParser.NONE && comment == CsvParser.NONE && !trims;
+    }
+
+    CsvDialect withoutQuote() {
+        return new CsvDialect(delimiter, CsvParser.NONE, escape, comment, trims, skipped);
     }
 
     private static int quote(String sample, char delimiter) {
@@ -98,7 +117,7 @@ record CsvDialect(char delimiter, int quote, int skipped) {
 
     private Fit fit(String sample, Formats.Request request) {
         List<GridRow> rows = new ArrayList<>();
-        try (CsvParser parser = new CsvParser(new StringReader(sample), delimiter, quote)) {
+        try (CsvParser parser = new CsvParser(new StringReader(sample), this)) {
             for (GridRow row = parser.next(); row != null && rows.size() < SAMPLE_ROWS; row = parser.next()) {
                 if (!row.isBlank()) {
                     rows.add(row);
@@ -145,7 +164,7 @@ record CsvDialect(char delimiter, int quote, int skipped) {
 
     CsvParser parser(TextFile text) throws IOException {
         BufferedReader reader = text.reader();
-        CsvParser parser = new CsvParser(reader, delimiter, quote);
+        CsvParser parser = new CsvParser(reader, this);
         try {
             parser.skipLines(skipped);
             return parser;

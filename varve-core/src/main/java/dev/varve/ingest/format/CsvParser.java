@@ -1,5 +1,6 @@
 package dev.varve.ingest.format;
 
+import dev.varve.text.Words;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
@@ -13,12 +14,17 @@ import org.jspecify.annotations.Nullable;
  * none of which the usual libraries do together. Where DuckDB's reader accepts a text, this one gives the same fields.
  */
 final class CsvParser implements Cursor<GridRow> {
-    static final int NO_QUOTE = -2;
+    /** In place of a character that the dialect does not have. */
+    static final int NONE = -2;
+
     private static final int END = -1;
 
     private final Reader text;
     private final char delimiter;
     private final int quote;
+    private final int escape;
+    private final int comment;
+    private final boolean trims;
     private final char[] buffer = new char[1 << 14];
     private final StringBuilder raw = new StringBuilder();
     private final StringBuilder field = new StringBuilder();
@@ -28,14 +34,20 @@ final class CsvParser implements Cursor<GridRow> {
     private long firstLine = 1;
     private @Nullable String problem;
 
-    CsvParser(Reader text, char delimiter, int quote) {
+    CsvParser(Reader text, CsvDialect dialect) {
         this.text = text;
-        this.delimiter = delimiter;
-        this.quote = quote;
+        this.delimiter = dialect.delimiter();
+        this.quote = dialect.quote();
+        this.escape = dialect.escape();
+        this.comment = dialect.comment();
+        this.trims = dialect.trims();
     }
 
     @Override
     public @Nullable GridRow next() throws IOException {
+        while (peek() == comment) {
+            skipLines(line);
+        }
         if (peek() == END) {
             return null;
         }
@@ -60,17 +72,21 @@ final class CsvParser implements Cursor<GridRow> {
 
     private @Nullable Cell field() throws IOException {
         field.setLength(0);
-        if (peek() == ' ' && delimiter != ' ') {
+        if (trims) {
+            skipSpaces();
+        } else if (peek() == ' ' && delimiter != ' ') {
             field.append((char) take());
         }
-        if (peek() == quote) {
+        boolean quoted = peek() == quote;
+        if (quoted) {
             field.setLength(0);
             quoted();
         }
         while (!atFieldEnd()) {
-            field.append((char) take());
+            append(take());
         }
-        return field.length() == 0 ? null : new Cell.Text(field.toString(), Cell.Origin.FIELD);
+        String value = trims && !quoted ? Words.trim(field.toString()) : field.toString();
+        return value.isEmpty() ? null : new Cell.Text(value, Cell.Origin.FIELD);
     }
 
     private void quoted() throws IOException {
@@ -78,16 +94,35 @@ final class CsvParser implements Cursor<GridRow> {
         for (int c = take(); c != quote || peek() == quote; c = take()) {
             if (c == END) {
                 throw new EOFException("the quote that opens in line " + firstLine
-                        + " is never closed, so the file may be cut off. If its quotes are just text, set quote: none");
+                        + " is never closed, so the file may be cut off. " + quoteAdvice());
             }
-            field.append((char) (c == quote ? take() : c));
+            append(c == quote ? take() : c);
         }
-        while (peek() == ' ' && delimiter != ' ') {
-            take();
-        }
+        skipSpaces();
         if (!atFieldEnd()) {
-            problem =
-                    "text follows a closing quote. A quote within a field must be doubled; if the file's quotes are just text, set quote: none.";
+            problem = "text follows a closing quote. A quote within a field must be doubled. " + quoteAdvice() + ".";
+        }
+    }
+
+    private String quoteAdvice() {
+        return escape == NONE && raw.indexOf("\\" + (char) quote) >= 0
+                ? "If the file puts a backslash before it instead, set escape: \"\\\\\""
+                : "If the file's quotes are just text, set quote: none";
+    }
+
+    /** An escape takes away the meaning of the next character. Before one that has no meaning, as in {@code \N}, it is text. */
+    private void append(int c) throws IOException {
+        boolean escapes = c == escape && peek() != END && (peek() == quote || peek() == escape || atFieldEnd());
+        int literal = escapes ? take() : c;
+        field.append((char) literal);
+        if (escapes && literal == '\r' && peek() == '\n') {
+            field.append((char) take());
+        }
+    }
+
+    private void skipSpaces() throws IOException {
+        while (peek() != delimiter && (peek() == ' ' || (trims && Words.SPACES.indexOf(peek()) >= 0))) {
+            take();
         }
     }
 
@@ -117,9 +152,9 @@ final class CsvParser implements Cursor<GridRow> {
         return c;
     }
 
-    /** Passes over lines, whatever quotes they hold. */
-    void skipLines(int count) throws IOException {
-        while (line <= count && take() != END) {
+    /** Passes over the lines up to this one, whatever quotes they hold. */
+    void skipLines(long last) throws IOException {
+        while (line <= last && take() != END) {
             raw.setLength(0);
         }
     }

@@ -6,10 +6,6 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A file of Debezium's change events. Events without a row get no row number. */
 record DebeziumFile(JsonFile json, List<String> key) implements RowFile {
-    @Override
-    public List<String> warnings() {
-        return json.warnings();
-    }
 
     @Override
     public Cursor<FileRow> rows() throws IOException {

@@ -57,11 +57,6 @@ record DmsFile(RowFile inner, String name) implements RowFile {
     }
 
     @Override
-    public List<String> warnings() {
-        return inner.warnings();
-    }
-
-    @Override
     public Optional<Bulk> bulk(Scratch scratch) throws IOException {
         return inner.bulk(scratch)
                 .filter(bulk -> leads(bulk.names()) || DmsFiles.isFullLoad(name))

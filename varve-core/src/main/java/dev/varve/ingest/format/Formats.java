@@ -15,27 +15,17 @@ import java.util.function.Predicate;
 
 /** Opens a file in the format that its source, or else its name, gives. */
 public final class Formats {
-    private static final Map<String, IntakeSettings.Format> BY_EXTENSION = Map.of(
-            "csv",
-            IntakeSettings.Format.CSV,
-            "tsv",
-            IntakeSettings.Format.CSV,
-            "txt",
-            IntakeSettings.Format.CSV,
-            "psv",
-            IntakeSettings.Format.CSV,
-            "json",
-            IntakeSettings.Format.JSON,
-            "jsonl",
-            IntakeSettings.Format.JSON,
-            "ndjson",
-            IntakeSettings.Format.JSON,
-            "parquet",
-            IntakeSettings.Format.PARQUET,
-            "xlsx",
-            IntakeSettings.Format.XLSX,
-            "xlsm",
-            IntakeSettings.Format.XLSX);
+    private static final Map<String, IntakeSettings.Format> BY_EXTENSION = Map.ofEntries(
+            Map.entry("csv", IntakeSettings.Format.CSV),
+            Map.entry("tsv", IntakeSettings.Format.CSV),
+            Map.entry("txt", IntakeSettings.Format.CSV),
+            Map.entry("psv", IntakeSettings.Format.CSV),
+            Map.entry("json", IntakeSettings.Format.JSON),
+            Map.entry("jsonl", IntakeSettings.Format.JSON),
+            Map.entry("ndjson", IntakeSettings.Format.JSON),
+            Map.entry("parquet", IntakeSettings.Format.PARQUET),
+            Map.entry("xlsx", IntakeSettings.Format.XLSX),
+            Map.entry("xlsm", IntakeSettings.Format.XLSX));
 
     /** How much of a text file is looked at to find its encoding. */
     public enum EncodingScan {
@@ -49,7 +39,8 @@ public final class Formats {
      * @param date of its delivery
      * @param known whether a header names a column that the table has or declares
      */
-    public record Request(Path file, Source source, Slice date, Predicate<String> known, EncodingScan encodingScan) {
+    public record Request(
+            Path file, Source source, Slice date, Predicate<String> known, EncodingScan encodingScan, FileNotes notes) {
         IntakeSettings intake() {
             return source.intake();
         }
@@ -78,7 +69,7 @@ public final class Formats {
                 .feed()
                 .filter(feed -> feed.type() == Feed.Type.KAFKA)
                 .isPresent()) {
-            return new TopicFile(request.file(), request.source());
+            return new TopicFile(request.file(), request.source(), request.notes());
         }
         Optional<IntakeSettings.Format> named = byName(request.name());
         IntakeSettings.Format format = request.intake()
@@ -89,9 +80,9 @@ public final class Formats {
                                 "its name does not tell its format. Set format to csv, json, parquet or xlsx, or narrow the files pattern"));
         return switch (format) {
             case CSV -> CsvFile.open(request);
-            case JSON -> new JsonFile(TextFile.open(request));
+            case JSON -> JsonRecords.open(request);
             case PARQUET -> ParquetRows.open(request.file(), session);
-            case XLSX -> new XlsxFile(request).open();
+            case XLSX -> XlsxFile.open(request);
             case DEBEZIUM ->
                 new DebeziumFile(
                         new JsonFile(TextFile.open(request)),

@@ -34,6 +34,34 @@ record GridRow(
         return extent;
     }
 
+    ValueShape shape(int position) {
+        return position < cells.size() ? ValueShape.of(cells.get(position)) : ValueShape.EMPTY;
+    }
+
+    /** Returns whether it holds nothing but words. */
+    boolean isAllText() {
+        return IntStream.range(0, cells.size()).allMatch(i -> !isFilled(i) || shape(i) == ValueShape.TEXT);
+    }
+
+    /** Returns whether it holds nothing but words, and stands above a column of numbers or dates. */
+    boolean heads(List<GridRow> below) {
+        return isAllText()
+                && IntStream.range(0, cells.size())
+                        .anyMatch(i -> isFilled(i) && ValueShape.of(below, i).isValue());
+    }
+
+    /** Returns whether each of its cells could stand in the same column as those of the other rows. */
+    boolean fits(List<GridRow> others) {
+        return IntStream.range(0, cells.size()).allMatch(i -> {
+            ValueShape column = ValueShape.of(others, i);
+            return !column.isValue() || column.with(shape(i)).isValue();
+        });
+    }
+
+    String quoted() {
+        return Words.quote(String.join(" ", texts()).strip());
+    }
+
     int filled() {
         return (int) IntStream.range(0, cells.size()).filter(this::isFilled).count();
     }

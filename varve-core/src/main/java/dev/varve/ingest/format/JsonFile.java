@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON: one record per line, records one after another, or one array of them. Only in the first can one record be bad alone. */
 record JsonFile(TextFile text) implements RowFile {
-    private static final JsonFactory FACTORY = JsonFactory.builder()
+    static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
@@ -41,13 +41,11 @@ record JsonFile(TextFile text) implements RowFile {
     }
 
     @Override
-    public List<String> warnings() {
-        return text.warnings();
+    public Cursor<FileRow> rows() throws IOException {
+        return numbered(values());
     }
 
-    @Override
-    public Cursor<FileRow> rows() throws IOException {
-        Cursor<Value> values = values();
+    static Cursor<FileRow> numbered(Cursor<Value> values) {
         AtomicLong count = new AtomicLong();
         return Cursor.of(values, () -> {
             Value value = values.next();
@@ -104,13 +102,18 @@ record JsonFile(TextFile text) implements RowFile {
                 if (token == null) {
                     return null;
                 }
-                long line = parser.currentTokenLocation().getLineNr();
-                Cell cell = cell(parser, parser.currentLocation().getCharOffset());
-                return new Value(line, cell, null, () -> Cell.json(cell));
+                return value(parser);
             } catch (JsonProcessingException e) {
                 throw explained(e, parser.currentLocation().getLineNr());
             }
         });
+    }
+
+    /** Reads the value that the parser stands at. */
+    static Value value(JsonParser parser) throws IOException {
+        long line = parser.currentTokenLocation().getLineNr();
+        Cell cell = cell(parser, parser.currentLocation().getCharOffset());
+        return new Value(line, cell, null, () -> Cell.json(cell));
     }
 
     static @Nullable Cell parse(String line) throws IOException {
@@ -148,7 +151,7 @@ record JsonFile(TextFile text) implements RowFile {
             }
             values.add(cell(parser, start));
             if (parser.currentLocation().getCharOffset() - start > FileLimits.RECORD_CHARACTERS) {
-                throw FileLimits.recordTooLong(parser.currentLocation().getLineNr());
+                throw new StreamConstraintsException("the record is too long");
             }
         }
         return token == JsonToken.START_OBJECT ? new Cell.Fields(names, values) : new Cell.Items(values);
@@ -165,10 +168,10 @@ record JsonFile(TextFile text) implements RowFile {
         return text;
     }
 
-    private static IOException explained(JsonProcessingException cause, long line) {
+    static IOException explained(JsonProcessingException cause, long line) {
         if (cause instanceof StreamConstraintsException) {
             return new IOException(
-                    "at line %s it is past a limit: %s levels of nesting, or %s in one record"
+                    "at line %s it is past a limit: %s levels of nesting, or %s in one record. If its records lie inside one object, say where with records"
                             .formatted(
                                     line, FileLimits.NESTING, Words.count(FileLimits.RECORD_CHARACTERS, "character")),
                     cause);

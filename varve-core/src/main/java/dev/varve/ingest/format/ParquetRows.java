@@ -1,7 +1,6 @@
 package dev.varve.ingest.format;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.EngineSession;
 import dev.varve.engine.QueryFailure;
@@ -9,84 +8,122 @@ import dev.varve.engine.Row;
 import dev.varve.engine.duckdb.DuckDbTypes;
 import dev.varve.engine.duckdb.ParquetTypes;
 import dev.varve.error.Failure;
+import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
-import dev.varve.text.Words;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A Parquet file, read by the engine. */
-record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds, EngineSession session)
+record ParquetRows(Path file, List<String> names, List<Stored> columns, boolean hasWideDecimals, EngineSession session)
         implements RowFile {
+    /**
+     * A column as the engine reads it.
+     *
+     * @param nanoseconds whether it has times that may be finer than a table's
+     * @param int96 whether it has instants in the form that Spark, Hive and Impala write
+     */
+    record Stored(String name, ColumnType type, boolean nanoseconds, boolean int96) {
+        /** As text, a time keeps every digit and any year, and Java decides whether a table can hold it. */
+        String forJava() {
+            return Sql.cast(
+                    name,
+                    type.mapLeaves(leaf -> leaf.isTime() && (leaf != Scalar.TIMESTAMP || nanoseconds || int96)
+                            ? Scalar.STRING
+                            : leaf));
+        }
+
+        Column inBulk() {
+            return new Column(name, nanoseconds ? type.mapLeaves(leaf -> leaf.isTime() ? Scalar.STRING : leaf) : type);
+        }
+
+        String forBulk() {
+            return int96 ? ParquetTypes.INT96_IN_PARTS.convert(name, type, type) : Sql.cast(name, inBulk().type());
+        }
+    }
+
     static ParquetRows open(Path file, EngineSession session) throws IOException {
-        String from = "read_parquet(%s, hive_partitioning = false)".formatted(Sql.path(file));
         try {
-            List<Row> described = session.query("DESCRIBE SELECT * FROM " + from);
+            List<Row> described = session.query(
+                    "DESCRIBE SELECT * FROM read_parquet(%s, hive_partitioning = false)".formatted(Sql.path(file)));
             if (described.size() > FileLimits.COLUMNS) {
                 throw new IOException(FileLimits.tooManyColumns());
             }
-            Set<Integer> legacy = withInt96(file, described, session);
-            // As text, such a column is a timestamp if that loses no digit, and stays text if it would.
-            Set<Integer> nanoseconds = IntStream.range(0, described.size())
-                    .filter(i -> described.get(i).text(1).matches("TIMESTAMP\\w*_NS"))
-                    .boxed()
-                    .collect(toSet());
-            List<String> positions =
-                    IntStream.range(0, described.size()).mapToObj(i -> "c" + i).toList();
-            String columns = IntStream.range(0, described.size())
+            List<Row> unusual =
+                    session.query("SELECT type = 'INT96' FROM parquet_schema(%s) WHERE type = 'INT96' OR precision > %s"
+                            .formatted(Sql.path(file), ColumnType.Decimal.MAX_PRECISION));
+            List<String> int96 = unusual.isEmpty() ? List.of() : int96Paths(file, session);
+            List<Stored> columns = IntStream.range(0, described.size())
                     .mapToObj(i -> {
-                        ColumnType type = DuckDbTypes.storable(described.get(i).text(1));
-                        String name = positions.get(i);
-                        return (legacy.contains(i)
-                                        ? ParquetTypes.INT96.convert(name, type, type)
-                                        : nanoseconds.contains(i) ? Sql.cast(name, Scalar.STRING) : name)
-                                + " AS " + name;
+                        String type = described.get(i).text(1);
+                        boolean legacy = int96.stream()
+                                .anyMatch(
+                                        path -> path.startsWith(described.get(i).text(0) + ", "));
+                        return new Stored(
+                                "c" + i,
+                                legacy ? DuckDbTypes.storable(type) : DuckDbTypes.exact(type),
+                                type.matches("(?s).*TIMESTAMP\\w*_NS.*"),
+                                legacy);
                     })
-                    .collect(joining(", "));
+                    .toList();
             return new ParquetRows(
-                    session.prepare(
-                            "SELECT %s FROM %s AS f(%s)".formatted(columns, from, String.join(", ", positions))),
+                    file,
                     described.stream().map(row -> row.text(0)).toList(),
-                    nanoseconds,
+                    columns,
+                    unusual.stream().anyMatch(row -> row.text(0).equals("false")),
                     session);
         } catch (QueryFailure e) {
             throw unreadable(e);
         }
     }
 
-    /** The positions of the columns that hold such instants, at any depth. */
-    private static Set<Integer> withInt96(Path file, List<Row> columns, EngineSession session) {
-        List<String> paths = session
+    private static List<String> int96Paths(Path file, EngineSession session) {
+        return session
                 .query("SELECT DISTINCT path_in_schema || ', ' FROM parquet_metadata(%s) WHERE type = 'INT96'"
                         .formatted(Sql.path(file)))
                 .stream()
                 .map(row -> row.text(0))
                 .toList();
-        return IntStream.range(0, columns.size())
-                .filter(i -> paths.stream()
-                        .anyMatch(path -> path.startsWith(columns.get(i).text(0) + ", ")))
-                .boxed()
-                .collect(toSet());
     }
 
     private static IOException unreadable(QueryFailure cause) {
-        return new IOException(
-                "it is not a whole Parquet file (" + Failure.messageOf(cause).replaceAll(" ?['\"]/[^'\"]*['\"]", "")
-                        + "). Deliver it again",
-                cause);
+        String detail =
+                Failure.messageOf(cause).replaceAll(" ?['\"]/[^'\"]*['\"]", "").replaceFirst("^[\\w ]*Error: ", "");
+        String problem;
+        if (detail.matches("(?is).*(magic bytes|too small).*")) {
+            problem = "it is not a whole Parquet file (%s). Deliver it again";
+        } else if (detail.matches("(?is).*encrypt.*")) {
+            problem = "it is encrypted (%s). Have it delivered without encryption";
+        } else if (detail.matches(
+                "(?is).*(encoding|codec|compression).*supported.*|(?is).*supported.*(encoding|codec|compression).*")) {
+            problem =
+                    "it uses an encoding that Varve cannot read (%s). Have it written with the plain or the dictionary encoding, and snappy or zstd";
+        } else {
+            problem = "Varve cannot read it as Parquet (%s). Have it written again";
+        }
+        return new IOException(problem.formatted(detail), cause);
+    }
+
+    private String select(Function<Stored, String> value) {
+        return "SELECT %s FROM read_parquet(%s, hive_partitioning = false, int96_as = 'struct') AS f(%s)"
+                .formatted(
+                        columns.stream()
+                                .map(column -> value.apply(column) + " AS " + column.name)
+                                .collect(joining(", ")),
+                        Sql.path(file),
+                        columns.stream().map(Stored::name).collect(joining(", ")));
     }
 
     @Override
@@ -96,73 +133,50 @@ record ParquetRows(Relation stored, List<String> names, Set<Integer> nanoseconds
 
     @Override
     public Optional<Bulk> bulk(Scratch scratch) {
-        return Optional.of(new Bulk(stored, names, Cell.Origin.TYPED, Optional.empty()));
+        Relation rows = new Relation(
+                select(Stored::forBulk),
+                new Schema(columns.stream().map(Stored::inBulk).toList()));
+        return hasWideDecimals
+                ? Optional.empty()
+                : Optional.of(new Bulk(rows, names, Cell.Origin.TYPED, Optional.empty()));
     }
 
     @Override
     public Cursor<FileRow> rows() throws IOException {
+        WideDecimals wide = hasWideDecimals ? WideDecimals.in(file) : WideDecimals.none();
         try {
-            EngineSession.Rows rows = session.stream(stored.select());
+            List<ParquetCells.Reader> readers = columns.stream()
+                    .map(column -> ParquetCells.reader(column.type, wide))
+                    .toList();
+            EngineSession.Rows rows = session.stream(select(Stored::forJava));
             AtomicLong count = new AtomicLong();
-            return Cursor.of(rows::close, () -> {
-                try {
-                    Row row = rows.next();
-                    return row == null ? null : record(row, count.incrementAndGet());
-                } catch (QueryFailure e) {
-                    throw unreadable(e);
-                }
-            });
+            return Cursor.of(
+                    () -> {
+                        try (wide) {
+                            rows.close();
+                        }
+                    },
+                    () -> {
+                        try {
+                            Row row = rows.next();
+                            return row == null ? null : record(row, readers, count.incrementAndGet());
+                        } catch (QueryFailure e) {
+                            throw unreadable(e);
+                        } catch (UncheckedIOException e) {
+                            throw e.getCause();
+                        }
+                    });
         } catch (QueryFailure e) {
+            wide.close();
             throw unreadable(e);
         }
     }
 
-    private FileRow record(Row row, long number) {
+    private FileRow record(Row row, List<ParquetCells.Reader> readers, long number) {
         List<@Nullable Cell> cells = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
-            cells.add(
-                    nanoseconds.contains(i) && !row.isNull(i)
-                            ? new Cell.Text(row.text(i), Cell.Origin.JSON)
-                            : cell(
-                                    row.values().get(i),
-                                    stored.schema().columns().get(i).type()));
+            cells.add(readers.get(i).cellOrNull(row.values().get(i)));
         }
         return new FileRow(number, 0, names, cells, null, null, () -> Cell.json(new Cell.Fields(names, cells)));
-    }
-
-    private static @Nullable Cell cell(@Nullable Object value, ColumnType type) {
-        if (value == null) {
-            return null;
-        }
-        if (type instanceof ColumnType.Array array) {
-            return new Cell.Items(cells((List<?>) value, array.element()));
-        }
-        if (type instanceof ColumnType.MapOf map) {
-            return new Cell.Entries(
-                    cells(((Map<?, ?>) value).keySet(), map.key()), cells(((Map<?, ?>) value).values(), map.value()));
-        }
-        if (type instanceof ColumnType.Struct struct) {
-            List<@Nullable Cell> fields = new ArrayList<>();
-            for (Object field : ((Map<?, ?>) value).values()) {
-                fields.add(
-                        cell(field, struct.fields().columns().get(fields.size()).type()));
-            }
-            return new Cell.Fields(struct.fields().names(), fields);
-        }
-        if (value instanceof String text) {
-            return new Cell.Text(text, Cell.Origin.TYPED);
-        }
-        ColumnType kind = value instanceof Long ? Scalar.LONG : value instanceof Double ? Scalar.DOUBLE : type;
-        return new Cell.Typed(
-                kind,
-                value instanceof byte[] bytes
-                        ? HexFormat.of().formatHex(bytes)
-                        : value instanceof Double number ? Words.shortest(number) : value.toString());
-    }
-
-    private static List<@Nullable Cell> cells(Collection<?> values, ColumnType type) {
-        List<@Nullable Cell> cells = new ArrayList<>();
-        values.forEach(value -> cells.add(cell(value, type)));
-        return cells;
     }
 }

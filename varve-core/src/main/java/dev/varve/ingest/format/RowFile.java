@@ -16,9 +16,9 @@ public interface RowFile {
         return Optional.empty();
     }
 
-    /** What was assumed in opening it, each as the rest of a sentence that begins with the file's name. */
-    default List<String> warnings() {
-        return List.of();
+    /** Returns whether {@code 1.250} may well be a whole number in it. Where commas part the fields, they seldom mark fractions. */
+    default boolean mayGroupWithPoints() {
+        return false;
     }
 
     /** The same records as SQL, if the engine can read them itself. */

@@ -13,13 +13,12 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Optional;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** A file's characters, whatever its compression and encoding. */
-record TextFile(Path file, Charset charset, List<String> warnings) {
+record TextFile(Path file, Charset charset) {
     private static final int BUFFER = 1 << 16;
     private static final char BYTE_ORDER_MARK = '\uFEFF';
 
@@ -27,13 +26,14 @@ record TextFile(Path file, Charset charset, List<String> warnings) {
         Optional<Charset> given = request.intake().dialect().encoding();
         try (InputStream bytes = bytes(request.file())) {
             Encodings.Finding finding = Encodings.find(bytes, given, request.encodingScan());
-            return new TextFile(
-                    request.file(),
-                    finding.charset(),
-                    finding.guessed()
-                            ? List.of("is not UTF-8, and was read as " + finding.charset()
-                                    + ". If that is wrong, set encoding.")
-                            : List.of());
+            if (finding.guessed()) {
+                request.notes()
+                        .warn(
+                                "encoding",
+                                "is not UTF-8, and was read as " + finding.charset()
+                                        + ". If that is wrong, set encoding.");
+            }
+            return new TextFile(request.file(), finding.charset());
         }
     }
 

@@ -25,6 +25,10 @@ final class TitleLines {
                                 || rows.get(best).filled() == 1)) {
             return best;
         }
+        int remarks = remarks(rows);
+        if (remarks > 0) {
+            return remarks;
+        }
         int widest = rows.stream().mapToInt(GridRow::extent).max().orElse(0);
         for (int header = 1; header < Math.min(MOST, rows.size()); header++) {
             if (isHeaderUnderTitles(rows, header, widest)) {
@@ -32,6 +36,25 @@ final class TitleLines {
             }
         }
         return 0;
+    }
+
+    /** Counts the leading lines that begin with {@code #}, if a header follows them, and the last of them is not the header itself. */
+    private static int remarks(List<GridRow> rows) {
+        int count = (int) rows.stream()
+                .takeWhile(row -> row.texts().get(0).startsWith("#"))
+                .count();
+        if (count == 0 || count == rows.size()) {
+            return 0;
+        }
+        GridRow last = rows.get(count - 1);
+        GridRow next = rows.get(count);
+        boolean asWide = last.filled() == next.extent();
+        boolean prose = last.raw().get().matches("(?s).*(: |\\d{4}|\\pL \\pL+[,;] ).*");
+        if (asWide
+                && (last.texts().get(0).equals("#") || !(prose || next.heads(rows.subList(count + 1, rows.size()))))) {
+            return count - 1;
+        }
+        return next.isAllText() || (!asWide && next.shape(0) == ValueShape.TEXT) ? count : 0;
     }
 
     private static boolean isHeaderUnderTitles(List<GridRow> rows, int position, int widest) {

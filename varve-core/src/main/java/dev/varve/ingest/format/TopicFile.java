@@ -19,16 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class TopicFile implements RowFile {
     private final Path file;
     private final Source source;
-    private boolean passedTombstones;
+    private final FileNotes notes;
 
-    TopicFile(Path file, Source source) {
+    TopicFile(Path file, Source source, FileNotes notes) {
+        this.notes = notes;
         this.file = file;
         this.source = source;
-    }
-
-    @Override
-    public List<String> warnings() {
-        return passedTombstones ? List.of("has tombstones, which hold no event and are skipped.") : List.of();
     }
 
     @Override
@@ -56,7 +52,9 @@ final class TopicFile implements RowFile {
     private List<FileRow> tombstone(long number, byte @Nullable [] key) {
         // Debezium sends a tombstone after the delete event, which already says the same.
         if (source.is(IntakeSettings.Format.DEBEZIUM) || source.delivery() == Source.Delivery.EVENTS) {
-            passedTombstones |= source.delivery() == Source.Delivery.EVENTS;
+            if (source.delivery() == Source.Delivery.EVENTS) {
+                notes.warn("tombstones", "has tombstones, which hold no event and are skipped.");
+            }
             return List.of();
         }
         String text = key == null ? "" : new String(key, UTF_8);

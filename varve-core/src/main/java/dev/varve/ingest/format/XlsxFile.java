@@ -1,105 +1,139 @@
 package dev.varve.ingest.format;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.schema.Scalar;
+import com.github.pjfanning.xlsx.SharedStringsImplementationType;
+import com.github.pjfanning.xlsx.StreamingReader;
+import com.github.pjfanning.xlsx.impl.StreamingSheetReader;
+import dev.varve.error.Failure;
 import dev.varve.text.Words;
 import java.io.IOException;
-import java.math.BigDecimal;
+import java.io.InputStream;
 import java.nio.file.Files;
-import java.time.Duration;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
-import org.dhatim.fastexcel.reader.CellType;
-import org.dhatim.fastexcel.reader.ReadableWorkbook;
-import org.dhatim.fastexcel.reader.ReadingOptions;
-import org.dhatim.fastexcel.reader.Row;
-import org.dhatim.fastexcel.reader.Sheet;
+import javax.xml.stream.XMLInputFactory;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.poi.openxml4j.opc.PackageRelationshipTypes;
+import org.apache.poi.openxml4j.util.ZipSecureFile;
+import org.apache.poi.poifs.crypt.Decryptor;
+import org.apache.poi.poifs.filesystem.FileMagic;
+import org.apache.poi.poifs.filesystem.POIFSFileSystem;
+import org.apache.poi.ss.usermodel.Date1904Support;
+import org.apache.poi.ss.usermodel.Row;
+import org.apache.poi.ss.usermodel.Workbook;
+import org.apache.poi.util.XMLHelper;
 import org.jspecify.annotations.Nullable;
 
-/** One sheet of an xlsx file. A formula gives its stored result. */
-record XlsxFile(Formats.Request request) {
-    private static final Pattern DECORATION =
-            Pattern.compile("\"[^\"]*\"|\\\\.|_.|\\*.|\\[(?![hms]+])[^]]*]|general|e[+-]|am/pm");
-    private static final long DAY_MILLISECONDS = 86_400_000;
-    /** Excel counts a 29 February 1900, so its days from March of that year on begin here. */
-    private static final LocalDate DAY_ZERO = LocalDate.of(1899, 12, 30);
-
-    private static final int LEAP_BUG = 60;
-    private static final int DAYS_TO_1904 = 1462;
-    private static final int LAST_DAY = 2_958_466;
-
-    private record SheetFile(CellGrid grid) implements RowFile {
-        @Override
-        public Cursor<FileRow> rows() throws IOException {
-            Cursor<FileRow> rows = grid.rows();
-            return Cursor.of(rows, () -> {
-                FileRow row = rows.next();
-                if (row == null || row.cells().size() >= row.names().size()) {
-                    return row;
-                }
-                // A sheet does not store the empty cells at a row's end.
-                List<@Nullable Cell> cells = new ArrayList<>(row.cells());
-                while (cells.size() < row.names().size()) {
-                    cells.add(null);
-                }
-                return new FileRow(row.number(), row.line(), row.names(), cells, null, null, row.raw());
-            });
-        }
-
-        @Override
-        public Optional<List<String>> header() {
-            return grid.header();
-        }
-
-        @Override
-        public List<String> warnings() {
-            return grid.warnings();
+/** One sheet of a workbook. */
+record XlsxFile(CellGrid grid) implements RowFile {
+    static {
+        // POI's own limits refuse workbooks that are merely repetitive, or have many sheets. FileLimits applies
+        // instead.
+        ZipSecureFile.setMinInflateRatio(Math.min(ZipSecureFile.getMinInflateRatio(), 0.001));
+        ZipSecureFile.setMaxFileCount(Math.max(ZipSecureFile.getMaxFileCount(), 100_000));
+        // The library passes over a CDATA section, unless its parser reports that as plain text.
+        XMLInputFactory parsers = XMLHelper.newXMLInputFactory();
+        parsers.setProperty(XMLInputFactory.IS_COALESCING, true);
+        try {
+            FieldUtils.writeDeclaredStaticField(StreamingSheetReader.class, "xmlInputFactory", parsers, true);
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
         }
     }
 
-    RowFile open() throws IOException {
-        long unpacked;
-        try (ZipFile zip = new ZipFile(request.file().toFile())) {
-            unpacked = zip.stream().mapToLong(ZipEntry::getSize).sum();
-        } catch (IOException | IllegalArgumentException e) {
+    static XlsxFile open(Formats.Request request) throws IOException {
+        requireWorkbook(request.file());
+        // In Strict Open XML, the library's lean table of texts adds to each one how it is pronounced.
+        SharedStringsImplementationType texts = isStrict(request.file())
+                ? SharedStringsImplementationType.POI_DEFAULT
+                : SharedStringsImplementationType.POI_READ_ONLY;
+        return new XlsxFile(new CellGrid(() -> sheetRows(request, texts), request));
+    }
+
+    private static boolean isStrict(Path file) throws IOException {
+        try (ZipFile zip = new ZipFile(file.toFile())) {
+            ZipEntry links = zip.getEntry("_rels/.rels");
+            return links != null
+                    && new String(zip.getInputStream(links).readNBytes(1 << 16), UTF_8)
+                            .contains(PackageRelationshipTypes.STRICT_CORE_DOCUMENT);
+        }
+    }
+
+    /** Says what a file is that only has the name of a workbook. */
+    private static void requireWorkbook(Path file) throws IOException {
+        FileMagic magic = FileMagic.valueOf(file.toFile());
+        if (magic == FileMagic.OLE2) {
+            throw new IOException(
+                    isEncrypted(file)
+                            ? "it is protected by a password. Save it without one"
+                            : "it is in the old xls format. Save it as xlsx");
+        }
+        if (magic != FileMagic.OOXML) {
+            throw new IOException(
+                    "it is not a workbook, but %s under that name. Save it as xlsx, or set format to what it is"
+                            .formatted(magic == FileMagic.HTML || magic == FileMagic.XML ? magic : "some other file"));
+        }
+        try (ZipFile zip = new ZipFile(file.toFile())) {
+            FileLimits.checkUnpacked(
+                    Files.size(file), zip.stream().mapToLong(ZipEntry::getSize).sum());
+            if (zip.getEntry("xl/workbook.bin") != null || zip.getEntry("content.xml") != null) {
+                throw new IOException("it is in the %s format. Save it as xlsx"
+                        .formatted(zip.getEntry("content.xml") == null ? "xlsb" : "ods"));
+            }
+        } catch (ZipException | IllegalArgumentException e) {
+            throw new IOException("it is not a whole xlsx workbook: it is cut off or damaged. Deliver it again", e);
+        }
+    }
+
+    private static boolean isEncrypted(Path file) throws IOException {
+        try (POIFSFileSystem parts = new POIFSFileSystem(file.toFile(), true)) {
+            return parts.getRoot().hasEntry(Decryptor.DEFAULT_POIFS_ENTRY);
+        } catch (RuntimeException e) {
             throw unreadable(e);
         }
-        FileLimits.checkUnpacked(Files.size(request.file()), unpacked);
-        return new SheetFile(new CellGrid(this::rows, request));
     }
 
-    private static IOException unreadable(Exception cause) {
+    private static IOException unreadable(RuntimeException cause) {
         return new IOException(
-                "it is not a whole xlsx workbook. It may be cut off, encrypted or an old xls; save it again as xlsx",
+                "Varve cannot read it as a workbook (%s). If Excel opens it, save it there again"
+                        .formatted(Words.shorten(Failure.messageOf(ExceptionUtils.getRootCause(cause))
+                                .replaceAll("\\s+", " "))),
                 cause);
     }
 
-    private Cursor<GridRow> rows() throws IOException {
-        ReadableWorkbook book;
-        try {
-            book = new ReadableWorkbook(request.file().toFile(), new ReadingOptions(true, false));
-        } catch (IOException | RuntimeException e) {
+    private static Cursor<GridRow> sheetRows(Formats.Request request, SharedStringsImplementationType texts)
+            throws IOException {
+        Workbook book;
+        // Given a file, the library opens it for writing too. Given a stream, it works on a copy.
+        try (InputStream bytes = Files.newInputStream(request.file())) {
+            book = StreamingReader.builder()
+                    .bufferSize(1 << 16)
+                    .setSharedStringsImplementationType(texts)
+                    .open(bytes);
+        } catch (RuntimeException e) {
             throw unreadable(e);
         }
         try {
-            int skipped = request.intake().dialect().skipLeadingRows().orElse(0);
-            Iterator<Row> rows = sheet(book).openStream().iterator();
+            int skipped = request.intake().position().skipLeadingRows().orElse(0);
+            SheetCells cells = new SheetCells(book instanceof Date1904Support dates && dates.isDate1904(), request);
+            Iterator<Row> rows = book.getSheetAt(
+                            sheet(book, request.intake().position().sheet()))
+                    .rowIterator();
             return Cursor.of(book, () -> {
                 try {
                     while (rows.hasNext()) {
                         Row row = rows.next();
-                        if (row.getRowNum() > skipped) {
-                            return row(row, book);
+                        if (row.getRowNum() >= skipped) {
+                            return cells.row(row);
                         }
                     }
                     return null;
@@ -109,94 +143,55 @@ record XlsxFile(Formats.Request request) {
             });
         } catch (IOException | RuntimeException e) {
             book.close();
-            throw e instanceof IOException known ? known : unreadable(e);
+            throw e instanceof RuntimeException unknown ? unreadable(unknown) : (IOException) e;
         }
     }
 
-    private Sheet sheet(ReadableWorkbook book) throws IOException {
-        Optional<String> name = request.intake().dialect().sheet();
+    /** Returns the position of the sheet that the source names, or else of the first that is not hidden. */
+    private static int sheet(Workbook book, Optional<String> name) throws IOException {
+        List<String> names = IntStream.range(0, book.getNumberOfSheets())
+                .mapToObj(book::getSheetName)
+                .toList();
         if (name.isEmpty()) {
-            return book.getFirstSheet();
+            return IntStream.range(0, names.size())
+                    .filter(i -> !book.isSheetHidden(i) && !book.isSheetVeryHidden(i))
+                    .findFirst()
+                    .orElse(0);
         }
-        return book.findSheet(name.get())
-                .or(() -> name.filter(text -> text.matches("[1-9]\\d?"))
-                        .flatMap(number -> book.getSheet(Integer.parseInt(number) - 1)))
-                .orElseThrow(() -> new IOException("it has no sheet %s. Set sheet to one of %s"
-                        .formatted(
-                                Words.quote(name.get()),
-                                Words.list(book.getSheets().map(Sheet::getName).toList()))));
+        int position = names.contains(name.get()) || !name.get().matches("[1-9]\\d?")
+                ? names.indexOf(name.get())
+                : Integer.parseInt(name.get()) - 1;
+        if (position < 0 || position >= names.size()) {
+            throw new IOException(
+                    "it has no sheet %s. Set sheet to one of %s".formatted(Words.quote(name.get()), Words.list(names)));
+        }
+        return position;
     }
 
-    private static GridRow row(Row row, ReadableWorkbook book) throws IOException {
-        List<@Nullable Cell> cells = new ArrayList<>();
-        for (int i = 0; i < row.getCellCount(); i++) {
-            cells.add(row.getOptionalCell(i).map(cell -> cell(cell, book)).orElse(null));
-        }
-        while (!cells.isEmpty() && cells.get(cells.size() - 1) == null) {
-            cells.remove(cells.size() - 1);
-        }
-        if (cells.size() > FileLimits.COLUMNS) {
-            throw new IOException(FileLimits.tooManyColumns());
-        }
-        return new GridRow(row.getRowNum(), cells, null, () -> Cell.json(new Cell.Items(cells)));
+    @Override
+    public Cursor<FileRow> rows() throws IOException {
+        Cursor<FileRow> rows = grid.rows();
+        return Cursor.of(rows, () -> {
+            FileRow row = rows.next();
+            if (row == null || row.cells().size() >= row.names().size()) {
+                return row;
+            }
+            // A sheet does not store the empty cells at a row's end.
+            List<@Nullable Cell> cells = new ArrayList<>(row.cells());
+            while (cells.size() < row.names().size()) {
+                cells.add(null);
+            }
+            return new FileRow(row.number(), row.line(), row.names(), cells, null, null, row.raw());
+        });
     }
 
-    private static @Nullable Cell cell(org.dhatim.fastexcel.reader.Cell cell, ReadableWorkbook book) {
-        Object value = cell.getType() == CellType.ERROR ? cell.getRawValue() : cell.getValue();
-        if (value instanceof Boolean flag) {
-            return new Cell.Typed(Scalar.BOOLEAN, flag.toString());
-        }
-        if (!(value instanceof BigDecimal number)) {
-            return value == null || value.toString().isEmpty()
-                    ? null
-                    : new Cell.Text(value.toString(), Cell.Origin.SHEET);
-        }
-        String format = format(cell);
-        if (format.matches(".*[ydhs].*|.*m.*") && number.signum() >= 0 && number.doubleValue() < LAST_DAY) {
-            return time(number, format, book);
-        }
-        if (number.stripTrailingZeros().scale() > 0 || number.precision() - number.scale() > 18) {
-            return new Cell.Numeric(Words.shortest(number.doubleValue()));
-        }
-        String whole = number.toBigInteger().toString();
-        // A format of zeros is how a sheet keeps the leading zeros of a code.
-        return format.matches("0{2,}") && whole.length() < format.length() && number.signum() >= 0
-                ? new Cell.Text("0".repeat(format.length() - whole.length()) + whole, Cell.Origin.SHEET)
-                : new Cell.Numeric(whole);
+    @Override
+    public Optional<List<String>> header() {
+        return grid.header();
     }
 
-    /** The letters of the cell's number format. Built-in formats that depend on the locale have only a number. */
-    private static String format(org.dhatim.fastexcel.reader.Cell cell) {
-        int id = requireNonNullElse(cell.getDataFormatId(), 0);
-        if ((id >= 14 && id <= 17) || (id >= 27 && id <= 31) || id == 36 || (id >= 50 && id <= 58)) {
-            return "ymd";
-        }
-        return DECORATION
-                .matcher(requireNonNullElse(cell.getDataFormatString(), "").toLowerCase(Locale.ROOT))
-                .replaceAll("");
-    }
-
-    private static Cell time(BigDecimal serial, String format, ReadableWorkbook book) {
-        Duration since = Duration.ofMillis(Math.round(serial.doubleValue() * DAY_MILLISECONDS));
-        boolean clock = format.matches(".*[hs].*");
-        if (clock && !format.matches(".*[yd].*") && (since.toDays() == 0 || format.contains("["))) {
-            String fraction =
-                    since.toMillisPart() == 0 ? "" : String.format(Locale.ROOT, ".%03d", since.toMillisPart());
-            return new Cell.Text(
-                    String.format(
-                            Locale.ROOT,
-                            "%02d:%02d:%02d%s",
-                            since.toHours(),
-                            since.toMinutesPart(),
-                            since.toSecondsPart(),
-                            fraction),
-                    Cell.Origin.TYPED);
-        }
-        LocalDateTime time = DAY_ZERO.plusDays(book.isDate1904() ? DAYS_TO_1904 : since.toDays() < LEAP_BUG ? 1 : 0)
-                .atStartOfDay()
-                .plus(since);
-        return clock || !time.toLocalTime().equals(LocalTime.MIDNIGHT)
-                ? new Cell.Typed(Scalar.TIMESTAMP, time.toString())
-                : new Cell.Typed(Scalar.DATE, time.toLocalDate().toString());
+    @Override
+    public boolean mayGroupWithPoints() {
+        return true;
     }
 }

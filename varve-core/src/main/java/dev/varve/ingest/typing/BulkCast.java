@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * The engine's side of {@link ValueConversion}: a cast that accepts the ordinary spellings of a column's type, and raises an
  * error at any other value. It must never accept what that refuses, or read a value differently.
  */
-record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
+record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, BulkInstant instant) {
     private static final String UNUSUAL = "error('an unusual value')";
     private static final String WHOLE = "(0|[1-9]\\d{0,17})";
     private static final String YEAR = "([1-9]\\d{3}|0001)";
@@ -79,7 +79,8 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
         }
         if (from.isNested()) {
             boolean same = nulls.isEmpty()
-                    && from.mapLeaves(leafType -> leafType == Scalar.INTEGER ? Scalar.LONG : leafType)
+                    && (instant.isPlain() && !type.has(Scalar.TIMESTAMP_NTZ) ? from.zoned() : from)
+                            .mapLeaves(leafType -> leafType == Scalar.INTEGER ? Scalar.LONG : leafType)
                             .toString()
                             .equalsIgnoreCase(type.toString());
             return same ? Optional.of(Sql.cast(value, type)) : Optional.empty();
@@ -90,7 +91,29 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
                 || (from instanceof ColumnType.Decimal narrow
                         && type instanceof ColumnType.Decimal wide
                         && Digits.of(narrow).fitIn(Digits.of(wide)));
+        if (exact && type.isTime()) {
+            return Optional.of("CASE WHEN %s IS NULL OR %1$s BETWEEN %s AND %s THEN %s ELSE %s END"
+                    .formatted(
+                            value,
+                            Sql.literal("0001-01-02", from),
+                            Sql.literal("9999-12-31", from),
+                            from == type ? value : toTime(value),
+                            farTime(value, from)));
+        }
         return exact ? Optional.of(Sql.cast(value, type)) : Optional.empty();
+    }
+
+    /** The first and the last day stand for "never" in many tables, and are fine. Beyond them, Java decides. */
+    private String farTime(String value, ColumnType from) {
+        String year =
+                from == Scalar.TIMESTAMP ? "year(timezone('UTC', %s))".formatted(value) : "year(%s)".formatted(value);
+        return "CASE WHEN %s BETWEEN 1 AND 9999 THEN %s ELSE %s END"
+                .formatted(year, from == type ? value : toTime(value), UNUSUAL);
+    }
+
+    /** Casts a date or a time that names no zone. */
+    private String toTime(String local) {
+        return type == Scalar.TIMESTAMP ? instant.of(local) : Sql.cast(local, type);
     }
 
     private List<String> cases(String value) {
@@ -123,6 +146,7 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
         Optional<DecimalMark> mark = scalar.mark().chosen();
         List<String> cases = new ArrayList<>(type == Scalar.LONG ? List.of(asPrinted(value, "true")) : List.of());
         boolean commas = mark.equals(Optional.of(DecimalMark.COMMA));
+
         cases.add(number(value, "-?" + WHOLE + (mark.isEmpty() || commas ? "" : fraction("\\.")), value));
         if (mark.isPresent()) {
             String group = commas ? "." : ",";
@@ -132,16 +156,30 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
                     value,
                     "-?(%s|[1-9]\\d{0,2}([%s]\\d{3}){1,2})%s".formatted(WHOLE, group, fraction(commas ? "," : "\\.")),
                     plain));
+            if (type == Scalar.DOUBLE || type instanceof ColumnType.Decimal) {
+                // With more digits in a row, it could be a phone number.
+                cases.add(number(
+                        value,
+                        "[+](0|[1-9]\\d{0,5}|[1-9]\\d{0,2}[%s]\\d{3})%s"
+                                .formatted(group, fraction(commas ? "," : "\\.")),
+                        "CASE WHEN regexp_matches(%s, '\\d{7}') THEN %s ELSE %s END".formatted(value, UNUSUAL, plain)));
+            }
         }
         return cases;
     }
 
     private String fraction(String mark) {
+
         if (type instanceof ColumnType.Decimal decimal) {
             return decimal.scale() == 0 ? "" : "(%s\\d{1,%s}0*)?".formatted(mark, decimal.scale());
         }
         if (type == Scalar.DOUBLE || type == Scalar.FLOAT) {
-            return "(%s\\d+)?([eE][-+]?\\d\\d?)?".formatted(mark);
+            return "(%s%s)?([eE][-+]?\\d\\d?)?"
+                    .formatted(
+                            mark,
+                            scalar.trailingZeros()
+                                    .flatMap(TrailingZeros::safeDigits)
+                                    .orElse("\\d+"));
         }
         return scalar.typeOrigin() == TypeOrigin.FRESH ? "" : "(%s0+)?".formatted(mark);
     }
@@ -163,13 +201,20 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
         if (scalar.format().isPresent()) {
             return patterned(value, scalar.format().get()).stream().toList();
         }
-        String zone = type == Scalar.TIMESTAMP ? "(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)?" : "";
+        String offset = "(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)";
+        String zone = type == Scalar.TIMESTAMP && instant.isPlain() ? offset + "?" : "";
         String time = type == Scalar.DATE ? "" : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s)?)?".formatted(CLOCK, zone);
         List<String> cases = new ArrayList<>(
                 type == Scalar.DATE
                         ? List.of(asPrinted(value, "strlen(%s) = 10 AND %1$s >= '1000'".formatted(value)))
                         : List.of());
-        cases.add(when(value, YEAR + "-\\d\\d-\\d\\d" + time, Sql.cast("trim(" + value + ")", type)));
+        cases.add(when(value, YEAR + "-\\d\\d-\\d\\d" + time, toTime("trim(" + value + ")")));
+        if (type == Scalar.TIMESTAMP && !instant.isPlain()) {
+            cases.add(when(
+                    value,
+                    YEAR + "-\\d\\d-\\d\\d[T ]%s:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s".formatted(CLOCK, offset),
+                    Sql.cast("trim(" + value + ")", type)));
+        }
         List<String> dates = Stream.concat(
                         Stream.of("yyyy/M/d"),
                         scalar.order().chosen().stream()
@@ -201,6 +246,6 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls) {
         return Optional.of(when(
                 value,
                 regex.toString(),
-                Sql.cast("strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())), type)));
+                toTime("strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())))));
     }
 }

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,8 @@ final class ColumnMatcher {
     private final SchemaInference.Context context;
     private final Map<String, SourceColumn> columns = new LinkedHashMap<>();
     private final Map<List<String>, List<SourceColumn>> matches = new HashMap<>();
+    private final Map<String, Set<SourceColumn>> byFold = new HashMap<>();
+    private boolean areKeys;
     private SourceColumn.Status statusOfNew = SourceColumn.Status.NEW;
 
     private record Candidate(int position, SourceColumn column, SourceColumn.Closeness closeness) {}
@@ -40,24 +43,38 @@ final class ColumnMatcher {
         this.paths = paths;
         this.context = context;
         for (SettledColumn column : stored) {
-            add(
-                            column.name(),
-                            column.header().orElse(null),
-                            column.type(),
-                            column.header().isEmpty() ? SourceColumn.Status.DECLARED : SourceColumn.Status.SETTLED)
-                    .alsoKnownAs(column.was());
+            SourceColumn added = add(
+                    column.name(),
+                    column.header().orElse(null),
+                    column.type(),
+                    column.header().isEmpty() ? SourceColumn.Status.DECLARED : SourceColumn.Status.SETTLED);
+            added.alsoKnownAs(column.was());
+            index(added);
         }
     }
 
     private SourceColumn add(String name, @Nullable String spelling, SettledType stored, SourceColumn.Status status) {
-        if (context.scalars().size() >= 2 * FileLimits.COLUMNS) {
+        if (context.columnCount().incrementAndGet() > FileLimits.COLUMNS && status != SourceColumn.Status.SETTLED) {
             throw new Failure(FileLimits.tooManyColumns()
-                    + " and fields. If an object's keys are data, declare its column as map<string,string> or string.");
+                    + " and fields, with %s. If an object's keys are data, declare its column as map<string,string> or string."
+                            .formatted(paths.apply(name)));
         }
         SourceColumn column =
                 new SourceColumn(name, spelling, new TypeInference(paths.apply(name), stored, context), status);
         columns.put(name, column);
+        index(column);
         return column;
+    }
+
+    private void index(SourceColumn column) {
+        column.folds()
+                .forEach(fold -> byFold.computeIfAbsent(fold, key -> new LinkedHashSet<>())
+                        .add(column));
+    }
+
+    /** Says that the headers are the keys of objects. */
+    void expectKeys() {
+        areKeys = true;
     }
 
     void refuseNewColumns() {
@@ -98,13 +115,16 @@ final class ColumnMatcher {
                                 former.get(0).typeInference().settled(),
                                 SourceColumn.Status.SETTLED);
         column.alsoKnownAs(was);
+        index(column);
         context.formerNames().put(name, former.stream().map(SourceColumn::name).toList());
         return column;
     }
 
     /** Forgets the columns that only earlier settings named. */
     void forgetUnseen() {
+        int before = columns.size();
         columns.values().removeIf(column -> column.spelling().isEmpty());
+        context.columnCount().addAndGet(columns.size() - before);
     }
 
     /** Returns those that the table takes. */
@@ -153,6 +173,7 @@ final class ColumnMatcher {
                     found.containsKey(i) ? requireNonNull(found.get(i)) : newColumn(headers.get(i), i, taken);
             taken.add(column);
             column.seenAs(headers.get(i));
+            index(column);
             matched.add(column);
         }
         return matched;
@@ -160,20 +181,16 @@ final class ColumnMatcher {
 
     /** The closest first. */
     private List<Candidate> candidates(List<String> headers) {
-        Map<String, List<SourceColumn>> byFold = new HashMap<>();
-        columns.values()
-                .forEach(column -> column.folds()
-                        .forEach(fold -> byFold.computeIfAbsent(fold, key -> new ArrayList<>())
-                                .add(column)));
+
         return IntStream.range(0, headers.size())
                 .boxed()
                 .flatMap(i -> {
-                    List<Candidate> own = byFold.getOrDefault(ColumnNames.fold(headers.get(i)), List.of()).stream()
-                            .flatMap(
-                                    column -> column
-                                            .closeness(headers.get(i))
-                                            .map(closeness -> new Candidate(i, column, closeness))
-                                            .stream())
+                    List<Candidate> own = byFold.getOrDefault(ColumnNames.fold(headers.get(i)), Set.of()).stream()
+                            .filter(column -> column.equals(columns.get(column.name())))
+                            .flatMap(column -> column
+                                    .closeness(headers.get(i), areKeys)
+                                    .map(closeness -> new Candidate(i, column, closeness))
+                                    .stream())
                             .toList();
                     // The header "Growth %" keeps its own column, although its letters match a declared column
                     // "growth".

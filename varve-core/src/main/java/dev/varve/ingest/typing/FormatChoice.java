@@ -1,29 +1,31 @@
 package dev.varve.ingest.typing;
 
-import java.util.EnumSet;
+import dev.varve.receipt.Reading;
+import dev.varve.schema.SettledType.Way;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The evidence for one of two ways to read a column: which mark is the decimal one, or whether the day comes first. */
-final class FormatChoice<E extends Enum<E>> {
+final class FormatChoice<E extends Enum<E> & Way> {
     /** One value that contradicts the earlier deliveries may decide the reading of at most this many ambiguous values. */
     private static final int AMBIGUOUS_PER_CONTRARY = 4;
 
     private final List<E> ways;
-    private final Set<E> remembered;
+    private final Set<E> stored;
     private final long[] onlyThisWay = new long[2];
     private final Set<String> doubts = new LinkedHashSet<>();
     private long doubtful;
     private @Nullable E chosen;
 
-    FormatChoice(Class<E> type, Set<E> earlier) {
+    FormatChoice(Class<E> type, Set<E> stored) {
         this.ways = List.of(type.getEnumConstants());
-        this.remembered = EnumSet.noneOf(type);
-        remembered.addAll(earlier);
+        this.stored = stored;
     }
 
     /** Records how a text reads in each of the two ways. A reading is null if the text cannot be read that way. */
@@ -32,15 +34,12 @@ final class FormatChoice<E extends Enum<E>> {
             onlyThisWay[first == null ? 1 : 0]++;
         } else if (first != null && !first.equals(second)) {
             doubtful++;
-            if (doubts.stream().noneMatch(other -> other.contains(",") == text.contains(","))) {
+            if (doubts.stream()
+                    .noneMatch(
+                            other -> other.contains(",") == text.contains(",") && isDotted(other) == isDotted(text))) {
                 doubts.add(text);
             }
         }
-    }
-
-    /** The ways in which earlier deliveries were read. */
-    Set<E> remembered() {
-        return remembered;
     }
 
     /** The one way that this delivery's values allow, if they allow just one. */
@@ -56,7 +55,13 @@ final class FormatChoice<E extends Enum<E>> {
         return ways.get(onlyThisWay[1] > onlyThisWay[0] ? 1 : 0);
     }
 
-    /** Values that read differently each way: at most one with a comma, and one without. */
+    /** Returns whether its first mark is a dot, as in {@code 02.03.2018}. */
+    static boolean isDotted(String text) {
+        int dot = text.indexOf('.');
+        return dot >= 0 && dot <= 2;
+    }
+
+    /** A few values that read differently each way, with and without commas and dots. */
     List<String> doubts() {
         return List.copyOf(doubts);
     }
@@ -65,21 +70,33 @@ final class FormatChoice<E extends Enum<E>> {
      * Chooses by this delivery's values, or else by the column's earlier deliveries, or else by the table's other columns. A few stray values
      * do not change a format.
      */
-    Optional<E> best(Set<E> elsewhere) {
-        Set<E> earlier = remembered.isEmpty() && !doubts.isEmpty() ? elsewhere : remembered;
-        return shown().filter(way -> !isNew(way) || onlyThisWay[ways.indexOf(way)] * AMBIGUOUS_PER_CONTRARY >= doubtful)
-                .or(() -> earlier.size() == 1 ? earlier.stream().findFirst() : Optional.empty())
-                .or(() -> isContradictory() ? Optional.of(likelier()) : Optional.empty());
+    Optional<Reading> best(String column, Set<E> earlier, Set<E> elsewhere) {
+        Set<E> before = earlier.isEmpty() && !doubts.isEmpty() ? elsewhere : earlier;
+        Function<E, Reading> own = way -> new Reading(column, way, Reading.Basis.SHOWN);
+        return shown().filter(way -> earlier.isEmpty()
+                        || earlier.contains(way)
+                        || onlyThisWay[ways.indexOf(way)] * AMBIGUOUS_PER_CONTRARY >= doubtful)
+                .map(own)
+                .or(() -> before.stream()
+                        .filter(way -> before.size() == 1)
+                        .findFirst()
+                        .map(way -> new Reading(column, way, Reading.Basis.BORROWED)))
+                .or(() -> isContradictory() ? Optional.of(own.apply(likelier())) : Optional.empty());
     }
 
-    /** Returns whether no earlier delivery was read this way. */
-    boolean isNew(E way) {
-        return !remembered.isEmpty() && !remembered.contains(way);
+    /** Returns whether any value's reading depends on the choice. */
+    boolean matters() {
+        return doubtful + onlyThisWay[0] + onlyThisWay[1] > 0;
     }
 
-    void choose(E way) {
-        chosen = way;
-        remembered.add(way);
+    void choose(Way way) {
+        chosen = ways.stream().filter(way::equals).findFirst().orElseThrow();
+    }
+
+    /** The ways that the settled column is to remember. */
+    Set<E> remembered(boolean withChosen) {
+        return Stream.concat(stored.stream(), chosen().filter(way -> withChosen).stream())
+                .collect(Collectors.toSet());
     }
 
     /** Reads a text in the chosen way. If none was chosen, it returns null unless both ways give the same value. */

@@ -31,7 +31,7 @@ final class NumberEvidence {
         count++;
         addresses += number.spelling() == ParsedNumber.Spelling.ADDRESS ? 1 : 0;
         fractional |= number.fractional();
-        doubtful |= number.spelling() == ParsedNumber.Spelling.DOUBTFUL;
+        doubtful |= number.needsFractions();
         beyondLong |= number.fractional() && !number.fitsLong();
         inexact = inexact || !number.fitsDouble();
         digits = digits.max(number.digits());

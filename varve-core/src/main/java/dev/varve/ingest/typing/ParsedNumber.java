@@ -24,7 +24,9 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
         ADDRESS,
         /** {@code 1e3} or {@code 555 123}: a number only among fractions. */
         DOUBTFUL,
-        /** {@code 007}, {@code +49170} or more digits than a long holds: a number only where one is declared. */
+        /** {@code +50}: likewise. */
+        SIGNED,
+        /** {@code 007}, {@code +491701234} or more digits than a long holds: a number only where one is declared. */
         CODE
     }
 
@@ -34,6 +36,8 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
     private static final Pattern WITH_POINT = pattern(",", "\\.");
     private static final Pattern WITH_COMMA = pattern("\\.", ",");
     private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.[012]\\d\\d){3}");
+
+    private static final Pattern PHONE = Pattern.compile("(\\d+\\.)?\\d{7,}");
 
     private static Pattern pattern(String group, String mark) {
         return Pattern.compile(
@@ -64,7 +68,8 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
         BigDecimal value = new BigDecimal(plain);
         boolean fractional = part != null
                 || (!exponent.isEmpty() && value.stripTrailingZeros().scale() > 0);
-        boolean code = parts.group("sign").equals("+")
+        boolean signed = parts.group("sign").equals("+");
+        boolean code = (signed && PHONE.matcher(plain).matches())
                 || (whole.length() > 1 && whole.charAt(0) == '0')
                 || (part == null && exponent.isEmpty() && !isLong(value));
         boolean doubtful = !fractional && (!exponent.isEmpty() || " ".equals(parts.group("group")));
@@ -74,9 +79,11 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
                 fractional,
                 code
                         ? Spelling.CODE
-                        : doubtful
-                                ? Spelling.DOUBTFUL
-                                : ADDRESS.matcher(text).matches() ? Spelling.ADDRESS : Spelling.PLAIN);
+                        : signed
+                                ? Spelling.SIGNED
+                                : doubtful
+                                        ? Spelling.DOUBTFUL
+                                        : ADDRESS.matcher(text).matches() ? Spelling.ADDRESS : Spelling.PLAIN);
     }
 
     /** A number from a format that has numbers, where an exponent is no sign of text. */
@@ -105,6 +112,11 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
     private static boolean isLong(BigDecimal value) {
         return (value.scale() == 0 || value.stripTrailingZeros().scale() <= 0)
                 && value.toBigInteger().bitLength() < Long.SIZE;
+    }
+
+    /** Returns whether it counts as a number only in a column that has fractions. */
+    boolean needsFractions() {
+        return spelling == Spelling.DOUBTFUL || spelling == Spelling.SIGNED;
     }
 
     boolean fitsLong() {

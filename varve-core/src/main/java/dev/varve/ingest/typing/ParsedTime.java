@@ -132,6 +132,12 @@ record ParsedTime(
                 : local().atZone(zone).withLaterOffsetAtOverlap().toInstant();
     }
 
+    boolean isSkippedIn(ZoneId zone) {
+        return time != null
+                && offset == null
+                && zone.getRules().getValidOffsets(local()).isEmpty();
+    }
+
     LocalDateTime local() {
         return date.atTime(requireNonNullElse(time, LocalTime.MIDNIGHT));
     }

@@ -1,16 +1,15 @@
 package dev.varve.ingest.typing;
 
 import dev.varve.ingest.format.Cell;
+import dev.varve.receipt.Reading;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.SettledType;
 import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,18 +28,21 @@ final class ScalarInference {
     private final FormatChoice<DecimalMark> mark;
     private final FormatChoice<DateOrder> order;
     private final TypeEvidence evidence;
+    private final TrailingZeros zeros;
+    private Optional<Reading> reading = Optional.empty();
     private ColumnType type;
     private TypeOrigin typeOrigin;
     private Optional<String> format = Optional.empty();
     private @Nullable DateFormat dates;
     private boolean mustBeTime;
 
-    ScalarInference(SettledType.Single stored) {
+    ScalarInference(SettledType.Single stored, TrailingZeros.Recent recent) {
+        this.zeros = new TrailingZeros(recent);
         this.type = stored.type();
         this.typeOrigin = type == Scalar.UNKNOWN ? TypeOrigin.FRESH : TypeOrigin.SETTLED;
         this.mark = new FormatChoice<>(DecimalMark.class, stored.marks());
         this.order = new FormatChoice<>(DateOrder.class, stored.orders());
-        this.evidence = new TypeEvidence(mark, order);
+        this.evidence = new TypeEvidence(mark, order, zeros);
     }
 
     static boolean isNumber(ColumnType type) {
@@ -82,13 +84,14 @@ final class ScalarInference {
         }
     }
 
-    /** Returns whether a later value could still change the type from text, as a fraction beside {@code 1e3} would. */
+    /** Returns whether a later value that fits could still change the decision, as a fraction beside {@code 1e3} would. */
     boolean mayChange() {
-        return typeOrigin == TypeOrigin.FRESH && type == Scalar.STRING && !evidence.isSurelyText();
+        return (typeOrigin == TypeOrigin.FRESH && type == Scalar.STRING && !evidence.isSurelyText())
+                || trailingZeros().filter(TrailingZeros::needsAllValues).isPresent();
     }
 
-    boolean showsCommas() {
-        return mark.shown().equals(Optional.of(DecimalMark.COMMA)) && (isNumber(type) || evidence.areNumerals());
+    Optional<DecimalMark> shownMark() {
+        return mark.shown().filter(way -> isNumber(type) || evidence.areNumerals());
     }
 
     void decide(ColumnPath path, TableHints hints) {
@@ -108,6 +111,13 @@ final class ScalarInference {
             chooseOrder(path, hints);
             type = typeOrigin != TypeOrigin.DECLARED && evidence.hasTimes() ? Scalar.TIMESTAMP : type;
         }
+        reading.filter(found -> type != Scalar.STRING).ifPresent(hints.readings());
+        trailingZeros()
+                .flatMap(TrailingZeros::twins)
+                .ifPresent(twins -> hints.warnings()
+                        .accept(
+                                "has %s in %s, which become one number. If they are codes, declare columns: {%s: {type: string}}. If they are not, declare it as double."
+                                        .formatted(twins, path, path.column())));
     }
 
     private ColumnType infer(ColumnPath path, TableHints hints) {
@@ -129,52 +139,20 @@ final class ScalarInference {
     }
 
     private DecimalMark chooseMark(ColumnPath path, TableHints hints) {
-        Optional<DecimalMark> way = hints.given().or(() -> mark.best(hints.marks()));
-        List<String> doubts = mark.doubts();
-        if (way.isEmpty() && !doubts.isEmpty()) {
-            if (doubts.stream().anyMatch(text -> text.contains(","))
-                    || hints.commasBeside()
-                    || !mark.remembered().isEmpty()) {
-                throw new AmbiguousFormat(
-                        path.column(),
-                        "%s in %s may be a fraction or a whole number. Set decimal: \",\" or decimal: \".\" to say which mark comes before a fraction."
-                                .formatted(Words.quote(doubts.get(0)), path));
-            }
-            way = Optional.of(DecimalMark.POINT);
-        }
-        way.filter(found -> hints.given().isEmpty() && mark.isNew(found))
-                .ifPresent(found -> hints.warnings()
-                        .accept("writes %s with a decimal %s, unlike earlier deliveries."
-                                .formatted(path, Words.of(found))));
-        way.ifPresent(mark::choose);
-        return way.orElse(DecimalMark.POINT);
+        reading = new ReadingDecision(path, hints).ofNumbers(mark);
+        return mark.chosen().orElse(DecimalMark.POINT);
     }
 
     private void chooseOrder(ColumnPath path, TableHints hints) {
-        Optional<DateOrder> way = order.best(hints.orders());
-        if (way.isEmpty() && !order.doubts().isEmpty()) {
-            String example = order.doubts().get(0);
-            Function<String, String> pattern =
-                    fields -> example.replaceFirst("^\\d+(\\D)\\d+\\D\\d{4}", fields + "yyyy")
-                            .replaceFirst("^\\d+(\\D)\\d+\\D\\d\\d", fields + "yy")
-                            .replaceFirst("\\d+:\\d+", "HH:mm")
-                            .replaceFirst(":\\d\\d", ":ss")
-                            .replaceFirst("(?i)HH(.*)[ap]m", "hh$1a");
-            throw new AmbiguousFormat(
-                    path.column(),
-                    "%s in %s may have the day or the month first. Say which with columns: {%s: {format: \"%s\"}} or \"%s\"."
-                            .formatted(
-                                    Words.quote(example),
-                                    path,
-                                    path.column(),
-                                    pattern.apply("dd$1MM$1"),
-                                    pattern.apply("MM$1dd$1")));
-        }
-        way.filter(order::isNew)
-                .ifPresent(found -> hints.warnings()
-                        .accept("writes %s with the %s, unlike earlier deliveries."
-                                .formatted(path, Words.of(found).replace('_', ' '))));
-        way.ifPresent(order::choose);
+        reading = new ReadingDecision(path, hints).ofDates(order, evidence.shortYears());
+    }
+
+    /** Returns the search for codes that would become one number, where that applies. */
+    Optional<TrailingZeros> trailingZeros() {
+        boolean applies = typeOrigin != TypeOrigin.DECLARED
+                && type == Scalar.DOUBLE
+                && mark.chosen().equals(Optional.of(DecimalMark.POINT));
+        return applies ? Optional.of(zeros) : Optional.empty();
     }
 
     ColumnType type() {
@@ -215,10 +193,10 @@ final class ScalarInference {
                 : ParsedTime.parse(spelled, DateOrder.DAY_FIRST);
     }
 
-    SettledType settled() {
+    SettledType settled(boolean withReadings) {
         return new SettledType.Single(
                 type,
-                isNumber(type) ? Set.copyOf(mark.remembered()) : Set.of(),
-                type.isTime() ? Set.copyOf(order.remembered()) : Set.of());
+                isNumber(type) ? mark.remembered(withReadings) : Set.of(),
+                type.isTime() ? order.remembered(withReadings) : Set.of());
     }
 }

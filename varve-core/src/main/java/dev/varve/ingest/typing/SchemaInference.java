@@ -3,38 +3,56 @@ package dev.varve.ingest.typing;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.ingest.format.Cell;
+import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
+import dev.varve.ingest.format.RowFile;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.receipt.Clues;
+import dev.varve.receipt.Reading;
+import dev.varve.receipt.ReadingHistory;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnNames;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.schema.SystemColumns;
 import dev.varve.text.Words;
+import dev.varve.time.Slice;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Infers a source's columns for one delivery. It starts from what earlier deliveries settled, observes this one's headers and values, decides
  * once, and then converts the values. Only one thread may use it.
  */
 public final class SchemaInference {
-    /** The state that all columns and fields share. */
+    /**
+     * The state that all columns and fields share.
+     *
+     * @param settlesReadings whether the settled columns are to remember how this delivery was read
+     */
     record Context(
             Source source,
             ZoneId zone,
+            boolean settlesReadings,
             List<ScalarInference> scalars,
+            AtomicInteger columnCount,
+            TrailingZeros.Recent recentSpellings,
+            Map<String, String> skippedTimes,
             Map<String, List<String>> formerNames,
             AtomicBoolean decided) {
         boolean isNull(Cell cell) {
@@ -60,11 +78,37 @@ public final class SchemaInference {
     private final Set<SourceColumn> inOrder = new LinkedHashSet<>();
     private final Map<String, List<String>> formerNames = new HashMap<>();
     private final Set<String> knownHeaders;
+    private final Slice date;
+    private final Clues clues;
+    private final FileNotes.OnDoubt onDoubt;
+    private final Set<Reading> readings = new HashSet<>();
     private List<String> lastNames = List.of();
+    private boolean pointsMayGroup;
 
-    /** @param settled as {@link #settled} gave it, or none */
-    public SchemaInference(Source source, ZoneId zone, List<SettledColumn> settled) {
-        this.context = new Context(source, zone, new ArrayList<>(), new HashMap<>(), new AtomicBoolean());
+    /**
+     * @param settled as {@link #settled} gave it, or none
+     * @param clues nothing where the settled columns have them all
+     */
+    public SchemaInference(
+            Source source,
+            ZoneId zone,
+            List<SettledColumn> settled,
+            Slice date,
+            Optional<Clues> clues,
+            FileNotes.OnDoubt onDoubt) {
+        this.context = new Context(
+                source,
+                zone,
+                clues.isEmpty(),
+                new ArrayList<>(),
+                new AtomicInteger(),
+                new TrailingZeros.Recent(),
+                new LinkedHashMap<>(),
+                new HashMap<>(),
+                new AtomicBoolean());
+        this.date = date;
+        this.clues = clues.orElseGet(() -> new ReadingHistory(settled, List.of()).cluesFor(date, false));
+        this.onDoubt = onDoubt;
         this.columns = new ColumnMatcher(ColumnPath::of, settled, context);
         columns.forgetUnseen();
         this.first = columns.all().isEmpty();
@@ -104,6 +148,18 @@ public final class SchemaInference {
         return knownHeaders.contains(ColumnNames.fold(header));
     }
 
+    /** Takes note of what a file's format says about its names and numbers. */
+    public void meet(RowFile file) {
+        pointsMayGroup |= file.mayGroupWithPoints();
+        if (file.header().isEmpty() && context.source().intake().layouts().isEmpty()) {
+            columns.expectKeys();
+        }
+    }
+
+    public boolean isNull(@Nullable Cell cell) {
+        return cell == null || context.isNull(cell);
+    }
+
     /**
      * Returns the column of each header.
      *
@@ -135,6 +191,19 @@ public final class SchemaInference {
      * @throws AmbiguousFormat where two readings remain
      */
     public void decide(StoredValues stored, Consumer<String> warnings) {
+        decide(stored, warnings, doubt -> {
+            throw doubt;
+        });
+    }
+
+    /** Decides each column of a new table that has one reading, and returns why the others have two. */
+    public List<AmbiguousFormat> decideWhatItCan() {
+        List<AmbiguousFormat> doubts = new ArrayList<>();
+        decide(steps -> Optional.empty(), warning -> {}, doubts::add);
+        return doubts;
+    }
+
+    private void decide(StoredValues stored, Consumer<String> warnings, Consumer<AmbiguousFormat> doubts) {
         List<ScalarInference> scalars = context.scalars();
         TableHints hints = new TableHints(
                 context.source()
@@ -142,17 +211,22 @@ public final class SchemaInference {
                         .dialect()
                         .decimal()
                         .map(mark -> mark.equals(",") ? DecimalMark.COMMA : DecimalMark.POINT),
-                scalars.stream()
-                        .flatMap(scalar -> scalar.mark().remembered().stream())
-                        .collect(toSet()),
-                scalars.stream()
-                        .flatMap(scalar -> scalar.order().remembered().stream())
-                        .collect(toSet()),
-                scalars.stream().anyMatch(ScalarInference::showsCommas),
+                clues,
+                scalars.stream().flatMap(scalar -> scalar.shownMark().stream()).collect(toSet()),
+                pointsMayGroup,
+                date,
+                onDoubt,
                 stored,
-                warnings);
+                warnings,
+                readings::add);
         columns.arrange(List.copyOf(inOrder));
-        columns.all().forEach(column -> column.typeInference().decide(hints));
+        for (SourceColumn column : columns.all()) {
+            try {
+                column.typeInference().decide(hints);
+            } catch (AmbiguousFormat e) {
+                doubts.accept(e);
+            }
+        }
         context.decided().set(true);
     }
 
@@ -176,11 +250,24 @@ public final class SchemaInference {
         return new BulkCast(
                         column.typeInference().scalar(),
                         column.toColumn().type(),
-                        context.source().intake().nulls())
+                        context.source().intake().nulls(),
+                        new BulkInstant(column.typeInference().zone(), context.zone()))
                 .of(from, origin);
     }
 
-    /** The columns, to be stored with the table.  */
+    /** How the values with two readings were read, to be stored in the delivery's receipt. */
+    public Set<Reading> readings() {
+        return context.settlesReadings() ? Set.of() : Set.copyOf(readings);
+    }
+
+    /** Returns the warnings about the values that were converted since the last call. */
+    public List<String> takeWarnings() {
+        List<String> warnings = List.copyOf(context.skippedTimes().values());
+        context.skippedTimes().clear();
+        return warnings;
+    }
+
+    /** The columns, to be stored with the table. */
     public List<SettledColumn> settled() {
         return columns.settled();
     }

@@ -53,6 +53,11 @@ public final class SourceColumn {
         return new Column(name, typeInference.type());
     }
 
+    /** Returns whether no setting and no earlier delivery has given it a type. Ask before the types are decided. */
+    public boolean isUntyped() {
+        return typeInference.type() == Scalar.UNKNOWN;
+    }
+
     /** The header under which it first came. */
     public Optional<String> spelling() {
         return Optional.ofNullable(spelling);
@@ -85,8 +90,12 @@ public final class SourceColumn {
         LETTERS_OF_WAS
     }
 
-    /** Returns how closely the header matches this column, or empty if it does not. */
-    Optional<Closeness> closeness(String header) {
+    /**
+     * Returns how closely the header matches this column, or empty if it does not.
+     *
+     * @param isKey whether it is an object's key. A record need not have every key, so {@code +1} in one and {@code -1} in the next are two fields
+     */
+    Optional<Closeness> closeness(String header, boolean isKey) {
         String loose = ColumnNames.loose(header);
         String folded = ColumnNames.fold(header);
         boolean byName = ColumnNames.fold(name).equals(folded);
@@ -99,6 +108,9 @@ public final class SourceColumn {
                         spelling().map(ColumnNames::loose).orElse(name).equals(loose),
                 Closeness.LETTERS,
                         !folded.isEmpty()
+                                && !(isKey
+                                        && spelling != null
+                                        && !ColumnNames.joined(spelling).equals(ColumnNames.joined(header)))
                                 && (byName || spelling().map(ColumnNames::fold).equals(Optional.of(folded))),
                 Closeness.LETTERS_OF_WAS,
                         !folded.isEmpty() && was.stream().map(ColumnNames::fold).anyMatch(folded::equals)));

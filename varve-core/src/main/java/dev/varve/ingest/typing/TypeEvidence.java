@@ -18,6 +18,8 @@ final class TypeEvidence {
     private final FormatChoice<DateOrder> order;
     private final Map<DecimalMark, NumberEvidence> numbers =
             new EnumMap<>(Map.of(DecimalMark.POINT, new NumberEvidence(), DecimalMark.COMMA, new NumberEvidence()));
+    private final ShortYears shortYears = new ShortYears();
+    private final TrailingZeros zeros;
     private long values;
     private long booleans;
     private long binaries;
@@ -26,7 +28,8 @@ final class TypeEvidence {
     private boolean timed;
     private boolean blanks;
 
-    TypeEvidence(FormatChoice<DecimalMark> mark, FormatChoice<DateOrder> order) {
+    TypeEvidence(FormatChoice<DecimalMark> mark, FormatChoice<DateOrder> order, TrailingZeros zeros) {
+        this.zeros = zeros;
         this.mark = mark;
         this.order = order;
     }
@@ -81,6 +84,9 @@ final class TypeEvidence {
         ParsedNumber point = ParsedNumber.parse(text, DecimalMark.POINT);
         ParsedNumber comma = ParsedNumber.isSmallWhole(text) ? point : ParsedNumber.parse(text, DecimalMark.COMMA);
         mark.observe(text, point, comma);
+        if (point != null || comma != null) {
+            zeros.observe(text);
+        }
         if (point != null) {
             numbers(DecimalMark.POINT).observe(point);
         }
@@ -95,7 +101,11 @@ final class TypeEvidence {
 
     private void observeMoment(String text) {
         ParsedTime dayFirst = ParsedTime.parse(text, DateOrder.DAY_FIRST);
-        ParsedTime monthFirst = ParsedTime.hasOrder(text) ? ParsedTime.parse(text, DateOrder.MONTH_FIRST) : dayFirst;
+        ParsedTime monthFirst = dayFirst;
+        if (ParsedTime.hasOrder(text)) {
+            monthFirst = ParsedTime.parse(text, DateOrder.MONTH_FIRST);
+            shortYears.observe(text, dayFirst, monthFirst);
+        }
         order.observe(text, dayFirst, monthFirst);
         observe(dayFirst == null ? monthFirst : dayFirst);
     }
@@ -145,6 +155,10 @@ final class TypeEvidence {
 
     boolean hasTimes() {
         return timed;
+    }
+
+    ShortYears shortYears() {
+        return shortYears;
     }
 
     NumberEvidence numbers(DecimalMark way) {

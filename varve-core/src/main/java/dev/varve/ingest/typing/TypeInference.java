@@ -10,6 +10,7 @@ import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SettledType;
 import dev.varve.text.Words;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -33,6 +34,7 @@ final class TypeInference {
     private final ColumnPath path;
     private final SchemaInference.Context context;
     private final ScalarInference scalar;
+    private final ZoneId zone;
     private final Set<Form> seen = EnumSet.noneOf(Form.class);
     private final ColumnMatcher fields;
     private @Nullable Form form;
@@ -42,9 +44,12 @@ final class TypeInference {
     TypeInference(ColumnPath path, SettledType stored, SchemaInference.Context context) {
         this.path = path;
         this.context = context;
-        this.scalar = new ScalarInference(stored instanceof SettledType.Single single ? single : SettledType.NONE);
+        this.scalar = new ScalarInference(
+                stored instanceof SettledType.Single single ? single : SettledType.NONE, context.recentSpellings());
+        this.zone = context.source().intake().zoneOf(path.column(), context.zone());
         this.fields = new ColumnMatcher(
                 path::field, stored instanceof SettledType.Struct struct ? struct.fields() : List.of(), context);
+        fields.expectKeys();
         if (stored instanceof SettledType.MapOf map) {
             form = Form.MAP;
             keys = newKeys(map.keys());
@@ -81,6 +86,10 @@ final class TypeInference {
 
     ScalarInference scalar() {
         return scalar;
+    }
+
+    ZoneId zone() {
+        return zone;
     }
 
     void declare(ColumnType type) {
@@ -187,7 +196,7 @@ final class TypeInference {
         }
         Cell cell = adapted(given);
         if (form == null || form == Form.LEAF) {
-            return ValueConversion.convert(cell, scalar, path, context.zone());
+            return ValueConversion.convert(cell, scalar, path, zone, context.skippedTimes());
         }
         if (form != formOf(cell)) {
             throw new BadRow(
@@ -217,7 +226,7 @@ final class TypeInference {
 
     SettledType settled() {
         return switch (requireNonNullElse(form, Form.LEAF)) {
-            case LEAF -> scalar.settled();
+            case LEAF -> scalar.settled(context.settlesReadings());
             case STRUCT -> new SettledType.Struct(fields.settled());
             case ARRAY -> new SettledType.Array(items(Form.ARRAY).settled());
             case MAP -> new SettledType.MapOf(keys().settled(), items(Form.MAP).settled());

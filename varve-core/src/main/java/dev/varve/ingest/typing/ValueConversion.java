@@ -27,7 +27,9 @@ final class ValueConversion {
 
     private ValueConversion() {}
 
-    static @Nullable String convert(Cell cell, ScalarInference scalar, ColumnPath path, ZoneId zone) {
+    /** @param skippedTimes gets, for each column, a warning of its first time that the clocks skip */
+    static @Nullable String convert(
+            Cell cell, ScalarInference scalar, ColumnPath path, ZoneId zone, Map<String, String> skippedTimes) {
         ColumnType type = scalar.type();
         String given = Cell.textOf(cell);
         if (type == Scalar.STRING) {
@@ -40,7 +42,16 @@ final class ValueConversion {
         String value = type == Scalar.BINARY
                 ? binary(cell, given, scalar)
                 : type.isTime()
-                        ? time(cell, text, scalar, zone)
+                        ? time(
+                                cell,
+                                text,
+                                scalar,
+                                zone,
+                                () -> skippedTimes.computeIfAbsent(
+                                        path.label(),
+                                        column ->
+                                                "has %s in %s, a time that the clocks skip in %s, so it is moved forward. If the file's times are in another zone, set timezone on the source or the column."
+                                                        .formatted(Words.quote(text), column, zone)))
                         : isAdmitted(cell, scalar) ? plain(cell, text, scalar) : null;
         if (value == null) {
             throw badRow(given, scalar, path);
@@ -102,10 +113,11 @@ final class ValueConversion {
         }
         // In a column that is being typed, 28.0 is a fraction and 555 123 is text. Only later do they fit.
         boolean changesType = scalar.typeOrigin() == TypeOrigin.FRESH
-                ? number.fractional() || number.spelling() == ParsedNumber.Spelling.DOUBTFUL
+                ? number.fractional() || number.needsFractions()
                 : !declared
                         && !number.fractional()
-                        && number.plain().toLowerCase(Locale.ROOT).contains("e");
+                        && (number.spelling() == ParsedNumber.Spelling.SIGNED
+                                || number.plain().toLowerCase(Locale.ROOT).contains("e"));
         return !changesType
                         && number.fitsLong()
                         && number.value().toBigInteger().bitLength() < bits
@@ -113,7 +125,8 @@ final class ValueConversion {
                 : null;
     }
 
-    private static @Nullable String time(Cell cell, String text, ScalarInference scalar, ZoneId zone) {
+    private static @Nullable String time(
+            Cell cell, String text, ScalarInference scalar, ZoneId zone, Runnable onSkipped) {
         if (cell instanceof Cell.Text given
                 && given.origin() == Cell.Origin.TYPED
                 && scalar.typeOrigin() == TypeOrigin.FRESH
@@ -136,6 +149,9 @@ final class ValueConversion {
                     : null;
         }
         if (scalar.type() == Scalar.TIMESTAMP) {
+            if (parsed.isSkippedIn(zone)) {
+                onSkipped.run();
+            }
             return parsed.instant(zone).toString();
         }
         boolean midnight = scalar.typeOrigin() == TypeOrigin.DECLARED

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class CsvParserTest {
     private static List<GridRow> parse(String text) throws IOException {
         List<GridRow> rows = new ArrayList<>();
-        try (CsvParser parser = new CsvParser(new StringReader(text), ',', '"')) {
+        try (CsvParser parser = new CsvParser(new StringReader(text), CsvDialect.STANDARD)) {
             for (GridRow row = parser.next(); row != null; row = parser.next()) {
                 rows.add(row);
             }

@@ -110,7 +110,7 @@ class FormatsTest {
                                 "no bytes",
                                 "never closed",
                                 "not a whole Parquet",
-                                "not a whole xlsx",
+                                "not a workbook",
                                 "nesting",
                                 "5,000 columns",
                                 "limit",

@@ -29,7 +29,14 @@ class ParsedNumberTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"007,CODE", "+49170,CODE", "99999999999999999999,CODE", "1e3,DOUBTFUL", "555 123,DOUBTFUL", "0.5,PLAIN"
+    @CsvSource({
+        "007,CODE",
+        "+49170,SIGNED",
+        "+491701234567,CODE",
+        "99999999999999999999,CODE",
+        "1e3,DOUBTFUL",
+        "555 123,DOUBTFUL",
+        "0.5,PLAIN"
     })
     void aSpellingMayShowThatNoQuantityIsMeant(String text, ParsedNumber.Spelling spelling) {
         assertThat(ParsedNumber.parse(text, DecimalMark.POINT).spelling()).isEqualTo(spelling);

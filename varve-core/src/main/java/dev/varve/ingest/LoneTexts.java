@@ -1,0 +1,150 @@
+package dev.varve.ingest;
+
+import dev.varve.ingest.format.Cell;
+import dev.varve.ingest.format.FileNotes;
+import dev.varve.ingest.format.FileRow;
+import dev.varve.ingest.format.ValueShape;
+import dev.varve.ingest.typing.BadRow;
+import dev.varve.ingest.typing.SchemaInference;
+import dev.varve.ingest.typing.SourceColumn;
+import dev.varve.project.TablePosition;
+import dev.varve.schema.Scalar;
+import dev.varve.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds in one file the rows that alone make a new column of numbers or dates into text: units at the top, totals at the end, or a damaged value. */
+final class LoneTexts {
+    static final int MOST_FOOTER_ROWS = 3;
+
+    /** Among fewer values, a single text elsewhere is nothing to remark on. */
+    private static final int MANY_VALUES = 20;
+
+    record Finding(String warning, Optional<FileNotes.Suggestion> suggestion) {}
+
+    /** One column's values so far. */
+    private static final class Tally {
+        private final List<Text> texts = new ArrayList<>();
+        private ValueShape shape = ValueShape.EMPTY;
+        private long values;
+        private long lastValueRow;
+
+        boolean isOpen() {
+            return (shape == ValueShape.EMPTY || shape.isValue()) && texts.size() <= MOST_FOOTER_ROWS + 1;
+        }
+    }
+
+    private record Text(long row, String place, String value) {}
+
+    private final SchemaInference inference;
+    private final TablePosition position;
+    private final Map<SourceColumn, Tally> tallies = new LinkedHashMap<>();
+    private List<String> names = List.of();
+    private List<Optional<Tally>> byPosition = List.of();
+    private long lastRow;
+    private boolean finished;
+
+    LoneTexts(SchemaInference inference, TablePosition position) {
+        this.inference = inference;
+        this.position = position;
+    }
+
+    void observe(FileRow row) {
+        if (!row.names().equals(names) && !match(row.names())) {
+            return;
+        }
+        lastRow = row.number();
+        for (int i = 0; i < Math.min(byPosition.size(), row.cells().size()); i++) {
+            Tally tally = byPosition.get(i).filter(Tally::isOpen).orElse(null);
+            Cell cell = row.cells().get(i);
+            ValueShape shape = tally == null || inference.isNull(cell) ? ValueShape.EMPTY : ValueShape.of(cell);
+            if (tally != null && shape == ValueShape.TEXT) {
+                tally.texts.add(new Text(row.number(), row.place(), Words.quote(Cell.textOf(cell))));
+            } else if (tally != null && shape != ValueShape.EMPTY) {
+                tally.shape = tally.shape.with(shape);
+                tally.values++;
+                tally.lastValueRow = row.number();
+            }
+        }
+    }
+
+    private boolean match(List<String> others) {
+        try {
+            byPosition = inference.match(others).stream()
+                    .map(column -> Optional.of(column)
+                            .filter(SourceColumn::isUntyped)
+                            .map(open -> tallies.computeIfAbsent(open, key -> new Tally())))
+                    .toList();
+            names = others;
+            return true;
+        } catch (BadRow e) {
+            // It is reported when it is converted.
+            return false;
+        }
+    }
+
+    /** Says that the last row was the file's. */
+    void finish() {
+        finished = true;
+    }
+
+    /** Call this once the types are decided. A row that makes several columns text is named once. */
+    List<Finding> findings() {
+        Map<Long, Finding> byRow = new LinkedHashMap<>();
+        tallies.forEach((column, tally) -> {
+            if (tally.isOpen()
+                    && tally.values > 0
+                    && !tally.texts.isEmpty()
+                    && column.toColumn().type() == Scalar.STRING) {
+                explain(column.name(), tally, byRow);
+            }
+        });
+        return List.copyOf(byRow.values());
+    }
+
+    private void explain(String column, Tally tally, Map<Long, Finding> byRow) {
+        List<Text> units = tally.texts.stream().filter(text -> text.row == 1).toList();
+        List<Text> rest = tally.texts.subList(units.size(), tally.texts.size());
+        boolean endsFile = finished
+                && rest.stream()
+                        .allMatch(text -> text.row > tally.lastValueRow && lastRow - text.row < MOST_FOOTER_ROWS);
+        String otherwise = "If it is data, add it to nulls, or declare the column's type.";
+        if ((rest.isEmpty() || endsFile) && tally.values >= rest.size()) {
+            int after = position.skipAfterHeader() + 1;
+            units.forEach(text -> byRow.putIfAbsent(
+                    text.row,
+                    new Finding(
+                            said(text, column)
+                                    + " If that row holds units, set skip_after_header: %s. If it is the header, set skip_leading_rows. %s"
+                                            .formatted(after, otherwise),
+                            Optional.of(new FileNotes.Suggestion(
+                                    "skip_after_header",
+                                    String.valueOf(after),
+                                    "The row below the header is not data.")))));
+            rest.stream().limit(1).forEach(text -> {
+                long rows = position.skipTrailingRows() + lastRow - text.row + 1;
+                byRow.putIfAbsent(
+                        text.row,
+                        new Finding(
+                                said(text, column)
+                                        + " If that row is a total or a footer, set skip_trailing_rows: %s. %s"
+                                                .formatted(rows, otherwise),
+                                Optional.of(new FileNotes.Suggestion(
+                                        "skip_trailing_rows", String.valueOf(rows), "The file ends with a footer."))));
+            });
+        } else if (tally.texts.size() == 1 && tally.values >= MANY_VALUES) {
+            byRow.putIfAbsent(
+                    rest.get(0).row,
+                    new Finding(
+                            said(rest.get(0), column) + " Correct it, add it to nulls, or declare the column's type.",
+                            Optional.empty()));
+        }
+    }
+
+    private static String said(Text text, String column) {
+        return "has %s in %s, which alone makes %s a column of text.".formatted(text.value, text.place, column);
+    }
+}

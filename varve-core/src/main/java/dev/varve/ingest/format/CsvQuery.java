@@ -1,0 +1,150 @@
+package dev.varve.ingest.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.project.TablePosition;
+import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.Scratch;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The query by which the engine reads a CSV file. It raises an error at any row that Java's reader would skip, reject or warn of. */
+record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
+    private static final int TAIL_BYTES = 1 << 14;
+
+    /** DuckDB passes over a surplus field that equals its spelling of null. So that is one which no file has. */
+    private static final String NEVER = "chr(1) || 'no null' || chr(1)";
+
+    Optional<RowFile.Bulk> bulk() throws IOException {
+        TablePosition position = file.request().intake().position();
+        boolean standard =
+                file.dialect().isStandard() && position.skipAfterHeader() == 0 && position.skipTrailingRows() == 0;
+        Optional<Relation> rows = standard
+                ? Optional.of(asDelivered())
+                : rewritten().map(copy -> read(copy, CsvDialect.STANDARD, false, 0));
+        return rows.map(found -> new RowFile.Bulk(found, names, Cell.Origin.FIELD, Optional.empty()));
+    }
+
+    private Relation asDelivered() throws IOException {
+        long headerLine = file.grid().headerRow().line();
+        boolean inPlace = file.text().isPlainUtf8() && file.dialect().skipped() == 0 && headerLine <= 1;
+        Path path = inPlace ? file.text().file() : body(headerLine);
+        lastRow(path).ifPresent(file.grid()::checkLast);
+        return read(
+                path, file.dialect(), inPlace && headerLine == 1, file.widths().usualSurplus());
+    }
+
+    private Relation read(Path path, CsvDialect dialect, boolean hasHeader, int surplus) {
+        List<String> fields = IntStream.range(0, names.size() + surplus)
+                .mapToObj(i -> "f" + i)
+                .toList();
+        Schema schema = new Schema(IntStream.range(0, names.size())
+                .mapToObj(i -> new Column("c" + i, Scalar.STRING))
+                .toList());
+        String quote = Sql.text(dialect.quote() == CsvParser.NONE ? "" : Character.toString(dialect.quote()));
+        return new Relation(
+                """
+                SELECT %s FROM read_csv(%s, auto_detect = false, header = %s, delim = %s, quote = %s, escape = %s, comment = '', nullstr = %s,
+                  compression = 'none', strict_mode = true, hive_partitioning = false, columns = {%s}) WHERE %s""".formatted(
+                        IntStream.range(0, names.size())
+                                .mapToObj(i -> "nullif(f%s, '') AS c%1$s".formatted(i))
+                                .collect(joining(", ")),
+                        Sql.path(path),
+                        hasHeader,
+                        Sql.text(String.valueOf(dialect.delimiter())),
+                        quote,
+                        quote,
+                        NEVER,
+                        fields.stream().map(field -> field + ": 'VARCHAR'").collect(joining(", ")),
+                        isOrdinary(fields)),
+                schema);
+    }
+
+    /** Returns a condition that passes every row, or raises an error. */
+    private String isOrdinary(List<String> fields) {
+        List<String> faults = new ArrayList<>();
+        List<String> header = file.grid().headerRow().texts();
+        if (!header.isEmpty()) {
+            faults.add(IntStream.range(0, Math.min(3, header.size()))
+                    .mapToObj(i -> "contains(%s, %s)".formatted(fields.get(i), Sql.text(header.get(i))))
+                    .collect(joining(
+                            " AND ",
+                            "CASE WHEN ",
+                            " THEN %s = %s END"
+                                    .formatted(
+                                            Sql.trim("replace(%s, chr(65279), '')"
+                                                    .formatted(fields.get(header.size() - 1))),
+                                            Sql.text(header.get(header.size() - 1))))));
+        }
+        fields.stream().skip(names.size()).forEach(field -> faults.add(field + " <> ''"));
+        faults.add("CASE WHEN ascii(f0) NOT BETWEEN 33 AND 159 THEN %s = '' END"
+                .formatted(Sql.trim("concat(" + String.join(", ", fields) + ")")));
+        if (fields.size() > 1) {
+            fields.forEach(field -> faults.add(holdsRows(field, fields.size() - 1)));
+        }
+        return faults.stream().collect(joining(" OR ", "CASE WHEN ", " THEN error('an unusual row') ELSE true END"));
+    }
+
+    /** A condition for a field that has a row's delimiters for each of its line breaks. */
+    private String holdsRows(String field, int delimiters) {
+        return "CASE WHEN contains(%s, chr(10)) THEN len(string_split(%1$s, %s)) - 1 = %s * (len(string_split(%1$s, chr(10))) - 1) END"
+                .formatted(field, Sql.text(String.valueOf(file.dialect().delimiter())), delimiters);
+    }
+
+    /** The rows below the header, as plain UTF-8. */
+    private Path body(long headerLine) throws IOException {
+        Path copy = scratch.newFile("csv");
+        try (CsvParser parser = file.dialect().parser(file.text());
+                Writer target = Files.newBufferedWriter(copy)) {
+            GridRow row = headerLine == 0 ? null : parser.next();
+            while (row != null && row.line() < headerLine) {
+                row = parser.next();
+            }
+            parser.transferRest(target);
+        }
+        return copy;
+    }
+
+    /** The rows as Java splits them, in the standard dialect. Returns empty if one of them does not fit. */
+    private Optional<Path> rewritten() throws IOException {
+        Path copy = scratch.newFile("csv");
+        try (Cursor<FileRow> rows = file.rows();
+                Writer target = Files.newBufferedWriter(copy)) {
+            for (FileRow row = rows.next(); row != null; row = rows.next()) {
+                if (!row.names().equals(names) || row.cells().size() != names.size()) {
+                    return Optional.empty();
+                }
+                target.write(row.cells().stream()
+                        .map(cell -> Cell.textOf(cell).replace("\"", "\"\""))
+                        .collect(joining("\",\"", "\"", "\"\n")));
+            }
+        }
+        return Optional.of(copy);
+    }
+
+    /** The last line that is not empty, read as a record, with any quotes left out. */
+    private Optional<GridRow> lastRow(Path path) throws IOException {
+        try (InputStream bytes = Files.newInputStream(path)) {
+            bytes.skipNBytes(Math.max(0, Files.size(path) - TAIL_BYTES));
+            String line =
+                    new String(bytes.readAllBytes(), UTF_8).strip().lines().reduce("", (before, next) -> next);
+            try (CsvParser parser = new CsvParser(
+                    new StringReader(line.replace("\"", "")), file.dialect().withoutQuote())) {
+                return Optional.ofNullable(parser.next());
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package dev.varve.ingest.format;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.pjfanning.xlsx.impl.StreamingCell;
+import dev.varve.schema.Scalar;
+import dev.varve.text.Words;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.poi.ss.usermodel.CellStyle;
+import org.apache.poi.ss.usermodel.Row;
+import org.apache.poi.xssf.usermodel.XSSFRichTextString;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a sheet's cells the values that Excel shows, by their types in ECMA-376 (part 1, 18.18.11) and their number formats (18.8.30). */
+final class SheetCells {
+    /** The library's getters pass every number through a double, and turn an ISO date into a number. These have the cell as it is stored. */
+    private static final Field TYPE = FieldUtils.getDeclaredField(StreamingCell.class, "type", true);
+
+    private static final Field VALUE = FieldUtils.getDeclaredField(StreamingCell.class, "rawContents", true);
+    private static final Field IS_FORMULA = FieldUtils.getDeclaredField(StreamingCell.class, "formulaType", true);
+
+    private static final Pattern DECORATION =
+            Pattern.compile("\"[^\"]*\"|\\\\.|_.|\\*.|\\[(?![hms]+])[^]]*]|general|standard|e[+-]|am/pm");
+    private static final Pattern OF_TIME = Pattern.compile("[ymdhs]");
+    private static final Pattern ZEROS = Pattern.compile("0{2,}");
+    private static final long DAY_MILLISECONDS = 86_400_000;
+
+    /** Excel counts a 29 February 1900, so its days from March of that year on begin here. */
+    private static final LocalDate DAY_ZERO = LocalDate.of(1899, 12, 30);
+
+    private static final int LEAP_BUG = 60;
+    private static final int DAYS_TO_1904 = 1462;
+    private static final int LAST_DAY = 2_958_466;
+
+    private final boolean countsFrom1904;
+    private final Formats.Request request;
+    private final Map<Short, String> formats = new HashMap<>();
+
+    SheetCells(boolean countsFrom1904, Formats.Request request) {
+        this.countsFrom1904 = countsFrom1904;
+        this.request = request;
+    }
+
+    GridRow row(Row row) throws IOException {
+        List<@Nullable Cell> cells = new ArrayList<>();
+        for (org.apache.poi.ss.usermodel.Cell stored : row) {
+            Cell cell = cell(stored);
+            if (cell != null) {
+                if (stored.getColumnIndex() >= FileLimits.COLUMNS) {
+                    throw new IOException(FileLimits.tooManyColumns());
+                }
+                while (cells.size() < stored.getColumnIndex()) {
+                    cells.add(null);
+                }
+                cells.add(cell);
+            }
+        }
+        return new GridRow(row.getRowNum() + 1L, cells, null, () -> Cell.json(new Cell.Items(cells)));
+    }
+
+    private static String read(Field field, Object cell) {
+        try {
+            return requireNonNullElse(field.get(cell), "").toString();
+        } catch (IllegalAccessException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private @Nullable Cell cell(org.apache.poi.ss.usermodel.Cell stored) {
+        String type = read(TYPE, stored);
+        String value = read(VALUE, stored);
+        if (value.isEmpty()) {
+            if (!type.equals("str") && Boolean.parseBoolean(read(IS_FORMULA, stored))) {
+                request.notes()
+                        .warn(
+                                "formula",
+                                "has a formula without a stored result in %s, which is loaded as null. Open the workbook in Excel, and save it."
+                                        .formatted(stored.getAddress()));
+            }
+            return null;
+        }
+        return switch (type) {
+            case "n" -> number(new BigDecimal(value.strip()), format(stored.getCellStyle()));
+            case "b" ->
+                new Cell.Typed(Scalar.BOOLEAN, String.valueOf(value.strip().matches("1|(?i)true")));
+            case "d" -> isoTime(value.strip(), format(stored.getCellStyle()));
+            // The library has undone the escapes, such as _x000D_, in every other kind of text.
+            case "str" -> text(new XSSFRichTextString(value).getString());
+            default -> text(value);
+        };
+    }
+
+    private @Nullable Cell text(String given) {
+        String text = request.intake().dialect().trim() ? Words.trim(given) : given;
+        return text.isEmpty() ? null : new Cell.Text(text, Cell.Origin.SHEET);
+    }
+
+    private Cell number(BigDecimal number, String format) {
+        if (OF_TIME.matcher(format).find() && number.signum() >= 0 && number.doubleValue() < LAST_DAY) {
+            return time(number, format);
+        }
+        if (number.stripTrailingZeros().scale() > 0 || number.precision() - number.scale() > 19) {
+            return new Cell.Numeric(Words.shortest(number.doubleValue()));
+        }
+        String whole = number.toBigInteger().toString();
+        // A format of zeros is how a sheet keeps the leading zeros of a code.
+        return whole.length() < format.length()
+                        && number.signum() >= 0
+                        && ZEROS.matcher(format).matches()
+                ? new Cell.Text("0".repeat(format.length() - whole.length()) + whole, Cell.Origin.SHEET)
+                : new Cell.Numeric(whole);
+    }
+
+    /** The letters of a number format. Built-in formats that depend on the locale have only a number. */
+    private String format(@Nullable CellStyle style) {
+        return style == null
+                ? ""
+                : formats.computeIfAbsent(style.getDataFormat(), id -> {
+                    if ((id >= 14 && id <= 17) || (id >= 27 && id <= 31) || id == 36 || (id >= 50 && id <= 58)) {
+                        return "ymd";
+                    }
+                    String pattern =
+                            requireNonNullElse(style.getDataFormatString(), "").toLowerCase(Locale.ROOT);
+                    // POI has a placeholder for each built-in format that it does not know.
+                    return id >= 32 && id <= 35
+                            ? "hms"
+                            : pattern.startsWith("reserved-")
+                                    ? ""
+                                    : DECORATION.matcher(pattern).replaceAll("");
+                });
+    }
+
+    private static boolean showsClock(String format) {
+        return format.contains("h") || format.contains("s");
+    }
+
+    /** Excel's times have no zone, so it passes over the Z that some programs write. */
+    private static Cell isoTime(String text, String format) {
+        String local = text.replaceFirst("Z$", "");
+        if (!local.matches("\\d{4}-.*")) {
+            return new Cell.Text(local.replaceFirst("^T(?=\\d)", ""), Cell.Origin.TYPED);
+        }
+        boolean isDate = local.matches("[^T]*") || (!showsClock(format) && local.matches(".*T[0:.]*"));
+        return isDate
+                ? new Cell.Typed(Scalar.DATE, local.replaceFirst("T.*", ""))
+                : new Cell.Typed(Scalar.TIMESTAMP, local.replaceFirst("(\\.\\d{6})\\d+$", "$1"));
+    }
+
+    private Cell time(BigDecimal serial, String format) {
+        Duration since = Duration.ofMillis(Math.round(serial.doubleValue() * DAY_MILLISECONDS));
+        boolean clock = showsClock(format);
+        if (clock && !format.matches(".*[yd].*") && (since.toDays() == 0 || format.contains("["))) {
+            String fraction =
+                    since.toMillisPart() == 0 ? "" : String.format(Locale.ROOT, ".%03d", since.toMillisPart());
+            return new Cell.Text(
+                    String.format(
+                            Locale.ROOT,
+                            "%02d:%02d:%02d%s",
+                            since.toHours(),
+                            since.toMinutesPart(),
+                            since.toSecondsPart(),
+                            fraction),
+                    Cell.Origin.TYPED);
+        }
+        LocalDateTime time = DAY_ZERO.plusDays(countsFrom1904 ? DAYS_TO_1904 : since.toDays() < LEAP_BUG ? 1 : 0)
+                .atStartOfDay()
+                .plus(since);
+        return clock || !time.toLocalTime().equals(LocalTime.MIDNIGHT)
+                ? new Cell.Typed(Scalar.TIMESTAMP, time.toString())
+                : new Cell.Typed(Scalar.DATE, time.toLocalDate().toString());
+    }
+}

@@ -1,0 +1,133 @@
+package dev.varve.ingest.typing;
+
+import dev.varve.receipt.Reading;
+import dev.varve.schema.SettledType.DateOrder;
+import dev.varve.schema.SettledType.DecimalMark;
+import dev.varve.schema.SettledType.Way;
+import dev.varve.text.Words;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Decides how one column's numbers or dates are read, or says which setting must. {@code Clues.contradict} follows the same order of clues. */
+record ReadingDecision(ColumnPath path, TableHints hints) {
+    /** Returns nothing where the source's settings or the values leave no choice. */
+    Optional<Reading> ofNumbers(FormatChoice<DecimalMark> mark) {
+        if (hints.given().isPresent()) {
+            mark.choose(hints.given().get());
+            return Optional.empty();
+        }
+        Set<DecimalMark> earlier = hints.clues().earlier(path.label(), DecimalMark.class);
+        Set<DecimalMark> elsewhere = hints.clues().earlier(DecimalMark.class);
+        Optional<Reading> reading = mark.best(path.label(), earlier, elsewhere);
+        if (reading.isEmpty() && !mark.doubts().isEmpty()) {
+            reading = Optional.of(markWithoutEarlier(mark, elsewhere.isEmpty()));
+        }
+        return taken(reading, mark, earlier, way -> "a decimal " + way);
+    }
+
+    private Reading markWithoutEarlier(FormatChoice<DecimalMark> mark, boolean isFirst) {
+        AmbiguousFormat doubt = new AmbiguousFormat(
+                path.column(),
+                Optional.empty(),
+                "%s in %s may be a fraction or a whole number. Set decimal: \",\" or decimal: \".\" to say which mark comes before a fraction."
+                        .formatted(Words.quote(mark.doubts().get(0)), path));
+        Reading point = new Reading(path.label(), DecimalMark.POINT, Reading.Basis.ASSUMED);
+        boolean mayBePoint = isFirst
+                && mark.doubts().stream().noneMatch(text -> text.contains(","))
+                && !hints.marksBeside().contains(DecimalMark.COMMA);
+        if (mayBePoint && (!hints.pointsMayGroup() || hints.marksBeside().contains(DecimalMark.POINT))) {
+            return point;
+        }
+        return borrowedFromNext(DecimalMark.class, isFirst).orElseGet(() -> {
+            if (!mayBePoint) {
+                throw doubt;
+            }
+            hints.doubt(doubt, "as a fraction");
+            return point;
+        });
+    }
+
+    Optional<Reading> ofDates(FormatChoice<DateOrder> order, ShortYears shortYears) {
+        Set<DateOrder> earlier = hints.clues().earlier(path.label(), DateOrder.class);
+        Set<DateOrder> elsewhere = hints.clues().earlier(DateOrder.class);
+        if (earlier.isEmpty()) {
+            shortYears
+                    .ifLikelierFirst(hints.date())
+                    .ifPresent(example -> hints.doubt(yearFirst(example), "with the year last"));
+        }
+        boolean dotted = !order.doubts().isEmpty() && order.doubts().stream().allMatch(FormatChoice::isDotted);
+        Optional<Reading> reading = order.best(path.label(), earlier, dotted ? Set.of() : elsewhere);
+        if (reading.isEmpty() && !order.doubts().isEmpty()) {
+            reading = Optional.of(
+                    dotted && earlier.isEmpty()
+                            ? new Reading(path.label(), DateOrder.DAY_FIRST, Reading.Basis.ASSUMED)
+                            : borrowedFromNext(DateOrder.class, elsewhere.isEmpty())
+                                    .orElseThrow(
+                                            () -> dayOrMonthFirst(order.doubts().get(0))));
+        }
+        return taken(reading, order, earlier, way -> "the " + way.replace('_', ' '));
+    }
+
+    private <E extends Way> Optional<Reading> borrowedFromNext(Class<E> kind, boolean isFirst) {
+        return hints.clues()
+                .next(path.label(), kind)
+                .filter(way -> isFirst)
+                .map(way -> new Reading(path.label(), way, Reading.Basis.BORROWED));
+    }
+
+    private Optional<Reading> taken(
+            Optional<Reading> reading,
+            FormatChoice<?> choice,
+            Set<? extends Way> earlier,
+            Function<String, String> phrase) {
+        reading.map(Reading::way).ifPresent(way -> {
+            choice.choose(way);
+            if (!earlier.isEmpty() && !earlier.contains(way)) {
+                hints.warnings()
+                        .accept("writes %s with %s, unlike earlier deliveries."
+                                .formatted(path, phrase.apply(Words.of((Enum<?>) way))));
+            }
+        });
+        return reading.filter(found -> choice.matters());
+    }
+
+    private AmbiguousFormat dayOrMonthFirst(String example) {
+        return new AmbiguousFormat(
+                path.column(),
+                Optional.empty(),
+                "%s in %s may have the day or the month first. Say which with columns: {%s: {format: \"%s\"}} or \"%s\"."
+                        .formatted(
+                                Words.quote(example),
+                                path,
+                                path.column(),
+                                yearLast(example, "dd$1MM$1"),
+                                yearLast(example, "MM$1dd$1")));
+    }
+
+    private AmbiguousFormat yearFirst(String example) {
+        String pattern = withClock(example.replaceFirst("^\\d+(\\D)\\d+\\D\\d+", "yy$1MM$1dd"));
+        return new AmbiguousFormat(
+                path.column(),
+                Optional.of(pattern),
+                "%s in %s may have the year first, which puts its dates much closer together. Say so with columns: {%s: {format: \"%s\"}}, or else give \"%s\" or \"%s\"."
+                        .formatted(
+                                Words.quote(example),
+                                path,
+                                path.column(),
+                                pattern,
+                                yearLast(example, "dd$1MM$1"),
+                                yearLast(example, "MM$1dd$1")));
+    }
+
+    private static String yearLast(String example, String dayAndMonth) {
+        return withClock(example.replaceFirst("^\\d+(\\D)\\d+\\D\\d{4}", dayAndMonth + "yyyy")
+                .replaceFirst("^\\d+(\\D)\\d+\\D\\d\\d", dayAndMonth + "yy"));
+    }
+
+    private static String withClock(String pattern) {
+        return pattern.replaceFirst("\\d+:\\d+", "HH:mm")
+                .replaceFirst(":\\d\\d", ":ss")
+                .replaceFirst("(?i)HH(.*)[ap]m", "hh$1a");
+    }
+}
