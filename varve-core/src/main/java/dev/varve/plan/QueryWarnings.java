@@ -4,7 +4,6 @@ import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
 import dev.varve.model.Scd2Sql;
-import dev.varve.project.DeclaredKind;
 import dev.varve.project.Model;
 import dev.varve.project.ModelReads;
 import dev.varve.sql.SqlText;
@@ -73,7 +72,7 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
                 .matcher(sql().text())
                 .results()
                 .findFirst()
-                .filter(found -> model().kind() == DeclaredKind.TABLE)
+                .filter(found -> model().grain() == Grain.WHOLE && model().rules().key().isEmpty())
                 .map(found ->
                         "%s is a table, since \"kind: %s\" stands in a comment. Settings go between /*--- and ---*/."
                                 .formatted(model().name(), found.group(1)));
