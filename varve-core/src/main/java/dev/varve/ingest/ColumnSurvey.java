@@ -38,7 +38,11 @@ record ColumnSurvey(
                 inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
         for (DeliveryFile file : files) {
             inference.meet(file.content());
-            LoneTexts texts = new LoneTexts(inference, source.intake().position());
+            LoneTexts texts = new LoneTexts(
+                    inference,
+                    source.intake(),
+                    file.content().header().isPresent()
+                            || !source.intake().layouts().isEmpty());
             survey.loneTexts.put(file.path(), texts);
             file.content().header().ifPresent(new SchemaDrift(source, inference, file.path())::checkHeader);
             AtomicLong seen = new AtomicLong();

@@ -7,6 +7,7 @@ import dev.varve.ingest.format.ValueShape;
 import dev.varve.ingest.typing.BadRow;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.SourceColumn;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.TablePosition;
 import dev.varve.schema.Scalar;
 import dev.varve.text.Words;
@@ -41,15 +42,20 @@ final class LoneTexts {
 
     private final SchemaInference inference;
     private final TablePosition position;
+    private final boolean isGrid;
+    private final boolean hasHeader;
     private final Map<SourceColumn, Tally> tallies = new LinkedHashMap<>();
     private List<String> names = List.of();
     private List<Optional<Tally>> byPosition = List.of();
     private long lastRow;
     private boolean finished;
 
-    LoneTexts(SchemaInference inference, TablePosition position) {
+    /** @param isGrid whether the file is of a format in which rows can be skipped */
+    LoneTexts(SchemaInference inference, IntakeSettings intake, boolean isGrid) {
+        this.isGrid = isGrid;
+        this.hasHeader = intake.layouts().isEmpty();
         this.inference = inference;
-        this.position = position;
+        this.position = intake.position();
     }
 
     void observe(FileRow row) {
@@ -95,11 +101,18 @@ final class LoneTexts {
     List<Finding> findings() {
         Map<Long, Finding> byRow = new LinkedHashMap<>();
         tallies.forEach((column, tally) -> {
-            if (tally.isOpen()
-                    && tally.values > 0
-                    && !tally.texts.isEmpty()
-                    && column.toColumn().type() == Scalar.STRING) {
+            if (!tally.isOpen() || tally.values == 0 || column.toColumn().type() != Scalar.STRING) {
+                return;
+            }
+            if (!tally.texts.isEmpty()) {
                 explain(column.name(), tally, byRow);
+            } else if (tally.shape == ValueShape.FRACTION && tally.values >= MANY_VALUES) {
+                byRow.putIfAbsent(
+                        0L,
+                        new Finding(
+                                "has only numbers in %s, but not all written in one way, so it is a column of text. Set decimal, and declare its type, to find the odd ones."
+                                        .formatted(column.name()),
+                                Optional.empty()));
             }
         });
         return List.copyOf(byRow.values());
@@ -112,14 +125,19 @@ final class LoneTexts {
                 && rest.stream()
                         .allMatch(text -> text.row > tally.lastValueRow && lastRow - text.row < MOST_FOOTER_ROWS);
         String otherwise = "If it is data, add it to nulls, or declare the column's type.";
-        if ((rest.isEmpty() || endsFile) && tally.values >= rest.size()) {
+        if (isGrid && (rest.isEmpty() || endsFile) && tally.values >= rest.size()) {
             int after = position.skipAfterHeader() + 1;
             units.forEach(text -> byRow.putIfAbsent(
                     text.row,
                     new Finding(
                             said(text, column)
-                                    + " If that row holds units, set skip_after_header: %s. If it is the header, set skip_leading_rows. %s"
-                                            .formatted(after, otherwise),
+                                    + (hasHeader
+                                            ? " If that row holds units, set skip_after_header: %s.".formatted(after)
+                                            : "")
+                                    + (hasHeader
+                                            ? " If it is the header, set skip_leading_rows. "
+                                            : " If that row is a header, remove header: false. ")
+                                    + otherwise,
                             Optional.of(new FileNotes.Suggestion(
                                     "skip_after_header",
                                     String.valueOf(after),
@@ -137,9 +155,10 @@ final class LoneTexts {
             });
         } else if (tally.texts.size() == 1 && tally.values >= MANY_VALUES) {
             byRow.putIfAbsent(
-                    rest.get(0).row,
+                    tally.texts.get(0).row,
                     new Finding(
-                            said(rest.get(0), column) + " Correct it, add it to nulls, or declare the column's type.",
+                            said(tally.texts.get(0), column)
+                                    + " Correct it, add it to nulls, or declare the column's type.",
                             Optional.empty()));
         }
     }

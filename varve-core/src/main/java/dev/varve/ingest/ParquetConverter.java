@@ -207,13 +207,24 @@ final class ParquetConverter {
                 return badRow;
             }
             String advice = "";
-            if (row.raw().get().startsWith("#")) {
+            if (source.intake()
+                            .dialect()
+                            .escape()
+                            .filter(row.raw().get()::contains)
+                            .isPresent()
+                    && row.cells().size() < row.names().size()) {
+                advice = "If its %s is just text, remove escape. "
+                        .formatted(source.intake().dialect().escape().orElseThrow());
+            } else if (row.raw().get().startsWith("#")) {
                 advice = "If it is a comment, set comment: \"#\". ";
             } else if (row.cells().stream().map(ValueShape::of).noneMatch(ValueShape::isValue)
                     && row.number() == 1
                     && row.problem() == null) {
                 advice = "If it belongs to the header, set skip_after_header or skip_leading_rows. ";
             } else if (nearEnd
+                    && source.delivery() != Source.Delivery.CDC
+                    && !(row.cells().size() > 1
+                            && ValueShape.of(row.cells().get(0)).isValue())
                     && row.number() > 1
                     && (rowsToEnd.get() == 1 || row.cells().size() < row.names().size())) {
                 advice = "If it is a footer, set skip_trailing_rows: %s. "

@@ -121,7 +121,7 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
                                         .noneMatch(column ->
                                                 source.rules().orderBy().contains(column.name()))
                                 ? ""
-                                : "lacks a column of order_by, so its rows count as older than any that have one. Check the name.",
+                                : "lacks a column of order_by, so its rows, but for deletes, count as older than any that have one.",
                         lost.isEmpty()
                                 ? ""
                                 : "lacks the %s, which %s null there.%s"

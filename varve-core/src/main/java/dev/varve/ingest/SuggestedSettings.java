@@ -73,6 +73,7 @@ public record SuggestedSettings(
         private final List<DeliveryFile> readable = new ArrayList<>();
         private final List<List<Suggestion>> wishes = new ArrayList<>();
         private boolean malformed;
+        private boolean skipsData;
 
         Trial(TableName name, Map<String, Path> files, EngineSession session, ZoneId zone, List<Suggestion> settings) {
             this.name = name;
@@ -135,6 +136,7 @@ public record SuggestedSettings(
                         .flatMap(finding -> finding.suggestion().stream())
                         .forEach(wish -> notes.suggest(wish.key(), wish.value(), wish.why()));
                 wishes.add(notes.suggestions());
+                skipsData |= notes.hasDoubtfulSkip();
             } catch (Failure e) {
                 unreadable.put(path, Failure.messageOf(e).replace(path + ": ", ""));
                 Optional.of(notes.suggestions()).filter(some -> !some.isEmpty()).ifPresent(wishes::add);
@@ -169,8 +171,9 @@ public record SuggestedSettings(
             }
             return wanted.stream()
                     .filter(wish -> !headerless.contains(wish))
-                    .findFirst()
                     .map(wish -> with(List.of(wish)))
+                    .filter(trial -> !trial.skipsData)
+                    .findFirst()
                     .or(() -> malformed || unreadable.values().stream().anyMatch(why -> why.contains("escape"))
                             ? cured()
                             : Optional.empty());
@@ -187,6 +190,7 @@ public record SuggestedSettings(
             for (Suggestion cure : CURES.stream().filter(this::isNew).toList()) {
                 Trial trial = with(List.of(cure));
                 if (!trial.malformed
+                        && !trial.skipsData
                         && unreadable.keySet().containsAll(trial.unreadable.keySet())
                         && trial.soundRows() >= sound) {
                     return Optional.of(trial)

@@ -14,6 +14,7 @@ import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -33,6 +34,18 @@ record DeliveryWarnings(Source source, TableState state, PlanScope scope, ZoneId
         List<String> warnings = new ArrayList<>(repeats(loads, wanted));
         loads.forEach(load -> landsBehind(load).ifPresent(warnings::add));
         loads.forEach(load -> stacksDates(load).ifPresent(warnings::add));
+        source.intake().columns().stream()
+                .filter(column -> !loads.isEmpty()
+                        && column.format()
+                                .filter(format -> format.endsWith("'Z'"))
+                                .isPresent()
+                        && !source.intake()
+                                .zoneOf(column.name(), zone)
+                                .normalized()
+                                .equals(ZoneOffset.UTC))
+                .forEach(column -> warnings.add(
+                        "%s: the format of %s takes 'Z' for a mere letter, so its times are not read as UTC. Write X in its place."
+                                .formatted(source.name(), column.name())));
         if (source.eventTime().isPresent()
                 && !source.rules().key().isEmpty()
                 && !loads.isEmpty()

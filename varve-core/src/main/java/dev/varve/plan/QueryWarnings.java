@@ -72,7 +72,8 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
                 .matcher(sql().text())
                 .results()
                 .findFirst()
-                .filter(found -> model().grain() == Grain.WHOLE && model().rules().key().isEmpty())
+                .filter(found ->
+                        model().grain() == Grain.WHOLE && model().rules().key().isEmpty())
                 .map(found ->
                         "%s is a table, since \"kind: %s\" stands in a comment. Settings go between /*--- and ---*/."
                                 .formatted(model().name(), found.group(1)));

@@ -186,4 +186,17 @@ class ProjectTest {
         assertThat(story.rows("select max(day) from bronze.years")).containsExactly("2024-03-28");
         assertThat(Files.readString(story.root().resolve("varve.yaml"))).doesNotContain("not all of one type");
     }
+
+    @Test
+    void initFromAFolderSkipsNoRowThatCouldBeData() {
+        String rows = "2024-03-02,Shop,10.50\n".repeat(30).strip();
+        story.land("a.csv", "day,text,amount", "Pending,Shop,12.50", rows, "2024-03-31,Refund,(12.50)")
+                .land("b.csv", "day,text,amount", rows, "2024-03-31,Smith, John,12.50")
+                .land("order.json", "{\"id\": 5, \"lines\": [{\"n\": 1}, {\"n\": 2}]}")
+                .delete("varve.yaml");
+        story.varve().initFrom(story.root().resolve("landing"));
+        assertThat(story.run().loaded())
+                .extracting(loaded -> loaded.rows() + loaded.rejected())
+                .containsExactlyInAnyOrder(32L, 31L, 1L);
+    }
 }

@@ -1,5 +1,6 @@
 package dev.varve.ingest.format;
 
+import dev.varve.project.Expectation;
 import dev.varve.project.TablePosition;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -8,7 +9,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +17,11 @@ import org.jspecify.annotations.Nullable;
 final class CellGrid {
     private static final int SAMPLE_ROWS = 200;
     private static final int SAMPLE_CHARACTERS = 1 << 20;
-    private static final Pattern TOTAL = Pattern.compile(
-            "(?iu)((grand |sub-?)?totals?|total général|totale|totaal|sum|(gesamt)?summe|gesamt|saldo|合計|итого):?");
+
+    /** How many rows at the end are searched for a total. */
+    static final int LAST_ROWS = 3;
+
+    private static final String DROP = "add an expectation with else: drop";
 
     /** Gives the rows anew at each call. */
     interface Rows {
@@ -30,6 +34,8 @@ final class CellGrid {
     private final HeaderlessLayouts layouts;
     private final GridHeader header;
     private final List<GridRow> firstRows;
+    private final Totals totals;
+    private final boolean dropsRows;
 
     CellGrid(Rows source, Formats.Request request) throws IOException {
         List<GridRow> sample = sample(source);
@@ -44,6 +50,10 @@ final class CellGrid {
                 .skip(position.skipAfterHeader())
                 .toList();
         this.firstRows = below.subList(0, Math.max(0, below.size() - position.skipTrailingRows()));
+        this.totals = new Totals(firstRows);
+        this.dropsRows = request.source().rules().expect().stream()
+                .anyMatch(expectation -> expectation.action() == Expectation.Action.DROP);
+        totals.within().ifPresent(row -> warnOfTotal(row, DROP));
     }
 
     private static List<GridRow> sample(Rows source) throws IOException {
@@ -101,41 +111,65 @@ final class CellGrid {
         return layouts.areGiven() ? layouts.place(row, number) : header.place(row, number);
     }
 
-    /** Warns of a total at the end, which would double every sum. Where other rows have such a label too, it is a category. */
-    void checkLast(GridRow last) {
-        if (isTotal(last)
-                && firstRows.stream()
-                        .filter(CellGrid::isTotal)
-                        .allMatch(row -> row.texts().equals(last.texts()))) {
-            int rows = position.skipTrailingRows() + 1;
-            notes.suggest("skip_trailing_rows", rows, "The last row is a total.");
+    boolean mayBeTotal(GridRow row) {
+        return !dropsRows && totals.isClosing(row) && !totals.isCategory(row);
+    }
+
+    /** Warns of a total among the table's last rows. */
+    private void checkLast(List<GridRow> last) {
+        IntStream.range(0, last.size())
+                .filter(i -> (i == last.size() - 1 ? totals.isClosing(last.get(i)) : totals.isLabelled(last.get(i)))
+                        && !totals.isCategory(last.get(i)))
+                .findFirst()
+                .ifPresent(i -> {
+                    int rows = position.skipTrailingRows() + last.size() - i;
+                    boolean endsTable =
+                            last.stream().skip(i + 1L).allMatch(row -> totals.isClosing(row) || row.filled() == 1);
+                    if (endsTable) {
+                        notes.suggest("skip_trailing_rows", rows, "The file ends with a total.");
+                    }
+                    warnOfTotal(last.get(i), endsTable ? "set skip_trailing_rows: " + rows : DROP);
+                });
+    }
+
+    private void warnOfTotal(GridRow row, String advice) {
+        if (!dropsRows) {
             notes.warn(
-                    "footer",
-                    "ends with %s, which looks like a total, and is loaded as a row. To leave it out, set skip_trailing_rows: %s."
-                            .formatted(last.quoted(), rows));
+                    "total",
+                    "has %s, which looks like a total, and is loaded as a row. To leave it out, %s."
+                            .formatted(row.quoted(), advice));
         }
     }
 
-    private static boolean isTotal(GridRow row) {
-        return row.texts().stream().filter(text -> !text.isEmpty()).limit(1).anyMatch(TOTAL.asMatchPredicate())
-                && IntStream.range(0, row.cells().size())
-                        .anyMatch(i -> row.shape(i).isNumber());
-    }
-
     /** Warns where a file lacks the row that its settings skip, so that a row of data goes in its place. */
-    private void checkSkipped(GridRow row, String setting) {
-        boolean likeData = !firstRows.isEmpty()
-                && !isTotal(row)
+    private void checkSkipped(GridRow row, String setting, boolean isLast) {
+        if (totals.isClosing(row)) {
+            return;
+        }
+        IntPredicate isValue = i -> row.shape(i).isValue()
+                && (firstRows.isEmpty()
+                        || ValueShape.of(firstRows, i).with(row.shape(i)).isValue());
+        boolean isFull = !firstRows.isEmpty()
                 && row.fits(firstRows)
-                && IntStream.range(0, row.cells().size())
-                        .anyMatch(i -> row.shape(i).isValue())
                 && row.filled()
                         >= firstRows.stream().mapToInt(GridRow::filled).min().orElseThrow();
+        boolean likeData = isFull
+                || (isLast
+                        ? isValue.test(0) && row.filled() > 1
+                        : IntStream.range(0, row.cells().size()).anyMatch(isValue));
         if (likeData) {
             notes.warn(
                     setting,
                     "has %s in line %s, which looks like data, but %s leaves it out. Check that the file is whole."
                             .formatted(row.quoted(), row.line(), setting));
+        }
+        if (likeData
+                || firstRows.isEmpty()
+                || (isLast
+                        ? row.filled() > 1
+                        : IntStream.range(0, row.cells().size())
+                                .anyMatch(i -> row.shape(i).isValue()))) {
+            notes.noteDoubtfulSkip();
         }
     }
 
@@ -144,7 +178,7 @@ final class CellGrid {
         private final Cursor<GridRow> rows;
         private final Deque<GridRow> ahead = new ArrayDeque<>();
         private int skippedAfterHeader;
-        private @Nullable GridRow last;
+        private final Deque<GridRow> last = new ArrayDeque<>();
 
         Body(Cursor<GridRow> rows) {
             this.rows = rows;
@@ -155,23 +189,27 @@ final class CellGrid {
             while (ahead.size() <= position.skipTrailingRows()) {
                 GridRow row = rows.next();
                 if (row == null) {
-                    ahead.forEach(skipped -> checkSkipped(skipped, "skip_trailing_rows"));
-                    Optional.ofNullable(last).ifPresent(CellGrid.this::checkLast);
+                    ahead.forEach(skipped -> checkSkipped(skipped, "skip_trailing_rows", true));
+                    checkLast(List.copyOf(last));
                     return null;
                 }
                 if (row.line() > header.line() && !row.isBlank()) {
                     take(row);
                 }
             }
-            last = ahead.remove();
-            return last;
+            if (last.size() == LAST_ROWS) {
+                last.remove();
+            }
+            last.add(ahead.remove());
+            return last.getLast();
         }
 
-        private void take(GridRow row) {
+        private void take(GridRow row) throws IOException {
             if (skippedAfterHeader < position.skipAfterHeader()) {
                 skippedAfterHeader++;
-                checkSkipped(row, "skip_after_header");
+                checkSkipped(row, "skip_after_header", false);
             } else if (!header.isRepeatedBy(row)) {
+                header.refuseReordered(row);
                 ahead.add(row);
             } else {
                 skippedAfterHeader = 0;

@@ -42,7 +42,14 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
         long headerLine = file.grid().headerRow().line();
         boolean inPlace = file.text().isPlainUtf8() && file.dialect().skipped() == 0 && headerLine <= 1;
         Path path = inPlace ? file.text().file() : body(headerLine);
-        lastRow(path).ifPresent(file.grid()::checkLast);
+        // Only Java's reader can count the rows after a total, and tell it from a line within quotes.
+        if (lastRows(path).stream().anyMatch(file.grid()::mayBeTotal)) {
+            try (Cursor<GridRow> rows = file.grid().body()) {
+                while (rows.next() != null) {
+                    // It warns at the end.
+                }
+            }
+        }
         return read(
                 path, file.dialect(), inPlace && headerLine == 1, file.widths().usualSurplus());
     }
@@ -88,6 +95,11 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
                                             Sql.trim("replace(%s, chr(65279), '')"
                                                     .formatted(fields.get(header.size() - 1))),
                                             Sql.text(header.get(header.size() - 1))))));
+        }
+        if (header.size() > 1) {
+            faults.add("CASE WHEN f0 IN (%s) THEN f1 IN (%1$s) END"
+                    .formatted(Sql.texts(
+                            header.stream().filter(text -> !text.isEmpty()).toList())));
         }
         fields.stream().skip(names.size()).forEach(field -> faults.add(field + " <> ''"));
         faults.add("CASE WHEN ascii(f0) NOT BETWEEN 33 AND 159 THEN %s = '' END"
@@ -135,16 +147,24 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
         return Optional.of(copy);
     }
 
-    /** The last line that is not empty, read as a record, with any quotes left out. */
-    private Optional<GridRow> lastRow(Path path) throws IOException {
+    /** The last lines that are not blank, read as records, with any quotes left out. */
+    private List<GridRow> lastRows(Path path) throws IOException {
         try (InputStream bytes = Files.newInputStream(path)) {
             bytes.skipNBytes(Math.max(0, Files.size(path) - TAIL_BYTES));
-            String line =
-                    new String(bytes.readAllBytes(), UTF_8).strip().lines().reduce("", (before, next) -> next);
-            try (CsvParser parser = new CsvParser(
-                    new StringReader(line.replace("\"", "")), file.dialect().withoutQuote())) {
-                return Optional.ofNullable(parser.next());
+            String tail = new String(bytes.readAllBytes(), UTF_8).replace("\"", "");
+            List<GridRow> rows = new ArrayList<>();
+            try (CsvParser parser =
+                    new CsvParser(new StringReader(tail), file.dialect().withoutQuote())) {
+                for (GridRow row = parser.next(); row != null; row = parser.next()) {
+                    if (!row.isBlank()) {
+                        rows.add(row);
+                    }
+                }
+            } catch (IOException e) {
+                // Without its quotes, a long field may have more columns than a row can. It is no total.
+                return List.of();
             }
+            return rows.subList(Math.max(0, rows.size() - CellGrid.LAST_ROWS), rows.size());
         }
     }
 }

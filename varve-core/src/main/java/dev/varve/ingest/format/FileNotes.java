@@ -25,6 +25,7 @@ public final class FileNotes {
     private final OnDoubt onDoubt;
     private final Map<String, String> warnings = new LinkedHashMap<>();
     private final List<Suggestion> suggestions = new ArrayList<>();
+    private boolean doubtfulSkip;
 
     public FileNotes(OnDoubt onDoubt) {
         this.onDoubt = onDoubt;
@@ -46,6 +47,15 @@ public final class FileNotes {
         if (suggestions.stream().noneMatch(other -> other.key.equals(key))) {
             suggestions.add(new Suggestion(key, value.toString(), why));
         }
+    }
+
+    void noteDoubtfulSkip() {
+        doubtfulSkip = true;
+    }
+
+    /** Returns whether the settings skip a row that could be data, even if that is too unlikely for a warning. */
+    public boolean hasDoubtfulSkip() {
+        return doubtfulSkip;
     }
 
     public List<String> warnings() {

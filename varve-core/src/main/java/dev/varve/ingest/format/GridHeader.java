@@ -50,6 +50,7 @@ record GridHeader(long line, List<String> texts, List<String> names) {
         if (!below.isEmpty()) {
             doubtIfData(row, below, request);
             refuseTwoRows(row, below, request);
+            warnOfLikelierHeader(row, below, request);
         }
         List<String> texts = row.texts().subList(0, row.extent());
         if (texts.size() > 1
@@ -92,12 +93,54 @@ record GridHeader(long line, List<String> texts, List<String> names) {
                         "Set header: false, and name the columns under layouts. If it is the header, set header: true");
     }
 
+    /** Whole numbers may head columns, and a preamble may be as wide as its table, so these are only warnings. */
+    private static void warnOfLikelierHeader(GridRow row, List<GridRow> below, Formats.Request request) {
+        if (request.intake().position().headerIsSure()
+                || row.texts().stream()
+                        .allMatch(text -> text.isEmpty() || request.known().test(text))) {
+            return;
+        }
+        if (row.fits(below)
+                && IntStream.range(0, row.extent())
+                        .anyMatch(i -> row.shape(i) == ValueShape.WHOLE
+                                && ValueShape.of(below, i).isNumber()
+                                && (i == 0 || !isYear(row.texts().get(i))))) {
+            request.notes()
+                    .warn(
+                            "header",
+                            "has %s as its header, which looks like a row of data. If it is one, check skip_leading_rows and comment, or set header: false. If not, set header: true."
+                                    .formatted(row.quoted()));
+        }
+        IntStream.range(0, Math.min(below.size(), TitleLines.MOST))
+                .filter(i -> below.get(i).line() > (i == 0 ? row : below.get(i - 1)).line() + 1
+                        && !below.get(i).texts().equals(row.texts())
+                        && below.get(i).heads(below.subList(i + 1, below.size())))
+                .mapToObj(below::get)
+                .findFirst()
+                .ifPresent(other -> request.notes()
+                        .warn(
+                                "preamble",
+                                "has %s below a blank line, which looks like a header, and is loaded as a row. If the table begins there, set skip_leading_rows: %s. If not, set header: true."
+                                        .formatted(other.quoted(), other.line() - 1)));
+    }
+
+    private static boolean isYear(String text) {
+        return text.matches("(19|20)\\d\\d");
+    }
+
     /** A heading that spans several columns leaves gaps or repeats in the upper row. */
     private static void refuseTwoRows(GridRow row, List<GridRow> below, Formats.Request request) throws IOException {
         GridRow second = below.get(0);
         boolean hasGaps = row.filled() < second.filled();
         boolean repeats = hasRepeats(row.texts());
-        boolean isHeader = second.heads(below.subList(1, below.size()))
+        boolean overhangs = second.extent() > row.extent()
+                && row.filled() < row.extent()
+                && IntStream.range(0, second.extent())
+                        .allMatch(i -> !second.isFilled(i)
+                                || second.shape(i) == ValueShape.TEXT
+                                || isYear(second.texts().get(i)));
+        boolean isHeader = overhangs
+                || second.heads(below.subList(1, below.size()))
                 || (second.isAllText() && second.filled() == second.extent() && row.filled() < row.extent() - 1);
         if (!isHeader || !(hasGaps || repeats) || second.texts().equals(row.texts())) {
             return;
@@ -142,6 +185,23 @@ record GridHeader(long line, List<String> texts, List<String> names) {
                 && row.extent() == texts.size()
                 && Cell.textOf(row.cells().get(texts.size() - 1)).contains(texts.get(texts.size() - 1))
                 && row.texts().subList(0, texts.size()).equals(texts);
+    }
+
+    /** Refuses a second header with the columns in another order, since the rows below it would be loaded under the wrong names. */
+    void refuseReordered(GridRow row) throws IOException {
+        if (texts.size() > 1
+                && row.extent() == texts.size()
+                && texts.contains(Cell.textOf(row.cells().get(0)))
+                && !texts.contains("")
+                && row.texts().stream()
+                        .limit(texts.size())
+                        .sorted()
+                        .toList()
+                        .equals(texts.stream().sorted().toList())) {
+            throw new IOException(
+                    "line %s has its header again, with the columns in another order. Deliver the two parts as two files"
+                            .formatted(row.line()));
+        }
     }
 
     /** Names a row's cells, without the empty ones beyond the header. */

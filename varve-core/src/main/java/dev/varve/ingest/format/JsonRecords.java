@@ -15,12 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The records inside a JSON wrapper, such as an API's answer. A file may hold several wrappers, one for each page. */
 record JsonRecords(TextFile text, String path) implements RowFile {
+    private static final Pattern USUAL_PATH = Pattern.compile(
+            "(?i)(.*\\.)?(data|items|results|records|rows|values?|entries|content|hits|features|elements)");
+
     static RowFile open(Formats.Request request) throws IOException {
         TextFile text = TextFile.open(request);
         Optional<String> path = request.intake().position().records();
@@ -35,9 +39,12 @@ record JsonRecords(TextFile text, String path) implements RowFile {
     /** A wrapper that is taken for a record gives one row, where its user expects many. */
     private static void checkForWrapper(TextFile text, Formats.Request request) throws IOException {
         Optional<Cell.Fields> only = onlyObject(text);
-        Optional<String> path = only.stream()
-                .flatMap(JsonRecords::arraysOfObjects)
-                .max(Map.Entry.comparingByValue(Comparator.naturalOrder()))
+        List<Map.Entry<String, Integer>> arrays =
+                only.stream().flatMap(JsonRecords::arraysOfObjects).toList();
+        Optional<String> path = arrays.stream()
+                .max(Comparator.comparing((Map.Entry<String, Integer> array) ->
+                                USUAL_PATH.matcher(array.getKey()).matches())
+                        .thenComparing(Map.Entry::getValue))
                 .map(Map.Entry::getKey);
         if (path.isEmpty()) {
             return;
@@ -52,7 +59,10 @@ record JsonRecords(TextFile text, String path) implements RowFile {
         }
         // A file of lines may well have just one.
         if (!Set.of("jsonl", "ndjson").contains(Formats.extension(request.name()))) {
-            request.notes().suggest("records", Json.quote(path.get()), "The rows lie inside one object.");
+            // An order with its lines looks the same, and would lose its own fields.
+            if (USUAL_PATH.matcher(path.get()).matches() || (keys.size() == 1 && arrays.size() == 1)) {
+                request.notes().suggest("records", Json.quote(path.get()), "The rows lie inside one object.");
+            }
             request.notes().warn("records", problem + ". If the object is the row, set records: \".\".");
         }
     }
@@ -121,9 +131,12 @@ record JsonRecords(TextFile text, String path) implements RowFile {
                     found = false;
                 } else if (token == JsonToken.FIELD_NAME) {
                     enter(here);
+                } else if (here.equals(path) && token == JsonToken.START_ARRAY) {
+                    found = true;
                 } else if (here.equals(path)
                         && token != JsonToken.VALUE_NULL
                         && (token == JsonToken.START_OBJECT || token.isScalarValue())) {
+                    found = true;
                     return JsonFile.value(parser);
                 }
             }
@@ -133,7 +146,7 @@ record JsonRecords(TextFile text, String path) implements RowFile {
         }
 
         private void enter(String key) throws IOException {
-            found |= key.equals(path);
+
             if (!(path + ".").startsWith(key + ".")) {
                 if (otherKeys.size() < MOST_KEYS) {
                     otherKeys.add(key);
@@ -147,7 +160,7 @@ record JsonRecords(TextFile text, String path) implements RowFile {
         private void requireFound() throws IOException {
             if (!found) {
                 throw new IOException(
-                        "it has no %s, which records names, in the object that ends at line %s.%s Correct records, or deliver the file again"
+                        "it has no records under %s in the object that ends at line %s.%s Correct records, or deliver the file again"
                                 .formatted(
                                         path,
                                         parser.currentLocation().getLineNr(),

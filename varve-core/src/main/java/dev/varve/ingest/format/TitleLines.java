@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Finds the title lines that people put above a table's header. */
 final class TitleLines {
-    private static final int MOST = 20;
+    static final int MOST = 20;
     private static final Pattern VALUE = Pattern.compile("[-+]?\\d[\\d.,:/\\- TZ+]*");
 
     private TitleLines() {}

@@ -97,7 +97,7 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
                             value,
                             Sql.literal("0001-01-02", from),
                             Sql.literal("9999-12-31", from),
-                            from == type ? value : toTime(value),
+                            from == type ? value : toTime(value, from == Scalar.DATE),
                             farTime(value, from)));
         }
         return exact ? Optional.of(Sql.cast(value, type)) : Optional.empty();
@@ -108,12 +108,14 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         String year =
                 from == Scalar.TIMESTAMP ? "year(timezone('UTC', %s))".formatted(value) : "year(%s)".formatted(value);
         return "CASE WHEN %s BETWEEN 1 AND 9999 THEN %s ELSE %s END"
-                .formatted(year, from == type ? value : toTime(value), UNUSUAL);
+                .formatted(year, from == type ? value : toTime(value, from == Scalar.DATE), UNUSUAL);
     }
 
     /** Casts a date or a time that names no zone. */
-    private String toTime(String local) {
-        return type == Scalar.TIMESTAMP ? instant.of(local) : Sql.cast(local, type);
+    private String toTime(String local, boolean isDate) {
+        return type == Scalar.TIMESTAMP && (!isDate || instant.takesDates())
+                ? instant.of(local)
+                : Sql.cast(local, type);
     }
 
     private List<String> cases(String value) {
@@ -203,12 +205,15 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         }
         String offset = "(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)";
         String zone = type == Scalar.TIMESTAMP && instant.isPlain() ? offset + "?" : "";
-        String time = type == Scalar.DATE ? "" : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s)?)?".formatted(CLOCK, zone);
+        String time = type == Scalar.DATE
+                ? ""
+                : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s)?)%s"
+                        .formatted(CLOCK, zone, type != Scalar.TIMESTAMP || instant.takesDates() ? "?" : "");
         List<String> cases = new ArrayList<>(
                 type == Scalar.DATE
                         ? List.of(asPrinted(value, "strlen(%s) = 10 AND %1$s >= '1000'".formatted(value)))
                         : List.of());
-        cases.add(when(value, YEAR + "-\\d\\d-\\d\\d" + time, toTime("trim(" + value + ")")));
+        cases.add(when(value, YEAR + "-\\d\\d-\\d\\d" + time, toTime("trim(" + value + ")", false)));
         if (type == Scalar.TIMESTAMP && !instant.isPlain()) {
             cases.add(when(
                     value,
@@ -246,6 +251,8 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         return Optional.of(when(
                 value,
                 regex.toString(),
-                toTime("strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())))));
+                toTime(
+                        "strptime(trim(%s), %s)".formatted(value, Sql.text(format.toString())),
+                        !format.toString().matches(".*%-?[HI].*"))));
     }
 }

@@ -23,6 +23,11 @@ record BulkInstant(ZoneId zone, ZoneId ofSession) {
         return zone.getRules().isFixedOffset() && zone.getRules().equals(ofSession.getRules());
     }
 
+    /** Returns whether a date alone, which begins in the session's zone, may be taken for midnight in the column's. */
+    boolean takesDates() {
+        return zone.getRules().equals(ofSession.getRules());
+    }
+
     /** @param time text, a date or a timestamp without a zone */
     String of(String time) {
         if (isPlain()) {

@@ -196,7 +196,7 @@ final class TypeInference {
         }
         Cell cell = adapted(given);
         if (form == null || form == Form.LEAF) {
-            return ValueConversion.convert(cell, scalar, path, zone, context.skippedTimes());
+            return ValueConversion.convert(cell, scalar, path, zone, context.zone(), context.skippedTimes());
         }
         if (form != formOf(cell)) {
             throw new BadRow(

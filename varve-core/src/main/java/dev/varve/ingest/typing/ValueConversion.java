@@ -8,6 +8,7 @@ import dev.varve.project.DeclaredColumn;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.SettledType.DateOrder;
+import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
 import java.math.RoundingMode;
 import java.time.ZoneId;
@@ -16,7 +17,9 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Spells a value so that the engine's cast to its column's type is exact, or refuses it. */
@@ -27,9 +30,17 @@ final class ValueConversion {
 
     private ValueConversion() {}
 
-    /** @param skippedTimes gets, for each column, a warning of its first time that the clocks skip */
+    /**
+     * @param ofDays the project's zone. A date alone begins there, as it does when its column widens
+     * @param skippedTimes gets, for each column, a warning of its first time that the clocks skip
+     */
     static @Nullable String convert(
-            Cell cell, ScalarInference scalar, ColumnPath path, ZoneId zone, Map<String, String> skippedTimes) {
+            Cell cell,
+            ScalarInference scalar,
+            ColumnPath path,
+            ZoneId zone,
+            ZoneId ofDays,
+            Map<String, String> skippedTimes) {
         ColumnType type = scalar.type();
         String given = Cell.textOf(cell);
         if (type == Scalar.STRING) {
@@ -47,6 +58,7 @@ final class ValueConversion {
                                 text,
                                 scalar,
                                 zone,
+                                ofDays,
                                 () -> skippedTimes.computeIfAbsent(
                                         path.label(),
                                         column ->
@@ -126,7 +138,7 @@ final class ValueConversion {
     }
 
     private static @Nullable String time(
-            Cell cell, String text, ScalarInference scalar, ZoneId zone, Runnable onSkipped) {
+            Cell cell, String text, ScalarInference scalar, ZoneId zone, ZoneId ofDays, Runnable onSkipped) {
         if (cell instanceof Cell.Text given
                 && given.origin() == Cell.Origin.TYPED
                 && scalar.typeOrigin() == TypeOrigin.FRESH
@@ -152,7 +164,7 @@ final class ValueConversion {
             if (parsed.isSkippedIn(zone)) {
                 onSkipped.run();
             }
-            return parsed.instant(zone).toString();
+            return parsed.instant(parsed.time() == null ? ofDays : zone).toString();
         }
         boolean midnight = scalar.typeOrigin() == TypeOrigin.DECLARED
                 && parsed.instant(zone).equals(parsed.date().atStartOfDay(zone).toInstant());
@@ -203,9 +215,24 @@ final class ValueConversion {
                             value.matches("\\d{12,14}")
                                     ? "epoch_millis"
                                     : value.matches("[\\d.]{9,}") ? "epoch_seconds" : "\"dd/MM/yyyy HH:mm\"");
+        } else if (ScalarInference.isNumber(scalar.type())
+                && adviceOnANumber(Words.trim(value), scalar).isPresent()) {
+            advice = adviceOnANumber(Words.trim(value), scalar).orElseThrow();
         } else if (scalar.typeOrigin() != TypeOrigin.DECLARED) {
             advice = "Take it with columns: {%s: {type: string}}, add it to nulls, or ".formatted(path.column());
         }
         return new BadRow("%s in %s is not %s.".formatted(Words.quote(value), path, expected), advice);
+    }
+
+    /** An amount that does not fit must not be made null. */
+    private static Optional<String> adviceOnANumber(String text, ScalarInference scalar) {
+        if (text.matches("\\([\\d.,' ]+\\)|[\\d.,' ]+-|.*\\d.*\\p{Sc}.*|.*\\p{Sc}.*\\d.*")) {
+            return Optional.of("Declare the column with type: string and convert it in a model, or ");
+        }
+        if (scalar.typeOrigin() != TypeOrigin.DECLARED
+                || Stream.of(DecimalMark.values()).allMatch(mark -> ParsedNumber.parse(text, mark) == null)) {
+            return Optional.empty();
+        }
+        return Optional.of("Check the source's decimal, declare a type with room for it, or ");
     }
 }

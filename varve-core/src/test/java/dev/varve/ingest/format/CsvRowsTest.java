@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each rule is tried on a short file, which Java reads, and far down in a long one, which the engine reads. */
@@ -192,5 +193,68 @@ class CsvRowsTest {
         assertThat(story.deliver("t", D24, "id,desk", "1,2").warnings())
                 .contains("desk")
                 .doesNotContain("was:");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ,,300                                   | skip_trailing_rows: 1
+            Gesamtergebnis,,300                     | skip_trailing_rows: 1
+            Total: Ads,x,300~Total: Account,x,300   | skip_trailing_rows: 2
+            Total,,300~,,~"Filters:~Year is 2024",, | skip_trailing_rows: 2
+            North Total,,30~South,x,1               | else: drop
+            Total Energies,Paris,5                  |
+            """)
+    void totalsOfManyKindsAreToldOf(String tail, String advice) {
+        for (int rows : List.of(30, 3_000)) {
+            List<String> warnings = deliver("", "site,item,amount", rows, i -> "s" + i + ",x,10", tail.split("~", -1))
+                    .run()
+                    .warnings();
+            assertThat(warnings).hasSize(advice == null ? 0 : 1).allMatch(warning -> warning.contains(advice));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"day,text,v~2020-01-01,a,1.5~2020-01-02,,3.5", "name,v~a,$1.00~b,$2.00"})
+    void aLastRowWithAGapOrWithoutNumbersLooksLikeDataToo(String lines) {
+        assertThat(story.source("t", "skip_trailing_rows: 1")
+                        .deliver("t", D23, lines.split("~", -1))
+                        .warnings())
+                .contains("looks like data");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 3_000})
+    void aSecondHeaderInAnotherOrderFailsTheDelivery(int rows) {
+        assertThat(deliver(
+                                "on_bad_row: quarantine",
+                                "id,debit,credit",
+                                rows,
+                                i -> "k" + i + ",a,b",
+                                "id,credit,debit",
+                                "k,b,a")
+                        .failure())
+                .contains("another order");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            1000,Item,0~1001,Item,1                                | header: false
+            Name;Max~IBAN;DE12~~Tag;Betrag~01.03.2024;1,50         | skip_leading_rows: 3
+            """)
+    void aDoubtfulHeaderIsToldOf(String lines, String advice) {
+        assertThat(story.source("t", "").deliver("t", D23, lines.split("~", -1)).warnings())
+                .contains(advice);
+        assertThat(story.source("t", "header: true")
+                        .deliver("t", D24, lines.split("~", -1))
+                        .warnings())
+                .doesNotContain(advice);
+    }
+
+    @Test
+    void aHeaderOfTwoRowsMayHaveYearsAndEndInAMergedCell() {
+        assertThat(story.source("t", "")
+                        .deliver("t", D23, "Site,Revenue,,Cost,", ",2023,2024,2023,2024", "a,1,2,3,4")
+                        .failure())
+                .contains("skip_leading_rows: 1");
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.ingest.format;
 
 import static dev.varve.Story.D23;
+import static dev.varve.Story.D24;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Story;
@@ -35,7 +36,7 @@ class JsonRecordsTest {
         assertThat(story.source("t", "records: data.items")
                         .land("t_" + D23 + ".json", PAGE, "{\"error\": \"slow down\"}")
                         .failure())
-                .contains("no data.items", "error");
+                .contains("no records under data.items", "error");
     }
 
     @Test
@@ -60,5 +61,15 @@ class JsonRecordsTest {
         assertThat(story.failure()).contains("5,000", "map");
         story.source("t", "columns: {by: 'map<string,long>'}").run();
         assertThat(story.count("bronze.t")).isEqualTo(6_000);
+    }
+
+    @Test
+    void norIsOneWithNullInTheirPlace() {
+        story.source("t", "records: data")
+                .land("t_" + D23 + ".json", "{\"data\": []}")
+                .run();
+        assertThat(story.land("t_" + D24 + ".json", "{\"data\": null, \"errors\": [{}]}")
+                        .failure())
+                .contains("no records under data");
     }
 }

@@ -160,4 +160,21 @@ class ReadingsTest {
                 .contains("decimal");
         assertThat(story.rows("select v from scratch.bank")).containsExactly("-3.125");
     }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 3_000})
+    void aDateAloneBeginsInTheProjectsZoneBeforeAndAfterItsColumnWidens(int rows) {
+        deliver("timezone: America/New_York", rows, "2020-03-01", "2020-03-01")
+                .timezone("Europe/Berlin")
+                .run();
+        story.deliver("t", D24, "id;v", "1;2020-03-01 10:00\n".repeat(rows) + "0;2020-03-01")
+                .run();
+        assertThat(last()).containsExactly("2020-02-29T23:00:00Z", "2020-02-29T23:00:00Z");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {30, 3_000})
+    void oneNumberWithTheOtherMarkIsToldOf(int rows) {
+        assertThat(deliver("", rows, "70.25", "1,25").warnings()).contains("only numbers in v");
+    }
 }

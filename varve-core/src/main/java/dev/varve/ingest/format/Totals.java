@@ -1,0 +1,79 @@
+package dev.varve.ingest.format;
+
+import dev.varve.text.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Finds the rows that add up other rows, and would double every sum. */
+final class Totals {
+    private static final String WORDS =
+            "(sub-?)?totals?|totale|totaal|sum|\\pL*summe|gesamt|\\pL*ergebnis|saldo|合計|итого";
+    private static final Pattern LABEL = Pattern.compile("(?iu)(grand )?(%s)( général)?(:.*)?".formatted(WORDS));
+    private static final Pattern MENTION = Pattern.compile("(?iu)(.*\\PL)?(%s)(\\PL.*)?".formatted(WORDS));
+
+    /** Fewer rows than this do not show that a column is always filled. */
+    private static final int ENOUGH_ROWS = 5;
+
+    private final List<GridRow> sample;
+    private final List<GridRow> others;
+
+    /** @param sample the table's first rows */
+    Totals(List<GridRow> sample) {
+        this.sample = sample;
+        this.others = sample.stream()
+                .filter(row -> !MENTION.matcher(label(row)).matches())
+                .toList();
+    }
+
+    private static String label(GridRow row) {
+        return IntStream.range(0, row.cells().size())
+                .filter(row::isFilled)
+                .limit(1)
+                .mapToObj(i -> Words.trim(Cell.textOf(row.cells().get(i))))
+                .findFirst()
+                .orElse("");
+    }
+
+    private static boolean hasNumber(GridRow row) {
+        return IntStream.range(0, row.cells().size()).anyMatch(i -> row.shape(i).isNumber());
+    }
+
+    /** A label that only mentions a total may be a name, so such a row must also be emptier than all others. */
+    boolean isLabelled(GridRow row) {
+        String label = label(row);
+        return (LABEL.matcher(label).matches()
+                        || (MENTION.matcher(label).matches()
+                                && others.stream().allMatch(other -> other.filled() > row.filled())))
+                && hasNumber(row);
+    }
+
+    /** Returns whether a row at the table's end is one. It may then also have nothing but numbers, and lack the first column. */
+    boolean isClosing(GridRow row) {
+        return isLabelled(row)
+                || (hasNumber(row)
+                        && !row.isFilled(0)
+                        && IntStream.range(0, row.cells().size())
+                                .allMatch(i -> !row.isFilled(i) || row.shape(i).isNumber())
+                        && sample.size() >= ENOUGH_ROWS
+                        && sample.stream()
+                                .allMatch(other ->
+                                        other.isFilled(0) || other.texts().equals(row.texts())));
+    }
+
+    /** Returns whether other rows have the same label, which is then one of the column's values, as in official statistics. */
+    boolean isCategory(GridRow row) {
+        return sample.stream()
+                .anyMatch(other ->
+                        label(other).equals(label(row)) && !other.texts().equals(row.texts()));
+    }
+
+    /** The first total among the sample that is not at its end. */
+    Optional<GridRow> within() {
+        return sample.stream()
+                .limit(Math.max(0, sample.size() - CellGrid.LAST_ROWS))
+                .filter(row -> isLabelled(row) && !isCategory(row))
+                .findFirst();
+    }
+}
