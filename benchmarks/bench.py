@@ -16,6 +16,9 @@ from deltalake import DeltaTable
 
 HERE = Path(__file__).resolve().parent
 VARVE = str(HERE.parent / "varve")
+# Another build's launcher, which then takes turns with this one.
+BEFORE = os.environ.get("VARVE_BEFORE", "")
+RIVALS = ["before"] if BEFORE else []
 OPENS = ["java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar"]
 DAILY = """sources:
   bronze.employees: {files: "landing/employees_{date}.csv", key: employee_id}
@@ -113,8 +116,8 @@ class Arena:
 
     def command(self, who: str, days: Sequence[str] = ()) -> list[str]:
         folder = str(self.project(who))
-        if who == "varve":
-            return [VARVE, "run", "-p", folder]
+        if who in ("varve", "before", "alone"):
+            return [BEFORE if who == "before" else VARVE, "run", "-p", folder]
         return (
             [*java("SparkPeer"), folder, *days]
             if who == "spark"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from deltalake import DeltaTable
 
-from bench import VARVE, Arena, Timings, day, java
+from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, java
 from crowd import crowd
 from feeds import database, kafka
 
@@ -23,7 +23,7 @@ def report(case: str, ours: Timings, others: dict[str, Timings]) -> None:
 
 
 def from_scratch(case: str, arena: Arena, days: Sequence[str], peers: Sequence[str], repeats: int) -> None:
-    timings = {who: Timings() for who in ("varve", *peers)}
+    timings = {who: Timings() for who in ("varve", *RIVALS, *peers)}
     for turn in range(repeats):
         for who, timing in timings.items():
             if who != "spark" or turn == 0:
@@ -51,7 +51,7 @@ def delivery(root: Path, repeats: int) -> None:
 
 def night(root: Path, repeats: int) -> None:
     arena, history, warm_up = Arena(root), 10, 5
-    cold, warm = {who: Timings() for who in ("varve", "floor", "script")}, Timings()
+    cold, warm = {who: Timings() for who in ("varve", *RIVALS, "floor", "script")}, Timings()
     with subprocess.Popen(
         [*java("WarmRuns"), str(arena.project("warm"))], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as kept:
@@ -87,13 +87,15 @@ def history(root: Path, repeats: int) -> None:
 def merge(root: Path, repeats: int) -> None:
     sources = 'sources: {bronze.employees: {files: "landing/employees_{date}.csv", delivery: delta, key: employee_id}}'
     arena = Arena(root, sources, "/*---\nkind: merge\nkey: employee_id\n---*/\nfrom bronze.employees")
-    timings = {who: Timings() for who in ("varve", "merge")}
+    timings = {who: Timings() for who in ("varve", *RIVALS, "merge")}
     for number in range(repeats + 1):
         arena.employees(number, f"from range({number}, 5000000, {500 if number else 1})")
         for who, timing in timings.items():
             (timing if number else Timings()).run(arena.command(who, [day(number)]))
     arena.check_same_rows(list(timings))
-    report("10,000 changed rows merged into 5 million", timings["varve"], {"delta-rs": timings["merge"]})
+    report(
+        "10,000 changed rows merged into 5 million", timings.pop("varve"), {"delta-rs": timings.pop("merge"), **timings}
+    )
 
 
 def late(root: Path, repeats: int) -> None:
@@ -113,6 +115,24 @@ def late(root: Path, repeats: int) -> None:
         one.run(arena.command("varve"))
         full.run([*arena.command("varve"), "silver.staff", "--force"])
     report("One late event in a year of 10,000 a day", one, {"a full rebuild": full})
+
+
+def cutoff(root: Path, repeats: int) -> None:
+    arena = Arena(root)
+    arena.deliver(range(365), 2_000)
+    timings = {who: Timings() for who in ("varve", "alone", *RIVALS)}
+    for who in ("varve", *RIVALS):
+        for column in ("department", "hired", "active", "first_name", "last_name"):
+            (arena.project(who) / f"models/by_{column}.sql").write_text(
+                f"/*---\nkind: snapshot\n---*/\nselect {column}, sum(salary) as salary from silver.staff group by 1"
+            )
+    for turn in range(repeats + 1):
+        for who, timing in timings.items():
+            edited = STAFF.replace("e.*", f"e.* replace (email || '{turn}' as email)")
+            (arena.project(who) / "models/silver/staff.sql").write_text(edited)
+            (timing if turn else Timings()).run(arena.command(who))
+    arena.check_same_rows(list(timings))
+    report("An edit that none of five readers uses, in a year of 2,000 rows a day", timings.pop("varve"), timings)
 
 
 def scale(root: Path, _repeats: int) -> None:
@@ -173,7 +193,21 @@ def skipping(root: Path, _repeats: int) -> None:
 
 CASES: dict[str, Callable[[Path, int], None]] = {
     case.__name__: case
-    for case in (backfill, delivery, night, history, merge, late, scale, engines, kafka, database, skipping, crowd)
+    for case in (
+        backfill,
+        delivery,
+        night,
+        history,
+        merge,
+        late,
+        cutoff,
+        scale,
+        engines,
+        kafka,
+        database,
+        skipping,
+        crowd,
+    )
 }
 
 if __name__ == "__main__":

@@ -12,9 +12,26 @@ import org.jspecify.annotations.Nullable;
  * @param version the one that wrote the slice
  * @param pinned whether its reader is held to it by a pin
  * @param files for a source, the landing files that were read
+ * @param query for a model, the text from which the slice was built
  */
 public record Lineage(
-        String table, @Nullable String slice, long version, boolean pinned, List<String> files, List<Lineage> inputs) {
+        String table,
+        @Nullable String slice,
+        long version,
+        boolean pinned,
+        List<String> files,
+        List<Lineage> inputs,
+        @Nullable String query) {
+    public Lineage(
+            String table,
+            @Nullable String slice,
+            long version,
+            boolean pinned,
+            List<String> files,
+            List<Lineage> inputs) {
+        this(table, slice, version, pinned, files, inputs, null);
+    }
+
     /** Converts a tree. A slice that many others read is converted only once, by way of {@code shared}. */
     static Lineage of(LineageNode trace, IdentityHashMap<List<LineageNode>, List<Lineage>> shared) {
         List<Lineage> inputs = shared.get(trace.inputs());
@@ -28,6 +45,7 @@ public record Lineage(
                 trace.version(),
                 trace.pinned(),
                 trace.files(),
-                inputs);
+                inputs,
+                trace.query().orElse(null));
     }
 }

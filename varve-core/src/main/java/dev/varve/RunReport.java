@@ -5,7 +5,11 @@ import dev.varve.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a run did, or what a plan says it would do. A slice is null for a table without slices, and counts are null in a plan. */
+/**
+ * What a run did, or what a plan says it would do. A slice is null for a table without slices, and counts are null in a plan.
+ *
+ * @param spared how many slices were not rebuilt because no value that they use has changed, although their inputs were written again
+ */
 public record RunReport(
         List<Loaded> loaded,
         List<Built> built,
@@ -13,7 +17,19 @@ public record RunReport(
         List<Failed> failed,
         List<Blocked> blocked,
         List<Checked> expectations,
-        List<String> warnings) {
+        List<String> warnings,
+        long spared) {
+    public RunReport(
+            List<Loaded> loaded,
+            List<Built> built,
+            List<Dropped> dropped,
+            List<Failed> failed,
+            List<Blocked> blocked,
+            List<Checked> expectations,
+            List<String> warnings) {
+        this(loaded, built, dropped, failed, blocked, expectations, warnings, 0);
+    }
+
     /** @param rejected the rows that were quarantined */
     public record Loaded(
             String table,
@@ -22,12 +38,23 @@ public record RunReport(
             @Nullable Long rejected,
             String reason) {}
 
+    /**
+     * @param unchanged whether it came out with the rows that it had
+     * @param mayBeSpared in a plan, whether this step falls away if the values that it uses come out the same
+     */
     public record Built(
             String table,
             @Nullable String slice,
             @Nullable Long rows,
             @Nullable Long rejected,
-            String reason) {}
+            String reason,
+            boolean unchanged,
+            boolean mayBeSpared) {
+        public Built(
+                String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason) {
+            this(table, slice, rows, rejected, reason, false, false);
+        }
+    }
 
     public record Dropped(String table, @Nullable String slice, String reason) {}
 
@@ -50,8 +77,22 @@ public record RunReport(
 
     static RunReport of(RunLog runLog) {
         return new RunReport(
-                counted(runLog, RunLog.Outcome.LOADED, Loaded::new),
-                counted(runLog, RunLog.Outcome.BUILT, Built::new),
+                counted(
+                        runLog,
+                        RunLog.Outcome.LOADED,
+                        (table, slice, rows, rejected, entry) ->
+                                new Loaded(table, slice, rows, rejected, entry.text())),
+                counted(
+                        runLog,
+                        RunLog.Outcome.BUILT,
+                        (table, slice, rows, rejected, entry) -> new Built(
+                                table,
+                                slice,
+                                rows,
+                                rejected,
+                                entry.text(),
+                                entry.effect() == RunLog.Effect.UNCHANGED,
+                                entry.effect() == RunLog.Effect.MAY_BE_SPARED)),
                 withText(runLog, RunLog.Outcome.DROPPED, Dropped::new),
                 withText(runLog, RunLog.Outcome.FAILED, Failed::new),
                 withText(runLog, RunLog.Outcome.BLOCKED, Blocked::new),
@@ -63,11 +104,12 @@ public record RunReport(
                                 Words.of(unmet.expectation().action()),
                                 unmet.rows()))
                         .toList(),
-                runLog.warnings());
+                runLog.warnings(),
+                runLog.sparedCount());
     }
 
     private interface Counted<T> {
-        T of(String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason);
+        T of(String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, RunLog.Entry entry);
     }
 
     private interface WithText<T> {
@@ -81,7 +123,7 @@ public record RunReport(
                         entry.slice().label(),
                         entry.counts().map(RunLog.Counts::rows).orElse(null),
                         entry.counts().map(RunLog.Counts::rejected).orElse(null),
-                        entry.text()))
+                        entry))
                 .toList();
     }
 

@@ -8,6 +8,7 @@ import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
 import dev.varve.commit.ChangeFeed;
 import dev.varve.error.UserError;
+import dev.varve.inspect.ColumnTracer;
 import dev.varve.inspect.LineageTracer;
 import dev.varve.inspect.TableDiff;
 import dev.varve.inspect.TableStatus;
@@ -210,6 +211,18 @@ public final class Varve implements AutoCloseable {
                             .trace(version, Optional.ofNullable(slice).map(Slice::parse)),
                     new IdentityHashMap<>());
         });
+    }
+
+    /** Follows a column back to the headers in the landing files. */
+    public ColumnLineage columnInputs(String table, String column) {
+        return ask(workspace ->
+                ColumnLineage.of(new ColumnTracer(workspace).upstream(TableName.parse(table), column), false));
+    }
+
+    /** Follows a column forward to all that uses it. */
+    public ColumnLineage columnReaders(String table, String column) {
+        return ask(workspace ->
+                ColumnLineage.of(new ColumnTracer(workspace).downstream(TableName.parse(table), column), true));
     }
 
     /** Compares two slices, or two versions written as {@code v3}. */

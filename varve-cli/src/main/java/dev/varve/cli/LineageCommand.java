@@ -1,7 +1,10 @@
 package dev.varve.cli;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
+import dev.varve.ColumnLineage;
 import dev.varve.Lineage;
 import dev.varve.Varve;
 import java.util.ArrayList;
@@ -18,8 +21,11 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "lineage",
-        description = "Follow a slice's receipt down to the landing files.",
-        footer = "  varve lineage gold.headcount --slice 2020-06-25")
+        description = "Follow a slice or a column back to the landing files, or a column forward to its users.",
+        footer = {
+            "  varve lineage gold.headcount --slice 2020-06-25",
+            "  varve lineage bronze.employees --column email --down"
+        })
 final class LineageCommand extends VarveCommand {
     private static final int MOST_APART = 3;
 
@@ -34,11 +40,63 @@ final class LineageCommand extends VarveCommand {
     @Nullable
     String moment;
 
+    @Option(names = "--sql", description = "Also print the query from which the slice was built.")
+    boolean sql;
+
+    @Option(
+            names = "--column",
+            paramLabel = "COLUMN",
+            description = "Follow this column through the project's queries.")
+    @Nullable
+    String column;
+
+    @Option(names = "--down", description = "With --column: follow it forward, to all that uses it.")
+    boolean down;
+
     @Override
     int run(Varve varve, Output output) {
+        if (column != null) {
+            if (slice != null || moment != null || sql) {
+                throw new UsageError(
+                        "--column follows the queries as they are now, so it takes no --slice, --at or --sql.");
+            }
+            ColumnLineage lineage = down ? varve.columnReaders(table, column) : varve.columnInputs(table, column);
+            output.result(lineage, out -> tree(lineage, output.terminal()).forEach(out::println));
+            return 0;
+        }
+        if (down) {
+            throw new UsageError("--down needs --column.");
+        }
         Lineage lineage = varve.lineage(table, slice, moment);
-        output.result(lineage, out -> tree(List.of(lineage), output.terminal()).forEach(out::println));
+        output.result(lineage, out -> {
+            tree(List.of(lineage), output.terminal()).forEach(out::println);
+            if (sql && lineage.query() != null) {
+                out.println();
+                lineage.query().lines().map(Terminal::plain).forEach(out::println);
+            }
+        });
         return 0;
+    }
+
+    private static List<String> tree(ColumnLineage column, Terminal terminal) {
+        String remarks = Stream.of(
+                        requireNonNullElse(column.how(), ""),
+                        column.headers().stream()
+                                .map(header -> '"' + header + '"')
+                                .collect(joining(", "))
+                                .replaceFirst("^(?=.)", "from the header "),
+                        column.repeated() ? "as above" : "")
+                .filter(remark -> !remark.isEmpty())
+                .collect(joining(", "));
+        return withBranches(
+                terminal.paint(Terminal.Colour.BOLD, column.table()) + " " + Terminal.plain(column.column())
+                        + (remarks.isEmpty()
+                                ? ""
+                                : terminal.paint(Terminal.Colour.FAINT, "  " + Terminal.plain(remarks))),
+                Stream.concat(Stream.ofNullable(column.inputs()), Stream.ofNullable(column.readers()))
+                        .flatMap(List::stream)
+                        .map(next -> tree(next, terminal))
+                        .toList());
     }
 
     /** The lines for one slice, or for many slices of one table, which are shown together. */
@@ -48,10 +106,10 @@ final class LineageCommand extends VarveCommand {
                 ? "version " + first.version()
                 : "versions up to "
                         + slices.stream().mapToLong(Lineage::version).max().orElse(0);
-        List<String> lines = new ArrayList<>(List.of((terminal.paint(Terminal.Colour.BOLD, first.table()) + " "
+        String root = (terminal.paint(Terminal.Colour.BOLD, first.table()) + " "
                                 + ReportText.fold(slices.stream().map(Lineage::slice)))
                         .strip()
-                + terminal.paint(Terminal.Colour.FAINT, "  " + versions + (first.pinned() ? ", pinned" : ""))));
+                + terminal.paint(Terminal.Colour.FAINT, "  " + versions + (first.pinned() ? ", pinned" : ""));
         List<List<String>> branches = new ArrayList<>();
         List<String> files = slices.stream()
                 .flatMap(each -> each.files().stream())
@@ -76,6 +134,11 @@ final class LineageCommand extends VarveCommand {
                                 ? Stream.of(inputs)
                                 : inputs.stream().map(List::of))
                         .forEach(group -> branches.add(tree(group, terminal))));
+        return withBranches(root, branches);
+    }
+
+    private static List<String> withBranches(String root, List<List<String>> branches) {
+        List<String> lines = new ArrayList<>(List.of(root));
         for (int i = 0; i < branches.size(); i++) {
             boolean last = i == branches.size() - 1;
             lines.add((last ? "└─ " : "├─ ") + branches.get(i).get(0));

@@ -79,8 +79,15 @@ final class ReportText {
                 Colour.GREEN,
                 past ? "built" : "build",
                 report.built().stream()
-                        .map(each ->
-                                new Item(each.table(), each.slice(), each.rows(), each.rejected(), each.reason())));
+                        .map(each -> new Item(
+                                each.table(),
+                                each.slice(),
+                                each.rows(),
+                                each.rejected(),
+                                each.reason()
+                                        + (each.unchanged()
+                                                ? " (unchanged)"
+                                                : each.mayBeSpared() ? " (may be spared)" : ""))));
         section(
                 Colour.YELLOW,
                 past ? "dropped" : "drop",
@@ -111,6 +118,12 @@ final class ReportText {
                     + "; see the warnings.");
         }
         lines.print(out);
+        if (report.spared() > 0) {
+            out.println("%s spared, since no value that %s has changed."
+                    .formatted(
+                            TextTable.count(report.spared(), "slice") + (report.spared() == 1 ? " was" : " were"),
+                            report.spared() == 1 ? "it uses" : "they use"));
+        }
     }
 
     private void section(Colour colour, String verb, Stream<Item> items) {

@@ -3,6 +3,7 @@ package dev.varve.build;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.catalog.QueryContext;
+import dev.varve.commit.ValueComparison;
 import dev.varve.engine.Row;
 import dev.varve.error.Failure;
 import dev.varve.model.Input;
@@ -12,6 +13,7 @@ import dev.varve.project.IntakeSettings;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.schema.Column;
+import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.table.DataFile;
@@ -21,6 +23,7 @@ import dev.varve.time.Window;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The keys of a merge that its input has changed, and the input's rows for them. No state is kept for this: the keys come
@@ -89,13 +92,16 @@ record ChangedKeys(Relation keys, Relation rows) {
             List<DataFile> gone = before.beyond(now);
             Relation removed = scan(gone);
             if (input.semantics() != Input.Semantics.CHANGES || window.mode() == Window.Mode.STORED) {
-                Relation keys = distinct(
-                        gone.isEmpty() ? added : difference(added.only(resolved::sees), removed.only(resolved::sees)),
-                        key);
+                Relation keys = distinct(gone.isEmpty() ? added : differing(added, removed, key, input.used()), key);
                 return new ChangedKeys(keys, scan(now.files()).matching(keys, key));
             }
             List<String> rowKey = input.rules().key();
-            Relation touched = distinct(added.plus(removed), rowKey);
+            Set<String> position = Set.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name());
+            Relation touched = distinct(
+                    gone.isEmpty()
+                            ? added
+                            : differing(added, removed, rowKey, input.used().or(position::contains)),
+                    rowKey);
             if (rowKey.containsAll(key)) {
                 boolean sameKey = key.containsAll(rowKey);
                 Relation keys = sameKey ? touched : distinct(touched, key);
@@ -159,8 +165,9 @@ record ChangedKeys(Relation keys, Relation rows) {
             return InputRows.in(window, input, stored);
         }
 
-        private static Relation difference(Relation one, Relation other) {
-            return one.except(other).plus(other.except(one));
+        private Relation differing(Relation added, Relation removed, List<String> key, Predicate<String> columns) {
+            return new ValueComparison(context.session(), removed, added)
+                    .differingKeys(key, added.schema().filter(columns).names());
         }
 
         /** Writes the distinct keys to a file, because they are joined several times. */

@@ -1,5 +1,6 @@
 package dev.varve.build;
 
+import dev.varve.commit.CutOff;
 import dev.varve.commit.SliceResult;
 import dev.varve.commit.TableUpdate;
 import dev.varve.plan.ModelPlan;
@@ -8,11 +9,11 @@ import java.util.List;
 
 /** One way to store what a model's query gives. A kind says which it uses. */
 public sealed interface Materializer permits ReplaceMaterializer, MergeMaterializer, Scd2Materializer {
-    static Materializer of(SliceQuery query) {
+    static Materializer of(SliceQuery query, CutOff cutOff) {
         return switch (query.resolved().kind().materialization()) {
-            case REPLACE -> new ReplaceMaterializer(query);
-            case MERGE -> new MergeMaterializer(query);
-            case SCD2 -> new Scd2Materializer(query);
+            case REPLACE -> new ReplaceMaterializer(query, cutOff);
+            case MERGE -> new MergeMaterializer(query, cutOff);
+            case SCD2 -> new Scd2Materializer(query, cutOff);
         };
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.catalog.QueryContext;
+import dev.varve.commit.CutOff;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SchemaChange;
 import dev.varve.commit.SliceResult;
@@ -43,8 +44,10 @@ final class MergeMaterializer implements Materializer {
     private final QueryContext context;
     private final SliceQuery sliceQuery;
     private final TableSnapshot table;
+    private final CutOff cutOff;
 
-    MergeMaterializer(SliceQuery sliceQuery) {
+    MergeMaterializer(SliceQuery sliceQuery, CutOff cutOff) {
+        this.cutOff = cutOff;
         this.resolved = sliceQuery.resolved();
         this.model = resolved.model();
         this.key = model.rules().key();
@@ -71,7 +74,7 @@ final class MergeMaterializer implements Materializer {
         return before.flatMap(receipt -> model.options().watermark().isPresent()
                         ? afterWatermark(build)
                         : forChangedKeys(build, receipt))
-                .orElseGet(() -> inFull(build));
+                .orElseGet(() -> cutOff.apply(inFull(build)));
     }
 
     private SliceResult inFull(ModelPlan.Build build) {
@@ -191,7 +194,10 @@ final class MergeMaterializer implements Materializer {
                 parts,
                 table.files().stream().filter(file -> !gone.contains(file)).toList());
 
-        return new SliceResult(pending, pending.rejects(rejects, List.of()), schema, fresh.unmet(), build.reason());
+        return cutOff.apply(
+                new SliceResult(pending, pending.rejects(rejects, List.of()), schema, fresh.unmet(), build.reason()),
+                () -> new CutOff.Sides(
+                        context.scan(context.write(context.scan(table, touched).matching(keys, key))), rows));
     }
 
     /** Returns the files that hold any of the keys. It searches the partitions of the new rows first, and the others only for keys not found there. */
@@ -239,6 +245,6 @@ final class MergeMaterializer implements Materializer {
     }
 
     private List<PartitionFiles> arrange(ParquetOutput rows) {
-        return context.arrange(rows, rows.schema().spell(model.options().partitionBy()), key);
+        return context.split(rows, rows.schema().spell(model.options().partitionBy()), key);
     }
 }

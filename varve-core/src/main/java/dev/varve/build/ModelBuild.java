@@ -2,6 +2,7 @@ package dev.varve.build;
 
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.CommitBatch;
+import dev.varve.commit.CutOff;
 import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
@@ -15,6 +16,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
 import dev.varve.run.context.SliceQueue;
+import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.table.TableDamage;
 import dev.varve.table.TableSnapshot;
@@ -61,7 +63,7 @@ public final class ModelBuild {
     }
 
     private Materializer materializer(QueryContext context) {
-        return Materializer.of(new SliceQuery(resolved, views, context));
+        return Materializer.of(new SliceQuery(resolved, views, context), new CutOff(context, model, plan.compares()));
     }
 
     public void run() {
@@ -153,8 +155,10 @@ public final class ModelBuild {
     }
 
     private void commit(List<SliceResult> results, List<Slice> drops) {
+        TableState before = table().state();
         run.work(model, context -> materializer(context).update(results, drops))
-                .with(commit -> commit.addRecipe(resolved.recipe()).recordSettings(plan.settings()))
+                .with(commit -> (results.isEmpty() && drops.isEmpty() ? commit : commit.addRecipe(resolved.recipe()))
+                        .recordSettings(plan.settings()))
                 .commit(run.writer(), model);
         if (resolved.kind().foldsSlices() && !(results.isEmpty() && drops.isEmpty())) {
             results.forEach(result -> reasons.add(result.reason()));
@@ -169,7 +173,8 @@ public final class ModelBuild {
                             model.name(),
                             Slice.WHOLE,
                             ModelPlan.summary(reasons),
-                            Optional.of(counts)));
+                            Optional.of(counts),
+                            effect(before, Slice.WHOLE)));
             return;
         }
         results.forEach(result -> run.runLog()
@@ -178,10 +183,19 @@ public final class ModelBuild {
                         model.name(),
                         result.slice(),
                         result.reason(),
-                        Optional.of(result.counts()))));
+                        Optional.of(result.counts()),
+                        effect(before, result.slice()))));
         drops.stream()
                 .filter(slice -> table().state().receipt(slice).isEmpty())
                 .forEach(
                         slice -> run.runLog().add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
+    }
+
+    private RunLog.Effect effect(TableState before, Slice slice) {
+        Function<TableState, Optional<String>> values = state ->
+                state.receipt(slice).map(receipt -> receipt.columnIds().of(name -> !SystemColumns.includes(name)));
+        return before.receipt(slice).isPresent() && values.apply(before).equals(values.apply(table().state()))
+                ? RunLog.Effect.UNCHANGED
+                : RunLog.Effect.CHANGED;
     }
 }

@@ -4,6 +4,7 @@ import dev.varve.catalog.Catalog;
 import dev.varve.error.Failure;
 import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
+import dev.varve.model.UsedColumns;
 import dev.varve.receipt.InputStamp;
 import dev.varve.schema.TableName;
 import dev.varve.table.DataFile;
@@ -16,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -23,10 +26,19 @@ import java.util.stream.Stream;
  * use by several threads.
  */
 public final class PastReads {
-    private record Version(TableName table, long number, Optional<Slice> pin) {}
+    private record Version(TableName table, long number, Optional<Slice> pin, UsedColumns used) {}
 
-    /** A version of an input, and its slices that hold what was read. */
-    public record Read(TableSnapshot table, List<Slice> slices) {}
+    /**
+     * A version of an input, and its slices that hold what was read.
+     *
+     * @param sameToday tells the slices that have since changed only in what the reader does not use
+     */
+    public record Read(TableSnapshot table, List<Slice> slices, Predicate<Slice> sameToday) {
+        /** Creates a read of all columns. */
+        public Read(TableSnapshot table, List<Slice> slices) {
+            this(table, slices, slice -> false);
+        }
+    }
 
     private final Catalog catalog;
     private final ZoneId zone;
@@ -43,7 +55,7 @@ public final class PastReads {
             InputTimeline timeline = timeline(input, stamp, table);
             // A table that was dropped and made again has other rows under the same numbers.
             if (stamp.window().mode() == Window.Mode.BY || holds(timeline, stamp)) {
-                return new Read(table, timeline.slices(stamp.window()));
+                return read(input, stamp, table);
             }
             throw Catalog.gone(stamp.table(), stamp.tableVersion());
         } catch (Failure e) {
@@ -53,9 +65,27 @@ public final class PastReads {
                     .map(version -> catalog.snapshot(stamp.table(), version))
                     .filter(table -> holds(timeline(input, stamp, table), stamp))
                     .findFirst()
-                    .map(table -> new Read(table, timeline(input, stamp, table).slices(stamp.window())))
+                    .map(table -> read(input, stamp, table))
                     .orElseThrow(() -> e);
         }
+    }
+
+    private Read read(Input input, InputStamp stamp, TableSnapshot table) {
+        InputTimeline then = timeline(input, stamp, table);
+        UsedColumns used = then.input().used();
+        return new Read(table, then.slices(stamp.window()), slice -> {
+            TableSnapshot today = catalog.snapshot(table.name());
+            Function<TableSnapshot, Optional<String>> values = version -> version.state()
+                    .receipt(slice)
+                    .filter(receipt -> !receipt.isDropped())
+                    .map(receipt -> receipt.columnIds().of(used));
+            return today.state()
+                            .typeIds()
+                            .of(used)
+                            .equals(table.state().typeIds().of(used))
+                    && values.apply(today).isPresent()
+                    && (values.apply(today).equals(values.apply(table)) || holds(timeline(input, stamp, today), stamp));
+        });
     }
 
     private static boolean holds(InputTimeline timeline, InputStamp stamp) {
@@ -64,9 +94,10 @@ public final class PastReads {
 
     private InputTimeline timeline(Input input, InputStamp stamp, TableSnapshot table) {
         return timelines.computeIfAbsent(
-                new Version(stamp.table(), table.version(), stamp.pin()),
-                version ->
-                        InputTimeline.pinned(input, table.state(), stamp.pin().orElse(Slice.WHOLE), zone));
+                new Version(stamp.table(), table.version(), stamp.pin(), input.used()),
+                version -> stamp.pin()
+                        .map(pin -> InputTimeline.pinned(input, table.state(), pin, zone))
+                        .orElseGet(() -> new InputTimeline(input, table.state(), Map.of(), zone)));
     }
 
     /** The files of those slices. Where a slice's content is still the same, today's files serve, which vacuum cannot have removed. */
@@ -81,10 +112,13 @@ public final class PastReads {
                     if (content.apply(today, slice).equals(content.apply(read.table, slice))) {
                         return today.files(slice).stream();
                     }
-                    if (!read.table.files(slice).stream().allMatch(catalog.folder(today.name())::has)) {
-                        throw Catalog.gone(today.name(), read.table.version());
+                    if (read.table.files(slice).stream().allMatch(catalog.folder(today.name())::has)) {
+                        return read.table.files(slice).stream();
                     }
-                    return read.table.files(slice).stream();
+                    if (read.sameToday.test(slice)) {
+                        return today.files(slice).stream();
+                    }
+                    throw Catalog.gone(today.name(), read.table.version());
                 })
                 .toList();
     }

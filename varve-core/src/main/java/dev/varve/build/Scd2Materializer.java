@@ -3,6 +3,7 @@ package dev.varve.build;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.catalog.QueryContext;
+import dev.varve.commit.CutOff;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SchemaChange;
 import dev.varve.commit.SliceResult;
@@ -35,8 +36,10 @@ final class Scd2Materializer implements Materializer {
     private final QueryContext context;
     private final ResolvedModel resolved;
     private final TableSnapshot table;
+    private final CutOff cutOff;
 
-    Scd2Materializer(SliceQuery query) {
+    Scd2Materializer(SliceQuery query, CutOff cutOff) {
+        this.cutOff = cutOff;
         this.query = query;
         this.context = query.context();
         this.resolved = query.resolved();
@@ -45,7 +48,7 @@ final class Scd2Materializer implements Materializer {
 
     @Override
     public SliceResult build(ModelPlan.Build build) {
-        return new ReplaceMaterializer(query).build(build);
+        return cutOff.applyToRejects(query.wholeSlice(build));
     }
 
     /** @param drops these include {@link Slice#WHOLE} if nothing of the stored table stays */
@@ -87,7 +90,7 @@ final class Scd2Materializer implements Materializer {
         return new TableUpdate(
                 "BUILD",
                 schema,
-                Stream.concat(receipts, Stream.of(whole(history, stored, results, schema)))
+                Stream.concat(receipts, Stream.of(cutOff.apply(whole(history, stored, results, schema), schema)))
                         .toList(),
                 rejects,
                 drops);

@@ -1,6 +1,8 @@
 package dev.varve.build;
 
 import dev.varve.catalog.QueryContext;
+import dev.varve.commit.PendingSlice;
+import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
 import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
@@ -9,7 +11,12 @@ import dev.varve.project.Model;
 import dev.varve.quality.QualityChecks;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
+import dev.varve.table.Partition;
+import dev.varve.table.PartitionFiles;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Runs a model's query for one slice: binds it to the rows that the slice reads, and checks what it gives. */
@@ -22,6 +29,21 @@ public record SliceQuery(ResolvedModel resolved, InputViews views, QueryContext 
                 .inputs()
                 .forEach(stamp -> inputs.computeIfAbsent(stamp.table(), table -> views.rows(context, stamp)));
         return views.query(context.session(), inputs, parameters);
+    }
+
+    /** Computes a slice from all that it reads, without a look at what is stored. */
+    public SliceResult wholeSlice(ModelPlan.Build build) {
+        QualityChecks.CheckedRows checked = compute(build, bind(build, Map.of(), resolved.parameters(build.slice())));
+        PartitionFiles files = new PartitionFiles(
+                checked.rows(),
+                Partition.of(resolved.model().tableGrain() == Grain.WHOLE ? Slice.WHOLE : build.slice()));
+        PendingSlice pending = PendingSlice.of(build.slice(), build.origin(), List.of(files), List.of());
+        return new SliceResult(
+                pending,
+                pending.rejects(checked.rejects(), List.of()),
+                checked.rows().schema(),
+                checked.unmet(),
+                build.reason());
     }
 
     /** Runs the query, and checks its output against the model's expectations and key. */

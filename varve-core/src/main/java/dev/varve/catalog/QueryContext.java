@@ -82,11 +82,11 @@ public record QueryContext(Catalog catalog, EngineSession session, Scratch scrat
     }
 
     /**
-     * Splits a file's rows by partition, and each partition into files of modest size. The file is used up.
+     * Splits a file's rows by partition, and each partition into files of modest size. The file stays until its scratch folder goes.
      *
      * @param order the columns whose ranges should not overlap between the files of a partition
      */
-    public List<PartitionFiles> arrange(ParquetOutput file, List<String> partitionColumns, List<String> order) {
+    public List<PartitionFiles> split(ParquetOutput file, List<String> partitionColumns, List<String> order) {
         if (partitionColumns.isEmpty() && file.rows() <= ROWS_PER_FILE) {
             return List.of(new PartitionFiles(file, Partition.NONE));
         }
@@ -111,7 +111,15 @@ public record QueryContext(Catalog catalog, EngineSession session, Scratch scrat
                         scratch)
                 .forEach(
                         (number, written) -> parts.add(new PartitionFiles(written, partitions.get(number.intValue()))));
-        file.discard();
+        return parts;
+    }
+
+    /** As {@link #split}, but the file is used up. */
+    public List<PartitionFiles> arrange(ParquetOutput file, List<String> partitionColumns, List<String> order) {
+        List<PartitionFiles> parts = split(file, partitionColumns, order);
+        if (parts.stream().noneMatch(part -> part.written().equals(file))) {
+            file.discard();
+        }
         return parts;
     }
 

@@ -11,8 +11,13 @@ import java.util.List;
  * The new content of one slice of one table, ready to commit.
  *
  * @param untouched the slice's stored files that stay; all its others go
+ * @param keepsFiles whether the stored files have the same rows, so that they all stay and the parts are not needed
  */
-public record PendingSlice(Receipt receipt, List<PartitionFiles> parts, List<DataFile> untouched) {
+public record PendingSlice(Receipt receipt, List<PartitionFiles> parts, List<DataFile> untouched, boolean keepsFiles) {
+    public PendingSlice(Receipt receipt, List<PartitionFiles> parts, List<DataFile> untouched) {
+        this(receipt, parts, untouched, false);
+    }
+
     Slice slice() {
         return receipt.slice();
     }
@@ -29,12 +34,12 @@ public record PendingSlice(Receipt receipt, List<PartitionFiles> parts, List<Dat
                 untouched);
     }
 
-    /** Returns the matching slice of the rejects table, with the same content id. */
+    /** Returns the matching slice of the rejects table, with the same build id. */
     public PendingSlice rejects(List<ParquetOutput> files, List<DataFile> staying) {
         PendingSlice own =
                 of(slice(), new Receipt.Delivered("", receipt.files()), PartitionFiles.of(slice(), files), staying);
         return new PendingSlice(
-                new Receipt(slice(), receipt.contentId(), Receipt.PENDING, own.receipt.rows(), own.receipt.origin()),
+                new Receipt(slice(), receipt.buildId(), Receipt.PENDING, own.receipt.rows(), own.receipt.origin()),
                 own.parts,
                 staying);
     }

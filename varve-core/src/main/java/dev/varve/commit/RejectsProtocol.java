@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /**
  * Keeps a table and its rejects in step, although each has a log of its own. The rejects of a slice are committed first, under
- * the content id that its rows are about to get. Where the two ids differ, a crash came between the commits.
+ * the build id that its rows are about to get. Where the two ids differ, a crash came between the commits.
  */
 public final class RejectsProtocol {
     private RejectsProtocol() {}
@@ -63,14 +63,14 @@ public final class RejectsProtocol {
     /** The slices whose rejects are newer than their rows. They must be loaded or built again. */
     public static Set<Slice> torn(TableState rows, TableState rejects) {
         return rejects.receipts().values().stream()
-                .filter(receipt -> rows.receipt(receipt.slice()).isPresent() && !sharesContent(rows, receipt))
+                .filter(receipt -> rows.receipt(receipt.slice()).isPresent() && !sharesBuild(rows, receipt))
                 .map(Receipt::slice)
                 .collect(toSet());
     }
 
-    private static boolean sharesContent(TableState table, Receipt other) {
+    private static boolean sharesBuild(TableState table, Receipt other) {
         return table.receipt(other.slice())
-                .filter(own -> own.contentId().equals(other.contentId()))
+                .filter(own -> own.buildId().equals(other.buildId()))
                 .isPresent();
     }
 
@@ -79,7 +79,7 @@ public final class RejectsProtocol {
         Catalog catalog = writer.workspace().catalog();
         TableSnapshot rejects = catalog.snapshot(source.rejects());
         boolean lone = !rejects.state().receipts().values().stream()
-                .allMatch(receipt -> sharesContent(catalog.snapshot(source).state(), receipt));
+                .allMatch(receipt -> sharesBuild(catalog.snapshot(source).state(), receipt));
         if (lone
                 && catalog.folder(rejects.name())
                         .entry(rejects.version())
@@ -117,7 +117,7 @@ public final class RejectsProtocol {
         return rows.receipts().keySet().containsAll(rejects.receipts().keySet())
                 && rows.receipts().values().stream()
                         .filter(receipt -> !receipt.isDropped())
-                        .allMatch(receipt -> sharesContent(rejects, receipt)
+                        .allMatch(receipt -> sharesBuild(rejects, receipt)
                                 || (receipt.slice().isWhole()
                                         && rejects.receipt(Slice.WHOLE).isEmpty()));
     }

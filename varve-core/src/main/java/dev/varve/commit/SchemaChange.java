@@ -8,6 +8,7 @@ import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
 import dev.varve.schema.Column;
 import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.table.Commit;
@@ -17,9 +18,12 @@ import dev.varve.table.PartitionFiles;
 import dev.varve.table.TableMetadata;
 import dev.varve.table.TableSnapshot;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -108,6 +112,29 @@ public record SchemaChange(QueryContext context, TableSnapshot base, Map<String,
                 .remove(base.files().stream()
                         .filter(file -> !untouched.contains(file))
                         .toList());
+    }
+
+    /** Records which columns differ from the stored ones, so that their users become stale although no slice's receipt may change. */
+    void note(Commit commit, Schema next) {
+        Schema stored = base.schema();
+        if (!base.isManaged() || !stored.type(SystemColumns.SLICE).equals(next.type(SystemColumns.SLICE))) {
+            commit.newGeneration();
+            return;
+        }
+        Set<String> changed = new HashSet<>(stored.columns().stream()
+                .filter(column -> !next.columns().contains(column))
+                .map(Column::name)
+                .toList());
+        formerNames.forEach((name, former) ->
+                former.stream().filter(changed::contains).findAny().ifPresent(any -> changed.add(name)));
+        // A query can take columns by position, which only those at the end leave alone.
+        UnaryOperator<Schema> own = schema -> schema.filter(name -> !name.startsWith("_"));
+        commit.noteColumns(
+                changed,
+                next.filter(name -> !stored.has(name)).names(),
+                Collections.indexOfSubList(
+                                own.apply(next).names(), own.apply(stored).names())
+                        != 0);
     }
 
     private boolean fits(Schema written, Schema target) {

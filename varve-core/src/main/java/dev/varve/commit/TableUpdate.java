@@ -143,9 +143,11 @@ public record TableUpdate(
         // An scd2's files belong to the whole table, which every update of it writes.
         Stream.concat(gone.stream(), pending.stream().map(PendingSlice::slice))
                 .forEach(slice -> base.files(slice).forEach(staying::remove));
-        pending.forEach(slice -> staying.addAll(slice.untouched()));
-        List<PartitionFiles> parts =
-                pending.stream().flatMap(slice -> slice.parts().stream()).toList();
+        pending.forEach(slice -> staying.addAll(slice.keepsFiles() ? base.files(slice.slice()) : slice.untouched()));
+        List<PartitionFiles> parts = pending.stream()
+                .filter(slice -> !slice.keepsFiles())
+                .flatMap(slice -> slice.parts().stream())
+                .toList();
         SchemaChange change = new SchemaChange(context, base, formerNames);
         TableMetadata next = new TableMetadata(
                 change.schema(wanted.schema(), staying, parts),
@@ -154,12 +156,7 @@ public record TableUpdate(
                 wanted.description());
         change.apply(commit, next, staying, parts);
         ChangeFeed.recordDifference(context, commit, key);
-        if (!base.exists() || !next.schema().addsTo(base.schema())) {
-            commit.newGeneration();
-        } else {
-            commit.noteAddedColumns(
-                    next.schema().filter(name -> !base.schema().has(name)).names());
-        }
+        change.note(commit, next.schema());
         gone.forEach(commit::removeReceipt);
         pending.forEach(slice -> commit.put(slice.receipt()));
         name(commit, "slices", pending.stream().map(PendingSlice::slice).toList());

@@ -3,6 +3,7 @@ package dev.varve.inspect;
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A slice's receipt, followed down to the landing files.
@@ -10,4 +11,10 @@ import java.util.List;
  * @param version the one that wrote the slice
  */
 public record LineageNode(
-        TableName table, Slice slice, long version, boolean pinned, List<String> files, List<LineageNode> inputs) {}
+        TableName table,
+        Slice slice,
+        long version,
+        boolean pinned,
+        List<String> files,
+        List<LineageNode> inputs,
+        Optional<String> query) {}

@@ -1,8 +1,13 @@
 package dev.varve.inspect;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.build.PastReads;
 import dev.varve.catalog.Workspace;
 import dev.varve.model.Input;
+import dev.varve.model.RecipeCodec;
+import dev.varve.model.ResolvedModel;
+import dev.varve.model.UsedColumns;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Receipt;
@@ -27,6 +32,8 @@ public final class LineageTracer {
     private final PastReads past;
     private final Map<String, List<LineageNode>> inputsByContent = new HashMap<>();
 
+    private final Map<String, ResolvedModel> recalled = new HashMap<>();
+
     public LineageTracer(Workspace workspace) {
         this.workspace = workspace;
         this.past = new PastReads(workspace.catalog(), workspace.zone());
@@ -43,21 +50,30 @@ public final class LineageTracer {
                 receipt.version(),
                 false,
                 receipt.files().stream().map(LoadedFile::path).distinct().toList(),
-                inputs(table, receipt));
+                inputs(table, receipt),
+                query(table, receipt));
+    }
+
+    private static Optional<String> query(TableState table, Receipt receipt) {
+        return receipt.recipe()
+                .map(table.recipes()::get)
+                .map(recipe -> recipe.parts().get(RecipeCodec.QUERY))
+                .map(String::strip);
     }
 
     private List<LineageNode> inputs(TableState table, Receipt receipt) {
-        String key = table.name() + " " + receipt.contentId();
+        String key = table.name() + " " + receipt.buildId();
         List<LineageNode> known = inputsByContent.get(key);
         if (known == null) {
             // An scd2 as a whole was made from all that its slices read.
             Stream<Receipt> parts = receipt.slice().isWhole() ? table.receipts().values().stream() : Stream.of(receipt);
             Map<String, LineageNode> distinct = new TreeMap<>();
-            for (InputStamp stamp :
-                    parts.flatMap(part -> part.inputs().stream()).toList()) {
-                read(stamp)
-                        .forEach(input -> distinct.putIfAbsent(
-                                input.table() + " " + input.slice() + " " + input.version(), input));
+            for (Receipt part : parts.toList()) {
+                for (InputStamp stamp : part.inputs()) {
+                    read(stamp, recall(table, part).input(stamp.table()).used())
+                            .forEach(input -> distinct.putIfAbsent(
+                                    input.table() + " " + input.slice() + " " + input.version(), input));
+                }
             }
             known = List.copyOf(distinct.values());
             inputsByContent.put(key, known);
@@ -65,8 +81,17 @@ public final class LineageTracer {
         return known;
     }
 
-    private List<LineageNode> read(InputStamp stamp) {
-        Input input = Input.of(workspace.project(), stamp.table());
+    private ResolvedModel recall(TableState table, Receipt receipt) {
+        return recalled.computeIfAbsent(
+                receipt.recipe().orElseThrow(),
+                hash -> ResolvedModel.recall(
+                        workspace.project(),
+                        table.name(),
+                        requireNonNull(table.recipes().get(hash))));
+    }
+
+    private List<LineageNode> read(InputStamp stamp, UsedColumns used) {
+        Input input = Input.of(workspace.project(), stamp.table()).using(used);
         PastReads.Read read = past.find(input, stamp);
         Window window = stamp.window();
         boolean byTime = input.semantics() == Input.Semantics.EVENTS
@@ -87,7 +112,8 @@ public final class LineageTracer {
                                 .map(LoadedFile::path)
                                 .distinct()
                                 .toList(),
-                        inputs(read.table().state(), receipt)))
+                        inputs(read.table().state(), receipt),
+                        query(read.table().state(), receipt)))
                 .toList();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
+import dev.varve.commit.CutOff;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
@@ -51,7 +52,11 @@ import java.util.stream.Stream;
 /** Loads one slice of a source. The slice gets the rows of the files that are read now, and keeps the stored rows of its other files. */
 public record DeliveryLoader(Workspace workspace, Source source, QueryContext context) {
     /** @param ingested nothing, if files were only withdrawn */
-    public record Loaded(SliceResult result, Optional<IngestResult> ingested, List<IngestResult.FileWarning> notices) {}
+    public record Loaded(SliceResult result, Optional<IngestResult> ingested, List<IngestResult.FileWarning> notices) {
+        Loaded comparedBy(CutOff cutOff) {
+            return new Loaded(cutOff.apply(result), ingested, notices);
+        }
+    }
 
     /** A file is still being written. Its delivery waits for the next run. */
     public static final class FileStillChanging extends RuntimeException {

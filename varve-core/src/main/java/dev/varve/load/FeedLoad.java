@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.catalog.QueryContext;
+import dev.varve.commit.CutOff;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.RejectsProtocol;
 import dev.varve.commit.SliceResult;
@@ -170,7 +171,7 @@ public final class FeedLoad {
                         > 0
                 || (!table().exists() && !result.schema().data().columns().isEmpty());
         if (hasNewRows) {
-            commit(loaded, position(taken.get(), batch));
+            commit(loaded.comparedBy(new CutOff(context, source, feed.isWhole())), position(taken.get(), batch));
         } else {
             advance(position(0, batch));
         }
@@ -238,14 +239,10 @@ public final class FeedLoad {
                         LinkedHashMap::new))
                 .values());
         return new PendingSlice(
-                new Receipt(
-                        receipt.slice(),
-                        receipt.contentId(),
-                        receipt.version(),
-                        receipt.rows(),
-                        new Receipt.Delivered(settingsHash(), files)),
+                receipt.withOrigin(new Receipt.Delivered(settingsHash(), files)),
                 pending.parts(),
-                pending.untouched());
+                pending.untouched(),
+                pending.keepsFiles());
     }
 
     private String settingsHash() {

@@ -2,6 +2,7 @@ package dev.varve.load;
 
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.CommitBatch;
+import dev.varve.commit.CutOff;
 import dev.varve.commit.SliceResult;
 import dev.varve.commit.TableUpdate;
 import dev.varve.error.Failure;
@@ -202,7 +203,8 @@ public final class SourceLoad {
                 run.start(
                         source,
                         context -> new DeliveryLoader(run.workspace(), source, context)
-                                .load(load, base, clues, () -> stored.apply(context))));
+                                .load(load, base, clues, () -> stored.apply(context))
+                                .comparedBy(new CutOff(context, source, true))));
     }
 
     private Attempt inTurn(SourcePlan.Load load) {

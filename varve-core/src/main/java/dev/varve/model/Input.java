@@ -6,20 +6,26 @@ import dev.varve.project.Project;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.project.TableRules;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
 import dev.varve.time.Window;
 import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 
@@ -29,6 +35,7 @@ import java.util.function.Function;
  * @param loaded nothing for a model's table
  * @param gapless whether a slice that is missing between two others has yet to be built
  * @param declared the columns that are known before the table exists
+ * @param used the columns on which its reader depends
  */
 public record Input(
         TableName table,
@@ -36,7 +43,18 @@ public record Input(
         TableRules rules,
         Optional<Loaded> loaded,
         boolean gapless,
-        Schema declared) {
+        Schema declared,
+        UsedColumns used) {
+    public Input(
+            TableName table,
+            Semantics semantics,
+            TableRules rules,
+            Optional<Loaded> loaded,
+            boolean gapless,
+            Schema declared) {
+        this(table, semantics, rules, loaded, gapless, declared, UsedColumns.EVERYTHING);
+    }
+
     public enum Semantics {
         /** Each slice holds everything. */
         FULL,
@@ -112,6 +130,23 @@ public record Input(
                 && stamp.pin().isEmpty()
                 && stamp.window().mode() == Window.Mode.AS_OF;
         return stamp.newest().filter(newest -> applies && !newest.end(zone).isAfter(reader.start(zone)));
+    }
+
+    public Input using(UsedColumns columns) {
+        return new Input(table, semantics, rules, loaded, gapless, declared, columns);
+    }
+
+    /** The columns by which its settings decide which of the stored rows a reader sees. A condition gives all its words. */
+    public Set<String> decidingColumns() {
+        Set<String> columns =
+                new HashSet<>(loaded.flatMap(Loaded::eventTime).stream().toList());
+        if (semantics == Semantics.CHANGES) {
+            columns.addAll(rules.key());
+            columns.addAll(rules.orderBy());
+            columns.addAll(List.of(SystemColumns.OP.name(), ColumnIds.ROW_ORDER));
+            rules.deleteWhen().ifPresent(condition -> columns.addAll(new SqlText(condition).names()));
+        }
+        return columns;
     }
 
     public boolean isSliced() {

@@ -68,21 +68,28 @@ public final class InputRows {
     }
 
     /**
-     * Returns a query that groups rows into slices by a {@code by:} column, and gives each slice's start and a digest of its rows. A new,
+     * Returns a query that groups rows into slices by a {@code by:} column, and gives each slice's start and a digest of its rows in each set of columns. A new,
      * empty column does not change the digest.
      */
-    public static String digests(Relation rows, String column, Grain grain) {
-        String row = rows.schema().columns().stream()
-                .sorted(Comparator.comparing(Column::name))
-                .map(each -> "%s || length(%s) || ':' || %2$s"
-                        .formatted(Sql.text(each.name() + "="), Sql.cast(Sql.name(each.name()), Scalar.STRING)))
+    public static String digests(Relation rows, String column, Grain grain, List<Schema> digested) {
+        String sums = digested.stream()
+                .map(columns -> "CAST(sum(CAST(md5_number_lower(concat_ws('', %s)) AS DECIMAL(20, 0))) AS VARCHAR)"
+                        .formatted(text(columns)))
                 .collect(joining(", "));
+
         String time = time(column, rows.schema());
         String start = grain == Grain.HOUR
                 ? "to_timestamp(floor(epoch(%s) / 3600) * 3600)".formatted(time)
                 : "date_trunc(%s, %s)".formatted(Sql.text(Words.of(grain)), time);
-        return "SELECT %s, CAST(sum(CAST(md5_number_lower(concat_ws('', %s)) AS DECIMAL(20, 0))) AS VARCHAR) FROM %s WHERE year(%s) IS NOT NULL GROUP BY 1"
-                .formatted(start, row, rows.from(), time);
+        return "SELECT %s, %s FROM %s WHERE year(%s) IS NOT NULL GROUP BY 1".formatted(start, sums, rows.from(), time);
+    }
+
+    private static String text(Schema columns) {
+        return columns.columns().stream()
+                .sorted(Comparator.comparing(Column::name))
+                .map(each -> "%s || length(%s) || ':' || %2$s"
+                        .formatted(Sql.text(each.name() + "="), Sql.cast(Sql.name(each.name()), Scalar.STRING)))
+                .collect(joining(", "));
     }
 
     /** The last row per key, less the deleted. */

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** One version of an input, with its failed and blocked slices. It works out what any window holds from the receipts alone. */
 public final class InputTimeline {
@@ -68,22 +70,25 @@ public final class InputTimeline {
                         receipt.slice().start(zone),
                         input.semantics() == Semantics.TIMED && receipt.rows() == 0
                                 ? 0
-                                : Digest.additive(receipt.slice().toString(), receipt.contentId()),
+                                : Digest.additive(
+                                        receipt.slice().toString(),
+                                        receipt.columnIds().of(input.used())),
                         receipt)));
         this.events = input.semantics() != Semantics.EVENTS
                 ? slices
                 : new PrefixDigests(receipts.values().stream()
                         .flatMap(receipt -> receipt.files().stream().flatMap(file -> {
-                            long summand = Digest.additive(receipt.slice().toString(), file.contentId());
+                            long summand = Digest.additive(
+                                    receipt.slice().toString(), file.columnIds().of(input.used()));
                             return file.eventHours().starts().stream()
                                     .map(hour -> new PrefixDigests.Entry(hour, summand, receipt));
                         })));
     }
 
-    /** Returns a past version of an input, without the slices after a pin. */
+    /** Returns a past version of an input, without the slices after a pin. A pin outlives edits of its reader, so all columns count. */
     public static InputTimeline pinned(Input input, TableState state, Slice pin, ZoneId zone) {
         return new InputTimeline(
-                input,
+                input.using(UsedColumns.EVERYTHING),
                 pin.isWhole() ? state : state.withReceipts(state.receipts().headMap(pin, true)),
                 Map.of(),
                 zone);
@@ -186,18 +191,15 @@ public final class InputTimeline {
                 .toList();
     }
 
-    /** Some of the window's slices that were written after a version. */
-    public List<Slice> writtenAfter(long version, Window window, int limit) {
+    /** The receipts of the window's slices that were written after a version. */
+    public Stream<Receipt> writtenAfter(long version, Window window) {
+        Set<Slice> seen = new HashSet<>();
         return range(window).entries().stream()
                 .map(PrefixDigests.Entry::receipt)
-                .filter(receipt -> receipt.version() > version)
-                .map(Receipt::slice)
-                .distinct()
-                .limit(limit)
-                .toList();
+                .filter(receipt -> receipt.version() > version && seen.add(receipt.slice()));
     }
 
-    private boolean readsOneSlice(Window window) {
+    public boolean readsOneSlice(Window window) {
         return input.semantics() == Semantics.FULL && window.mode() == Window.Mode.AS_OF;
     }
 

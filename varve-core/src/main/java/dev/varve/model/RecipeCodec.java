@@ -38,7 +38,7 @@ import java.util.function.Function;
  * changed. This is a stored format.
  */
 public final class RecipeCodec {
-    private static final String QUERY = "query";
+    public static final String QUERY = "query";
     private static final String VIEW = "view ";
 
     private RecipeCodec() {}
@@ -87,6 +87,8 @@ public final class RecipeCodec {
                 input,
                 model.reads().by(input.table()),
                 details.withArrayProperty("inputs").addObject()));
+        ObjectNode uses = details.putObject(Recipe.USES);
+        inputs.forEach(input -> uses.set(input.table().toString(), input.used().toJson()));
         return Recipe.of(parts, details);
     }
 
@@ -123,7 +125,11 @@ public final class RecipeCodec {
         Function<String, String> constant =
                 label -> part.apply(label).orElseThrow().toUpperCase(Locale.ROOT);
         JsonNode details = recipe.details();
-        List<Input> inputs = Json.list(details.path("inputs"), RecipeCodec::input);
+        List<Input> inputs = Json.list(
+                details.path("inputs"),
+                json -> input(json)
+                        .using(UsedColumns.fromJson(details.path(Recipe.USES)
+                                .path(json.path("table").asText()))));
         Map<TableName, ModelReads.Read> by = details.path("inputs")
                 .valueStream()
                 .filter(input -> input.has("by"))

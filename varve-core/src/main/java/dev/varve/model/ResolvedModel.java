@@ -31,21 +31,31 @@ import java.util.stream.Stream;
 public record ResolvedModel(
         Model model, ModelKind kind, List<Input> inputs, ZoneId zone, Recipe recipe, Set<String> names) {
     public static ResolvedModel of(Project project, Model model) {
-        List<Input> inputs = model.reads().inputs().stream()
-                .map(table -> Input.of(project, table))
-                .toList();
-        List<Model> queries =
-                Stream.concat(model.reads().views().stream(), Stream.of(model)).toList();
-        Set<String> names = queries.stream()
+        Set<String> names = Stream.concat(model.reads().views().stream(), Stream.of(model))
                 .flatMap(query -> query.query().names().stream())
                 .collect(toSet());
+        ModelKind kind = ModelKind.of(model, project.zone());
+        Set<ColumnUse> uses = ColumnFlow.of(model, (table, column) -> false).everything();
+        List<Input> inputs = model.reads().inputs().stream()
+                .map(table -> Input.of(project, table))
+                .map(input -> input.using(UsedColumns.of(
+                        input,
+                        uses,
+                        names,
+                        mode(model, kind, input, project.zone()),
+                        model.reads().by(input.table()))))
+                .toList();
         return new ResolvedModel(
-                model,
-                ModelKind.of(model, project.zone()),
-                inputs,
-                project.zone(),
-                RecipeCodec.write(model, inputs, project.zone(), names),
-                names);
+                model, kind, inputs, project.zone(), RecipeCodec.write(model, inputs, project.zone(), names), names);
+    }
+
+    /** Restores the model that a stored recipe stands for. */
+    public static ResolvedModel recall(Project project, TableName name, Recipe recipe) {
+        return RecipeCodec.read(
+                name,
+                project.definitions().get(name) instanceof Model model
+                        ? recipe.withUsesOf(of(project, model).recipe)
+                        : recipe);
     }
 
     public TableName name() {
@@ -61,6 +71,10 @@ public record ResolvedModel(
 
     /** What a slice reads of an input. */
     public Window window(Input input, Slice slice) {
+        return window(model, kind, input, slice, zone);
+    }
+
+    private static Window window(Model model, ModelKind kind, Input input, Slice slice, ZoneId zone) {
         ModelReads.Read read = model.reads().read().get(input.table());
         if (read instanceof ModelReads.Back back) {
             Instant end = slice.end(zone);
@@ -74,7 +88,12 @@ public record ResolvedModel(
 
     /** The mode of every slice's window on an input. */
     public Window.Mode mode(Input input) {
-        return window(input, model.grain().at(Instant.EPOCH, zone)).mode();
+        return mode(model, kind, input, zone);
+    }
+
+    private static Window.Mode mode(Model model, ModelKind kind, Input input, ZoneId zone) {
+        return window(model, kind, input, model.grain().at(Instant.EPOCH, zone), zone)
+                .mode();
     }
 
     /**

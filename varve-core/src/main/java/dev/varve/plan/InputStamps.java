@@ -93,7 +93,7 @@ final class InputStamps {
                         .filter(column -> resolved.names().contains(column.name()))
                         .toList()
                         .toString()
-                : input.timeline.state().generation();
+                : input.timeline.state().typeIds().of(input.timeline.input().used());
         return Digest.of(
                 resolved.sensitiveColumns(schema, input.timeline.state().addedColumns()) + types);
     }

@@ -21,6 +21,7 @@ import java.util.TreeMap;
  * @param blocked the slices that cannot be built or trusted now
  * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale
  * @param replaces whether the stored table is laid out for another kind or grain, so that all of it goes
+ * @param compares whether what comes out the same may stay. An erase relies on nothing that is stored
  * @param settings what the table is to remember
  */
 public record ModelPlan(
@@ -29,6 +30,7 @@ public record ModelPlan(
         NavigableMap<Slice, Blocker> blocked,
         NavigableMap<Slice, String> frozen,
         boolean replaces,
+        boolean compares,
         AppliedSettings settings,
         Optional<String> refusal,
         List<String> warnings) {
@@ -46,7 +48,8 @@ public record ModelPlan(
     /** A plan that leaves the table as it is. */
     static ModelPlan idle(
             TableState own, NavigableMap<Slice, Blocker> blocked, Optional<String> refusal, List<String> warnings) {
-        return new ModelPlan(List.of(), List.of(), blocked, new TreeMap<>(), false, own.settings(), refusal, warnings);
+        return new ModelPlan(
+                List.of(), List.of(), blocked, new TreeMap<>(), false, false, own.settings(), refusal, warnings);
     }
 
     /**

@@ -130,6 +130,7 @@ public final class ModelPlanner {
                 blocked,
                 frozen,
                 replaces,
+                !replaces && !scope.erases(),
                 freeze.after(complete, !drops.isEmpty()).withEditedAt(editedAt),
                 Optional.empty(),
                 warnings(worded, total));

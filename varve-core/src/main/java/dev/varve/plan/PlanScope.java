@@ -86,6 +86,10 @@ public record PlanScope(
         return new PlanScope(today, horizon, from, to, mode, allowsLoss, pins, slices);
     }
 
+    public boolean erases() {
+        return !pins.renew().isEmpty();
+    }
+
     public boolean forces() {
         return mode == Mode.FORCE;
     }

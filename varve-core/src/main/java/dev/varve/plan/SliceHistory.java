@@ -134,7 +134,7 @@ final class SliceHistory {
     private Recalled recall(Receipt receipt) {
         return recalled.computeIfAbsent(receipt.recipe().orElseThrow(), hash -> {
             Recipe recipe = requireNonNull(own.recipes().get(hash));
-            ResolvedModel old = RecipeCodec.read(own.name(), recipe);
+            ResolvedModel old = RecipeCodec.read(own.name(), recipe.withUsesOf(resolved.recipe()));
             Inputs inputs = upstream.inputs(old);
             return new Recalled(
                     inputs,

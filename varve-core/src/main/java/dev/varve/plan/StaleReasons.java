@@ -7,6 +7,7 @@ import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
@@ -19,6 +20,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a slice is stale, in words that point at the cause. Slices with one cause get the same words, so that reports can fold them. */
@@ -68,12 +71,37 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
                 .mapToLong(build -> stored(build, input).orElseThrow().tableVersion())
                 .max()
                 .orElseThrow();
-        List<Slice> written = inputs.of(input).state().receipts().values().stream()
-                .filter(receipt ->
-                        receipt.version() > lastRead && !receipt.slice().isWhole())
+        return describe(
+                input,
+                inputs.of(input).state().receipts().values().stream()
+                        .filter(receipt -> receipt.version() > lastRead
+                                && (!receipt.wasCompared()
+                                        || !changedColumns(receipt, input).isEmpty()))
+                        .toList());
+    }
+
+    /** Names the slices, and the columns too if no slice has changed in its number of rows. */
+    private String describe(TableName input, List<Receipt> written) {
+        List<Slice> slices = written.stream()
                 .map(Receipt::slice)
+                .filter(slice -> !slice.isWhole())
                 .toList();
-        return input + (written.isEmpty() ? "" : " " + Slice.fold(written)) + " changed";
+        String place = input + (slices.isEmpty() ? "" : " " + Slice.fold(slices));
+        if (written.isEmpty() || !written.stream().allMatch(Receipt::wasCompared)) {
+            return place + " changed";
+        }
+        Set<String> columns = new TreeSet<>();
+        written.forEach(receipt -> columns.addAll(changedColumns(receipt, input)));
+        // Rows whose values have changed are never in their old order.
+        boolean onlyOrder = columns.remove(ColumnIds.ROW_ORDER) && columns.isEmpty();
+        return (onlyOrder ? "the order of rows" : Words.list(columns)) + " changed in " + place;
+    }
+
+    /** The used columns that the slice's last load or build changed. */
+    private List<String> changedColumns(Receipt receipt, TableName input) {
+        return receipt.columnIds().changedBy(receipt.buildId()).stream()
+                .filter(resolved.input(input).used())
+                .toList();
     }
 
     /** Returns why a slice is stale, or empty if it is up to date. */
@@ -115,7 +143,12 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
             return Optional.of("its rows in " + table + " changed");
         }
         InputTimeline timeline = inputs.of(table);
-        List<Slice> written = timeline.writtenAfter(before.tableVersion(), now.window(), MOST_NAMED + 1);
+        List<Receipt> rewritten = timeline.writtenAfter(before.tableVersion(), now.window())
+                .filter(receipt -> !receipt.wasCompared()
+                        || !changedColumns(receipt, table).isEmpty())
+                .limit(MOST_NAMED + 1)
+                .toList();
+        List<Slice> written = rewritten.stream().map(Receipt::slice).toList();
         if (written.size() > MOST_NAMED) {
             return Optional.of("many slices of " + table + " changed");
         }
@@ -128,6 +161,11 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         boolean isNew = before.newest()
                 .map(newest -> written.stream().allMatch(slice -> slice.compareTo(newest) > 0))
                 .orElse(true);
+        if (!isNew
+                && rewritten.stream().allMatch(Receipt::wasCompared)
+                && before.newest().equals(now.newest())) {
+            return Optional.of(describe(table, rewritten));
+        }
         // A day's changes or events may come in many files, or batches.
         boolean grows = timeline.input().hasEvents() || timeline.input().semantics() == Input.Semantics.CHANGES;
         String verb = timeline.input().loaded().isEmpty()

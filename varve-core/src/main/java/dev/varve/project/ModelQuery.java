@@ -2,6 +2,7 @@ package dev.varve.project;
 
 import dev.varve.schema.TableName;
 import dev.varve.sql.QueryOutline;
+import dev.varve.sql.QueryShape;
 import dev.varve.sql.SqlText;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ public record ModelQuery(
                 new FileLine("the recorded query of " + table, 1),
                 sql,
                 Map.of(),
-                new QueryOutline.Select(List.of(), List.of(), false, Set.of(), Set.of(), false),
+                new QueryOutline.Select(List.of(), List.of(), false, Set.of(), Set.of(), false, QueryShape.NOTHING),
                 Set.of());
     }
 }

@@ -152,4 +152,8 @@ public record Source(
         parts.values().removeIf(String::isEmpty);
         return Digest.of(Json.object(parts).toString());
     }
+
+    public boolean deliversChanges() {
+        return delivery == Delivery.DELTA || delivery == Delivery.CDC;
+    }
 }

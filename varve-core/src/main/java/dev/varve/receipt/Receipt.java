@@ -10,10 +10,13 @@ import java.util.Set;
 /**
  * What a slice was made from.
  *
- * @param contentId changes whenever the slice's rows may have
- * @param version the Delta version that wrote the rows
+ * @param contentId changes whenever the stored rows do, in any column
+ * @param version the Delta version that last loaded or built it
+ * @param buildId changes with every load or build, and is shared with the slice's rejects
+ * @param columnIds tell a reader whether the columns that it uses have changed
  */
-public record Receipt(Slice slice, String contentId, long version, long rows, Origin origin) {
+public record Receipt(
+        Slice slice, String contentId, long version, long rows, Origin origin, String buildId, ColumnIds columnIds) {
     /** The version of what is not committed yet. */
     public static final long PENDING = Long.MAX_VALUE;
 
@@ -40,12 +43,22 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
     /** Removed by {@code keep}. The receipt stays, so that the slice does not come back, and later deliveries can follow its readings. */
     public record Dropped(Set<Reading> readings) implements Origin {}
 
+    /** Creates a receipt that has nothing in common with an earlier one. */
+    public Receipt(Slice slice, String contentId, long version, long rows, Origin origin) {
+        this(slice, contentId, version, rows, origin, contentId, ColumnIds.of(contentId));
+    }
+
+    /** Returns whether its last load or build found the stored number of rows, so that some columns may have kept their ids. */
+    public boolean wasCompared() {
+        return !columnIds.base().equals(buildId);
+    }
+
     public static Receipt pending(Slice slice, long rows, Origin origin) {
         return new Receipt(slice, Digest.randomId(), PENDING, rows, origin);
     }
 
     public Receipt committedAt(long committed) {
-        return version == PENDING ? new Receipt(slice, contentId, committed, rows, origin) : this;
+        return version == PENDING ? new Receipt(slice, contentId, committed, rows, origin, buildId, columnIds) : this;
     }
 
     public boolean isDropped() {
@@ -85,7 +98,7 @@ public record Receipt(Slice slice, String contentId, long version, long rows, Or
 
     /** Returns this receipt with another origin. The content id stays, so no reader becomes stale. */
     public Receipt withOrigin(Origin other) {
-        return new Receipt(slice, contentId, version, rows, other);
+        return new Receipt(slice, contentId, version, rows, other, buildId, columnIds);
     }
 
     /** The hash of the recipe that computed it. */

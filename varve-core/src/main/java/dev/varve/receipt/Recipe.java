@@ -1,6 +1,7 @@
 package dev.varve.receipt;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlText;
 import dev.varve.text.Digest;
@@ -23,6 +24,9 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
     /** The label of the part that names the engine, unless that is DuckDB. */
     public static final String ENGINE = "engine";
 
+    /** The detail that has the used columns of each input. */
+    public static final String USES = "uses";
+
     public static Recipe of(Map<String, String> parts, JsonNode details) {
         SortedMap<String, String> sorted = new TreeMap<>(parts);
         String[] meanings = sorted.entrySet().stream()
@@ -37,6 +41,13 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
                 .distinct()
                 .filter(label -> !meaning(parts, label).equals(meaning(other.parts, label)))
                 .toList();
+    }
+
+    /** Returns this recipe with the columns that it uses. One that was stored without them takes them from the other, if that has the same hash. */
+    public Recipe withUsesOf(Recipe other) {
+        return details.has(USES) || !hash.equals(other.hash)
+                ? this
+                : new Recipe(hash, parts, details.<ObjectNode>deepCopy().set(USES, other.details.path(USES)));
     }
 
     public SqlDialect dialect() {

@@ -20,20 +20,30 @@ import java.util.Set;
  *
  * @param version -1 if the table does not exist
  * @param generation changes when the schema changes in any other way than by a new column
- * @param addedColumns those that the table has gained since its generation began
+ * @param typeIds the same for each column alone
+ * @param addedColumns those that the table has gained since the base of those ids began
  */
 public record TableState(
         TableName name,
         long version,
         Schema schema,
         String generation,
+        ColumnIds typeIds,
         Set<String> addedColumns,
         NavigableMap<Slice, Receipt> receipts,
         Map<String, Recipe> recipes,
         AppliedSettings settings) {
     public static TableState absent(TableName name) {
         return new TableState(
-                name, -1, Schema.EMPTY, "", Set.of(), Collections.emptyNavigableMap(), Map.of(), AppliedSettings.NONE);
+                name,
+                -1,
+                Schema.EMPTY,
+                "",
+                ColumnIds.of(""),
+                Set.of(),
+                Collections.emptyNavigableMap(),
+                Map.of(),
+                AppliedSettings.NONE);
     }
 
     public boolean exists() {
@@ -72,12 +82,12 @@ public record TableState(
     }
 
     public TableState withReceipts(NavigableMap<Slice, Receipt> others) {
-        return new TableState(name, version, schema, generation, addedColumns, others, recipes, settings);
+        return new TableState(name, version, schema, generation, typeIds, addedColumns, others, recipes, settings);
     }
 
     /** Returns the table as it would be after one more commit that changes no column. */
     public TableState next(NavigableMap<Slice, Receipt> others, AppliedSettings applied) {
-        return new TableState(name, version + 1, schema, generation, addedColumns, others, recipes, applied);
+        return new TableState(name, version + 1, schema, generation, typeIds, addedColumns, others, recipes, applied);
     }
 
     /** Returns the grains of the stored slices. Slices that {@code keep} has dropped do not count. */

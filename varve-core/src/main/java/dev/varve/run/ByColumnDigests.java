@@ -1,18 +1,21 @@
 package dev.varve.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.catalog.Notes;
 import dev.varve.catalog.Workspace;
 import dev.varve.engine.EngineSession;
+import dev.varve.engine.Row;
 import dev.varve.error.Failure;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.ResolvedModel;
+import dev.varve.model.UsedColumns;
+import dev.varve.receipt.TableState;
+import dev.varve.schema.Schema;
 import dev.varve.sql.Relation;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Digest;
@@ -20,22 +23,51 @@ import dev.varve.text.Json;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** For a {@code by:} read, a digest of the input's rows in each of the model's slices. It is the only part of planning that reads data. */
 record ByColumnDigests(Workspace workspace, Notes notes) {
+    /** Marks a digest of the used columns. Receipts from before the cut-off have one of all columns, which holds until that changes. */
+    private static final String OF_USED = "u";
+
+    /** @param own the model's table */
+    Map<Slice, String> of(ResolvedModel resolved, Input input, String column, TableState own) {
+        Map<Slice, String> older = new HashMap<>();
+        own.receipts()
+                .forEach((slice, receipt) -> receipt.input(input.table())
+                        .filter(stamp -> stamp.pin().isEmpty()
+                                && !stamp.readNothing()
+                                && !stamp.content().startsWith(OF_USED))
+                        .ifPresent(stamp -> older.put(slice, stamp.content())));
+        Map<Slice, String> digests = new HashMap<>();
+        groups(resolved, input, column, !older.isEmpty()).properties().forEach(group -> {
+            Slice slice = Slice.parse(group.getKey());
+            String ofAll = group.getValue().path(1).asText();
+            digests.put(
+                    slice,
+                    ofAll.equals(older.get(slice))
+                            ? ofAll
+                            : OF_USED + group.getValue().path(0).asText());
+        });
+        return digests;
+    }
+
     /** Computes the digests with one grouped scan of the input. They are cached for as long as the input stays the same. */
-    Map<Slice, String> of(ResolvedModel resolved, Input input, String column) {
+    private JsonNode groups(ResolvedModel resolved, Input input, String column, boolean alsoOfAll) {
         TableSnapshot table = workspace.catalog().snapshot(input.table());
-        InputTimeline stored = new InputTimeline(input, table.state(), Map.of(), workspace.zone());
+        InputTimeline stored = new InputTimeline(
+                alsoOfAll ? input.using(UsedColumns.EVERYTHING) : input, table.state(), Map.of(), workspace.zone());
         if (stored.delivered().isEmpty()) {
-            return Map.of();
+            return Json.object();
         }
         String note = "cache/" + resolved.name() + ".by." + input.table();
         String content = Digest.of(
                 resolved.recipe().hash(),
                 table.state().generation(),
-                stored.read(Window.LATEST).content());
+                stored.read(Window.LATEST).content(),
+                String.valueOf(alsoOfAll));
         JsonNode noted = notes.read(note);
         if (!noted.path("of").asText().equals(content)) {
             ObjectNode groups = Json.object();
@@ -46,19 +78,27 @@ record ByColumnDigests(Workspace workspace, Notes notes) {
                                 session.scan(
                                         workspace.catalog().scan(table, table.files(stored.slices(Window.LATEST)))))
                         .only(resolved::sees);
-                session.query(InputRows.digests(rows, column, resolved.model().grain()))
-                        .forEach(row -> groups.put(
-                                sliceOf((Instant) requireNonNull(row.values().get(0)), resolved)
-                                        .toString(),
-                                row.text(1)));
+                Schema used = rows.schema().filter(input.used()::byQuery);
+                for (Row row : session.query(InputRows.digests(
+                        rows,
+                        column,
+                        resolved.model().grain(),
+                        alsoOfAll ? List.of(used, rows.schema()) : List.of(used)))) {
+                    groups.putArray(sliceOf(
+                                            (Instant)
+                                                    requireNonNull(row.values().get(0)),
+                                            resolved)
+                                    .toString())
+                            .add(row.text(1))
+                            .add(row.text(alsoOfAll ? 2 : 1));
+                }
             } catch (Failure e) {
                 throw new Failure("Cannot read %s by %s. %s".formatted(input.table(), column, e.getMessage()), e);
             }
             noted = Json.object().put("of", content).set("groups", groups);
             notes.write(note, noted);
         }
-        return Json.texts(noted.path("groups")).entrySet().stream()
-                .collect(toMap(group -> Slice.parse(group.getKey()), Map.Entry::getValue));
+        return noted.path("groups");
     }
 
     private Slice sliceOf(Instant start, ResolvedModel resolved) {

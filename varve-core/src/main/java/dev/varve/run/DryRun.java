@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.catalog.Workspace;
 import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
@@ -29,8 +30,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Records each plan as if it had been executed, so that the next table is planned against what its inputs would become. */
@@ -40,6 +43,9 @@ public final class DryRun implements PlanExecutor {
 
     private final Map<TableName, TableState> expected = new HashMap<>();
     private final Map<TableName, Set<Slice>> frozen = new HashMap<>();
+
+    /** For each expected table, what its readers would find if all that is written again came out the same. */
+    private final Map<TableName, NavigableMap<Slice, Receipt>> atBest = new HashMap<>();
 
     DryRun(Workspace workspace, RunLog runLog) {
         this.workspace = workspace;
@@ -113,18 +119,18 @@ public final class DryRun implements PlanExecutor {
         Map<Slice, Receipt.Origin> written =
                 new HashMap<>(plan.builds().stream().collect(toMap(ModelPlan.Build::slice, ModelPlan.Build::origin)));
         plan.builds().forEach(build -> runLog.fallbacks(resolved, build));
+        Predicate<ModelPlan.Build> mayBeSpared = mayBeSpared(resolved);
         if (!resolved.kind().foldsSlices()) {
-            plan.builds()
-                    .forEach(build -> runLog.add(RunLog.Outcome.BUILT, model.name(), build.slice(), build.reason()));
+            plan.builds().forEach(build -> report(model, build.slice(), build.reason(), mayBeSpared.test(build)));
             plan.drops()
                     .forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
         } else if (!plan.builds().isEmpty() || !plan.drops().isEmpty()) {
-            runLog.add(
-                    RunLog.Outcome.BUILT,
-                    model.name(),
+            report(
+                    model,
                     Slice.WHOLE,
                     ModelPlan.summary(
-                            plan.builds().stream().map(ModelPlan.Build::reason).toList()));
+                            plan.builds().stream().map(ModelPlan.Build::reason).toList()),
+                    plan.drops().isEmpty() && plan.builds().stream().allMatch(mayBeSpared));
             written.put(Slice.WHOLE, new Receipt.Computed("", List.of(), false));
         }
         expect(
@@ -132,6 +138,46 @@ public final class DryRun implements PlanExecutor {
                 written,
                 plan.settings(),
                 plan.replaces() ? state(model.name()).slices() : plan.drops());
+    }
+
+    private void report(Model model, Slice slice, String reason, boolean mayBeSpared) {
+        runLog.add(new RunLog.Entry(
+                RunLog.Outcome.BUILT,
+                model.name(),
+                slice,
+                reason,
+                Optional.empty(),
+                mayBeSpared ? RunLog.Effect.MAY_BE_SPARED : RunLog.Effect.CHANGED));
+    }
+
+    /** Tells the builds that are planned only because earlier steps write some of their inputs again. */
+    private Predicate<ModelPlan.Build> mayBeSpared(ResolvedModel resolved) {
+        Map<TableName, InputTimeline> timelines = resolved.inputs().stream()
+                .filter(input -> atBest.containsKey(input.table()))
+                .collect(toMap(
+                        Input::table,
+                        input -> new InputTimeline(
+                                input,
+                                state(input.table()).withReceipts(requireNonNull(atBest.get(input.table()))),
+                                Map.of(),
+                                workspace.zone())));
+        TableState own = state(resolved.name());
+        return build -> build.continues()
+                && !timelines.isEmpty()
+                && build.origin().inputs().stream()
+                        .allMatch(now -> own.receipt(build.slice())
+                                .flatMap(receipt -> receipt.input(now.table()))
+                                .filter(old -> old.pin().equals(now.pin()))
+                                .filter(old -> old.digest().equals(now.digest())
+                                        || Optional.ofNullable(timelines.get(now.table()))
+                                                .filter(timeline -> old.digest()
+                                                        .equals(now.digest()
+                                                                .replace(
+                                                                        now.content() + "/",
+                                                                        timeline.read(now.window())
+                                                                                        .content() + "/")))
+                                                .isPresent())
+                                .isPresent());
     }
 
     /** Does nothing, because a dropped slice makes no reader stale. */
@@ -157,6 +203,10 @@ public final class DryRun implements PlanExecutor {
             written.forEach((slice, origin) -> receipts.put(
                     slice, new Receipt(slice, requireNonNull(contents.get(slice)), before.version() + 1, 1, origin)));
             expected.put(table, before.next(receipts, settings));
+            NavigableMap<Slice, Receipt> best = new TreeMap<>(receipts);
+            best.replaceAll((slice, receipt) ->
+                    before.receipt(slice).filter(stored -> !stored.isDropped()).orElse(receipt));
+            atBest.put(table, best);
         }
     }
 }

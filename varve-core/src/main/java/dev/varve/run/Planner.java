@@ -142,7 +142,8 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                     .ifPresent(column -> groups.put(
                             input.table(),
                             timeline.state().exists()
-                                    ? new ByColumnDigests(workspace, notes).of(resolved, input, column)
+                                    ? new ByColumnDigests(workspace, notes)
+                                            .of(resolved, input, column, state(resolved.name()))
                                     : Map.of()));
         }
         return new Inputs(timelines, groups);

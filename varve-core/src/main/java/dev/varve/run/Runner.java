@@ -179,6 +179,7 @@ public final class Runner {
             ModelPlan plan = planner.plan(resolved, scope).accepted();
             plan.warnings().forEach(runLog::warn);
             noteBlocked(model, plan);
+            runLog.spare(model.name(), new SparedSlices(planner, runLog).of(resolved, plan, scope));
             executor.build(resolved, plan);
         } else {
             workspace.stored(definition.name());

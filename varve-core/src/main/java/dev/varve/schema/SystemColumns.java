@@ -29,7 +29,7 @@ public final class SystemColumns {
     /** Stands between a system column's name and a number, where a query gives that column more than once. */
     public static final String REPEAT = ":";
 
-    private static final Set<String> NAMES =
+    public static final Set<String> NAMES =
             Set.of(SLICE, INSERTED_AT.name(), FILE.name(), ROW.name(), OP.name(), SOURCES.name());
 
     private SystemColumns() {}

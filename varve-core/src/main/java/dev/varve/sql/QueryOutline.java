@@ -22,7 +22,8 @@ public sealed interface QueryOutline {
             boolean usesWholeRows,
             Set<String> aliases,
             Set<String> bareNames,
-            boolean mayUseWholeRows)
+            boolean mayUseWholeRows,
+            QueryShape shape)
             implements QueryOutline {
         /** Returns whether the mere presence of this column in an input can change what the query gives. */
         public boolean dependsOn(String column) {

@@ -7,8 +7,10 @@ import dev.varve.parquet.ParquetFile;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
+import dev.varve.receipt.TableState;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.TableName;
 import dev.varve.text.Digest;
@@ -142,7 +144,8 @@ public final class Commit {
 
     /** A recipe that is stored already keeps its text. */
     public Commit addRecipe(Recipe recipe) {
-        domains.putIfAbsent(DomainMetadata.RECIPE + recipe.hash(), DomainMetadata.write(recipe));
+        Recipe stored = base.state().recipes().getOrDefault(recipe.hash(), recipe);
+        domains.put(DomainMetadata.RECIPE + recipe.hash(), DomainMetadata.write(stored.withUsesOf(recipe)));
         return this;
     }
 
@@ -205,14 +208,28 @@ public final class Commit {
         return this;
     }
 
-    /** Notes the columns that the table gains, since a query that has not changed may now mean something else. */
-    public Commit noteAddedColumns(Collection<String> names) {
-        if (!names.isEmpty()) {
-            ObjectNode json = DomainMetadata.envelope().put("id", base.state().generation());
-            Stream.concat(base.state().addedColumns().stream(), names.stream())
+    /**
+     * Notes how the columns differ from the stored ones, which makes only their users stale.
+     *
+     * @param changed those whose stored values are converted or lost
+     * @param gained a query that has not changed may now mean one of these
+     */
+    public Commit noteColumns(Collection<String> changed, Collection<String> gained, boolean reordered) {
+        if (!changed.isEmpty() || !gained.isEmpty() || reordered) {
+            TableState before = base.state();
+            String fresh = Digest.randomId();
+            String generation = changed.isEmpty() ? before.generation() : fresh;
+            ObjectNode json = DomainMetadata.envelope().put("id", generation);
+            Stream.concat(before.addedColumns().stream(), gained.stream())
                     .distinct()
                     .sorted()
                     .forEach(json.putArray("added")::add);
+            DomainMetadata.write(
+                    before.typeIds()
+                            .changing(changed, fresh)
+                            .changing(reordered ? List.of(ColumnIds.COLUMN_ORDER) : List.of(), fresh),
+                    generation,
+                    json);
             domains.put(DomainMetadata.GENERATION, json.toString());
         }
         return this;

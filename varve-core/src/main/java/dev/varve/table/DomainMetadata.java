@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.NewerFormat;
 import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
@@ -24,6 +25,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
@@ -95,6 +97,10 @@ final class DomainMetadata {
                 .put("id", receipt.contentId())
                 .put("version", receipt.version())
                 .put("rows", receipt.rows());
+        if (!receipt.buildId().equals(receipt.contentId())) {
+            json.put("build", receipt.buildId());
+        }
+        write(receipt.columnIds(), receipt.contentId(), json);
         if (receipt.origin() instanceof Receipt.Delivered delivered) {
             ArrayNode files = json.put("settings", delivered.settings()).putArray("files");
             delivered.files().forEach(file -> write(file, files.addObject()));
@@ -148,7 +154,9 @@ final class DomainMetadata {
                 json.path("id").asText(),
                 json.path("version").asLong(),
                 json.path("rows").asLong(),
-                origin);
+                origin,
+                json.path("build").asText(json.path("id").asText()),
+                columnIds(json, json.path("id").asText()));
     }
 
     private static void write(LoadedFile loaded, ObjectNode json) {
@@ -159,6 +167,7 @@ final class DomainMetadata {
                 .put("hash", file.hash())
                 .put("id", loaded.contentId())
                 .put("rows", loaded.rows());
+        write(loaded.columnIds(), loaded.contentId(), json);
         if (file.hasMoved()) {
             json.put("location", file.location());
         }
@@ -182,7 +191,8 @@ final class DomainMetadata {
                 json.path("id").asText(),
                 json.path("rows").asLong(),
                 json.path("rejected").asLong(),
-                EventHours.parse(json.path("hours").asText()));
+                EventHours.parse(json.path("hours").asText()),
+                columnIds(json, json.path("id").asText()));
     }
 
     private static void write(InputStamp input, ObjectNode json) {
@@ -215,5 +225,19 @@ final class DomainMetadata {
                 Json.optional(json, "newest", Slice::stored),
                 json.path("newestVersion").asLong(-1),
                 Json.optional(json, "pin", Slice::stored));
+    }
+
+    /** Adds the ids to a document, unless they are all the same as its own. */
+    static void write(ColumnIds ids, String own, ObjectNode json) {
+        if (!ids.equals(ColumnIds.of(own))) {
+            json.putObject("columnIds").put("base", ids.base()).set("changed", Json.object(ids.changed()));
+        }
+    }
+
+    static ColumnIds columnIds(JsonNode json, String own) {
+        JsonNode ids = json.path("columnIds");
+        return ids.isMissingNode()
+                ? ColumnIds.of(own)
+                : new ColumnIds(ids.path("base").asText(), new TreeMap<>(Json.texts(ids.path("changed"))));
     }
 }

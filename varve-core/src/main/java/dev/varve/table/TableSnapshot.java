@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.parquet.Scan;
 import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
@@ -288,6 +289,9 @@ public final class TableSnapshot {
                 version,
                 metadata.schema(),
                 generation,
+                domain(DomainMetadata.GENERATION)
+                        .map(json -> DomainMetadata.columnIds(json, generation))
+                        .orElse(ColumnIds.of(generation)),
                 added,
                 Collections.unmodifiableNavigableMap(receipts),
                 recipes,

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.build.InputViews;
 import dev.varve.build.PastReads;
-import dev.varve.build.ReplaceMaterializer;
 import dev.varve.build.SliceQuery;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
@@ -13,7 +12,6 @@ import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.load.DeliveryLoader;
-import dev.varve.model.RecipeCodec;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.SourcePlan;
@@ -80,12 +78,11 @@ public record Reproducer(Workspace workspace) {
                     table.name()
                             + " is built up from watermarks, so no one query gives its rows. Read an old version with varve sql --at.");
         }
-        ResolvedModel resolved = RecipeCodec.read(table.name(), recipe);
+        ResolvedModel resolved = ResolvedModel.recall(workspace.project(), table.name(), recipe);
         try (EngineSession session = workspace.session(recipe.dialect(), resolved.zone())) {
             QueryContext context = workspace.context(session, scratch);
-            SliceResult again = new ReplaceMaterializer(
-                            new SliceQuery(resolved, new InputViews(workspace, resolved), context))
-                    .build(new ModelPlan.Build(receipt.slice(), origin, "", false));
+            SliceResult again = new SliceQuery(resolved, new InputViews(workspace, resolved), context)
+                    .wholeSlice(new ModelPlan.Build(receipt.slice(), origin, "", false));
             return Verifier.compare(context, table, stored, receipt.slice(), again);
         }
     }

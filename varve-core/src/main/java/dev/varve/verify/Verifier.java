@@ -1,7 +1,6 @@
 package dev.varve.verify;
 
 import dev.varve.build.InputViews;
-import dev.varve.build.ReplaceMaterializer;
 import dev.varve.build.SliceQuery;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
@@ -170,8 +169,7 @@ public final class Verifier {
                                                 context,
                                                 table,
                                                 build.slice(),
-                                                () -> new ReplaceMaterializer(new SliceQuery(resolved, views, context))
-                                                        .build(build)))))
+                                                () -> new SliceQuery(resolved, views, context).wholeSlice(build)))))
                 .toList();
     }
 

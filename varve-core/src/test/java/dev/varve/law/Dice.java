@@ -2,6 +2,7 @@ package dev.varve.law;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -83,8 +84,10 @@ final class Dice {
 
     private void step() {
         int choice = random.nextInt(20);
-        if (choice < 10 || landed.isEmpty()) {
+        if (choice < 6 || landed.isEmpty()) {
             deliver(any(sources));
+        } else if (choice < 10) {
+            resend();
         } else if (choice < 13) {
             steps.add(onlyCopies && choice < 12 ? new Step.Remove(any(landed)) : new Step.Exclude(any(landed)));
         } else if (choice < 17) {
@@ -120,6 +123,33 @@ final class Dice {
                 file,
                 Stream.concat(Stream.of("op,id,seq,v,ts,name" + extra), rows).toList()));
         landed.add(file);
+    }
+
+    /** Sends a file again with as many rows: in another order, with a value changed, or with two values of a column swapped. */
+    private void resend() {
+        Step.Deliver earlier = any(steps.stream()
+                .filter(Step.Deliver.class::isInstance)
+                .map(Step.Deliver.class::cast)
+                .toList());
+        List<String[]> rows = new ArrayList<>(earlier.lines().stream()
+                .skip(1)
+                .map(line -> line.split(",", -1))
+                .toList());
+        if (oneIn(3)) {
+            Collections.shuffle(rows, random);
+        } else if (!rows.isEmpty()) {
+            String[] one = any(rows);
+            String[] other = any(rows);
+            int column = random.nextInt(one.length);
+            String value = one[column];
+            one[column] =
+                    one == other && (column == 3 || column == 5) ? String.valueOf(random.nextInt(4)) : other[column];
+            other[column] = one == other ? one[column] : value;
+        }
+        steps.add(new Step.Deliver(
+                earlier.file(),
+                Stream.concat(Stream.of(earlier.lines().get(0)), rows.stream().map(row -> String.join(",", row)))
+                        .toList()));
     }
 
     private Step run() {

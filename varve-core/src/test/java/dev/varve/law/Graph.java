@@ -75,6 +75,15 @@ final class Graph {
         model("history", "kind: scd2; key: id", "select id, %s as v from days");
         model("sparse_history", "kind: scd2; key: id; sparse: true", "select id, %s as v from bronze.changes");
         model("summary", "kind: table", "select count(*) as n, sum(%s) as v from history");
+        model(
+                "names_only",
+                "kind: snapshot",
+                "with src as (select *, %s as w from days) select name, count(*) as n from \"src\" group by 1");
+        model("pairs", "kind: snapshot", "select distinct id, %s as v from plain");
+        model(
+                "seen",
+                "kind: table",
+                "select count(*) as n, sum(%s) as v from (select id, v from bronze.deltas) where id in (select id from newest)");
         model("dropped_in", "kind: scd2; key: id", "select id, %s as v from bronze.drops");
     }
 

@@ -1,5 +1,6 @@
 package dev.varve.law;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -13,10 +14,13 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
@@ -24,7 +28,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Two properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
+ * Three properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
  * A failure is shrunk to the fewest steps that still show it.
  */
 class LawTest {
@@ -47,6 +51,40 @@ class LawTest {
                     "\nand then, each taken back: " + mistakes,
                     world -> mistakes.forEach(mistake -> checkTakingBack(world, mistake)));
         });
+    }
+
+    /** Each reader's rows are compared as text with what its query gives now over the source, so that no sign of a zero is lost. */
+    @TestFactory
+    Stream<DynamicTest> noReaderIsSparedWhoseRowsWouldDiffer() {
+        List<Readers.Reader> all =
+                Stream.concat(Readers.COMMON.stream(), Readers.DUCKDB.stream()).toList();
+        return forEachSeed(seed -> {
+            Random random = new Random(new SplittableRandom(seed).nextLong());
+            List<String> queries = IntStream.range(0, 8)
+                    .mapToObj(i -> all.get((int) ((seed * 8 + i) % all.size())).query())
+                    .toList();
+            String kind = random.nextBoolean() ? "table" : "snapshot";
+            try (Story story = SmallValues.define(new Story(), random.nextInt(4) == 0 ? "view" : kind)) {
+                IntStream.range(0, queries.size()).forEach(i -> story.model("r" + i, "kind: " + kind, queries.get(i)));
+                SmallValues values = new SmallValues(random);
+                String history = "";
+                for (int step = 0; step < 6; step++) {
+                    history += values.correct().deliver(story);
+                    story.run(step > 0 && random.nextInt(4) == 0 ? "+t" : "*");
+                    if (story.varve().plan(RunRequest.all()).isIdle()) {
+                        assertThat(story.rows(differences(queries))).as(history).isEmpty();
+                    }
+                }
+            }
+        });
+    }
+
+    private static String differences(List<String> queries) {
+        return IntStream.range(0, queries.size())
+                .mapToObj(i -> """
+                        select $$%s$$ where (select list(q::varchar order by q::varchar) from (select columns('^[^_]') from r%s) q) is distinct from (
+                        with t as (select k, a, s, d::double as d, n, l from bronze.raw) select list(q::varchar order by q::varchar) from (%1$s) q)""".formatted(queries.get(i), i))
+                .collect(joining(" union all "));
     }
 
     private static Stream<DynamicTest> forEachSeed(LongConsumer check) {
@@ -123,6 +161,8 @@ class LawTest {
                     name + ".csv",
                     List.of("op,id,seq,v,ts,name,extra", "U,1,0,2," + History.LAST_DAY + "T12:00:00Z,last,x")));
         }
+        // Nor can exclude withdraw a delivery that keep has dropped.
+        world.everKept().forEach(world::admitAllOf);
         for (String setting : List.of("keep", "freeze_after")) {
             world.with(setting).forEach(table -> world.edit(new Step.Edit(table, setting, null)));
         }

@@ -177,6 +177,12 @@ final class World implements AutoCloseable {
         write();
     }
 
+    void admitAllOf(String source) {
+        withdrawn.removeIf(file -> file.startsWith(source)
+                || (file.startsWith("copies") && history.sources().contains(source)));
+        write();
+    }
+
     String setting(String table, String setting) {
         return tables.get(table).get(setting);
     }

@@ -16,6 +16,7 @@ import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.Source;
 import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.Listing;
 import dev.varve.receipt.LoadedFile;
@@ -25,6 +26,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.QueryOutline;
+import dev.varve.sql.QueryShape;
 import dev.varve.text.Digest;
 import dev.varve.time.EventHours;
 import dev.varve.time.Slice;
@@ -70,7 +72,13 @@ class PlannerTest {
                         "/*---\n{" + model + "}\n---*/ from t"),
                 Map.of(),
                 query -> new QueryOutline.Select(
-                        List.of(new QueryOutline.Reference("t", 1)), List.of(), false, Set.of(), Set.of(), false));
+                        List.of(new QueryOutline.Reference("t", 1)),
+                        List.of(),
+                        false,
+                        Set.of(),
+                        Set.of(),
+                        false,
+                        QueryShape.NOTHING));
     }
 
     private void deliver(String day, String... eventDays) {
@@ -98,6 +106,7 @@ class PlannerTest {
                 version,
                 Schema.EMPTY,
                 "",
+                ColumnIds.of(""),
                 Set.of(),
                 receipts,
                 recipes,

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Lineage;
 import dev.varve.RunReport;
+import dev.varve.RunRequest;
 import dev.varve.SqlRequest;
 import dev.varve.Status;
 import dev.varve.Story;
@@ -93,5 +94,15 @@ class ReleasedLakeTest {
                 .hasMessageContaining("written by a newer Varve")
                 .hasMessageContaining("Upgrade");
         assertThat(story.lakeFiles()).isEqualTo(files);
+    }
+
+    @Test
+    void itGainsTheCutOffWithoutARebuild() {
+        RunReport report = story.run(
+                RunRequest.select("bronze.clicks", "bronze.orders", "careers").force());
+        assertThat(report.loaded()).isNotEmpty();
+        assertThat(report.built()).isNotEmpty().allMatch(RunReport.Built::unchanged);
+        assertThat(story.run().isIdle()).isTrue();
+        assertThat(story.varve().reproduce("daily", D23, null).identical()).isTrue();
     }
 }

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedTableValuedFunction;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedWith;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkSqlParser;
@@ -51,21 +52,27 @@ final class SparkQueryParser {
 
     static QueryOutline outline(SqlText query) {
         SparkQueryParser reader = new SparkQueryParser();
+        LogicalPlan plan;
         try {
-            reader.walk(
-                    parse(query.bind(query.parameters().stream()
-                            .collect(toMap(SqlText.Token::name, any -> "(NULL)", (one, same) -> one)))),
-                    Set.of());
+            plan = parse(query.bind(query.parameters().stream()
+                    .collect(toMap(SqlText.Token::name, any -> "(NULL)", (one, same) -> one))));
         } catch (ParseException e) {
             return new QueryOutline.Invalid(
                     SparkCalls.explain(e).replaceFirst("\\.$", ""), Math.max(1, SparkCalls.lineOf(e)));
         }
+        reader.walk(plan, Set.of());
         reader.aliases.retainAll(reader.bareColumns);
         return new QueryOutline.Select(
-                reader.tables, reader.outsideReads, reader.usesWholeRows, reader.aliases, reader.bareColumns, false);
+                reader.tables,
+                reader.outsideReads,
+                reader.usesWholeRows,
+                reader.aliases,
+                reader.bareColumns,
+                false,
+                SparkShapeReader.of(plan));
     }
 
-    private static Object parse(String query) throws ParseException {
+    private static LogicalPlan parse(String query) throws ParseException {
         return new SparkSqlParser().parseQuery(query);
     }
 

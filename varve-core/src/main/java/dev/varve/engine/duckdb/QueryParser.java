@@ -84,7 +84,8 @@ final class QueryParser {
                 usesWholeRows || !Collections.disjoint(relations, bareColumns),
                 aliases.stream().filter(bareColumns::contains).collect(toSet()),
                 bareColumns,
-                hasLooseStar || !Collections.disjoint(relations, qualified));
+                hasLooseStar || !Collections.disjoint(relations, qualified),
+                ShapeReader.query(tree.at("/statements/0/node")));
     }
 
     JsonNode parse(JdbcConnection connection) {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,20 @@ public final class RunLog {
      * @param text the reason, or the error
      * @param counts nothing in a dry run
      */
-    public record Entry(Outcome outcome, TableName table, Slice slice, String text, Optional<Counts> counts) {}
+    public record Entry(
+            Outcome outcome, TableName table, Slice slice, String text, Optional<Counts> counts, Effect effect) {
+        public Entry(Outcome outcome, TableName table, Slice slice, String text, Optional<Counts> counts) {
+            this(outcome, table, slice, text, counts, Effect.CHANGED);
+        }
+    }
+
+    public enum Effect {
+        CHANGED,
+        /** It came out with the rows that it had. */
+        UNCHANGED,
+        /** A dry run's step, which falls away if the values that it uses come out the same. */
+        MAY_BE_SPARED
+    }
 
     public record Counts(long rows, long rejected) {}
 
@@ -57,6 +71,9 @@ public final class RunLog {
     private final Map<TableWarning, SortedSet<String>> notices = new HashMap<>();
     private final Map<TableName, NavigableMap<Slice, Slice>> fallbacks = new TreeMap<>();
 
+    private final Map<TableName, Set<Slice>> written = new HashMap<>();
+    private final Map<TableName, Set<Slice>> spared = new HashMap<>();
+
     public synchronized void orderBy(Collection<TableName> tables) {
         order.addAll(tables);
     }
@@ -67,10 +84,30 @@ public final class RunLog {
 
     /** Adds an outcome. An scd2's slices and a feed's batches are reported as one entry, which keeps the last success and the first failure. */
     public synchronized void add(Entry entry) {
+        if (entry.counts.isPresent()) {
+            written.computeIfAbsent(entry.table, table -> new HashSet<>()).add(entry.slice);
+        }
         entries.merge(
                 new Key(entry.table, entry.slice, entry.outcome),
                 entry,
                 (first, later) -> entry.outcome == Outcome.BUILT || entry.outcome == Outcome.LOADED ? later : first);
+    }
+
+    /** The slices that have been loaded or built. */
+    public synchronized Set<Slice> written(TableName table) {
+        return Set.copyOf(written.getOrDefault(table, Set.of()));
+    }
+
+    public synchronized void spare(TableName table, Set<Slice> slices) {
+        spared.put(table, slices);
+    }
+
+    public synchronized Set<Slice> spared(TableName table) {
+        return spared.getOrDefault(table, Set.of());
+    }
+
+    public synchronized long sparedCount() {
+        return spared.values().stream().mapToLong(Set::size).sum();
     }
 
     public synchronized void addUnmet(TableName table, Slice slice, Map<Expectation, Long> unmet) {

@@ -1,0 +1,58 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.law.Readers;
+import dev.varve.law.SmallValues;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Tag("slow")
+class SparkCutOffTest {
+    @RegisterExtension
+    final Story story = SmallValues.define(new Story().set("engine", "spark"), "table");
+
+    @Test
+    void eachQueryUsesTheColumnsThatItDoesOnDuckDb() {
+        List<Readers.Reader> readers =
+                Stream.concat(Readers.COMMON.stream(), Readers.SPARK.stream()).toList();
+        IntStream.range(0, readers.size())
+                .forEach(i -> story.model("v" + i, "kind: view", readers.get(i).query())
+                        .model("r" + i, "", "select hash(struct(*)) as h from v" + i));
+        assertThat(IntStream.range(0, readers.size()))
+                .allSatisfy(i -> assertThat(
+                                story.varve().columnInputs("r" + i, "h").inputs())
+                        .extracting(ColumnLineage::column)
+                        .as(readers.get(i).query())
+                        .containsExactlyInAnyOrderElementsOf(readers.get(i).columns()));
+    }
+
+    @Test
+    void valuesThatLookAlikeAreToldApart() {
+        story.model(
+                "t",
+                "",
+                "select k, cast(d as double) as d, l, map('s', s) as m, array(timestamp_micros(a)) as times from bronze.raw");
+        Stream.of("k", "d", "l", "m", "times")
+                .forEach(column -> story.model("of_" + column, "", "select count(%s) as n from t".formatted(column)));
+        deliver("0.0", "a, b", "null", 1).run();
+        assertThat(deliver("-0.0", "a\", \"b", "\"null\"", 2).run().built())
+                .extracting(RunReport.Built::table)
+                .containsExactlyInAnyOrder("t", "of_d", "of_l", "of_m", "of_times");
+        assertThat(story.run(RunRequest.select("t").force()).built())
+                .singleElement()
+                .matches(RunReport.Built::unchanged);
+        assertThat(story.run().isIdle()).isTrue();
+    }
+
+    private Story deliver(String number, String items, String text, int micros) {
+        return story.land(
+                "raw_" + Story.D23 + ".jsonl",
+                "{\"k\": 1, \"d\": \"%s\", \"l\": [\"%s\"], \"s\": %s, \"a\": %s}"
+                        .formatted(number, items, text, micros));
+    }
+}
