@@ -61,7 +61,13 @@ final class LineageCommand extends VarveCommand {
                         "--column follows the queries as they are now, so it takes no --slice, --at or --sql.");
             }
             ColumnLineage lineage = down ? varve.columnReaders(table, column) : varve.columnInputs(table, column);
-            output.result(lineage, out -> tree(lineage, output.terminal()).forEach(out::println));
+            output.result(lineage, out -> {
+                List<String> lines = tree(lineage, output.terminal());
+                lines.forEach(out::println);
+                if (lines.size() == 1) {
+                    out.println(down ? "No model uses it." : "It comes from no known column of another table.");
+                }
+            });
             return 0;
         }
         if (down) {

@@ -41,9 +41,10 @@ record ChangedKeys(Relation keys, Relation rows) {
             boolean comparable = old.state().generation().equals(table.state().generation())
                     && before.pin().isEmpty()
                     && now.pin().isEmpty()
-                    && resolved.sensitiveColumns(old.schema(), old.state().addedColumns())
+                    && resolved.sensitiveColumns(
+                                    old.name(), old.schema(), old.state().addedColumns())
                             .equals(resolved.sensitiveColumns(
-                                    table.schema(), table.state().addedColumns()));
+                                    table.name(), table.schema(), table.state().addedColumns()));
             return comparable
                     ? Optional.of(new Finder(
                                     resolved,

@@ -14,6 +14,7 @@ import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
+import dev.varve.sql.QueryOutline;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.time.Grain;
@@ -23,6 +24,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -100,15 +102,23 @@ public record ResolvedModel(
      * Returns the input's columns whose mere presence can change the query's result. Receipts store a digest of these. The stricter test
      * applies only to columns that the input has gained, so that older receipts stay valid.
      */
-    public List<Column> sensitiveColumns(Schema input, Set<String> added) {
+    public List<Column> sensitiveColumns(TableName table, Schema input, Set<String> added) {
         return input.columns().stream()
-                .filter(column -> queries()
-                        .map(query -> query.query().outline())
-                        .anyMatch(query -> added.contains(column.name())
-                                ? query.dependsOnNew(column.name())
-                                : query.dependsOn(column.name())))
+                .filter(column -> added.contains(column.name())
+                        ? noticesNew(table, column.name())
+                        : outlines().anyMatch(query -> query.dependsOn(column.name())))
                 .sorted(Comparator.comparing(Column::name))
                 .toList();
+    }
+
+    /** A name that can reach the input, even through a subquery's star, meant something else until the input had such a column. */
+    private boolean noticesNew(TableName table, String column) {
+        return input(table).used().named().contains(column.toLowerCase(Locale.ROOT))
+                || outlines().anyMatch(query -> query.dependsOnNew(column));
+    }
+
+    private Stream<QueryOutline.Select> outlines() {
+        return queries().map(query -> query.query().outline());
     }
 
     /** The model, and the views that it reads. */

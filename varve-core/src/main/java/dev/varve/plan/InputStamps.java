@@ -4,8 +4,10 @@ import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Schema;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Works out what a slice would read now, in the form that its receipt would keep. */
 final class InputStamps {
@@ -85,6 +88,13 @@ final class InputStamps {
     /** Digests the part of an input's schema that can change the slice's rows. */
     private String digest(InputColumns input) {
         Schema schema = input.timeline.schema();
+        TableState state = input.timeline.state();
+        // A query fails for the lack or the type of any column that it names, whether or not the values reach its
+        // result.
+        Predicate<String> bound = input.timeline
+                .input()
+                .used()
+                .or(name -> resolved.names().contains(name) && !name.equals(ColumnIds.COLUMN_ORDER));
         // Where an optional input reads as empty, its first delivery changes nothing, unless it changes a type that the
         // query uses.
         String types = input.awaited
@@ -93,8 +103,8 @@ final class InputStamps {
                         .filter(column -> resolved.names().contains(column.name()))
                         .toList()
                         .toString()
-                : input.timeline.state().typeIds().of(input.timeline.input().used());
+                : state.typeIds().of(bound);
         return Digest.of(
-                resolved.sensitiveColumns(schema, input.timeline.state().addedColumns()) + types);
+                resolved.sensitiveColumns(input.timeline.input().table(), schema, state.addedColumns()) + types);
     }
 }

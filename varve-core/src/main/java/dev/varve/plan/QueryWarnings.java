@@ -21,11 +21,14 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
             Pattern.compile("(?im)^\\s*--+\\s*kind\\s*:\\s*(snapshot|interval|scd2|merge|append|view)\\b");
     private static final Pattern EARLIER_SLICES =
             Pattern.compile("(?i)\\b_slice (>|> =|between) \\$(slice|start|end) -");
+    private static final Pattern BY_POSITION =
+            Pattern.compile("(?i)\\b(row_number \\( \\) over \\( \\)|positional join)");
 
     List<String> all() {
         return Stream.of(
                         ofFineWindows(),
                         ofVolatileCalls().stream(),
+                        ofRowOrder().stream(),
                         ofKindInAComment().stream(),
                         ofEarlierSlices().stream(),
                         ofNoEvents().stream(),
@@ -65,6 +68,18 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
                                 model().grain() == Grain.WHOLE
                                         ? "For a figure as of each day, use kind: snapshot and $slice."
                                         : "For the slice's own date, use $slice or $end."));
+    }
+
+    private Optional<String> ofRowOrder() {
+        return !resolved.inputs().isEmpty()
+                        && resolved.queries()
+                                .anyMatch(query -> BY_POSITION
+                                        .matcher(query.query().sql().normalized())
+                                        .find())
+                ? Optional.of(
+                        model().name()
+                                + " goes by the order of its input's rows, which a table does not keep. For the order in a file, use _row.")
+                : Optional.empty();
     }
 
     private Optional<String> ofKindInAComment() {

@@ -135,6 +135,39 @@ class CutOffTest {
                 .doesNotContain("heads");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "with c as (select id, mail from people) select id from c",
+                "select id from (select * exclude (mail) from people)",
+                "select id from (select * replace (1 as mail) from people)",
+                "select id from contacts"
+            })
+    void aDroppedColumnFailsAQueryThatOnlyNamesIt(String query) {
+        story.model("contacts", "kind: view", "select id, mail from people").model("named", "kind: snapshot", query);
+        people();
+        assertThat(story.model("people", "kind: snapshot; key: id", "select id, team, pay from bronze.t")
+                        .failure())
+                .contains("named", "mail");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            select j.city from (select * from bronze.t p join bronze.teams c using (team)) j | m 23, m 24
+            select q.city from (select *, 'Oslo' as city from bronze.t) q                    | m 23, m 24
+            select c.city from bronze.t p join bronze.teams c using (team)                   | m 24
+            """)
+    void aNewColumnRebuildsOlderSlicesWhereItCanTakeOverAName(String query, String built) {
+        story.source("teams", "files: landing/teams.csv, delivery: static")
+                .land("teams.csv", "team,city", "a,Oslo")
+                .source("t", "")
+                .deliver("t", D23, "team", "a")
+                .model("m", "kind: snapshot", query)
+                .run();
+        story.deliver("t", D24, "team,city", "a,Rome");
+        assertThat(rebuilt()).containsExactly(built.split(", ", -1));
+    }
+
     @Test
     void aNewRowInALookupStopsAtEachSliceThatComesOutTheSame() {
         story.source("teams", "files: landing/teams.csv, delivery: static")

@@ -71,6 +71,7 @@ class WarningsTest {
             kind: snapshot                        | with f as (select id, t._file from bronze.t) select * from f       | m selects _file
             kind: table                           | select current_date - date '2024-01-01' as age from bronze.t       | m uses current_date
             kind: snapshot                        | select id from bronze.t where now() > '2024-01-01'                 | m uses now()
+            kind: snapshot                        | select row_number() over () as n from bronze.t                     | m goes by the order
             kind: table                           | select _slice as day, v from bronze.t                              |
             kind: table                           | select * from bronze.t where _slice > '2000-01-01' order by v, _row |
             kind: table                           | select v from (select v, _row from bronze.t) where _row = 1        |

@@ -89,14 +89,14 @@ final class SparkShapeReader {
         QueryShape first = inputs.isEmpty() ? QueryShape.NOTHING : inputs.get(0);
         QueryShape input = first instanceof QueryShape.Union ? QueryShape.Select.allOf(first) : first;
         QueryShape opaque = new QueryShape.Opaque(inputs, terms);
-        return switch (plan.nodeName()) {
+        return switch (plan.productPrefix()) {
             case "OneRowRelation", "GlobalLimit", "LocalLimit", "Offset", "UnresolvedHint" -> first;
             case "Except", "Intersect" ->
                 QueryShape.Select.allOf(new QueryShape.Union(inputs, false)).narrowed(List.of(), List.of(), true);
             case "Sort" -> input instanceof QueryShape.Select select ? keyed(select, plan.expressions()) : opaque;
             case "Distinct", "UnresolvedHaving" ->
                 input instanceof QueryShape.Select select
-                        ? select.narrowed(terms, List.of(), plan.nodeName().equals("Distinct"))
+                        ? select.narrowed(terms, List.of(), plan.productPrefix().equals("Distinct"))
                         : opaque;
             case "Filter" ->
                 first instanceof QueryShape.Table
