@@ -126,6 +126,25 @@ class CutOffTest {
                 .containsExactlyInAnyOrder(("people " + users).split(" ", -1));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            0.0::double      | '-0.0'::double
+            [0.0::double]    | ['-0.0'::double]
+            'nan'::double    | null
+            ''               | null
+            ['a, b']         | ['a', 'b']
+            ['NULL']         | [null]
+            {'s': null::int} | null
+            """)
+    void valuesThatLookAlikeAreToldApartWhenTheySwapRows(String one, String other) {
+        String query = "select k, case when k = %s then %s else %s end as v from (values (1), (2)) as keys(k)";
+        story.model("t", "", query.formatted(1, one, other))
+                .model("shown", "", "select k, to_json(v)::varchar as v from t")
+                .run();
+        story.model("t", "", query.formatted(2, one, other));
+        assertThat(rebuilt()).containsExactly("t", "shown");
+    }
+
     @Test
     void aDroppedColumnFailsItsUser() {
         people();
