@@ -9,6 +9,9 @@
   <artifactId>varve-dist</artifactId>
   <name>Varve distribution</name>
   <description>The archives that users install</description>
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
 
   <dependencies>
     <!-- These only put the build in order. Each module has collected its own jars. -->

@@ -10,6 +10,7 @@
   <name>Varve interoperability tests</name>
   <description>Varve against real Spark, Delta, MinIO and Hive. Nothing here is shipped.</description>
   <properties>
+    <maven.install.skip>true</maven.install.skip>
     <test.jvm.options>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</test.jvm.options>
   </properties>
   <dependencies>
