@@ -105,7 +105,13 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
         faults.add("CASE WHEN ascii(f0) NOT BETWEEN 33 AND 159 THEN %s = '' END"
                 .formatted(Sql.trim("concat(" + String.join(", ", fields) + ")")));
         if (fields.size() > 1) {
-            fields.forEach(field -> faults.add(holdsRows(field, fields.size() - 1)));
+            // One search of the whole row costs a tenth of one in each field.
+            faults.add("CASE WHEN contains(concat(%s), chr(10)) THEN %s END"
+                    .formatted(
+                            String.join(", ", fields),
+                            fields.stream()
+                                    .map(field -> holdsRows(field, fields.size() - 1))
+                                    .collect(joining(" OR "))));
         }
         return faults.stream().collect(joining(" OR ", "CASE WHEN ", " THEN error('an unusual row') ELSE true END"));
     }
