@@ -97,7 +97,8 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
                                             Sql.text(header.get(header.size() - 1))))));
         }
         if (header.size() > 1) {
-            faults.add("CASE WHEN f0 IN (%s) THEN f1 IN (%1$s) END"
+            // DuckDB makes a join of a long IN, which is slower.
+            faults.add("CASE WHEN list_contains([%s], f0) THEN list_contains([%1$s], f1) END"
                     .formatted(Sql.texts(
                             header.stream().filter(text -> !text.isEmpty()).toList())));
         }
