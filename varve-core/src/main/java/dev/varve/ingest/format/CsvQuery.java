@@ -103,13 +103,13 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
                             header.stream().filter(text -> !text.isEmpty()).toList())));
         }
         fields.stream().skip(names.size()).forEach(field -> faults.add(field + " <> ''"));
-        faults.add("CASE WHEN ascii(f0) NOT BETWEEN 33 AND 159 THEN %s = '' END"
-                .formatted(Sql.trim("concat(" + String.join(", ", fields) + ")")));
+        String row = "concat(" + String.join(", ", fields) + ")";
+        faults.add("CASE WHEN ascii(f0) NOT BETWEEN 33 AND 159 THEN %s = '' END".formatted(Sql.trim(row)));
         if (fields.size() > 1) {
             // One search of the whole row costs a tenth of one in each field.
-            faults.add("CASE WHEN contains(concat(%s), chr(10)) THEN %s END"
+            faults.add("CASE WHEN contains(%s, chr(10)) THEN %s END"
                     .formatted(
-                            String.join(", ", fields),
+                            row,
                             fields.stream()
                                     .map(field -> holdsRows(field, fields.size() - 1))
                                     .collect(joining(" OR "))));
