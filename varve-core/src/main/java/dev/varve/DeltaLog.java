@@ -98,7 +98,7 @@ public final class DeltaLog {
                 table.id(),
                 metadata.description(),
                 table.schemaString(),
-                ColumnInfo.of(table.schema()),
+                ColumnInfo.of(table.schema(), table.metadata().comments()),
                 metadata.partitionColumns(),
                 metadata.hasChangeFeed(),
                 table.readerVersion(),

@@ -3,7 +3,6 @@ package dev.varve;
 import static dev.varve.VarveException.translating;
 
 import dev.varve.catalog.Lakehouse;
-import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
@@ -76,11 +75,12 @@ public final class ProjectInfo {
         return translating(() -> project().definitions().get(TableName.parse(table)) instanceof Source);
     }
 
-    /** The tables and views that a model's query names; none for any other table. */
+    /** The other tables and views that a table's query or its checks name. */
     public List<String> inputs(String table) {
-        return translating(() -> project().definitions().get(TableName.parse(table)) instanceof Model model
-                ? names(model.query().references().keySet())
-                : List.of());
+        return translating(() -> project()
+                .definition(TableName.parse(table))
+                .map(reader -> names(reader.references().keySet()))
+                .orElse(List.of()));
     }
 
     /** The sources and models that a run with these selectors would take. */

@@ -16,6 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,9 +30,15 @@ import org.jspecify.annotations.Nullable;
 public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable Object>> {
     private final EngineSession session;
     private final Relation relation;
+    private final Runnable afterClose;
     private EngineSession.@Nullable Rows rows;
 
     QueryResult(EngineSession session, Relation relation) {
+        this(session, relation, () -> {});
+    }
+
+    QueryResult(EngineSession session, Relation relation, Runnable afterClose) {
+        this.afterClose = afterClose;
         this.session = session;
         this.relation = relation;
     }
@@ -47,7 +54,7 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
     }
 
     public List<ColumnInfo> columns() {
-        return ColumnInfo.of(relation.schema());
+        return ColumnInfo.of(relation.schema(), Map.of());
     }
 
     @Override
@@ -94,6 +101,8 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
             if (rows != null) {
                 rows.close();
             }
+        } finally {
+            afterClose.run();
         }
     }
 }

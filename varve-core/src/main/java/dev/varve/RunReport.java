@@ -62,8 +62,16 @@ public record RunReport(
 
     public record Blocked(String table, @Nullable String slice, String reason) {}
 
-    /** @param unmet the rows that did not pass, to which {@code action} was done */
-    public record Checked(String table, @Nullable String slice, String name, String action, long unmet) {}
+    /**
+     * @param unmet the rows that did not pass, to which {@code action} was done
+     * @param ofSlice whether it is about the slice as a whole. {@code unmet} is then 1 or 0
+     */
+    public record Checked(
+            String table, @Nullable String slice, String name, String action, long unmet, boolean ofSlice) {
+        public Checked(String table, @Nullable String slice, String name, String action, long unmet) {
+            this(table, slice, name, action, unmet, false);
+        }
+    }
 
     /** Returns whether nothing failed. Slices that only wait for a delivery do not count. */
     public boolean succeeded() {
@@ -102,7 +110,8 @@ public record RunReport(
                                 unmet.slice().label(),
                                 unmet.expectation().name(),
                                 Words.of(unmet.expectation().action()),
-                                unmet.rows()))
+                                unmet.rows(),
+                                unmet.expectation().isOfSlice()))
                         .toList(),
                 runLog.warnings(),
                 runLog.sparedCount());

@@ -33,7 +33,7 @@ public record TableInfo(
                 workspace.rows(table),
                 table.files().size(),
                 table.files().stream().mapToLong(DataFile::size).sum(),
-                ColumnInfo.of(table.schema()),
+                ColumnInfo.of(table.schema(), metadata.comments()),
                 metadata.partitionColumns(),
                 new TreeMap<>(metadata.properties()));
     }

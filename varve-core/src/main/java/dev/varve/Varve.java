@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
+import dev.varve.check.CheckedPlan;
 import dev.varve.commit.ChangeFeed;
 import dev.varve.error.UserError;
 import dev.varve.inspect.ColumnTracer;
@@ -21,6 +22,7 @@ import dev.varve.run.context.RunLog;
 import dev.varve.scaffold.Scaffold;
 import dev.varve.schema.TableName;
 import dev.varve.table.TableSnapshot;
+import dev.varve.testing.TestRunner;
 import dev.varve.time.Slice;
 import dev.varve.verify.Reproducer;
 import dev.varve.verify.Verifier;
@@ -30,6 +32,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -141,9 +144,46 @@ public final class Varve implements AutoCloseable {
                 (lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, new ProgressAdapter(progress)));
     }
 
-    /** Says what {@link #run} would do, and why. It writes nothing. */
+    /** Says what {@link #run} would do, and why. A model that {@link #check} finds broken is among the failed. It writes nothing. */
     public RunReport plan(RunRequest request) {
-        return report((lakehouse, runLog) -> Runner.plan(lakehouse.read(), request.spec(), runLog));
+        List<String> warnings = new CopyOnWriteArrayList<>();
+        return translating(() -> {
+            RunLog runLog = CheckedPlan.plan(
+                    lakehouse(project.get(), warnings::add)
+                            .on(request.spec().date())
+                            .read(),
+                    request.spec());
+            warnings.forEach(runLog::warn);
+            return RunReport.of(runLog);
+        });
+    }
+
+    /** Binds the selected queries and expectations, and all that they read, against their inputs' columns. It reads no stored rows, and writes nothing. */
+    public CheckReport check(List<String> selectors) {
+        return translating(() -> CheckReport.of(withoutCluster().read(), selectors, false));
+    }
+
+    /** Writes the columns of all sources to {@code sources.lock.yaml}, and then does as {@link #check}. */
+    public CheckReport checkAndSave(List<String> selectors) {
+        return translating(() -> CheckReport.of(withoutCluster().read(), selectors, true));
+    }
+
+    /** Computes a slice from today's query and the stored inputs. It writes nothing. */
+    public QueryResult show(ShowRequest request) {
+        return translating(() -> new ShowRunner(lakehouse(), request, progress).run());
+    }
+
+    /**
+     * Runs the tests in {@code tests/}, each in a lake of its own.
+     *
+     * @param names of tests, of their files, or of tables that they expect; none for all
+     */
+    public TestReport test(List<String> names) {
+        return translating(() -> TestReport.of(TestRunner.run(withoutCluster(), names, new ProgressAdapter(progress))));
+    }
+
+    private Lakehouse withoutCluster() {
+        return lakehouse(project.get().withoutCluster(), progress::warning);
     }
 
     /** Runs now, and again whenever files arrive or the project changes, until the thread is interrupted or {@link Progress#wantsToStop}. Only the first run forces or pins. */
@@ -165,7 +205,8 @@ public final class Varve implements AutoCloseable {
 
     /** Computes every selected slice again, and compares it with what is stored. It writes nothing. */
     public Verification verify(List<String> selectors) {
-        return ask(workspace -> Verification.of(Verifier.verify(workspace, selectors, new ProgressAdapter(progress))));
+        return ask(workspace -> Verification.of(
+                Verifier.verify(workspace, selectors, workspace.today(), new ProgressAdapter(progress))));
     }
 
     public QueryResult sql(String text) {

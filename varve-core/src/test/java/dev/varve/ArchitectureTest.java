@@ -58,6 +58,7 @@ class ArchitectureTest {
             "ingest",
             "spi",
             "catalog",
+            "bind",
             "quality",
             "run.context",
             "commit",
@@ -70,6 +71,8 @@ class ArchitectureTest {
             "verify",
             "erase",
             "inspect",
+            "check",
+            "testing",
             "scaffold",
             "",
             "json");

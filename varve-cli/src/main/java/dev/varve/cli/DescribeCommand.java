@@ -37,12 +37,16 @@ final class DescribeCommand extends VarveCommand {
             info.properties().forEach((name, value) -> facts.add("property", Terminal.plain(name + " = " + value)));
             facts.print(out);
             out.println();
-            TextTable columns = new TextTable().heading(output.terminal(), List.of("column", "type"));
+            boolean described = info.columns().stream()
+                    .anyMatch(column -> !column.description().isEmpty());
+            TextTable columns = new TextTable()
+                    .heading(output.terminal(), List.of("column", "type", described ? "description" : ""));
             info.columns()
                     .forEach(column -> columns.add(
                             Terminal.plain(column.name()),
                             Terminal.plain(column.type())
-                                    + (info.partitionColumns().contains(column.name()) ? " (partition)" : "")));
+                                    + (info.partitionColumns().contains(column.name()) ? " (partition)" : ""),
+                            Terminal.plain(column.description())));
             columns.print(out);
         });
         return 0;

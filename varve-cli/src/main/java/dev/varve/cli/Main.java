@@ -24,17 +24,28 @@ public final class Main {
 
     /** What people type out of habit from dbt, and what to type instead. */
     private static final Map<String, String> HABITS = Map.of(
-            "--select", "Name the tables without an option, as in varve run +gold.revenue.",
-            "-s", "Name the tables without an option, as in varve run +gold.revenue.",
-            "--full-refresh", "Use --force. An edit needs no option, since varve run rebuilds what it has made stale.",
-            "--dry-run", "varve plan says what varve run would do.",
-            "build", "varve run loads, builds and checks.",
-            "seed", "varve run loads the files of every source.");
+            "--select",
+            "Name the tables without an option, as in varve run +gold.revenue.",
+            "-s",
+            "Name the tables without an option, as in varve run +gold.revenue.",
+            "--full-refresh",
+            "Use --force. An edit needs no option, since varve run rebuilds what it has made stale.",
+            "--dry-run",
+            "varve plan says what varve run would do.",
+            "compile",
+            "varve check binds every query, and varve show computes one.",
+            "build",
+            "varve run loads, builds and checks.",
+            "seed",
+            "varve run loads the files of every source.");
 
     private static final List<Class<? extends VarveCommand>> COMMANDS = List.of(
             InitCommand.class,
             RunCommand.class,
             PlanCommand.class,
+            CheckCommand.class,
+            ShowCommand.class,
+            TestCommand.class,
             SqlCommand.class,
             LoadCommand.class,
             StatusCommand.class,

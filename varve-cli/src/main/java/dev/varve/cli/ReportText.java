@@ -108,7 +108,7 @@ final class ReportText {
                         .map(each -> new Item(
                                 each.table(),
                                 each.slice(),
-                                each.unmet(),
+                                each.ofSlice() ? null : each.unmet(),
                                 null,
                                 "expected " + each.name() + ", else " + each.action())));
         if (lines.size() == 0 && report.warnings().isEmpty()) {

@@ -38,7 +38,7 @@ final class RunOptions {
     @Option(
             names = "--date",
             paramLabel = "DAY",
-            description = "The run's date, which undated files take. Default: today.")
+            description = "The run's date, for undated files and $today. Default: today.")
     @Nullable
     String date;
 
@@ -83,7 +83,7 @@ final class RunOptions {
         return unpin ? request.unpin() : request;
     }
 
-    private static LocalDate day(String text) {
+    static LocalDate day(String text) {
         try {
             return LocalDate.parse(text);
         } catch (DateTimeParseException e) {

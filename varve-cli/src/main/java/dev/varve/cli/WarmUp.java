@@ -40,6 +40,8 @@ public final class WarmUp {
         }
         Stream.of(
                         "plan",
+                        "check",
+                        "test",
                         "status",
                         "sql;from silver.customers",
                         "sql;from silver.customers;--json",

@@ -2,6 +2,8 @@ package dev.varve.build;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.bind.InputViews;
+import dev.varve.bind.PastReads;
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.ValueComparison;
 import dev.varve.engine.Row;

@@ -2,13 +2,15 @@ package dev.varve.build;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.bind.InputViews;
 import dev.varve.catalog.QueryContext;
 import dev.varve.model.Input;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
-import dev.varve.project.Model;
+import dev.varve.plan.QueryWarnings;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
@@ -17,12 +19,10 @@ import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.SqlText;
 import dev.varve.table.TableSnapshot;
-import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,10 +38,12 @@ import java.util.stream.Collectors;
  */
 record ColumnWarnings(ResolvedModel resolved, TableState before, InputViews views, QueryContext context) {
     List<String> of(List<ModelPlan.Build> builds) {
-        boolean isNew = !before.recipes().containsKey(resolved.recipe().hash());
+        boolean isNew = !before.wasBuiltBy(resolved.recipe());
         List<String> warnings = new ArrayList<>();
-        if (isNew) {
-            lostSystemColumns(builds.get(0)).ifPresent(warnings::add);
+        QueryWarnings ofQuery = new QueryWarnings(
+                resolved, input -> context.catalog().snapshot(input).schema());
+        if (isNew && ofQuery.needsOutput()) {
+            warnings.addAll(ofQuery.ofOutput(output(builds.get(0))));
         }
         for (Input input : resolved.inputs()) {
             TableSnapshot table = context.catalog().snapshot(input.table());
@@ -52,35 +54,12 @@ record ColumnWarnings(ResolvedModel resolved, TableState before, InputViews view
         return warnings;
     }
 
-    /**
-     * Warns of system columns that the query selects and the output loses. A column that a setting uses, as in {@code order_by: _slice}, is
-     * not reported.
-     */
-    private Optional<String> lostSystemColumns(ModelPlan.Build build) {
-        Model model = resolved.model();
-        Set<String> used = new HashSet<>(model.rules().orderBy());
-        model.options().timeColumn().ifPresent(used::add);
-        model.rules().deleteWhen().ifPresent(condition -> used.addAll(new SqlText(condition, model.dialect()).names()));
-        List<String> selected = resolved.queries()
-                .flatMap(query -> query.query().sql().selectedNames().stream())
-                .filter(name -> SystemColumns.includes(name) && !used.contains(name))
-                .distinct()
-                .sorted()
-                .toList();
-        if (selected.isEmpty()) {
-            return Optional.empty();
-        }
+    private Schema output(ModelPlan.Build build) {
         Map<String, String> parameters = new HashMap<>(resolved.parameters(build.slice()));
         parameters.put(WatermarkValue.PARAMETER, "NULL");
-        Schema output = new SliceQuery(resolved, views, context)
+        return new SliceQuery(resolved, views, context, stamp -> Optional.empty())
                 .bind(build, Map.of(), parameters)
                 .schema();
-        List<String> lost = selected.stream().filter(output::has).toList();
-        return lost.isEmpty()
-                ? Optional.empty()
-                : Optional.of(
-                        "%s selects %s, which its output loses, as it does every system column. To store one, give it a name of your own: %s as %s."
-                                .formatted(model.name(), Words.list(lost), lost.get(0), "input" + lost.get(0)));
     }
 
     /** Returns whether the input has a recipe that none of its slices had when the model last read it. */
@@ -95,10 +74,13 @@ record ColumnWarnings(ResolvedModel resolved, TableState before, InputViews view
     }
 
     private static Map<String, List<Receipt>> byRecipe(TableState table) {
+        Map<String, String> editions =
+                table.recipes().values().stream().collect(toMap(Recipe::hash, Recipe::undatedHash));
         return table.receipts().values().stream()
                 .filter(receipt ->
                         !receipt.slice().isWhole() && receipt.recipe().isPresent())
-                .collect(groupingBy(receipt -> receipt.recipe().orElseThrow()));
+                .collect(groupingBy(
+                        receipt -> requireNonNull(editions.get(receipt.recipe().orElseThrow()))));
     }
 
     private List<String> missingColumns(TableSnapshot input, List<ModelPlan.Build> builds) {

@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,14 +79,8 @@ final class MergeMaterializer implements Materializer {
     }
 
     private SliceResult inFull(ModelPlan.Build build) {
-        Map<String, String> parameters = watermark()
-                .map(mark -> Map.of(
-                        WatermarkValue.PARAMETER,
-                        mark.beginning(sliceQuery
-                                .bind(build, Map.of(), Map.of(WatermarkValue.PARAMETER, "NULL"))
-                                .schema())))
-                .orElse(Map.of());
-        QualityChecks.CheckedRows checked = sliceQuery.compute(build, sliceQuery.bind(build, Map.of(), parameters));
+        QualityChecks.CheckedRows checked =
+                sliceQuery.compute(build, sliceQuery.bindInFull(build), UnaryOperator.identity());
         PendingSlice pending = PendingSlice.of(Slice.WHOLE, build.origin(), arrange(checked.rows()), List.of());
         return new SliceResult(
                 pending,
@@ -95,21 +90,15 @@ final class MergeMaterializer implements Materializer {
                 build.reason());
     }
 
-    private Optional<WatermarkValue> watermark() {
-        return model.options()
-                .watermark()
-                .map(setting -> new WatermarkValue(
-                        setting, resolved.zone(), context.session().earliestDate()));
-    }
-
     private Optional<SliceResult> forChangedKeys(ModelPlan.Build build, Receipt before) {
         TableName followed = model.reads().follows().orElseThrow();
         Map<Boolean, List<InputStamp>> stamps = build.origin().inputs().stream()
                 .collect(Collectors.partitioningBy(stamp -> stamp.table().equals(followed)));
-        if (!stamps.getOrDefault(false, List.of()).stream()
-                .allMatch(stamp -> before.input(stamp.table())
-                        .filter(old -> old.digest().equals(stamp.digest()))
-                        .isPresent())) {
+        if (resolved.checksRowsAgainst(followed)
+                || !stamps.getOrDefault(false, List.of()).stream()
+                        .allMatch(stamp -> before.input(stamp.table())
+                                .filter(old -> old.digest().equals(stamp.digest()))
+                                .isPresent())) {
             return Optional.empty();
         }
         return ChangedKeys.between(
@@ -130,7 +119,7 @@ final class MergeMaterializer implements Materializer {
                                     && query.schema()
                                             .data()
                                             .addsTo(table.schema().data())
-                            ? Optional.of(replace(build, changed.keys(), sliceQuery.compute(build, query)))
+                            ? Optional.of(replace(build, changed.keys(), query))
                             : Optional.empty();
                 });
     }
@@ -140,7 +129,9 @@ final class MergeMaterializer implements Materializer {
         Relation query = sliceQuery.bind(
                 build,
                 Map.of(),
-                Map.of(WatermarkValue.PARAMETER, watermark().orElseThrow().after(context, table)));
+                Map.of(
+                        WatermarkValue.PARAMETER,
+                        sliceQuery.watermark().orElseThrow().after(context, table)));
         if (!SchemaChange.keepsFiles(table.schema().data(), query.schema())) {
             return Optional.empty();
         }
@@ -155,15 +146,20 @@ final class MergeMaterializer implements Materializer {
                     query.schema());
         }
         Relation rows = context.scan(context.write(query));
-        return Optional.of(replace(build, rows, sliceQuery.compute(build, rows)));
+        return Optional.of(replace(build, rows, rows));
     }
 
     /** Puts fresh rows in the place of all stored rows of the keys. Only the files that hold such rows are written again. */
-    private SliceResult replace(ModelPlan.Build build, Relation changed, QualityChecks.CheckedRows fresh) {
+    private SliceResult replace(ModelPlan.Build build, Relation changed, Relation query) {
+        QualityChecks.CheckedRows fresh = sliceQuery.compute(
+                build,
+                query,
+                rows -> rows.plus(context.scan(table, table.files())
+                        .as(rows.schema())
+                        .without(changed.as(keyColumns(rows.schema())), key)));
         Schema schema = fresh.rows().schema().plus(table.schema().columns());
         Relation rows = context.scan(fresh.rows());
-        Schema keyColumns = schema.filter(name -> key.stream().anyMatch(name::equalsIgnoreCase));
-        Relation keys = changed.as(keyColumns).plus(rows.as(keyColumns));
+        Relation keys = changed.as(keyColumns(schema)).plus(rows.as(keyColumns(schema)));
         List<ParquetOutput> rejects = Stream.concat(fresh.rejects().stream(), otherRejects(keys).stream())
                 .toList();
         List<DataFile> touched = filesWith(keys, rows);
@@ -198,6 +194,10 @@ final class MergeMaterializer implements Materializer {
                 new SliceResult(pending, pending.rejects(rejects, List.of()), schema, fresh.unmet(), build.reason()),
                 () -> new CutOff.Sides(
                         context.scan(context.write(context.scan(table, touched).matching(keys, key))), rows));
+    }
+
+    private Schema keyColumns(Schema schema) {
+        return schema.filter(name -> key.stream().anyMatch(name::equalsIgnoreCase));
     }
 
     /** Returns the files that hold any of the keys. It searches the partitions of the new rows first, and the others only for keys not found there. */

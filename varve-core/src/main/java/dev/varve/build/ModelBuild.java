@@ -1,5 +1,6 @@
 package dev.varve.build;
 
+import dev.varve.bind.InputViews;
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.CommitBatch;
 import dev.varve.commit.CutOff;
@@ -7,8 +8,11 @@ import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
 import dev.varve.model.Blocker;
+import dev.varve.model.PreviousSlice;
 import dev.varve.model.ResolvedModel;
+import dev.varve.parquet.Scan;
 import dev.varve.plan.ModelPlan;
+import dev.varve.plan.PlanScope;
 import dev.varve.project.Model;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
@@ -46,24 +50,27 @@ public final class ModelBuild {
     private final List<ModelPlan.Build> done = new ArrayList<>();
     private boolean failed;
 
-    private record Started(ModelPlan.Build build, CompletableFuture<SliceResult> result) {}
+    /** @param result nothing if the slice need not or cannot be built after all */
+    private record Started(ModelPlan.Build build, Optional<CompletableFuture<SliceResult>> result) {}
 
-    public ModelBuild(RunContext run, ResolvedModel resolved, ModelPlan plan) {
+    public ModelBuild(RunContext run, ResolvedModel resolved, ModelPlan plan, PlanScope scope) {
         this.run = run;
         this.resolved = resolved;
         this.model = resolved.model();
         this.plan = plan;
         this.views = new InputViews(run.workspace(), resolved);
-        this.batch =
-                new CommitBatch(run, model, plan.replaces() ? table().state().slices() : plan.drops(), this::commit);
+        this.batch = new CommitBatch(
+                run, model, scope, plan.replaces() ? table().state().slices() : plan.drops(), this::commit);
     }
 
     private TableSnapshot table() {
         return run.workspace().catalog().snapshot(model.name());
     }
 
-    private Materializer materializer(QueryContext context) {
-        return Materializer.of(new SliceQuery(resolved, views, context), new CutOff(context, model, plan.compares()));
+    private Materializer materializer(QueryContext context, Optional<Scan> previous) {
+        return Materializer.of(
+                new SliceQuery(resolved, views, context, stamp -> previous),
+                new CutOff(context, model, plan.compares()));
     }
 
     public void run() {
@@ -77,10 +84,13 @@ public final class ModelBuild {
         }
         run.listener().planned(model.name(), plan.builds().size());
         SliceQueue<ModelPlan.Build, Started> queue = new SliceQueue<>(run, plan.builds());
-        Function<ModelPlan.Build, Started> start = build -> new Started(
-                build, run.start(model, context -> materializer(context).build(build)));
-        for (Started next = queue.next(true, start); next != null; next = queue.next(true, start)) {
-            finish(next);
+        boolean sideBySide = resolved.previous().isEmpty();
+        for (Started next = queue.next(sideBySide, this::start);
+                next != null;
+                next = queue.next(sideBySide, this::start)) {
+            ModelPlan.Build build = next.build;
+            next.result.ifPresent(result -> finish(build, result));
+            run.listener().finished(model.name(), build.slice());
             if (!plan.replaces() && batch.isDue(queue.toCome().map(ModelPlan.Build::slice))) {
                 failed |= !batch.commit();
             }
@@ -103,10 +113,40 @@ public final class ModelBuild {
         }
     }
 
-    private void finish(Started started) {
-        Slice slice = started.build.slice();
+    private Started start(ModelPlan.Build build) {
+        return resolved.previous()
+                .map(previous -> startInTurn(build, previous))
+                .orElseGet(() -> start(build, Optional.empty()));
+    }
+
+    private Started start(ModelPlan.Build build, Optional<Scan> previous) {
+        return new Started(
+                build,
+                Optional.of(run.start(
+                        model, context -> materializer(context, previous).build(build))));
+    }
+
+    /** Starts a slice that reads the one before. This is where a correction that runs forward stops, once the values agree again. */
+    private Started startInTurn(ModelPlan.Build build, PreviousSlice previous) {
+        Slice slice = build.slice();
+        if (failed) {
+            run.block(
+                    model, slice, new Blocker(Blocker.Cause.FAILED, "an earlier slice of " + model.name() + " failed"));
+            return new Started(build, Optional.empty());
+        }
+        SliceBefore before = SliceBefore.of(slice, run.workspace().catalog(), table(), batch.results(), batch.drops());
+        if (build.provisional()
+                && previous.follows(table().state().receipt(slice).orElseThrow(), before.receipt())) {
+            run.runLog().spare(model.name(), Set.of(slice));
+            return new Started(build, Optional.empty());
+        }
+        return start(before.stamp(build, previous, table()), before.rows());
+    }
+
+    private void finish(ModelPlan.Build build, CompletableFuture<SliceResult> started) {
+        Slice slice = build.slice();
         try {
-            SliceResult result = Futures.await(started.result);
+            SliceResult result = Futures.await(started);
             // To an scd2, a missing slice is one without rows, so it does not grow past one that failed.
             if (failed
                     && resolved.kind().foldsSlices()
@@ -114,14 +154,13 @@ public final class ModelBuild {
                 result.discard();
             } else {
                 batch.add(result);
-                done.add(started.build);
-                run.runLog().fallbacks(resolved, started.build);
+                done.add(build);
+                run.runLog().fallbacks(resolved, build);
             }
         } catch (Failure e) {
             failed = true;
-            reportFailure(started.build, e);
+            reportFailure(build, e);
         }
-        run.listener().finished(model.name(), slice);
     }
 
     /** A build that fails on a damaged input is only blocked, and the input has failed. */
@@ -139,8 +178,7 @@ public final class ModelBuild {
                                 stamp.table(),
                                 Slice.WHOLE,
                                 found.get().message());
-                run.blockers().block(model.name(), build.slice(), blocker);
-                run.runLog().add(RunLog.Outcome.BLOCKED, model.name(), model.reportedAs(build.slice()), blocker.why());
+                run.block(model, build.slice(), blocker);
                 return;
             }
         }
@@ -156,7 +194,7 @@ public final class ModelBuild {
 
     private void commit(List<SliceResult> results, List<Slice> drops) {
         TableState before = table().state();
-        run.work(model, context -> materializer(context).update(results, drops))
+        run.work(model, context -> materializer(context, Optional.empty()).update(results, drops))
                 .with(commit -> (results.isEmpty() && drops.isEmpty() ? commit : commit.addRecipe(resolved.recipe()))
                         .recordSettings(plan.settings()))
                 .commit(run.writer(), model);

@@ -17,7 +17,6 @@ import dev.varve.receipt.Receipt;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
 import dev.varve.table.DataFile;
 import dev.varve.table.Partition;
 import dev.varve.table.PartitionFiles;
@@ -106,7 +105,7 @@ final class Scd2Materializer implements Materializer {
                 result.slice(),
                 context.scan(result.rows().parts().get(0).written()).as(schema)));
         Relation touched = stored.isEmpty()
-                ? new Relation(Sql.noRows(schema), schema)
+                ? Relation.empty(schema)
                 : context.scan(table, byUntouched.getOrDefault(false, List.of()))
                         .as(schema);
         // Closed stretches go to files of their own, which an ordinary night neither reads nor writes again.

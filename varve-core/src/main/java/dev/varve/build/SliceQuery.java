@@ -1,39 +1,100 @@
 package dev.varve.build;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.bind.InputViews;
+import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SliceResult;
+import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
+import dev.varve.model.PreviousSlice;
 import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
 import dev.varve.plan.ModelPlan;
 import dev.varve.project.Model;
 import dev.varve.quality.QualityChecks;
+import dev.varve.receipt.InputStamp;
+import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import dev.varve.table.Partition;
 import dev.varve.table.PartitionFiles;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
-/** Runs a model's query for one slice: binds it to the rows that the slice reads, and checks what it gives. */
-public record SliceQuery(ResolvedModel resolved, InputViews views, QueryContext context) {
+/**
+ * Runs a model's query for one slice: binds it to the rows that the slice reads, and checks what it gives.
+ *
+ * @param previous finds the rows of the slice before, for a model that reads them
+ */
+public record SliceQuery(
+        ResolvedModel resolved, InputViews views, QueryContext context, Function<InputStamp, Optional<Scan>> previous) {
+    /** Creates a query over what is stored. */
+    public SliceQuery(ResolvedModel resolved, InputViews views, QueryContext context) {
+        this(resolved, views, context, views::previous);
+    }
 
     /** @param narrowed inputs of which the query is to see less than the receipt stands for */
     Relation bind(ModelPlan.Build build, Map<TableName, Relation> narrowed, Map<String, String> parameters) {
-        Map<TableName, Relation> inputs = new LinkedHashMap<>(narrowed);
-        build.origin()
-                .inputs()
-                .forEach(stamp -> inputs.computeIfAbsent(stamp.table(), table -> views.rows(context, stamp)));
-        return views.query(context.session(), inputs, parameters);
+        Map<TableName, Relation> inputs = views.rows(
+                context,
+                build.origin().inputs().stream()
+                        .filter(stamp -> !narrowed.containsKey(stamp.table()))
+                        .toList());
+        inputs.putAll(narrowed);
+        build.origin().previous().ifPresent(stamp -> inputs.put(stamp.table(), sliceBefore(stamp)));
+        return new QueryBinder(context.session(), resolved, parameters)
+                .over(inputs)
+                .query();
+    }
+
+    private Relation sliceBefore(InputStamp stamp) {
+        PreviousSlice own = resolved.previous().orElseThrow();
+        Schema declared = own.input().declared();
+        return previous.apply(stamp)
+                .map(context.session()::scan)
+                .orElse(Relation.empty(declared))
+                .as(declared)
+                .with(
+                        resolved.model().grain().column().orElseThrow(),
+                        stamp.newest().map(Sql::literal).orElse("NULL"));
+    }
+
+    /** Binds the query to all that a slice reads. A watermark is then earlier than any value. */
+    Relation bindInFull(ModelPlan.Build build) {
+        Map<String, String> parameters = resolved.parameters(build.slice());
+        Optional<WatermarkValue> watermark = watermark();
+        if (watermark.isPresent()) {
+            parameters = Map.of(
+                    WatermarkValue.PARAMETER,
+                    watermark
+                            .get()
+                            .beginning(bind(build, Map.of(), Map.of(WatermarkValue.PARAMETER, "NULL"))
+                                    .schema()));
+        }
+        return bind(build, Map.of(), parameters);
+    }
+
+    Optional<WatermarkValue> watermark() {
+        return resolved.model()
+                .options()
+                .watermark()
+                .map(setting -> new WatermarkValue(
+                        setting, resolved.zone(), context.session().earliestDate()));
     }
 
     /** Computes a slice from all that it reads, without a look at what is stored. */
     public SliceResult wholeSlice(ModelPlan.Build build) {
-        QualityChecks.CheckedRows checked = compute(build, bind(build, Map.of(), resolved.parameters(build.slice())));
+        QualityChecks.CheckedRows checked = compute(build, bindInFull(build), UnaryOperator.identity());
         PartitionFiles files = new PartitionFiles(
                 checked.rows(),
                 Partition.of(resolved.model().tableGrain() == Grain.WHOLE ? Slice.WHOLE : build.slice()));
@@ -46,23 +107,48 @@ public record SliceQuery(ResolvedModel resolved, InputViews views, QueryContext 
                 build.reason());
     }
 
-    /** Runs the query, and checks its output against the model's expectations and key. */
-    QualityChecks.CheckedRows compute(ModelPlan.Build build, Relation query) {
+    /** Returns the query's rows for a slice before any check. The session then has all that the checks read. */
+    public ParquetOutput unchecked(ModelPlan.Build build) {
+        return write(build, bindInFull(build));
+    }
+
+    public QueryBinder binder(Slice slice) {
+        return new QueryBinder(context.session(), resolved, resolved.parameters(slice));
+    }
+
+    /**
+     * Runs the query, and checks its output against the model's expectations and key.
+     *
+     * @param wholeSlice adds the slice's other rows, if the query gives only a part of it
+     */
+    QualityChecks.CheckedRows compute(ModelPlan.Build build, Relation query, UnaryOperator<Relation> wholeSlice) {
+        QualityChecks checks = new QualityChecks(context, binder(build.slice()), build.slice());
+        QualityChecks.CheckedRows passed = checks.expectOfRows(write(build, query), wholeSlice);
+        checks.checkKey(passed.rows());
+        return new QualityChecks.CheckedRows(
+                passed.rows(),
+                passed.rejects(),
+                checks.expectOfSlice(() -> wholeSlice.apply(checks.rowsOf(passed.rows())), passed.unmet()));
+    }
+
+    private ParquetOutput write(ModelPlan.Build build, Relation query) {
         Model model = resolved.model();
-        ParquetOutput written;
         try {
             Relation output = resolved.output(
                     query,
                     build.slice(),
                     build.origin().inputs(),
                     context.clock().instant());
-            written = context.write(resolved.kind().inWriteOrder(output));
+            return context.write(resolved.kind().inWriteOrder(output));
         } catch (Failure e) {
-            throw new Failure(model.place().file() + ": " + e.getMessage(), e);
+            String macros = e instanceof QueryFailure
+                    ? resolved.queries()
+                            .map(each ->
+                                    binder(build.slice()).macrosOf(each.query().sql()))
+                            .distinct()
+                            .collect(joining())
+                    : "";
+            throw new Failure(model.place().file() + ": " + e.getMessage() + macros, e);
         }
-        QualityChecks checks = new QualityChecks(context, model, build.slice(), resolved.zone());
-        QualityChecks.CheckedRows checked = checks.expect(written);
-        checks.checkKey(checked.rows());
-        return checked;
     }
 }

@@ -6,17 +6,30 @@ import dev.varve.project.ExternalTable;
 import dev.varve.project.Project;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Storage;
+import java.time.LocalDate;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
  * A project and its lake, before any table has been read. A command either reads or writes. A writer gets its view of the
  * lake only once it holds the lock, so it cannot act on a table as it was while it waited.
+ *
+ * @param date the value of {@code $today}, if it is not the clock's
  */
-public record Lakehouse(Project project, Storage storage, Services services, Consumer<String> warnings) {
+public record Lakehouse(
+        Project project, Storage storage, Services services, Consumer<String> warnings, Optional<LocalDate> date) {
+    public Lakehouse(Project project, Storage storage, Services services, Consumer<String> warnings) {
+        this(project, storage, services, warnings, Optional.empty());
+    }
+
     public static Lakehouse of(Project project, Services services, Consumer<String> warnings) {
         return new Lakehouse(project, services.storage(project.root(), project.lake()), services, warnings);
+    }
+
+    public Lakehouse on(Optional<LocalDate> other) {
+        return new Lakehouse(project, storage, services, warnings, other);
     }
 
     /** A view that reads each table once, and takes no lock. */
@@ -26,7 +39,10 @@ public record Lakehouse(Project project, Storage storage, Services services, Con
                 .map(ExternalTable.class::cast)
                 .collect(toMap(ExternalTable::name, external -> services.storage(project.root(), external.location())));
         return new Workspace(
-                project, storage, new Catalog(storage, externalTables, services.snapshots(), warnings), services);
+                project.on(date.orElse(LocalDate.ofInstant(services.clock().instant(), project.zone()))),
+                storage,
+                new Catalog(storage, externalTables, services.snapshots(), warnings),
+                services);
     }
 
     /** Takes the lake's lock, does the work, and then brings the metastore up to date. */

@@ -56,7 +56,8 @@ final class MetastoreSync {
                         Digest.of(
                                 catalog.folder(table).location(),
                                 metadata.schema().toString(),
-                                metadata.description()));
+                                metadata.description()
+                                        + (metadata.comments().isEmpty() ? "" : new TreeMap<>(metadata.comments()))));
             } catch (Failure e) {
                 // A table that cannot be read stays registered as it is, and holds up no other.
                 wanted.compute(table.toString(), (name, none) -> registered.get(name));

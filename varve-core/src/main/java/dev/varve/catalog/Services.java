@@ -15,6 +15,7 @@ import dev.varve.spi.OptionalParts;
 import dev.varve.spi.Warehouse;
 import dev.varve.sql.QueryOutline;
 import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlParser;
 import dev.varve.sql.SqlText;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
@@ -27,6 +28,7 @@ import java.time.ZoneId;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +37,7 @@ import java.util.regex.Pattern;
  * The resources that are kept between commands: engines, connections to stores, and cached snapshots. Each starts when it is first needed.
  * Safe for use by several threads.
  */
-public final class Services implements AutoCloseable {
+public final class Services implements AutoCloseable, SqlParser {
     private static final Pattern ADDRESS = Pattern.compile("([a-z0-9]+)://.*", Pattern.DOTALL);
     private final Map<String, String> environment;
     private final Clock clock;
@@ -54,9 +56,15 @@ public final class Services implements AutoCloseable {
     }
 
     public Project read(Path root) {
-        return ProjectReader.read(root, environment, this::outline);
+        return ProjectReader.read(root, environment, this);
     }
 
+    @Override
+    public Set<String> builtInFunctions() {
+        return embedded.builtInFunctions();
+    }
+
+    @Override
     public QueryOutline outline(SqlText query) {
         return query.dialect() == SqlDialect.SPARK ? spark().outline(query) : embedded.outline(query);
     }
@@ -103,6 +111,11 @@ public final class Services implements AutoCloseable {
 
     public Clock clock() {
         return clock;
+    }
+
+    /** Lets go of what is cached of the tables below a folder that is about to be removed. */
+    public void forget(Path folder) {
+        snapshots.forget(folder.toString());
     }
 
     SnapshotCache snapshots() {

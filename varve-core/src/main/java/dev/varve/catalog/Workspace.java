@@ -160,17 +160,18 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         // The logs are read side by side. An external table is read later, in its turn.
         Stream.concat(
                         project.definitions().keySet().stream(),
-                        project.models().stream().flatMap(model -> model.query().references().keySet().stream()))
+                        project.definitions().values().stream()
+                                .flatMap(reader -> reader.references().keySet().stream()))
                 .distinct()
                 .filter(table -> !(project.definitions().get(table) instanceof ExternalTable))
                 .map(table -> CompletableFuture.runAsync(
                         () -> tryToRead(table).ifPresent(failure -> unreadable.put(table, failure)), READERS))
                 .toList()
                 .forEach(Futures::await);
-        for (Model model : project.models()) {
-            model.query().references().forEach((table, line) -> {
+        for (TableDefinition reader : project.definitions().values()) {
+            reader.references().forEach((table, line) -> {
                 if (project.writerOf(table).isEmpty() && !unreadable.containsKey(table)) {
-                    requireFreeTable(table, model, line);
+                    requireFreeTable(table, reader, line);
                 }
             });
         }
@@ -201,7 +202,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         }
     }
 
-    private void requireFreeTable(TableName table, Model reader, int line) {
+    private void requireFreeTable(TableName table, TableDefinition reader, int line) {
         TableSnapshot stored = catalog.snapshot(table);
         if (stored.isManaged()) {
             throw reader.place()

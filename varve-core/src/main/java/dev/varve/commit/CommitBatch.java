@@ -1,7 +1,9 @@
 package dev.varve.commit;
 
 import dev.varve.error.Failure;
+import dev.varve.plan.PlanScope;
 import dev.varve.project.TableDefinition;
+import dev.varve.quality.DropCheck;
 import dev.varve.receipt.TableState;
 import dev.varve.run.context.RunContext;
 import dev.varve.table.CommitConflict;
@@ -21,6 +23,7 @@ public final class CommitBatch {
 
     private final RunContext run;
     private final TableDefinition definition;
+    private final PlanScope scope;
     private final BiConsumer<List<SliceResult>, List<Slice>> committer;
     private final List<SliceResult> results = new ArrayList<>();
     private final List<Slice> drops;
@@ -30,17 +33,37 @@ public final class CommitBatch {
     public CommitBatch(
             RunContext run,
             TableDefinition definition,
+            PlanScope scope,
             Collection<Slice> drops,
             BiConsumer<List<SliceResult>, List<Slice>> committer) {
         this.run = run;
         this.definition = definition;
+        this.scope = scope;
         this.drops = new ArrayList<>(drops);
         this.committer = committer;
         this.opened = run.workspace().now();
     }
 
+    /** @throws Failure if the slice has fewer rows than {@code max_drop} allows */
     public void add(SliceResult result) {
-        results.add(result);
+        if (definition.rules().maxDrops().isEmpty()) {
+            results.add(result);
+            return;
+        }
+        results.add(result.plus(new DropCheck(
+                        definition,
+                        run.workspace().catalog().snapshot(definition.name()).state(),
+                        run.runLog()::warn)
+                .apply(
+                        result.rows().receipt(),
+                        results.stream().map(each -> each.rows().receipt()).toList(),
+                        drops,
+                        scope.acceptsDrop(result.slice(), run.workspace().zone()))));
+    }
+
+    /** The stored slices that the next commit removes. */
+    public List<Slice> drops() {
+        return List.copyOf(drops);
     }
 
     public List<SliceResult> results() {

@@ -5,6 +5,7 @@ import dev.varve.run.context.RunLog;
 import dev.varve.schema.Schema;
 import dev.varve.time.Slice;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -35,6 +36,13 @@ public record SliceResult(
             columns = columns.plus(schema.columns());
         }
         return columns;
+    }
+
+    /** Returns this result with the counts of more expectations. */
+    public SliceResult plus(Map<Expectation, Long> more) {
+        Map<Expectation, Long> all = new LinkedHashMap<>(unmet);
+        all.putAll(more);
+        return new SliceResult(rows, rejects, schema, all, reason);
     }
 
     public void discard() {

@@ -110,7 +110,11 @@ public record TableUpdate(
         }
         if (slices.stream().allMatch(slice -> slice.receipt().isDropped())) {
             return new TableMetadata(
-                    base.schema(), base.metadata().partitionColumns(), properties, rules.description());
+                    base.schema(),
+                    base.metadata().partitionColumns(),
+                    properties,
+                    rules.description(),
+                    rules.columnDescriptions());
         }
         List<Column> slice = definition.tableGrain().column().stream().toList();
         List<String> partitions = definition instanceof Model model && slice.isEmpty()
@@ -125,7 +129,8 @@ public record TableUpdate(
                                     column,
                                     Words.suggestOrList(column, schema.data().names())));
                 });
-        return new TableMetadata(schema.plus(slice), partitions, properties, rules.description());
+        return new TableMetadata(
+                schema.plus(slice), partitions, properties, rules.description(), rules.columnDescriptions());
     }
 
     private Optional<Commit> prepare(
@@ -150,10 +155,11 @@ public record TableUpdate(
                 .toList();
         SchemaChange change = new SchemaChange(context, base, formerNames);
         TableMetadata next = new TableMetadata(
-                change.schema(wanted.schema(), staying, parts),
-                wanted.partitionColumns(),
-                wanted.properties(),
-                wanted.description());
+                        change.schema(wanted.schema(), staying, parts),
+                        wanted.partitionColumns(),
+                        wanted.properties(),
+                        wanted.description())
+                .describing(wanted.comments());
         change.apply(commit, next, staying, parts);
         ChangeFeed.recordDifference(context, commit, key);
         change.note(commit, next.schema());

@@ -5,6 +5,9 @@ import dev.varve.sql.Relation;
 
 /** A session in this process. Beyond what every engine does, it takes all of DuckDB's dialect, and so reads landing files and users' queries. */
 public interface EmbeddedSession extends EngineSession {
+    /** @param definition what follows {@code CREATE MACRO}. The tables and macros that it names must be defined already */
+    void defineMacro(String definition);
+
     /** As {@link #prepare}, but columns that share a name are numbered. */
     Relation prepareForDisplay(String select);
 

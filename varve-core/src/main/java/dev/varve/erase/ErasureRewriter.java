@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -147,16 +148,29 @@ record ErasureRewriter(
                 stamp -> tables.contains(stamp.table().owner())
                         || (workspace.project().writerOf(stamp.table()).isEmpty()
                                 && !workspace.catalog().snapshot(stamp.table()).exists());
-        return workspace.catalog().snapshot(name).state().receipts().values().stream()
-                .filter(receipt -> receipt.inputs().stream()
-                        .filter(mayHaveBroughtIt)
-                        .anyMatch(stamp -> inputs.isEmpty()
-                                || !resolved.orElseThrow()
-                                        .model()
-                                        .reads()
-                                        .inputs()
-                                        .contains(stamp.table())
-                                || !inputs.get().stillHolds(stamp, receipt.slice())))
+        NavigableMap<Slice, Receipt> receipts =
+                workspace.catalog().snapshot(name).state().receipts();
+        // A slice may have got the value from the one before it, and cannot be rebuilt once keep has dropped that.
+        Predicate<Receipt> followsOlderRows = receipt -> {
+            Optional<Receipt> before =
+                    Optional.ofNullable(receipts.lowerEntry(receipt.slice())).map(Map.Entry::getValue);
+            return receipt.previous().isPresent()
+                    && (before.filter(Receipt::isDropped).isPresent()
+                            || resolved.flatMap(ResolvedModel::previous)
+                                    .filter(previous -> previous.follows(receipt, before))
+                                    .isEmpty());
+        };
+        return receipts.values().stream()
+                .filter(receipt -> followsOlderRows.test(receipt)
+                        || receipt.inputs().stream()
+                                .filter(mayHaveBroughtIt)
+                                .anyMatch(stamp -> inputs.isEmpty()
+                                        || !resolved.orElseThrow()
+                                                .model()
+                                                .reads()
+                                                .inputs()
+                                                .contains(stamp.table())
+                                        || !inputs.get().stillHolds(stamp, receipt.slice())))
                 .map(Receipt::slice)
                 .toList();
     }

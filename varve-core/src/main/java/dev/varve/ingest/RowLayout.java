@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A source's row as its Parquet files hold it: the decided columns, and after them Varve's own. */
 final class RowLayout {
-    private static final Column RESCUED = new Column("_rescued", Scalar.STRING);
+
     private static final Map<String, String> OPERATIONS =
             Map.of("i", "I", "insert", "I", "c", "I", "r", "I", "u", "U", "update", "U", "d", "D", "delete", "D");
 
@@ -51,7 +51,7 @@ final class RowLayout {
         this.schema = new Schema(
                         inference.columns().stream().map(SourceColumn::toColumn).toList())
                 .mapTypes(ColumnType::stored)
-                .plus(source.intake().rescues() ? List.of(RESCUED) : List.of())
+                .plus(source.intake().rescues() ? List.of(SystemColumns.RESCUED) : List.of())
                 .plus(source.systemColumns())
                 .filter(name -> !name.equals(SystemColumns.INSERTED_AT.name()));
     }

@@ -6,6 +6,7 @@ import dev.varve.model.ColumnFlow;
 import dev.varve.model.ColumnUse;
 import dev.varve.model.ColumnUse.How;
 import dev.varve.model.Input;
+import dev.varve.model.PreviousSlice;
 import dev.varve.model.ResolvedModel;
 import dev.varve.model.Scd2Sql;
 import dev.varve.project.Expectation;
@@ -139,8 +140,11 @@ public final class ColumnTracer {
         boolean isValidity = resolved.kind().foldsSlices() && Scd2Sql.isValidity(column);
         uses.addAll(isValidity ? ColumnUse.as(How.DERIVE, flow.values()) : flow.column(column));
         decidingColumns(model).forEach(deciding -> uses.addAll(ColumnUse.as(How.FILTER, flow.column(deciding))));
+        removingChecks(model).forEach(check -> uses.addAll(ColumnUse.as(How.FILTER, ColumnFlow.usedBy(check, model))));
         Map<Place, How> found = new LinkedHashMap<>();
-        for (Input input : resolved.inputs()) {
+        for (Input input : Stream.concat(
+                        resolved.inputs().stream(), resolved.previous().map(PreviousSlice::input).stream())
+                .toList()) {
             for (String name : columns(input.table())) {
                 Stream<How> bySettings = Stream.of(How.FILTER)
                         .filter(any -> input.used().bySettings().contains(name.toLowerCase(Locale.ROOT)));
@@ -166,12 +170,14 @@ public final class ColumnTracer {
         model.options().timeColumn().ifPresent(names::add);
         Stream.concat(
                         rules.deleteWhen().stream(),
-                        rules.expect().stream()
-                                .filter(each -> each.action() == Expectation.Action.DROP
-                                        || each.action() == Expectation.Action.QUARANTINE)
-                                .map(Expectation::check))
+                        removingChecks(model)
+                                .map(check -> check.condition().sql().text()))
                 .forEach(condition -> names.addAll(new SqlText(condition, model.dialect()).names()));
         return names;
+    }
+
+    private static Stream<Expectation.Check> removingChecks(Model model) {
+        return model.rules().checks().stream().filter(check -> check.action().removesRows());
     }
 
     private Optional<Model> model(TableName table) {
@@ -195,9 +201,12 @@ public final class ColumnTracer {
         if (known == null) {
             Stream<String> coming = model(table)
                     .map(model -> flow(model)
-                            .names(input -> columns(input).stream()
-                                    .filter(name -> !SystemColumns.includes(name))
-                                    .toList()))
+                            .names(input -> (input.equals(table)
+                                            ? model.options().types().names()
+                                            : columns(input))
+                                    .stream()
+                                            .filter(name -> !SystemColumns.includes(name))
+                                            .toList()))
                     .orElseGet(() ->
                             Input.of(workspace.project(), table).declared().names())
                     .stream();

@@ -2,7 +2,7 @@ package dev.varve.inspect;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.build.PastReads;
+import dev.varve.bind.PastReads;
 import dev.varve.catalog.Workspace;
 import dev.varve.model.Input;
 import dev.varve.model.RecipeCodec;
@@ -74,6 +74,19 @@ public final class LineageTracer {
                             .forEach(input -> distinct.putIfAbsent(
                                     input.table() + " " + input.slice() + " " + input.version(), input));
                 }
+                // The slice before is named, and not followed, since its chain goes back to the table's beginning.
+                part.previous()
+                        .ifPresent(stamp -> stamp.newest()
+                                .ifPresent(before -> distinct.put(
+                                        table.name() + " " + before,
+                                        new LineageNode(
+                                                table.name(),
+                                                before,
+                                                stamp.newestVersion(),
+                                                false,
+                                                List.of(),
+                                                List.of(),
+                                                Optional.empty()))));
             }
             known = List.copyOf(distinct.values());
             inputsByContent.put(key, known);

@@ -1,7 +1,8 @@
 package dev.varve.inspect;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
+import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.Workspace;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.QueryFailure;
@@ -12,6 +13,8 @@ import dev.varve.model.Input;
 import dev.varve.model.InputRows;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.ResolvedModel;
+import dev.varve.project.Globals;
+import dev.varve.project.Macro;
 import dev.varve.project.Model;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.context.Blockers;
@@ -26,8 +29,10 @@ import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -61,7 +66,9 @@ public final class QueryTables {
 
     /** Runs something that uses the text, and explains a table that it misses. */
     public <T> T with(SqlText text, Function<String, T> use) {
+        Globals globals = workspace.project().globals();
         Set<TableName> named = named(text);
+        globals.calledBy(text).forEach(macro -> named.addAll(macro.tables()));
         List<Model> views = workspace.project().models().stream()
                 .filter(model -> model.isView() && named.contains(model.name()))
                 .flatMap(view -> Stream.concat(view.reads().views().stream(), Stream.of(view)))
@@ -69,13 +76,16 @@ public final class QueryTables {
                 .toList();
         Set<String> words = Stream.concat(
                         text.names().stream(), views.stream().flatMap(view -> view.query().names().stream()))
-                .collect(toSet());
-        Map<String, String> parameters = asOf.map(slice -> ResolvedModel.parameters(slice, workspace.zone()))
-                .orElse(Map.of());
-        // A view may read a table in ways that the query's own conditions do not bound.
-        List<ColumnBound> bounds = views.isEmpty() && asOf.isEmpty() && words.contains("where")
-                ? workspace.services().embedded().bounds(text)
-                : List.of();
+                .collect(toCollection(HashSet::new));
+        globals.calledBy(text).forEach(macro -> words.addAll(macro.definition().names()));
+        Map<String, String> parameters =
+                globals.literalsWith(asOf.map(slice -> ResolvedModel.parameters(slice, workspace.zone()))
+                        .orElse(Map.of()));
+        // A view or a macro may read a table in ways that the query's own conditions do not bound.
+        List<ColumnBound> bounds =
+                views.isEmpty() && globals.calledBy(text).isEmpty() && asOf.isEmpty() && words.contains("where")
+                        ? workspace.services().embedded().bounds(text)
+                        : List.of();
         Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
                 .distinct()
                 .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
@@ -100,14 +110,27 @@ public final class QueryTables {
         }
     }
 
-    private static String bound(SqlText text, Map<String, String> parameters) {
-        text.parameters().stream()
+    /** Returns the text with its literals, and defines the macros that it calls. */
+    private String bound(SqlText text, Map<String, String> parameters) {
+        List<Macro> macros = workspace.project().globals().calledBy(text);
+        Stream.concat(Stream.of(text), macros.stream().map(Macro::definition))
+                .flatMap(sql -> sql.parameters().stream())
                 .filter(parameter -> !parameters.containsKey(parameter.name()))
                 .findFirst()
                 .ifPresent(parameter -> {
                     throw new Failure(parameter.text()
                             + " has no value here. With --as-of and a slice, $slice, $start and $end have.");
                 });
+        for (Macro macro : macros) {
+            macro.tables().stream()
+                    .map(unusable::get)
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .ifPresent(failure -> {
+                        throw failure;
+                    });
+            QueryBinder.define(session, macro, parameters);
+        }
         return text.bind(parameters);
     }
 

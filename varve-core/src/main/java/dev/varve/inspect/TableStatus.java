@@ -54,7 +54,7 @@ public record TableStatus(
         RunLog runLog = new RunLog();
         Gatherer survey = new Gatherer(
                 workspace,
-                Runner.plan(workspace, RunSpec.EVERYTHING, runLog),
+                Runner.plan(workspace, RunSpec.EVERYTHING, runLog, Map.of()),
                 Blockers.of(workspace),
                 Stream.of(RunLog.Outcome.values())
                         .flatMap(outcome -> runLog.entries(outcome).stream())

@@ -2,6 +2,8 @@ package dev.varve.load;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.varve.bind.InputViews;
+import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.commit.CutOff;
@@ -14,8 +16,10 @@ import dev.varve.ingest.IngestResult;
 import dev.varve.ingest.format.FileNotes;
 import dev.varve.landing.FileLister;
 import dev.varve.model.InputRows;
+import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.SourcePlan;
+import dev.varve.project.Expectation;
 import dev.varve.project.Source;
 import dev.varve.quality.QualityChecks;
 import dev.varve.quality.RejectChecks;
@@ -49,8 +53,13 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Loads one slice of a source. The slice gets the rows of the files that are read now, and keeps the stored rows of its other files. */
-public record DeliveryLoader(Workspace workspace, Source source, QueryContext context) {
+/**
+ * Loads one slice of a source. The slice gets the rows of the files that are read now, and keeps the stored rows of its other files.
+ *
+ * @param checked what its checks are to read
+ */
+public record DeliveryLoader(
+        Workspace workspace, Source source, QueryContext context, Optional<Receipt.Computed> checked) {
     /** @param ingested nothing, if files were only withdrawn */
     public record Loaded(SliceResult result, Optional<IngestResult> ingested, List<IngestResult.FileWarning> notices) {
         Loaded comparedBy(CutOff cutOff) {
@@ -105,28 +114,36 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
             SourcePlan.Load load, Optional<IngestResult> ingested, UnaryOperator<QualityChecks.CheckedRows> narrow) {
         Slice slice = load.slice();
         TableSnapshot table = table();
-        Optional<QualityChecks.CheckedRows> checked = ingested.map(read -> {
-            QualityChecks.CheckedRows passed =
-                    new QualityChecks(context, source, slice, workspace.zone()).expect(read.rows());
+        QualityChecks checks = checks(slice);
+        UnaryOperator<Relation> withKept = fresh -> kept(table, load)
+                .map(kept -> fresh.plus(kept.as(fresh.schema())))
+                .orElse(fresh);
+        Optional<QualityChecks.CheckedRows> passed = ingested.map(read -> {
+            QualityChecks.CheckedRows own = checks.expectOfRows(read.rows(), withKept);
             return narrow.apply(new QualityChecks.CheckedRows(
-                    passed.rows(),
-                    Stream.concat(read.rejects().stream(), passed.rejects().stream())
+                    own.rows(),
+                    Stream.concat(read.rejects().stream(), own.rejects().stream())
                             .toList(),
-                    passed.unmet()));
+                    own.unmet()));
         });
         List<ParquetOutput> rows = new ArrayList<>(
-                checked.map(QualityChecks.CheckedRows::rows).stream().toList());
+                passed.map(QualityChecks.CheckedRows::rows).stream().toList());
         List<ParquetOutput> rejects =
-                new ArrayList<>(checked.map(QualityChecks.CheckedRows::rejects).orElse(List.of()));
+                new ArrayList<>(passed.map(QualityChecks.CheckedRows::rejects).orElse(List.of()));
         List<LoadedFile> files = Stream.concat(
                         keptReceipts(table, load).stream(), receipts(load.read(), rows, rejects).stream())
                 .sorted(Comparator.comparing(LoadedFile::path))
                 .toList();
         List<IngestResult.FileWarning> notices =
                 new ArrayList<>(ingested.map(IngestResult::notices).orElse(List.of()));
-        if (checked.isPresent()) {
+        if (passed.isPresent()) {
             new RejectChecks(source, context).check(files, rejects).ifPresent(notices::add);
         }
+        Map<Expectation, Long> unmet = checks.expectOfSlice(
+                () -> passed.map(fresh -> withKept.apply(checks.rowsOf(fresh.rows())))
+                        .or(() -> kept(table, load))
+                        .orElse(Relation.empty(table.metadata().fileSchema())),
+                passed.map(QualityChecks.CheckedRows::unmet).orElse(Map.of()));
         boolean onlyAdds = !load.kept().isEmpty()
                 && table.state()
                         .receipt(slice)
@@ -139,20 +156,27 @@ public record DeliveryLoader(Workspace workspace, Source source, QueryContext co
         }
         PendingSlice pending = PendingSlice.of(
                 slice,
-                new Receipt.Delivered(source.settingsHash(workspace.zone()), files, readings(load, ingested)),
+                new Receipt.Delivered(source.settingsHash(workspace.zone()), files, readings(load, ingested), checked),
                 PartitionFiles.of(slice, rows),
                 onlyAdds ? table.files(slice) : List.of());
-        Schema schema = checked.map(passed -> passed.rows().schema())
+        Schema schema = passed.map(fresh -> fresh.rows().schema())
                 .orElse(table.metadata().fileSchema());
         return new Loaded(
                 new SliceResult(
                         pending,
                         pending.rejects(rejects, onlyAdds ? rejectsTable.files(slice) : List.of()),
                         schema,
-                        checked.map(QualityChecks.CheckedRows::unmet).orElse(Map.of()),
+                        unmet,
                         load.reason()),
                 ingested,
                 notices);
+    }
+
+    private QualityChecks checks(Slice slice) {
+        ResolvedModel resolved = ResolvedModel.of(workspace.project(), source.checksAsModel());
+        QueryBinder binder = new QueryBinder(context.session(), resolved, resolved.parameters(slice));
+        checked.ifPresent(used -> binder.over(new InputViews(workspace, resolved).rows(context, used.inputs())));
+        return new QualityChecks(context, binder, slice);
     }
 
     /** How the slice's files were read: those that stay, and the new ones. */

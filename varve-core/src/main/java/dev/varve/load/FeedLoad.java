@@ -11,11 +11,13 @@ import dev.varve.commit.SliceResult;
 import dev.varve.commit.TableUpdate;
 import dev.varve.error.Failure;
 import dev.varve.ingest.IngestResult;
+import dev.varve.model.Blocker;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Feed;
 import dev.varve.project.Source;
+import dev.varve.quality.DropCheck;
 import dev.varve.receipt.Clues;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
@@ -80,8 +82,17 @@ public final class FeedLoad {
                 ? Slice.WHOLE
                 : Collections.max(Stream.concat(Stream.of(Slice.of(scope.today())), table().state().slices().stream())
                         .toList());
+        Optional<Blocker> blocker = plan.checks().blocker(slice);
+        if (blocker.isPresent()) {
+            run.block(source, slice, blocker.get());
+            return;
+        }
         try {
             drain(slice);
+            // Descriptions and properties reach the table even when the feed has nothing new.
+            if (table().exists()) {
+                new TableUpdate("LOAD", table().schema(), List.of(), List.of(), List.of()).commit(run.writer(), source);
+            }
         } catch (CommitConflict e) {
             throw e;
         } catch (Failure e) {
@@ -154,7 +165,8 @@ public final class FeedLoad {
                 "");
         long before = position().path("rows").asLong();
         AtomicLong taken = new AtomicLong();
-        DeliveryLoader.Loaded loaded = new DeliveryLoader(run.workspace(), source, context)
+        DeliveryLoader.Loaded loaded = new DeliveryLoader(
+                        run.workspace(), source, context, plan.checks().usedBy(slice))
                 .load(load, batch.files(), table().settledColumns().orElse(List.of()), checked -> {
                     taken.set(checked.rows().rows()
                             + checked.rejects().stream()
@@ -196,7 +208,14 @@ public final class FeedLoad {
     }
 
     private void commit(DeliveryLoader.Loaded loaded, JsonNode position) {
-        SliceResult result = loaded.result();
+        SliceResult result = loaded.result()
+                .plus(new DropCheck(source, table().state(), run.runLog()::warn)
+                        .apply(
+                                loaded.result().rows().receipt(),
+                                List.of(),
+                                List.of(),
+                                scope.acceptsDrop(
+                                        loaded.result().slice(), run.workspace().zone())));
         IngestResult ingested = loaded.ingested().orElseThrow();
         new TableUpdate(
                         "LOAD",
@@ -255,7 +274,11 @@ public final class FeedLoad {
             if (source.eventTime().isPresent() && receipt.hasOtherSettingsThan(settingsHash())) {
                 SliceResult result = run.work(
                         source,
-                        context -> new DeliveryLoader(run.workspace(), source, context)
+                        context -> new DeliveryLoader(
+                                        run.workspace(),
+                                        source,
+                                        context,
+                                        plan.checks().usedBy(receipt.slice()))
                                 .load(
                                         new SourcePlan.Load(receipt.slice(), List.of(), receipt.files(), ""),
                                         List.of(),

@@ -10,10 +10,12 @@ import dev.varve.error.Futures;
 import dev.varve.ingest.IngestResult;
 import dev.varve.ingest.typing.AmbiguousFormat;
 import dev.varve.parquet.Scan;
+import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
 import dev.varve.receipt.Clues;
 import dev.varve.receipt.ReadingHistory;
+import dev.varve.receipt.Receipt;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
 import dev.varve.run.context.SliceQueue;
@@ -64,13 +66,14 @@ public final class SourceLoad {
     /** Thrown when a delivery must widen a column. That needs the rows of all earlier deliveries, so it is loaded again in its turn. */
     private static final class OutOfTurn extends RuntimeException {}
 
-    public SourceLoad(RunContext run, SourcePlan plan) {
+    public SourceLoad(RunContext run, SourcePlan plan, PlanScope scope) {
         this.run = run;
         this.source = plan.source();
         this.plan = plan;
         this.batch = new CommitBatch(
                 run,
                 source,
+                scope,
                 plan.start() == SourcePlan.Start.REPLACE_TABLE ? table().state().slices() : plan.drops(),
                 this::commit);
         this.buildsOnStored = plan.start() == SourcePlan.Start.KEEP_COLUMNS;
@@ -196,13 +199,14 @@ public final class SourceLoad {
     private Attempt start(SourcePlan.Load load, Function<QueryContext, Optional<Relation>> stored) {
         List<SettledColumn> base = settled;
         Clues clues = cluesFor(load);
+        Optional<Receipt.Computed> checked = plan.checks().usedBy(load.slice());
         return new Attempt(
                 load,
                 base,
                 clues,
                 run.start(
                         source,
-                        context -> new DeliveryLoader(run.workspace(), source, context)
+                        context -> new DeliveryLoader(run.workspace(), source, context, checked)
                                 .load(load, base, clues, () -> stored.apply(context))
                                 .comparedBy(new CutOff(context, source, true))));
     }

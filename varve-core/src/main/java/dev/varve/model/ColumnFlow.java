@@ -3,6 +3,7 @@ package dev.varve.model;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.ColumnUse.How;
+import dev.varve.project.Expectation;
 import dev.varve.project.Model;
 import dev.varve.schema.TableName;
 import java.util.HashSet;
@@ -62,7 +63,14 @@ public record ColumnFlow(List<Output> outputs, Set<ColumnUse> filters, boolean p
      * @param hasColumn tells a column from the whole row where a table and a column have one name. Where it is false, both count
      */
     public static ColumnFlow of(Model model, BiPredicate<TableName, String> hasColumn) {
-        return new FlowResolver(model.reads().views(), hasColumn).flow(model);
+        return new FlowResolver(model.reads().views(), hasColumn).flow(model.query());
+    }
+
+    /** Returns what a model's check uses of other tables. */
+    public static Set<ColumnUse> usedBy(Expectation.Check check, Model model) {
+        return new FlowResolver(model.reads().views(), (table, column) -> false)
+                .flow(check.condition())
+                .everything();
     }
 
     static ColumnFlow ofTable(TableName table) {

@@ -2,6 +2,7 @@ package dev.varve.model;
 
 import dev.varve.model.ColumnUse.How;
 import dev.varve.project.Model;
+import dev.varve.project.ModelQuery;
 import dev.varve.schema.TableName;
 import dev.varve.sql.QueryShape;
 import dev.varve.sql.QueryShape.Term;
@@ -40,11 +41,11 @@ final class FlowResolver {
     /** @param views each after those that it reads */
     FlowResolver(List<Model> views, BiPredicate<TableName, String> hasColumn) {
         this.hasColumn = hasColumn;
-        views.forEach(view -> this.views.put(view.name(), flow(view)));
+        views.forEach(view -> this.views.put(view.name(), flow(view.query())));
     }
 
-    ColumnFlow flow(Model model) {
-        return flow(model.query().outline().shape(), Scope.TOP);
+    ColumnFlow flow(ModelQuery query) {
+        return flow(query.outline().shape(), Scope.TOP);
     }
 
     private ColumnFlow flow(QueryShape shape, Scope scope) {

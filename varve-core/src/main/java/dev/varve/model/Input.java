@@ -162,7 +162,7 @@ public record Input(
     }
 
     /** The settings that decide which of its stored rows a reader sees. They are part of each reader's recipe. */
-    String recipePart() {
+    String recipePart(boolean onlyChecked) {
         StringJoiner recipePart = new StringJoiner(" ").add(Words.of(semantics));
         loaded.flatMap(Loaded::eventTime).ifPresent(column -> recipePart.add("at " + Sql.name(column)));
         if (semantics == Semantics.CHANGES) {
@@ -170,6 +170,6 @@ public record Input(
             rules.deleteWhen().ifPresent(condition -> recipePart.add("delete " + Sql.group(condition)));
             loaded.flatMap(Loaded::format).ifPresent(format -> recipePart.add(Words.of(format)));
         }
-        return recipePart.toString();
+        return onlyChecked ? recipePart + " in a check" : recipePart.toString();
     }
 }

@@ -1,11 +1,14 @@
 package dev.varve.model;
 
+import dev.varve.project.Model;
 import dev.varve.receipt.InputStamp;
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * All that is known of a model's inputs when it is planned.
@@ -33,6 +36,19 @@ public record Inputs(List<InputTimeline> timelines, Map<TableName, Map<Slice, St
                                         ? groups.getOrDefault(stamp.table(), Map.of())
                                                 .getOrDefault(slice, "")
                                         : reading.content());
+    }
+
+    /** Returns those that have a say in which slices a model has. */
+    public Inputs rangingOver(Model model) {
+        Set<TableName> onlyChecked = model.reads().onlyChecked();
+        Map<TableName, Map<Slice, String>> ranging = new HashMap<>(groups);
+        ranging.keySet().removeAll(onlyChecked);
+        return new Inputs(
+                timelines.stream()
+                        .filter(timeline ->
+                                !onlyChecked.contains(timeline.input().table()))
+                        .toList(),
+                ranging);
     }
 
     List<InputTimeline> sliced() {

@@ -7,10 +7,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.project.DeclaredKind;
 import dev.varve.project.Expectation;
+import dev.varve.project.Globals;
 import dev.varve.project.IntakeSettings;
+import dev.varve.project.Macro;
 import dev.varve.project.Model;
 import dev.varve.project.ModelQuery;
 import dev.varve.project.ModelReads;
+import dev.varve.project.ReadWindow;
 import dev.varve.project.TableRules;
 import dev.varve.receipt.Recipe;
 import dev.varve.schema.Column;
@@ -24,6 +27,7 @@ import dev.varve.sql.SqlText;
 import dev.varve.text.Json;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +35,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -41,20 +47,43 @@ public final class RecipeCodec {
     public static final String QUERY = "query";
     private static final String VIEW = "view ";
 
+    private static final String MACRO = "macro ";
+    private static final String TYPES = "types";
+    private static final String PREVIOUS = "previous";
+
     private RecipeCodec() {}
 
     /**
      * Writes the recipe. Settings that only decide which slices exist, or for how long, are left out. So is any setting at its default, so
      * that adding a setting changes no hash.
      */
-    static Recipe write(Model model, List<Input> inputs, ZoneId zone, Set<String> names) {
+    static Recipe write(
+            Model model,
+            List<Input> inputs,
+            Optional<PreviousSlice> previous,
+            Globals globals,
+            ZoneId zone,
+            Set<String> names) {
         Map<String, String> parts = new HashMap<>();
         parts.put(QUERY, model.query().sql().text().stripTrailing());
         model.reads()
                 .views()
                 .forEach(view ->
                         parts.put(VIEW + view.name(), view.query().sql().text().stripTrailing()));
-        inputs.forEach(input -> parts.put("input " + input.table(), input.recipePart()));
+        inputs.forEach(input -> parts.put(
+                "input " + input.table(),
+                input.recipePart(model.reads().onlyChecked().contains(input.table()))));
+        globals.variables().forEach((name, literal) -> parts.put(Recipe.VARIABLE + name, literal));
+        globals.macros()
+                .forEach((name, macro) ->
+                        parts.put(MACRO + name, macro.definition().text()));
+        previous.ifPresent(any -> parts.put(PREVIOUS, "true"));
+        parts.put(
+                TYPES,
+                model.options().types().columns().stream()
+                        .map(Column::toString)
+                        .sorted()
+                        .collect(joining(", ")));
         model.reads().read().forEach((table, read) -> parts.put("read " + table, read.toString()));
         parts.put(Recipe.ENGINE, model.dialect() == SqlDialect.DUCKDB ? "" : Words.of(model.dialect()));
         parts.put("kind", Words.of(model.kind()));
@@ -63,7 +92,7 @@ public final class RecipeCodec {
         parts.put("key", Sql.names(model.rules().key()));
         parts.put("order_by", Sql.names(model.rules().orderBy()));
         parts.put("delete_when", model.rules().deleteWhen().orElse(""));
-        parts.put("expect", model.rules().filteringExpectations());
+        parts.put("expect", model.rules().hashedChecks());
         parts.put("follows", model.reads().follows().map(TableName::toString).orElse(""));
         parts.put("time_column", model.options().timeColumn().orElse(""));
         parts.put("partition_by", Sql.names(model.options().partitionBy()));
@@ -78,7 +107,15 @@ public final class RecipeCodec {
                 "system columns",
                 names.stream().filter(SystemColumns::includes).sorted().collect(joining(" ")));
         parts.values().removeIf(String::isEmpty);
+        return Recipe.of(parts, details(model, inputs, previous));
+    }
+
+    private static ObjectNode details(Model model, List<Input> inputs, Optional<PreviousSlice> previous) {
         ObjectNode details = write(model.rules(), Json.object());
+        write(model.options().types(), TYPES, details);
+        new TreeSet<>(model.reads().onlyChecked())
+                .forEach(table -> details.withArrayProperty("onlyChecked").add(table.toString()));
+        previous.ifPresent(own -> details.set(PREVIOUS, own.input().used().toJson()));
         model.reads()
                 .views()
                 .forEach(view ->
@@ -89,18 +126,18 @@ public final class RecipeCodec {
                 details.withArrayProperty("inputs").addObject()));
         ObjectNode uses = details.putObject(Recipe.USES);
         inputs.forEach(input -> uses.set(input.table().toString(), input.used().toJson()));
-        return Recipe.of(parts, details);
+        return details;
     }
 
     private static ObjectNode write(TableRules rules, ObjectNode json) {
         rules.key().forEach(json.putArray("key")::add);
         rules.orderBy().forEach(json.putArray("orderBy")::add);
         rules.deleteWhen().ifPresent(condition -> json.put("deleteWhen", condition));
-        rules.expect()
+        rules.checks()
                 .forEach(each -> json.withArrayProperty("expect")
                         .addObject()
                         .put("name", each.name())
-                        .put("check", each.check())
+                        .put("check", each.condition().sql().text())
                         .put("else", each.action().name()));
         return json;
     }
@@ -112,10 +149,19 @@ public final class RecipeCodec {
         by.ifPresent(column -> json.put("by", column));
         input.loaded().flatMap(Input.Loaded::eventTime).ifPresent(column -> json.put("eventTime", column));
         input.loaded().flatMap(Input.Loaded::format).ifPresent(format -> json.put("format", format.name()));
-        input.declared()
-                .columns()
-                .forEach(column -> json.withObjectProperty("declared")
+        write(input.declared(), "declared", json);
+    }
+
+    private static void write(Schema columns, String field, ObjectNode json) {
+        columns.columns()
+                .forEach(column -> json.withObjectProperty(field)
                         .put(column.name(), column.type().toString()));
+    }
+
+    private static Schema schema(JsonNode json) {
+        return new Schema(Json.texts(json).entrySet().stream()
+                .map(column -> new Column(column.getKey(), ColumnType.parse(column.getValue())))
+                .toList());
     }
 
     /** Restores enough of a model to compute a slice from its receipt. */
@@ -130,12 +176,12 @@ public final class RecipeCodec {
                 json -> input(json)
                         .using(UsedColumns.fromJson(details.path(Recipe.USES)
                                 .path(json.path("table").asText()))));
-        Map<TableName, ModelReads.Read> by = details.path("inputs")
+        Map<TableName, ReadWindow> by = details.path("inputs")
                 .valueStream()
                 .filter(input -> input.has("by"))
                 .collect(toMap(
                         input -> TableName.parse(input.path("table").asText()),
-                        input -> new ModelReads.By(input.path("by").asText())));
+                        input -> new ReadWindow.By(input.path("by").asText())));
         List<Model> views = Json.list(
                 details.path("views"),
                 view -> view(
@@ -143,26 +189,60 @@ public final class RecipeCodec {
                         new SqlText(part.apply(VIEW + view.asText()).orElseThrow(), recipe.dialect())));
         ModelReads reads = new ModelReads(
                 inputs.stream().map(Input::table).toList(),
+                Set.copyOf(Json.list(details.path("onlyChecked"), table -> TableName.parse(table.asText()))),
                 views,
                 by,
                 Set.of(),
-                part.apply("follows").map(TableName::parse));
+                part.apply("follows").map(TableName::parse),
+                details.has(PREVIOUS));
         Model model = new Model(
                 name,
                 DeclaredKind.valueOf(constant.apply("kind")),
                 ModelQuery.recorded(name, new SqlText(part.apply(QUERY).orElseThrow(), recipe.dialect())),
                 Model.Schedule.of(Grain.valueOf(constant.apply("grain"))),
-                rules(details),
+                rules(details, checks(name, recipe)),
                 reads,
-                new Model.Options(part.apply("time_column"), List.of(), Optional.empty()));
+                new Model.Options(part.apply("time_column"), List.of(), Optional.empty(), schema(details.path(TYPES))));
         ZoneId zone = ZoneId.of(part.apply("timezone").orElseThrow());
         return new ResolvedModel(
                 model,
                 ModelKind.of(model, zone),
                 inputs,
+                details.optional(PREVIOUS)
+                        .map(uses -> new PreviousSlice(
+                                PreviousSlice.asInput(model).using(UsedColumns.fromJson(uses)), zone)),
+                globals(recipe),
                 zone,
                 recipe,
                 Set.of(part.apply("system columns").orElse("").split(" ", -1)));
+    }
+
+    private static Globals globals(Recipe recipe) {
+        Map<String, String> variables = new TreeMap<>();
+        Map<String, Macro> macros = new TreeMap<>();
+        recipe.parts().forEach((label, text) -> {
+            String name = label.substring(label.indexOf(' ') + 1);
+            if (label.startsWith(Recipe.VARIABLE)) {
+                variables.put(name, text);
+            } else if (label.startsWith(MACRO)) {
+                macros.put(name, Macro.recorded(name, new SqlText(text)));
+            }
+        });
+        return new Globals(variables, macros);
+    }
+
+    /** Leaves out the checks that only warn. They change no row, and the recipe need not have what they use. */
+    private static List<Expectation> checks(TableName name, Recipe recipe) {
+        return recipe.details()
+                .path("expect")
+                .valueStream()
+                .<Expectation>map(each -> new Expectation.Check(
+                        each.path("name").asText(),
+                        ModelQuery.recorded(name, new SqlText(each.path("check").asText(), recipe.dialect())),
+                        each.path("check").asText(),
+                        Expectation.Action.valueOf(each.path("else").asText())))
+                .filter(check -> check.action() != Expectation.Action.WARN)
+                .toList();
     }
 
     private static Model view(TableName name, SqlText sql) {
@@ -176,6 +256,19 @@ public final class RecipeCodec {
                 Model.Options.NONE);
     }
 
+    /** The value of {@code $today}, if the recipe uses it. */
+    public static Optional<LocalDate> today(Recipe recipe) {
+        return Optional.ofNullable(recipe.parts().get(Recipe.TODAY))
+                .map(literal ->
+                        LocalDate.parse(literal.substring(literal.indexOf('\'') + 1, literal.lastIndexOf('\''))));
+    }
+
+    /** Returns whether a variable or a macro is part of the recipe. */
+    public static boolean hasGlobals(Recipe recipe) {
+        return recipe.parts().keySet().stream()
+                .anyMatch(label -> label.startsWith(Recipe.VARIABLE) || label.startsWith(MACRO));
+    }
+
     /** Returns whether a part of this label can decide which slices a model has, or what they read. */
     public static boolean shapesRange(String label) {
         return label.matches("(input|read) .*|kind|grain|timezone|follows");
@@ -186,32 +279,21 @@ public final class RecipeCodec {
                 Json.optional(json, "eventTime", text -> text),
                 Json.optional(json, "format", IntakeSettings.Format::valueOf),
                 Optional.empty());
-        Schema declared = new Schema(Json.texts(json.path("declared")).entrySet().stream()
-                .map(column -> new Column(column.getKey(), ColumnType.parse(column.getValue())))
-                .toList());
+
         return new Input(
                 TableName.parse(json.path("table").asText()),
                 Input.Semantics.valueOf(json.path("nature").asText()),
-                rules(json),
+                rules(json, List.of()),
                 Optional.of(loaded),
                 false,
-                declared);
+                schema(json.path("declared")));
     }
 
-    private static TableRules rules(JsonNode json) {
-        return new TableRules(
+    private static TableRules rules(JsonNode json, List<Expectation> expect) {
+        return TableRules.ofRows(
                 Json.list(json.path("key"), JsonNode::asText),
                 Json.list(json.path("orderBy"), JsonNode::asText),
                 Json.optional(json, "deleteWhen", text -> text),
-                Json.list(
-                        json.path("expect"),
-                        each -> new Expectation(
-                                each.path("name").asText(),
-                                each.path("check").asText(),
-                                Expectation.Action.valueOf(each.path("else").asText()))),
-                Optional.empty(),
-                List.of(),
-                false,
-                "");
+                expect);
     }
 }

@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.error.Failure;
+import dev.varve.project.Expectation;
+import dev.varve.project.Globals;
 import dev.varve.project.Model;
-import dev.varve.project.ModelReads;
+import dev.varve.project.ModelQuery;
 import dev.varve.project.Project;
+import dev.varve.project.ReadWindow;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Recipe;
 import dev.varve.schema.Column;
@@ -22,33 +25,85 @@ import dev.varve.time.Slice;
 import dev.varve.time.Window;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A model, with all that its project adds to it: how its inputs read, its views, and the time zone. */
+/**
+ * A model, with all that its project adds to it: how its inputs read, its views, and the time zone.
+ *
+ * @param globals the variables and macros that its query, its views and its checks use
+ */
 public record ResolvedModel(
-        Model model, ModelKind kind, List<Input> inputs, ZoneId zone, Recipe recipe, Set<String> names) {
+        Model model,
+        ModelKind kind,
+        List<Input> inputs,
+        Optional<PreviousSlice> previous,
+        Globals globals,
+        ZoneId zone,
+        Recipe recipe,
+        Set<String> names) {
     public static ResolvedModel of(Project project, Model model) {
-        Set<String> names = Stream.concat(model.reads().views().stream(), Stream.of(model))
-                .flatMap(query -> query.query().names().stream())
-                .collect(toSet());
-        ModelKind kind = ModelKind.of(model, project.zone());
-        Set<ColumnUse> uses = ColumnFlow.of(model, (table, column) -> false).everything();
+        ZoneId zone = project.zone();
+        Set<String> names =
+                readers(model).flatMap(query -> query.names().stream()).collect(toSet());
+        ModelKind kind = ModelKind.of(model, zone);
+        Set<ColumnUse> uses =
+                new HashSet<>(ColumnFlow.of(model, (table, column) -> false).everything());
+        lookups(model).forEach(check -> uses.addAll(ColumnFlow.usedBy(check, model)));
         List<Input> inputs = model.reads().inputs().stream()
                 .map(table -> Input.of(project, table))
                 .map(input -> input.using(UsedColumns.of(
                         input,
                         uses,
                         names,
-                        mode(model, kind, input, project.zone()),
+                        mode(model, kind, input, zone),
                         model.reads().by(input.table()))))
                 .toList();
+        Optional<PreviousSlice> previous = Optional.empty();
+        if (model.reads().previous()) {
+            Input own = PreviousSlice.asInput(model);
+            previous = Optional.of(new PreviousSlice(
+                    own.using(UsedColumns.of(own, uses, names, Window.Mode.AS_OF, Optional.empty())), zone));
+        }
+        Globals counted = globals(project, model, Expectation.Check::counts);
         return new ResolvedModel(
-                model, kind, inputs, project.zone(), RecipeCodec.write(model, inputs, project.zone(), names), names);
+                model,
+                kind,
+                inputs,
+                previous,
+                globals(project, model, any -> true),
+                zone,
+                RecipeCodec.write(model, inputs, previous, counted, zone, names),
+                names);
+    }
+
+    private static Stream<Expectation.Check> lookups(Model model) {
+        return model.rules().checks().stream()
+                .filter(check -> !check.condition().references().isEmpty());
+    }
+
+    /** All of a model's SQL that can read a table. */
+    private static Stream<ModelQuery> readers(Model model) {
+        return Stream.concat(
+                Stream.concat(Stream.of(model), model.reads().views().stream()).map(Model::query),
+                lookups(model).map(Expectation.Check::condition));
+    }
+
+    private static Globals globals(Project project, Model model, Predicate<Expectation.Check> checks) {
+        return project.globals()
+                .usedBy(Stream.concat(
+                                readers(model),
+                                model.rules().checks().stream().filter(checks).map(Expectation.Check::condition))
+                        .map(ModelQuery::sql)
+                        .toList());
     }
 
     /** Restores the model that a stored recipe stands for. */
@@ -71,21 +126,41 @@ public record ResolvedModel(
                 .orElseThrow();
     }
 
+    /** The inputs that the query itself reads. */
+    public List<Input> queriedInputs() {
+        return inputs.stream()
+                .filter(input -> !model.reads().onlyChecked().contains(input.table()))
+                .toList();
+    }
+
+    /** Returns whether a check's outcome for one row can change with other rows of this input, or of the model. */
+    public boolean checksRowsAgainst(TableName input) {
+        Set<TableName> names = Stream.concat(
+                        Stream.of(input),
+                        model.reads().views().stream()
+                                .filter(view -> view.reads().inputs().contains(input))
+                                .map(Model::name))
+                .collect(toSet());
+        return model.rules().checks().stream()
+                .anyMatch(check -> check.comparesRowsOf(name())
+                        || !Collections.disjoint(
+                                names, check.condition().references().keySet()));
+    }
+
     /** What a slice reads of an input. */
     public Window window(Input input, Slice slice) {
         return window(model, kind, input, slice, zone);
     }
 
     private static Window window(Model model, ModelKind kind, Input input, Slice slice, ZoneId zone) {
-        ModelReads.Read read = model.reads().read().get(input.table());
-        if (read instanceof ModelReads.Back back) {
-            Instant end = slice.end(zone);
-            return new Window(
-                    input.hasEvents() ? Window.Mode.EVENTS : Window.Mode.STORED,
-                    back.length().map(length -> length.before(end, zone)).orElse(Instant.MIN),
-                    end);
+        ReadWindow read = model.reads().read().get(input.table());
+        if (read == null) {
+            return kind.window(input, slice, zone);
         }
-        return read == null ? kind.window(input, slice, zone) : Window.of(Window.Mode.BY, slice, zone);
+        Window.Mode mode = read instanceof ReadWindow.By
+                ? Window.Mode.BY
+                : input.hasEvents() ? Window.Mode.EVENTS : Window.Mode.STORED;
+        return new Window(mode, read.from(slice, zone), read.until(slice, zone));
     }
 
     /** The mode of every slice's window on an input. */
@@ -118,7 +193,7 @@ public record ResolvedModel(
     }
 
     private Stream<QueryOutline.Select> outlines() {
-        return queries().map(query -> query.query().outline());
+        return readers(model).map(ModelQuery::outline);
     }
 
     /** The model, and the views that it reads. */

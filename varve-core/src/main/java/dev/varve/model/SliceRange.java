@@ -1,6 +1,8 @@
 package dev.varve.model;
 
 import dev.varve.time.Slice;
+import java.util.Collections;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.stream.LongStream;
@@ -45,6 +47,13 @@ public record SliceRange(Slice first, Slice last, Optional<NavigableSet<Slice>> 
         return first.compareTo(slice) <= 0
                 && slice.compareTo(last) <= 0
                 && only.map(slices -> slices.contains(slice)).orElse(true);
+    }
+
+    /** Returns its last slice before this one. */
+    public Optional<Slice> before(Slice slice) {
+        Slice bound = Collections.min(List.of(slice.plus(-1), last));
+        return Optional.ofNullable(only.isPresent() ? only.get().floor(bound) : bound)
+                .filter(this::contains);
     }
 
     public long size() {

@@ -45,9 +45,10 @@ public final class DeliveredThrough {
         return reach;
     }
 
-    Instant of(ResolvedModel resolved, Inputs inputs) {
+    Instant of(ResolvedModel resolved, Inputs all) {
+        Inputs inputs = all.rangingOver(resolved.model());
         // Without a sliced input, every slice is one that a run asked for, and only the horizon can tell a wrong date.
-        if (inputs.groups().isEmpty() && resolved.inputs().stream().noneMatch(Input::isSliced)) {
+        if (inputs.groups().isEmpty() && resolved.queriedInputs().stream().noneMatch(Input::isSliced)) {
             return earlier(horizon, editedAt(resolved.name()));
         }
         List<InputTimeline> delivered = inputs.timelines().stream()
@@ -67,7 +68,7 @@ public final class DeliveredThrough {
         Instant edit = edits.get(table);
         if (edit == null) {
             edit = upstream.resolved(table).stream()
-                    .flatMap(model -> model.inputs().stream())
+                    .flatMap(model -> model.queriedInputs().stream())
                     .filter(Input::isSliced)
                     .map(input -> earliestEdit(input.table()))
                     .reduce(editedAt(table), DeliveredThrough::earlier);

@@ -3,6 +3,7 @@ package dev.varve.plan;
 import dev.varve.error.Failure;
 import dev.varve.model.Blocker;
 import dev.varve.receipt.AppliedSettings;
+import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
 import dev.varve.text.Words;
@@ -55,8 +56,27 @@ public record ModelPlan(
     /**
      * @param origin what the slice will be made from
      * @param continues whether only inputs have changed, so that its stored rows may be built upon
+     * @param provisional whether it is built only if the slice before it comes out with other values
      */
-    public record Build(Slice slice, Receipt.Computed origin, String reason, boolean continues) {}
+    public record Build(Slice slice, Receipt.Computed origin, String reason, boolean continues, boolean provisional) {
+        /** Creates a build that only computes a slice, whatever is stored. */
+        public Build(Slice slice, Receipt.Computed origin) {
+            this(slice, origin, "", false, false);
+        }
+
+        Build because(String other) {
+            return new Build(slice, origin, other, continues, provisional);
+        }
+
+        public Build after(InputStamp previous) {
+            return new Build(
+                    slice,
+                    new Receipt.Computed(origin.recipe(), origin.inputs(), origin.requested(), Optional.of(previous)),
+                    reason,
+                    continues,
+                    provisional);
+        }
+    }
 
     /** One reason for an scd2, which is reported as a whole. */
     public static String summary(Collection<String> reasons) {

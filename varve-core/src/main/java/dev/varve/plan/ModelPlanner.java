@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Compares what each slice of a model would read now with what its receipt says it read. */
 public final class ModelPlanner {
@@ -42,6 +43,7 @@ public final class ModelPlanner {
     private final DeliveredThrough deliveredThrough;
     private final SliceHistory history;
     private final LossGuard guard;
+    private final IrreplaceableSlices irreplaceable;
     private final InputStamps stamps;
     private final StaleReasons reasons;
     private final List<ModelPlan.Build> builds = new ArrayList<>();
@@ -69,6 +71,7 @@ public final class ModelPlanner {
         this.freeze = FrozenSlices.of(own.settings(), model.schedule().freezeAfter(), this::newestDelivered, zone);
         this.history = new SliceHistory(resolved, own, upstream);
         this.guard = new LossGuard(model.name(), scope);
+        this.irreplaceable = new IrreplaceableSlices(resolved, scope, freeze, history, guard);
         this.stamps = new InputStamps(resolved, inputs);
         this.reasons = new StaleReasons(resolved, own, inputs);
     }
@@ -96,13 +99,18 @@ public final class ModelPlanner {
                 slices.add(receipt.slice());
             }
         }
-        slices.forEach(this::consider);
+        NavigableMap<Slice, Receipt> staying = new TreeMap<>(receipts);
+        drops.forEach(staying::remove);
+        SliceChain chain = new SliceChain(resolved, own, range, staying, blocked);
+        slices.forEach(slice -> consider(slice, chain));
         if (total.isPresent() && (builds.isEmpty() || blocked.isEmpty())) {
             blocked.put(Slice.WHOLE, total.get());
         }
         holdBackHistory();
         if (replaces) {
-            own.slices().forEach(slice -> guardReplaced(own.receipt(slice).orElseThrow()));
+            own.slices()
+                    .forEach(slice ->
+                            irreplaceable.guardReplaced(own.receipt(slice).orElseThrow()));
         }
         if (guard.refusal().isPresent()) {
             return ModelPlan.idle(own, new TreeMap<>(), guard.refusal(), List.of());
@@ -133,16 +141,17 @@ public final class ModelPlanner {
                 !replaces && !scope.erases(),
                 freeze.after(complete, !drops.isEmpty()).withEditedAt(editedAt),
                 Optional.empty(),
-                warnings(worded, total));
+                warnings(worded, total, chain));
     }
 
-    private List<String> warnings(List<ModelPlan.Build> worded, Optional<Blocker> total) {
+    private List<String> warnings(List<ModelPlan.Build> worded, Optional<Blocker> total, SliceChain chain) {
         ModelWarnings modelWarnings = new ModelWarnings(resolved, own, worded);
         List<String> warnings = new ArrayList<>();
         if (total.isEmpty() && range.isEmpty()) {
             modelWarnings.ofNoSlices().ifPresent(warnings::add);
         }
         guard.warning().ifPresent(warnings::add);
+        chain.warning().ifPresent(warnings::add);
         modelWarnings.ofStranded(stranded, scope).ifPresent(warnings::add);
         modelWarnings.ofHole(blocked).ifPresent(warnings::add);
         warnings.addAll(modelWarnings.ofEarlyReads());
@@ -218,11 +227,7 @@ public final class ModelPlanner {
     }
 
     private boolean isWanted(Receipt receipt) {
-        return receipt.isDropped() || isPinned(receipt) || range.contains(receipt);
-    }
-
-    private boolean isPinned(Receipt receipt) {
-        return receipt.isPinned() && !scope.pins().release();
+        return receipt.isDropped() || irreplaceable.isPinned(receipt) || range.contains(receipt);
     }
 
     /**
@@ -231,7 +236,7 @@ public final class ModelPlanner {
      */
     private boolean dropOrHold(Receipt receipt) {
         Slice slice = receipt.slice();
-        if (guard.permits(slice, irreplaceable(receipt), () -> history.editThatExcludes(receipt, range.natural()))) {
+        if (irreplaceable.mayDrop(receipt, range.natural())) {
             drops.add(slice);
             return true;
         }
@@ -241,53 +246,7 @@ public final class ModelPlanner {
         return scope.mode() != PlanScope.Mode.THAW;
     }
 
-    private void guardReplaced(Receipt receipt) {
-        guard.permits(
-                receipt.slice(),
-                irreplaceable(receipt),
-                () -> history.editsSince(receipt).or(() -> Optional.of(ModelPlan.REPLACED)));
-    }
-
-    private Optional<LossGuard.Irreplaceable> irreplaceable(Receipt receipt) {
-        if (isPinned(receipt)) {
-            return Optional.of(LossGuard.Irreplaceable.PINNED);
-        }
-        if (freeze.held(receipt.slice()) || freeze.holds(receipt.slice())) {
-            return Optional.of(LossGuard.Irreplaceable.FROZEN);
-        }
-        boolean lostItsInput = receipt.inputs().stream().anyMatch(stamp -> history.isDropped(receipt, stamp));
-        return lostItsInput ? Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED) : Optional.empty();
-    }
-
-    /**
-     * Takes a rebuild to the guard if an edit has removed what protected the slice: its pin, its freezing, or its read of rows that {@code
-     * keep} has dropped.
-     */
-    private void guardRebuilt(Receipt receipt, List<InputStamp> now) {
-        Slice slice = receipt.slice();
-        if (freeze.held(slice) && !overridesFreeze(receipt)) {
-            guard.permits(slice, Optional.of(LossGuard.Irreplaceable.FROZEN), () -> Optional.of(freeze.edit()));
-        }
-        if (receipt.recipe().equals(Optional.of(resolved.recipe().hash()))) {
-            return;
-        }
-        for (InputStamp old : receipt.inputs()) {
-            Optional<InputStamp> same = now.stream()
-                    .filter(stamp -> stamp.table().equals(old.table()))
-                    .findFirst();
-            if (old.pin().isPresent() && same.isEmpty() && isPinned(receipt)) {
-                guard.permits(slice, Optional.of(LossGuard.Irreplaceable.PINNED), () -> history.editsSince(receipt));
-            } else if (same.filter(stamp -> stamp.window().equals(old.window())).isEmpty()
-                    && history.isDropped(receipt, old)) {
-                guard.permits(
-                        slice,
-                        Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED),
-                        () -> history.editsSince(receipt).or(() -> Optional.of("its pins changed")));
-            }
-        }
-    }
-
-    private void consider(Slice slice) {
+    private void consider(Slice slice, SliceChain chain) {
         if (Retention.staysDropped(receipts.get(slice), model.rules(), scope)) {
             return;
         }
@@ -300,28 +259,42 @@ public final class ModelPlanner {
         List<InputTimeline.Reading> readings = free.stream()
                 .map(stamp -> inputs.of(stamp.table()).read(stamp.window()))
                 .toList();
-        Optional<Blocker> blocker = free.stream()
-                .flatMap(stamp -> inputs.of(stamp.table()).blocker(stamp.window()).stream())
+        SliceChain.Link link = chain.link(slice);
+        Optional<Blocker> blocker = Stream.concat(
+                        free.stream().flatMap(stamp -> inputs.of(stamp.table()).blocker(stamp.window()).stream()),
+                        link.blocker().stream())
                 .min(Comparator.comparing(Blocker::cause));
         Optional<String> reason = reason(slice, receipt, now);
-        if (receipt.isPresent() && freeze.holds(slice) && !overridesFreeze(receipt.get())) {
+        if (reason.isEmpty() && link.stale() && !link.pending()) {
+            reason = Optional.of(SliceChain.CHANGED);
+        }
+        if (receipt.isPresent() && freeze.holds(slice) && !irreplaceable.overridesFreeze(receipt.get())) {
             reason.ifPresent(stale -> frozen.put(slice, stale));
         } else if (receipt.isPresent()
                 && !slice.isWhole()
-                && readings.stream().anyMatch(InputTimeline.Reading::touchesDropped)) {
+                && (link.dropped() || readings.stream().anyMatch(InputTimeline.Reading::touchesDropped))) {
             reason.ifPresent(stale -> stranded.add(slice));
         } else if (blocker.isPresent()) {
             blocked.put(slice, blocker.get());
-        } else if (readings.stream()
-                .anyMatch(reading -> reading.newest().filter(Receipt::isDropped).isPresent())) {
+        } else if (link.dropped()
+                || readings.stream()
+                        .anyMatch(reading ->
+                                reading.newest().filter(Receipt::isDropped).isPresent())) {
             blocked.put(slice, new Blocker(Blocker.Cause.GONE, "keep has dropped what it would read"));
-        } else if (reason.isPresent()) {
-            receipt.ifPresent(stored -> guardRebuilt(stored, now));
-            builds.add(build(slice, receipt, now, reason.get()));
+        } else if (reason.isPresent() || link.pending()) {
+            receipt.ifPresent(stored -> irreplaceable.guardRebuilt(stored, now));
+            builds.add(build(slice, receipt, now, link.stamp(), reason));
+            chain.plan(slice);
         }
     }
 
-    private ModelPlan.Build build(Slice slice, Optional<Receipt> receipt, List<InputStamp> now, String reason) {
+    /** @param reason nothing if the slice is stale only should the one before it change */
+    private ModelPlan.Build build(
+            Slice slice,
+            Optional<Receipt> receipt,
+            List<InputStamp> now,
+            Optional<InputStamp> previous,
+            Optional<String> reason) {
         String recipe = resolved.recipe().hash();
         boolean requested = receipt.filter(Receipt::wasRequested).isPresent()
                 || (scope.to().isPresent()
@@ -331,7 +304,12 @@ public final class ModelPlanner {
         boolean continues = !scope.forces()
                 && !scope.repairs().contains(slice)
                 && receipt.flatMap(Receipt::recipe).equals(Optional.of(recipe));
-        return new ModelPlan.Build(slice, new Receipt.Computed(recipe, now, requested), reason, continues);
+        return new ModelPlan.Build(
+                slice,
+                new Receipt.Computed(recipe, now, requested, previous),
+                reason.orElse(SliceChain.CHANGED),
+                continues,
+                reason.isEmpty());
     }
 
     private InputStamp stamp(InputTimeline timeline, Slice slice, Optional<Receipt> receipt) {
@@ -358,14 +336,6 @@ public final class ModelPlanner {
         }
         Optional<String> stale = reasons.stale(before, now);
         return stale.isEmpty() && scope.forces() ? Optional.of("forced") : stale;
-    }
-
-    /** Setting or lifting a slice's pin is as deliberate as force. */
-    private boolean overridesFreeze(Receipt receipt) {
-        return scope.mode() == PlanScope.Mode.FORCE
-                || scope.mode() == PlanScope.Mode.THAW
-                || !scope.pins().set().isEmpty()
-                || (scope.pins().release() && receipt.isPinned());
     }
 
     /** Stops an scd2 from growing past a failed slice, which it would read as a time without rows. */

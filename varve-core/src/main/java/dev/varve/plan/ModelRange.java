@@ -36,17 +36,22 @@ final class ModelRange {
     ModelRange(ResolvedModel resolved, Inputs inputs, NavigableMap<Slice, Receipt> receipts, PlanScope scope) {
         this.model = resolved.model();
         this.kind = resolved.kind();
-        this.inputs = inputs;
+        this.inputs = inputs.rangingOver(model);
         this.scope = scope;
         this.zone = resolved.zone();
         this.receipts = receipts;
-        this.natural = kind.range(inputs);
+        this.natural = kind.range(this.inputs);
         this.range = model.grain() == Grain.WHOLE ? natural : bounded();
     }
 
     /** What the inputs alone call for. */
     Optional<SliceRange> natural() {
         return natural;
+    }
+
+    /** The slice of the range that comes before this one. */
+    Optional<Slice> before(Slice slice) {
+        return range.flatMap(all -> all.before(slice));
     }
 
     boolean isEmpty() {

@@ -38,7 +38,7 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
 
     /** Warns that a model has no slices because none of its inputs has any. */
     Optional<String> ofNoSlices() {
-        return resolved.inputs().stream().anyMatch(Input::isSliced)
+        return resolved.queriedInputs().stream().anyMatch(Input::isSliced)
                 ? Optional.empty()
                 : Optional.of(
                         resolved.name()
@@ -100,10 +100,10 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
                 && !freezeAfter.equals(own.settings().freezeAfter())) {
             warnings.add(model.name() + ", freeze_after: " + freezeAfter.get().explainTooFine());
         }
-        if (builds.isEmpty() || own.recipes().containsKey(resolved.recipe().hash())) {
+        if (builds.isEmpty() || own.wasBuiltBy(resolved.recipe())) {
             return warnings;
         }
-        warnings.addAll(new QueryWarnings(resolved, inputs).all());
+        warnings.addAll(new QueryWarnings(resolved, table -> inputs.of(table).schema()).all());
         return warnings;
     }
 
@@ -112,8 +112,9 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
         Set<Slice> stored =
                 own.slices().stream().filter(slice -> !slice.isWhole()).collect(toSet());
         List<String> reasons = builds.stream()
-                .filter(build -> stored.contains(build.slice()))
+                .filter(build -> stored.contains(build.slice()) && !build.provisional())
                 .map(ModelPlan.Build::reason)
+                .filter(reason -> !reason.equals(StaleReasons.NEW_DATE))
                 .toList();
         if (reasons.size() < LONG_HISTORY || reasons.size() * 2 <= stored.size()) {
             return Optional.empty();

@@ -94,6 +94,11 @@ public record PlanScope(
         return mode == Mode.FORCE;
     }
 
+    /** Returns whether a slice may have fewer rows than {@code max_drop} allows, because that is what the command is for. */
+    public boolean acceptsDrop(Slice slice, ZoneId zone) {
+        return erases() || (forces() && covers(slice, zone));
+    }
+
     /** Returns whether any of the slice lies between {@code from} and {@code to}. */
     public boolean covers(Slice slice, ZoneId zone) {
         return from.map(first -> slice.end(zone).isAfter(first.start(zone))).orElse(true)

@@ -1,22 +1,31 @@
 package dev.varve.plan;
 
 import dev.varve.model.Input;
-import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
 import dev.varve.model.Scd2Sql;
 import dev.varve.project.Model;
-import dev.varve.project.ModelReads;
+import dev.varve.project.ReadWindow;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
 import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the queries that run, and most likely do not give what their authors expect. */
-record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
+/**
+ * Finds the queries that run, and most likely do not give what their authors expect.
+ *
+ * @param columns gives those of each input
+ */
+public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> columns) {
     private static final Pattern KIND_IN_A_COMMENT =
             Pattern.compile("(?im)^\\s*--+\\s*kind\\s*:\\s*(snapshot|interval|scd2|merge|append|view)\\b");
     private static final Pattern EARLIER_SLICES =
@@ -24,7 +33,7 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
     private static final Pattern BY_POSITION =
             Pattern.compile("(?i)\\b(row_number \\( \\) over \\( \\)|positional join)");
 
-    List<String> all() {
+    public List<String> all() {
         return Stream.of(
                         ofFineWindows(),
                         ofVolatileCalls().stream(),
@@ -34,6 +43,43 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
                         ofNoEvents().stream(),
                         ofHistories())
                 .flatMap(some -> some)
+                .toList();
+    }
+
+    /** Returns whether {@link #ofOutput} can find anything, since the columns cost a query. */
+    public boolean needsOutput() {
+        return !selectedSystemColumns().isEmpty()
+                || !model().rules().columnDescriptions().isEmpty();
+    }
+
+    /** Warns of system columns that the query selects and the output loses, and of descriptions that have no column. */
+    public List<String> ofOutput(Schema output) {
+        List<String> warnings = new ArrayList<>();
+        List<String> lost = selectedSystemColumns().stream().filter(output::has).toList();
+        if (!lost.isEmpty()) {
+            warnings.add(
+                    "%s selects %s, which its output loses, as it does every system column. To store one, give it a name of your own: %s as %s."
+                            .formatted(model().name(), Words.list(lost), lost.get(0), "input" + lost.get(0)));
+        }
+        model().rules().columnDescriptions().keySet().stream()
+                .filter(column -> !output.has(column) && !SystemColumns.includes(column) && !Scd2Sql.isValidity(column))
+                .forEach(column -> warnings.add("%s describes the column %s, which its query does not give.%s"
+                        .formatted(model().name(), column, Words.suggest(column, output.names()))));
+        return warnings;
+    }
+
+    /** A column that a setting uses, as in {@code order_by: _slice}, is left out. */
+    private List<String> selectedSystemColumns() {
+        Set<String> used = new HashSet<>(model().rules().orderBy());
+        model().options().timeColumn().ifPresent(used::add);
+        model().rules()
+                .deleteWhen()
+                .ifPresent(condition -> used.addAll(new SqlText(condition, model().dialect()).names()));
+        return resolved.queries()
+                .flatMap(query -> query.query().sql().selectedNames().stream())
+                .filter(name -> SystemColumns.includes(name) && !used.contains(name))
+                .distinct()
+                .sorted()
                 .toList();
     }
 
@@ -47,7 +93,7 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
 
     private Stream<String> ofFineWindows() {
         return model().reads().read().entrySet().stream()
-                .flatMap(entry -> entry.getValue() instanceof ModelReads.Back back
+                .flatMap(entry -> entry.getValue() instanceof ReadWindow.Back back
                         ? back
                                 .length()
                                 .filter(length -> length.isTooFineFor(model().grain()))
@@ -66,12 +112,12 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
                                 model().name(),
                                 Words.list(calls),
                                 model().grain() == Grain.WHOLE
-                                        ? "For a figure as of each day, use kind: snapshot and $slice."
-                                        : "For the slice's own date, use $slice or $end."));
+                                        ? "For the run's date, use $today. For a figure as of each day, use kind: snapshot and $slice."
+                                        : "For the slice's own date, use $slice or $end, and for the run's, $today."));
     }
 
     private Optional<String> ofRowOrder() {
-        return !resolved.inputs().isEmpty()
+        return !resolved.queriedInputs().isEmpty()
                         && resolved.queries()
                                 .anyMatch(query -> BY_POSITION
                                         .matcher(query.query().sql().normalized())
@@ -97,7 +143,7 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
     private Optional<String> ofEarlierSlices() {
         return model().reads().read().isEmpty()
                         && EARLIER_SLICES.matcher(sql().normalized()).find()
-                        && resolved.inputs().stream()
+                        && resolved.queriedInputs().stream()
                                 .noneMatch(input ->
                                         input.hasEvents() && !resolved.kind().goesByEventTime())
                 ? Optional.of(model().name()
@@ -108,12 +154,11 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
     private Optional<String> ofNoEvents() {
         boolean narrows = !model().reads().read().isEmpty()
                 || model().options().timeColumn().isPresent()
-                || resolved.queries()
-                        .anyMatch(query -> !query.query().sql().parameters().isEmpty());
+                || resolved.queries().anyMatch(query -> query.query().sql().hasAny("$slice", "$start", "$end"));
         return resolved.kind().goesByEventTime()
                         && !narrows
-                        && resolved.inputs().stream().anyMatch(Input::isSliced)
-                        && resolved.inputs().stream().noneMatch(Input::hasEvents)
+                        && resolved.queriedInputs().stream().anyMatch(Input::isSliced)
+                        && resolved.queriedInputs().stream().noneMatch(Input::hasEvents)
                 ? Optional.of(
                         model().name()
                                 + " is an interval, but none of its inputs has events, so each slice sees all rows up to its date. Set delivery: events on the source, or use read: {INPUT: {by: COLUMN}}.")
@@ -124,10 +169,11 @@ record QueryWarnings(ResolvedModel resolved, Inputs inputs) {
         boolean heedless = model().grain() != Grain.WHOLE
                 && !resolved.names().contains(Scd2Sql.FROM)
                 && !resolved.names().contains(Scd2Sql.TO);
-        return inputs.timelines().stream()
-                .filter(timeline -> heedless && timeline.schema().has(Scd2Sql.FROM))
-                .map(timeline ->
+        return resolved.queriedInputs().stream()
+                .map(Input::table)
+                .filter(table -> heedless && columns.apply(table).has(Scd2Sql.FROM))
+                .map(table ->
                         "%s sees every version of each row of %s. For those of its own day, add: _valid_from <= $slice and (_valid_to is null or $slice < _valid_to)."
-                                .formatted(model().name(), timeline.input().table()));
+                                .formatted(model().name(), table));
     }
 }

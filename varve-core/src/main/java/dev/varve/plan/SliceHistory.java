@@ -113,6 +113,7 @@ final class SliceHistory {
     private boolean isRequired(TableName input) {
         return model.reads().inputs().contains(input)
                 && !model.reads().optional().contains(input)
+                && !model.reads().onlyChecked().contains(input)
                 && !resolved.input(input).hasEvents();
     }
 
@@ -138,7 +139,7 @@ final class SliceHistory {
             Inputs inputs = upstream.inputs(old);
             return new Recalled(
                     inputs,
-                    ModelKind.of(old.model().scheduledLike(model), old.zone()).range(inputs));
+                    ModelKind.of(old.model().scheduledLike(model), old.zone()).range(inputs.rangingOver(old.model())));
         });
     }
 

@@ -1,6 +1,7 @@
 package dev.varve.plan;
 
 import dev.varve.error.Failure;
+import dev.varve.model.Blocker;
 import dev.varve.project.Source;
 import dev.varve.receipt.AppliedSettings;
 import dev.varve.receipt.LandedFile;
@@ -10,6 +11,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.time.Slice;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 
 /**
@@ -19,6 +21,7 @@ import java.util.Optional;
  * @param loads in date order
  * @param rereads how to read a slice again, should a load contradict the way in which it was read
  * @param moved the receipts that only learn where their files lie now
+ * @param blocked the deliveries that wait for a table which their checks read
  * @param start how much of the stored table the loads build on
  * @param settings what the table is to remember
  */
@@ -28,6 +31,8 @@ public record SourcePlan(
         Map<Slice, Load> rereads,
         List<Slice> drops,
         List<Receipt> moved,
+        SourceChecks checks,
+        NavigableMap<Slice, Blocker> blocked,
         Start start,
         AppliedSettings settings,
         Optional<String> refusal,
@@ -43,13 +48,21 @@ public record SourcePlan(
     }
 
     /** A plan that leaves the table as it is. */
-    static SourcePlan idle(Source source, TableState state, Optional<String> refusal, List<String> warnings) {
+    static SourcePlan idle(
+            Source source,
+            TableState state,
+            SourceChecks checks,
+            NavigableMap<Slice, Blocker> blocked,
+            Optional<String> refusal,
+            List<String> warnings) {
         return new SourcePlan(
                 source,
                 List.of(),
                 Map.of(),
                 List.of(),
                 List.of(),
+                checks,
+                blocked,
                 Start.KEEP_COLUMNS,
                 state.settings(),
                 refusal,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.model.Blocker;
 import dev.varve.project.Source;
 import dev.varve.receipt.AppliedSettings;
 import dev.varve.receipt.LandedFile;
@@ -33,11 +34,13 @@ public final class SourcePlanner {
     private final Source source;
     private final TableState state;
     private final PlanScope scope;
+    private final SourceChecks checks;
     private final ZoneId zone;
     private final String settingsHash;
     private final AppliedSettings settings;
 
-    public SourcePlanner(Source declared, TableState state, PlanScope scope, ZoneId zone) {
+    public SourcePlanner(Source declared, TableState state, SourceChecks checks, PlanScope scope, ZoneId zone) {
+        this.checks = checks;
         Set<String> zoned = zonedColumns(declared, state, scope);
         this.source = declared.withZoned(zoned);
         this.state = state;
@@ -65,6 +68,8 @@ public final class SourcePlanner {
                     Map.of(),
                     List.of(),
                     List.of(),
+                    checks,
+                    new TreeMap<>(),
                     SourcePlan.Start.KEEP_COLUMNS,
                     settings,
                     Optional.empty(),
@@ -79,6 +84,8 @@ public final class SourcePlanner {
                 Map.of(),
                 state.slices(),
                 List.of(),
+                checks,
+                new TreeMap<>(),
                 SourcePlan.Start.REPLACE_TABLE,
                 settings,
                 refusal,
@@ -101,7 +108,7 @@ public final class SourcePlanner {
         Optional<String> refusal =
                 regrained ? withdrawals.refusalToRegrain() : withdrawals.refusal(receipts.values(), wanted);
         if (refusal.isPresent() || (regrained && wanted.isEmpty() && !scope.allowsLoss())) {
-            return SourcePlan.idle(source, state, refusal, warnings);
+            return SourcePlan.idle(source, state, checks, new TreeMap<>(), refusal, warnings);
         }
         List<SourcePlan.Load> loads = new ArrayList<>();
         List<Slice> drops = new ArrayList<>();
@@ -110,7 +117,7 @@ public final class SourcePlanner {
         wanted.forEach((slice, files) -> {
             if (!files.isEmpty()) {
                 SourcePlan.Load again = new SourcePlan.Load(slice, files.present(), List.of(), "");
-                if (files.gone().isEmpty()) {
+                if (files.gone().isEmpty() && checks.blocker(slice).isEmpty()) {
                     rereads.put(slice, again);
                 }
                 load(slice, files, Optional.ofNullable(receipts.get(slice)))
@@ -122,6 +129,10 @@ public final class SourcePlanner {
                 drops.add(slice);
             }
         });
+        NavigableMap<Slice, Blocker> blocked = takeBlocked(loads, drops);
+        if (regrained && !blocked.isEmpty()) {
+            return SourcePlan.idle(source, state, checks, blocked, Optional.empty(), warnings);
+        }
         warnings.addAll(new DeliveryWarnings(source, state, scope, zone).of(loads, wanted));
         withdrawals.warning().ifPresent(warnings::add);
 
@@ -131,10 +142,23 @@ public final class SourcePlanner {
                 rereads,
                 drops,
                 moves.amended(),
+                checks,
+                blocked,
                 regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),
                 settingsAfter(found, loads),
                 Optional.empty(),
                 warnings);
+    }
+
+    /** Takes out the loads that cannot be checked now. Nothing is dropped meanwhile, since its rows may be about to move into one of them. */
+    private NavigableMap<Slice, Blocker> takeBlocked(List<SourcePlan.Load> loads, List<Slice> drops) {
+        NavigableMap<Slice, Blocker> blocked = new TreeMap<>();
+        loads.forEach(load -> checks.blocker(load.slice()).ifPresent(blocker -> blocked.put(load.slice(), blocker)));
+        if (!blocked.isEmpty()) {
+            loads.removeIf(load -> blocked.containsKey(load.slice()));
+            drops.clear();
+        }
+        return blocked;
     }
 
     private AppliedSettings settingsAfter(Listing found, List<SourcePlan.Load> loads) {
@@ -213,8 +237,7 @@ public final class SourcePlanner {
                 && source.eventTime().isEmpty()
                 && fresh.stream().anyMatch(file -> !loaded.containsKey(file.path()))
                 && wanted.present().stream().anyMatch(LandedFile::hasMoved);
-        // Which row of a key came first depends on all the files.
-        List<LandedFile> read = again.isPresent() || mixesPaths || source.hasUniqueKey() ? wanted.present() : fresh;
+        List<LandedFile> read = again.isPresent() || mixesPaths || source.comparesRows() ? wanted.present() : fresh;
         List<LoadedFile> kept = Stream.concat(
                         wanted.gone().stream(),
                         wanted.present().stream()
@@ -248,7 +271,7 @@ public final class SourcePlanner {
         if (scope.repairs().contains(receipt.slice())) {
             return Optional.of("its last load was cut short");
         }
-        return settingsChange(receipt);
+        return settingsChange(receipt).or(() -> checks.stale(receipt));
     }
 
     private Optional<String> settingsChange(Receipt receipt) {

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Says why a slice is stale, in words that point at the cause. Slices with one cause get the same words, so that reports can fold them. */
 record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
+    static final String NEW_DATE = "$today changed";
+
     private static final int MOST_NAMED = 20;
 
     /** If one change has more wordings than this, they are replaced by one. */
@@ -43,11 +45,7 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
             }
         });
         return builds.stream()
-                .map(build -> new ModelPlan.Build(
-                        build.slice(),
-                        build.origin(),
-                        unified.getOrDefault(build.slice(), build.reason()),
-                        build.continues()))
+                .map(build -> build.because(unified.getOrDefault(build.slice(), build.reason())))
                 .toList();
     }
 
@@ -124,7 +122,9 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         }
         return Words.list(parts.stream()
                         .map(part -> part.replaceFirst("^input (.*)", "the settings of $1")
-                                .replaceFirst("^view ", "the view "))
+                                .replaceFirst("^(view|macro) ", "the $1 ")
+                                .replaceFirst("^var ", "\\$")
+                                .replaceFirst("^types$", "the declared types"))
                         .toList())
                 + " changed";
     }

@@ -40,6 +40,12 @@ public record DeclaredColumn(
         Map<String, String> owners = new HashMap<>();
         List<DeclaredColumn> all = new ArrayList<>();
         for (YamlValue entry : columns.entries()) {
+            // A description alone declares nothing, so that adding one loads nothing again.
+            if (entry.isMapping()
+                    && entry.entries().size() == 1
+                    && entry.get("description").isGiven()) {
+                continue;
+            }
             DeclaredColumn column = read(entry);
             for (String spelling : Stream.concat(Stream.of(column.name), column.was.stream())
                     .map(ColumnNames::loose)
@@ -67,7 +73,7 @@ public record DeclaredColumn(
         // Unquoted inside { }, YAML cuts decimal(10,2) at its comma; the type's own error says so.
         Optional<ColumnType> type =
                 entry.get("type").optional(ColumnType::parse).map(ColumnType::stored);
-        entry.allow(List.of("type", "format", "was", "timezone"));
+        entry.allow(List.of("type", "format", "was", "timezone", "description"));
         if (type.filter(given -> !given.has(Scalar.TIMESTAMP)).isPresent()) {
             entry.get("timezone").refuse("applies only to a column of type timestamp.");
         }

@@ -18,7 +18,7 @@ public enum DeclaredKind {
 
     private static final Set<String> OF_ALL = Set.of("kind", "engine", "description");
     private static final Set<String> OF_STORED =
-            Set.of("key", "expect", "cluster_by", "change_feed", "read", "optional", "start");
+            Set.of("key", "expect", "cluster_by", "change_feed", "read", "optional", "start", "columns");
 
     private final Set<String> own;
 

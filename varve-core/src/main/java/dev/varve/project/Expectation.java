@@ -1,45 +1,60 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
-import java.util.List;
+import dev.varve.schema.TableName;
 
-/** @param check an SQL condition that each row should meet */
-public record Expectation(String name, String check, Action action) {
-    public enum Action {
+/** An entry of {@code expect}. */
+public sealed interface Expectation {
+    enum Action {
         FAIL,
         WARN,
         DROP,
-        QUARANTINE
-    }
+        QUARANTINE;
 
-    static Expectation read(YamlValue item, SqlDialect dialect) {
-        item.allow(List.of("name", "check", "else"));
-        String check = item.get("check").as(text -> condition(text, dialect));
-        return new Expectation(
-                item.get("name").optional().orElse(check),
-                check,
-                item.get("else").choice(Action.FAIL));
-    }
-
-    /** A condition goes into a query between brackets, so it must not be able to leave them. */
-    static String condition(String text, SqlDialect dialect) {
-        int depth = 0;
-        List<SqlText.Token> tokens = new SqlText(Sql.group(text), dialect).tokens();
-        for (int i = 0; i < tokens.size(); i++) {
-            SqlText.Token token = tokens.get(i);
-            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
-            if (token.is(";") || (depth == 0) != (i == tokens.size() - 1) || tokens.size() < 3) {
-                throw new UserError(Words.quote(text) + " is not one SQL condition. Check its brackets and quotes.");
-            }
-            if (token.is("select")) {
-                throw new UserError(
-                        "a condition sees one row at a time, and takes no subquery. Join in a model instead.");
-            }
+        public boolean removesRows() {
+            return this == DROP || this == QUARANTINE;
         }
-        return text;
     }
+
+    String name();
+
+    Action action();
+
+    /** Returns whether it is met or not by a slice as a whole, and not by each row. */
+    default boolean isOfSlice() {
+        return !(this instanceof Check);
+    }
+
+    /**
+     * A {@code check}, or the condition that {@code references} stands for.
+     *
+     * @param text what to call the condition in a message
+     */
+    record Check(String name, ModelQuery condition, String text, Action action) implements Expectation {
+        /** Returns whether it can decide what is stored, or which inputs there are. Only then is it part of a recipe. */
+        public boolean counts() {
+            return action != Action.WARN || !condition.references().isEmpty();
+        }
+
+        /** Returns whether the outcome for one row may depend on the other rows of its table. */
+        public boolean comparesRowsOf(TableName table) {
+            return condition.references().containsKey(table)
+                    || condition.names().contains("over");
+        }
+    }
+
+    /** A check in which the engine has found an aggregate. */
+    record Aggregate(Check check) implements Expectation {
+        @Override
+        public String name() {
+            return check.name();
+        }
+
+        @Override
+        public Action action() {
+            return check.action();
+        }
+    }
+
+    /** @param limit the share of its rows that a slice may have fewer than the one before */
+    record MaxDrop(String name, RowLimit limit, Action action) implements Expectation {}
 }

@@ -2,6 +2,7 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.schema.ColumnNames;
 import dev.varve.sql.Sql;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
@@ -12,7 +13,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * How a source's files become named, typed rows.
@@ -96,6 +99,27 @@ public record IntakeSettings(
                 ragged);
     }
 
+    /**
+     * Returns the settings for a test's files, which are text.
+     *
+     * @param lists whether some are lists of rows. Those are written as plain JSON records, and may leave columns out
+     */
+    IntakeSettings ofTest(List<DeclaredColumn> known, boolean lists) {
+        boolean binary = format.equals(Optional.of(Format.PARQUET)) || format.equals(Optional.of(Format.XLSX));
+        return new IntakeSettings(
+                format.filter(any -> !lists && !binary),
+                dialect,
+                lists ? position.withoutRecords() : position,
+                layouts,
+                known,
+                nulls,
+                timezone,
+                onNewColumn,
+                lists ? OnMissingColumn.FILL : onMissingColumn,
+                onBadRow,
+                ragged);
+    }
+
     static IntakeSettings read(YamlValue source) {
         Optional<Format> format = source.get("format").choice(Format.class);
         List<Layout> layouts = source.get("layouts").items().stream()
@@ -130,6 +154,18 @@ public record IntakeSettings(
             throw layout.error("a layout needs columns, each named once.");
         }
         return new Layout(columns, layout.get("from").optional(Slice::parse));
+    }
+
+    /** Returns the declared name of a column that is spelled so, or else the spelling itself. */
+    public String nameOf(String spelling) {
+        Function<Function<DeclaredColumn, Stream<String>>, Optional<String>> find = spellings -> columns.stream()
+                .filter(column ->
+                        spellings.apply(column).map(ColumnNames::fold).anyMatch(ColumnNames.fold(spelling)::equals))
+                .map(DeclaredColumn::name)
+                .findFirst();
+        return find.apply(column -> Stream.of(column.name()))
+                .or(() -> find.apply(column -> column.was().stream()))
+                .orElse(spelling);
     }
 
     /** The zone of the times in a column that name none. */

@@ -1,12 +1,16 @@
 package dev.varve.project;
 
+import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.SqlDialect;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A table that a query computes. */
 public record Model(
@@ -33,9 +37,14 @@ public record Model(
         }
     }
 
-    /** The settings that only one kind has. */
-    public record Options(Optional<String> timeColumn, List<String> partitionBy, Optional<Watermark> watermark) {
-        public static final Options NONE = new Options(Optional.empty(), List.of(), Optional.empty());
+    /**
+     * The settings that a source does not have, and that neither {@link Schedule} nor {@link ModelReads} holds.
+     *
+     * @param types the columns that are declared with a type
+     */
+    public record Options(
+            Optional<String> timeColumn, List<String> partitionBy, Optional<Watermark> watermark, Schema types) {
+        public static final Options NONE = new Options(Optional.empty(), List.of(), Optional.empty(), Schema.EMPTY);
     }
 
     /** @param lookback a length of time, or a plain number for a numeric column */
@@ -66,6 +75,19 @@ public record Model(
         return query.sql().dialect();
     }
 
+    @Override
+    public Map<TableName, Integer> references() {
+        Map<TableName, Integer> references = new TreeMap<>();
+        statements().forEach(statement -> statement.references().forEach(references::putIfAbsent));
+        references.remove(name);
+        return references;
+    }
+
+    /** Its query, and the conditions of its checks. */
+    public Stream<ModelQuery> statements() {
+        return Stream.concat(Stream.of(query), rules.checks().stream().map(Expectation.Check::condition));
+    }
+
     public boolean isView() {
         return kind == DeclaredKind.VIEW;
     }
@@ -76,8 +98,6 @@ public record Model(
 
     /** Returns this model, restored from a recipe, with today's values of the settings that decide its range and that no recipe holds. */
     public Model scheduledLike(Model today) {
-        return with(
-                today.schedule.at(grain()),
-                new ModelReads(reads.inputs(), reads.views(), reads.read(), today.reads.optional(), reads.follows()));
+        return with(today.schedule.at(grain()), reads.withOptional(today.reads.optional()));
     }
 }

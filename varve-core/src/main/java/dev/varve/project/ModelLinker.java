@@ -6,16 +6,17 @@ import dev.varve.schema.TableName;
 import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
-import dev.varve.time.TimeSpan;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Resolves what a model says about its inputs, once those are resolved themselves. */
@@ -23,21 +24,24 @@ final class ModelLinker {
     private final Model model;
     private final YamlValue header;
     private final Map<TableName, TableDefinition> known;
+    private final Globals globals;
     private final Map<TableName, Model> views = new LinkedHashMap<>();
     private final Set<TableName> inputs = new TreeSet<>();
+    private final Set<TableName> queried = new TreeSet<>();
 
-    ModelLinker(ModelReader.Draft draft, Map<TableName, TableDefinition> known) {
+    ModelLinker(ModelReader.Draft draft, Map<TableName, TableDefinition> known, Globals globals) {
+        this.globals = globals;
         this.model = draft.model();
         this.header = draft.header();
         this.known = known;
     }
 
     Model link() {
-        for (TableName table : model.query().references().keySet()) {
+        for (TableName table : model.references().keySet()) {
             if (known.get(table) instanceof Model view && view.isView()) {
                 if (view.dialect() != model.dialect()) {
                     throw model.place()
-                            .atLine(model.query().references().getOrDefault(table, 1))
+                            .atLine(model.references().getOrDefault(table, 1))
                             .error(
                                     "the view %s is written for %s, and is read in place, so this model needs the same engine. Or store the view, with kind: table."
                                             .formatted(table, Words.of(view.dialect())));
@@ -47,6 +51,8 @@ final class ModelLinker {
             }
             inputs.addAll(stored(table));
         }
+        model.query().references().keySet().forEach(table -> queried.addAll(stored(table)));
+        queried.retainAll(inputs);
         checkParameters();
         Set<TableName> optional = header.get("optional").items().stream()
                 .flatMap(item -> inputsNamed(item.text(), item).stream())
@@ -59,7 +65,16 @@ final class ModelLinker {
         KeepPolicy.check(header.get("keep"), grain);
         return model.with(
                 model.schedule().at(grain),
-                new ModelReads(List.copyOf(inputs), List.copyOf(views.values()), reads(), optional, follows));
+                new ModelReads(
+                        List.copyOf(inputs),
+                        inputs.stream()
+                                .filter(table -> !queried.contains(table))
+                                .collect(toSet()),
+                        List.copyOf(views.values()),
+                        reads(),
+                        optional,
+                        follows,
+                        readsPrevious()));
     }
 
     private List<TableName> stored(TableName table) {
@@ -93,7 +108,9 @@ final class ModelLinker {
         if (model.options().watermark().isPresent() || !model.kind().takes("follows")) {
             return Optional.empty();
         }
-        List<TableName> candidates = sliced(follows.isGiven() ? inputsNamed(follows.text(), follows) : inputs);
+        List<TableName> candidates = sliced(follows.isGiven() ? inputsNamed(follows.text(), follows) : queried).stream()
+                .filter(queried::contains)
+                .toList();
         YamlValue blamed = follows.isGiven() ? follows : header.get("kind");
         if (candidates.isEmpty()) {
             throw blamed.error("the kind %s follows an input that has slices, and there is none. %s"
@@ -110,63 +127,123 @@ final class ModelLinker {
         return Optional.of(candidates.get(0));
     }
 
-    private Map<TableName, ModelReads.Read> reads() {
-        Map<TableName, ModelReads.Read> reads = new TreeMap<>();
+    private Map<TableName, ReadWindow> reads() {
+        Map<TableName, ReadWindow> reads = new TreeMap<>();
         for (YamlValue entry : header.get("read").entries()) {
-            List<TableName> tables = inputsNamed(entry.name(), entry);
-            if (entry.isMapping()) {
-                if (model.kind() != DeclaredKind.INTERVAL) {
-                    throw entry.error("a by: read needs kind: interval.");
-                }
-                if (tables.size() != 1) {
-                    throw entry.error(
-                            "a by: read applies to one stored table. Name one of " + Words.list(tables) + ".");
-                }
-                reads.put(
-                        tables.get(0),
-                        new ModelReads.By(
-                                entry.allow(List.of("by")).get("by").text().toLowerCase(Locale.ROOT)));
-                continue;
+            if (!isSelf(entry)) {
+                reads.putAll(new ReadWindowReader(model, known).read(entry, inputsNamed(entry.name(), entry)));
             }
-            ModelReads.Back back = new ModelReads.Back(entry.as(
-                    text -> text.equals("all") ? Optional.<TimeSpan>empty() : Optional.of(TimeSpan.parse(text))));
-            if (sliced(tables).isEmpty()) {
-                throw entry.error(entry.name() + " has no slices, so there is no window to read. Remove this entry.");
-            }
-            if (model.grain() == Grain.WHOLE && back.length().isPresent()) {
-                throw entry.error(
-                        "a window ends with the slice, and the kind %s has none. Read all, or use kind: snapshot."
-                                .formatted(Words.of(model.kind())));
-            }
-            sliced(tables).forEach(table -> reads.put(table, back));
         }
         return reads;
     }
 
-    private void checkParameters() {
-        Set<String> sliceParameters = Set.of("slice", "start", "end");
-        for (Model query :
-                Stream.concat(Stream.of(model), views.values().stream()).toList()) {
-            for (SqlText.Token parameter : query.query().sql().parameters()) {
-                FileLine place = query.place().atLine(query.query().sql().line(parameter.start()));
-                boolean ofSlice = sliceParameters.contains(parameter.name());
-                if (!ofSlice && !parameter.name().equals("watermark")) {
-                    throw place.error("unknown parameter " + parameter.text() + "."
-                            + Words.suggestOrList(parameter.text(), List.of("$slice", "$start", "$end", "$watermark")));
-                }
-                if (!model.isView()
-                        && (ofSlice
-                                ? model.grain() == Grain.WHOLE
-                                : model.options().watermark().isEmpty())) {
-                    throw place.error("%s has no value in %s, which %s."
-                            .formatted(
-                                    parameter.text(),
-                                    model.name(),
-                                    ofSlice
-                                            ? "has no slices. Use kind: snapshot or interval"
-                                            : "has no watermark. Use kind: merge with watermark: {column: …}"));
-                }
+    private boolean isSelf(YamlValue entry) {
+        return TableName.tryParse(entry.name()).equals(Optional.of(model.name()));
+    }
+
+    private boolean readsPrevious() {
+        Optional<YamlValue> own =
+                header.get("read").entries().stream().filter(this::isSelf).findFirst();
+        Integer line = model.query().references().get(model.name());
+        if (own.isEmpty()) {
+            if (line != null) {
+                throw model.place()
+                        .atLine(line)
+                        .error(
+                                "%s reads itself, which is a cycle. For a running total, show it its own slice before, with read: {%1$s: previous}."
+                                        .formatted(model.name()));
             }
+            return false;
+        }
+        YamlValue entry = own.get();
+        if (entry.isMapping() || !entry.text().equalsIgnoreCase(ReadWindowReader.PREVIOUS)) {
+            throw entry.error(
+                    "of itself, a model can read only its slice before. Write %s: previous.".formatted(model.name()));
+        }
+        if (!model.kind().storesSlices()) {
+            throw entry.error(
+                    "the kind %s stores no slices, so there is no previous one. Use kind: interval, snapshot or append."
+                            .formatted(Words.of(model.kind())));
+        }
+        if (model.statements().noneMatch(statement -> statement.references().containsKey(model.name()))) {
+            throw entry.error("the query does not read " + model.name() + ". Select from it, or remove this entry.");
+        }
+        if (model.options().types().columns().isEmpty()) {
+            throw entry.error(
+                    "the first slice has no slice before it to take columns from. Declare each column that the query reads of %s, with its type, such as columns: {%s: {type: long}}."
+                            .formatted(model.name(), carriedColumn()));
+        }
+        if (model.schedule().freezeAfter().isEmpty()) {
+            header.get("keep")
+                    .refuse(
+                            "would drop the slices through which a correction has to run forward. To say that old slices take no corrections, set freeze_after too.");
+        }
+        return true;
+    }
+
+    /** Returns, for an example, a column that the query most likely reads of its slice before: one that it both gives and uses. */
+    private String carriedColumn() {
+        List<SqlText.Token> tokens = model.query().sql().tokens();
+        return IntStream.range(1, tokens.size())
+                .filter(i -> tokens.get(i - 1).is("as")
+                        && model.query()
+                                .sql()
+                                .selectedNames()
+                                .contains(tokens.get(i).name()))
+                .mapToObj(i -> tokens.get(i).name())
+                .max(Comparator.comparing(name -> tokens.stream()
+                        .filter(token -> token.name().equals(name))
+                        .count()))
+                .orElse("total");
+    }
+
+    private void checkParameters() {
+        for (Model reader :
+                Stream.concat(Stream.of(model), views.values().stream()).toList()) {
+            SqlText query = reader.query().sql();
+            checkParameters(query, token -> reader.place().atLine(query.line(token.start())), true);
+        }
+        model.rules()
+                .checks()
+                .forEach(check -> checkParameters(
+                        check.condition().sql(), token -> check.condition().place(), false));
+    }
+
+    private void checkParameters(SqlText sql, Function<SqlText.Token, FileLine> places, boolean ofQuery) {
+        sql.parameters().forEach(parameter -> checkParameter(parameter, places.apply(parameter), ofQuery));
+        for (Macro macro : globals.calledBy(sql)) {
+            macro.definition()
+                    .parameters()
+                    .forEach(parameter -> checkParameter(
+                            parameter, macro.place().atLine(macro.definition().line(parameter.start())), ofQuery));
+        }
+    }
+
+    private void checkParameter(SqlText.Token parameter, FileLine place, boolean ofQuery) {
+        String name = parameter.name();
+        if (!Variables.BUILT_IN.contains(name) && !globals.variables().containsKey(name)) {
+            throw place.error("unknown parameter %s.%s A variable of your own goes under vars in varve.yaml."
+                    .formatted(
+                            parameter.text(),
+                            Words.suggestOrList(
+                                    parameter.text(),
+                                    Stream.concat(Variables.BUILT_IN.stream(), globals.variables().keySet().stream())
+                                            .map(each -> "$" + each)
+                                            .toList())));
+        }
+        if (model.isView()) {
+            return;
+        }
+        if (Set.of("slice", "start", "end").contains(name) && model.grain() == Grain.WHOLE) {
+            throw place.error("%s has no value in %s, which has no slices. Use kind: snapshot or interval."
+                    .formatted(parameter.text(), model.name()));
+        }
+        if (name.equals("watermark") && (!ofQuery || model.options().watermark().isEmpty())) {
+            throw place.error(
+                    ofQuery
+                            ? "$watermark has no value in %s, which has no watermark. Use kind: merge with watermark: {column: …}."
+                                    .formatted(model.name())
+                            : "$watermark has no value in a check.");
         }
     }
 }

@@ -2,17 +2,15 @@ package dev.varve.project;
 
 import dev.varve.schema.TableName;
 import dev.varve.sql.QueryOutline;
-import dev.varve.sql.QueryShape;
 import dev.varve.sql.SqlText;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
 /**
- * A model's SELECT, and what has been found in it.
+ * A model's SELECT or a check's condition, and what has been found in it.
  *
- * @param sql its lines are those of its file
- * @param references the tables that it names, each with its first line
+ * @param sql a SELECT's lines are those of its file
+ * @param references the tables that it or its macros name, each with its first line
  * @param outline what the engine's parser found in it
  * @param names every word of the file that could name a column
  */
@@ -28,7 +26,7 @@ public record ModelQuery(
                 new FileLine("the recorded query of " + table, 1),
                 sql,
                 Map.of(),
-                new QueryOutline.Select(List.of(), List.of(), false, Set.of(), Set.of(), false, QueryShape.NOTHING),
+                QueryOutline.Select.NOTHING,
                 Set.of());
     }
 }

@@ -1,21 +1,22 @@
 package dev.varve.project;
 
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
 import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,7 +28,6 @@ final class ModelReader {
 
     /** What people write out of habit from sources or from dbt, and what to do instead. */
     private static final Map<String, String> SETTINGS_FROM_ELSEWHERE = new TreeMap<>(Map.of(
-            "columns", "Its columns are those that its query gives, so cast or rename them there.",
             "event_time", "Set it on the source. To slice another input by a column, use read: {INPUT: {by: COLUMN}}.",
             "materialized", "Use kind.",
             "unique_key", "Use key.",
@@ -38,8 +38,7 @@ final class ModelReader {
 
     private ModelReader() {}
 
-    static Draft read(
-            TableName name, String file, String text, SqlDialect usual, Function<SqlText, QueryOutline> parser) {
+    static Draft read(TableName name, String file, String text, SqlDialect usual, QueryReader queries) {
         FileLine place = new FileLine(file, 1);
         Matcher found = HEADER.matcher(text);
         boolean hasHeader = found.find()
@@ -67,9 +66,9 @@ final class ModelReader {
         }
         DeclaredKind kind = header.get("kind").choice(DeclaredKind.TABLE);
         check(kind, header);
-        QueryOutline.Select outline = outline(query, place, parser);
-        Set<String> names = new HashSet<>(query.names());
-        names.addAll(List.of(yaml.toLowerCase(Locale.ROOT).split("[^\\p{L}\\p{N}_]+")));
+        // A word in a column's description must not count as a use, since descriptions rebuild nothing.
+        String words = header.get("columns").cutFrom(yaml).toLowerCase(Locale.ROOT);
+        ModelQuery select = queries.query(place, query, List.of(words.split("[^\\p{L}\\p{N}_]+")));
         UnaryOperator<String> column = given -> given.toLowerCase(Locale.ROOT);
         Grain grain = header.get("grain")
                 .oneOf(List.of(Grain.DAY, Grain.HOUR, Grain.MONTH), Words::of)
@@ -79,12 +78,13 @@ final class ModelReader {
                 header.get("start").optional(Slice::parse),
                 header.get("sparse").flag().orElse(false),
                 header.get("freeze_after").optional(TimeSpan::parse));
-        ModelQuery select = new ModelQuery(place, query, references(outline, place), outline, names);
-        TableRules rules = TableRules.read(header, column, query.dialect());
+
+        TableRules rules = TableRules.read(header, column, query.dialect(), queries);
         Model.Options options = new Model.Options(
                 header.get("time_column").optional(column),
                 TableRules.columns(header.get("partition_by"), column),
-                watermark(header.get("watermark")));
+                watermark(header.get("watermark")),
+                types(header.get("columns")));
         return new Draft(new Model(name, kind, select, schedule, rules, ModelReads.NONE, options), header);
     }
 
@@ -110,40 +110,21 @@ final class ModelReader {
         }
     }
 
-    private static QueryOutline.Select outline(SqlText query, FileLine place, Function<SqlText, QueryOutline> parser) {
-        if (query.tokens().isEmpty()) {
-            throw place.error("there is no query. A model is one SELECT.");
+    private static Schema types(YamlValue columns) {
+        List<Column> typed = new ArrayList<>();
+        for (YamlValue entry : columns.entries()) {
+            YamlValue type = entry.isMapping() ? entry.get("type") : entry;
+            // Unquoted inside { }, YAML cuts decimal(10,2) at its comma; the type's own error says so.
+            Optional<ColumnType> declared = type.optional(ColumnType::parse).map(ColumnType::stored);
+            if (entry.isMapping()) {
+                entry.allow(List.of("type", "description"));
+            }
+            if (declared.filter(given -> given.has(Scalar.TIMESTAMP_NTZ)).isPresent()) {
+                throw type.error("a model stores every time as an instant, so it has no timestamp_ntz. Use timestamp.");
+            }
+            declared.ifPresent(given -> typed.add(new Column(entry.name().toLowerCase(Locale.ROOT), given)));
         }
-        QueryOutline outline = parser.apply(query);
-        if (outline instanceof QueryOutline.Invalid invalid) {
-            throw place.atLine(invalid.line())
-                    .error(invalid.message() + ". A model is one plain SELECT, without templates."
-                            + (query.normalized().matches("(?s).*\\{ \\{ (ref|source) \\(.*")
-                                    ? " Name an input as schema.table."
-                                    : ""));
-        }
-        QueryOutline.Select select = (QueryOutline.Select) outline;
-        if (!select.outsideReads().isEmpty()) {
-            QueryOutline.Reference read = select.outsideReads().get(0);
-            throw place.atLine(read.line())
-                    .error(
-                            read.name()
-                                    + " reads data that no receipt can follow. Make it a source in varve.yaml, and select from that.");
-        }
-        return select;
-    }
-
-    private static Map<TableName, Integer> references(QueryOutline.Select outline, FileLine place) {
-        Map<TableName, Integer> references = new TreeMap<>();
-        for (QueryOutline.Reference table : outline.tables()) {
-            references.putIfAbsent(
-                    TableName.tryParse(table.name())
-                            .orElseThrow(() -> place.atLine(table.line())
-                                    .error(Words.quote(table.name())
-                                            + " is not a table name. Write table or schema.table.")),
-                    table.line());
-        }
-        return references;
+        return new Schema(typed);
     }
 
     static Optional<Model.Watermark> watermark(YamlValue watermark) {

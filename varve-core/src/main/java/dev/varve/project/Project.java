@@ -5,11 +5,13 @@ import dev.varve.time.Grain;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
@@ -25,6 +27,7 @@ public record Project(
         String lake,
         ZoneId zone,
         Map<TableName, TableDefinition> definitions,
+        Globals globals,
         Map<String, String> spark,
         Optional<URI> metastore,
         Supplier<ServerSettings> serving,
@@ -49,6 +52,18 @@ public record Project(
         return table.equals(table.owner()) ? owner.tableGrain() : owner.grain();
     }
 
+    /** Returns this project with a value for {@code $today}. */
+    public Project on(LocalDate today) {
+        return new Project(root, lake, zone, definitions, globals.on(today), spark, metastore, serving, targets);
+    }
+
+    /** Returns this project with Spark on this machine, for work that has next to no rows. */
+    public Project withoutCluster() {
+        Map<String, String> local = new TreeMap<>(spark);
+        local.remove("spark.master");
+        return new Project(root, lake, zone, definitions, globals, local, metastore, serving, targets);
+    }
+
     /** The grain of a stored table's {@code _slice}. A free table has none. */
     public Grain grainOf(TableName table) {
         return grainOf(table, definitions);
@@ -70,23 +85,22 @@ public record Project(
                 .toList();
     }
 
-    /** The sources and models that a table's query names. */
+    /** The sources and models that a table's query or its checks name. */
     public List<TableName> parents(TableName table) {
-        return definitions.get(table) instanceof Model model
-                ? model.query().references().keySet().stream()
-                        .map(TableName::owner)
-                        .filter(definitions::containsKey)
-                        .distinct()
-                        .toList()
-                : List.of();
+        return definition(table).stream()
+                .flatMap(definition -> definition.references().keySet().stream())
+                .map(TableName::owner)
+                .filter(definitions::containsKey)
+                .distinct()
+                .toList();
     }
 
     /** These tables, and the stored tables that they read. */
     public Set<TableName> withInputs(Set<TableName> tables) {
         Set<TableName> all = new TreeSet<>(tables);
-        models().stream()
-                .filter(model -> tables.contains(model.name()))
-                .forEach(model -> all.addAll(model.reads().inputs()));
+        definitions.values().stream()
+                .filter(reader -> tables.contains(reader.name()))
+                .forEach(reader -> all.addAll(reader.reads().inputs()));
         return all;
     }
 }

@@ -7,9 +7,8 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
 import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
+import dev.varve.sql.SqlParser;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import java.io.IOException;
@@ -30,7 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -40,21 +39,20 @@ public final class ProjectReader {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)(?::-([^}]*))?}");
     private static final Set<String> RESERVED_SCHEMAS =
             Set.of("main", "temp", "system", "memory", "information_schema", "pg_catalog");
+    private static final String MODELS = "models/";
+    private static final String MACROS = "macros/";
     private static final int HOUR_SECONDS = 3600;
 
     private final Path root;
     private final SortedMap<String, String> texts;
     private final Map<String, String> environment;
-    private final Function<SqlText, QueryOutline> parser;
+    private final SqlParser parser;
     private final Map<TableName, FileLine> places = new HashMap<>();
     private final Map<TableName, ModelReader.Draft> drafts = new TreeMap<>();
+    private final Map<TableName, Source> sources = new LinkedHashMap<>();
     private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
 
-    private ProjectReader(
-            Path root,
-            Map<String, String> texts,
-            Map<String, String> environment,
-            Function<SqlText, QueryOutline> parser) {
+    private ProjectReader(Path root, Map<String, String> texts, Map<String, String> environment, SqlParser parser) {
         this.root = root;
         this.texts = new TreeMap<>(texts);
         this.environment = environment;
@@ -62,25 +60,23 @@ public final class ProjectReader {
     }
 
     /** @param parser finds the tables that a query reads */
-    public static Project read(Path root, Map<String, String> environment, Function<SqlText, QueryOutline> parser) {
+    public static Project read(Path root, Map<String, String> environment, SqlParser parser) {
         if (!Files.isRegularFile(root.resolve(Project.FILE))) {
             throw new UserError("There is no %s in %s. Name a project with -p, or start one with varve init."
                     .formatted(Project.FILE, root));
         }
         return parse(
                 root,
-                Stream.concat(Stream.of(Project.FILE), modelFiles(root).stream())
+                Stream.of(List.of(Project.FILE), files(root, MODELS, ".sql"), files(root, MACROS, ".sql"))
+                        .flatMap(List::stream)
                         .collect(toMap(file -> file, file -> text(root, file))),
                 environment,
                 parser);
     }
 
-    /** @param texts of {@code varve.yaml} and the models, by their paths below the root */
+    /** @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root */
     public static Project parse(
-            Path root,
-            Map<String, String> texts,
-            Map<String, String> environment,
-            Function<SqlText, QueryOutline> parser) {
+            Path root, Map<String, String> texts, Map<String, String> environment, SqlParser parser) {
         return new ProjectReader(root, texts, environment, parser).read();
     }
 
@@ -98,39 +94,71 @@ public final class ProjectReader {
     private Project read() {
         YamlValue top = YamlValue.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
                 .allow(List.of(
-                        "lake", "timezone", "engine", "sources", "spark", "metastore", "jobs", "shares", "publish"));
+                        "lake",
+                        "timezone",
+                        "engine",
+                        "sources",
+                        "spark",
+                        "metastore",
+                        "jobs",
+                        "shares",
+                        "publish",
+                        "vars"));
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
-        for (YamlValue entry : top.get("sources").entries()) {
-            TableName name = claim(entry.name(), entry.place());
-            definitions.put(
-                    name,
-                    entry.get("delta").isGiven()
-                            ? new ExternalTable(
-                                    name,
-                                    entry.place(),
-                                    entry.allow(List.of("delta", "description"))
-                                            .get("delta")
-                                            .as(ConnectionSettings::folder))
-                            : SourceReader.read(name, entry));
-        }
-        for (String file : texts.keySet()) {
-            String path = file.substring("models/".length(), file.length() - ".sql".length());
+        Globals globals = new Globals(Variables.read(top.get("vars")), MacroReader.read(textsIn(MACROS), parser));
+        globals.macros().values().forEach(macro -> globals.calledBy(macro.definition()));
+        QueryReader queries = new QueryReader(parser, globals);
+        top.get("sources").entries().forEach(entry -> readSource(entry, queries));
+        textsIn(MODELS).forEach((file, text) -> {
+            String path = file.substring(MODELS.length(), file.length() - ".sql".length());
             // Folders below the schema's only sort files.
             TableName name = claim(path.replaceFirst("/(.*/)?", "."), new FileLine(file, 1));
-            drafts.put(name, ModelReader.read(name, file, requireNonNull(texts.get(file)), dialect, parser));
-        }
-        drafts.keySet().forEach(name -> link(name, new ArrayList<>()));
+            drafts.put(name, ModelReader.read(name, file, text, dialect, queries));
+        });
+        drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
         definitions.values().forEach(definition -> checkHours(definition, zone));
         return new Project(
                 root,
                 top.get("lake").optional(ConnectionSettings::folder).orElse("lake"),
                 zone,
                 Collections.unmodifiableMap(definitions),
+                globals,
                 ConnectionSettings.spark(top.get("spark")),
                 ConnectionSettings.metastore(top.get("metastore")),
                 ServerSettings.read(top.get("jobs"), top.get("shares")),
                 PublishTarget.read(top.get("publish")));
+    }
+
+    private Map<String, String> textsIn(String folder) {
+        Map<String, String> within = new TreeMap<>(texts);
+        within.keySet().removeIf(file -> !file.startsWith(folder));
+        return within;
+    }
+
+    private void readSource(YamlValue entry, QueryReader queries) {
+        TableName name = claim(entry.name(), entry.place());
+        if (entry.get("delta").isGiven()) {
+            definitions.put(
+                    name,
+                    new ExternalTable(
+                            name,
+                            entry.place(),
+                            entry.allow(List.of("delta", "description"))
+                                    .get("delta")
+                                    .as(ConnectionSettings::folder)));
+            return;
+        }
+        Source source = SourceReader.read(name, entry, queries);
+        sources.put(name, source);
+        drafts.put(
+                name,
+                new ModelReader.Draft(
+                        source.checksAsModel(), YamlValue.parse(Project.FILE, "", UnaryOperator.identity())));
+        // The others wait for the tables that their checks read.
+        if (source.references().isEmpty()) {
+            link(name, new ArrayList<>(), queries.globals());
+        }
     }
 
     private TableName claim(String text, FileLine place) {
@@ -147,21 +175,13 @@ public final class ProjectReader {
         return name;
     }
 
-    private void link(TableName name, List<TableName> readers) {
+    private void link(TableName name, List<TableName> readers, Globals globals) {
         ModelReader.Draft draft = drafts.get(name);
         if (draft == null || definitions.containsKey(name)) {
             return;
         }
         readers.add(name);
-        draft.model().query().references().forEach((input, line) -> {
-            if (input.equals(name)) {
-                throw draft.model()
-                        .place()
-                        .atLine(line)
-                        .error(
-                                "%s reads itself, which is a cycle. For a running total or a comparison with earlier days, read more of its input instead, as with read: {INPUT: all} or read: {INPUT: 7d}."
-                                        .formatted(name));
-            }
+        draft.model().references().forEach((input, line) -> {
             if (readers.contains(input.owner())) {
                 String circle = readers.subList(readers.indexOf(input.owner()), readers.size()).stream()
                         .map(TableName::toString)
@@ -169,13 +189,19 @@ public final class ProjectReader {
                 throw draft.model()
                         .place()
                         .atLine(line)
-                        .error("models read each other in a cycle: %s → %s. Remove one of these reads."
+                        .error("tables read each other in a cycle: %s → %s. Remove one of these reads."
                                 .formatted(circle, input));
             }
-            link(input.owner(), readers);
+            link(input.owner(), readers, globals);
         });
         readers.remove(name);
-        definitions.put(name, new ModelLinker(draft, definitions).link());
+        Model linked = new ModelLinker(draft, definitions, globals).link();
+        Source source = sources.get(name);
+        definitions.put(
+                name,
+                source == null
+                        ? linked
+                        : source.with(source.landing(), source.feed(), source.intake(), linked.reads()));
     }
 
     private static void checkHours(TableDefinition definition, ZoneId zone) {
@@ -190,15 +216,17 @@ public final class ProjectReader {
         }
     }
 
-    private static List<String> modelFiles(Path root) {
-        Path folder = root.resolve("models");
+    /** Returns the paths from the root of the files below a folder that end so, but for hidden ones. */
+    static List<String> files(Path root, String below, String... endings) {
+        Path folder = root.resolve(below);
         if (!Files.isDirectory(folder)) {
             return List.of();
         }
         try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
             return files.filter(Files::isRegularFile)
                     .map(file -> root.relativize(file).toString().replace('\\', '/'))
-                    .filter(file -> file.toLowerCase(Locale.ROOT).endsWith(".sql") && !file.contains("/."))
+                    .filter(file -> Stream.of(endings).anyMatch(file.toLowerCase(Locale.ROOT)::endsWith)
+                            && !file.contains("/."))
                     .sorted()
                     .toList();
         } catch (IOException | UncheckedIOException e) {
@@ -206,7 +234,7 @@ public final class ProjectReader {
         }
     }
 
-    private static String text(Path root, String file) {
+    static String text(Path root, String file) {
         try {
             return Files.readString(root.resolve(file))
                     .replaceFirst("^\uFEFF", "")

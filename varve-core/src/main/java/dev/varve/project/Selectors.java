@@ -51,7 +51,7 @@ public final class Selectors {
         return named;
     }
 
-    private static Set<TableName> withInputs(Project project, Set<TableName> tables) {
+    public static Set<TableName> withInputs(Project project, Set<TableName> tables) {
         Set<TableName> found = new HashSet<>(tables);
         List<TableName> readersFirst = new ArrayList<>(project.definitions().keySet());
         Collections.reverse(readersFirst);

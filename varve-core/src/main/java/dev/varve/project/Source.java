@@ -7,6 +7,7 @@ import dev.varve.schema.Column;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
+import dev.varve.sql.QueryOutline;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
 import dev.varve.text.Digest;
@@ -22,7 +23,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A table that is loaded from files or from a feed. */
+/**
+ * A table that is loaded from files or from a feed.
+ *
+ * @param reads what its checks read
+ */
 public record Source(
         TableName name,
         FileLine place,
@@ -34,7 +39,8 @@ public record Source(
         Optional<String> eventTime,
         Optional<TimeSpan> validFor,
         Optional<TimeSpan> freshWithin,
-        Optional<RejectLimit> maxRejects)
+        Optional<RowLimit> maxRejects,
+        ModelReads reads)
         implements TableDefinition {
     /** What each delivery holds. */
     public enum Delivery {
@@ -67,7 +73,8 @@ public record Source(
                 Optional.empty(),
                 Optional.empty(),
                 Optional.empty(),
-                Optional.empty());
+                Optional.empty(),
+                ModelReads.NONE);
     }
 
     @Override
@@ -96,6 +103,11 @@ public record Source(
     /** Returns whether a key may come only once in a delivery. */
     public boolean hasUniqueKey() {
         return !rules.key().isEmpty() && deliversEverything();
+    }
+
+    /** Returns whether a row's fate depends on the other rows of its delivery, so that all of its files must be read together. */
+    public boolean comparesRows() {
+        return hasUniqueKey() || rules.checks().stream().anyMatch(check -> check.comparesRowsOf(name));
     }
 
     /** Returns whether each delivery is the whole truth, so that a key which it lacks counts as deleted. */
@@ -130,8 +142,40 @@ public record Source(
         IntakeSettings zoned = intake.withColumns(intake.columns().stream()
                 .map(column -> columns.contains(column.name()) ? column.zoned() : column)
                 .toList());
+        return with(landing, feed, zoned, reads);
+    }
+
+    Source with(LandingSettings files, Optional<Feed> otherFeed, IntakeSettings otherIntake, ModelReads otherReads) {
         return new Source(
-                name, place, landing, feed, delivery, zoned, rules, eventTime, validFor, freshWithin, maxRejects);
+                name,
+                place,
+                files,
+                otherFeed,
+                delivery,
+                otherIntake,
+                rules,
+                eventTime,
+                validFor,
+                freshWithin,
+                maxRejects,
+                otherReads);
+    }
+
+    /** Returns its checks as a model without a query. They read other tables as a snapshot would on the date of the delivery. */
+    public Model checksAsModel() {
+        return new Model(
+                name,
+                delivery == Delivery.STATIC ? DeclaredKind.TABLE : DeclaredKind.SNAPSHOT,
+                new ModelQuery(place, new SqlText(""), Map.of(), QueryOutline.Select.NOTHING, Set.of()),
+                Model.Schedule.of(tableGrain()),
+                TableRules.ofRows(List.of(), List.of(), Optional.empty(), rules.expect()),
+                reads,
+                Model.Options.NONE);
+    }
+
+    @Override
+    public Map<TableName, Integer> references() {
+        return checksAsModel().references();
     }
 
     /** The columns that every row must fill. */
@@ -147,7 +191,7 @@ public record Source(
         parts.put("delivery", Words.of(delivery));
         parts.put("key", Sql.names(rules.key()));
         parts.put("event_time", eventTime.orElse(""));
-        parts.put("expect", new SqlText(rules.filteringExpectations()).normalized());
+        parts.put("expect", new SqlText(rules.hashedChecks()).normalized());
         parts.put("timezone", zone.normalized().getId());
         parts.values().removeIf(String::isEmpty);
         return Digest.of(Json.object(parts).toString());

@@ -11,7 +11,6 @@ import dev.varve.time.TimeSpan;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -41,7 +40,7 @@ final class SourceReader {
 
     private SourceReader() {}
 
-    static Source read(TableName name, YamlValue entry) {
+    static Source read(TableName name, YamlValue entry, QueryReader queries) {
         entry.allow(KEYS);
         Optional<Feed> feed = Feed.read(entry);
         if (feed.isEmpty() && !entry.get("files").isGiven()) {
@@ -77,11 +76,12 @@ final class SourceReader {
                 feed,
                 delivery,
                 intake,
-                TableRules.read(entry, column, SqlDialect.DUCKDB),
+                TableRules.read(entry, column, SqlDialect.DUCKDB, queries),
                 entry.get("event_time").optional(column),
                 entry.get("valid_for").optional(TimeSpan::parse),
                 entry.get("fresh_within").optional(TimeSpan::parse),
-                entry.get("max_rejects").optional(RejectLimit::parse));
+                entry.get("max_rejects").optional(RowLimit::parse),
+                ModelReads.NONE);
         feed.ifPresent(given -> check(given, source, entry));
         check(source, entry);
         return source;
@@ -96,6 +96,12 @@ final class SourceReader {
         if (!kafka || !(source.is(IntakeSettings.Format.JSON) || source.is(IntakeSettings.Format.DEBEZIUM))) {
             entry.get("format")
                     .refuse(kafka ? "must be json or debezium for a topic." : "does not apply to a database.");
+        }
+        if (!feed.isWhole() && !source.rules().maxDrops().isEmpty()) {
+            throw entry.get("expect")
+                    .error(
+                            "max_drop compares whole slices, and %s comes in batches. Put it on a model that reads this source."
+                                    .formatted(feed));
         }
         if (feed.isWhole() != source.deliversEverything()) {
             throw entry.error(
@@ -115,15 +121,7 @@ final class SourceReader {
         if (name.isEmpty()) {
             throw new UserError(Words.quote(text) + " is not a column's name.");
         }
-        Function<Function<DeclaredColumn, Stream<String>>, Optional<String>> find =
-                spellings -> intake.columns().stream()
-                        .filter(column ->
-                                spellings.apply(column).map(ColumnNames::fold).anyMatch(ColumnNames.fold(name)::equals))
-                        .map(DeclaredColumn::name)
-                        .findFirst();
-        return find.apply(column -> Stream.of(column.name()))
-                .or(() -> find.apply(column -> column.was().stream()))
-                .orElse(name);
+        return intake.nameOf(name);
     }
 
     private static void check(Source source, YamlValue entry) {
@@ -149,6 +147,21 @@ final class SourceReader {
         KeepPolicy.check(entry.get("keep"), source.tableGrain());
         if (delivery == Delivery.STATIC) {
             entry.get("fresh_within").refuse("needs slices, and a static source has none.");
+        }
+        for (Expectation.Check check : source.rules().checks()) {
+            if (check.counts() && check.condition().sql().hasAny("$" + Globals.TODAY)) {
+                throw check.condition()
+                        .place()
+                        .error(
+                                "with $today, every delivery would be loaded again each day. For the date of the delivery, use $slice or $end.");
+            }
+            if (!source.deliversEverything() && check.condition().references().containsKey(source.name())) {
+                throw check.condition()
+                        .place()
+                        .error(
+                                "a delivery holds only a part of %s, so a check cannot look rows up in it. Put the check on a model that reads this source."
+                                        .formatted(source.name()));
+            }
         }
         if (source.required().stream().anyMatch(SystemColumns::includes)) {
             throw entry.error("key and event_time must be columns of the files.");

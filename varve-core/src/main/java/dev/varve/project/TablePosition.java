@@ -52,6 +52,17 @@ public record TablePosition(
         return position;
     }
 
+    TablePosition withoutRecords() {
+        return new TablePosition(
+                sheet,
+                Optional.empty(),
+                skipLeadingRows,
+                skipAfterHeader,
+                skipTrailingRows,
+                headerIsSure,
+                duplicateHeaders);
+    }
+
     private static String path(String text) {
         if (text.isBlank() || text.matches("\\$\\..*|.*\\[\\*?]")) {
             throw new UserError("write the keys that lead to the records with dots between them, such as data.items.");

@@ -1,19 +1,24 @@
 package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.error.UserError;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlDialect;
 import dev.varve.text.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 /**
  * The settings that sources and models share.
  *
  * @param deleteWhen an SQL condition
+ * @param columnDescriptions by the column's name in lower case
+ * @param places where each of the table's settings is given, by its name
  */
 public record TableRules(
         List<String> key,
@@ -23,31 +28,51 @@ public record TableRules(
         Optional<KeepPolicy> keep,
         List<String> clusterBy,
         boolean changeFeed,
-        String description) {
-    public static final TableRules NONE =
-            new TableRules(List.of(), List.of(), Optional.empty(), List.of(), Optional.empty(), List.of(), false, "");
+        String description,
+        Map<String, String> columnDescriptions,
+        Map<String, FileLine> places) {
+    public static final TableRules NONE = ofRows(List.of(), List.of(), Optional.empty(), List.of());
 
     static final List<String> KEYS =
             List.of("key", "order_by", "delete_when", "expect", "keep", "cluster_by", "change_feed", "description");
+
     private static final int MOST_CLUSTER_COLUMNS = 4;
 
+    /** Creates rules with only the settings that decide a table's rows. */
+    public static TableRules ofRows(
+            List<String> key, List<String> orderBy, Optional<String> deleteWhen, List<Expectation> expect) {
+        return new TableRules(
+                key, orderBy, deleteWhen, expect, Optional.empty(), List.of(), false, "", Map.of(), Map.of());
+    }
+
     /** @param column turns what the user wrote into a column's name */
-    static TableRules read(YamlValue table, UnaryOperator<String> column, SqlDialect dialect) {
+    static TableRules read(YamlValue table, UnaryOperator<String> column, SqlDialect dialect, QueryReader queries) {
         List<String> clusterBy = columns(table.get("cluster_by"), column);
         if (clusterBy.size() > MOST_CLUSTER_COLUMNS) {
             throw table.get("cluster_by").error("cluster_by takes up to 4 columns.");
         }
+        Map<String, String> descriptions = new TreeMap<>();
+        for (YamlValue entry : table.get("columns").entries()) {
+            if (entry.isMapping() && entry.get("description").isGiven()) {
+                YamlValue description = entry.get("description");
+                descriptions.put(
+                        description.as(any -> column.apply(entry.name())),
+                        description.text().strip());
+            }
+        }
+        descriptions.values().removeIf(String::isEmpty);
+        ExpectationReader conditions = new ExpectationReader(queries, dialect, column);
         return new TableRules(
                 columns(table.get("key"), column),
                 columns(table.get("order_by"), column),
-                table.get("delete_when").optional(text -> Expectation.condition(text, dialect)),
-                table.get("expect").items().stream()
-                        .map(item -> Expectation.read(item, dialect))
-                        .toList(),
+                table.get("delete_when").optional(conditions::rowCondition),
+                table.get("expect").items().stream().map(conditions::read).toList(),
                 KeepPolicy.read(table.get("keep")),
                 clusterBy,
                 table.get("change_feed").flag().orElse(false),
-                table.get("description").optional().orElse(""));
+                table.get("description").optional().orElse(""),
+                descriptions,
+                table.entries().stream().collect(toMap(YamlValue::name, YamlValue::place)));
     }
 
     static List<String> columns(YamlValue setting, UnaryOperator<String> column) {
@@ -62,16 +87,30 @@ public record TableRules(
                 .toList();
     }
 
+    public List<Expectation.Check> checks() {
+        return expect.stream()
+                .filter(Expectation.Check.class::isInstance)
+                .map(Expectation.Check.class::cast)
+                .toList();
+    }
+
+    public List<Expectation.MaxDrop> maxDrops() {
+        return expect.stream()
+                .filter(Expectation.MaxDrop.class::isInstance)
+                .map(Expectation.MaxDrop.class::cast)
+                .toList();
+    }
+
     public boolean quarantines() {
         return expect.stream().anyMatch(expectation -> expectation.action() == Expectation.Action.QUARANTINE);
     }
 
-    /** Returns, as text for a hash, the expectations that decide which rows the table holds. */
-    public String filteringExpectations() {
-        return expect.stream()
-                .filter(expectation -> expectation.action() != Expectation.Action.WARN)
-                .map(expectation -> Sql.name(expectation.name()) + " " + Sql.group(expectation.check()) + " else "
-                        + Words.of(expectation.action()))
+    /** Returns, as text for a hash, the checks that count. */
+    public String hashedChecks() {
+        return checks().stream()
+                .filter(Expectation.Check::counts)
+                .map(check -> Sql.name(check.name()) + " "
+                        + Sql.group(check.condition().sql().text()) + " else " + Words.of(check.action()))
                 .collect(joining(", "));
     }
 }

@@ -1,7 +1,12 @@
 package dev.varve.project;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.UserError;
+import dev.varve.text.Json;
 import dev.varve.text.Words;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,6 +85,52 @@ final class YamlValue {
 
     boolean isMapping() {
         return node instanceof MappingNode;
+    }
+
+    boolean isList() {
+        return node instanceof SequenceNode;
+    }
+
+    /** Returns whether it is a single value without quotes, which may therefore mean something other than text. */
+    boolean isPlain() {
+        return node instanceof ScalarNode scalar && scalar.isPlain();
+    }
+
+    /** Returns the text that it was parsed from, without this value. */
+    String cutFrom(String yaml) {
+        if (node == null) {
+            return yaml;
+        }
+        return yaml.substring(
+                        0,
+                        yaml.offsetByCodePoints(
+                                0, node.getStartMark().orElseThrow().getIndex()))
+                + yaml.substring(yaml.offsetByCodePoints(
+                        0, node.getEndMark().orElseThrow().getIndex()));
+    }
+
+    /** The same value with YAML's types. Digits that begin with a zero stay text, as they do in a file. */
+    JsonNode toJson() {
+        if (node != null && node.isRecursive()) {
+            throw error(name + " holds itself. Remove the alias.");
+        }
+        if (isMapping()) {
+            ObjectNode fields = Json.object();
+            entries().forEach(entry -> fields.set(entry.name, entry.toJson()));
+            return fields;
+        }
+        if (isList()) {
+            return Json.array().addAll(items().stream().map(YamlValue::toJson).toList());
+        }
+        if (node == null || (isPlain() && text().matches("(?i)null|~"))) {
+            return Json.object().nullNode();
+        }
+        if (isPlain() && text().matches("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d{1,3})?")) {
+            return new DecimalNode(new BigDecimal(text()));
+        }
+        return isPlain() && text().matches("(?i)true|false")
+                ? Json.object().booleanNode(Boolean.parseBoolean(text()))
+                : Json.object().textNode(text());
     }
 
     UserError error(String problem) {

@@ -20,7 +20,6 @@ import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.spi.Warehouse;
 import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Digest;
@@ -122,6 +121,7 @@ public final class Publisher {
         private final Notes notes = writer.notes();
         private final Map<Slice, String> held = new TreeMap<>();
         private String id = "";
+        private Map<String, String> described = Map.of();
 
         Copy(Warehouse warehouse, TableSnapshot table) {
             this.warehouse = warehouse;
@@ -141,15 +141,14 @@ public final class Publisher {
             }
             id = warehouse.prepare(
                     table.name(),
-                    warehouse
-                            .loadable(new Relation(Sql.noRows(table.schema()), table.schema()))
-                            .schema(),
+                    warehouse.loadable(Relation.empty(table.schema())).schema(),
                     grain,
                     wanted.size(),
                     runLog::warn);
             JsonNode noted = notes.read(note(table.name())).path(address);
             if (noted.path("id").asText().equals(id)) {
                 Json.texts(noted.path("slices")).forEach((slice, content) -> held.put(Slice.stored(slice), content));
+                described = Json.texts(noted.path("described"));
             }
             // Removals come first, and make room under the limit on partitions.
             List<Slice> changed = Stream.concat(
@@ -158,6 +157,13 @@ public final class Publisher {
                                     .filter(slice -> !Objects.equals(wanted.get(slice), held.get(slice)))
                                     .sorted())
                     .toList();
+            Map<String, String> comments = table.metadata().comments();
+            Map<String, String> descriptions = new TreeMap<>(comments);
+            described.keySet().forEach(column -> descriptions.putIfAbsent(column, ""));
+            // A load may replace the columns, so until it is over, no description counts as sent.
+            if (!changed.isEmpty()) {
+                described = descriptions.keySet().stream().collect(toMap(column -> column, column -> ""));
+            }
             changed.forEach(slice -> held.put(slice, ""));
             save();
             listener.planned(table.name(), changed.size());
@@ -170,6 +176,11 @@ public final class Publisher {
                 }
             } finally {
                 threads.shutdown();
+            }
+            if (!comments.equals(described)) {
+                warehouse.describe(table.name(), descriptions);
+                described = comments;
+                save();
             }
         }
 
@@ -218,7 +229,10 @@ public final class Publisher {
 
         private void save() {
             ObjectNode all = notes.read(note(table.name())) instanceof ObjectNode copies ? copies : Json.object();
-            ObjectNode slices = all.putObject(address).put("id", id).putObject("slices");
+            ObjectNode slices = all.putObject(address)
+                    .put("id", id)
+                    .<ObjectNode>set("described", Json.object(described))
+                    .putObject("slices");
             held.forEach((slice, content) -> slices.put(slice.toString(), content));
             notes.write(note(table.name()), all);
         }

@@ -1,63 +1,55 @@
 package dev.varve.quality;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
+import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.QueryContext;
-import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
 import dev.varve.error.Failure;
-import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.project.Expectation;
-import dev.varve.project.TableDefinition;
+import dev.varve.project.Model;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
-import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Checks written rows against a table's expectations and key, before they are committed. */
-public record QualityChecks(QueryContext context, TableDefinition table, Slice slice, ZoneId zone) {
+public final class QualityChecks {
+    private final QueryContext context;
+    private final CheckQueries queries;
+    private final Model table;
+    private final Slice slice;
+    private final Map<Expectation.Check, Boolean> aggregates = new HashMap<>();
+
     /** @param unmet for each expectation, how many rows did not meet it */
     public record CheckedRows(ParquetOutput rows, List<ParquetOutput> rejects, Map<Expectation, Long> unmet) {}
 
-    /** An expectation that fails its slice, with the counts that a report should still show. */
-    public static final class ExpectationFailure extends Failure {
-        private final transient Map<Expectation, Long> counts;
-
-        ExpectationFailure(String message, Map<Expectation, Long> counts) {
-            super(message);
-            this.counts = counts;
-        }
-
-        public Map<Expectation, Long> counts() {
-            return counts;
-        }
+    /** @param binder of a session in which the tables that the checks read are defined */
+    public QualityChecks(QueryContext context, QueryBinder binder, Slice slice) {
+        this.context = context;
+        this.queries = new CheckQueries(binder);
+        this.table = binder.model();
+        this.slice = slice;
     }
 
-    /** Applies the expectations. Each one sees all rows, including those that another drops. */
-    public CheckedRows expect(ParquetOutput written) {
-        if (table.rules().expect().isEmpty() || written.rows() == 0) {
-            return new CheckedRows(
-                    written,
-                    List.of(),
-                    table.rules().expect().stream().distinct().collect(toMap(each -> each, each -> 0L)));
-        }
-        // A column without values is stored as text only because no type is known. It is given as an untyped null, so
-        // that any check can use it.
-        Relation stored = new Relation(
+    /** Returns written rows for the checks. A column without values is stored as text only because no type is known, so here it is an untyped null, which any check can use. */
+    public Relation rowsOf(ParquetOutput written) {
+        return new Relation(
                 written.schema().columns().stream()
                         .map(column -> (column.type() == Scalar.STRING && !written.mayHaveValues(column.name())
                                         ? "NULL AS "
@@ -68,95 +60,175 @@ public record QualityChecks(QueryContext context, TableDefinition table, Slice s
                                 "SELECT ",
                                 " FROM " + context.scan(written).from())),
                 written.schema());
-        Relation rows = slice.grain()
+    }
+
+    private Relation withSlice(Relation rows) {
+        return slice.grain()
                 .column()
-                .map(column -> stored.with(column, Sql.literal(slice)))
-                .orElse(stored);
-        Map<Expectation, Long> unmet = count(rows);
-        Function<Expectation.Action, List<Expectation>> broken = action -> table.rules().expect().stream()
-                .filter(each -> each.action() == action && unmet.getOrDefault(each, 0L) > 0)
+                .map(column -> rows.with(column, Sql.literal(slice)))
+                .orElse(rows);
+    }
+
+    private boolean isAggregate(Expectation.Check check, Relation rows) {
+        return aggregates.computeIfAbsent(check, any -> queries.isAggregate(check, rows));
+    }
+
+    /**
+     * Applies the checks that are about single rows. Each one sees all rows, including those that another drops.
+     *
+     * @param wholeSlice adds the slice's other rows, if these are only a part of it
+     */
+    public CheckedRows expectOfRows(ParquetOutput written, UnaryOperator<Relation> wholeSlice) {
+        if (table.rules().checks().isEmpty() || written.rows() == 0) {
+            return new CheckedRows(written, List.of(), Map.of());
+        }
+        Relation rows = withSlice(rowsOf(written));
+        queries.showOwnRows(() -> withSlice(wholeSlice.apply(rowsOf(written))));
+        List<Expectation.Check> checks = table.rules().checks().stream()
+                .filter(check -> !isAggregate(check, rows))
                 .toList();
-        List<Expectation> failing = broken.apply(Expectation.Action.FAIL);
+        if (checks.isEmpty()) {
+            return new CheckedRows(written, List.of(), Map.of());
+        }
+        Relation flagged = queries.flagged(rows, checks);
+        Row counts = queries.explaining(
+                        checks,
+                        rows,
+                        () -> context.session()
+                                .query(IntStream.range(0, checks.size())
+                                        .mapToObj(i -> "count(*) FILTER (WHERE " + flag(i) + ")")
+                                        .collect(joining(", ", "SELECT ", " FROM " + flagged.from()))))
+                .get(0);
+        Map<Expectation, Long> unmet = new LinkedHashMap<>();
+        IntStream.range(0, checks.size()).forEach(i -> unmet.put(checks.get(i), counts.number(i)));
+        Function<Predicate<Expectation.Action>, List<Integer>> broken = action -> IntStream.range(0, checks.size())
+                .filter(i -> action.test(checks.get(i).action()) && counts.number(i) > 0)
+                .boxed()
+                .toList();
+        List<Integer> failing = broken.apply(Expectation.Action.FAIL::equals);
         if (!failing.isEmpty()) {
-            Expectation expectation = failing.get(0);
-            String example = context.session()
-                    .query("SELECT %s FROM %s LIMIT 1"
-                            .formatted(
-                                    json(written.schema()
-                                            .filter(name -> !name.equals(SystemColumns.INSERTED_AT.name())
-                                                    && !name.equals(SystemColumns.SOURCES.name()))),
-                                    rows.where(fails(List.of(expectation))).from()))
-                    .get(0)
-                    .text(0);
-            throw new ExpectationFailure(
-                    "The expectation %s (%s) fails for %s, such as %s. Correct the input, or set else to warn, drop or quarantine."
-                            .formatted(
-                                    Words.quote(expectation.name()),
-                                    expectation.check(),
-                                    Words.count(unmet.getOrDefault(expectation, 0L), "row"),
-                                    Words.shorten(example)),
+            throw failure(
+                    checks.get(failing.get(0)),
+                    flagged.where(flag(failing.get(0))).only(written.schema()::has),
                     unmet);
         }
-        List<Expectation> quarantining = broken.apply(Expectation.Action.QUARANTINE);
-        List<Expectation> removing = Stream.concat(
-                        broken.apply(Expectation.Action.DROP).stream(), quarantining.stream())
-                .toList();
+        List<Integer> quarantining = broken.apply(Expectation.Action.QUARANTINE::equals);
+        List<Integer> removing = broken.apply(Expectation.Action::removesRows);
         if (removing.isEmpty()) {
             return new CheckedRows(written, List.of(), unmet);
         }
         List<ParquetOutput> rejects = quarantining.isEmpty()
                 ? List.of()
-                : List.of(context.write(rejects(rows.where(fails(quarantining)), quarantining)));
-        ParquetOutput rest = context.write(rows.where("NOT " + fails(removing)).cast(written.schema()));
+                : List.of(context.write(rejects(flagged, written.schema(), checks, quarantining)));
+        ParquetOutput rest =
+                context.write(flagged.where("NOT " + anyOf(removing)).cast(written.schema()));
         written.discard();
         return new CheckedRows(rest, rejects, unmet);
     }
 
-    private Map<Expectation, Long> count(Relation rows) {
-        Row counts;
-        try {
-            counts = context.session()
-                    .query(table.rules().expect().stream()
-                            .map(each -> "count(*) FILTER (WHERE " + fails(List.of(each)) + ")")
-                            .collect(joining(", ", "SELECT ", " FROM " + rows.from())))
-                    .get(0);
-        } catch (QueryFailure e) {
-            throw new Failure(
-                    "Correct the check under expect (%s), which cannot be evaluated on the columns %s: %s"
-                            .formatted(
-                                    Words.list(table.rules().expect().stream()
-                                            .map(Expectation::check)
-                                            .toList()),
-                                    Words.list(rows.schema().data().names()),
-                                    Failure.messageOf(e).replaceFirst(" ?Candidate bindings.*", "")),
-                    e);
+    /** Returns the written rows that do not meet an expectation, or empty if it is about the slice as a whole. */
+    public Optional<Relation> unmet(Expectation expectation, ParquetOutput written) {
+        Relation rows = withSlice(rowsOf(written));
+        queries.showOwnRows(() -> rows);
+        return expectation instanceof Expectation.Check check && !isAggregate(check, rows)
+                ? Optional.of(queries.unmet(check, rows).cast(written.schema()))
+                : Optional.empty();
+    }
+
+    private static String flag(int position) {
+        return Sql.name(CheckQueries.flag(position));
+    }
+
+    private static String anyOf(List<Integer> positions) {
+        return positions.stream().map(QualityChecks::flag).collect(joining(" OR ", "(", ")"));
+    }
+
+    private ExpectationFailure failure(Expectation.Check check, Relation failing, Map<Expectation, Long> unmet) {
+        Schema shown = failing.schema()
+                .filter(name ->
+                        !name.equals(SystemColumns.INSERTED_AT.name()) && !name.equals(SystemColumns.SOURCES.name()));
+        String example = context.session()
+                .query("SELECT %s FROM %s LIMIT 1".formatted(json(shown), failing.from()))
+                .get(0)
+                .text(0);
+        return new ExpectationFailure(
+                "The expectation %s fails for %s, such as %s. Correct the input, or set else to warn, drop or quarantine."
+                        .formatted(
+                                describe(check),
+                                Words.count(unmet.getOrDefault(check, 0L), "row"),
+                                Words.shorten(example)),
+                unmet);
+    }
+
+    private static String describe(Expectation.Check check) {
+        return "%s (%s)".formatted(Words.quote(check.name()), check.text());
+    }
+
+    /**
+     * Applies the aggregates to all the rows that the slice is about to hold, even if there are none.
+     *
+     * @param ofRows the counts of {@link #expectOfRows}
+     * @return the counts of all checks
+     */
+    public Map<Expectation, Long> expectOfSlice(Supplier<Relation> stored, Map<Expectation, Long> ofRows) {
+        List<Expectation.Check> open = table.rules().checks().stream()
+                .filter(check -> !ofRows.containsKey(check))
+                .toList();
+        if (open.isEmpty()) {
+            return ofRows;
         }
-        Map<Expectation, Long> unmet = new LinkedHashMap<>();
-        IntStream.range(0, table.rules().expect().size())
-                .forEach(i -> unmet.put(table.rules().expect().get(i), counts.number(i)));
+        Map<Expectation, Long> unmet = new LinkedHashMap<>(ofRows);
+        Relation rows = withSlice(stored.get());
+        queries.showOwnRows(() -> rows);
+        for (Expectation.Check check : open) {
+            if (!needsWholeSlice(check, rows)) {
+                unmet.put(check, 0L);
+                continue;
+            }
+            boolean holds = queries.holds(check, rows);
+            unmet.put(new Expectation.Aggregate(check), holds ? 0L : 1L);
+            if (!holds && check.action() == Expectation.Action.FAIL) {
+                long count = context.session()
+                        .query("SELECT count(*) FROM " + rows.from())
+                        .get(0)
+                        .number(0);
+                throw new ExpectationFailure(
+                        "The expectation %s fails over its %s. Correct the input, or set else to warn."
+                                .formatted(describe(check), Words.count(count, "row")),
+                        unmet);
+            }
+        }
         return unmet;
     }
 
-    private String fails(List<Expectation> expectations) {
-        return expectations.stream()
-                .map(each -> Sql.userSql(new SqlText(each.check(), table.dialect())
-                                .bind(context.session().inDialect(ResolvedModel.parameters(slice, zone))))
-                        + " IS NOT TRUE")
-                .collect(joining(" OR ", "(", ")"));
+    /** A delivery without rows may also lack the columns that a check names, and then no row fails that check. */
+    private boolean needsWholeSlice(Expectation.Check check, Relation rows) {
+        try {
+            return isAggregate(check, rows);
+        } catch (Failure e) {
+            if (!context.session()
+                    .query("SELECT 1 FROM " + rows.from() + " LIMIT 1")
+                    .isEmpty()) {
+                throw e;
+            }
+            return false;
+        }
     }
 
-    private Relation rejects(Relation rows, List<Expectation> expectations) {
-        String names = expectations.stream()
-                .map(each -> "CASE WHEN %s THEN %s END".formatted(fails(List.of(each)), Sql.text(each.name())))
+    private static Relation rejects(
+            Relation flagged, Schema written, List<Expectation.Check> checks, List<Integer> positions) {
+        String names = positions.stream()
+                .map(i -> "CASE WHEN %s THEN %s END"
+                        .formatted(flag(i), Sql.text(checks.get(i).name())))
                 .collect(joining(", "));
         return new Relation(
                 "SELECT %s AS _file, %s AS _row, 'it fails the expectation ' || concat_ws(', ', %s) || '.' AS reason, %s AS raw FROM %s"
                         .formatted(
-                                rows.valueFor(SystemColumns.FILE.name(), SystemColumns.FILE),
-                                rows.valueFor(SystemColumns.ROW.name(), SystemColumns.ROW),
+                                flagged.valueFor(SystemColumns.FILE.name(), SystemColumns.FILE),
+                                flagged.valueFor(SystemColumns.ROW.name(), SystemColumns.ROW),
                                 names,
-                                json(rows.schema().data()),
-                                rows.from()),
+                                json(written.data()),
+                                flagged.where(anyOf(positions)).from()),
                 SystemColumns.REJECTS);
     }
 

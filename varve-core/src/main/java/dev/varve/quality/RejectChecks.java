@@ -5,7 +5,7 @@ import dev.varve.engine.Row;
 import dev.varve.error.Failure;
 import dev.varve.ingest.IngestResult;
 import dev.varve.parquet.ParquetOutput;
-import dev.varve.project.RejectLimit;
+import dev.varve.project.RowLimit;
 import dev.varve.project.Source;
 import dev.varve.receipt.LoadedFile;
 import dev.varve.text.Words;
@@ -32,7 +32,7 @@ public record RejectChecks(Source source, QueryContext context) {
             throw new Failure("All of its rows are rejected, and loading none would read as if all had been deleted. "
                     + example(fresh.get()));
         }
-        Optional<RejectLimit> limit = source.maxRejects();
+        Optional<RowLimit> limit = source.maxRejects();
         if (limit.isPresent() && limit.get().isExceededBy(rejected, records)) {
             throw new Failure("It has %s among %s, and max_rejects is %s. %s"
                     .formatted(

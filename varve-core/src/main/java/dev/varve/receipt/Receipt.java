@@ -22,14 +22,19 @@ public record Receipt(
 
     public sealed interface Origin {}
 
-    /** Loaded from files, under the settings with this hash. */
-    public record Delivered(String settings, List<LoadedFile> files, Set<Reading> readings) implements Origin {
+    /**
+     * Loaded from files, under the settings with this hash.
+     *
+     * @param checked the other tables, macros and variables that its checks used, if they use any
+     */
+    public record Delivered(String settings, List<LoadedFile> files, Set<Reading> readings, Optional<Computed> checked)
+            implements Origin {
         public Delivered(String settings, List<LoadedFile> files) {
-            this(settings, files, Set.of());
+            this(settings, files, Set.of(), Optional.empty());
         }
 
         public Delivered withFiles(List<LoadedFile> others) {
-            return new Delivered(settings, others, readings);
+            return new Delivered(settings, others, readings, checked);
         }
     }
 
@@ -37,8 +42,14 @@ public record Receipt(
      * Computed by the {@link Recipe} with this hash.
      *
      * @param requested whether the slice lay beyond the model's range, and was built because a run asked for it
+     * @param previous what it read of its own table, if the model reads its slice before
      */
-    public record Computed(String recipe, List<InputStamp> inputs, boolean requested) implements Origin {}
+    public record Computed(String recipe, List<InputStamp> inputs, boolean requested, Optional<InputStamp> previous)
+            implements Origin {
+        public Computed(String recipe, List<InputStamp> inputs, boolean requested) {
+            this(recipe, inputs, requested, Optional.empty());
+        }
+    }
 
     /** Removed by {@code keep}. The receipt stays, so that the slice does not come back, and later deliveries can follow its readings. */
     public record Dropped(Set<Reading> readings) implements Origin {}
@@ -78,6 +89,14 @@ public record Receipt(
 
     public List<InputStamp> inputs() {
         return origin instanceof Computed computed ? computed.inputs() : List.of();
+    }
+
+    public Optional<InputStamp> previous() {
+        return origin instanceof Computed computed ? computed.previous() : Optional.empty();
+    }
+
+    public Optional<Computed> checked() {
+        return origin instanceof Delivered delivered ? delivered.checked() : Optional.empty();
     }
 
     public Optional<InputStamp> input(TableName table) {

@@ -27,6 +27,11 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
     /** The detail that has the used columns of each input. */
     public static final String USES = "uses";
 
+    /** Begins the label of a part that has a variable's value. */
+    public static final String VARIABLE = "var ";
+
+    public static final String TODAY = VARIABLE + "today";
+
     public static Recipe of(Map<String, String> parts, JsonNode details) {
         SortedMap<String, String> sorted = new TreeMap<>(parts);
         String[] meanings = sorted.entrySet().stream()
@@ -41,6 +46,16 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
                 .distinct()
                 .filter(label -> !meaning(parts, label).equals(meaning(other.parts, label)))
                 .toList();
+    }
+
+    /** Returns a hash that only an edit changes. That of a recipe with {@code $today} changes every day. */
+    public String undatedHash() {
+        if (!parts.containsKey(TODAY)) {
+            return hash;
+        }
+        Map<String, String> undated = new TreeMap<>(parts);
+        undated.remove(TODAY);
+        return of(undated, details).hash;
     }
 
     /** Returns this recipe with the columns that it uses. One that was stored without them takes them from the other, if that has the same hash. */
@@ -61,6 +76,9 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
     }
 
     private static String meaning(Map<String, String> parts, String label) {
-        return new SqlText(parts.getOrDefault(label, ""), dialect(parts)).normalized();
+        // A variable's literal is Varve's own SQL, whichever engine the model has.
+        return new SqlText(
+                        parts.getOrDefault(label, ""), label.startsWith(VARIABLE) ? SqlDialect.DUCKDB : dialect(parts))
+                .normalized();
     }
 }

@@ -54,6 +54,13 @@ public record TableState(
         return Optional.ofNullable(receipts.get(slice));
     }
 
+    /** Returns whether a stored slice was built by this recipe, on whatever date. */
+    public boolean wasBuiltBy(Recipe recipe) {
+        return recipes.containsKey(recipe.hash())
+                || (recipe.parts().containsKey(Recipe.TODAY)
+                        && recipes.values().stream().map(Recipe::undatedHash).anyMatch(recipe.undatedHash()::equals));
+    }
+
     /** The slices that hold rows or are empty, but not those that {@code keep} dropped. */
     public List<Slice> slices() {
         return receipts.values().stream()

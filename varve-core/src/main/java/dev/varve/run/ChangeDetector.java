@@ -21,7 +21,10 @@ public final class ChangeDetector {
     /** A text that changes when the project's own files do. */
     public static String ofProject(Path root) {
         FileLister lister = FileLister.onDisk(root, Optional.empty());
-        return lister.fingerprint(FilePattern.parse(Project.FILE)) + lister.fingerprint(FilePattern.parse("models/**"));
+        return Stream.of(Project.FILE, "models/**", "macros/**")
+                .map(FilePattern::parse)
+                .map(lister::fingerprint)
+                .collect(joining());
     }
 
     /** A text that changes with the landing files, the free tables that models read, and the date. */
@@ -32,8 +35,8 @@ public final class ChangeDetector {
                         definition instanceof Source source && source.feed().isEmpty()
                                 ? Stream.concat(Stream.of(source.landing().files()), source.landing().ready().stream())
                                 : Stream.empty());
-        Stream<TableName> free = project.models().stream()
-                .flatMap(model -> model.query().references().keySet().stream())
+        Stream<TableName> free = project.definitions().values().stream()
+                .flatMap(reader -> reader.references().keySet().stream())
                 .filter(table -> project.writerOf(table)
                         .filter(writer -> !(writer instanceof ExternalTable))
                         .isEmpty());

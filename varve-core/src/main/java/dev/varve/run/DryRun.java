@@ -102,7 +102,7 @@ public final class DryRun implements PlanExecutor {
     }
 
     @Override
-    public void build(ResolvedModel resolved, ModelPlan plan) {
+    public void build(ResolvedModel resolved, ModelPlan plan, PlanScope scope) {
         Model model = resolved.model();
         frozen.put(model.name(), plan.frozen().keySet());
         for (Input input : resolved.inputs()) {
@@ -121,7 +121,9 @@ public final class DryRun implements PlanExecutor {
         plan.builds().forEach(build -> runLog.fallbacks(resolved, build));
         Predicate<ModelPlan.Build> mayBeSpared = mayBeSpared(resolved);
         if (!resolved.kind().foldsSlices()) {
-            plan.builds().forEach(build -> report(model, build.slice(), build.reason(), mayBeSpared.test(build)));
+            plan.builds()
+                    .forEach(build -> report(
+                            model, build.slice(), build.reason(), build.provisional() || mayBeSpared.test(build)));
             plan.drops()
                     .forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
         } else if (!plan.builds().isEmpty() || !plan.drops().isEmpty()) {

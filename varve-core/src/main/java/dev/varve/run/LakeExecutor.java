@@ -35,12 +35,13 @@ record LakeExecutor(RunContext run) implements PlanExecutor {
         plan.source()
                 .feed()
                 .ifPresentOrElse(
-                        feed -> new FeedLoad(run, plan, feed, scope).run(), () -> new SourceLoad(run, plan).run());
+                        feed -> new FeedLoad(run, plan, feed, scope).run(),
+                        () -> new SourceLoad(run, plan, scope).run());
     }
 
     @Override
-    public void build(ResolvedModel resolved, ModelPlan plan) {
-        new ModelBuild(run, resolved, plan).run();
+    public void build(ResolvedModel resolved, ModelPlan plan, PlanScope scope) {
+        new ModelBuild(run, resolved, plan, scope).run();
     }
 
     /** A dropped slice keeps a receipt with its content id, so that dropping it makes no reader stale. */

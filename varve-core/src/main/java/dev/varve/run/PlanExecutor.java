@@ -18,7 +18,7 @@ interface PlanExecutor {
 
     void load(SourcePlan plan, PlanScope scope);
 
-    void build(ResolvedModel resolved, ModelPlan plan);
+    void build(ResolvedModel resolved, ModelPlan plan, PlanScope scope);
 
     /** Drops the slices that {@code keep} lets go. */
     void expire(TableDefinition table, List<Slice> slices);

@@ -15,6 +15,7 @@ import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.ModelPlanner;
 import dev.varve.plan.PlanScope;
+import dev.varve.plan.SourceChecks;
 import dev.varve.plan.SourcePlan;
 import dev.varve.plan.SourcePlanner;
 import dev.varve.plan.Upstream;
@@ -51,8 +52,10 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
 
     public SourcePlan plan(Source source, PlanScope scope) {
         TableState state = states.apply(source.name());
+        ResolvedModel resolved = ResolvedModel.of(workspace.project(), source.checksAsModel());
+        SourceChecks checks = new SourceChecks(resolved, inputs(resolved));
         if (source.feed().isPresent()) {
-            return new SourcePlanner(source, state, scope, workspace.zone()).planFeed();
+            return new SourcePlanner(source, state, checks, scope, workspace.zone()).planFeed();
         }
         String note = "cache/" + source.name() + ".files";
         Set<LandedFile> loaded = state.receipts().values().stream()
@@ -73,7 +76,8 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                         state,
                         Stream.concat(loaded.stream(), noted.stream()).toList(),
                         scope.today());
-        SourcePlan plan = new SourcePlanner(source, state, scope.repairing(torn(source.name())), workspace.zone())
+        SourcePlan plan = new SourcePlanner(
+                        source, state, checks, scope.repairing(torn(source.name())), workspace.zone())
                 .plan(
                         listing,
                         workspace

@@ -44,7 +44,7 @@ public final class Runner {
     private final PlanExecutor executor;
     private final RunLog runLog;
     private final BooleanSupplier stopped;
-    private final Map<TableName, Failure> unreadable;
+    private final Map<TableName, Failure> failedAtOnce;
 
     private Runner(Planner planner, PlanExecutor executor, RunLog runLog, BooleanSupplier stopped) {
         this.workspace = planner.workspace();
@@ -52,14 +52,14 @@ public final class Runner {
         this.executor = executor;
         this.runLog = runLog;
         this.stopped = stopped;
-        this.unreadable = workspace.check();
+        this.failedAtOnce = new HashMap<>(workspace.check());
     }
 
     /** Loads what is new, and builds what is stale. */
     public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
         Selectors.select(lakehouse.project(), spec.selectors());
         underLock(
-                lakehouse,
+                lakehouse.on(spec.date()),
                 spec.jobs(),
                 runLog,
                 listener,
@@ -69,11 +69,17 @@ public final class Runner {
                 }));
     }
 
-    /** Says what a run would do, by planning each table against what its inputs would become. It writes nothing, and takes no lock. */
-    public static DryRun plan(Workspace workspace, RunSpec spec, RunLog runLog) {
+    /**
+     * Says what a run would do, by planning each table against what its inputs would become. It writes nothing, and takes no lock.
+     *
+     * @param broken the tables that are known to fail, and why
+     */
+    public static DryRun plan(Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken) {
         DryRun dryRun = new DryRun(workspace, runLog);
         Planner planner = new Planner(workspace, dryRun::state, Blockers.of(workspace), workspace.notes());
-        new Runner(planner, dryRun, runLog, () -> false).updateAll(spec.scopes(workspace), Runnable::run);
+        Runner runner = new Runner(planner, dryRun, runLog, () -> false);
+        broken.forEach((table, why) -> runner.failedAtOnce.put(table, new Failure(why)));
+        runner.updateAll(spec.scopes(workspace), Runnable::run);
         return dryRun;
     }
 
@@ -120,9 +126,9 @@ public final class Runner {
         Project project = workspace.project();
         runLog.orderBy(scopes.keySet());
         project.withInputs(scopes.keySet()).stream()
-                .filter(unreadable::containsKey)
-                .forEach(table -> fail(table, requireNonNull(unreadable.get(table))));
-        scopes.keySet().removeAll(unreadable.keySet());
+                .filter(failedAtOnce::containsKey)
+                .forEach(table -> fail(table, requireNonNull(failedAtOnce.get(table))));
+        scopes.keySet().removeAll(failedAtOnce.keySet());
         Map<TableName, CompletableFuture<Void>> done = new HashMap<>();
         for (TableDefinition definition : project.definitions().values()) {
             CompletableFuture<Void> inputs = CompletableFuture.allOf(
@@ -173,25 +179,25 @@ public final class Runner {
         if (definition instanceof Source source) {
             SourcePlan plan = planner.plan(source, scope);
             plan.warnings().forEach(runLog::warn);
+            noteBlocked(source, plan.blocked());
             executor.load(plan.accepted(), scope);
         } else if (definition instanceof Model model) {
             ResolvedModel resolved = ResolvedModel.of(workspace.project(), model);
             ModelPlan plan = planner.plan(resolved, scope).accepted();
             plan.warnings().forEach(runLog::warn);
-            noteBlocked(model, plan);
+            noteBlocked(model, plan.blocked());
             runLog.spare(model.name(), new SparedSlices(planner, runLog).of(resolved, plan, scope));
-            executor.build(resolved, plan);
+            executor.build(resolved, plan, scope);
         } else {
             workspace.stored(definition.name());
         }
     }
 
-    private void noteBlocked(Model model, ModelPlan plan) {
-        plan.blocked().forEach((slice, blocker) -> {
-            planner.blockers().block(model.name(), slice, blocker);
-            if (blocker.cause() != Blocker.Cause.GONE
-                    && (!slice.isWhole() || plan.blocked().size() == 1)) {
-                runLog.add(RunLog.Outcome.BLOCKED, model.name(), model.reportedAs(slice), blocker.why());
+    private void noteBlocked(TableDefinition table, Map<Slice, Blocker> blocked) {
+        blocked.forEach((slice, blocker) -> {
+            planner.blockers().block(table.name(), slice, blocker);
+            if (blocker.cause() != Blocker.Cause.GONE && (!slice.isWhole() || blocked.size() == 1)) {
+                runLog.add(RunLog.Outcome.BLOCKED, table.name(), table.reportedAs(slice), blocker.why());
             }
         });
     }

@@ -45,7 +45,8 @@ public record Scaffold(Path root) {
             "landing/customers_2024-03-01.csv",
             "landing/customers_2024-03-02.csv",
             "models/silver/customers.sql",
-            "models/gold/customers_by_country.sql");
+            "models/gold/customers_by_country.sql",
+            "tests/customers.yaml");
     private static final int LONGEST_NAME = 100;
 
     /** What people put beside their data, to say what it is. */

@@ -22,6 +22,9 @@ public final class SystemColumns {
 
     public static final String VALID_TO = "_valid_to";
 
+    /** A source adds this for the fields that have no column. To its readers it is a column like any other. */
+    public static final Column RESCUED = new Column("_rescued", Scalar.STRING);
+
     /** The columns of a {@code __rejects} table, besides {@code _slice}. */
     public static final Schema REJECTS =
             Schema.of(FILE, ROW, new Column("reason", Scalar.STRING), new Column("raw", Scalar.STRING));

@@ -35,4 +35,11 @@ public interface Warehouse {
     void replace(TableName table, Slice slice, Path parquet);
 
     void remove(TableName table, Slice slice);
+
+    /**
+     * Describes the copy's columns.
+     *
+     * @param descriptions by column. An empty one is removed, and a column that is not named keeps what it has
+     */
+    void describe(TableName table, Map<String, String> descriptions);
 }

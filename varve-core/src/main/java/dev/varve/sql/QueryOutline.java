@@ -25,6 +25,16 @@ public sealed interface QueryOutline {
             boolean mayUseWholeRows,
             QueryShape shape)
             implements QueryOutline {
+        /** That of SQL which names no table. */
+        public static final Select NOTHING =
+                new Select(List.of(), List.of(), false, Set.of(), Set.of(), false, QueryShape.NOTHING);
+
+        /** Returns this outline for a query whose result may depend on any column of these relations. */
+        public Select usingAllOf(List<QueryShape> relations) {
+            return new Select(
+                    tables, outsideReads, true, aliases, bareNames, true, new QueryShape.Opaque(relations, List.of()));
+        }
+
         /** Returns whether the mere presence of this column in an input can change what the query gives. */
         public boolean dependsOn(String column) {
             return usesWholeRows || aliases.contains(column.toLowerCase(Locale.ROOT));

@@ -15,6 +15,11 @@ import java.util.regex.Pattern;
 public record Relation(String select, Schema schema) {
     private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
 
+    /** Creates a relation with these columns and no rows. */
+    public static Relation empty(Schema schema) {
+        return new Relation(Sql.noRows(schema), schema);
+    }
+
     /** Returns the query in brackets, for use after {@code FROM}. */
     public String from() {
         return Sql.group(select);

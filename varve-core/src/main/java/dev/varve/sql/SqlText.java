@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A user's SQL, split into tokens, so that what stands in a comment or a string is never taken for code. */
@@ -150,6 +151,25 @@ public final class SqlText {
         return tokens.stream()
                 .filter(token -> token.type() == TokenType.PARAMETER)
                 .toList();
+    }
+
+    /** The names that stand before an opening bracket, as a function's does where it is called. */
+    public List<Token> calls() {
+        return IntStream.range(0, tokens.size() - 1)
+                .filter(i -> tokens.get(i + 1).is("("))
+                .mapToObj(tokens::get)
+                .filter(token -> token.type() == TokenType.WORD || token.type() == TokenType.QUOTED_NAME)
+                .toList();
+    }
+
+    /** Returns whether any of these stands in it as a keyword. */
+    public boolean hasAny(String... keywords) {
+        return tokens.stream().anyMatch(token -> Stream.of(keywords).anyMatch(token::is));
+    }
+
+    /** The text between two positions, after as many line breaks as keep its lines where they were. */
+    public String inPlace(int from, int to) {
+        return "\n".repeat(line(from) - 1) + text.substring(from, to);
     }
 
     /** The SQL with the given parameters replaced. */

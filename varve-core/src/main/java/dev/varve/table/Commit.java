@@ -329,9 +329,11 @@ public final class Commit {
                 before.protocol().allowing(metadata, domains.keySet()),
                 Optional.empty(),
                 before.name(),
-                base.exists() && metadata.schema().equals(base.schema())
+                base.exists()
+                                && metadata.schema().equals(base.schema())
+                                && metadata.comments().equals(base.metadata().comments())
                         ? before.schemaString()
-                        : DeltaSchema.write(metadata.schema(), before.schemaString()));
+                        : DeltaSchema.write(metadata, before.schemaString()));
         Map<String, DataFile> files = new LinkedHashMap<>(base.filesByPath());
         removed.forEach(file -> files.remove(file.path()));
         added.forEach(file -> files.put(file.path(), file));

@@ -11,6 +11,7 @@ import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.text.Json;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -19,11 +20,38 @@ import java.util.function.Function;
 final class DeltaSchema {
     private static final String ZONELESS = "varve.zoneless";
 
+    /** Marks a comment as Varve's, so that it goes with its description, while those of other tools stay. */
+    private static final String DESCRIBED = "varve.described";
+
+    private static final String COMMENT = "comment";
+
     private DeltaSchema() {}
 
     /** @param previous the table's schema so far, or empty. What other tools have noted on its columns and fields is kept */
-    static String write(Schema schema, String previous) {
-        return struct(schema, Json.parse(previous.isEmpty() ? "{}" : previous)).toString();
+    static String write(TableMetadata table, String previous) {
+        ObjectNode struct = struct(table.schema(), Json.parse(previous.isEmpty() ? "{}" : previous));
+        for (JsonNode field : struct.path("fields")) {
+            ObjectNode metadata = field.withObjectProperty("metadata");
+            String comment = table.comments().get(field.path("name").asText());
+            if (comment != null) {
+                metadata.put(COMMENT, comment).put(DESCRIBED, true);
+            } else if (metadata.has(DESCRIBED)) {
+                metadata.remove(List.of(COMMENT, DESCRIBED));
+            }
+        }
+        return struct.toString();
+    }
+
+    static Map<String, String> comments(String json) {
+        return !json.contains(DESCRIBED)
+                ? Map.of()
+                : Json.parse(json)
+                        .path("fields")
+                        .valueStream()
+                        .filter(field -> field.path("metadata").has(DESCRIBED))
+                        .collect(toMap(
+                                field -> field.path("name").asText(),
+                                field -> field.path("metadata").path(COMMENT).asText()));
     }
 
     /** A time without a zone stays one where it was declared to Varve. Any other is read as an instant in the project's zone. */
@@ -68,7 +96,7 @@ final class DeltaSchema {
             ObjectNode metadata = old.path("metadata") instanceof ObjectNode notes ? notes.deepCopy() : Json.object();
             // Other notes than the comment may speak of the old type, as Spark's length of a varchar does.
             if (!column.type().isNested() && !type.equals(old.path("type"))) {
-                metadata.retain("comment");
+                metadata.retain(COMMENT, DESCRIBED);
             }
             metadata.remove(ZONELESS);
             if (column.type().has(Scalar.TIMESTAMP_NTZ)) {

@@ -72,7 +72,8 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
                 DeltaSchema.read(metadata.schema()),
                 metadata.partitionColumns(),
                 metadata.properties(),
-                metadata.description());
+                metadata.description(),
+                DeltaSchema.comments(metadata.schema()));
         Optional<Scan.Physical> physical = protocol.readerVersion() > 1
                 ? Optional.of(DeltaSchema.physical(
                         metadata.schema(), metadata.properties().getOrDefault("delta.columnMapping.mode", "none")))

@@ -104,12 +104,9 @@ final class DomainMetadata {
         if (receipt.origin() instanceof Receipt.Delivered delivered) {
             ArrayNode files = json.put("settings", delivered.settings()).putArray("files");
             delivered.files().forEach(file -> write(file, files.addObject()));
+            delivered.checked().ifPresent(checked -> write(checked, json.putObject("checked")));
         } else if (receipt.origin() instanceof Receipt.Computed computed) {
-            ArrayNode inputs = json.put("recipe", computed.recipe()).putArray("inputs");
-            computed.inputs().forEach(input -> write(input, inputs.addObject()));
-            if (computed.requested()) {
-                json.put("requested", true);
-            }
+            write(computed, json);
         } else {
             json.put("dropped", true);
         }
@@ -120,6 +117,23 @@ final class DomainMetadata {
                         .withArrayProperty(Words.of((Enum<?>) reading.way()))
                         .add(reading.column()));
         return json.toString();
+    }
+
+    private static void write(Receipt.Computed computed, ObjectNode json) {
+        ArrayNode inputs = json.put("recipe", computed.recipe()).putArray("inputs");
+        computed.inputs().forEach(input -> write(input, inputs.addObject()));
+        if (computed.requested()) {
+            json.put("requested", true);
+        }
+        computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
+    }
+
+    private static Receipt.Computed computed(JsonNode json) {
+        return new Receipt.Computed(
+                json.path("recipe").asText(),
+                Json.list(json.path("inputs"), DomainMetadata::input),
+                json.path("requested").asBoolean(),
+                json.optional("previous").map(DomainMetadata::input));
     }
 
     private static Set<Reading> readings(JsonNode json) {
@@ -142,12 +156,12 @@ final class DomainMetadata {
         Receipt.Origin origin = new Receipt.Dropped(readings);
         if (json.has("files")) {
             origin = new Receipt.Delivered(
-                    json.path("settings").asText(), Json.list(json.path("files"), DomainMetadata::file), readings);
+                    json.path("settings").asText(),
+                    Json.list(json.path("files"), DomainMetadata::file),
+                    readings,
+                    json.optional("checked").map(DomainMetadata::computed));
         } else if (json.has("inputs")) {
-            origin = new Receipt.Computed(
-                    json.path("recipe").asText(),
-                    Json.list(json.path("inputs"), DomainMetadata::input),
-                    json.path("requested").asBoolean());
+            origin = computed(json);
         }
         return new Receipt(
                 Slice.stored(domain.substring(SLICE.length())),

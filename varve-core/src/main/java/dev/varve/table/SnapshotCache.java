@@ -17,6 +17,11 @@ public final class SnapshotCache {
         return Optional.ofNullable(tables.get(new Key(table, folder.location())));
     }
 
+    /** Drops the tables whose locations begin so. */
+    public void forget(String prefix) {
+        tables.keySet().removeIf(key -> key.location.startsWith(prefix));
+    }
+
     void keep(TableFolder folder, Entry known) {
         tables.put(new Key(known.snapshot.name(), folder.location()), known);
     }

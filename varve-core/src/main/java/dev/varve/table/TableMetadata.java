@@ -7,13 +7,34 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What a {@code metaData} action says of a table, besides its identity. */
+/**
+ * What a {@code metaData} action says of a table, besides its identity.
+ *
+ * @param comments the descriptions that the project gives its columns, by their names in the schema. Comments by other tools are not among them
+ */
 public record TableMetadata(
-        Schema schema, List<String> partitionColumns, Map<String, String> properties, String description) {
+        Schema schema,
+        List<String> partitionColumns,
+        Map<String, String> properties,
+        String description,
+        Map<String, String> comments) {
+    public TableMetadata(
+            Schema schema, List<String> partitionColumns, Map<String, String> properties, String description) {
+        this(schema, partitionColumns, properties, description, Map.of());
+    }
+
+    /** Returns this metadata with those of the descriptions whose columns it has. */
+    public TableMetadata describing(Map<String, String> columns) {
+        Map<String, String> spelled = new TreeMap<>();
+        columns.forEach((name, text) -> schema.column(name).ifPresent(column -> spelled.put(column.name(), text)));
+        return new TableMetadata(schema, partitionColumns, properties, description, spelled);
+    }
+
     public static final TableMetadata NONE = new TableMetadata(Schema.EMPTY, List.of(), Map.of(), "");
 
     public static final String CHANGE_FEED = "delta.enableChangeDataFeed";

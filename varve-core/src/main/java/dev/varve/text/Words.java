@@ -94,6 +94,14 @@ public final class Words {
         return text.length() > 3 * LONGEST_VALUE ? text.substring(0, 3 * LONGEST_VALUE) + "…" : text;
     }
 
+    /** Returns a text with no more than this many characters, of which the last marks a cut. */
+    public static String cut(String text, int most) {
+        if (text.length() <= most) {
+            return text;
+        }
+        return text.substring(0, Character.isLowSurrogate(text.charAt(most - 1)) ? most - 2 : most - 1) + "…";
+    }
+
     /** A user's value in quotes, on one line and of modest length. */
     public static String quote(String value) {
         String shown = value.length() > LONGEST_VALUE ? value.substring(0, LONGEST_VALUE) + "…" : value;

@@ -2,8 +2,8 @@ package dev.varve.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.build.InputViews;
-import dev.varve.build.PastReads;
+import dev.varve.bind.InputViews;
+import dev.varve.bind.PastReads;
 import dev.varve.build.SliceQuery;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
@@ -82,7 +82,7 @@ public record Reproducer(Workspace workspace) {
         try (EngineSession session = workspace.session(recipe.dialect(), resolved.zone())) {
             QueryContext context = workspace.context(session, scratch);
             SliceResult again = new SliceQuery(resolved, new InputViews(workspace, resolved), context)
-                    .wholeSlice(new ModelPlan.Build(receipt.slice(), origin, "", false));
+                    .wholeSlice(new ModelPlan.Build(receipt.slice(), origin));
             return Verifier.compare(context, table, stored, receipt.slice(), again);
         }
     }
@@ -91,7 +91,13 @@ public record Reproducer(Workspace workspace) {
     private SliceResult reload(QueryContext context, TableSnapshot table, Receipt receipt) {
         if (!(workspace.project().definitions().get(table.name()) instanceof Source declared)
                 || receipt.hasOtherSettingsThan(
-                        declared.withZoned(declared.zonedColumns(table.state())).settingsHash(workspace.zone()))) {
+                        declared.withZoned(declared.zonedColumns(table.state())).settingsHash(workspace.zone()))
+                || receipt.checked()
+                        .filter(used -> !used.recipe()
+                                .equals(ResolvedModel.of(workspace.project(), declared.checksAsModel())
+                                        .recipe()
+                                        .hash()))
+                        .isPresent()) {
             throw new Failure(
                     receipt.slice().in(table.name())
                             + " was loaded under other settings than the project has now. Reproduce a model that read it instead.");
@@ -113,7 +119,7 @@ public record Reproducer(Workspace workspace) {
                     return now;
                 })
                 .toList();
-        return new DeliveryLoader(workspace, source, context)
+        return new DeliveryLoader(workspace, source, context, receipt.checked())
                 .load(
                         new SourcePlan.Load(receipt.slice(), files, List.of(), ""),
                         table.settledColumns().orElse(List.of()),

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Tells whether two sets of rows are the same, as the law means it. */
-final class RowComparison {
+public final class RowComparison {
     private static final double TOLERANCE = 1e-9;
 
     private RowComparison() {}
@@ -31,8 +31,12 @@ final class RowComparison {
                 name -> !Set.of(SystemColumns.INSERTED_AT.name(), SystemColumns.SOURCES.name(), SystemColumns.SLICE)
                         .contains(name);
         Schema schema = stored.schema().plus(expected.schema().columns()).filter(counts);
-        Relation left = stored.as(schema);
-        Relation right = expected.as(schema);
+        return differenceInAll(session, stored.as(schema), expected.as(schema));
+    }
+
+    /** As {@link #difference}, for rows with the same columns, of which all count. */
+    public static Optional<String> differenceInAll(EngineSession session, Relation left, Relation right) {
+        Schema schema = left.schema();
         Schema doubles = new Schema(schema.columns().stream()
                 .filter(column -> column.type() == Scalar.DOUBLE || column.type() == Scalar.FLOAT)
                 .toList());

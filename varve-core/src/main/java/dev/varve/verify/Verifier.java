@@ -1,6 +1,6 @@
 package dev.varve.verify;
 
-import dev.varve.build.InputViews;
+import dev.varve.bind.InputViews;
 import dev.varve.build.SliceQuery;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
@@ -8,6 +8,7 @@ import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
 import dev.varve.load.DeliveryLoader;
 import dev.varve.model.Inputs;
+import dev.varve.model.RecipeCodec;
 import dev.varve.model.ResolvedModel;
 import dev.varve.model.Scd2Sql;
 import dev.varve.parquet.Scan;
@@ -15,11 +16,13 @@ import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Model;
+import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
 import dev.varve.run.Planner;
 import dev.varve.run.context.Blockers;
 import dev.varve.run.context.ProgressListener;
@@ -31,7 +34,9 @@ import dev.varve.table.DataFile;
 import dev.varve.table.PartitionFiles;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
+import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,16 +62,17 @@ public final class Verifier {
     private final PlanScope forced;
     private final List<Difference> staleFrozen = new ArrayList<>();
 
-    private Verifier(Workspace workspace) {
+    private Verifier(Workspace workspace, LocalDate today) {
         this.workspace = workspace;
         this.planner = Planner.ofStored(workspace, Blockers.of(workspace), workspace.notes());
-        this.forced = PlanScope.everything(workspace.today()).with(PlanScope.Mode.FORCE);
+        this.forced = PlanScope.everything(today).with(PlanScope.Mode.FORCE);
     }
 
-    public static Result verify(Workspace workspace, List<String> selectors, ProgressListener listener) {
+    public static Result verify(
+            Workspace workspace, List<String> selectors, LocalDate today, ProgressListener listener) {
         workspace.check();
         Set<TableName> selected = Selectors.select(workspace.project(), selectors);
-        Verifier verifier = new Verifier(workspace);
+        Verifier verifier = new Verifier(workspace, today);
         List<Difference> differences = new ArrayList<>();
         int slices = 0;
         for (TableDefinition definition : workspace.project().definitions().values()) {
@@ -129,7 +135,11 @@ public final class Verifier {
                                                 context,
                                                 table,
                                                 load.slice(),
-                                                () -> new DeliveryLoader(workspace, plan.source(), context)
+                                                () -> new DeliveryLoader(
+                                                                workspace,
+                                                                plan.source(),
+                                                                context,
+                                                                plan.checks().usedBy(load.slice()))
                                                         .load(
                                                                 load,
                                                                 table.settledColumns()
@@ -146,7 +156,7 @@ public final class Verifier {
             return List.of();
         }
         TableSnapshot table = workspace.catalog().snapshot(model.name());
-        ResolvedModel resolved = ResolvedModel.of(workspace.project(), model);
+        ResolvedModel resolved = ResolvedModel.of(onLastDate(table.state()), model);
         Inputs inputs = planner.inputs(resolved);
         Map<Slice, String> frozen =
                 planner.plan(resolved, inputs, forced.ordinary()).frozen();
@@ -171,6 +181,17 @@ public final class Verifier {
                                                 build.slice(),
                                                 () -> new SliceQuery(resolved, views, context).wholeSlice(build)))))
                 .toList();
+    }
+
+    /** The law is about the last run, so {@code $today} keeps the value with which the table was last built. */
+    private Project onLastDate(TableState table) {
+        return table.receipts().values().stream()
+                .max(Comparator.comparing(Receipt::version))
+                .flatMap(Receipt::recipe)
+                .map(table.recipes()::get)
+                .flatMap(RecipeCodec::today)
+                .map(workspace.project()::on)
+                .orElse(workspace.project());
     }
 
     private static boolean isDropped(TableSnapshot table, Slice slice) {

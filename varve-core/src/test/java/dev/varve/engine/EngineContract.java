@@ -47,7 +47,7 @@ public abstract class EngineContract {
     protected abstract SqlDialect dialect();
 
     private EngineSession open() {
-        Project project = ProjectReader.parse(Path.of(""), Map.of("varve.yaml", ""), Map.of(), SERVICES::outline);
+        Project project = ProjectReader.parse(Path.of(""), Map.of("varve.yaml", ""), Map.of(), SERVICES);
         return SERVICES.engine(dialect(), project).open(ZoneId.of("Europe/Berlin"));
     }
 

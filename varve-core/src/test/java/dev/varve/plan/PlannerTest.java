@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.engine.duckdb.DuckDbEngine;
 import dev.varve.model.Blocker;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
@@ -25,8 +26,6 @@ import dev.varve.receipt.Recipe;
 import dev.varve.receipt.TableState;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.QueryShape;
 import dev.varve.text.Digest;
 import dev.varve.time.EventHours;
 import dev.varve.time.Slice;
@@ -44,6 +43,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** The planners, on receipts alone: no file, no engine and no clock. */
@@ -51,6 +51,9 @@ class PlannerTest {
     private static final LocalDate TODAY = LocalDate.of(2020, 6, 30);
     private static final TableName T = TableName.parse("t");
     private static final TableName M = TableName.parse("m");
+
+    @AutoClose
+    private static final DuckDbEngine ENGINE = new DuckDbEngine(Optional.empty());
 
     private final NavigableMap<Slice, Receipt> loaded = new TreeMap<>();
     private final NavigableMap<Slice, Receipt> built = new TreeMap<>();
@@ -71,14 +74,7 @@ class PlannerTest {
                         "models/m.sql",
                         "/*---\n{" + model + "}\n---*/ from t"),
                 Map.of(),
-                query -> new QueryOutline.Select(
-                        List.of(new QueryOutline.Reference("t", 1)),
-                        List.of(),
-                        false,
-                        Set.of(),
-                        Set.of(),
-                        false,
-                        QueryShape.NOTHING));
+                ENGINE);
     }
 
     private void deliver(String day, String... eventDays) {
@@ -285,7 +281,13 @@ class PlannerTest {
                 Set.of(),
                 paths.length == 0,
                 List.of());
-        return new SourcePlanner(source(), state(T, loaded), scope, project.zone())
+        return new SourcePlanner(
+                        source(),
+                        state(T, loaded),
+                        new SourceChecks(
+                                ResolvedModel.of(project, source().checksAsModel()), new Inputs(List.of(), Map.of())),
+                        scope,
+                        project.zone())
                 .plan(listing, List.of()).loads().stream()
                         .flatMap(load -> load.read().stream())
                         .map(LandedFile::path)

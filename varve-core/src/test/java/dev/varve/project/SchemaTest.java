@@ -9,8 +9,8 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
+import dev.varve.engine.duckdb.DuckDbEngine;
 import dev.varve.error.UserError;
-import dev.varve.sql.QueryOutline;
 import dev.varve.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,16 +18,22 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Holds the JSON Schema for editors to the parser, from the outside. */
 class SchemaTest {
     private static final String TEXT = read(Path.of("src/main/resources/dev/varve/scaffold/varve.schema.json"));
     private static final JsonNode SCHEMA = Json.parse(TEXT);
+
+    @AutoClose
+    private static final DuckDbEngine ENGINE = new DuckDbEngine(Optional.empty());
+
     private static final String SOURCE = "sources: {t: {files: x, %s}}";
 
     /** For each mapping of the schema, a project with a place for one more of its settings. */
@@ -68,8 +74,7 @@ class SchemaTest {
         try {
             Map<String, String> variables =
                     Stream.of("DB_URL", "DB_PASSWORD", "KAFKA_PASSWORD").collect(toMap(name -> name, name -> "x"));
-            ProjectReader.parse(
-                    Path.of(""), Map.of(Project.FILE, yaml), variables, query -> new QueryOutline.Invalid("", 1));
+            ProjectReader.parse(Path.of(""), Map.of(Project.FILE, yaml), variables, ENGINE);
             return "";
         } catch (UserError e) {
             return e.getMessage();

@@ -42,6 +42,7 @@ import java.util.function.Function;
 public final class BigQuery implements Warehouse {
     private static final int MOST_PARTITIONS = 10_000;
     private static final int MANY_PARTITIONS = 9_000;
+    private static final int LONGEST_DESCRIPTION = 1_024;
     private static final String LABEL = "varve";
     private static final long FIRST_POLL_MILLISECONDS = 200;
     private static final long LONGEST_POLL_MILLISECONDS = 5_000;
@@ -221,6 +222,24 @@ public final class BigQuery implements Warehouse {
             }
             GoogleApi.pause(pause);
         }
+    }
+
+    @Override
+    public void describe(TableName table, Map<String, String> descriptions) {
+        GoogleApi.retrying("describe the columns of " + address(table), () -> {
+            Table stored = client.tables()
+                    .get(target.project(), target.dataset(), name(table))
+                    .execute();
+            for (TableFieldSchema field : stored.getSchema().getFields()) {
+                String description = descriptions.get(field.getName());
+                if (description != null) {
+                    field.setDescription(Words.cut(description, LONGEST_DESCRIPTION));
+                }
+            }
+            return client.tables()
+                    .update(target.project(), target.dataset(), name(table), stored)
+                    .execute();
+        });
     }
 
     @Override

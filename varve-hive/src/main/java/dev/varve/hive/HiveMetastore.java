@@ -7,6 +7,7 @@ import dev.varve.schema.ColumnType;
 import dev.varve.schema.TableName;
 import dev.varve.spi.Metastore;
 import dev.varve.table.TableMetadata;
+import dev.varve.text.Words;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
@@ -24,10 +25,12 @@ import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
+import org.jspecify.annotations.Nullable;
 
 /** One connection to a metastore. Every table is external, so nothing done there deletes a file. */
 public final class HiveMetastore implements Metastore {
     private static final int PATIENCE_MILLISECONDS = 20_000;
+    private static final int LONGEST_COMMENT = 256;
     private static final String PATH = "path";
     private final URI address;
     private final TSocket socket;
@@ -155,10 +158,18 @@ public final class HiveMetastore implements Metastore {
     private static Table describe(Table table, TableMetadata metadata) {
         table.getSd()
                 .setCols(metadata.schema().columns().stream()
-                        .map(column -> new FieldSchema(column.name(), type(column.type()), null))
+                        .map(column -> new FieldSchema(
+                                column.name(),
+                                type(column.type()),
+                                comment(metadata.comments().get(column.name()))))
                         .toList());
         table.putToParameters("comment", metadata.description());
         return table;
+    }
+
+    /** The metastore's own table holds 256 characters of a column's comment, and it refuses more. */
+    private static @Nullable String comment(@Nullable String text) {
+        return text == null ? null : Words.cut(text, LONGEST_COMMENT);
     }
 
     /** Varve spells types as Hive does, but for the whole numbers. */

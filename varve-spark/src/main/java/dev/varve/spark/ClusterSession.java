@@ -61,7 +61,7 @@ final class ClusterSession implements EngineSession {
 
     private Relation scan(Scan scan, Schema output) {
         if (scan.files().isEmpty()) {
-            return new Relation(Sql.noRows(output), output);
+            return Relation.empty(output);
         }
         String name = "varve$scan" + tables.size();
         tables.put(

@@ -3,6 +3,7 @@ package dev.varve.spark;
 import dev.varve.engine.duckdb.DuckDbTypes;
 import dev.varve.schema.ColumnType;
 import dev.varve.sql.Sql;
+import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlText;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -47,7 +48,7 @@ final class SqlTranslator {
     }
 
     static String name(String identifier) {
-        return "`" + identifier.replace("`", "``") + "`";
+        return SqlDialect.SPARK.name(identifier);
     }
 
     /** Translates up to the end of the first user fragment, and returns the rest. A mark counts only between tokens, so a string cannot imitate one. */

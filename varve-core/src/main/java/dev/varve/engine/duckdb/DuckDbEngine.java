@@ -1,10 +1,15 @@
 package dev.varve.engine.duckdb;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.Engine;
+import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.sql.ColumnBound;
 import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlDialect;
+import dev.varve.sql.SqlParser;
 import dev.varve.sql.SqlText;
 import dev.varve.storage.Scratch;
 import java.sql.SQLException;
@@ -12,16 +17,18 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB, started when it is first needed. */
-public final class DuckDbEngine implements Engine {
+public final class DuckDbEngine implements Engine, SqlParser {
     private final Optional<String> memoryLimit;
     private final AtomicLong sessions = new AtomicLong();
     private @Nullable Database database;
+    private Set<String> builtInFunctions = Set.of();
 
     private record Database(DuckDBConnection connection, ThreadBalancer threads, Scratch spill) {}
 
@@ -30,6 +37,27 @@ public final class DuckDbEngine implements Engine {
         this.memoryLimit = memoryLimit;
     }
 
+    @Override
+    public synchronized Set<String> builtInFunctions() {
+        if (builtInFunctions.isEmpty()) {
+            try (EngineSession session = open(ZoneId.of("UTC"))) {
+                builtInFunctions =
+                        session
+                                .query("SELECT DISTINCT lower(function_name) FROM duckdb_functions() WHERE internal")
+                                .stream()
+                                .map(row -> row.text(0))
+                                .collect(toSet());
+            }
+        }
+        return builtInFunctions;
+    }
+
+    /** Returns whether the query has a PIVOT whose columns only its rows can tell. */
+    public static boolean pivotsOnRows(SqlText query) {
+        return query.dialect() == SqlDialect.DUCKDB && !StaticPivots.of(query).equals(query.text());
+    }
+
+    @Override
     public QueryOutline outline(SqlText query) {
         try (JdbcConnection connection = connect()) {
             return new QueryParser(query).outline(connection);

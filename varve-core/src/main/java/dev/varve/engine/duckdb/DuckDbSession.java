@@ -91,6 +91,11 @@ final class DuckDbSession implements EmbeddedSession {
     }
 
     @Override
+    public void defineMacro(String definition) {
+        connection().execute("CREATE OR REPLACE MACRO " + definition);
+    }
+
+    @Override
     public Relation prepare(String select) {
         return QueryColumn.unique(describe(select), select);
     }

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** One connection, with JDBC's values and errors turned into Varve's. */
 final class JdbcConnection implements AutoCloseable {
     private static final Pattern POINTER = Pattern.compile("\\s*\\nLINE (\\d+):.*", Pattern.DOTALL);
+    /** The list of a function's overloads may run to pages. */
+    private static final Pattern CANDIDATES = Pattern.compile("(?s)\\s*Candidate functions:.{400,}");
+
     private static final Pattern WRAPPING =
             Pattern.compile("^(?:.*pending query result\\s+Error: )?(?:Invalid Input Error: )?");
 
@@ -172,7 +175,11 @@ final class JdbcConnection implements AutoCloseable {
         int line = pointer.find() ? Integer.parseInt(pointer.group(1)) : 0;
         Matcher missing = MISSING_TABLE.matcher(message);
         return new QueryFailure(
-                pointer.replaceFirst("").strip().replaceAll("\\s*\\n\\s*", " "),
+                CANDIDATES
+                        .matcher(pointer.replaceFirst(""))
+                        .replaceFirst("")
+                        .strip()
+                        .replaceAll("\\s*\\n\\s*", " "),
                 line,
                 missing.find() ? missing.group(1) : null,
                 cause);

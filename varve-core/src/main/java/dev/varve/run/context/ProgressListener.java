@@ -5,6 +5,23 @@ import dev.varve.time.Slice;
 
 /** Receives a run's progress, and may ask it to stop. It is called from several threads. */
 public interface ProgressListener {
+    /** Listens to nothing, and never asks to stop. */
+    ProgressListener NONE = new ProgressListener() {
+        @Override
+        public void waiting() {}
+
+        @Override
+        public void planned(TableName table, int slices) {}
+
+        @Override
+        public void finished(TableName table, Slice slice) {}
+
+        @Override
+        public boolean wantsToStop() {
+            return false;
+        }
+    };
+
     /** Another command is writing to the lake. */
     void waiting();
 

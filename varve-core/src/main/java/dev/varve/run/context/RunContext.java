@@ -5,8 +5,9 @@ import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
 import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
+import dev.varve.model.Blocker;
 import dev.varve.project.TableDefinition;
-import dev.varve.quality.QualityChecks;
+import dev.varve.quality.ExpectationFailure;
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
 import java.util.Objects;
@@ -37,8 +38,13 @@ public record RunContext(
         return workspace().work(table.dialect(), writer.scratch(), task);
     }
 
+    public void block(TableDefinition table, Slice slice, Blocker blocker) {
+        blockers.block(table.name(), slice, blocker);
+        runLog.add(RunLog.Outcome.BLOCKED, table.name(), table.reportedAs(slice), blocker.why());
+    }
+
     public void fail(TableDefinition table, Slice slice, Failure failure) {
-        if (failure instanceof QualityChecks.ExpectationFailure unmet) {
+        if (failure instanceof ExpectationFailure unmet) {
             runLog.addUnmet(table.name(), slice, unmet.counts());
         }
         String message = Failure.messageOf(failure) + ownDamage(table.name(), failure);

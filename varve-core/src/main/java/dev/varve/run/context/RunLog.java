@@ -57,7 +57,7 @@ public final class RunLog {
 
     public record Counts(long rows, long rejected) {}
 
-    /** How many rows of a slice did not meet an expectation. */
+    /** How many rows of a slice did not meet an expectation. One about the slice as a whole counts as one row. */
     public record UnmetRows(TableName table, Slice slice, Expectation expectation, long rows) {}
 
     private record Key(TableName table, Slice slice, Outcome outcome) {}
@@ -99,7 +99,7 @@ public final class RunLog {
     }
 
     public synchronized void spare(TableName table, Set<Slice> slices) {
-        spared.put(table, slices);
+        spared.computeIfAbsent(table, any -> new HashSet<>()).addAll(slices);
     }
 
     public synchronized Set<Slice> spared(TableName table) {
@@ -172,7 +172,7 @@ public final class RunLog {
                         unmet -> new TableWarning(unmet.table, unmet.expectation.name()),
                         LinkedHashMap::new,
                         Collectors.toList()))
-                .forEach((remark, slices) -> all.add("%s%s: the expectation %s fails for %s."
+                .forEach((remark, slices) -> all.add("%s%s: the expectation %s fails%s."
                         .formatted(
                                 remark.table,
                                 slices.get(0).slice.isWhole()
@@ -182,11 +182,14 @@ public final class RunLog {
                                                         .map(UnmetRows::slice)
                                                         .toList()),
                                 Words.quote(remark.text),
-                                Words.count(
-                                        slices.stream()
-                                                .mapToLong(UnmetRows::rows)
-                                                .sum(),
-                                        "row"))));
+                                slices.get(0).expectation.isOfSlice()
+                                        ? ""
+                                        : " for "
+                                                + Words.count(
+                                                        slices.stream()
+                                                                .mapToLong(UnmetRows::rows)
+                                                                .sum(),
+                                                        "row"))));
         fallbacks.forEach((table, used) -> all.add("%s has no delivery for %s, so an earlier one is used (%s)."
                 .formatted(table, Slice.fold(used.keySet()), Slice.fold(used.values()))));
         all.addAll(warnings);

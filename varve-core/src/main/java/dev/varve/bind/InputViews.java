@@ -1,21 +1,18 @@
-package dev.varve.build;
+package dev.varve.bind;
 
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
-import dev.varve.engine.EngineSession;
-import dev.varve.engine.QueryFailure;
-import dev.varve.error.Failure;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
 import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
-import dev.varve.project.Model;
+import dev.varve.parquet.Scan;
 import dev.varve.receipt.InputStamp;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,17 +34,24 @@ public final class InputViews {
         this.past = new PastReads(workspace.catalog(), resolved.zone());
     }
 
-    PastReads.Read read(InputStamp stamp) {
+    public PastReads.Read read(InputStamp stamp) {
         return past.find(resolved.input(stamp.table()), stamp);
     }
 
+    /** The rows that the query sees of each input. */
+    public Map<TableName, Relation> rows(QueryContext context, List<InputStamp> stamps) {
+        Map<TableName, Relation> rows = new LinkedHashMap<>();
+        stamps.forEach(stamp -> rows.put(stamp.table(), rows(context, stamp)));
+        return rows;
+    }
+
     /** The rows that the query sees, with all their columns. */
-    Relation rows(QueryContext context, InputStamp stamp) {
+    private Relation rows(QueryContext context, InputStamp stamp) {
         Input input = resolved.input(stamp.table());
         PastReads.Read read = read(stamp);
         TableSnapshot table = read.table();
         if (!table.exists()) {
-            return new Relation(Sql.noRows(input.declared()), input.declared());
+            return Relation.empty(input.declared());
         }
         Supplier<Relation> rows =
                 () -> InputRows.in(stamp.window(), input, inTodaysTypes(context.scan(table, past.files(read)), stamp));
@@ -74,46 +78,16 @@ public final class InputViews {
                         .plus(rows.schema().columns()));
     }
 
-    /**
-     * The model's query, over these rows of its inputs.
-     *
-     * @param parameters literals, by name
-     */
-    Relation query(EngineSession session, Map<TableName, Relation> inputs, Map<String, String> parameters) {
-        Map<String, String> literals = session.inDialect(parameters);
-        inputs.forEach((table, rows) -> {
-            try {
-                session.define(table, rows.only(resolved::sees).select());
-            } catch (QueryFailure e) {
-                throw new Failure("Cannot read %s as its settings say: %s".formatted(table, e.getMessage()), e);
-            }
-        });
-        for (Model view : resolved.model().reads().views()) {
-            try {
-                session.define(view.name(), Sql.userSql(view.query().sql().bind(literals)));
-            } catch (QueryFailure e) {
-                throw located(view, e);
-            }
+    /** Finds the stored rows that a slice read as its slice before. */
+    public Optional<Scan> previous(InputStamp stamp) {
+        if (stamp.newest().isEmpty()) {
+            return Optional.empty();
         }
-        try {
-            return session.prepare(Sql.userSql(resolved.model().query().sql().bind(literals)));
-        } catch (QueryFailure e) {
-            throw located(resolved.model(), e);
-        }
+        PastReads.Read read = past.find(resolved.previous().orElseThrow().input(), stamp);
+        return Optional.of(workspace.catalog().scan(read.table(), past.files(read)));
     }
 
-    private static Failure located(Model model, QueryFailure failure) {
-        return new Failure(
-                (failure.line().isPresent()
-                                ? model.place()
-                                        .atLine(failure.line().getAsInt())
-                                        .toString()
-                                : model.place().file())
-                        + ": " + failure.getMessage(),
-                failure);
-    }
-
-    void discard() {
+    public void discard() {
         latest.values().forEach(ParquetOutput::discard);
     }
 }

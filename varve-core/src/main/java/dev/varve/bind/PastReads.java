@@ -1,4 +1,4 @@
-package dev.varve.build;
+package dev.varve.bind;
 
 import dev.varve.catalog.Catalog;
 import dev.varve.error.Failure;

@@ -1,0 +1,53 @@
+package dev.varve.cli;
+
+import dev.varve.CheckReport;
+import dev.varve.Varve;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "check",
+        description = "Bind every query and expectation to its inputs' columns. Reads no rows.",
+        footer = {"  varve check", "  varve check --save"})
+final class CheckCommand extends VarveCommand {
+    @Parameters(
+            paramLabel = "SELECTOR",
+            description = "As for run. What they read is checked too. Default: everything.")
+    List<String> selectors = new ArrayList<>();
+
+    @Option(
+            names = "--save",
+            description = "Write the sources' columns to sources.lock.yaml, for a checkout without data.")
+    boolean save;
+
+    @Override
+    int run(Varve varve, Output output) {
+        CheckReport report = save ? varve.checkAndSave(selectors) : varve.check(selectors);
+        output.result(report, out -> {
+            report.problems()
+                    .forEach(problem -> out.println("%s %s"
+                            .formatted(
+                                    output.terminal()
+                                            .paint(
+                                                    Terminal.Colour.RED,
+                                                    Terminal.plain(problem.file()) + ":" + problem.line() + ":"),
+                                    Terminal.plain(problem.table() + ": " + problem.message()))));
+            if (save) {
+                out.println("Wrote sources.lock.yaml.");
+            }
+            if (!report.unchecked().isEmpty()) {
+                out.println("Not checked, since their inputs are broken or their columns are not known: "
+                        + String.join(", ", report.unchecked()) + ".");
+            }
+            out.println(
+                    report.ok()
+                            ? "No problem was found."
+                            : "Found " + TextTable.count(report.problems().size(), "problem") + ".");
+        });
+        report.warnings().forEach(output.terminal()::warn);
+        return report.ok() ? 0 : Main.FAILED;
+    }
+}

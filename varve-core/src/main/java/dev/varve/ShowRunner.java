@@ -1,0 +1,47 @@
+package dev.varve;
+
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Workspace;
+import dev.varve.error.UserError;
+import dev.varve.inspect.SlicePreview;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.project.Model;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.storage.Scratch;
+import dev.varve.time.Slice;
+
+/** One call of {@link Varve#show}. */
+record ShowRunner(Lakehouse lakehouse, ShowRequest request, Progress progress) {
+    QueryResult run() {
+        Lakehouse dated = lakehouse.on(request.date);
+        Model model = SlicePreview.model(lakehouse.project(), request.model);
+        String limit = request.limit == Long.MAX_VALUE ? "" : " LIMIT " + request.limit;
+        if (model.isView()) {
+            if (request.unmet.isPresent()) {
+                throw new UserError(model.name() + " is a view, and has no expectations. Leave out --unmet.");
+            }
+            SqlRequest query = SqlRequest.of("FROM " + Sql.name(model.name()) + limit)
+                    .asOf(request.slice.map(Slice::toString).orElse("latest"));
+            return new SqlRunner(dated, query, progress).run();
+        }
+        Workspace workspace = dated.read();
+        Scratch scratch = workspace.storage().readersScratch();
+        try {
+            SlicePreview preview = new SlicePreview(
+                    workspace, model, request.date.orElse(workspace.today()), scratch, progress::warning);
+            ParquetOutput written = request.unmet
+                    .map(name -> preview.unmet(request.slice, name))
+                    .orElseGet(() -> preview.rows(request.slice));
+            return QueryResult.owning(workspace.session(), session -> {
+                Relation rows =
+                        session.scan(Scan.of(written)).only(written.schema().data()::has);
+                return new QueryResult(session, new Relation(rows.select() + limit, rows.schema()), scratch::close);
+            });
+        } catch (RuntimeException e) {
+            scratch.close();
+            throw e;
+        }
+    }
+}

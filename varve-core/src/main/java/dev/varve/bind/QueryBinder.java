@@ -1,0 +1,168 @@
+package dev.varve.bind;
+
+import dev.varve.engine.EmbeddedSession;
+import dev.varve.engine.EngineSession;
+import dev.varve.engine.QueryFailure;
+import dev.varve.error.Failure;
+import dev.varve.model.ResolvedModel;
+import dev.varve.project.FileLine;
+import dev.varve.project.Macro;
+import dev.varve.project.Model;
+import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
+import dev.varve.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/** Defines in a session all that a model's SQL names, and binds that SQL. An error names the file and the line. */
+public final class QueryBinder {
+    private static final Pattern QUOTED = Pattern.compile("[\"`]([^\"`]+)[\"`]");
+
+    private final EngineSession session;
+    private final ResolvedModel resolved;
+    private final Map<String, String> literals;
+
+    /** @param parameters literals, by name, besides the variables */
+    public QueryBinder(EngineSession session, ResolvedModel resolved, Map<String, String> parameters) {
+        this.session = session;
+        this.resolved = resolved;
+        this.literals = session.inDialect(resolved.globals().literalsWith(parameters));
+    }
+
+    public Model model() {
+        return resolved.model();
+    }
+
+    public EngineSession session() {
+        return session;
+    }
+
+    /** Defines the inputs as these rows, and the views over them. */
+    public QueryBinder over(Map<TableName, Relation> inputs) {
+        inputs.forEach((table, rows) -> {
+            try {
+                session.define(table, rows.only(resolved::sees).select());
+            } catch (QueryFailure e) {
+                throw new Failure("Cannot read %s as its settings say: %s".formatted(table, e.getMessage()), e);
+            }
+        });
+        model().reads().views().forEach(this::define);
+        return this;
+    }
+
+    public void define(Model view) {
+        try {
+            session.define(view.name(), bound(view.query().sql()));
+        } catch (QueryFailure e) {
+            throw located(view.place(), view.query().sql(), e);
+        }
+    }
+
+    /** Returns the model's query, with its declared types. */
+    public Relation query() {
+        Relation rows;
+        try {
+            rows = session.prepare(bound(model().query().sql()));
+        } catch (QueryFailure e) {
+            throw located(model().place(), model().query().sql(), e);
+        }
+        return model().options().types().columns().isEmpty() ? rows : inDeclaredTypes(rows);
+    }
+
+    private Relation inDeclaredTypes(Relation rows) {
+        Schema types = model().options().types();
+        try {
+            types.names().forEach(name -> rows.schema().require(name, "columns"));
+        } catch (Failure e) {
+            throw new LocatedFailure(model().placeOf("columns"), Failure.messageOf(e), e);
+        }
+        List<Column> columns = new ArrayList<>();
+        List<String> values = new ArrayList<>();
+        for (Column given : rows.schema().columns()) {
+            ColumnType type = types.type(given.name()).orElse(given.type());
+            columns.add(new Column(given.name(), type));
+            values.add(Sql.exactCast(
+                            Sql.name(given.name()),
+                            given.type(),
+                            type,
+                            "%s is declared as %s. Round or cast it in the query, or declare another type, since this one would change the value "
+                                    .formatted(given.name(), type))
+                    + " AS " + Sql.name(given.name()));
+        }
+        return new Relation("SELECT %s FROM %s".formatted(String.join(", ", values), rows.from()), new Schema(columns));
+    }
+
+    /** Returns a user's SQL in brackets and with its literals, and defines the macros that it calls. */
+    public String bound(SqlText sql) {
+        for (Macro macro : resolved.globals().calledBy(sql)) {
+            define((EmbeddedSession) session, macro, literals);
+        }
+        return Sql.userSql(sql.bind(literals));
+    }
+
+    /** Defines a macro, whose tables and other macros must be defined already. */
+    public static void define(EmbeddedSession session, Macro macro, Map<String, String> literals) {
+        try {
+            session.defineMacro(macro.definition().bind(literals));
+        } catch (QueryFailure e) {
+            throw new LocatedFailure(
+                    macro.place().atLine(line(macro.definition(), e)),
+                    "in the macro " + macro.name() + ": " + e.getMessage(),
+                    e);
+        }
+    }
+
+    private LocatedFailure located(FileLine file, SqlText sql, QueryFailure failure) {
+        int line = line(sql, failure);
+        // The engine expands a macro where it is called, and blames that line, or none.
+        boolean mayBeInMacro = failure.line().isEmpty()
+                || sql.calls().stream()
+                        .anyMatch(call ->
+                                resolved.globals().macros().containsKey(call.name()) && sql.line(call.start()) == line);
+        return new LocatedFailure(
+                file.atLine(line),
+                failure.getMessage() + (mayBeInMacro ? macrosOf(sql) : "") + ownColumns(failure),
+                failure);
+    }
+
+    /** Returns a sentence that names the macros which some SQL calls, or nothing. */
+    public String macrosOf(SqlText sql) {
+        List<String> macros = resolved.globals().calledBy(sql).stream()
+                .map(macro -> "%s (%s)".formatted(macro.name(), macro.place()))
+                .toList();
+        return macros.isEmpty() ? "" : " The cause may lie in a macro that it calls: " + Words.list(macros) + ".";
+    }
+
+    private String ownColumns(QueryFailure failure) {
+        boolean namesOutput = QUOTED.matcher(Failure.messageOf(failure))
+                .results()
+                .map(found -> found.group(1).toLowerCase(Locale.ROOT))
+                .anyMatch(name -> model().query().sql().selectedNames().contains(name)
+                        && !model().options().types().has(name));
+        return resolved.previous().isPresent() && namesOutput
+                ? " Of its own slice before, a query sees only the columns that are declared with a type under columns."
+                : "";
+    }
+
+    /** Where the engine names no line, this takes that of the first name which its message quotes, or else the first. */
+    private static int line(SqlText sql, QueryFailure failure) {
+        if (failure.line().isPresent()) {
+            return Math.min(failure.line().getAsInt(), sql.line(sql.text().length()));
+        }
+        return sql.line(QUOTED.matcher(Failure.messageOf(failure))
+                .results()
+                .flatMap(quoted ->
+                        sql.tokens().stream().filter(token -> token.name().equalsIgnoreCase(quoted.group(1))))
+                .findFirst()
+                .orElse(sql.tokens().get(0))
+                .start());
+    }
+}

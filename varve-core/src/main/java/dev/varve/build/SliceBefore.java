@@ -1,0 +1,46 @@
+package dev.varve.build;
+
+import dev.varve.catalog.Catalog;
+import dev.varve.commit.SliceResult;
+import dev.varve.model.PreviousSlice;
+import dev.varve.parquet.Scan;
+import dev.varve.plan.ModelPlan;
+import dev.varve.receipt.Receipt;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The slice that comes before another in a model that is being built. It may be stored, or still wait for its commit.
+ *
+ * @param receipt nothing for the first slice
+ */
+public record SliceBefore(Optional<Receipt> receipt, Optional<Scan> rows) {
+    /**
+     * @param uncommitted the slices that have been built since the table's last commit, in date order
+     * @param going the stored slices that the next commit removes
+     */
+    public static SliceBefore of(
+            Slice slice, Catalog catalog, TableSnapshot table, List<SliceResult> uncommitted, Collection<Slice> going) {
+        Optional<Receipt> stored = table.state().receipts().headMap(slice, false).descendingMap().values().stream()
+                .filter(receipt -> receipt.slice().grain() == slice.grain() && !going.contains(receipt.slice()))
+                .findFirst();
+        if (!uncommitted.isEmpty()) {
+            SliceResult last = uncommitted.get(uncommitted.size() - 1);
+            if (stored.filter(receipt -> receipt.slice().compareTo(last.slice()) > 0)
+                    .isEmpty()) {
+                return new SliceBefore(
+                        Optional.of(last.rows().receipt()),
+                        Optional.of(Scan.of(last.rows().parts().get(0).written())));
+            }
+        }
+        return new SliceBefore(stored, stored.map(receipt -> catalog.scan(table, table.files(receipt.slice()))));
+    }
+
+    /** Returns a build with the stamp of this slice, which the table's next version will hold. */
+    public ModelPlan.Build stamp(ModelPlan.Build build, PreviousSlice previous, TableSnapshot table) {
+        return build.after(previous.stamp(build.slice(), receipt, table.version() + 1));
+    }
+}

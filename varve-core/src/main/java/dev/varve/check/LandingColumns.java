@@ -1,0 +1,91 @@
+package dev.varve.check;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.ingest.ColumnSampler;
+import dev.varve.landing.FileLister;
+import dev.varve.plan.PlanScope;
+import dev.varve.plan.SourcePlan;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Source;
+import dev.varve.run.Planner;
+import dev.varve.run.context.Blockers;
+import dev.varve.schema.Schema;
+import dev.varve.schema.SettledColumn;
+import dev.varve.storage.LocalCopies;
+import dev.varve.table.TableSnapshot;
+import dev.varve.time.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Looks into a source's landing files for the columns that a run would give it. A file that cannot be read is passed over with a warning. */
+record LandingColumns(Workspace workspace, Source source, Consumer<String> warnings) {
+    /** Returns the columns of its first and its newest delivery, or of all. They are empty if nothing has landed. */
+    Schema of(boolean allDeliveries) {
+        NavigableMap<Slice, List<String>> deliveries = new TreeMap<>();
+        FilePattern files = source.landing().files();
+        for (String path : source.feed().isPresent()
+                ? List.<String>of()
+                : workspace.lister().matches(files)) {
+            if (!FileLister.isNeverRead(path)
+                    && !source.landing().excludes(path)
+                    && source.landing()
+                            .ready()
+                            .filter(marker -> marker.matches(path))
+                            .isEmpty()) {
+                deliveries
+                        .computeIfAbsent(
+                                files.date(path).orElse(Slice.of(workspace.today())), slice -> new ArrayList<>())
+                        .add(path);
+            }
+        }
+        if (!allDeliveries && deliveries.size() > 2) {
+            deliveries
+                    .subMap(deliveries.firstKey(), false, deliveries.lastKey(), false)
+                    .clear();
+        }
+        return sample(
+                List.of(),
+                deliveries.entrySet().stream()
+                        .map(delivery -> new SourcePlan.Load(
+                                delivery.getKey(),
+                                delivery.getValue().stream()
+                                        .map(workspace.lister()::landed)
+                                        .toList(),
+                                List.of(),
+                                ""))
+                        .toList());
+    }
+
+    /** Returns the columns that the table would have after the deliveries that a run has yet to load. They are empty if there are none. */
+    Schema afterNextRun(TableSnapshot stored) {
+        SourcePlan plan = Planner.ofStored(workspace, Blockers.of(workspace), workspace.notes())
+                .plan(source, PlanScope.everything(workspace.today()));
+        return sample(
+                plan.start() == SourcePlan.Start.KEEP_COLUMNS
+                        ? stored.settledColumns().orElse(List.of())
+                        : List.of(),
+                plan.loads());
+    }
+
+    private Schema sample(List<SettledColumn> settled, List<SourcePlan.Load> loads) {
+        try (EngineSession session = workspace.session()) {
+            ColumnSampler sampler = new ColumnSampler(source, settled, session, workspace.zone());
+            for (SourcePlan.Load load : loads) {
+                try (LocalCopies copies = new LocalCopies()) {
+                    if (!load.read().isEmpty()) {
+                        sampler.sample(load.slice(), workspace.lister().hold(load.read(), copies));
+                    }
+                } catch (Failure e) {
+                    warnings.accept("The columns of %s could not be read: %s"
+                            .formatted(load.slice().in(source.name()), e.getMessage()));
+                }
+            }
+            return sampler.columns();
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.varve.plan;
+
+import dev.varve.model.ResolvedModel;
+import dev.varve.model.SliceRange;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.time.Slice;
+import java.util.List;
+import java.util.Optional;
+
+/** Decides which of a model's stored slices no run could bring back, and takes those that a plan would lose to the {@link LossGuard}. */
+record IrreplaceableSlices(
+        ResolvedModel resolved, PlanScope scope, FrozenSlices freeze, SliceHistory history, LossGuard guard) {
+    boolean isPinned(Receipt receipt) {
+        return receipt.isPinned() && !scope.pins().release();
+    }
+
+    /** Setting or lifting a slice's pin is as deliberate as force. */
+    boolean overridesFreeze(Receipt receipt) {
+        return scope.mode() == PlanScope.Mode.FORCE
+                || scope.mode() == PlanScope.Mode.THAW
+                || !scope.pins().set().isEmpty()
+                || (scope.pins().release() && receipt.isPinned());
+    }
+
+    /** @param natural the range that the inputs call for, which the slice is not in */
+    boolean mayDrop(Receipt receipt, Optional<SliceRange> natural) {
+        return guard.permits(receipt.slice(), why(receipt), () -> history.editThatExcludes(receipt, natural));
+    }
+
+    void guardReplaced(Receipt receipt) {
+        guard.permits(
+                receipt.slice(),
+                why(receipt),
+                () -> history.editsSince(receipt).or(() -> Optional.of(ModelPlan.REPLACED)));
+    }
+
+    private Optional<LossGuard.Irreplaceable> why(Receipt receipt) {
+        if (isPinned(receipt)) {
+            return Optional.of(LossGuard.Irreplaceable.PINNED);
+        }
+        if (freeze.held(receipt.slice()) || freeze.holds(receipt.slice())) {
+            return Optional.of(LossGuard.Irreplaceable.FROZEN);
+        }
+        boolean lostItsInput = receipt.inputs().stream().anyMatch(stamp -> history.isDropped(receipt, stamp));
+        return lostItsInput ? Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED) : Optional.empty();
+    }
+
+    /**
+     * Takes a rebuild to the guard if an edit has removed what protected the slice: its pin, its freezing, or its read of rows that {@code
+     * keep} has dropped.
+     */
+    void guardRebuilt(Receipt receipt, List<InputStamp> now) {
+        Slice slice = receipt.slice();
+        if (freeze.held(slice) && !overridesFreeze(receipt)) {
+            guard.permits(slice, Optional.of(LossGuard.Irreplaceable.FROZEN), () -> Optional.of(freeze.edit()));
+        }
+        if (receipt.recipe().equals(Optional.of(resolved.recipe().hash()))) {
+            return;
+        }
+        for (InputStamp old : receipt.inputs()) {
+            Optional<InputStamp> same = now.stream()
+                    .filter(stamp -> stamp.table().equals(old.table()))
+                    .findFirst();
+            if (old.pin().isPresent() && same.isEmpty() && isPinned(receipt)) {
+                guard.permits(slice, Optional.of(LossGuard.Irreplaceable.PINNED), () -> history.editsSince(receipt));
+            } else if (same.filter(stamp -> stamp.window().equals(old.window())).isEmpty()
+                    && history.isDropped(receipt, old)) {
+                guard.permits(
+                        slice,
+                        Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED),
+                        () -> history.editsSince(receipt).or(() -> Optional.of("its pins changed")));
+            }
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.varve.project;
+
+import dev.varve.sql.Sql;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import dev.varve.time.TimeSpan;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Optional;
+
+/** An entry of {@code read:}. A recipe holds it as its {@code toString} spells it. */
+public sealed interface ReadWindow {
+    /** The first instant that a slice sees. */
+    Instant from(Slice slice, ZoneId zone);
+
+    /** The first instant after those that a slice sees. */
+    default Instant until(Slice slice, ZoneId zone) {
+        return slice.end(zone);
+    }
+
+    /** A window of this length that ends with the slice. Without a length, it holds everything up to the slice's end. */
+    record Back(Optional<TimeSpan> length) implements ReadWindow {
+        @Override
+        public Instant from(Slice slice, ZoneId zone) {
+            return length.map(span -> span.before(slice.end(zone), zone)).orElse(Instant.MIN);
+        }
+
+        @Override
+        public String toString() {
+            return length.map(TimeSpan::toString).orElse("all");
+        }
+    }
+
+    /**
+     * The slice, and a margin on either side.
+     *
+     * @param steps the grain of an input whose rows count at the start of their slice. A margin then takes in each slice that it reaches into
+     */
+    record Around(TimeSpan before, TimeSpan after, Optional<Grain> steps) implements ReadWindow {
+        @Override
+        public Instant from(Slice slice, ZoneId zone) {
+            Instant from = before.before(slice.start(zone), zone);
+            return steps.map(grain -> grain.at(from, zone).start(zone)).orElse(from);
+        }
+
+        @Override
+        public Instant until(Slice slice, ZoneId zone) {
+            return after.after(slice.end(zone), zone);
+        }
+
+        @Override
+        public String toString() {
+            return "%s before and %s after".formatted(before, after);
+        }
+    }
+
+    /** From the start of the month or the year in which the slice begins. */
+    enum ToDate implements ReadWindow {
+        MTD,
+        YTD;
+
+        @Override
+        public Instant from(Slice slice, ZoneId zone) {
+            LocalDate day = LocalDate.ofInstant(slice.start(zone), zone);
+            return Slice.of(this == MTD ? day.withDayOfMonth(1) : day.withDayOfYear(1))
+                    .start(zone);
+        }
+
+        @Override
+        public String toString() {
+            return Words.of(this);
+        }
+    }
+
+    /** The latest rows whose column falls in the slice. */
+    record By(String column) implements ReadWindow {
+        @Override
+        public Instant from(Slice slice, ZoneId zone) {
+            return slice.start(zone);
+        }
+
+        @Override
+        public String toString() {
+            return "by " + Sql.name(column);
+        }
+    }
+}

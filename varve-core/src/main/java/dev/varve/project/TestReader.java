@@ -1,0 +1,162 @@
+package dev.varve.project;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.error.UserError;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Reads the files of {@code tests/}. */
+public final class TestReader {
+    private static final List<String> OF_A_STEP = List.of("given", "expect", "fails", "date");
+
+    private TestReader() {}
+
+    public static List<TestCase> read(Path root) {
+        Map<String, TestCase> tests = new LinkedHashMap<>();
+        for (String file : ProjectReader.files(root, "tests/", ".yaml", ".yml")) {
+            for (YamlValue entry : YamlValue.parse(file, ProjectReader.text(root, file), UnaryOperator.identity())
+                    .items()) {
+                TestCase test = test(entry);
+                TestCase other = tests.put(test.name(), test);
+                if (other != null) {
+                    throw entry.error("the test %s is also in %s. Rename one."
+                            .formatted(Words.quote(test.name()), other.place()));
+                }
+            }
+        }
+        return List.copyOf(tests.values());
+    }
+
+    private static TestCase test(YamlValue entry) {
+        entry.allow(Stream.concat(Stream.of("name", "description", "steps"), OF_A_STEP.stream())
+                .toList());
+        YamlValue steps = entry.get("steps");
+        if (steps.isGiven()) {
+            OF_A_STEP.forEach(key -> entry.get(key).refuse("stands beside steps. Move it into a step."));
+        }
+        TestCase test = new TestCase(
+                entry.get("name").text(),
+                entry.place(),
+                steps.isGiven()
+                        ? steps.items().stream()
+                                .map(step -> step(step.allow(OF_A_STEP)))
+                                .toList()
+                        : List.of(step(entry)));
+        if (test.expected().isEmpty()) {
+            throw entry.error("the test %s expects nothing. Add expect, or fails.".formatted(Words.quote(test.name())));
+        }
+        return test;
+    }
+
+    private static TestCase.Step step(YamlValue step) {
+        return new TestCase.Step(
+                step.place(),
+                step.get("date").optional(TestReader::day),
+                byTable(step.get("given"), TestReader::given),
+                byTable(step.get("expect"), TestReader::rows),
+                byTable(step.get("fails"), entry -> entry.optional().orElse("")));
+    }
+
+    private static LocalDate day(String text) {
+        if (Slice.parse(text).grain() != Grain.DAY) {
+            throw new UserError("write a day, such as 2020-06-25.");
+        }
+        return LocalDate.parse(text);
+    }
+
+    private static <T> Map<TableName, T> byTable(YamlValue tables, Function<YamlValue, T> read) {
+        Map<TableName, T> all = new LinkedHashMap<>();
+        for (YamlValue entry : tables.entries()) {
+            TableName table = TableName.tryParse(entry.name())
+                    .orElseThrow(() ->
+                            entry.error(Words.quote(entry.name()) + " is not a table name. Check the indentation."));
+            if (all.put(table, read.apply(entry)) != null) {
+                throw entry.error(table + " is given twice. Remove one.");
+            }
+        }
+        return all;
+    }
+
+    /** A list whose rows name their {@code _slice} is given as those slices. */
+    private static List<TestCase.Rows> given(YamlValue table) {
+        if (!table.isList()
+                || table.items().stream()
+                        .noneMatch(row ->
+                                row.isMapping() && row.get(SystemColumns.SLICE).isGiven())) {
+            return rows(table);
+        }
+        Map<Slice, List<JsonNode>> slices = new TreeMap<>();
+        for (YamlValue item : table.items()) {
+            ObjectNode row = row(item);
+            row.remove(SystemColumns.SLICE);
+            slices.computeIfAbsent(item.get(SystemColumns.SLICE).as(Slice::parse), slice -> new ArrayList<>())
+                    .add(row);
+        }
+        return slices.entrySet().stream()
+                .map(slice -> new TestCase.Rows(table.place(), slice.getKey(), slice.getValue(), Optional.empty()))
+                .toList();
+    }
+
+    private static List<TestCase.Rows> rows(YamlValue table) {
+        if (!table.isMapping() || table.entries().isEmpty()) {
+            return List.of(rows(table, Slice.WHOLE));
+        }
+        List<TestCase.Rows> slices = new ArrayList<>();
+        for (YamlValue entry : table.entries()) {
+            slices.add(rows(entry, slice(entry)));
+        }
+        return slices;
+    }
+
+    private static Slice slice(YamlValue entry) {
+        try {
+            return Slice.parse(entry.name());
+        } catch (UserError e) {
+            throw entry.error(e.getMessage() + " Rows go in a list, as in [{id: 1}].");
+        }
+    }
+
+    private static TestCase.Rows rows(YamlValue rows, Slice slice) {
+        if (rows.isList()) {
+            return new TestCase.Rows(
+                    rows.place(),
+                    slice,
+                    rows.items().stream().<JsonNode>map(TestReader::row).toList(),
+                    Optional.empty());
+        }
+        if (!rows.isGiven() || rows.isMapping() || rows.isPlain() || rows.text().isBlank()) {
+            throw rows.error("write the rows of %s as a list, such as [{id: 1}] or [], or as a file's text after |."
+                    .formatted(rows.name()));
+        }
+        return new TestCase.Rows(rows.place(), slice, List.of(), rows.optional());
+    }
+
+    private static ObjectNode row(YamlValue row) {
+        if (!row.isMapping()) {
+            throw row.error("a row is written with its columns' names, as in {id: 1, name: Ann}.");
+        }
+        // {id:1} is a column of that name without a value, which would pass for a null.
+        row.entries().stream()
+                .filter(cell -> !cell.isGiven() && cell.name().contains(":"))
+                .findFirst()
+                .ifPresent(cell -> {
+                    throw cell.error("put a space after the colon in " + Words.quote(cell.name()) + ".");
+                });
+        return (ObjectNode) row.toJson();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.varve.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.WriteSession;
+import dev.varve.commit.PendingSlice;
+import dev.varve.commit.TableUpdate;
+import dev.varve.error.Failure;
+import dev.varve.model.ResolvedModel;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.project.Model;
+import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
+import dev.varve.project.TestCase;
+import dev.varve.project.TestProject;
+import dev.varve.receipt.Receipt;
+import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.table.PartitionFiles;
+import dev.varve.text.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Puts a step's given rows in place. A source's become a landing file for the next run, and any other table's are committed at once. */
+record GivenTables(Lakehouse lakehouse, TestCase test, Function<TableName, Optional<Schema>> known) {
+    /** @param step its number, by which a later file takes the place of an earlier one */
+    void give(TableName table, List<TestCase.Rows> slices, int step) {
+        TableDefinition definition = lakehouse.project().definition(table).orElseThrow();
+        if (definition instanceof Source source) {
+            slices.forEach(rows -> land(source, rows, step));
+        } else {
+            lakehouse.write(
+                    () -> {},
+                    writer -> writer.workspace()
+                            .work(writer.scratch(), context -> commit((Model) definition, slices, writer, context)));
+        }
+    }
+
+    private void land(Source source, TestCase.Rows rows, int step) {
+        String text =
+                rows.text().orElseGet(() -> Json.array().addAll(rows.listed()).toString());
+        Path file = lakehouse
+                .project()
+                .root()
+                .resolve(TestProject.folder(source.name(), rows.slice()))
+                .resolve("step" + step + (text.matches("(?s)\\s*[\\[{].*") ? ".json" : ".csv"));
+        try {
+            Files.createDirectories(requireNonNull(file.getParent()));
+            Files.writeString(file, text, source.intake().dialect().encoding().orElse(UTF_8));
+        } catch (IOException e) {
+            throw Failure.cannot("write the rows of " + rows.place(), e);
+        }
+    }
+
+    private TableUpdate commit(Model model, List<TestCase.Rows> slices, WriteSession writer, QueryContext context) {
+        ResolvedModel resolved = ResolvedModel.of(lakehouse.project(), model);
+        Schema columns = known.apply(model.name())
+                .orElseGet(() -> LiteralRows.concat(test.given(model.name())
+                                .map(rows -> LiteralRows.of(rows, context))
+                                .toList())
+                        .inferred());
+        if (columns.columns().isEmpty()) {
+            throw slices.get(0)
+                    .place()
+                    .error("nothing tells the columns of %s. Give it a row, or a header after |."
+                            .formatted(model.name()));
+        }
+        List<PendingSlice> pending = new ArrayList<>();
+        for (TestCase.Rows rows : slices) {
+            Relation given = LiteralRows.of(rows, context)
+                    .within(columns, model.name(), rows.place())
+                    .as(columns);
+            try {
+                ParquetOutput written = context.write(resolved.output(
+                        given, rows.slice(), List.of(), context.clock().instant()));
+                pending.add(PendingSlice.of(
+                        rows.slice(),
+                        new Receipt.Computed(resolved.recipe().hash(), List.of(), false),
+                        PartitionFiles.of(rows.slice(), List.of(written)),
+                        List.of()));
+            } catch (Failure e) {
+                throw rows.place().error(Failure.messageOf(e));
+            }
+        }
+        TableUpdate update = new TableUpdate(
+                        "BUILD", columns.data().plus(resolved.systemColumns()), pending, List.of(), List.of())
+                .with(commit -> commit.addRecipe(resolved.recipe()));
+        update.commit(writer, model);
+        return update;
+    }
+}
