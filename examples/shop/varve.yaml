@@ -1,4 +1,7 @@
 timezone: Europe/Berlin
+vars:
+  vat: 0.19
+  idle_minutes: 30  # A longer pause ends a session.
 sources:
   bronze.orders:
     files: landing/orders_{date}.csv
@@ -11,6 +14,8 @@ sources:
     files: landing/customers_{date}.csv
     delivery: full
     key: customer_id
+    expect:
+      - {name: complete, max_drop: 20%}
   bronze.clicks:
     files: landing/clicks_{date}.json
     delivery: events

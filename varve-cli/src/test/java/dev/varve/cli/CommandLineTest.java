@@ -90,7 +90,7 @@ class CommandLineTest {
         assertThat(follow("shop"))
                 .containsPattern("2020-06-01 +retail +55.50")
                 .containsPattern("built +gold.daily_revenue +2020-06-29 ")
-                .contains("all are identical");
+                .contains("No problem was found.", "4 of 4 tests passed.", "all are identical");
     }
 
     @Test

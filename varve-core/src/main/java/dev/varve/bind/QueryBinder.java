@@ -18,13 +18,15 @@ import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Defines in a session all that a model's SQL names, and binds that SQL. An error names the file and the line. */
 public final class QueryBinder {
     private static final Pattern QUOTED = Pattern.compile("[\"`]([^\"`]+)[\"`]");
+
+    private static final Pattern UNKNOWN_NAME =
+            Pattern.compile("(?i)referenced|does not have a column|UNRESOLVED_COLUMN");
 
     private final EngineSession session;
     private final ResolvedModel resolved;
@@ -142,12 +144,8 @@ public final class QueryBinder {
     }
 
     private String ownColumns(QueryFailure failure) {
-        boolean namesOutput = QUOTED.matcher(Failure.messageOf(failure))
-                .results()
-                .map(found -> found.group(1).toLowerCase(Locale.ROOT))
-                .anyMatch(name -> model().query().sql().selectedNames().contains(name)
-                        && !model().options().types().has(name));
-        return resolved.previous().isPresent() && namesOutput
+        return resolved.previous().isPresent()
+                        && UNKNOWN_NAME.matcher(Failure.messageOf(failure)).find()
                 ? " Of its own slice before, a query sees only the columns that are declared with a type under columns."
                 : "";
     }

@@ -3,6 +3,7 @@ package dev.varve.quality;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.bind.QueryBinder;
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
 import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
@@ -90,8 +91,9 @@ public record CheckQueries(QueryBinder binder) {
                                 .collect(joining(", ", "*, ", "")),
                         rows),
                 rows.schema().plus(flags));
-        if (checks.stream().anyMatch(check -> check.condition().sql().hasAny("columns"))
-                && explaining(checks, rows, () -> session().prepare(flagged.select()))
+        if (session() instanceof EmbeddedSession embedded
+                && checks.stream().anyMatch(check -> check.condition().sql().hasAny("columns"))
+                && explaining(checks, rows, () -> embedded.prepareForDisplay(flagged.select()))
                                 .schema()
                                 .columns()
                                 .size()

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /** Draws histories and edits from a seed. */
 final class Dice {
-    private static final List<String> EXPRESSIONS = List.of("v", "v + 1", "(v * 2)::double", "nullif(v, 2)");
+    private static final List<String> EXPRESSIONS =
+            List.of("v", "v + 1", "(v * 2)::double", "nullif(v, 2)", "scaled(v)", "v + $shift");
     private static final List<String> HEADERS = List.of(
             "",
             "kind: snapshot",
@@ -52,7 +53,7 @@ final class Dice {
         if (Graph.SOURCES.containsKey(table)) {
             sources.add(table);
         } else if (models.add(table)) {
-            Graph.inputs(Graph.MODELS.get(table).query()).forEach(this::include);
+            Graph.inputs(table, Graph.MODELS.get(table).query()).forEach(this::include);
         }
     }
 
@@ -96,7 +97,7 @@ final class Dice {
             steps.add(protection());
         } else {
             String model = any(models);
-            String input = any(Graph.inputs(Graph.MODELS.get(model).query()));
+            String input = any(Graph.inputs(model, Graph.MODELS.get(model).query()));
             steps.add(new Step.Pin(model, day(), sources.contains(input) ? "bronze." + input : input, day()));
         }
     }
@@ -171,7 +172,7 @@ final class Dice {
     /** Of anything but {@code keep} and {@code exclude}. */
     Step.Edit edit() {
         String model = any(models);
-        return switch (random.nextInt(12)) {
+        return switch (random.nextInt(13)) {
             case 0, 1 -> new Step.Edit(model, "expression", any(EXPRESSIONS));
             case 2, 3 ->
                 new Step.Edit(
@@ -191,6 +192,7 @@ final class Dice {
                                 any(List.of("delivery", "delivery", "pick")),
                                 any(List.of("static", "full", "last")))
                         : edit();
+            case 10 -> new Step.Edit(model, any(List.of("factor", "shift")), String.valueOf(random.nextInt(3)));
             default -> pattern(any(sources));
         };
     }

@@ -11,13 +11,22 @@ import java.util.stream.Stream;
 final class Graph {
     /** The settings of each source. Only {@code drops} is undated, and so outside the law. */
     static final Map<String, String> SOURCES = Map.of(
-            "changes", "delivery: cdc; key: id; order_by: seq",
-            "deltas", "delivery: delta; key: id; delete_when: v = 0",
-            "exports", "key: id; on_bad_row: quarantine",
-            "copies", "key: id; on_bad_row: quarantine",
-            "clicks", "delivery: events; event_time: ts",
-            "names", "delivery: static",
-            "drops", "delivery: delta; key: id");
+            "changes",
+            "delivery: cdc; key: id; order_by: seq",
+            "deltas",
+            "delivery: delta; key: id; delete_when: v = 0",
+            "exports",
+            "key: id; on_bad_row: quarantine",
+            "copies",
+            "key: id; on_bad_row: quarantine",
+            "clicks",
+            "delivery: events; event_time: ts",
+            "orders",
+            "key: id; expect: [{references: {id: bronze.copies.id}, else: quarantine}, {check: v + $shift < 4, else: drop}]",
+            "names",
+            "delivery: static",
+            "drops",
+            "delivery: delta; key: id");
 
     /** @param query in which %s stands for an expression over v that edits vary */
     record Model(String header, String query) {}
@@ -84,6 +93,48 @@ final class Graph {
                 "seen",
                 "kind: table",
                 "select count(*) as n, sum(%s) as v from (select id, v from bronze.deltas) where id in (select id from newest)");
+        model(
+                "running",
+                "kind: interval; read: {running: previous}; columns: {v: long}",
+                "select (coalesce((select v from running), 0) + coalesce((select sum(%s) from bronze.clicks), 0))::bigint as v");
+        model(
+                "peak",
+                "kind: snapshot; key: id; read: {peak: previous}; columns: {id: long, v: double}",
+                "select id, max(v) as v from (select id, %s as v from bronze.exports union all select id, v from peak) group by id");
+        model(
+                "last_seen",
+                "kind: snapshot; sparse: true; read: {last_seen: previous}; columns: {v: double}",
+                "select coalesce(max(%s), (select v from last_seen)) as v, (select max(_slice) from last_seen) as after from bronze.changes where id = 1");
+        model("peak_sum", "kind: snapshot", "select sum(%s) as v from peak");
+        model(
+                "near",
+                "kind: interval; read: {bronze.clicks: {before: 3h, after: 30h}}",
+                "select count(*) as n, sum(%s) as v from bronze.clicks");
+        model(
+                "near_days",
+                "kind: interval; read: {daily: {before: 1h, after: 1h}}",
+                "select count(*) as n, sum(%s) as v from daily");
+        model(
+                "so_far",
+                "kind: interval; read: {bronze.clicks: mtd}",
+                "select count(*) as n, sum(%s) as v from bronze.clicks");
+        model(
+                "known",
+                "kind: interval; expect: [{references: {id: bronze.deltas.id}, else: quarantine}]",
+                "select id, %s as v from bronze.clicks");
+        model(
+                "vouched",
+                "kind: merge; key: id; expect: [{check: 'v in (select v from bronze.exports)', else: drop}]",
+                "select id, %s as v from bronze.deltas");
+        model(
+                "distinct_v",
+                "kind: merge; key: id; expect: [{check: 'count(*) over (partition by v) = 1', else: drop}]",
+                "select id, %s as v from bronze.deltas");
+        model(
+                "small",
+                "kind: merge; key: id; expect: [{check: 'count(*) < 4'}]",
+                "select id, %s as v from bronze.changes");
+        model("ordered", "kind: snapshot", "select id, scaled(%s) + $shift as v, named(id) as name from bronze.orders");
         model("dropped_in", "kind: scd2; key: id", "select id, %s as v from bronze.drops");
     }
 
@@ -93,12 +144,14 @@ final class Graph {
         MODELS.put(name, new Model(header, query));
     }
 
-    /** The models and sources that a query reads, by their short names. */
-    static List<String> inputs(String query) {
-        return Pattern.compile("from (?:bronze\\.)?([a-z]+(?:_[a-z]+)*)")
-                .matcher(query)
+    /** The other models and sources that a model's query or its checks read, by their short names. */
+    static List<String> inputs(String model, String query) {
+        String text = query + " " + MODELS.get(model).header() + (query.contains("named(") ? " from names" : "");
+        return Pattern.compile("(?:from |references: \\{id: )(?:bronze\\.)?([a-z]+(?:_[a-z]+)*)")
+                .matcher(text)
                 .results()
                 .map(input -> input.group(1))
+                .filter(input -> !input.equals(model))
                 .toList();
     }
 

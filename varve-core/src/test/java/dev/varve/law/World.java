@@ -22,6 +22,9 @@ import org.apache.commons.io.FileUtils;
 
 /** A project on disk, to which a history happens. Each file lands in two folders, so that an edited pattern finds it moved. */
 final class World implements AutoCloseable {
+    /** These vary the query. The last two, summed over all models, vary a macro and a variable. */
+    private static final Set<String> NOT_IN_THE_HEADER = Set.of("expression", "also", "instead", "factor", "shift");
+
     private final Story story = new Story();
     private final History history;
     private final Map<String, Map<String, String>> tables = new TreeMap<>();
@@ -95,7 +98,7 @@ final class World implements AutoCloseable {
         Map<String, String> before = tables.get(edit.table());
         Map<String, String> after = new TreeMap<>(before);
         if (edit.setting().equals("header")) {
-            after.keySet().retainAll(Set.of("expression", "also", "instead"));
+            after.keySet().retainAll(NOT_IN_THE_HEADER);
             after.putAll(Graph.settings(edit.value()));
         } else {
             after.compute(edit.setting(), (setting, old) -> edit.value());
@@ -116,7 +119,18 @@ final class World implements AutoCloseable {
         write();
     }
 
+    private int sum(String setting) {
+        return tables.values().stream()
+                .mapToInt(settings -> Integer.parseInt(settings.getOrDefault(setting, "0")))
+                .sum();
+    }
+
     private void write() {
+        story.set("vars", "{shift: " + sum("shift") + "}");
+        story.write("macros/law.sql", """
+    create macro scaled(x) as x * %s;
+    create macro named(wanted) as (select min(name) from bronze.names where id = wanted);
+    """.formatted(1 + sum("factor")));
         tables.forEach((table, settings) -> {
             Map<String, String> own = new TreeMap<>(settings);
             if (history.sources().contains(table)) {
@@ -127,7 +141,7 @@ final class World implements AutoCloseable {
                                 + ", columns: {id: long, v: long, ts: timestamp, seq: long, name: string}, exclude: "
                                 + withdrawn);
             } else {
-                own.keySet().removeAll(Set.of("expression", "also", "instead"));
+                own.keySet().removeAll(NOT_IN_THE_HEADER);
                 story.model(table, join(own, "; "), query(table));
             }
         });
@@ -191,8 +205,11 @@ final class World implements AutoCloseable {
     Set<String> withReaders(Set<String> some) {
         Set<String> all = new TreeSet<>(some);
         history.models().stream()
-                .filter(model -> !Collections.disjoint(some, Graph.inputs(query(model))))
+                .filter(model -> !Collections.disjoint(some, Graph.inputs(model, query(model))))
                 .forEach(all::add);
+        if (some.contains("copies")) {
+            all.add("orders");
+        }
         return all.equals(some) ? all : withReaders(all);
     }
 
