@@ -135,6 +135,48 @@ def cutoff(root: Path, repeats: int) -> None:
     report("An edit that none of five readers uses, in a year of 2,000 rows a day", timings.pop("varve"), timings)
 
 
+def check(root: Path, repeats: int) -> None:
+    """500 models in chains of ten, each with a join, a macro and an expectation."""
+    arena = Arena(root)
+    arena.deliver(range(3), 1_000)
+    project = arena.project("varve")
+    (project / "macros").mkdir()
+    (project / "macros/raised.sql").write_text("create macro raised(x) as round(x * 1.02, 2);")
+    for number in range(499):
+        before = f"m{number - 1}" if number % 10 else "silver.staff"
+        (project / f"models/m{number}.sql").write_text(
+            "/*---\nkind: snapshot\nkey: employee_id\nexpect: [{check: salary > 0}]\n---*/\n"
+            "select s.employee_id, department_code, raised(s.salary) as salary, d.name as department\n"
+            f"from {before} s left join bronze.departments d using (department_code)"
+        )
+    timing = Timings()
+    for _ in range(repeats):
+        timing.run([VARVE, "check", "-p", str(project)])
+    report("Checking 500 models", timing, {})
+
+
+def test(root: Path, repeats: int) -> None:
+    """100 tests, each of which loads two sources, builds their join, and verifies all three."""
+    arena = Arena(root)
+    arena.deliver(range(1), 10)
+    project = arena.project("varve")
+    (project / "tests").mkdir()
+    for number in range(100):
+        (project / f"tests/t{number}.yaml").write_text(
+            f"""- name: test {number}
+  given:
+    bronze.employees: {{{day(0)}: [{{employee_id: {number}, department_code: D1}}]}}
+    bronze.departments: {{{day(0)}: [{{department_code: D1, name: Sales}}]}}
+  expect:
+    silver.staff: [{{employee_id: {number}, department: Sales}}]
+"""
+        )
+    timing = Timings()
+    for _ in range(repeats):
+        timing.run([VARVE, "test", "-p", str(project)])
+    report("Running 100 small tests", timing, {})
+
+
 def scale(root: Path, _repeats: int) -> None:
     timings = {size: Timings() for size in [(10, ROWS), (10, 10 * ROWS), (100, ROWS)]}
     for (days, rows), timing in timings.items():
@@ -201,6 +243,8 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         merge,
         late,
         cutoff,
+        check,
+        test,
         scale,
         engines,
         kafka,

@@ -96,6 +96,61 @@ class EnginesAgreeTest {
     }
 
     @Test
+    @Tag("slow")
+    void variablesLookupsAndRunningTotals() {
+        both(story -> story.set("vars", "{rate: 1.5, note: \"it's \\\\ $slice\", ids: [1, 2, 9], since: 2020-06-01}")
+                .source("customers", "")
+                .source("orders", "delivery: events, event_time: ts")
+                .model(
+                        "known",
+                        "kind: interval; columns: {paid: 'decimal(8,2)'}; expect:\n- {references: {id: bronze.customers.id}, else: quarantine}\n"
+                                + "- {check: 'known.paid <= (select max(credit) from bronze.customers c where c.id = known.id)', else: warn}\n- {check: 'count(*) > 0'}",
+                        "select id, amount * $rate as paid, $note as note from bronze.orders where array_contains($ids, id) and ts > $since")
+                .model(
+                        "total",
+                        "kind: interval; read: {total: previous, known: {before: 1d}}; columns: {paid: double}",
+                        "select coalesce((select max(paid) from total), 0) + sum(paid) as paid from known")
+                .deliver("customers", D23, "id,credit", "1,5")
+                .deliver(
+                        "orders",
+                        D24,
+                        "ts,id,amount",
+                        D23 + "T10:00:00Z,1,2",
+                        D24 + "T10:00:00Z,1,4",
+                        D24 + "T10:00:00Z,2,8",
+                        D24 + "T10:00:00Z,9,8"));
+        assertThat(spark.varve().check(List.of())).isEqualTo(new CheckReport(true, List.of(), List.of(), List.of()));
+        runAndCompare("known", "known__rejects", "total");
+
+        both(story -> story.deliver("customers", D23, "id,credit", "1,5", "2,5"));
+        runAndCompare("known", "total");
+        try (QueryResult shown = spark.varve().show(ShowRequest.of("total"))) {
+            assertThat(shown.toList()).containsExactly(List.of(24.0));
+        }
+        spark.write(
+                "tests/a.yaml",
+                "- {name: a, given: {known: {2020-06-23: [{paid: 1}], 2020-06-24: [{paid: 2}]}}, expect: {total: [{paid: 1}, {paid: 4}]}}");
+        assertThat(spark.varve().test(List.of()).tests()).containsExactly(new TestReport.Result("a", true, ""));
+    }
+
+    @Test
+    @Tag("slow")
+    void checkNamesTheLineOnSparkAndAMacroIsRefused() {
+        spark.hr()
+                .model("seen", "kind: view", "select id,\nnmae from silver.staff")
+                .model("m", "", "select id from seen");
+        spark.model("n", "expect: [{check: sum(pya) > 0}]", "select id from silver.staff");
+
+        assertThat(spark.varve().check(List.of()).problems())
+                .extracting(problem -> problem.file() + ":" + problem.line())
+                .containsExactly("models/seen.sql:5", "models/n.sql:2");
+        spark.write("macros/m.sql", "create macro twice(x) as x * 2");
+        spark.model("m", "", "select twice(1) as n");
+        assertThatThrownBy(spark::run)
+                .hasMessageContaining("models/m.sql, line 4: a model on Spark cannot call the macro twice");
+    }
+
+    @Test
     void debeziumKeepsAnUnchangedValue() {
         both(story -> story.source("t", "format: debezium, key: id, order_by: n, columns: {id: string}")
                 .model("now", "kind: table", "select * from bronze.t")

@@ -4,7 +4,6 @@ import static dev.varve.Story.D23;
 import static dev.varve.Story.D25;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStore;
+import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
 import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
 import org.apache.spark.sql.SparkSession;
@@ -60,7 +60,7 @@ public class MetastoreTest {
     }
 
     @Test
-    void sparkFindsTablesByNameOnceTheMetastoreIsUp(@TempDir Path warehouse) throws IOException {
+    void sparkFindsTablesByNameOnceTheMetastoreIsUp(@TempDir Path warehouse) throws Exception {
         assertThat(story.hr().run().warnings())
                 .anyMatch(warning ->
                         warning.startsWith("Cannot reach the metastore") && warning.contains("the next run registers"));
@@ -82,8 +82,18 @@ public class MetastoreTest {
             assertThat(rows(spark, "select id, name from silver.staff where _slice = '" + D25 + "' order by id"))
                     .isEqualTo(story.staff(D25));
 
-            story.model("silver.staff", "kind: snapshot", "select id > 1 as id, code from bronze.employees")
+            story.model(
+                            "silver.staff",
+                            "kind: snapshot; columns: {code: {description: " + "x".repeat(300) + "}}",
+                            "select id > 1 as id, code from bronze.employees")
                     .run();
+            HiveConf client = new HiveConf();
+            client.set("hive.metastore.uris", "thrift://127.0.0.1:" + port);
+            HiveMetaStoreClient hive = new HiveMetaStoreClient(client);
+            assertThat(hive.getTable("silver", "staff").getSd().getCols().get(1).getComment())
+                    .isEqualTo("x".repeat(255) + "…");
+            hive.close();
+            assertThat(rows(spark, "describe silver.staff")).contains("code string " + "x".repeat(300));
             story.rows("create table silver.free as select 1 as n");
             assertThat(rows(spark, "select n from silver.free")).containsExactly("1");
             assertThat(rows(spark, "select distinct id, code from silver.staff where _slice = '" + D23 + "'"))

@@ -5,12 +5,18 @@ import dev.varve.model.SliceRange;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.time.Slice;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
 /** Decides which of a model's stored slices no run could bring back, and takes those that a plan would lose to the {@link LossGuard}. */
 record IrreplaceableSlices(
-        ResolvedModel resolved, PlanScope scope, FrozenSlices freeze, SliceHistory history, LossGuard guard) {
+        ResolvedModel resolved,
+        PlanScope scope,
+        FrozenSlices freeze,
+        SliceHistory history,
+        DeliveredThrough deliveredThrough,
+        LossGuard guard) {
     boolean isPinned(Receipt receipt) {
         return receipt.isPinned() && !scope.pins().release();
     }
@@ -55,6 +61,9 @@ record IrreplaceableSlices(
         if (freeze.held(slice) && !overridesFreeze(receipt)) {
             guard.permits(slice, Optional.of(LossGuard.Irreplaceable.FROZEN), () -> Optional.of(freeze.edit()));
         }
+        for (InputStamp stamp : now) {
+            receipt.input(stamp.table()).ifPresent(old -> guardAgainstEditedInput(receipt, old, stamp));
+        }
         if (receipt.recipe().equals(Optional.of(resolved.recipe().hash()))) {
             return;
         }
@@ -71,6 +80,20 @@ record IrreplaceableSlices(
                         Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED),
                         () -> history.editsSince(receipt).or(() -> Optional.of("its pins changed")));
             }
+        }
+    }
+
+    /** A late delivery may take the place of a dropped slice that was read. One that an edit upstream has brought may not, since the edit could be a mistake. */
+    private void guardAgainstEditedInput(Receipt receipt, InputStamp old, InputStamp now) {
+        if (now.pin().isPresent() || old.newest().equals(now.newest()) || !history.isDropped(receipt, old)) {
+            return;
+        }
+        if (!old.newest().map(Slice::grain).equals(now.newest().map(Slice::grain))
+                || !deliveredThrough.earliestEdit(now.table()).equals(Instant.MAX)) {
+            guard.permits(
+                    receipt.slice(),
+                    Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED),
+                    () -> Optional.of("an edit has given " + now.table() + " other slices"));
         }
     }
 }

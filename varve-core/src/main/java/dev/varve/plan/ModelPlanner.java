@@ -71,7 +71,7 @@ public final class ModelPlanner {
         this.freeze = FrozenSlices.of(own.settings(), model.schedule().freezeAfter(), this::newestDelivered, zone);
         this.history = new SliceHistory(resolved, own, upstream);
         this.guard = new LossGuard(model.name(), scope);
-        this.irreplaceable = new IrreplaceableSlices(resolved, scope, freeze, history, guard);
+        this.irreplaceable = new IrreplaceableSlices(resolved, scope, freeze, history, deliveredThrough, guard);
         this.stamps = new InputStamps(resolved, inputs);
         this.reasons = new StaleReasons(resolved, own, inputs);
     }

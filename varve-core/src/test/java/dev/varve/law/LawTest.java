@@ -183,7 +183,8 @@ class LawTest {
         // An unsliced model over a thinned source is rebuilt from what is left, as the manual says.
         Set<String> exempt = world.withReaders(before.tables().stream()
                 .filter(table -> (Set.of("table", "merge").contains(table.kind()) && thinned.contains(table.table()))
-                        || isStuck(table))
+                        || isStuck(table)
+                        || hasNeverLoaded(table))
                 .map(table -> World.shortName(table.table()))
                 .collect(toSet()));
         List<String> rows = Contents.of(world.story(), before, exempt);
@@ -199,6 +200,11 @@ class LawTest {
                         rows, Contents.of(world.story(), world.story().varve().status(), exempt)))
                 .as("after %s", mistake)
                 .isEmpty();
+    }
+
+    /** Its own pattern matches nothing, and so withdraws nothing that a mistaken one has loaded. */
+    private static boolean hasNeverLoaded(Status.Table table) {
+        return table.table().startsWith("bronze.") && table.slices().isEmpty() && table.rows() == 0;
     }
 
     /** A table that cannot be built keeps whatever it has, and says so. That includes what a mistake has built. */

@@ -216,4 +216,19 @@ class ModelLossTest {
         assertThat(story.model("m", "kind: snapshot", QUERY).warnings()).contains("m will never have " + day(10));
         assertThat(story.deliverDays("t", 14, 15).warnings()).doesNotContain("never");
     }
+
+    @Test
+    void anEditUpstreamDoesNotReplaceWhatWasBuiltFromADroppedSlice() {
+        story.source("t", "").deliver("t", "2020-06-29", "v", "1").deliver("t", "2020-07-02", "v", "2");
+        story.model("thinned", "kind: snapshot; keep: {all: 1d}", "select v from bronze.t")
+                .model("reader", "kind: snapshot", "select v from thinned")
+                .run();
+
+        story.model("thinned", "kind: snapshot; grain: month", "select v from bronze.t");
+        assertThat(story.failure()).contains("reader", "an edit has given thinned other slices", "2020-07-01");
+        story.model("thinned", "kind: snapshot; keep: {all: 1d}", "select v from bronze.t")
+                .run();
+
+        assertThat(story.rows("select v from reader order by _slice")).containsExactly("1", "1", "1", "2");
+    }
 }

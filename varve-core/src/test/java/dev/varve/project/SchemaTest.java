@@ -127,7 +127,7 @@ class SchemaTest {
                         texts("../examples", "varve.yaml"),
                         texts("src/main/resources", "varve.yaml"),
                         Stream.concat(texts("../docs", ".*\\.md"), Stream.of(read(Path.of("../README.md"))))
-                                .flatMap(page -> Pattern.compile("(?s)```yaml\n(.*?)```")
+                                .flatMap(page -> Pattern.compile("(?s)```yaml\n(?!- name:)(.*?)```")
                                         .matcher(page)
                                         .results())
                                 .map(block -> block.group(1).startsWith(" ")

@@ -7,6 +7,7 @@ import static dev.varve.Story.D26;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Progress;
 import dev.varve.PublishReport;
 import dev.varve.Story;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -85,6 +87,22 @@ class PublishTest {
         PublishReport report = publish("bronze.employees");
         assertThat(report.published()).hasSize(4);
         assertThat(report.warnings()).singleElement().asString().contains("made anew");
+    }
+
+    @Test
+    void descriptionsReachTheCopyWithoutALoadAndOthersStay() {
+        Supplier<List<String>> descriptions = () ->
+                service.tables.get("bronze_employees").at("/schema/fields").findValuesAsText("description");
+        published("bronze.employees");
+        ((ObjectNode) service.tables.get("bronze_employees").at("/schema/fields/1")).put("description", "Theirs");
+
+        story.source("employees", "key: id, columns: {id: {description: " + "x".repeat(2_000) + "}}");
+        assertThat(published("bronze.employees")).isEmpty();
+        assertThat(descriptions.get()).containsExactly("x".repeat(1_023) + "…", "Theirs");
+
+        story.source("employees", "key: id");
+        published("bronze.employees");
+        assertThat(descriptions.get()).containsExactly("", "Theirs");
     }
 
     @Test
