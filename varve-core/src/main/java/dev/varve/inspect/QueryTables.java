@@ -22,6 +22,7 @@ import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.ColumnBound;
 import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
 import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlText;
 import dev.varve.table.TableSnapshot;
@@ -101,7 +102,7 @@ public final class QueryTables {
                         "%s is a view in Spark's dialect, and this query runs on DuckDB. To query it, store it with kind: table."
                                 .formatted(view.name()));
             }
-            return bound(view.query().sql(), parameters);
+            return Sql.userSql(bound(view.query().sql(), parameters));
         }));
         try {
             return use.apply(bound(text, parameters));

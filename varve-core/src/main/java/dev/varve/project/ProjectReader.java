@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.error.Failure;
+import dev.varve.error.Futures;
 import dev.varve.error.UserError;
 import dev.varve.schema.TableName;
 import dev.varve.sql.SqlDialect;
@@ -29,6 +30,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,6 +46,8 @@ public final class ProjectReader {
             Set.of("main", "temp", "system", "memory", "information_schema", "pg_catalog");
     private static final String MODELS = "models/";
     private static final String MACROS = "macros/";
+    private static final int MANY_MODELS = 20;
+    private static final ExecutorService PARSERS = Executors.newWorkStealingPool();
     private static final int HOUR_SECONDS = 3600;
 
     private final Path root;
@@ -110,12 +117,7 @@ public final class ProjectReader {
         globals.macros().values().forEach(macro -> globals.calledBy(macro.definition()));
         QueryReader queries = new QueryReader(parser, globals);
         top.get("sources").entries().forEach(entry -> readSource(entry, queries));
-        textsIn(MODELS).forEach((file, text) -> {
-            String path = file.substring(MODELS.length(), file.length() - ".sql".length());
-            // Folders below the schema's only sort files.
-            TableName name = claim(path.replaceFirst("/(.*/)?", "."), new FileLine(file, 1));
-            drafts.put(name, ModelReader.read(name, file, text, dialect, queries));
-        });
+        readModels(dialect, queries);
         drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
         definitions.values().forEach(definition -> checkHours(definition, zone));
         return new Project(
@@ -134,6 +136,29 @@ public final class ProjectReader {
         Map<String, String> within = new TreeMap<>(texts);
         within.keySet().removeIf(file -> !file.startsWith(folder));
         return within;
+    }
+
+    /** The files are parsed side by side, and the first mistake in their order is the one that is reported. */
+    private void readModels(SqlDialect dialect, QueryReader queries) {
+        Map<TableName, CompletableFuture<ModelReader.Draft>> parsed = new LinkedHashMap<>();
+        Map<String, String> files = textsIn(MODELS);
+        Executor threads = files.size() < MANY_MODELS ? Runnable::run : PARSERS;
+        try {
+            files.forEach((file, text) -> {
+                String path = file.substring(MODELS.length(), file.length() - ".sql".length());
+                // Folders below the schema's only sort files.
+                TableName name = claim(path.replaceFirst("/(.*/)?", "."), new FileLine(file, 1));
+                parsed.put(
+                        name,
+                        CompletableFuture.supplyAsync(
+                                () -> ModelReader.read(name, file, text, dialect, queries), threads));
+            });
+        } finally {
+            CompletableFuture.allOf(parsed.values().toArray(CompletableFuture<?>[]::new))
+                    .exceptionally(any -> null)
+                    .join();
+        }
+        parsed.forEach((name, draft) -> drafts.put(name, Futures.await(draft)));
     }
 
     private void readSource(YamlValue entry, QueryReader queries) {

@@ -112,10 +112,8 @@ public record CheckQueries(QueryBinder binder) {
     /** Refuses a check that cannot be evaluated on rows with these columns. */
     public void bind(Expectation.Check check, Relation rows) {
         if (!isAggregate(check, rows)) {
-            explaining(
-                    List.of(check),
-                    rows,
-                    () -> session().prepare(unmet(check, rows).select()));
+            Relation flagged = flagged(rows, List.of(check));
+            explaining(List.of(check), rows, () -> session().prepare(flagged.select()));
         }
     }
 

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one way to quote a name, write a literal and spell a type. */
 public final class Sql {
+    private static final String GIVEN = "/*given ";
+
     private Sql() {}
 
     public static String name(String identifier) {
@@ -127,7 +129,11 @@ public final class Sql {
 
     /** Brackets a user's SQL as {@link #group} does, and marks its length. An engine that translates Varve's SQL leaves the marked text untouched. */
     public static String userSql(String fragment) {
-        return group("/*given " + fragment.length() + "*/" + fragment);
+        return group(GIVEN + fragment.length() + "*/" + fragment);
+    }
+
+    public static boolean hasUserSql(String sql) {
+        return sql.contains(GIVEN);
     }
 
     /** Whether a text matches a pattern from end to end. */

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -39,6 +40,7 @@ final class DuckDbSession implements EmbeddedSession {
     private @Nullable JdbcConnection connected;
 
     private final Runnable afterClose;
+    private final Map<TableName, String> views = new HashMap<>();
     private boolean keepsZonelessTimes;
 
     DuckDbSession(DuckDbEngine engine, String catalog, ZoneId zone, Runnable afterClose) {
@@ -84,10 +86,15 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public void define(TableName name, String select) {
+        // Only a user's SQL names other views, so any other text means what it meant.
+        if (select.equals(views.get(name)) && !Sql.hasUserSql(select)) {
+            return;
+        }
         String schema = name.schema().equals(TableName.DEFAULT_SCHEMA)
                 ? ""
                 : "CREATE SCHEMA IF NOT EXISTS " + Sql.name(name.schema()) + "; ";
         connection().execute(schema + "CREATE OR REPLACE VIEW " + Sql.name(name) + " AS " + select);
+        views.put(name, select);
     }
 
     @Override
