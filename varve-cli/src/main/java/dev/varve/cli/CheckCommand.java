@@ -40,11 +40,15 @@ final class CheckCommand extends VarveCommand {
             }
             if (!report.unchecked().isEmpty()) {
                 out.println("Not checked, since their inputs are broken or their columns are not known: "
-                        + String.join(", ", report.unchecked()) + ".");
+                        + String.join(", ", report.unchecked()) + "."
+                        + (report.ok()
+                                ? " Where there is data, varve check --save records the sources' columns."
+                                : ""));
             }
             out.println(
                     report.ok()
-                            ? "No problem was found."
+                            ? "No problem was found"
+                                    + (report.unchecked().isEmpty() ? "." : " in what could be checked.")
                             : "Found " + TextTable.count(report.problems().size(), "problem") + ".");
         });
         report.warnings().forEach(output.terminal()::warn);

@@ -8,6 +8,12 @@ public final class LocatedFailure extends Failure {
     private final transient FileLine place;
     private final String problem;
 
+    LocatedFailure(FileLine place, String problem) {
+        super(place + ": " + problem);
+        this.place = place;
+        this.problem = problem;
+    }
+
     public LocatedFailure(FileLine place, String problem, Throwable cause) {
         super(place + ": " + problem, cause);
         this.place = place;

@@ -4,6 +4,7 @@ import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
 import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
+import dev.varve.model.Input;
 import dev.varve.model.ResolvedModel;
 import dev.varve.project.FileLine;
 import dev.varve.project.Macro;
@@ -76,7 +77,24 @@ public final class QueryBinder {
         } catch (QueryFailure e) {
             throw located(model().place(), model().query().sql(), e);
         }
+        resolved.previous().ifPresent(own -> requireDeclared(own.input(), rows.schema()));
         return model().options().types().columns().isEmpty() ? rows : inDeclaredTypes(rows);
+    }
+
+    /** The slice before lacks such a column, so its name would silently stand for another, as that of an outer query. */
+    private void requireDeclared(Input own, Schema output) {
+        List<String> hidden = output.data()
+                .filter(name -> own.used().byQuery(name) && !own.declared().has(name))
+                .names();
+        if (!hidden.isEmpty()) {
+            throw new LocatedFailure(
+                    model().placeOf("columns"),
+                    "The query may read %s of its own slice before, where it sees only the columns that are declared with a type. Declare each under columns, as in %s: %s."
+                            .formatted(
+                                    Words.list(hidden),
+                                    hidden.get(0),
+                                    output.type(hidden.get(0)).orElseThrow()));
+        }
     }
 
     private Relation inDeclaredTypes(Relation rows) {

@@ -32,8 +32,9 @@ final class KnownColumns {
     /**
      * @param schema without the system columns, and with {@link Scalar#UNKNOWN} for a column that has no type yet
      * @param onlyDeclared whether no data has been seen, so that the table may well have more columns
+     * @param loaded whether they are those of the stored rows, in which a column without a type is text
      */
-    record Known(Schema schema, boolean onlyDeclared) {}
+    record Known(Schema schema, boolean onlyDeclared, boolean loaded) {}
 
     private final Workspace workspace;
     private final Map<TableName, Schema> locked;
@@ -64,7 +65,7 @@ final class KnownColumns {
         TableSnapshot stored = stored(table);
         Schema columns = stored.exists() ? stored.schema() : locked.getOrDefault(table, Schema.EMPTY);
         if (!(workspace.project().definitions().get(table) instanceof Source source)) {
-            return columns.columns().isEmpty() ? Optional.empty() : Optional.of(new Known(columns, false));
+            return columns.columns().isEmpty() ? Optional.empty() : Optional.of(new Known(columns, false, true));
         }
         if (columns.columns().isEmpty()) {
             columns = fromFiles(source, landing -> landing.of(false));
@@ -73,7 +74,7 @@ final class KnownColumns {
             return Optional.empty();
         }
         return Optional.of(new Known(
-                asDeclared(source, stored, columns.data()), columns.columns().isEmpty()));
+                asDeclared(source, stored, columns.data()), columns.columns().isEmpty(), stored.exists()));
     }
 
     private Schema fromFiles(Source source, Function<LandingColumns, Schema> look) {
@@ -123,8 +124,8 @@ final class KnownColumns {
                             ? coming
                             : coming.plus(locked.getOrDefault(source.name(), Schema.EMPTY)
                                     .columns());
-                    Optional<Known> now =
-                            Optional.of(new Known(asDeclared(source, TableSnapshot.absent(source.name()), all), false));
+                    Optional<Known> now = Optional.of(
+                            new Known(asDeclared(source, TableSnapshot.absent(source.name()), all), false, false));
                     changed |= !now.equals(entry.setValue(now));
                 }
             }

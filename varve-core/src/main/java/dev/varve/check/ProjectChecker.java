@@ -277,7 +277,7 @@ public final class ProjectChecker implements AutoCloseable {
             Schema schema = definition instanceof Source source
                     ? found.schema().plus(source.systemColumns()).plus(slice)
                     : found.schema();
-            return found.onlyDeclared() ? untyped(schema) : Relation.empty(schema.mapTypes(ColumnType::stored));
+            return found.loaded() ? Relation.empty(schema.mapTypes(ColumnType::stored)) : untyped(schema);
         });
     }
 

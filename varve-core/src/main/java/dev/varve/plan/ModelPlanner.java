@@ -151,7 +151,7 @@ public final class ModelPlanner {
             modelWarnings.ofNoSlices().ifPresent(warnings::add);
         }
         guard.warning().ifPresent(warnings::add);
-        chain.warning().ifPresent(warnings::add);
+        warnings.addAll(chain.warnings());
         modelWarnings.ofStranded(stranded, scope).ifPresent(warnings::add);
         modelWarnings.ofHole(blocked).ifPresent(warnings::add);
         warnings.addAll(modelWarnings.ofEarlyReads());

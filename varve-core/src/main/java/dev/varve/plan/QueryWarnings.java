@@ -41,7 +41,8 @@ public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> 
                         ofKindInAComment().stream(),
                         ofEarlierSlices().stream(),
                         ofNoEvents().stream(),
-                        ofHistories())
+                        ofHistories(),
+                        new SqlSlips(resolved, columns).all())
                 .flatMap(some -> some)
                 .toList();
     }

@@ -8,6 +8,7 @@ import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
 import dev.varve.time.Slice;
 import java.util.Comparator;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -88,11 +89,24 @@ final class SliceChain {
         planned.add(slice);
     }
 
-    /** Warns where the first slice that is built goes on from one that an earlier query built. */
-    Optional<String> warning() {
-        if (resolved.previous().isEmpty() || planned.isEmpty()) {
-            return Optional.empty();
-        }
+    List<String> warnings() {
+        return resolved.previous().isEmpty() || planned.isEmpty()
+                ? List.of()
+                : Stream.concat(ofEarlierQuery().stream(), ofLeftBehind().stream())
+                        .toList();
+    }
+
+    private Optional<String> ofLeftBehind() {
+        return planned.stream()
+                .map(staying::higherKey)
+                .filter(next -> next != null && !planned.contains(next) && !blocked.containsKey(next))
+                .findFirst()
+                .map(next ->
+                        "%s is not built in this run, so it still goes on from the old values of the slice before. To carry the new ones through, run: varve run %s --from %s --force"
+                                .formatted(next.in(resolved.name()), resolved.name(), next));
+    }
+
+    private Optional<String> ofEarlierQuery() {
         return before(planned.first())
                 .filter(slice -> own.receipt(slice)
                         .flatMap(Receipt::recipe)

@@ -117,6 +117,7 @@ final class ModelReader {
             // Unquoted inside { }, YAML cuts decimal(10,2) at its comma; the type's own error says so.
             Optional<ColumnType> declared = type.optional(ColumnType::parse).map(ColumnType::stored);
             if (entry.isMapping()) {
+                entry.get("tests").refuse("is not a setting of a column. Use key and expect.");
                 entry.allow(List.of("type", "description"));
             }
             if (declared.filter(given -> given.has(Scalar.TIMESTAMP_NTZ)).isPresent()) {

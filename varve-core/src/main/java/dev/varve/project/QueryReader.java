@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -33,6 +34,9 @@ record QueryReader(SqlParser parser, Globals globals) {
                 + (sql.normalized().matches("(?s).*\\{ \\{ (ref|source) \\(.*")
                         ? " Name an input as schema.table."
                         : "");
+        if (sql.normalized().matches("(?is).*\\binterval \\$.*")) {
+            advice = "After interval, a variable needs brackets, as in interval ($days) day.";
+        }
         refuseMacrosOnSpark(sql, place::atLine);
         return withMacros(place, sql, parse(sql, place::atLine, advice), words, place::atLine);
     }
@@ -79,12 +83,25 @@ record QueryReader(SqlParser parser, Globals globals) {
         return select;
     }
 
+    private void refuseListsInBrackets(SqlText sql, IntFunction<FileLine> lines) {
+        for (SqlText.Token variable : sql.parameters()) {
+            if (Variables.isList(globals.variables().getOrDefault(variable.name(), ""))
+                    && sql.normalized().toLowerCase(Locale.ROOT).contains(" in ( $" + variable.name() + " )")) {
+                throw lines.apply(sql.line(variable.start()))
+                        .error(
+                                "%s is a list already. Leave out the brackets, as in: x in %1$s. On Spark, write array_contains(%1$s, x)."
+                                        .formatted(variable.text()));
+            }
+        }
+    }
+
     private ModelQuery withMacros(
             FileLine place,
             SqlText sql,
             QueryOutline.Select outline,
             Collection<String> words,
             IntFunction<FileLine> lines) {
+        refuseListsInBrackets(sql, lines);
         Map<TableName, Integer> references = references(outline, lines);
         Set<String> names = new HashSet<>(sql.names());
         names.addAll(words);

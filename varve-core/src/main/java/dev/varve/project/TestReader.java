@@ -27,6 +27,11 @@ public final class TestReader {
     private TestReader() {}
 
     public static List<TestCase> read(Path root) {
+        ProjectReader.files(root, "tests/", ".sql").stream().findFirst().ifPresent(file -> {
+            throw new FileLine(file, 1)
+                    .error(
+                            "a test is written in YAML. A query that finds bad rows goes under a model's expect, as in check: not exists (select …).");
+        });
         Map<String, TestCase> tests = new LinkedHashMap<>();
         for (String file : ProjectReader.files(root, "tests/", ".yaml", ".yml")) {
             for (YamlValue entry : YamlValue.parse(file, ProjectReader.text(root, file), UnaryOperator.identity())
@@ -156,6 +161,14 @@ public final class TestReader {
                 .findFirst()
                 .ifPresent(cell -> {
                     throw cell.error("put a space after the colon in " + Words.quote(cell.name()) + ".");
+                });
+        row.entries().stream()
+                .filter(cell -> !cell.isGiven() && cell.name().matches("\\d.*"))
+                .findFirst()
+                .ifPresent(cell -> {
+                    throw cell.error(
+                            "a comma before %s has cut a value in two. Leave it out, or put quotes around the value."
+                                    .formatted(cell.name()));
                 });
         return (ObjectNode) row.toJson();
     }

@@ -40,6 +40,10 @@ final class Variables {
         return literals;
     }
 
+    static boolean isList(String literal) {
+        return literal.startsWith("list_value(");
+    }
+
     private static String list(YamlValue value) {
         if (value.items().stream()
                         .map(item -> item.toJson().getNodeType())

@@ -142,6 +142,9 @@ final class YamlValue {
         if (node == null) {
             return List.of();
         }
+        if (isList()) {
+            throw error(name + " must hold settings, each as name: value, and not a list.");
+        }
         if (!(node instanceof MappingNode mapping) || mapping.isRecursive()) {
             throw error(name + " must hold settings, each as name: value, with a space after the colon.");
         }
@@ -172,7 +175,8 @@ final class YamlValue {
         for (YamlValue entry : entries()) {
             if (!keys.contains(entry.name)) {
                 throw entry.error(
-                        "unknown setting " + Words.quote(entry.name) + "." + Words.suggestOrList(entry.name, keys));
+                        "unknown setting " + Words.quote(entry.name) + "." + Words.suggestOrList(entry.name, keys)
+                                + (entry.isGiven() ? "" : " If it is part of a value, put quotes around that value."));
             }
         }
         return this;

@@ -10,6 +10,7 @@ import dev.varve.error.Failure;
 import dev.varve.project.Expectation;
 import dev.varve.project.Model;
 import dev.varve.schema.Column;
+import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
@@ -52,8 +53,13 @@ public record CheckQueries(QueryBinder binder) {
 
     /** Asks the engine, which alone knows all aggregates: over no rows, only an aggregate gives a row. */
     boolean isAggregate(Expectation.Check check, Relation rows) {
-        if (check.condition().sql().calls().isEmpty()) {
+        boolean hasSubquery = check.condition().sql().hasAny("select")
+                || !check.condition().references().isEmpty();
+        if (check.condition().sql().calls().isEmpty() && !hasSubquery) {
             return false;
+        }
+        if (hasSubquery) {
+            requireCondition(check, rows);
         }
         boolean isAggregate = !explaining(
                         List.of(check), rows, () -> session().query(select(fails(check), rows.where("false"))))
@@ -63,12 +69,41 @@ public record CheckQueries(QueryBinder binder) {
                     "The expectation %s is an aggregate, which no single row fails, so its else must be fail or warn."
                             .formatted(Words.quote(check.name())));
         }
-        return isAggregate;
+        return isAggregate || (hasSubquery && !check.action().removesRows() && usesNoRow(check, rows));
+    }
+
+    /** An engine takes any number but 0 for true, so a count of bad rows would pass exactly when there are some. */
+    private void requireCondition(Expectation.Check check, Relation rows) {
+        String value = select(binder.bound(check.condition().sql()) + " AS met", rows);
+        ColumnType type = explaining(List.of(check), rows, () -> session().prepare(value))
+                .schema()
+                .columns()
+                .get(0)
+                .type();
+        if (type != Scalar.BOOLEAN) {
+            throw new Failure(
+                    "The expectation %s gives a %s, and a check must be true or false. For a query that finds bad rows, write: not exists (select …)."
+                            .formatted(Words.quote(check.name()), type));
+        }
+    }
+
+    /** Only a condition that uses no column of a row can stand beside an aggregate. It holds or not for an empty slice too. */
+    private boolean usesNoRow(Expectation.Check check, Relation rows) {
+        try {
+            session().prepare(ofSlice(check, rows));
+            return !check.condition().sql().hasAny("over");
+        } catch (QueryFailure e) {
+            return false;
+        }
+    }
+
+    private String ofSlice(Expectation.Check check, Relation rows) {
+        return select(fails(check) + " AS unmet, count(*) AS n", rows);
     }
 
     boolean holds(Expectation.Check aggregate, Relation rows) {
         return Boolean.FALSE.equals(explaining(
-                        List.of(aggregate), rows, () -> session().query(select(fails(aggregate), rows)))
+                        List.of(aggregate), rows, () -> session().query(ofSlice(aggregate, rows)))
                 .get(0)
                 .values()
                 .get(0));

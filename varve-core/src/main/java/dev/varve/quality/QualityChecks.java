@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.QueryContext;
+import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
 import dev.varve.error.Failure;
 import dev.varve.parquet.ParquetOutput;
@@ -206,9 +207,10 @@ public final class QualityChecks {
         try {
             return isAggregate(check, rows);
         } catch (Failure e) {
-            if (!context.session()
-                    .query("SELECT 1 FROM " + rows.from() + " LIMIT 1")
-                    .isEmpty()) {
+            if (!(e.getCause() instanceof QueryFailure)
+                    || !context.session()
+                            .query("SELECT 1 FROM " + rows.from() + " LIMIT 1")
+                            .isEmpty()) {
                 throw e;
             }
             return false;

@@ -25,8 +25,9 @@ public record Relation(String select, Schema schema) {
         return Sql.group(select);
     }
 
+    /** Without an alias, Spark would take {@code WHERE (x)} for one, with a list of columns. */
     public Relation where(String condition) {
-        return new Relation("SELECT * FROM " + from() + " WHERE " + condition, schema);
+        return new Relation("SELECT * FROM " + from() + " AS \"w$\" WHERE " + condition, schema);
     }
 
     public Relation orderedBy(List<String> columns) {

@@ -1,19 +1,26 @@
 package dev.varve.testing;
 
+import static java.util.stream.Collectors.toCollection;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
 import dev.varve.project.Model;
+import dev.varve.project.Source;
 import dev.varve.project.TestCase;
 import dev.varve.project.TestProject;
 import dev.varve.run.RunSpec;
 import dev.varve.run.Runner;
 import dev.varve.run.context.ProgressListener;
 import dev.varve.run.context.RunLog;
+import dev.varve.schema.ColumnNames;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Scratch;
+import dev.varve.table.TableSnapshot;
 import dev.varve.text.Words;
+import dev.varve.time.Slice;
 import dev.varve.verify.Verifier;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -21,10 +28,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Plays one test's steps in a lake of its own, through the same intake, planner and engine as any run. */
 final class TestRun {
@@ -94,7 +104,8 @@ final class TestRun {
                     runLog,
                     ProgressListener.NONE);
         }
-        List<String> faults = failures(step, runLog.entries(RunLog.Outcome.FAILED));
+        List<String> faults = misspeltColumns(step);
+        faults.addAll(failures(step, runLog.entries(RunLog.Outcome.FAILED)));
         if (faults.isEmpty()) {
             faults = differences(step, lakehouse.on(Optional.of(date)).read());
             if (!faults.isEmpty()) {
@@ -102,6 +113,46 @@ final class TestRun {
             }
         }
         return faults;
+    }
+
+    /** A source takes any new column, so a misspelt one would leave the real one null. One that a query names is taken to be meant. */
+    private List<String> misspeltColumns(TestCase.Step step) {
+        List<String> faults = new ArrayList<>();
+        step.given().forEach((table, slices) -> {
+            if (lakehouse.project().definitions().get(table) instanceof Source source) {
+                Schema real = known.apply(table).orElse(Schema.EMPTY);
+                Set<String> given = Stream.concat(
+                                lakehouse.read().catalog().snapshot(table).schema().data().names().stream()
+                                        .filter(name -> !real.has(name)),
+                                slices.stream()
+                                        .flatMap(rows -> rows.listed().stream())
+                                        .flatMap(JsonNode::propertyStream)
+                                        .map(cell -> source.intake().nameOf(ColumnNames.normalize(cell.getKey()))))
+                        .collect(toCollection(TreeSet::new));
+                for (String column : given) {
+                    String meant = Words.suggest(
+                            column, real.filter(name -> !given.contains(name)).names());
+                    if (!real.has(column) && !meant.isEmpty() && !isUsed(source, column)) {
+                        faults.add("%s: %s has no column %s, and nothing uses one.%s"
+                                .formatted(slices.get(0).place(), table, column, meant));
+                    }
+                }
+            }
+        });
+        return faults;
+    }
+
+    private boolean isUsed(Source source, String column) {
+        return (column.equals("op") && source.rules().deleteWhen().isPresent())
+                || source.intake().columns().stream()
+                        .anyMatch(declared -> declared.name().equals(column))
+                || lakehouse.project().models().stream()
+                        .anyMatch(model -> model.query().names().contains(column))
+                || test.steps().stream()
+                        .flatMap(step -> step.expect().values().stream())
+                        .flatMap(List::stream)
+                        .flatMap(rows -> rows.listed().stream())
+                        .anyMatch(row -> row.has(column));
     }
 
     private static List<String> failures(TestCase.Step step, List<RunLog.Entry> failed) {
@@ -126,12 +177,33 @@ final class TestRun {
         return faults;
     }
 
-    private static List<String> differences(TestCase.Step step, Workspace workspace) {
+    /** No rows are what any mistyped date has, so it must lie among the table's slices, or be one that the test gives. */
+    private List<String> strayDates(List<TestCase.Rows> expected, TableSnapshot table) {
+        NavigableSet<Slice> slices = new TreeSet<>(table.state().slices());
+        test.given().stream()
+                .flatMap(test::given)
+                .map(TestCase.Rows::slice)
+                .filter(slice -> !slice.isWhole())
+                .forEach(slices::add);
+        return expected.stream()
+                .filter(rows -> !rows.slice().isWhole()
+                        && rows.listed().isEmpty()
+                        && rows.text().isEmpty())
+                .filter(rows -> slices.floor(rows.slice()) == null || slices.ceiling(rows.slice()) == null)
+                .map(rows -> "%s: %s has no slice near %s. Check the date."
+                        .formatted(rows.place(), table.name(), rows.slice()))
+                .toList();
+    }
+
+    private List<String> differences(TestCase.Step step, Workspace workspace) {
         List<String> faults = new ArrayList<>();
         try (Scratch scratch = Scratch.temporary()) {
             step.expect().forEach((table, slices) -> {
                 boolean isView = workspace.project().definitions().get(table) instanceof Model model && model.isView();
                 if (isView || workspace.catalog().snapshot(table).exists()) {
+                    if (!isView && step.fails().isEmpty()) {
+                        faults.addAll(strayDates(slices, workspace.catalog().snapshot(table)));
+                    }
                     workspace.work(
                             scratch,
                             context -> faults.addAll(slices.stream()

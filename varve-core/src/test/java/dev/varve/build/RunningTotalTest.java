@@ -167,4 +167,25 @@ class RunningTotalTest {
                 .isInstanceOf(InvalidRequestException.class)
                 .hasMessageContaining(message);
     }
+
+    @Test
+    void aColumnThatIsNotDeclaredDoesNotFallToTheOuterRow() {
+        values(1, 2);
+        story.model(
+                "total",
+                SETTINGS,
+                "select coalesce((select total from total), 0) + 1 as total, coalesce((select n from total), 0) + n as n from (select count(*) as n from bronze.t)");
+
+        assertThat(story.failure()).contains("may read n of its own slice before", "n: long");
+    }
+
+    @Test
+    void aRunThatLeavesLaterSlicesBehindSaysSo() {
+        values(1, 2, 3);
+        story.model("total", SETTINGS, TOTAL).run();
+
+        assertThat(story.run(RunRequest.all().select("total").slice(day(1)).force())
+                        .warnings())
+                .anyMatch(warning -> warning.contains("--from " + day(2) + " --force"));
+    }
 }

@@ -162,4 +162,13 @@ class ProjectCheckerTest {
                         "uses current_date",
                         "describes the column nmae");
     }
+
+    @Test
+    void aColumnWhoseFirstRecordsAreEmptyMayHaveAnyType() {
+        story.source("t", "")
+                .deliver("t", D23, "id,refund", "1,\n".repeat(1500) + "2,2.5")
+                .model("m", "", "select sum(refund) as s from bronze.t");
+
+        assertThat(check().problems()).isEmpty();
+    }
 }

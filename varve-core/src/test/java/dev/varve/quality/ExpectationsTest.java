@@ -199,4 +199,37 @@ class ExpectationsTest {
                 .isInstanceOf(InvalidRequestException.class)
                 .hasMessageContainingAll(".sql, line ", message);
     }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "select count(*) from m where v < 0 | must be true or false",
+                "exists (from m select 1) | fails over its 0 rows",
+                "(select count(*) from m) = (select count(*) from bronze.t) | fails over its 0 rows"
+            })
+    void aSubqueryDoesNotPassByAccident(String check, String message) {
+        story.source("t", "")
+                .deliver("t", D23, "v", "1")
+                .model("m", "expect: [{check: '" + check + "'}]", "select v from bronze.t where v > 5");
+
+        assertThat(story.failure()).contains(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "exists (select 1 from bronze.t where v = t.v) | Give that table an alias",
+                "w in (select w from bronze.t) | which has no such column",
+                "w::text <> '$today' | Remove the quotes"
+            })
+    void aNameThatMeansSomethingElseIsWarnedOf(String check, String message) {
+        story.source("t", "")
+                .deliver("t", D23, "v", "1")
+                .model("silver.t", "expect: [{check: \"" + check + "\"}]", "select v, v + 1 as w from bronze.t");
+
+        assertThat(story.warnings()).contains(message);
+    }
 }

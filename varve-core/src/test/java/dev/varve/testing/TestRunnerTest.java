@@ -171,4 +171,18 @@ class TestRunnerTest {
                 .containsExactly("one", "two", "one");
         assertThatThrownBy(() -> story.varve().test(List.of("on"))).hasMessageContaining("Did you mean one?");
     }
+
+    @Test
+    void aSlipDoesNotMakeATestPass() {
+        story.source("t", "")
+                .deliver("t", "2020-06-23", "id,status", "1,paid")
+                .model("m", "kind: snapshot", "select id from bronze.t where status <> 'void'");
+
+        assertThat(test("given: {bronze.t: {2020-06-23: [{id: 1, staus: paid}]}}\nexpect: {m: []}"))
+                .contains("Did you mean status?");
+        assertThat(test("given: {bronze.t: {2020-06-23: [{id: 1, status: paid}]}}\nexpect: {m: {2019-06-23: []}}"))
+                .contains("Check the date");
+        assertThatThrownBy(() -> test("given: {bronze.t: {2020-06-23: [{id: 1,000}]}}\nexpect: {m: []}"))
+                .hasMessageContaining("cut a value in two");
+    }
 }
