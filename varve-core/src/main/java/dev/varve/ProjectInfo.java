@@ -5,6 +5,7 @@ import static dev.varve.VarveException.translating;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
+import dev.varve.project.ServerSettings;
 import dev.varve.project.Source;
 import dev.varve.schema.TableName;
 import java.net.URI;
@@ -95,7 +96,7 @@ public final class ProjectInfo {
 
     /** Only this call and {@link #shares} need the secrets that those settings name. */
     public List<Job> jobs() {
-        return translating(() -> project().serving().get().jobs().stream()
+        return translating(() -> serving().jobs().stream()
                 .map(job -> new Job(
                         job.name(),
                         job.place().toString(),
@@ -109,12 +110,23 @@ public final class ProjectInfo {
 
     /** It refuses a share of a view, or of a table that neither exists nor will. */
     public List<Share> shares() {
-        return translating(() -> project().serving().get().shares().stream()
+        return translating(() -> serving().shares().stream()
                 .map(share -> {
-                    share.tables().forEach(table -> lakehouse.read().requireStorable(table, share.place()));
-                    return new Share(share.name(), share.place().toString(), names(share.tables()), share.tokens());
+                    List<TableName> tables = share.tables().stream()
+                            .map(project()::renamed)
+                            .distinct()
+                            .toList();
+                    tables.forEach(table -> lakehouse.read().requireStorable(table, share.place()));
+                    return new Share(share.name(), share.place().toString(), names(tables), share.tokens());
                 })
                 .toList());
+    }
+
+    /** An environment has no jobs, and shares nothing. */
+    private ServerSettings serving() {
+        return lakehouse.environment().isPresent()
+                ? new ServerSettings(List.of(), List.of())
+                : project().serving().get();
     }
 
     private static List<String> names(Collection<TableName> tables) {

@@ -30,17 +30,27 @@ public record RunReport(
         this(loaded, built, dropped, failed, blocked, expectations, warnings, 0);
     }
 
-    /** @param rejected the rows that were quarantined */
+    /**
+     * @param rejected the rows that were quarantined
+     * @param adopted whether a promotion took it from its environment
+     */
     public record Loaded(
             String table,
             @Nullable String slice,
             @Nullable Long rows,
             @Nullable Long rejected,
-            String reason) {}
+            String reason,
+            boolean adopted) {
+        public Loaded(
+                String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason) {
+            this(table, slice, rows, rejected, reason, false);
+        }
+    }
 
     /**
      * @param unchanged whether it came out with the rows that it had
      * @param mayBeSpared in a plan, whether this step falls away if the values that it uses come out the same
+     * @param adopted whether a promotion took it from its environment
      */
     public record Built(
             String table,
@@ -49,7 +59,19 @@ public record RunReport(
             @Nullable Long rejected,
             String reason,
             boolean unchanged,
-            boolean mayBeSpared) {
+            boolean mayBeSpared,
+            boolean adopted) {
+        public Built(
+                String table,
+                @Nullable String slice,
+                @Nullable Long rows,
+                @Nullable Long rejected,
+                String reason,
+                boolean unchanged,
+                boolean mayBeSpared) {
+            this(table, slice, rows, rejected, reason, unchanged, mayBeSpared, false);
+        }
+
         public Built(
                 String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason) {
             this(table, slice, rows, rejected, reason, false, false);
@@ -88,8 +110,8 @@ public record RunReport(
                 counted(
                         runLog,
                         RunLog.Outcome.LOADED,
-                        (table, slice, rows, rejected, entry) ->
-                                new Loaded(table, slice, rows, rejected, entry.text())),
+                        (table, slice, rows, rejected, entry) -> new Loaded(
+                                table, slice, rows, rejected, entry.text(), entry.effect() == RunLog.Effect.ADOPTED)),
                 counted(
                         runLog,
                         RunLog.Outcome.BUILT,
@@ -100,7 +122,8 @@ public record RunReport(
                                 rejected,
                                 entry.text(),
                                 entry.effect() == RunLog.Effect.UNCHANGED,
-                                entry.effect() == RunLog.Effect.MAY_BE_SPARED)),
+                                entry.effect() == RunLog.Effect.MAY_BE_SPARED,
+                                entry.effect() == RunLog.Effect.ADOPTED)),
                 withText(runLog, RunLog.Outcome.DROPPED, Dropped::new),
                 withText(runLog, RunLog.Outcome.FAILED, Failed::new),
                 withText(runLog, RunLog.Outcome.BLOCKED, Blocked::new),

@@ -30,7 +30,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
             return QueryResult.owning(
                     confined.session(),
                     session -> new QueryResult(
-                            session, tables(lakehouse.read(), session).with(text, confined::prepare)));
+                            session, tables(lakehouse.query(), session).with(text, confined::prepare)));
         }
         Optional<Statement> statement = Statement.parse(text);
         return QueryResult.owning(
@@ -39,22 +39,24 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
                         session,
                         statement.isPresent()
                                 ? change(statement.get(), session)
-                                : tables(lakehouse.read(), session).with(text, session::prepareForDisplay)));
+                                : tables(lakehouse.query(), session).with(text, session::prepareForDisplay)));
     }
 
-    private QueryTables tables(Workspace workspace, EmbeddedSession session) {
+    private QueryTables tables(Workspace lake, EmbeddedSession session) {
+        Workspace workspace = lake.at(request.moments());
         return new QueryTables(
                 workspace, session, request.slice(), workspace.timeTravel(request.moments())::of, progress::warning);
     }
 
     private void warnOfTags(TableSnapshot dropped) {
-        List<String> tags = new Tags(lakehouse.storage())
+        List<String> tags = new Tags(lakehouse.lake())
                 .all().stream()
                         .filter(tag -> tag.versionOf(dropped).isPresent())
                         .map(Tags.Tag::name)
                         .toList();
-        if (!tags.isEmpty()) {
-            progress.warning("%s is gone from these tags too: %s.".formatted(dropped.name(), Words.list(tags)));
+        if (!tags.isEmpty() && lakehouse.environment().isEmpty()) {
+            progress.warning("%s is kept aside for these tags, and goes when they are deleted: %s."
+                    .formatted(dropped.name(), Words.list(tags)));
         }
     }
 
@@ -62,7 +64,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
         return lakehouse.write(progress::waiting, writer -> {
             Workspace workspace = writer.workspace();
             TableSnapshot table = workspace.catalog().snapshot(statement.table());
-            statement.check(workspace.project(), table);
+            statement.check(workspace, table);
             if (statement.needsTable()) {
                 workspace.stored(statement.table());
             }

@@ -28,7 +28,11 @@ public record TableInfo(
                 table.name().toString(),
                 TableStatus.kind(workspace.project(), table),
                 metadata.description(),
-                workspace.catalog().folder(table.name()).location(),
+                workspace
+                        .catalog()
+                        .overlay()
+                        .map(overlay -> overlay.location(table.name()))
+                        .orElse(workspace.catalog().folder(table.name()).location()),
                 table.version(),
                 workspace.rows(table),
                 table.files().size(),

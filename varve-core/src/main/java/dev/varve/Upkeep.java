@@ -94,15 +94,28 @@ public final class Upkeep {
                                 ? "The target size must be above zero."
                                 : "Name the table that --zorder is for.");
             }
-            return each(workspace, table, workspace.catalog().tables(), name -> {
-                Optimizer.Result result = workspace.work(
-                        writer.scratch(),
-                        context -> new Optimizer(
-                                        writer, context, workspace.catalog().snapshot(name), targetSize)
-                                .run(zorder));
-                return new Optimized(
-                        name.toString(), result.version(), result.method(), result.removed(), result.added());
-            });
+            return each(
+                    workspace,
+                    table,
+                    workspace
+                            .catalog()
+                            .overlay()
+                            .map(overlay -> overlay.tables().stream()
+                                    .filter(overlay.forked()::contains)
+                                    .toList())
+                            .orElseGet(workspace.catalog()::tables),
+                    name -> {
+                        Optimizer.Result result = workspace.work(
+                                writer.scratch(),
+                                context -> new Optimizer(
+                                                writer,
+                                                context,
+                                                workspace.catalog().snapshot(name),
+                                                targetSize)
+                                        .run(zorder));
+                        return new Optimized(
+                                name.toString(), result.version(), result.method(), result.removed(), result.added());
+                    });
         });
     }
 
@@ -113,12 +126,16 @@ public final class Upkeep {
      * @param retain null for {@link #SAFE_RETENTION}, or the table's own longer setting
      */
     public List<Vacuumed> vacuum(@Nullable String table, @Nullable Duration retain, Mode mode) {
-        return writing((writer, workspace) -> {
-            Vacuum vacuum = new Vacuum(writer);
-            if (table == null && mode == Mode.CARRY_OUT) {
-                vacuum.clearReadersScratch();
+        Function<Workspace, List<Vacuumed>> work = workspace -> {
+            // Every command that writes to an environment deletes what that no longer needs.
+            if (workspace.catalog().overlay().isPresent()) {
+                return List.of();
             }
-            return each(workspace, table, workspace.catalog().folders(), name -> {
+            Vacuum vacuum = new Vacuum(workspace);
+            if (table == null && mode == Mode.CARRY_OUT) {
+                vacuum.clearLeftovers();
+            }
+            return each(workspace, table, workspace.catalog().production().folders(), name -> {
                 Vacuum.Sweep sweep = vacuum.sweep(name, Optional.ofNullable(retain));
                 if (mode == Mode.CARRY_OUT) {
                     sweep.carryOut();
@@ -126,7 +143,10 @@ public final class Upkeep {
                 Vacuum.Result result = sweep.result();
                 return new Vacuumed(name.toString(), result.files(), result.bytes(), result.logFiles());
             });
-        });
+        };
+        return mode == Mode.DRY_RUN
+                ? VarveException.translating(() -> work.apply(opener.get().read()))
+                : writing((writer, workspace) -> work.apply(workspace));
     }
 
     /** A length of time as settings write it, such as {@code 7d}, counted back from now. */
@@ -163,7 +183,9 @@ public final class Upkeep {
 
     /** Names the present version of every table, and protects it from vacuum. */
     public Tag tag(String name) {
-        return writing((writer, workspace) -> convert(new Tags(workspace.storage())
+        requireProduction("Tags are made");
+        return writing((writer, workspace) -> convert(workspace
+                .tags()
                 .create(
                         name,
                         workspace.tables().stream()
@@ -175,22 +197,25 @@ public final class Upkeep {
 
     /** Returns the tags, oldest first. */
     public List<Tag> tags() {
-        return VarveException.translating(() -> new Tags(opener.get().storage())
+        return VarveException.translating(() -> new Tags(opener.get().lake())
                 .all().stream().map(Upkeep::convert).toList());
     }
 
     /** Deletes a tag, and returns it. */
     public Tag deleteTag(String name) {
+        requireProduction("Tags are deleted");
         return writing((writer, workspace) -> {
-            Tags tags = new Tags(workspace.storage());
+            Tags tags = workspace.tags();
             Tag tag = convert(tags.get(name));
             tags.delete(name);
+            workspace.catalog().production().dropped().sweep();
             return tag;
         });
     }
 
     /** Removes the rows with this value, and all others of their keys, from a source, all that was built from it, and their history. It cannot be undone. */
     public Erased erase(String source, String column, String value, Mode mode) {
+        requireProduction("Rows are erased");
         return VarveException.translating(() -> {
             RunLog runLog = new RunLog();
             TableName name = TableName.parse(source);
@@ -205,6 +230,10 @@ public final class Upkeep {
                     result.tags(),
                     RunReport.of(runLog));
         });
+    }
+
+    private void requireProduction(String what) {
+        VarveException.translating(() -> opener.get().requireProduction(what));
     }
 
     private static Tag convert(Tags.Tag tag) {

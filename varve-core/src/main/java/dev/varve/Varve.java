@@ -3,6 +3,7 @@ package dev.varve;
 import static dev.varve.VarveException.translating;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
@@ -23,6 +24,7 @@ import dev.varve.scaffold.Scaffold;
 import dev.varve.schema.TableName;
 import dev.varve.table.TableSnapshot;
 import dev.varve.testing.TestRunner;
+import dev.varve.text.EnvironmentVariables;
 import dev.varve.time.Slice;
 import dev.varve.verify.Reproducer;
 import dev.varve.verify.Verifier;
@@ -59,7 +61,11 @@ public final class Varve implements AutoCloseable {
     private final Supplier<Project> project;
     private final Progress progress;
 
-    private Varve(Path root, Services services, Supplier<Project> project, Progress progress) {
+    private final Optional<String> environment;
+
+    private Varve(
+            Path root, Services services, Supplier<Project> project, Progress progress, Optional<String> environment) {
+        this.environment = environment;
         this.project = project;
         this.root = root;
         this.services = services;
@@ -80,7 +86,12 @@ public final class Varve implements AutoCloseable {
     public static Varve open(Path folder, Map<String, String> environment, Clock clock) {
         Path root = folder.toAbsolutePath().normalize();
         Services services = new Services(environment, clock);
-        return new Varve(root, services, () -> services.read(root), Progress.NONE);
+        return new Varve(
+                root,
+                services,
+                () -> services.read(root),
+                Progress.NONE,
+                new EnvironmentVariables(environment).first("VARVE_ENV"));
     }
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -90,7 +101,22 @@ public final class Varve implements AutoCloseable {
 
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
-        return new Varve(root, services, project, listener);
+        return new Varve(root, services, project, listener, environment);
+    }
+
+    /** The same project and engine, whose calls work in an environment, as with {@code VARVE_ENV}. They never change production. Closing either closes both. */
+    public Varve in(String name) {
+        return new Varve(root, services, project, progress, Optional.of(name));
+    }
+
+    /** Returns the name of the environment in which calls work, or empty in production. */
+    public Optional<String> environment() {
+        return environment;
+    }
+
+    /** Returns the calls that list, compare, promote and drop environments. They are the same in any environment. */
+    public Environments environments() {
+        return new Environments(warnings -> Lakehouse.of(project.get(), services, warnings), progress);
     }
 
     /** Reads the project, and checks it against the lake. */
@@ -103,7 +129,7 @@ public final class Varve implements AutoCloseable {
 
     /** The same lake and engine, whose calls keep to this project, whatever becomes of its files. Closing either closes both. */
     public Varve keepingTo(ProjectInfo fixed) {
-        return new Varve(root, services, fixed::project, progress);
+        return new Varve(root, services, fixed::project, progress, environment);
     }
 
     /** A text that changes when the project's files do. No file is read, so it can be asked often. */
@@ -243,7 +269,8 @@ public final class Varve implements AutoCloseable {
 
     /** @param moment as for {@link SqlRequest#at}; null for now */
     public Lineage lineage(String table, @Nullable String slice, @Nullable String moment) {
-        return ask(workspace -> {
+        return ask(lake -> {
+            Workspace workspace = lake.at(Stream.ofNullable(moment).toList());
             TableSnapshot version = workspace
                     .timeTravel(Stream.ofNullable(moment).toList())
                     .logOf(workspace.stored(TableName.parse(table)).name());
@@ -266,7 +293,7 @@ public final class Varve implements AutoCloseable {
                 ColumnLineage.of(new ColumnTracer(workspace).downstream(TableName.parse(table), column), true));
     }
 
-    /** Compares two slices, or two versions written as {@code v3}. */
+    /** Compares two slices, or two versions, each of which is written as {@code v3}, as a tag, or as {@code latest}. */
     public Diff diff(String table, String one, String other) {
         return ask(workspace -> QueryResult.owning(
                 workspace.session(),
@@ -331,7 +358,10 @@ public final class Varve implements AutoCloseable {
         RunLog runLog = new RunLog();
         return translating(() -> PublishReport.of(
                 Publisher.publish(
-                        lakehouse(project.get(), runLog::warn), targets, runLog, new ProgressAdapter(progress)),
+                        lakehouse(project.get(), runLog::warn).requireProduction("Tables are published"),
+                        targets,
+                        runLog,
+                        new ProgressAdapter(progress)),
                 RunReport.of(runLog)));
     }
 
@@ -345,11 +375,14 @@ public final class Varve implements AutoCloseable {
     }
 
     private Lakehouse lakehouse(Project read, Consumer<String> warnings) {
-        return Lakehouse.of(read, services, warnings);
+        Lakehouse lakehouse = Lakehouse.of(read, services, warnings);
+        return environment
+                .map(name -> lakehouse.in(Environment.of(name, read, services)))
+                .orElse(lakehouse);
     }
 
     private <T> T ask(Function<Workspace, T> question) {
-        return translating(() -> question.apply(lakehouse().read()));
+        return translating(() -> question.apply(lakehouse().query()));
     }
 
     private RunReport report(BiConsumer<Lakehouse, RunLog> work) {

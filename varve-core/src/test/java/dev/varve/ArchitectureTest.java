@@ -71,6 +71,7 @@ class ArchitectureTest {
             "verify",
             "erase",
             "inspect",
+            "environment",
             "check",
             "testing",
             "scaffold",

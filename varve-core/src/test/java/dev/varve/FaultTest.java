@@ -2,12 +2,14 @@ package dev.varve;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.error.Failure;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Tag;
@@ -38,7 +41,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Breaks the storage at each of a command's operations in turn. Every slice stays whole, and the same command then finishes the job. */
 public class FaultTest {
-    private static final Set<String> WRITES = Set.of("putIfAbsent", "put", "moveIn", "delete", "deleteFolder", "prune");
+    private static final Set<String> WRITES =
+            Set.of("putIfAbsent", "put", "moveIn", "delete", "deleteFolder", "moveFolder", "prune");
     private static final Set<String> READS = Set.of("read", "open", "find", "list", "folders", "walk");
     private static final List<String> TABLES = List.of("bronze.t", "bronze.t__rejects", "days", "merged", "free");
 
@@ -64,7 +68,12 @@ public class FaultTest {
         VACUUM(lakehouse -> new Upkeep(lakehouse, Progress.NONE).vacuum("days", Duration.ZERO, Upkeep.Mode.CARRY_OUT)),
         RESTORE(lakehouse -> new Upkeep(lakehouse, Progress.NONE).restore("days", 0)),
         ERASE(lakehouse ->
-                new Upkeep(lakehouse, Progress.NONE).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT));
+                new Upkeep(lakehouse, Progress.NONE).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT)),
+        RENAME(RUN.work),
+        PROMOTE(lakehouse -> new Environments(any -> lakehouse.get(), Progress.NONE).promote("dev", RunRequest.all())),
+        /** In this and the next, it is the environment's storage that breaks. */
+        ENV_RUN(RUN.work),
+        ENV_DROP(lakehouse -> lakehouse.get().environment().orElseThrow().drop(() -> {}));
 
         @SuppressWarnings("ImmutableEnumChecker")
         private final Consumer<Supplier<Lakehouse>> work;
@@ -72,17 +81,26 @@ public class FaultTest {
         Job(Consumer<Supplier<Lakehouse>> work) {
             this.work = work;
         }
+
+        boolean isInEnvironment() {
+            return this == ENV_RUN || this == ENV_DROP;
+        }
     }
 
     private static final class Death extends Error {}
 
     private static final class Saboteur implements InvocationHandler {
-        private final Storage disk;
+        private Storage disk;
         private final Fault fault;
         private int remaining;
 
-        Saboteur(Storage disk, Fault fault, int spared) {
-            this.disk = disk;
+        Storage of(Storage sound) {
+            disk = sound;
+            return (Storage)
+                    Proxy.newProxyInstance(Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, this);
+        }
+
+        Saboteur(Fault fault, int spared) {
             this.fault = fault;
             this.remaining = spared;
         }
@@ -167,19 +185,56 @@ public class FaultTest {
     }
 
     /** For each slice of each table, its rows. */
-    private Map<String, String> slices() {
-        return story
-                .rows(TABLES.stream()
-                        .map(table ->
-                                "select '%s' || coalesce(to_json(t) ->> '_slice', ''), list_sort(list(json_merge_patch(to_json(t), '{\"_inserted_at\": null, \"_sources\": null}')::text)) from %1$s t group by 1"
-                                        .formatted(table))
-                        .collect(joining(" union all ")))
-                .stream()
-                .collect(toMap(row -> row.substring(0, row.indexOf(' ')), row -> row));
+    private Map<String, String> slices(Job job) {
+        return (job.isInEnvironment() ? story.in("dev") : story)
+                        .rows(TABLES.stream()
+                                .map(table ->
+                                        "select '%s' || coalesce(to_json(t) ->> '_slice', ''), list_sort(list(json_merge_patch(to_json(t), '{\"_inserted_at\": null, \"_sources\": null}')::text)) from %1$s t group by 1"
+                                                .formatted(table))
+                                .collect(joining(" union all ")))
+                        .stream()
+                        .collect(toMap(row -> row.substring(0, row.indexOf(' ')), row -> row));
     }
 
-    private void attempt(Job job, Services services, Storage storage) {
-        job.work.accept(() -> new Lakehouse(services.read(story.root()), storage, services, warning -> {}));
+    private void attempt(Job job, Services services, UnaryOperator<Storage> breaking) {
+        Storage lake = services.storage(story.root(), lake());
+        job.work.accept(() -> job.isInEnvironment()
+                ? new Lakehouse(services.read(story.root()), lake, services, warning -> {})
+                        .in(new Environment(
+                                "dev", breaking.apply(services.storage(story.root(), lake() + "/_varve/env/dev"))))
+                : new Lakehouse(services.read(story.root()), breaking.apply(lake), services, warning -> {}));
+    }
+
+    private void prepare(Job job) {
+        String days = "kind: snapshot; change_feed: true";
+        story.source("t", "key: id, on_bad_row: quarantine")
+                .model("days", days, "from bronze.t")
+                .model("merged", "kind: merge; key: id", "from bronze.t");
+        if (job == Job.RENAME) {
+            story.withoutSource("t")
+                    .source("old", "files: 'landing/t_{date}*', key: id, on_bad_row: quarantine")
+                    .model("days", days, "from bronze.old")
+                    .model("merged", "kind: merge; key: id", "from bronze.old");
+        }
+        story.deliver("t", D23, "id,v", "1,a", "2,secret", "3").run();
+        story.deliver("t", D23, "id,v", "1,b", "2,secret", "4").run();
+        story.rows("create table free as select 1 as n");
+        story.rows("insert into free values (2)");
+        if (job == Job.RENAME) {
+            story.withoutSource("old")
+                    .source("t", "key: id, on_bad_row: quarantine, was: bronze.old")
+                    .model("days", days, "from bronze.t")
+                    .model("merged", "kind: merge; key: id", "from bronze.t");
+        }
+        if (job == Job.PROMOTE || job.isInEnvironment()) {
+            story.model("days", days, "select id, upper(v) as v from bronze.t")
+                    .deliver("t", D25, "id,v", "8,e", "9")
+                    .in("dev")
+                    .run();
+        }
+        if (job == Job.RUN || job == Job.PROMOTE || job == Job.ENV_RUN) {
+            story.deliver("t", D23, "id,v", "1,c", "5").deliver("t", D24, "id,v", "6,d", "7");
+        }
     }
 
     @Test
@@ -195,30 +250,19 @@ public class FaultTest {
     }
 
     private void breakEachOperation(Job job, List<Fault> kinds) {
-        story.source("t", "key: id, on_bad_row: quarantine")
-                .model("days", "kind: snapshot; change_feed: true", "from bronze.t")
-                .model("merged", "kind: merge; key: id", "from bronze.t");
-        story.deliver("t", D23, "id,v", "1,a", "2,secret", "3").run();
-        story.deliver("t", D23, "id,v", "1,b", "2,secret", "4").run();
-        story.rows("create table free as select 1 as n");
-        story.rows("insert into free values (2)");
-        if (job == Job.RUN) {
-            story.deliver("t", D23, "id,v", "1,c", "5").deliver("t", D24, "id,v", "6,d", "7");
-        }
+        prepare(job);
         try (Services services = new Services(environment(), Clock.systemUTC())) {
             Supplier<Storage> lake = () -> services.storage(story.root(), lake());
             Map<String, byte[]> saved = files(lake.get());
-            Map<String, String> before = slices();
-            attempt(job, services, lake.get());
-            Map<String, String> after = slices();
+            Map<String, String> before = slices(job);
+            attempt(job, services, UnaryOperator.identity());
+            Map<String, String> after = slices(job);
             int faults = 0;
             for (Fault fault : kinds) {
                 for (int spared = 0; ; spared++, faults++) {
                     putBack(saved, lake.get());
-                    Saboteur saboteur = new Saboteur(lake.get(), fault, spared);
-                    Throwable thrown =
-                            Assertions.catchThrowable(() -> attempt(job, services, (Storage) Proxy.newProxyInstance(
-                                    Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, saboteur)));
+                    Saboteur saboteur = new Saboteur(fault, spared);
+                    Throwable thrown = Assertions.catchThrowable(() -> attempt(job, services, saboteur::of));
                     if (!saboteur.hasStruck()) {
                         break;
                     }
@@ -228,12 +272,21 @@ public class FaultTest {
                             .allMatch(problem -> problem instanceof Death
                                     || problem instanceof Failure
                                     || problem instanceof VarveException);
-                    assertThat(slices())
+                    assertThat(slices(job))
                             .as(told)
-                            .containsKeys(before.keySet().toArray(String[]::new))
+                            .containsKeys(before.keySet().stream()
+                                    .filter(after::containsKey)
+                                    .toArray(String[]::new))
                             .allSatisfy((slice, rows) -> assertThat(rows).isIn(before.get(slice), after.get(slice)));
-                    attempt(job, services, lake.get());
-                    assertThat(slices()).as(told).isEqualTo(after);
+                    attempt(job, services, UnaryOperator.identity());
+                    assertThat(slices(job)).as(told).isEqualTo(after);
+                    if (job == Job.RENAME) {
+                        assertThat(story.varve().tables()).as(told).doesNotContain("bronze.old", "bronze.old__rejects");
+                        assertThat(story.varve().history("days"))
+                                .as(told)
+                                .extracting(HistoryEntry::operation)
+                                .containsExactly("RENAME", "BUILD", "BUILD");
+                    }
                     if (job == Job.ERASE) {
                         assertNoFileHolds("secret", lake.get(), told);
                     }

@@ -1,5 +1,8 @@
 package dev.varve;
 
+import static dev.varve.Story.D23;
+import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -46,6 +49,32 @@ public final class Story implements AutoCloseable, AfterEachCallback {
         }
         varve = Varve.open(root, environment);
         write("varve.yaml", "");
+    }
+
+    private Story(Path root, Varve varve) {
+        this.root = root;
+        this.varve = varve;
+    }
+
+    /** The same project as an environment has it, to run and to query. */
+    public Story in(String environment) {
+        return new Story(root, varve.in(environment));
+    }
+
+    /** The project as it is now, on the same lake and files, whatever is edited later: a main branch. */
+    public Story fixed() {
+        return new Story(root, varve.keepingTo(varve.project()));
+    }
+
+    public RunReport promote(String environment) {
+        RunReport report = varve.environments().promote(environment, RunRequest.all());
+        assertThat(report.failed()).isEmpty();
+        return report;
+    }
+
+    public Story withoutSource(String name) {
+        sources.remove(name);
+        return configure();
     }
 
     public Path root() {

@@ -13,6 +13,13 @@ final class CommonOptions {
     @Nullable
     Path project;
 
+    @Option(
+            names = "--env",
+            paramLabel = "NAME",
+            description = "Work in this environment, beside production. Default: VARVE_ENV.")
+    @Nullable
+    String environment;
+
     @Option(names = "--json", description = "Print the result as one JSON value.")
     boolean json;
 
@@ -21,6 +28,7 @@ final class CommonOptions {
 
     void inherit(CommonOptions outer) {
         project = project == null ? outer.project : project;
+        environment = environment == null ? outer.environment : environment;
         json |= outer.json;
         debug |= outer.debug;
     }

@@ -1,27 +1,56 @@
 package dev.varve.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.varve.Diff;
+import dev.varve.EnvironmentReport;
 import dev.varve.Varve;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "diff",
-        description = "Show the rows added, removed and changed between two slices or versions.",
-        footer = {"  varve diff silver.staff 2020-06-24 2020-06-25", "  varve diff silver.staff v3 v5"})
+        description = "Show the rows added, removed and changed between two slices or versions, or by an environment.",
+        footer = {
+            "  varve diff silver.staff 2020-06-24 2020-06-25",
+            "  varve diff silver.staff june-close latest",
+            "  varve diff --env dev --format markdown"
+        })
 final class DiffCommand extends VarveCommand {
-    @Parameters(index = "0", paramLabel = "TABLE", description = "Such as silver.staff.")
-    String table = "";
+    @Parameters(
+            paramLabel = "TABLE A B",
+            description =
+                    "A table, and two slices, or two of: a version such as v3, a tag, latest. With --env, any selectors instead.")
+    List<String> arguments = new ArrayList<>();
 
-    @Parameters(index = "1", paramLabel = "A", description = "A slice, or a version such as v3.")
-    String one = "";
-
-    @Parameters(index = "2", paramLabel = "B", description = "Another of the same kind.")
-    String other = "";
+    @Option(names = "--format", paramLabel = "text|markdown", description = "For an environment. Default: text.")
+    EnvironmentText.@Nullable Format format;
 
     @Override
     int run(Varve varve, Output output) {
-        try (Diff diff = varve.diff(table, one, other)) {
+        boolean ofOneTable = arguments.size() == 3
+                && (varve.environment().isEmpty()
+                        || !(arguments.get(1).matches(".*[*+].*")
+                                || varve.tables().contains(arguments.get(1))));
+        if (!ofOneTable && varve.environment().isPresent()) {
+            EnvironmentReport report =
+                    varve.environments().diff(varve.environment().get(), arguments);
+            output.result(
+                    report,
+                    out -> new EnvironmentText(requireNonNullElse(format, EnvironmentText.Format.TEXT), out)
+                            .print(report, varve.environment().get()));
+            report.warnings().forEach(output.terminal()::warn);
+            return 0;
+        }
+        if (!ofOneTable || format != null) {
+            throw new UsageError(
+                    "Write varve diff TABLE A B, or for an environment, varve diff --env NAME. Only that takes --format.");
+        }
+        try (Diff diff = varve.diff(arguments.get(0), arguments.get(1), arguments.get(2))) {
             output.result(diff, out -> {
                 if (diff.added() + diff.removed() + diff.changed() > 0) {
                     RowOutput.write(diff.rows(), RowOutput.Format.TABLE, output.terminal());

@@ -73,8 +73,12 @@ final class ReportText {
                 Colour.GREEN,
                 past ? "loaded" : "load",
                 report.loaded().stream()
-                        .map(each ->
-                                new Item(each.table(), each.slice(), each.rows(), each.rejected(), each.reason())));
+                        .map(each -> new Item(
+                                each.table(),
+                                each.slice(),
+                                each.rows(),
+                                each.rejected(),
+                                each.reason() + (each.adopted() ? " (adopted)" : ""))));
         section(
                 Colour.GREEN,
                 past ? "built" : "build",
@@ -85,6 +89,7 @@ final class ReportText {
                                 each.rows(),
                                 each.rejected(),
                                 each.reason()
+                                        + (each.adopted() ? " (adopted)" : "")
                                         + (each.unchanged()
                                                 ? " (unchanged)"
                                                 : each.mayBeSpared() ? " (may be spared)" : ""))));

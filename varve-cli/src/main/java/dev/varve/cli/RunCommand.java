@@ -2,16 +2,22 @@ package dev.varve.cli;
 
 import dev.varve.RunRequest;
 import dev.varve.Varve;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
         name = "run",
         description = "Load what is new, and build what is stale.",
         footer = {"  varve run", "  varve run +gold.revenue --from 2024-01-01 --to 2024-01-31"})
 final class RunCommand extends VarveCommand {
+    @Parameters(paramLabel = "SELECTOR", description = RunOptions.SELECTORS)
+    List<String> selectors = new ArrayList<>();
+
     @Mixin
     final RunOptions options = new RunOptions();
 
@@ -20,7 +26,10 @@ final class RunCommand extends VarveCommand {
 
     @Override
     int run(Varve varve, Output output) {
-        RunRequest request = options.request();
+        RunRequest request = options.request(selectors);
+        varve.environment()
+                .ifPresent(name -> output.terminal()
+                        .note("In the environment " + Terminal.plain(name) + ". Production stays as it is."));
         if (!watch) {
             return ReportText.print(varve.run(request), ReportText.Tense.PAST, output);
         }

@@ -7,15 +7,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
-/** What {@code run} and {@code plan} both take. */
+/** What {@code run}, {@code plan} and {@code promote} all take. */
 final class RunOptions {
-    @Parameters(
-            paramLabel = "SELECTOR",
-            description =
-                    "silver.staff, silver.*, +silver.staff (with its inputs) or silver.staff+ (with its readers). Default: everything.")
-    List<String> selectors = new ArrayList<>();
+    static final String SELECTORS =
+            "silver.staff, silver.*, +silver.staff (with its inputs) or silver.staff+ (with its readers). Default: everything.";
 
     @Option(
             names = "--slice",
@@ -61,7 +57,7 @@ final class RunOptions {
     @Option(names = "--unpin", description = "Lift the slice's pins.")
     boolean unpin;
 
-    RunRequest request() {
+    RunRequest request(List<String> selectors) {
         if (slice != null && (from != null || to != null)) {
             throw new UsageError("Give --slice, or --from and --to, but not both.");
         }

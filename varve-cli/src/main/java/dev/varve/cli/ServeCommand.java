@@ -5,6 +5,7 @@ import dev.varve.Varve;
 import dev.varve.spi.Server;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -40,8 +41,13 @@ final class ServeCommand extends VarveCommand {
         Clock clock = Clock.systemUTC();
         Consumer<String> log = line ->
                 output.terminal().note(clock.instant().truncatedTo(ChronoUnit.SECONDS) + " " + Terminal.plain(line));
+        Map<String, String> variables = new HashMap<>(System.getenv());
+        varve.environment().ifPresent(name -> {
+            varve.project();
+            variables.put("VARVE_ENV", name);
+        });
         try (Server server = Internals.translating(
-                () -> Server.start(new Server.Options(folder(), System.getenv(), host, port, clock, log)))) {
+                () -> Server.start(new Server.Options(folder(), variables, host, port, clock, log)))) {
             Terminal.onInterrupt(() -> stop.complete(true));
             output.result(Map.of("url", server.link()), out -> out.println("Serving " + server.link()));
             stop.join();

@@ -42,7 +42,10 @@ abstract class VarveCommand {
         Output output = new Output(terminal, common.json ? Output.Form.JSON : Output.Form.TEXT);
         try (Varve varve = Varve.open(folder())) {
             try {
-                return run(varve.reportingTo(output.progress()), output);
+                return run(
+                        (common.environment == null ? varve : varve.in(common.environment))
+                                .reportingTo(output.progress()),
+                        output);
             } finally {
                 output.progress().clear();
             }

@@ -8,6 +8,7 @@ import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.receipt.InputStamp;
+import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
 import dev.varve.table.TableSnapshot;
@@ -67,15 +68,17 @@ public final class InputViews {
         return InputRows.during(stamp.window(), by.get(), context.scan(sorted));
     }
 
-    /** A pinned version may be from before a column was added or widened, and the query is today's. */
+    /** A pinned version may be from before a column was added, renamed or widened, and the query is today's. */
     private Relation inTodaysTypes(Relation rows, InputStamp stamp) {
         return stamp.pin().isEmpty()
                 ? rows
-                : rows.as(workspace
-                        .catalog()
-                        .snapshot(stamp.table())
-                        .schema()
-                        .plus(rows.schema().columns()));
+                : inColumnsOf(
+                        workspace.catalog().snapshot(stamp.table()).schema(),
+                        rows.renaming(workspace.project().formerColumns(stamp.table())));
+    }
+
+    private static Relation inColumnsOf(Schema today, Relation rows) {
+        return rows.as(today.plus(rows.schema().columns()));
     }
 
     /** Finds the stored rows that a slice read as its slice before. */

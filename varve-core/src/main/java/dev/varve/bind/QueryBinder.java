@@ -20,6 +20,7 @@ import dev.varve.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Defines in a session all that a model's SQL names, and binds that SQL. An error names the file and the line. */
@@ -77,8 +78,28 @@ public final class QueryBinder {
         } catch (QueryFailure e) {
             throw located(model().place(), model().query().sql(), e);
         }
+        requireRenamed(rows.schema());
         resolved.previous().ifPresent(own -> requireDeclared(own.input(), rows.schema()));
         return model().options().types().columns().isEmpty() ? rows : inDeclaredTypes(rows);
+    }
+
+    /** An old name that the query still gives would mean one thing in old slices, and another in new ones. */
+    private void requireRenamed(Schema output) {
+        model().rules().was().columns().forEach((name, former) -> {
+            Optional<String> kept = former.stream().filter(output::has).findFirst();
+            if (!output.has(name) || kept.isPresent()) {
+                throw new LocatedFailure(
+                        model().placeOf("columns"),
+                        kept.map(old ->
+                                        "%s was %s, but the query still gives %2$s. Rename it in the query too, or remove was."
+                                                .formatted(name, old))
+                                .orElse("The query gives no column %s, which columns renames.%s"
+                                        .formatted(
+                                                name,
+                                                Words.suggestOrList(
+                                                        name, output.data().names()))));
+            }
+        });
     }
 
     /** The slice before lacks such a column, so its name would silently stand for another, as that of an outer query. */

@@ -1,9 +1,12 @@
 package dev.varve.build;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.bind.InputViews;
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.CommitBatch;
 import dev.varve.commit.CutOff;
+import dev.varve.commit.Offer;
 import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
@@ -43,6 +46,9 @@ public final class ModelBuild {
     private final ResolvedModel resolved;
     private final Model model;
     private final ModelPlan plan;
+    private final PlanScope scope;
+    private final Optional<Offer> offer;
+    private final Optional<Adoption> adoption;
     private final InputViews views;
     private final CommitBatch batch;
     private final Set<String> reasons = new LinkedHashSet<>();
@@ -53,12 +59,15 @@ public final class ModelBuild {
     /** @param result nothing if the slice need not or cannot be built after all */
     private record Started(ModelPlan.Build build, Optional<CompletableFuture<SliceResult>> result) {}
 
-    public ModelBuild(RunContext run, ResolvedModel resolved, ModelPlan plan, PlanScope scope) {
+    public ModelBuild(RunContext run, ResolvedModel resolved, ModelPlan plan, PlanScope scope, Optional<Offer> offer) {
+        this.scope = scope;
+        this.offer = offer;
         this.run = run;
         this.resolved = resolved;
         this.model = resolved.model();
         this.plan = plan;
         this.views = new InputViews(run.workspace(), resolved);
+        this.adoption = offer.map(slices -> new Adoption(run, resolved, views, slices));
         this.batch = new CommitBatch(
                 run, model, scope, plan.replaces() ? table().state().slices() : plan.drops(), this::commit);
     }
@@ -70,7 +79,8 @@ public final class ModelBuild {
     private Materializer materializer(QueryContext context, Optional<Scan> previous) {
         return Materializer.of(
                 new SliceQuery(resolved, views, context, stamp -> previous),
-                new CutOff(context, model, plan.compares()));
+                new CutOff(context, model, plan.compares()),
+                offer);
     }
 
     public void run() {
@@ -85,32 +95,51 @@ public final class ModelBuild {
         run.listener().planned(model.name(), plan.builds().size());
         SliceQueue<ModelPlan.Build, Started> queue = new SliceQueue<>(run, plan.builds());
         boolean sideBySide = resolved.previous().isEmpty();
+        Optional<String> together = whyTogether(before);
+        // The ids of the column types are adopted with the table's final columns.
+        boolean inOneCommit = together.isPresent()
+                || offer.filter(slices -> plan.builds().stream()
+                                .anyMatch(build -> slices.receiptFor(build).isPresent()))
+                        .isPresent();
         for (Started next = queue.next(sideBySide, this::start);
                 next != null;
                 next = queue.next(sideBySide, this::start)) {
             ModelPlan.Build build = next.build;
             next.result.ifPresent(result -> finish(build, result));
             run.listener().finished(model.name(), build.slice());
-            if (!plan.replaces() && batch.isDue(queue.toCome().map(ModelPlan.Build::slice))) {
+            if (!inOneCommit && batch.isDue(queue.toCome().map(ModelPlan.Build::slice))) {
                 failed |= !batch.commit();
             }
         }
         views.discard();
-        if (!plan.replaces()
+        if (together.isEmpty()
                 || (!failed
                         && queue.toCome().findAny().isEmpty()
                         && plan.blocked().values().stream()
                                 .noneMatch(blocker -> blocker.cause() == Blocker.Cause.FAILED))) {
             batch.commit();
         } else {
-            batch.results()
-                    .forEach(result -> holdBack(
-                            result.slice(), "its kind or grain changed, which needs all of its slices at once"));
+            batch.results().forEach(result -> holdBack(result.slice(), together.get()));
         }
         if (!done.isEmpty()) {
             run.work(model, context -> new ColumnWarnings(resolved, before, views, context).of(done))
                     .forEach(run.runLog()::warn);
         }
+    }
+
+    /** Returns why no slice may be committed without all others, if that is so. */
+    private Optional<String> whyTogether(TableState before) {
+        if (plan.replaces()) {
+            return Optional.of("its kind or grain changed, which needs all of its slices at once");
+        }
+        boolean edited = plan.builds().stream()
+                .flatMap(build -> before.receipt(build.slice()).flatMap(Receipt::recipe).stream())
+                .distinct()
+                .anyMatch(hash -> !requireNonNull(before.recipes().get(hash))
+                        .undatedHash()
+                        .equals(resolved.recipe().undatedHash()));
+        return Optional.of("an edited model is promoted with all of its slices at once")
+                .filter(any -> edited && run.writer().promoted().isPresent());
     }
 
     private Started start(ModelPlan.Build build) {
@@ -120,6 +149,11 @@ public final class ModelBuild {
     }
 
     private Started start(ModelPlan.Build build, Optional<Scan> previous) {
+        Optional<SliceResult> adopted = adoption.flatMap(slices -> slices.of(build));
+        // A slice outside the run's range is in the plan only to keep what the environment has of it.
+        if (adopted.isPresent() || !scope.covers(build.slice(), resolved.zone())) {
+            return new Started(build, adopted.map(CompletableFuture::completedFuture));
+        }
         return new Started(
                 build,
                 Optional.of(run.start(
@@ -152,6 +186,8 @@ public final class ModelBuild {
                     && resolved.kind().foldsSlices()
                     && table().state().receipt(slice).isEmpty()) {
                 result.discard();
+            } else if (isAdopted(result)) {
+                batch.adopt(result);
             } else {
                 batch.add(result);
                 done.add(build);
@@ -161,6 +197,10 @@ public final class ModelBuild {
             failed = true;
             reportFailure(build, e);
         }
+    }
+
+    private boolean isAdopted(SliceResult result) {
+        return offer.filter(slices -> slices.gave(result)).isPresent();
     }
 
     /** A build that fails on a damaged input is only blocked, and the input has failed. */
@@ -195,38 +235,46 @@ public final class ModelBuild {
     private void commit(List<SliceResult> results, List<Slice> drops) {
         TableState before = table().state();
         run.work(model, context -> materializer(context, Optional.empty()).update(results, drops))
+                .renaming(model.rules().was().columns(), before.schema())
                 .with(commit -> (results.isEmpty() && drops.isEmpty() ? commit : commit.addRecipe(resolved.recipe()))
                         .recordSettings(plan.settings()))
                 .commit(run.writer(), model);
         if (resolved.kind().foldsSlices() && !(results.isEmpty() && drops.isEmpty())) {
-            results.forEach(result -> reasons.add(result.reason()));
+            boolean adopted = (drops.isEmpty() && results.stream().allMatch(this::isAdopted))
+                    || offer.flatMap(slices ->
+                                    table().state().receipt(Slice.WHOLE).filter(slices::gave))
+                            .isPresent();
+            results.stream()
+                    .filter(result -> adopted || !isAdopted(result))
+                    .forEach(result -> reasons.add(result.reason()));
             RunLog.Counts counts = new RunLog.Counts(
                     table().state().receipt(Slice.WHOLE).map(Receipt::rows).orElse(0L),
                     results.stream()
                             .mapToLong(result -> result.counts().rejected())
                             .sum());
-            run.runLog()
-                    .add(new RunLog.Entry(
-                            RunLog.Outcome.BUILT,
-                            model.name(),
-                            Slice.WHOLE,
-                            ModelPlan.summary(reasons),
-                            Optional.of(counts),
-                            effect(before, Slice.WHOLE)));
+            report(Slice.WHOLE, ModelPlan.summary(reasons), counts, adopted, before);
             return;
         }
-        results.forEach(result -> run.runLog()
-                .add(new RunLog.Entry(
-                        RunLog.Outcome.BUILT,
-                        model.name(),
-                        result.slice(),
-                        result.reason(),
-                        Optional.of(result.counts()),
-                        effect(before, result.slice()))));
+        results.forEach(result -> report(result.slice(), result.reason(), result.counts(), isAdopted(result), before));
         drops.stream()
                 .filter(slice -> table().state().receipt(slice).isEmpty())
                 .forEach(
                         slice -> run.runLog().add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
+    }
+
+    private void report(Slice slice, String reason, RunLog.Counts counts, boolean adopted, TableState before) {
+        if (adopted) {
+            run.adopted(RunLog.Outcome.BUILT, model.name(), slice, reason, counts);
+        } else {
+            run.runLog()
+                    .add(new RunLog.Entry(
+                            RunLog.Outcome.BUILT,
+                            model.name(),
+                            slice,
+                            reason,
+                            Optional.of(counts),
+                            effect(before, slice)));
+        }
     }
 
     private RunLog.Effect effect(TableState before, Slice slice) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.CutOff;
+import dev.varve.commit.Offer;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SchemaChange;
 import dev.varve.commit.SliceResult;
@@ -22,8 +23,10 @@ import dev.varve.table.Partition;
 import dev.varve.table.PartitionFiles;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -37,7 +40,10 @@ final class Scd2Materializer implements Materializer {
     private final TableSnapshot table;
     private final CutOff cutOff;
 
-    Scd2Materializer(SliceQuery query, CutOff cutOff) {
+    private final Optional<Offer> offer;
+
+    Scd2Materializer(SliceQuery query, CutOff cutOff, Optional<Offer> offer) {
+        this.offer = offer;
         this.cutOff = cutOff;
         this.query = query;
         this.context = query.context();
@@ -83,16 +89,35 @@ final class Scd2Materializer implements Materializer {
                         .data()
                         .plus(Scd2Sql.columns(model.grain()))
                         .plus(List.of(SystemColumns.INSERTED_AT));
-        Schema schema = new SchemaChange(context, table, Map.of()).schema(wanted, stored, List.of());
+        Schema schema =
+                new SchemaChange(context, table, model.rules().was().columns()).schema(wanted, stored, List.of());
         Stream<PendingSlice> receipts =
                 results.stream().map(result -> new PendingSlice(result.rows().receipt(), List.of(), List.of()));
         return new TableUpdate(
                 "BUILD",
                 schema,
-                Stream.concat(receipts, Stream.of(cutOff.apply(whole(history, stored, results, schema), schema)))
+                Stream.concat(
+                                receipts,
+                                Stream.of(adopted(results, drops)
+                                        .orElseGet(
+                                                () -> cutOff.apply(whole(history, stored, results, schema), schema))))
                         .toList(),
                 rejects,
                 drops);
+    }
+
+    /** Returns the rows of an environment that has folded the very same slices. */
+    private Optional<PendingSlice> adopted(List<SliceResult> results, List<Slice> drops) {
+        Map<Slice, Receipt> receipts = new HashMap<>(table.state().receipts());
+        drops.forEach(receipts::remove);
+        results.forEach(result -> receipts.put(result.slice(), result.rows().receipt()));
+        return offer.flatMap(slices -> slices.history(receipts));
+    }
+
+    private Relation rowsOf(SliceResult result) {
+        return offer.filter(slices -> slices.gave(result))
+                .map(slices -> Scd2Sql.at(result.slice(), context.session().scan(slices.scan())))
+                .orElseGet(() -> context.scan(result.rows().parts().get(0).written()));
     }
 
     private PendingSlice whole(Scd2Sql history, List<DataFile> stored, List<SliceResult> results, Schema schema) {
@@ -101,12 +126,11 @@ final class Scd2Materializer implements Materializer {
                         .filter(history::leavesAlone)
                         .isPresent()));
         Map<Slice, Relation> built = new TreeMap<>();
-        results.forEach(result -> built.put(
-                result.slice(),
-                context.scan(result.rows().parts().get(0).written()).as(schema)));
+        results.forEach(result -> built.put(result.slice(), rowsOf(result).as(schema)));
         Relation touched = stored.isEmpty()
                 ? Relation.empty(schema)
                 : context.scan(table, byUntouched.getOrDefault(false, List.of()))
+                        .renaming(resolved.model().rules().was().columns())
                         .as(schema);
         // Closed stretches go to files of their own, which an ordinary night neither reads nor writes again.
         List<PartitionFiles> parts = context

@@ -1,6 +1,7 @@
 package dev.varve.build;
 
 import dev.varve.catalog.Catalog;
+import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SliceResult;
 import dev.varve.model.PreviousSlice;
 import dev.varve.parquet.Scan;
@@ -31,9 +32,17 @@ public record SliceBefore(Optional<Receipt> receipt, Optional<Scan> rows) {
             SliceResult last = uncommitted.get(uncommitted.size() - 1);
             if (stored.filter(receipt -> receipt.slice().compareTo(last.slice()) > 0)
                     .isEmpty()) {
+                PendingSlice rows = last.rows();
+                // An adopted slice has no parts if it is empty, or if the stored files have its rows.
                 return new SliceBefore(
-                        Optional.of(last.rows().receipt()),
-                        Optional.of(Scan.of(last.rows().parts().get(0).written())));
+                        Optional.of(rows.receipt()),
+                        rows.parts().stream()
+                                .findFirst()
+                                .map(part -> Scan.of(part.written()))
+                                .or(() -> Optional.of(catalog.scan(
+                                                table,
+                                                rows.keepsFiles() ? table.files(last.slice()) : rows.untouched()))
+                                        .filter(scan -> !scan.files().isEmpty())));
             }
         }
         return new SliceBefore(stored, stored.map(receipt -> catalog.scan(table, table.files(receipt.slice()))));

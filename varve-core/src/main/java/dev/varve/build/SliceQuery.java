@@ -63,6 +63,7 @@ public record SliceQuery(
         return previous.apply(stamp)
                 .map(context.session()::scan)
                 .orElse(Relation.empty(declared))
+                .renaming(resolved.model().rules().was().columns())
                 .as(declared)
                 .with(
                         resolved.model().grain().column().orElseThrow(),

@@ -16,14 +16,19 @@ public final class Notes {
     private final Storage storage;
     private final boolean writable;
 
-    Notes(Storage storage, boolean writable) {
+    private final Storage production;
+
+    /** @param production has the notes that an environment has not written for itself */
+    Notes(Storage storage, Storage production, boolean writable) {
+        this.production = production;
         this.storage = storage;
         this.writable = writable;
     }
 
     /** Reads a note. One that is missing or is not JSON reads as empty, since any note may be deleted. An I/O error is thrown. */
     public JsonNode read(String name) {
-        Optional<byte[]> content = storage.read(key(name));
+        Optional<byte[]> content = storage.read(key(name))
+                .or(() -> storage.equals(production) ? Optional.empty() : production.read(key(name)));
         try {
             return content.map(bytes -> Json.parse(new String(bytes, UTF_8))).orElse(Json.array());
         } catch (Failure e) {
@@ -36,6 +41,10 @@ public final class Notes {
         if (writable && !read(name).toString().equals(content.toString())) {
             storage.put(key(name), content.toString().getBytes(UTF_8));
         }
+    }
+
+    Notes writable() {
+        return new Notes(storage, production, true);
     }
 
     private static String key(String name) {

@@ -57,10 +57,15 @@ public final class Ownership {
         ProjectReader.checkName(name);
     }
 
-    /** An orphan may be dropped, and so may a table that stands in a definition's way. */
-    public static void requireDroppable(Project project, TableSnapshot table) {
+    /** An orphan may be dropped, and so may a table that stands in the way of a definition, or of a rename. */
+    public static void requireDroppable(Workspace workspace, TableSnapshot table) {
+        Project project = workspace.project();
+        boolean standsInTheWayOfARename = project.renames().entrySet().stream()
+                .anyMatch(rename -> rename.getValue().equals(table.name())
+                        && workspace.catalog().snapshot(rename.getKey()).isManaged());
         if (project.writerOf(table.name())
-                .filter(writer -> !(writer instanceof Model view && view.isView())
+                .filter(writer -> !standsInTheWayOfARename
+                        && !(writer instanceof Model view && view.isView())
                         && (!writer.name().equals(table.name())
                                 || conflict(writer, table).isEmpty()))
                 .isPresent()) {

@@ -41,7 +41,7 @@ public final class TimeTravel {
                 throw new UserError("Give --at one time or tag, and besides that any number of TABLE=VERSION.");
             } else if (text.matches("\\d{4}-\\d\\d-\\d\\d([T ].*)?")) {
                 Instant time = time(text, zone);
-                others = Optional.of(table -> versionAt(catalog, table, time));
+                others = Optional.of(table -> versionAt(catalog.production(), table, time));
             } else {
                 Tags.Tag tag = tags.get(text);
                 others = Optional.of(table -> tag.versionOf(table)
@@ -59,17 +59,23 @@ public final class TimeTravel {
 
     /** The table at that moment, whose rows can still be read. */
     public TableSnapshot of(TableName name) {
-        return catalog.readable(name, logOf(name).version());
+        return catalogOf(name).readable(name, logOf(name).version());
     }
 
     /** The table at that moment, whose files may be gone. */
     public TableSnapshot logOf(TableName name) {
-        TableSnapshot latest = catalog.snapshot(name);
-        return catalog.snapshot(
-                name,
-                Optional.ofNullable(versions.get(name))
-                        .or(() -> others.map(find -> find.apply(latest)))
-                        .orElse(latest.version()));
+        TableSnapshot latest = catalogOf(name).snapshot(name);
+        return catalogOf(name)
+                .snapshot(
+                        name,
+                        Optional.ofNullable(versions.get(name))
+                                .or(() -> others.map(find -> find.apply(latest)))
+                                .orElse(latest.version()));
+    }
+
+    /** An environment has no past of its own. */
+    private Catalog catalogOf(TableName table) {
+        return others.isPresent() || versions.containsKey(table) ? catalog.production() : catalog;
     }
 
     /** A day means its start, and a time without an offset is the project's. */

@@ -31,6 +31,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
@@ -40,13 +41,36 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** A project and its lake, as one command sees them. */
+/**
+ * A project and its lake, as one command sees them.
+ *
+ * @param storage the environment's, or else the lake's
+ */
 public record Workspace(Project project, Storage storage, Catalog catalog, Services services) {
     private static final ExecutorService READERS = Executors.newWorkStealingPool();
 
+    Workspace beneath(Environment environment) {
+        return new Workspace(project, environment.storage(), new Overlay(catalog.production(), environment), services);
+    }
+
+    public Tags tags() {
+        return catalog.production().tags();
+    }
+
+    /** Returns the lake as a tag among these specifications needs it, which is with the tables that have been dropped since. */
+    public Workspace at(List<String> specifications) {
+        return specifications.stream()
+                .flatMap(text -> tags().find(text).stream())
+                .map(catalog.production()::withDropped)
+                .filter(lake -> !lake.equals(catalog.production()))
+                .findFirst()
+                .map(lake -> new Workspace(project, storage, lake, services))
+                .orElse(this);
+    }
+
     /** @param specifications as {@code --at} takes them */
     public TimeTravel timeTravel(List<String> specifications) {
-        TimeTravel timeTravel = new TimeTravel(catalog, new Tags(storage), zone(), specifications);
+        TimeTravel timeTravel = new TimeTravel(catalog, tags(), zone(), specifications);
         timeTravel.named().forEach(this::stored);
         return timeTravel;
     }
@@ -64,8 +88,9 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
     }
 
     public FileLister lister() {
-        LandingZone disk =
-                new LocalLandingZone(project.root(), Optional.of(project.root().resolve(project.lake())));
+        LandingZone disk = new LocalLandingZone(
+                project.root(),
+                Set.of(project.root().resolve(project.lake()), project.root().resolve(project.environments())));
         return new FileLister(
                 path -> services.store(path).map(ObjectStore::landingZone).orElse(disk));
     }
@@ -79,7 +104,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
     }
 
     public Notes notes() {
-        return new Notes(storage, false);
+        return new Notes(storage, catalog.production().storage(), false);
     }
 
     public QueryContext context(EngineSession session, Scratch scratch) {
@@ -137,7 +162,10 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         if (project.writerOf(table).isPresent()) {
             throw new Failure(table + " has not been written yet. See varve status, or use varve run.");
         }
-        throw new UserError("There is no table " + table + "." + Words.suggestOrList(table, tables()));
+        throw new UserError(
+                project.renamed(table).equals(table)
+                        ? "There is no table " + table + "." + Words.suggestOrList(table, tables())
+                        : table + " is now called " + project.renamed(table) + ".");
     }
 
     /** Refuses a setting that names a view, or a table that neither exists nor will. */
@@ -156,6 +184,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
      * @return why each of the tables that it writes or reads cannot be read, if any cannot
      */
     public Map<TableName, Failure> check() {
+        catalog.production().renames().check();
         Map<TableName, Failure> unreadable = new ConcurrentHashMap<>();
         // The logs are read side by side. An external table is read later, in its turn.
         Stream.concat(

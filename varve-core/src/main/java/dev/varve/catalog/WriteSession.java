@@ -4,14 +4,19 @@ import dev.varve.schema.TableName;
 import dev.varve.storage.Scratch;
 import dev.varve.table.Commit;
 import dev.varve.table.CommitConflict;
+import dev.varve.table.Fork;
 import dev.varve.table.TableSnapshot;
+import java.util.Optional;
 
 /** The only way to change a table. It exists only within {@link Lakehouse#write}, which holds the lake's lock. */
 public final class WriteSession {
     private final Workspace workspace;
     private final Scratch scratch;
 
-    WriteSession(Workspace workspace, Scratch scratch) {
+    private final Optional<Overlay> promoted;
+
+    WriteSession(Workspace workspace, Scratch scratch, Optional<Overlay> promoted) {
+        this.promoted = promoted;
         this.workspace = workspace;
         this.scratch = scratch;
     }
@@ -27,7 +32,7 @@ public final class WriteSession {
 
     /** @param operation what the table's history will call the commit */
     public Commit begin(TableSnapshot base, String operation) {
-        return new Commit(base, operation, workspace.now());
+        return workspace.catalog().begin(base, operation, workspace.now());
     }
 
     /** @throws CommitConflict if another tool has written to the table since the commit's base */
@@ -53,6 +58,28 @@ public final class WriteSession {
 
     /** Returns notes that can be written. A reader's notes ignore writes. */
     public Notes notes() {
-        return new Notes(workspace.storage(), true);
+        return workspace.notes().writable();
+    }
+
+    /** Returns the environment that this session promotes, if it promotes one. */
+    public Optional<Overlay> promoted() {
+        return promoted;
+    }
+
+    /** Returns the fork whose slices a table may adopt: the promoted environment's, or, within an environment, the one that is being replaced. */
+    public Optional<Fork> offer(TableName table) {
+        return promoted.isPresent()
+                ? promoted.get().fork(table)
+                : workspace.catalog().overlay().flatMap(overlay -> overlay.aside(table));
+    }
+
+    /** Removes an environment's fork, so that production's table shows again. */
+    public void unfork(TableName table) {
+        workspace.catalog().overlay().orElseThrow().remove(table);
+    }
+
+    /** Removes the forks that {@link Overlay#setAside} has put aside, where no commit has replaced them. */
+    public void discardAside(TableName table) {
+        workspace.catalog().overlay().orElseThrow().discardAside(table);
     }
 }

@@ -60,12 +60,19 @@ record FrozenColumns(TableName table, List<Slice> slices, Schema leftOver, Schem
                                 stored.schema().has(SystemColumns.SLICE) ? stored.files(slices) : stored.files(),
                                 column);
         List<Slice> frozen = byRecipe.values().stream().flatMap(List::stream).toList();
+        Map<String, List<String>> was = resolved.model().rules().was().columns();
         return Optional.of(new FrozenColumns(
                 resolved.name(),
                 frozen,
-                stored.schema().data().filter(column -> !output.has(column) && have.test(frozen, column)),
+                stored.schema()
+                        .data()
+                        .filter(column -> !output.has(column)
+                                && was.values().stream().noneMatch(former -> former.contains(column))
+                                && have.test(frozen, column)),
                 output.data()
                         .filter(column -> !have.test(frozen, column)
+                                && was.getOrDefault(column, List.of()).stream()
+                                        .noneMatch(former -> have.test(frozen, former))
                                 && (!stored.schema().has(column) || have.test(all, column)))));
     }
 

@@ -6,6 +6,7 @@ import dev.varve.catalog.Catalog;
 import dev.varve.catalog.QueryContext;
 import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
+import dev.varve.error.UserError;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.schema.Column;
 import dev.varve.schema.Scalar;
@@ -41,6 +42,7 @@ public final class ChangeFeed {
                         .partitionColumns()
                         .equals(commit.metadata().partitionColumns());
         if (commit.metadata().hasChangeFeed()
+                && context.catalog().overlay().isEmpty()
                 && comparable
                 && !commit.removed().isEmpty()
                 && !commit.newRows().files().isEmpty()
@@ -75,6 +77,11 @@ public final class ChangeFeed {
 
     /** The changes of these versions, both included, in columns that hold them all. */
     public static Relation read(Catalog catalog, EngineSession session, TableName name, long from, long to) {
+        catalog.overlay().flatMap(overlay -> overlay.fork(name)).ifPresent(fork -> {
+            throw new UserError(
+                    "An environment keeps no changes of its own tables. See how %s differs with varve diff --env."
+                            .formatted(name));
+        });
         List<Relation> commits = new ArrayList<>();
         TableSnapshot table = catalog.snapshot(name, Math.min(from, to));
         for (long version = from; version <= to; version++) {

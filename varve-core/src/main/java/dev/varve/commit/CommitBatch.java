@@ -61,6 +61,11 @@ public final class CommitBatch {
                         scope.acceptsDrop(result.slice(), run.workspace().zone()))));
     }
 
+    /** Adds a slice that has passed its checks in an environment. */
+    public void adopt(SliceResult result) {
+        results.add(result);
+    }
+
     /** The stored slices that the next commit removes. */
     public List<Slice> drops() {
         return List.copyOf(drops);

@@ -54,7 +54,7 @@ public record SchemaChange(QueryContext context, TableSnapshot base, Map<String,
                         .filter(column ->
                                 !wanted.has(column.name()) && part.written().mayHaveValues(column.name())));
         List<Column> leftovers = Stream.concat(stored, carried)
-                .filter(column -> !renamed.contains(column.name()))
+                .filter(column -> renamed.stream().noneMatch(column.name()::equalsIgnoreCase))
                 .distinct()
                 .toList();
         Schema spelled = staying.isEmpty()

@@ -73,12 +73,7 @@ public record TableUpdate(
         writer.workspace().work(definition.dialect(), writer.scratch(), context -> {
             TableSnapshot base = context.catalog().snapshot(definition.name());
             Optional<Commit> rows = prepare(
-                    writer.begin(base, operation),
-                    context,
-                    layout(definition, base),
-                    slices,
-                    removed,
-                    RowDiff.keyOf(definition));
+                    writer, context, base, layout(definition, base), slices, removed, RowDiff.keyOf(definition));
             rows.ifPresent(commit -> extras.accept(commit.descendFrom(ancestors(context.catalog()))));
             rows.ifPresent(commit -> commit.keepRecipes(neededRecipes(base.state())));
             TableSnapshot rejectsTable =
@@ -86,8 +81,9 @@ public record TableUpdate(
             Optional<Commit> quarantined = Optional.empty();
             if (definition.quarantines() || rejectsTable.exists()) {
                 quarantined = prepare(
-                        writer.begin(rejectsTable, operation),
+                        writer,
                         context,
+                        rejectsTable,
                         RejectsProtocol.layout(definition.grain(), rejectsTable),
                         rejects,
                         RejectsProtocol.obsolete(this, base.state(), rejectsTable.state(), definition.grain()),
@@ -110,7 +106,11 @@ public record TableUpdate(
         }
         if (slices.stream().allMatch(slice -> slice.receipt().isDropped())) {
             return new TableMetadata(
-                    base.schema(),
+                    base.schema()
+                            .filter(name -> formerNames.entrySet().stream()
+                                    .noneMatch(rename -> base.schema().has(rename.getKey())
+                                            && rename.getValue().contains(name)
+                                            && definition instanceof Model)),
                     base.metadata().partitionColumns(),
                     properties,
                     rules.description(),
@@ -134,13 +134,14 @@ public record TableUpdate(
     }
 
     private Optional<Commit> prepare(
-            Commit commit,
+            WriteSession writer,
             QueryContext context,
+            TableSnapshot base,
             TableMetadata wanted,
             List<PendingSlice> pending,
             Collection<Slice> gone,
             List<String> key) {
-        TableSnapshot base = commit.base();
+        Commit commit = writer.begin(base, operation);
         if (!base.exists() && pending.isEmpty()) {
             return Optional.empty();
         }
@@ -153,7 +154,11 @@ public record TableUpdate(
                 .filter(slice -> !slice.keepsFiles())
                 .flatMap(slice -> slice.parts().stream())
                 .toList();
-        SchemaChange change = new SchemaChange(context, base, formerNames);
+        Map<String, List<String>> renamed = new TreeMap<>(formerNames);
+        renamed.keySet()
+                .removeIf(name -> !wanted.schema().has(name)
+                        || !base.name().equals(base.name().owner()));
+        SchemaChange change = new SchemaChange(context, base, renamed);
         TableMetadata next = new TableMetadata(
                         change.schema(wanted.schema(), staying, parts),
                         wanted.partitionColumns(),
@@ -163,6 +168,9 @@ public record TableUpdate(
         change.apply(commit, next, staying, parts);
         ChangeFeed.recordDifference(context, commit, key);
         change.note(commit, next.schema());
+        writer.offer(base.name())
+                .filter(fork -> pending.stream().map(PendingSlice::receipt).anyMatch(fork::gave))
+                .ifPresent(commit::takeGeneration);
         gone.forEach(commit::removeReceipt);
         pending.forEach(slice -> commit.put(slice.receipt()));
         name(commit, "slices", pending.stream().map(PendingSlice::slice).toList());
@@ -195,6 +203,14 @@ public record TableUpdate(
         return receipts.values().stream()
                 .flatMap(receipt -> receipt.recipe().stream())
                 .collect(toSet());
+    }
+
+    /** @param names as {@code was} gives them, in lower case */
+    public TableUpdate renaming(Map<String, List<String>> names, Schema stored) {
+        Map<String, List<String>> spelled = new TreeMap<>();
+        names.forEach((name, former) ->
+                spelled.put(schema.plus(stored.columns()).spell(List.of(name)).get(0), stored.spell(former)));
+        return new TableUpdate(operation, schema, slices, rejects, removed, spelled, extras);
     }
 
     public TableUpdate with(Consumer<Commit> more) {

@@ -39,7 +39,7 @@ public final class ValueComparison {
      * Returns columns whose values, taken together, are the same on both sides. Where values have swapped rows, each column alone is the same and
      * there is a choice; the earlier column then wins.
      */
-    List<String> sameColumns(List<String> columns) {
+    public List<String> sameColumns(List<String> columns) {
         if (columns.isEmpty()) {
             return columns;
         }

@@ -2,8 +2,8 @@ package dev.varve.dml;
 
 import dev.varve.catalog.Ownership;
 import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
-import dev.varve.project.Project;
 import dev.varve.schema.TableName;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
@@ -20,8 +20,8 @@ record DropTable(TableName table, boolean ifExists) implements Statement {
     }
 
     @Override
-    public void check(Project project, TableSnapshot stored) {
-        Ownership.requireDroppable(project, stored);
+    public void check(Workspace workspace, TableSnapshot stored) {
+        Ownership.requireDroppable(workspace, stored);
     }
 
     @Override

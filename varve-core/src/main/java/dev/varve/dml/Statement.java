@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.catalog.Ownership;
 import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
-import dev.varve.project.Project;
 import dev.varve.schema.TableName;
 import dev.varve.sql.SqlText;
 import dev.varve.table.TableSnapshot;
@@ -46,8 +46,8 @@ public sealed interface Statement permits CreateTable, Insert, RowLevelStatement
     TableName table();
 
     /** Refuses a table that this statement may not change. */
-    default void check(Project project, TableSnapshot stored) {
-        Ownership.requireFree(project, stored);
+    default void check(Workspace workspace, TableSnapshot stored) {
+        Ownership.requireFree(workspace.project(), stored);
     }
 
     /** Returns whether it makes sense for a table that does not exist. */

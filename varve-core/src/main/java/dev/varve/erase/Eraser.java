@@ -2,13 +2,17 @@ package dev.varve.erase;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
+import dev.varve.catalog.DroppedTables;
+import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Ownership;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
 import dev.varve.engine.QueryFailure;
+import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.load.ErasedValues;
 import dev.varve.parquet.Scan;
@@ -35,12 +39,14 @@ import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.table.LogEntry;
+import dev.varve.table.Rename;
 import dev.varve.table.TableFolder;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -181,12 +187,60 @@ public final class Eraser {
         Selectors.withReaders(workspace.project(), Set.of(source.name())).forEach(blockers::redact);
         blockers.save(run.writer().notes());
         new ServerRecords(workspace.storage()).redact();
+        reachAside(run);
         if (!affected.isEmpty() && runLog.entries(RunLog.Outcome.FAILED).isEmpty()) {
             workspace.storage().locate(Storage.READERS_SCRATCH).discard();
             erased.finish(table().version());
             recordErasures(run.writer());
         }
         return result;
+    }
+
+    /** Clears the environments, and deletes the dropped tables that may hold the value. Neither can be rebuilt from here. */
+    private void reachAside(RunContext run) {
+        for (DroppedTables.Table table : dropped()) {
+            if (!affected.isEmpty()) {
+                workspace.catalog().production().dropped().delete(table);
+            } else if (hasForgotten() || table.name().owner().equals(source.name())) {
+                run.runLog()
+                        .warn("The dropped table %s was not searched. It goes when these tags are deleted: %s."
+                                .formatted(table.name(), Words.list(table.tags())));
+            }
+        }
+        try {
+            Environment.all(workspace.project(), workspace.services()).forEach(environment -> clear(environment, run));
+        } catch (Failure e) {
+            run.runLog()
+                    .warn("The environments could not be listed, so each is cleared only before its next command. "
+                            + e.getMessage());
+        }
+    }
+
+    private static void clear(Environment environment, RunContext run) {
+        try {
+            environment.clear(run.listener()::waiting);
+        } catch (Failure e) {
+            run.runLog()
+                    .warn("The environment %s may hold the value until its next command. %s"
+                            .formatted(environment.name(), e.getMessage()));
+        }
+    }
+
+    /** Returns the dropped tables, kept for tags, that were the source or were built from it, under any of its names. */
+    private List<DroppedTables.Table> dropped() {
+        DroppedTables dropped = workspace.catalog().production().dropped();
+        Set<TableName> names = new HashSet<>(Rename.formerNames(table()));
+        names.add(source.name());
+        List<DroppedTables.Table> all = dropped.all();
+        Set<TableName> owners = all.stream()
+                .filter(table ->
+                        !Collections.disjoint(names, dropped.read(table).ancestors()))
+                .map(DroppedTables.Table::name)
+                .collect(toSet());
+        return all.stream()
+                .filter(table -> names.contains(table.name().owner())
+                        || owners.contains(table.name().owner()))
+                .toList();
     }
 
     private void recordErasures(WriteSession writer) {
@@ -266,11 +320,18 @@ public final class Eraser {
                                 .from())
                 .get(0)
                 .number(0);
-        List<String> tags = new Tags(workspace.storage())
-                .all().stream()
-                        .filter(tag -> !Collections.disjoint(tag.tables().keySet(), affected))
-                        .map(Tags.Tag::name)
-                        .toList();
+        Set<String> ofDropped = dropped().stream()
+                .filter(any -> !affected.isEmpty())
+                .flatMap(table -> table.tags().stream())
+                .collect(toSet());
+        List<String> tags = workspace.tags().all().stream()
+                .filter(tag -> ofDropped.contains(tag.name())
+                        || affected.stream()
+                                .anyMatch(table -> tag.versionOf(
+                                                workspace.catalog().snapshot(table))
+                                        .isPresent()))
+                .map(Tags.Tag::name)
+                .toList();
         return new Result(
                 rows,
                 List.copyOf(affected),

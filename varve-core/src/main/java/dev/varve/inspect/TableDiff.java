@@ -20,17 +20,22 @@ import dev.varve.time.Window;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Compares two slices of a table, or two of its versions. */
 public record TableDiff(Workspace workspace, EngineSession session, TableName name) {
-    /** The rows that differ, each with its type of change. A side is a slice, or a version such as {@code v3}. */
+    /** The rows that differ, each with its type of change. A side is a slice, or else a version such as {@code v3}, a tag or {@code latest}. */
     public Relation between(String one, String other) {
-        TableSnapshot latest = workspace.stored(name);
-        if (isVersion(one) != isVersion(other)) {
-            throw new UserError("Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5.");
+        boolean ofVersions = !isSlice(one) || !isSlice(other);
+        if (ofVersions
+                && Stream.of(one, other)
+                        .anyMatch(side ->
+                                isSlice(side) && workspace.tags().find(side).isEmpty())) {
+            throw new UserError(
+                    "Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5. A tag or latest is a version too.");
         }
-        Relation before = side(one, latest);
-        Relation after = side(other, latest);
+        Relation before = ofVersions ? version(one) : slice(one);
+        Relation after = ofVersions ? version(other) : slice(other);
         Schema common = after.schema().sharedWith(before.schema());
         if (common.has(RowDiff.CHANGE_TYPE.name())) {
             throw new Failure(name + " has a column _change_type of its own. Compare the two with varve sql --at.");
@@ -39,7 +44,7 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
                 .project()
                 .definition(name)
                 .map(definition ->
-                        isVersion(one) || Input.of(workspace.project(), name).semantics() != Input.Semantics.CHANGES
+                        ofVersions || Input.of(workspace.project(), name).semantics() != Input.Semantics.CHANGES
                                 ? RowDiff.keyOf(definition)
                                 : definition.rules().key())
                 .orElse(List.of())
@@ -53,16 +58,22 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
                 Schema.of(RowDiff.CHANGE_TYPE).plus(common.columns()));
     }
 
-    private static boolean isVersion(String side) {
-        return side.matches("v\\d{1,18}");
+    private static boolean isSlice(String side) {
+        return side.matches("\\d[\\d-]*(T\\d*)?");
     }
 
-    private Relation side(String text, TableSnapshot latest) {
-        if (isVersion(text)) {
-            TableSnapshot table = workspace.catalog().readable(name, Long.parseLong(text.substring(1)));
-            return session.scan(workspace.catalog().scan(table, table.files()))
-                    .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
-        }
+    private Relation version(String text) {
+        List<String> moment = text.matches("v\\d{1,18}")
+                ? List.of(name + "=" + text)
+                : text.equals("latest") && workspace.tags().find(text).isEmpty() ? List.of() : List.of(text);
+        Workspace lake = workspace.at(moment);
+        TableSnapshot table = lake.timeTravel(moment).of(lake.stored(name).name());
+        return session.scan(lake.catalog().scan(table, table.files()))
+                .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
+    }
+
+    private Relation slice(String text) {
+        TableSnapshot latest = workspace.stored(name);
         Slice slice = latest.state().require(Optional.of(Slice.parse(text))).slice();
         Input input = Input.of(workspace.project(), name);
         Window window = Window.asOf(slice.end(workspace.zone()));

@@ -54,7 +54,8 @@ public final class FileLister {
 
     /** @param lake a folder that is never searched */
     public static FileLister onDisk(Path root, Optional<Path> lake) {
-        return new FileLister(path -> new LocalLandingZone(root, lake));
+        return new FileLister(
+                path -> new LocalLandingZone(root, lake.map(Set::of).orElse(Set.of())));
     }
 
     /** @param hashed files whose hash need not be worked out again if their size and time stamps are the same */

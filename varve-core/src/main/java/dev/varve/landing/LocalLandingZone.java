@@ -30,16 +30,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Landing files on a disk.
  *
- * @param lake a folder that is never searched, however wide a pattern is
+ * @param lake the folders that are never searched, however wide a pattern is
  */
-public record LocalLandingZone(Path root, Optional<Path> lake) implements LandingZone {
+public record LocalLandingZone(Path root, Set<Path> lake) implements LandingZone {
     @Override
     public List<Item> list(Search search) throws IOException {
         Path base = root.resolve(search.folder());
         if (search.depth() == 1) {
             return listFlat(base, search);
         }
-        Optional<Path> barred = lake.map(folder -> folder.toAbsolutePath().normalize());
+        List<Path> barred =
+                lake.stream().map(folder -> folder.toAbsolutePath().normalize()).toList();
         Predicate<Path> visible = path -> search.entersFolder().test(String.valueOf(path.getFileName()));
         List<Item> found = new ArrayList<>();
         Files.walkFileTree(base, Set.of(FileVisitOption.FOLLOW_LINKS), search.depth(), new SimpleFileVisitor<>() {
@@ -47,8 +48,7 @@ public record LocalLandingZone(Path root, Optional<Path> lake) implements Landin
             public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
                 boolean hidden = !folder.equals(base)
                         && (!visible.test(folder)
-                                || barred.equals(
-                                        Optional.of(folder.toAbsolutePath().normalize())));
+                                || barred.contains(folder.toAbsolutePath().normalize()));
                 return hidden ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
             }
 

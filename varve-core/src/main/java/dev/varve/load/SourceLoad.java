@@ -3,6 +3,7 @@ package dev.varve.load;
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.CommitBatch;
 import dev.varve.commit.CutOff;
+import dev.varve.commit.Offer;
 import dev.varve.commit.SliceResult;
 import dev.varve.commit.TableUpdate;
 import dev.varve.error.Failure;
@@ -48,6 +49,7 @@ public final class SourceLoad {
     private final RunContext run;
     private final Source source;
     private final SourcePlan plan;
+    private final Optional<Offer> offer;
     private final CommitBatch batch;
     private final Map<String, List<String>> formerNames = new HashMap<>();
     private final List<IngestResult.FileWarning> notices = new ArrayList<>();
@@ -66,7 +68,8 @@ public final class SourceLoad {
     /** Thrown when a delivery must widen a column. That needs the rows of all earlier deliveries, so it is loaded again in its turn. */
     private static final class OutOfTurn extends RuntimeException {}
 
-    public SourceLoad(RunContext run, SourcePlan plan, PlanScope scope) {
+    public SourceLoad(RunContext run, SourcePlan plan, PlanScope scope, Optional<Offer> offer) {
+        this.offer = offer;
         this.run = run;
         this.source = plan.source();
         this.plan = plan;
@@ -109,7 +112,7 @@ public final class SourceLoad {
         }
         recordMoves();
         run.listener().planned(source.name(), plan.loads().size());
-        Map<SourcePlan.Load, AmbiguousFormat> undecided = load(plan.loads());
+        Map<SourcePlan.Load, AmbiguousFormat> undecided = load(adopt());
         Set<Slice> reread = new HashSet<>();
         // What has just been loaded may decide a delivery that was ambiguous, or contradict one that followed another's
         // reading.
@@ -129,6 +132,26 @@ public final class SourceLoad {
             run.listener().finished(source.name(), load.slice());
         });
         flush();
+    }
+
+    /** Adopts the deliveries that an environment has loaded, with the columns that it has settled, and returns the others. */
+    private List<SourcePlan.Load> adopt() {
+        Map<SourcePlan.Load, Receipt> found = new LinkedHashMap<>();
+        offer.ifPresent(slices -> plan.loads()
+                .forEach(load -> slices.receiptFor(load, plan, run.workspace().zone())
+                        .ifPresent(receipt -> found.put(load, receipt))));
+        if (!found.isEmpty()) {
+            TableSnapshot fork = offer.orElseThrow().table();
+            settled = fork.settledColumns().orElse(List.of());
+            columns = Optional.of(fork.metadata().fileSchema());
+            readings = storedReadings();
+            found.forEach((load, receipt) -> {
+                batch.adopt(offer.orElseThrow().adopt(receipt, fork.metadata().fileSchema(), load.reason()));
+                readings.put(load.slice(), receipt.readings());
+                run.listener().finished(source.name(), load.slice());
+            });
+        }
+        return plan.loads().stream().filter(load -> !found.containsKey(load)).toList();
     }
 
     /** Returns the loads for the slices that would now be read differently, less those that have been tried. */
@@ -293,13 +316,19 @@ public final class SourceLoad {
                 formerNames,
                 this::remember);
         update.commit(run.writer(), source);
-        results.forEach(result -> run.runLog()
-                .add(new RunLog.Entry(
-                        RunLog.Outcome.LOADED,
-                        source.name(),
-                        result.slice(),
-                        result.reason(),
-                        Optional.of(result.counts()))));
+        for (SliceResult result : results) {
+            if (offer.filter(slices -> slices.gave(result)).isPresent()) {
+                run.adopted(RunLog.Outcome.LOADED, source.name(), result.slice(), result.reason(), result.counts());
+            } else {
+                run.runLog()
+                        .add(new RunLog.Entry(
+                                RunLog.Outcome.LOADED,
+                                source.name(),
+                                result.slice(),
+                                result.reason(),
+                                Optional.of(result.counts())));
+            }
+        }
         drops.forEach(slice -> run.runLog().add(RunLog.Outcome.DROPPED, source.name(), slice, SourcePlan.WITHDRAWN));
     }
 

@@ -12,7 +12,20 @@ import java.util.Optional;
  * @param statistics by column, or by path within a struct
  */
 public record ParquetFile(
-        Location location, Schema schema, long rows, long size, Map<List<String>, Statistics> statistics) {
+        Location location,
+        Schema schema,
+        long rows,
+        long size,
+        Map<List<String>, Statistics> statistics,
+        Optional<Logged> logged) {
+    /** How the table that it is borrowed from lists it. */
+    public record Logged(String path, String statistics) {}
+
+    public ParquetFile(
+            Location location, Schema schema, long rows, long size, Map<List<String>, Statistics> statistics) {
+        this(location, schema, rows, size, statistics, Optional.empty());
+    }
+
     boolean mayHaveValues(String column) {
         Statistics known = statistics.get(List.of(column));
         return rows > 0 && (known == null || known.nulls < rows);

@@ -46,6 +46,14 @@ public record ModelPlan(
         return this;
     }
 
+    public ModelPlan with(List<Build> others) {
+        return new ModelPlan(others, drops, blocked, frozen, replaces, compares, settings, refusal, warnings);
+    }
+
+    public boolean isIdle() {
+        return builds.isEmpty() && drops.isEmpty() && !replaces;
+    }
+
     /** A plan that leaves the table as it is. */
     static ModelPlan idle(
             TableState own, NavigableMap<Slice, Blocker> blocked, Optional<String> refusal, List<String> warnings) {

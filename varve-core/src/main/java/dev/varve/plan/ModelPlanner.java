@@ -157,7 +157,7 @@ public final class ModelPlanner {
         warnings.addAll(modelWarnings.ofEarlyReads());
         warnings.addAll(modelWarnings.ofNewSettings(inputs));
         modelWarnings.ofLongSilence().ifPresent(warnings::add);
-        if (!scope.forces() && !replaces) {
+        if (!scope.forces() && scope.mode() != PlanScope.Mode.ADOPT && !replaces) {
             modelWarnings.ofLongRebuild().ifPresent(warnings::add);
         }
         return warnings;

@@ -31,6 +31,8 @@ public record PlanScope(
         STALE,
         /** Stale slices are rebuilt, and a feed is read only once in each period of its {@code poll}. */
         WATCH,
+        /** Stale slices are adopted from an environment where they can be, and rebuilt otherwise. */
+        ADOPT,
         /** Stale slices are rebuilt, even if they are frozen. */
         THAW,
         FORCE

@@ -47,6 +47,10 @@ public record SourcePlan(
         return this;
     }
 
+    public boolean isIdle() {
+        return loads.isEmpty() && drops.isEmpty();
+    }
+
     /** A plan that leaves the table as it is. */
     static SourcePlan idle(
             Source source,

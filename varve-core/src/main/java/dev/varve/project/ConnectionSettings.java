@@ -3,13 +3,16 @@ package dev.varve.project;
 import dev.varve.error.UserError;
 import dev.varve.text.Words;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the settings that name other systems: stores, Spark and the metastore. */
 final class ConnectionSettings {
@@ -30,6 +33,24 @@ final class ConnectionSettings {
             throw new UserError(Words.quote(location) + " is not a folder. Write a path, or s3://bucket/prefix.");
         }
         return location;
+    }
+
+    /** Each folder in it is an environment's to fill and to remove, so it may be neither the lake nor the project, nor lie above them. */
+    static String environments(YamlValue setting, Path root, String lake) {
+        UnaryOperator<String> whole = location -> (location.contains("://")
+                        ? location
+                        : root.resolve(location).normalize().toString())
+                .replaceFirst("/*$", "/");
+        return setting.optional(text -> {
+                    String folder = whole.apply(folder(text));
+                    if (Stream.of(lake, ".").map(whole).anyMatch(other -> other.startsWith(folder))
+                            || (folder.startsWith(whole.apply(lake)) && !folder.startsWith(whole.apply(lake) + "_"))) {
+                        throw new UserError(
+                                "this must be a folder of its own, apart from the lake's tables and the project's files, such as environments: ../environments.");
+                    }
+                    return text;
+                })
+                .orElse(lake.replaceFirst("/*$", "/") + "_varve/env");
     }
 
     static void checkScheme(String location) {

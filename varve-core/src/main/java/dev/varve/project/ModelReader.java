@@ -66,8 +66,9 @@ final class ModelReader {
         }
         DeclaredKind kind = header.get("kind").choice(DeclaredKind.TABLE);
         check(kind, header);
-        // A word in a column's description must not count as a use, since descriptions rebuild nothing.
-        String words = header.get("columns").cutFrom(yaml).toLowerCase(Locale.ROOT);
+        // A word in a column's description or in an old name must not count as a use, since those rebuild nothing.
+        String words =
+                header.get("was").blankIn(header.get("columns").blankIn(yaml)).toLowerCase(Locale.ROOT);
         ModelQuery select = queries.query(place, query, List.of(words.split("[^\\p{L}\\p{N}_]+")));
         UnaryOperator<String> column = given -> given.toLowerCase(Locale.ROOT);
         Grain grain = header.get("grain")
@@ -79,7 +80,7 @@ final class ModelReader {
                 header.get("sparse").flag().orElse(false),
                 header.get("freeze_after").optional(TimeSpan::parse));
 
-        TableRules rules = TableRules.read(header, column, query.dialect(), queries);
+        TableRules rules = TableRules.read(header, column, query.dialect(), queries, true);
         Model.Options options = new Model.Options(
                 header.get("time_column").optional(column),
                 TableRules.columns(header.get("partition_by"), column),
@@ -118,7 +119,7 @@ final class ModelReader {
             Optional<ColumnType> declared = type.optional(ColumnType::parse).map(ColumnType::stored);
             if (entry.isMapping()) {
                 entry.get("tests").refuse("is not a setting of a column. Use key and expect.");
-                entry.allow(List.of("type", "description"));
+                entry.allow(List.of("type", "description", "was"));
             }
             if (declared.filter(given -> given.has(Scalar.TIMESTAMP_NTZ)).isPresent()) {
                 throw type.error("a model stores every time as an instant, so it has no timestamp_ntz. Use timestamp.");

@@ -19,14 +19,18 @@ import java.util.function.Supplier;
  * A checked project.
  *
  * @param lake a path, as the project spells it, or an address
+ * @param environments the same, of the folder that holds those
+ * @param renames the new name of each table that a {@code was} names
  * @param spark the settings of its Spark, by Spark's own names
  * @param definitions each after those that it reads
  */
 public record Project(
         Path root,
         String lake,
+        String environments,
         ZoneId zone,
         Map<TableName, TableDefinition> definitions,
+        Map<TableName, TableName> renames,
         Globals globals,
         Map<String, String> spark,
         Optional<URI> metastore,
@@ -54,19 +58,44 @@ public record Project(
 
     /** Returns this project with a value for {@code $today}. */
     public Project on(LocalDate today) {
-        return new Project(root, lake, zone, definitions, globals.on(today), spark, metastore, serving, targets);
+        return new Project(
+                root,
+                lake,
+                environments,
+                zone,
+                definitions,
+                renames,
+                globals.on(today),
+                spark,
+                metastore,
+                serving,
+                targets);
     }
 
     /** Returns this project with Spark on this machine, for work that has next to no rows. */
     public Project withoutCluster() {
         Map<String, String> local = new TreeMap<>(spark);
         local.remove("spark.master");
-        return new Project(root, lake, zone, definitions, globals, local, metastore, serving, targets);
+        return new Project(
+                root, lake, environments, zone, definitions, renames, globals, local, metastore, serving, targets);
     }
 
     /** The grain of a stored table's {@code _slice}. A free table has none. */
     public Grain grainOf(TableName table) {
         return grainOf(table, definitions);
+    }
+
+    /** Returns the name that a table, or a table's rejects, has today. */
+    public TableName renamed(TableName table) {
+        TableName now = renames.getOrDefault(table.owner(), table.owner());
+        return table.equals(table.owner()) ? now : now.rejects();
+    }
+
+    /** Returns the old names of a model's columns, by their new ones. */
+    public Map<String, List<String>> formerColumns(TableName table) {
+        return definition(table)
+                .map(definition -> definition.rules().was().columns())
+                .orElse(Map.of());
     }
 
     public Optional<TableDefinition> definition(TableName table) {

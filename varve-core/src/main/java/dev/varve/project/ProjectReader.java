@@ -102,6 +102,7 @@ public final class ProjectReader {
         YamlValue top = YamlValue.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
                 .allow(List.of(
                         "lake",
+                        "environments",
                         "timezone",
                         "engine",
                         "sources",
@@ -120,11 +121,14 @@ public final class ProjectReader {
         readModels(dialect, queries);
         drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
         definitions.values().forEach(definition -> checkHours(definition, zone));
+        String lake = top.get("lake").optional(ConnectionSettings::folder).orElse("lake");
         return new Project(
                 root,
-                top.get("lake").optional(ConnectionSettings::folder).orElse("lake"),
+                lake,
+                ConnectionSettings.environments(top.get("environments"), root, lake),
                 zone,
                 Collections.unmodifiableMap(definitions),
+                FormerNames.renames(definitions),
                 globals,
                 ConnectionSettings.spark(top.get("spark")),
                 ConnectionSettings.metastore(top.get("metastore")),

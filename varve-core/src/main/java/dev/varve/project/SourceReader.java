@@ -76,7 +76,7 @@ final class SourceReader {
                 feed,
                 delivery,
                 intake,
-                TableRules.read(entry, column, SqlDialect.DUCKDB, queries),
+                TableRules.read(entry, column, SqlDialect.DUCKDB, queries, false),
                 entry.get("event_time").optional(column),
                 entry.get("valid_for").optional(TimeSpan::parse),
                 entry.get("fresh_within").optional(TimeSpan::parse),

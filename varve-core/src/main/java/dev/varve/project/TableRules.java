@@ -30,11 +30,12 @@ public record TableRules(
         boolean changeFeed,
         String description,
         Map<String, String> columnDescriptions,
+        FormerNames was,
         Map<String, FileLine> places) {
     public static final TableRules NONE = ofRows(List.of(), List.of(), Optional.empty(), List.of());
 
-    static final List<String> KEYS =
-            List.of("key", "order_by", "delete_when", "expect", "keep", "cluster_by", "change_feed", "description");
+    static final List<String> KEYS = List.of(
+            "key", "order_by", "delete_when", "expect", "keep", "cluster_by", "change_feed", "description", "was");
 
     private static final int MOST_CLUSTER_COLUMNS = 4;
 
@@ -42,11 +43,22 @@ public record TableRules(
     public static TableRules ofRows(
             List<String> key, List<String> orderBy, Optional<String> deleteWhen, List<Expectation> expect) {
         return new TableRules(
-                key, orderBy, deleteWhen, expect, Optional.empty(), List.of(), false, "", Map.of(), Map.of());
+                key,
+                orderBy,
+                deleteWhen,
+                expect,
+                Optional.empty(),
+                List.of(),
+                false,
+                "",
+                Map.of(),
+                FormerNames.NONE,
+                Map.of());
     }
 
     /** @param column turns what the user wrote into a column's name */
-    static TableRules read(YamlValue table, UnaryOperator<String> column, SqlDialect dialect, QueryReader queries) {
+    static TableRules read(
+            YamlValue table, UnaryOperator<String> column, SqlDialect dialect, QueryReader queries, boolean ofModel) {
         List<String> clusterBy = columns(table.get("cluster_by"), column);
         if (clusterBy.size() > MOST_CLUSTER_COLUMNS) {
             throw table.get("cluster_by").error("cluster_by takes up to 4 columns.");
@@ -72,6 +84,7 @@ public record TableRules(
                 table.get("change_feed").flag().orElse(false),
                 table.get("description").optional().orElse(""),
                 descriptions,
+                FormerNames.read(table, ofModel),
                 table.entries().stream().collect(toMap(YamlValue::name, YamlValue::place)));
     }
 

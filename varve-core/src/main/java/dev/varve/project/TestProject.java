@@ -118,8 +118,10 @@ public final class TestProject {
         return new Project(
                 root,
                 "lake",
+                "environments",
                 project.zone(),
                 definitions,
+                Map.of(),
                 project.globals(),
                 project.spark(),
                 Optional.empty(),

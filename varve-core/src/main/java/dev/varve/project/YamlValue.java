@@ -96,17 +96,16 @@ final class YamlValue {
         return node instanceof ScalarNode scalar && scalar.isPlain();
     }
 
-    /** Returns the text that it was parsed from, without this value. */
-    String cutFrom(String yaml) {
+    /** Returns the text that it was parsed from, with spaces in the place of this value. */
+    String blankIn(String yaml) {
         if (node == null) {
             return yaml;
         }
-        return yaml.substring(
-                        0,
-                        yaml.offsetByCodePoints(
-                                0, node.getStartMark().orElseThrow().getIndex()))
-                + yaml.substring(yaml.offsetByCodePoints(
-                        0, node.getEndMark().orElseThrow().getIndex()));
+        int start = node.getStartMark().orElseThrow().getIndex();
+        int end = node.getEndMark().orElseThrow().getIndex();
+        return yaml.substring(0, yaml.offsetByCodePoints(0, start))
+                + " ".repeat(end - start)
+                + yaml.substring(yaml.offsetByCodePoints(0, end));
     }
 
     /** The same value with YAML's types. Digits that begin with a zero stay text, as they do in a file. */

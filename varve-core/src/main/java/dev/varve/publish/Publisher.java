@@ -21,6 +21,7 @@ import dev.varve.schema.TableName;
 import dev.varve.spi.Warehouse;
 import dev.varve.sql.Relation;
 import dev.varve.storage.Scratch;
+import dev.varve.table.Rename;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Digest;
 import dev.varve.text.Json;
@@ -82,8 +83,9 @@ public final class Publisher {
                 .filter(target -> names.isEmpty() || names.contains(target.name()))
                 .toList();
         return lakehouse.write(listener::waiting, writer -> {
-            targets.forEach(target ->
-                    target.tables().forEach(table -> writer.workspace().requireStorable(table, target.place())));
+            targets.forEach(target -> target.tables()
+                    .forEach(table -> writer.workspace()
+                            .requireStorable(lakehouse.project().renamed(table), target.place())));
             Publisher publisher = new Publisher(writer, runLog, listener);
             targets.forEach(publisher::publish);
             return publisher.steps;
@@ -93,6 +95,8 @@ public final class Publisher {
     /** The copies that hold rows of any of these tables, whether or not the project still names them. */
     public static List<String> copiesOf(Collection<TableName> tables, Workspace workspace) {
         return tables.stream()
+                .flatMap(table -> Stream.concat(
+                        Stream.of(table), Rename.formerNames(workspace.catalog().snapshot(table)).stream()))
                 .flatMap(table -> Stream.of(table, table.rejects()))
                 .flatMap(table -> Json.texts(workspace.notes().read(note(table))).keySet().stream())
                 .toList();
@@ -104,11 +108,36 @@ public final class Publisher {
 
     private void publish(PublishTarget target) {
         Warehouse warehouse = workspace.services().warehouse(target);
-        for (TableName table : target.tables()) {
+        for (TableName table : target.tables().stream()
+                .map(workspace.project()::renamed)
+                .distinct()
+                .toList()) {
             try {
                 new Copy(warehouse, workspace.stored(table)).update();
+                if (!listener.wantsToStop()
+                        && runLog.entries(RunLog.Outcome.FAILED).stream()
+                                .noneMatch(entry -> entry.table().equals(table))) {
+                    removeFormerCopies(warehouse, table);
+                }
             } catch (Failure e) {
                 runLog.add(RunLog.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(e));
+            }
+        }
+    }
+
+    /** A copy under a table's old name would go stale without a sign, so it goes once the new one is whole. */
+    private void removeFormerCopies(Warehouse warehouse, TableName table) {
+        for (TableName former : Rename.formerNames(workspace.catalog().snapshot(table))) {
+            String address = warehouse.address(former);
+            if (writer.notes().read(note(former)) instanceof ObjectNode copies
+                    && copies.has(address)
+                    && !workspace.catalog().snapshot(former).exists()) {
+                if (!address.equals(warehouse.address(table))) {
+                    warehouse.drop(former);
+                    runLog.warn("%s is removed, since its table is now published as %s."
+                            .formatted(address, warehouse.address(table)));
+                }
+                writer.notes().write(note(former), copies.without(address));
             }
         }
     }

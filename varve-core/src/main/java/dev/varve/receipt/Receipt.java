@@ -1,11 +1,15 @@
 package dev.varve.receipt;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.schema.TableName;
 import dev.varve.text.Digest;
 import dev.varve.time.Slice;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * What a slice was made from.
@@ -48,6 +52,15 @@ public record Receipt(
             implements Origin {
         public Computed(String recipe, List<InputStamp> inputs, boolean requested) {
             this(recipe, inputs, requested, Optional.empty());
+        }
+
+        /** Returns whether both stand for the same recipe over the same values, in whatever versions they were found. */
+        public boolean isSameAs(Computed other) {
+            Function<Computed, Set<List<Object>>> reads =
+                    origin -> Stream.concat(origin.inputs.stream(), origin.previous.stream())
+                            .map(stamp -> List.<Object>of(stamp.table(), stamp.window(), stamp.digest(), stamp.pin()))
+                            .collect(toSet());
+            return recipe.equals(other.recipe) && reads.apply(this).equals(reads.apply(other));
         }
     }
 
@@ -118,6 +131,11 @@ public record Receipt(
     /** Returns this receipt with another origin. The content id stays, so no reader becomes stale. */
     public Receipt withOrigin(Origin other) {
         return new Receipt(slice, contentId, version, rows, other, buildId, columnIds);
+    }
+
+    /** Returns this receipt for a commit to another table. All ids stay, so that what was built from the slice holds there too. */
+    public Receipt adoptedWith(Origin other) {
+        return new Receipt(slice, contentId, PENDING, rows, other, buildId, columnIds);
     }
 
     /** The hash of the recipe that computed it. */

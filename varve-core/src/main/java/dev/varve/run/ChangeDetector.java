@@ -40,12 +40,16 @@ public final class ChangeDetector {
                 .filter(table -> project.writerOf(table)
                         .filter(writer -> !(writer instanceof ExternalTable))
                         .isEmpty());
+        // An environment follows every table of production.
+        Stream<TableName> followed =
+                workspace.catalog().overlay().stream().flatMap(any -> project.definitions().keySet().stream());
         Stream<String> feeds = project.definitions().values().stream()
                 .flatMap(definition -> definition instanceof Source source ? source.feed().stream() : Stream.empty())
                 .map(feed -> " " + feed.periodAt(workspace.now()));
         return Stream.of(
                         patterns.map(workspace.lister()::fingerprint),
-                        free.map(table -> workspace.catalog().folder(table).fingerprint()),
+                        Stream.concat(free, followed)
+                                .map(table -> workspace.catalog().folder(table).fingerprint()),
                         feeds)
                 .flatMap(some -> some)
                 .collect(joining("", workspace.today().toString(), ""));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.catalog.Workspace;
+import dev.varve.commit.Offer;
 import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.ResolvedModel;
@@ -19,12 +20,14 @@ import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
 import dev.varve.run.context.RunLog;
 import dev.varve.schema.TableName;
+import dev.varve.table.Fork;
 import dev.varve.text.Digest;
 import dev.varve.time.EventHours;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -64,7 +67,28 @@ public final class DryRun implements PlanExecutor {
     }
 
     @Override
-    public void load(SourcePlan plan, PlanScope scope) {
+    public Optional<Fork> offer(TableName table) {
+        return workspace.catalog().overlay().flatMap(overlay -> overlay.aside(table));
+    }
+
+    @Override
+    public void followProduction(TableName table) {
+        List.of(table, table.rejects()).forEach(each -> expected.put(each, state(each)));
+    }
+
+    /** Expects the slices that an environment keeps, in the columns that it has them in. */
+    private void adopt(TableName table, Optional<Offer> offer, List<Receipt> receipts) {
+        if (!receipts.isEmpty()) {
+            NavigableMap<Slice, Receipt> all = new TreeMap<>(state(table).receipts());
+            receipts.forEach(receipt ->
+                    all.put(receipt.slice(), receipt.committedAt(state(table).version() + 1)));
+            offer.orElseThrow().history(all).ifPresent(whole -> all.put(Slice.WHOLE, whole.receipt()));
+            expected.put(table, offer.orElseThrow().table().state().withReceipts(all));
+        }
+    }
+
+    @Override
+    public void load(SourcePlan plan, PlanScope scope, Optional<Offer> offer) {
         Source source = plan.source();
         source.feed()
                 .ifPresent(feed -> runLog.warn(
@@ -72,7 +96,13 @@ public final class DryRun implements PlanExecutor {
                                 .formatted(source.name(), feed)));
         TableState before = state(source.name());
         Map<Slice, Receipt.Origin> written = new HashMap<>();
+        List<Receipt> adopted = new ArrayList<>();
         for (SourcePlan.Load load : plan.loads()) {
+            Optional<Receipt> kept = offer.flatMap(slices -> slices.receiptFor(load, plan, workspace.zone()));
+            if (kept.isPresent()) {
+                adopted.add(kept.get());
+                continue;
+            }
             runLog.add(RunLog.Outcome.LOADED, source.name(), load.slice(), load.reason());
             // Until a file is read, the best guess is that its events lie where they did, or else in its own slice.
             List<Instant> hours = before.receipt(load.slice()).stream()
@@ -99,10 +129,33 @@ public final class DryRun implements PlanExecutor {
                 written,
                 plan.settings(),
                 plan.start() == SourcePlan.Start.REPLACE_TABLE ? before.slices() : plan.drops());
+        adopt(source.name(), offer, adopted);
     }
 
     @Override
-    public void build(ResolvedModel resolved, ModelPlan plan, PlanScope scope) {
+    public void build(ResolvedModel resolved, ModelPlan whole, PlanScope scope, Optional<Offer> offer) {
+        List<Receipt> adopted = new ArrayList<>();
+        List<ModelPlan.Build> others = new ArrayList<>();
+        for (ModelPlan.Build planned : whole.builds()) {
+            Optional<Receipt> before =
+                    adopted.stream().skip(Math.max(0, adopted.size() - 1)).findFirst();
+            ModelPlan.Build build = resolved.previous()
+                    .filter(any -> before.isPresent() && others.isEmpty())
+                    .map(previous -> planned.after(previous.stamp(planned.slice(), before, 0)))
+                    .orElse(planned);
+            Optional<Receipt> kept = offer.filter(any -> resolved.previous().isEmpty() || others.isEmpty())
+                    .flatMap(slices -> slices.receiptFor(build));
+            if (kept.isPresent()) {
+                adopted.add(kept.get());
+            } else if (scope.covers(build.slice(), resolved.zone())) {
+                others.add(planned);
+            }
+        }
+        build(resolved, whole.with(others));
+        adopt(resolved.name(), offer, adopted);
+    }
+
+    private void build(ResolvedModel resolved, ModelPlan plan) {
         Model model = resolved.model();
         frozen.put(model.name(), plan.frozen().keySet());
         for (Input input : resolved.inputs()) {

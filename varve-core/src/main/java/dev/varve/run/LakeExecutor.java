@@ -2,6 +2,7 @@ package dev.varve.run;
 
 import dev.varve.build.ModelBuild;
 import dev.varve.catalog.Workspace;
+import dev.varve.commit.Offer;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.TableUpdate;
 import dev.varve.load.FeedLoad;
@@ -17,9 +18,11 @@ import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
 import dev.varve.run.context.RunContext;
 import dev.varve.schema.TableName;
+import dev.varve.table.Fork;
 import dev.varve.time.Slice;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** Executes each plan: it loads, builds and commits. */
 record LakeExecutor(RunContext run) implements PlanExecutor {
@@ -31,17 +34,27 @@ record LakeExecutor(RunContext run) implements PlanExecutor {
     }
 
     @Override
-    public void load(SourcePlan plan, PlanScope scope) {
+    public Optional<Fork> offer(TableName table) {
+        return run.writer().offer(table);
+    }
+
+    @Override
+    public void followProduction(TableName table) {
+        run.writer().discardAside(table);
+    }
+
+    @Override
+    public void load(SourcePlan plan, PlanScope scope, Optional<Offer> offer) {
         plan.source()
                 .feed()
                 .ifPresentOrElse(
                         feed -> new FeedLoad(run, plan, feed, scope).run(),
-                        () -> new SourceLoad(run, plan, scope).run());
+                        () -> new SourceLoad(run, plan, scope, offer).run());
     }
 
     @Override
-    public void build(ResolvedModel resolved, ModelPlan plan, PlanScope scope) {
-        new ModelBuild(run, resolved, plan, scope).run();
+    public void build(ResolvedModel resolved, ModelPlan plan, PlanScope scope, Optional<Offer> offer) {
+        new ModelBuild(run, resolved, plan, scope, offer).run();
     }
 
     /** A dropped slice keeps a receipt with its content id, so that dropping it makes no reader stale. */

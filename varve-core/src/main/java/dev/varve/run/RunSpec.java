@@ -130,6 +130,10 @@ public record RunSpec(
     /** The scope of each selected table, in the project's order. */
     Map<TableName, PlanScope> scopes(Workspace workspace) {
         Project project = workspace.project();
+        if ((unpin || !pins.isEmpty()) && workspace.catalog().overlay().isPresent()) {
+            throw new UserError(
+                    "Pins belong to production, and an environment follows them. Leave out --env, and unset VARVE_ENV.");
+        }
         Set<TableName> selected = check(project);
         LocalDate today = date.orElse(workspace.today());
         LocalDate horizon = Collections.max(List.of(today, workspace.today()));

@@ -2,8 +2,11 @@ package dev.varve.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Workspace;
+import dev.varve.catalog.WriteSession;
+import dev.varve.commit.Offer;
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
 import dev.varve.model.Blocker;
@@ -26,6 +29,7 @@ import dev.varve.time.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -58,15 +62,33 @@ public final class Runner {
     /** Loads what is new, and builds what is stale. */
     public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
         Selectors.select(lakehouse.project(), spec.selectors());
-        underLock(
-                lakehouse.on(spec.date()),
-                spec.jobs(),
-                runLog,
-                listener,
-                (runner, run) -> withThreads(spec.jobs(), tables -> {
-                    runner.updateAll(spec.scopes(run.workspace()), tables);
-                    return runLog;
-                }));
+        underLock(lakehouse.on(spec.date()), spec.jobs(), runLog, listener, (runner, run) -> {
+            run.workspace().catalog().overlay().ifPresent(overlay -> ForkPlanner.prune(run.writer(), overlay, runLog));
+            return runner.updateAll(spec);
+        });
+    }
+
+    /** Runs in production, and adopts each slice of an environment whose receipt still holds. */
+    public static void promote(
+            Lakehouse lakehouse, Environment environment, RunSpec spec, RunLog runLog, ProgressListener listener) {
+        Selectors.select(lakehouse.project(), spec.selectors());
+        lakehouse
+                .on(spec.date())
+                .promote(
+                        environment,
+                        listener::waiting,
+                        writer -> inSession(writer, spec.jobs(), runLog, listener, (runner, run) -> {
+                            Unpromoted.in(writer.promoted().orElseThrow(), run.workspace())
+                                    .forEach(runLog::warn);
+                            return runner.updateAll(spec);
+                        }));
+    }
+
+    private RunLog updateAll(RunSpec spec) {
+        return withThreads(spec.jobs(), tables -> {
+            updateAll(spec.scopes(workspace), tables);
+            return runLog;
+        });
     }
 
     /**
@@ -90,17 +112,22 @@ public final class Runner {
             RunLog runLog,
             ProgressListener listener,
             BiFunction<Runner, RunContext, T> work) {
-        return lakehouse.write(
-                listener::waiting,
-                writer -> withThreads(jobs, slices -> {
-                    RunContext run =
-                            new RunContext(writer, runLog, Blockers.of(writer.workspace()), listener, slices, jobs);
-                    Planner planner = Planner.ofStored(run.workspace(), run.blockers(), writer.notes());
-                    T result =
-                            work.apply(new Runner(planner, new LakeExecutor(run), runLog, listener::wantsToStop), run);
-                    run.blockers().save(writer.notes());
-                    return result;
-                }));
+        return lakehouse.write(listener::waiting, writer -> inSession(writer, jobs, runLog, listener, work));
+    }
+
+    private static <T> T inSession(
+            WriteSession writer,
+            int jobs,
+            RunLog runLog,
+            ProgressListener listener,
+            BiFunction<Runner, RunContext, T> work) {
+        return withThreads(jobs, slices -> {
+            RunContext run = new RunContext(writer, runLog, Blockers.of(writer.workspace()), listener, slices, jobs);
+            Planner planner = Planner.ofStored(run.workspace(), run.blockers(), writer.notes());
+            T result = work.apply(new Runner(planner, new LakeExecutor(run), runLog, listener::wantsToStop), run);
+            run.blockers().save(writer.notes());
+            return result;
+        });
     }
 
     /** Waits for the threads at the end, since nothing may still write to the scratch folder when the lock is given up. */
@@ -125,6 +152,7 @@ public final class Runner {
     private void updateAll(Map<TableName, PlanScope> scopes, Executor threads) {
         Project project = workspace.project();
         runLog.orderBy(scopes.keySet());
+        LostNames.in(workspace, failedAtOnce.keySet()).forEach(runLog::warn);
         project.withInputs(scopes.keySet()).stream()
                 .filter(failedAtOnce::containsKey)
                 .forEach(table -> fail(table, requireNonNull(failedAtOnce.get(table))));
@@ -169,28 +197,60 @@ public final class Runner {
     }
 
     private void planAndExecute(TableDefinition definition, PlanScope scope) {
-        if (definition instanceof Source source && !executor.isDue(source, scope)) {
+        Optional<ForkPlanner> forks = workspace.catalog().overlay().map(overlay -> new ForkPlanner(overlay, planner));
+        // Only production reads a feed.
+        if (definition instanceof Source source
+                && ((forks.isPresent() && source.feed().isPresent()) || !executor.isDue(source, scope))) {
             return;
         }
         planner.blockers()
                 .clear(
                         definition.name(),
                         slice -> definition instanceof Source || scope.covers(slice, workspace.zone()));
+        TableName name = definition.name();
+        if (forks.filter(each -> each.startsAgain(definition, scope)).isEmpty()) {
+            execute(definition, scope, Optional.empty());
+            return;
+        }
+        forks.orElseThrow().overlay().setAside(name);
+        try {
+            if (execute(definition, scope, forks)) {
+                executor.followProduction(name);
+            }
+        } finally {
+            forks.orElseThrow().overlay().putBack(name);
+        }
+    }
+
+    /**
+     * Returns whether the stored table is as good as the plan wants it, so that no older fork of it is needed.
+     *
+     * @param forks given if the table's fork has been set aside
+     */
+    private boolean execute(TableDefinition definition, PlanScope asked, Optional<ForkPlanner> forks) {
+        Optional<Offer> offer = forks.isPresent() && asked.forces()
+                ? Optional.empty()
+                : Offer.of(definition, workspace.catalog(), executor::offer);
+        PlanScope scope = offer.isPresent() && !asked.forces() ? asked.with(PlanScope.Mode.ADOPT) : asked;
         if (definition instanceof Source source) {
             SourcePlan plan = planner.plan(source, scope);
             plan.warnings().forEach(runLog::warn);
             noteBlocked(source, plan.blocked());
-            executor.load(plan.accepted(), scope);
-        } else if (definition instanceof Model model) {
+            executor.load(plan.accepted(), scope, offer);
+            return plan.isIdle();
+        }
+        if (definition instanceof Model model) {
             ResolvedModel resolved = ResolvedModel.of(workspace.project(), model);
-            ModelPlan plan = planner.plan(resolved, scope).accepted();
+            ModelPlan own = planner.plan(resolved, scope).accepted();
+            ModelPlan plan =
+                    forks.map(each -> each.widened(resolved, own, scope)).orElse(own);
             plan.warnings().forEach(runLog::warn);
             noteBlocked(model, plan.blocked());
             runLog.spare(model.name(), new SparedSlices(planner, runLog).of(resolved, plan, scope));
-            executor.build(resolved, plan, scope);
-        } else {
-            workspace.stored(definition.name());
+            executor.build(resolved, plan, scope, offer);
+            return own.isIdle() && !plan.blocked().containsKey(Slice.WHOLE);
         }
+        return workspace.stored(definition.name()).exists();
     }
 
     private void noteBlocked(TableDefinition table, Map<Slice, Blocker> blocked) {

@@ -36,6 +36,11 @@ public interface Warehouse {
 
     void remove(TableName table, Slice slice);
 
+    /** Removes a whole copy. Repeating the call does no harm. */
+    default void drop(TableName table) {
+        remove(table, Slice.WHOLE);
+    }
+
     /**
      * Describes the copy's columns.
      *

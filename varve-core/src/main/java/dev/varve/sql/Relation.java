@@ -8,8 +8,10 @@ import dev.varve.schema.ColumnType;
 import dev.varve.schema.Schema;
 import dev.varve.text.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A query whose columns are known, and have exactly these types. */
 public record Relation(String select, Schema schema) {
@@ -64,6 +66,35 @@ public record Relation(String select, Schema schema) {
     public Relation only(Predicate<String> name) {
         Schema kept = schema.filter(name);
         return new Relation("SELECT " + Sql.names(kept.names()) + " FROM " + from(), kept);
+    }
+
+    /** @param formerNames for a column that has a new name, the old ones. Where the rows have both, the new one's value comes first */
+    public Relation renaming(Map<String, List<String>> formerNames) {
+        Relation rows = this;
+        for (Map.Entry<String, List<String>> rename : formerNames.entrySet()) {
+            List<String> former =
+                    rename.getValue().stream().filter(rows.schema::has).toList();
+            if (!former.isEmpty()) {
+                Relation before = rows;
+                Column column = rows.schema
+                        .column(rename.getKey())
+                        .orElse(new Column(
+                                rename.getKey(), rows.schema.type(former.get(0)).orElseThrow()));
+                List<String> names =
+                        Stream.concat(Stream.of(column.name()), former.stream()).toList();
+                Schema others = rows.schema.filter(name -> names.stream().noneMatch(name::equalsIgnoreCase));
+                rows = new Relation(
+                        Stream.concat(
+                                        others.names().stream().map(Sql::name),
+                                        Stream.of(names.stream()
+                                                .map(name -> before.valueFor(name, column))
+                                                .collect(
+                                                        joining(", ", "coalesce(", ") AS " + Sql.name(column.name())))))
+                                .collect(joining(", ", "SELECT ", " FROM " + rows.from())),
+                        others.plus(List.of(column)));
+            }
+        }
+        return rows;
     }
 
     public Relation with(Column column, String expression) {

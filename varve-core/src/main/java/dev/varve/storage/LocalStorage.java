@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -131,13 +132,51 @@ public final class LocalStorage implements Storage {
             for (Map.Entry<String, Location> file : files.entrySet()) {
                 Path target = path(file.getKey());
                 createFolder(folderOf(target), changed);
-                sync(Files.move(Path.of(file.getValue().uri()), target));
+                if (file.getValue() instanceof Borrowed borrowed) {
+                    linkOrCopy(borrowed, target);
+                } else {
+                    sync(Files.move(Path.of(file.getValue().uri()), target));
+                }
             }
             for (Path folder : changed) {
                 sync(folder);
             }
         } catch (IOException e) {
             throw Failure.cannot("write to " + root, e);
+        }
+    }
+
+    private static void linkOrCopy(Borrowed file, Path target) throws IOException {
+        try (Location.LocalCopy copy = file.hold()) {
+            try {
+                if (file.original() instanceof LocalLocation) {
+                    Files.createLink(target, copy.path());
+                    return;
+                }
+            } catch (FileSystemException e) {
+                // It lies on another disk, or belongs to another user.
+            }
+            sync(Files.copy(copy.path(), target));
+        }
+    }
+
+    @Override
+    public void moveFolder(String from, String to) {
+        if (!Files.isDirectory(path(from))) {
+            return;
+        }
+        if (Files.isDirectory(path(to))) {
+            deleteFolder(to);
+        }
+        try {
+            Set<Path> changed = new LinkedHashSet<>(List.of(folderOf(path(from))));
+            createFolder(folderOf(path(to)), changed);
+            Files.move(path(from), path(to), StandardCopyOption.ATOMIC_MOVE);
+            for (Path folder : changed) {
+                sync(folder);
+            }
+        } catch (IOException e) {
+            throw Failure.cannot("move " + path(from) + " to " + path(to), e);
         }
     }
 

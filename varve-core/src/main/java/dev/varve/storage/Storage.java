@@ -60,7 +60,7 @@ public interface Storage {
     /** Writes or replaces the whole file. No reader sees a part of it. */
     void put(String key, byte[] content);
 
-    /** Takes over finished files from the lease's scratch folder, by key, and makes them durable. */
+    /** Takes over finished files from the lease's scratch folder, by key, and makes them durable. A {@link Borrowed} one stays where it is, too. */
     void moveIn(Map<String, Location> files);
 
     /** Returns where an engine finds a file that never changes. */
@@ -75,6 +75,9 @@ public interface Storage {
 
     /** Removes a folder with all that is in it, in one step as far as readers can tell. */
     void deleteFolder(String folder);
+
+    /** Gives a table's folder a name that no table has. If this is cut short, the old folder can be read for as long as it has a log, and the same call finishes it. */
+    void moveFolder(String from, String to);
 
     /** Waits for the lake's other writers, if there are any, after calling {@code onWait}. */
     Lease lease(Runnable onWait);

@@ -1,5 +1,8 @@
 package dev.varve.table;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.Failure;
@@ -40,11 +43,20 @@ public final class Commit {
     private final Set<DataFile> removed = new LinkedHashSet<>();
     private final Set<DataFile> changes = new LinkedHashSet<>();
     private final Map<String, String> domains;
+    private final long version;
+    private final String folder;
     private TableMetadata metadata;
     private boolean changesRows = true;
 
     /** @param operation what the table's history will call this commit */
     public Commit(TableSnapshot base, String operation, Instant time) {
+        this(base, operation, time, base.version() + 1, "");
+    }
+
+    /** @param folder in which the new files lie */
+    Commit(TableSnapshot base, String operation, Instant time, long version, String folder) {
+        this.version = version;
+        this.folder = folder;
         this.time = time;
         this.base = base;
         this.operation = operation;
@@ -70,7 +82,7 @@ public final class Commit {
     public Commit add(ParquetOutput rows, Partition partition) {
         rows.files().stream()
                 .filter(file -> file.rows() > 0)
-                .forEach(file -> add(DataFile.of(file, "", partition, time), file));
+                .forEach(file -> add(DataFile.of(file, folder, partition, time), file));
         return this;
     }
 
@@ -105,7 +117,7 @@ public final class Commit {
         for (int i = 0; i < packed.size(); i++) {
             DataFile named = DataFile.of(
                     packed.get(i),
-                    "",
+                    folder,
                     new Partition(metadata.partitionColumns(), old.get(0).partition()),
                     time);
             long weight = i == packed.size() - 1 ? rest : named.weight();
@@ -125,9 +137,7 @@ public final class Commit {
         older.files().stream()
                 .filter(file -> !base.filesByPath().containsKey(file.path()))
                 .forEach(added::add);
-        domains.keySet()
-                .removeIf(
-                        domain -> !domain.equals(DomainMetadata.ERASURES) && !domain.equals(DomainMetadata.ANCESTORS));
+        domains.keySet().retainAll(List.of(DomainMetadata.ERASURES, DomainMetadata.ANCESTORS, DomainMetadata.RENAMES));
         older.domains().forEach(domains::putIfAbsent);
         return define(older.metadata());
     }
@@ -168,13 +178,10 @@ public final class Commit {
 
     /** Adds to the tables that any version of this one was built from. */
     public Commit descendFrom(Collection<TableName> tables) {
-        ObjectNode json = DomainMetadata.envelope();
-        Stream.concat(base.ancestors().stream(), tables.stream())
-                .distinct()
-                .sorted()
-                .forEach(table -> json.withArrayProperty("tables").add(table.toString()));
         if (!tables.isEmpty()) {
-            domains.put(DomainMetadata.ANCESTORS, json.toString());
+            domains.put(
+                    DomainMetadata.ANCESTORS,
+                    DomainMetadata.ancestors(Stream.concat(base.ancestors().stream(), tables.stream())));
         }
         return this;
     }
@@ -235,6 +242,25 @@ public final class Commit {
         return this;
     }
 
+    /** Takes the ids of a fork's column types, if it began from this table and ends with the same columns. What was built on the fork then holds here too. */
+    public Commit takeGeneration(Fork fork) {
+        if (fork.base().generation().equals(Fork.Base.of(base).generation())
+                && fork.table().schema().equals(metadata.schema())) {
+            domains.put(
+                    DomainMetadata.GENERATION,
+                    requireNonNull(fork.table().domains().get(DomainMetadata.GENERATION)));
+        }
+        return this;
+    }
+
+    /** Stores the receipts as they read after some renames, which the older versions are to follow too. */
+    public Commit rename(TableSnapshot translated, List<Rename> renames) {
+        domains.clear();
+        domains.putAll(translated.domains());
+        domains.put(DomainMetadata.RENAMES, Rename.write(base, renames));
+        return parameter("renamed", renames.stream().map(Rename::toString).collect(joining(", ")));
+    }
+
     public Commit recordSettings(AppliedSettings settings) {
         if (settings.equals(AppliedSettings.NONE)) {
             domains.remove(DomainMetadata.SETTINGS);
@@ -285,7 +311,7 @@ public final class Commit {
     }
 
     long version() {
-        return base.version() + 1;
+        return version;
     }
 
     String operation() {

@@ -43,13 +43,17 @@ public record DataFile(
     /** Names a written file for its place in a table. */
     static DataFile of(ParquetFile file, String folder, Partition partition, Instant now) {
         String key = folder + partition.folder() + "part-" + UUID.randomUUID() + ".parquet";
+        // Within an environment, a file that is used again stays where it is.
+        Optional<String> kept = file.logged()
+                .map(ParquetFile.Logged::path)
+                .filter(path -> folder.equals(Fork.OWN) && path.startsWith(Fork.OWN));
         try {
             return new DataFile(
-                    new URI(null, null, key, null).toASCIIString(),
+                    kept.orElse(new URI(null, null, key, null).toASCIIString()),
                     partition.values(),
                     file.size(),
                     now.toEpochMilli(),
-                    FileStatistics.json(file),
+                    file.logged().map(ParquetFile.Logged::statistics).orElseGet(() -> FileStatistics.json(file)),
                     Map.of(),
                     Optional.empty());
         } catch (URISyntaxException e) {

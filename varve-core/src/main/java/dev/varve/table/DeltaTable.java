@@ -51,7 +51,7 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
         return snapshot;
     }
 
-    private TableSnapshot snapshot(LogState log, @Nullable TableSnapshot previous) {
+    TableSnapshot snapshot(LogState log, @Nullable TableSnapshot previous) {
         Protocol protocol = Protocol.of(log);
         protocol.checkReadable(name);
         Map<String, DataFile> files = new LinkedHashMap<>();
@@ -85,7 +85,7 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
     }
 
     /** Some files of a table, as an engine needs to know them. */
-    public Scan scan(TableSnapshot table, Collection<DataFile> files) {
+    public static Scan scan(TableFolder folder, TableSnapshot table, Collection<DataFile> files) {
 
         Scan.Physical physical = table.physical();
         List<String> partitionColumns = table.metadata().partitionColumns();

@@ -41,6 +41,7 @@ final class DomainMetadata {
 
     static final String ANCESTORS = "varve.ancestors";
     static final String SETTINGS = "varve.settings";
+    static final String RENAMES = "varve.renames";
 
     private static final int FORMAT = 1;
 
@@ -58,6 +59,14 @@ final class DomainMetadata {
                             .formatted(domain, json.path("format"), FORMAT));
         }
         return json;
+    }
+
+    static String ancestors(Stream<TableName> tables) {
+        ObjectNode json = envelope();
+        tables.distinct()
+                .sorted()
+                .forEach(table -> json.withArrayProperty("tables").add(table.toString()));
+        return json.toString();
     }
 
     static String write(AppliedSettings settings) {

@@ -3,7 +3,6 @@ package dev.varve.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.storage.LocalStorage;
@@ -16,6 +15,7 @@ import dev.varve.text.Json;
 import java.net.URI;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -42,9 +42,30 @@ public final class TableFolder {
     private final Storage storage;
     private final String folder;
 
+    private final Optional<TableFolder> own;
+
     public TableFolder(Storage storage, String folder) {
+        this(storage, folder, Optional.empty());
+    }
+
+    private TableFolder(Storage storage, String folder, Optional<TableFolder> own) {
+        this.own = own;
         this.storage = storage;
         this.folder = folder;
+    }
+
+    /** Returns this folder as an environment sees it, which keeps the files that it has written in another. */
+    TableFolder beneath(TableFolder other) {
+        return new TableFolder(storage, folder, Optional.of(other));
+    }
+
+    private TableFolder holderOf(String below) {
+        return own.filter(any -> below.startsWith(Fork.OWN)).orElse(this);
+    }
+
+    private Optional<Storage.Entry> find(String below) {
+        TableFolder holder = holderOf(below);
+        return holder.storage.find(holder.key(below));
     }
 
     Storage storage() {
@@ -123,14 +144,12 @@ public final class TableFolder {
     }
 
     public boolean hasFile(String below) {
-        return storage.find(key(below)).isPresent();
+        return find(below).isPresent();
     }
 
     /** Returns whether the file is there, at the size that the log gives. */
     public boolean isWhole(DataFile file) {
-        return storage.find(key(file.key()))
-                .filter(entry -> entry.size() == file.size())
-                .isPresent();
+        return find(file.key()).filter(entry -> entry.size() == file.size()).isPresent();
     }
 
     /** Every Parquet file outside the log, whether a version names it or not, with its path below the table's folder as its key. */
@@ -144,12 +163,14 @@ public final class TableFolder {
 
     /** The size of every file in the folder, by its path below it. */
     Map<String, Long> sizes() {
-        return storage.walk(folder).stream()
-                .collect(toMap(entry -> entry.key().substring(folder.length() + 1), Storage.Entry::size));
+        Map<String, Long> sizes = new HashMap<>(own.map(TableFolder::sizes).orElse(Map.of()));
+        storage.walk(folder).forEach(entry -> sizes.put(entry.key().substring(folder.length() + 1), entry.size()));
+        return sizes;
     }
 
     public Location locate(String below) {
-        return storage.locate(key(below));
+        TableFolder holder = holderOf(below);
+        return holder.storage.locate(holder.key(below));
     }
 
     public URI uri() {

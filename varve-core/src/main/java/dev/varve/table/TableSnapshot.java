@@ -240,7 +240,11 @@ public final class TableSnapshot {
         return files;
     }
 
-    private Optional<JsonNode> domain(String domain) {
+    TableSnapshot withDomains(Map<String, String> others) {
+        return new TableSnapshot(name, version, identity, metadata, files, others, this);
+    }
+
+    Optional<JsonNode> domain(String domain) {
         return Optional.ofNullable(domains.get(domain)).map(text -> DomainMetadata.open(domain, text));
     }
 

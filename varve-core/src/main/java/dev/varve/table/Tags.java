@@ -26,8 +26,10 @@ public record Tags(Storage storage) {
 
     public record Tag(String name, Instant created, Map<TableName, TaggedVersion> tables) {
         public Optional<Long> versionOf(TableSnapshot table) {
-            return Optional.ofNullable(tables.get(table.name()))
-                    .filter(mark -> mark.id.equals(table.identity().id()))
+            // The table may have had another name then.
+            return tables.values().stream()
+                    .filter(mark -> mark.id.equals(table.id()))
+                    .findFirst()
                     .map(TaggedVersion::version);
         }
     }

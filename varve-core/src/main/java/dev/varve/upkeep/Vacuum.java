@@ -3,6 +3,7 @@ package dev.varve.upkeep;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.catalog.Catalog;
+import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Storage;
@@ -55,11 +56,11 @@ public final class Vacuum {
     private final Map<TableName, Set<Long>> held = new HashMap<>();
 
     /** Notes the versions that tags and pins hold, and the pins of tagged versions. */
-    public Vacuum(WriteSession writer) {
-        this.storage = writer.workspace().storage();
-        this.catalog = writer.workspace().catalog();
-        this.now = writer.workspace().now();
-        List<Tags.Tag> all = new Tags(storage).all();
+    public Vacuum(Workspace workspace) {
+        this.storage = workspace.storage();
+        this.catalog = workspace.catalog();
+        this.now = workspace.now();
+        List<Tags.Tag> all = workspace.tags().all();
         for (TableName name : catalog.tables()) {
             TableSnapshot table = catalog.snapshot(name);
             all.forEach(tag -> tag.versionOf(table).ifPresent(version -> hold(name, version)));
@@ -130,8 +131,9 @@ public final class Vacuum {
                 oldest.map(version -> folder.spareLog(version, versions)).orElse(List.of()));
     }
 
-    /** Deletes what a cluster wrote for readers that crashed long ago. */
-    public void clearReadersScratch() {
+    /** Deletes the dropped tables that no tag names, and what a cluster wrote for readers that crashed long ago. */
+    public void clearLeftovers() {
+        catalog.production().dropped().sweep();
         storage.walk(Storage.READERS_SCRATCH).stream()
                 .filter(file -> file.modified().isBefore(now.minus(SAFE)))
                 .forEach(file -> storage.delete(file.key()));

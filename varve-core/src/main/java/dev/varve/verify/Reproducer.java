@@ -26,6 +26,7 @@ import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Computes a slice again from its receipt alone, whatever has become of its query and its inputs since, and compares. */
@@ -69,8 +70,8 @@ public record Reproducer(Workspace workspace) {
         if (!(receipt.origin() instanceof Receipt.Computed origin)) {
             return workspace.work(
                     scratch,
-                    context ->
-                            Verifier.compare(context, table, stored, receipt.slice(), reload(context, table, receipt)));
+                    context -> Verifier.compare(
+                            context, table, stored, receipt.slice(), reload(context, table, receipt), Map.of()));
         }
         Recipe recipe = requireNonNull(table.state().recipes().get(origin.recipe()));
         if (recipe.parts().containsKey("watermark")) {
@@ -83,7 +84,13 @@ public record Reproducer(Workspace workspace) {
             QueryContext context = workspace.context(session, scratch);
             SliceResult again = new SliceQuery(resolved, new InputViews(workspace, resolved), context)
                     .wholeSlice(new ModelPlan.Build(receipt.slice(), origin));
-            return Verifier.compare(context, table, stored, receipt.slice(), again);
+            return Verifier.compare(
+                    context,
+                    table,
+                    stored,
+                    receipt.slice(),
+                    again,
+                    workspace.project().formerColumns(table.name()));
         }
     }
 

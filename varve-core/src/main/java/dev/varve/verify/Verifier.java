@@ -211,13 +211,19 @@ public final class Verifier {
                         table,
                         table.schema().has(SystemColumns.SLICE) ? table.files(slice) : table.files(),
                         slice,
-                        again.get());
+                        again.get(),
+                        Map.of());
     }
 
     /** @param files those that hold the slice, which an scd2 holds as the stretches that cover it */
     static Optional<String> compare(
-            QueryContext context, TableSnapshot table, List<DataFile> files, Slice slice, SliceResult result) {
-        Relation stored = context.scan(table, files);
+            QueryContext context,
+            TableSnapshot table,
+            List<DataFile> files,
+            Slice slice,
+            SliceResult result,
+            Map<String, List<String>> formerNames) {
+        Relation stored = context.scan(table, files).renaming(formerNames);
         try {
             Relation fresh = context.session()
                     .scan(Scan.of(
@@ -235,7 +241,7 @@ public final class Verifier {
             return RowComparison.difference(
                     context.session(),
                     slice.isWhole() || table.schema().has(SystemColumns.SLICE) ? stored : Scd2Sql.at(slice, stored),
-                    expected);
+                    expected.renaming(formerNames));
         } finally {
             result.discard();
         }

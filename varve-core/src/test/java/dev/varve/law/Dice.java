@@ -80,7 +80,7 @@ final class Dice {
             steps.add(run());
             IntStream.rangeClosed(0, random.nextInt(5)).forEach(i -> step());
         }
-        return new History(random.nextBoolean() ? "UTC" : "America/Los_Angeles", sources, models, steps);
+        return new History(random.nextBoolean() ? "UTC" : "America/Los_Angeles", sources, models, List.copyOf(steps));
     }
 
     private void step() {
@@ -210,5 +210,29 @@ final class Dice {
             patterns.addAll(List.of(usual.replace("{date}", ""), usual.replace("*", "*_b.csv")));
         }
         return new Step.Edit(source, "files", any(patterns));
+    }
+
+    /** What happens after the history, while edits are tried in an environment. */
+    List<Step> trial() {
+        int begun = steps.size();
+        for (int i = 0; i < 10; i++) {
+            switch (random.nextInt(10)) {
+                case 0, 1 -> {
+                    steps.add(edit());
+                    steps.add(new Step.Try(oneIn(3) ? day() : null));
+                }
+                case 2 -> deliver(any(sources));
+                case 3 -> {
+                    if (!landed.isEmpty()) {
+                        resend();
+                    }
+                }
+                case 4, 5 -> steps.add(new Step.Night(oneIn(2)));
+                case 6 -> steps.add(new Step.Rename(oneIn(2) ? any(models) : any(sources)));
+                case 7 -> steps.add(new Step.Promote());
+                default -> steps.add(new Step.Try(oneIn(4) ? day() : null));
+            }
+        }
+        return List.copyOf(steps.subList(begun, steps.size()));
     }
 }

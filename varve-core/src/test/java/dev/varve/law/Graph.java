@@ -120,7 +120,7 @@ final class Graph {
                 "select count(*) as n, sum(%s) as v from bronze.clicks");
         model(
                 "known",
-                "kind: interval; expect: [{references: {id: bronze.deltas.id}, else: quarantine}]",
+                "kind: interval; expect: [{name: known, references: {id: bronze.deltas.id}, else: quarantine}]",
                 "select id, %s as v from bronze.clicks");
         model(
                 "vouched",

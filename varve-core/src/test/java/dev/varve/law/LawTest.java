@@ -28,7 +28,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Three properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
+ * Four properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
  * A failure is shrunk to the fewest steps that still show it.
  */
 class LawTest {
@@ -50,6 +50,20 @@ class LawTest {
                     history,
                     "\nand then, each taken back: " + mistakes,
                     world -> mistakes.forEach(mistake -> checkTakingBack(world, mistake)));
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> whatIsTriedAndPromotedEqualsWhatARunInProductionGives() {
+        return forEachSeed(seed -> {
+            Dice dice = new Dice(seed, Dice.Freedom.WITHIN_THE_LAW);
+            History history = dice.history();
+            List<Step> steps = dice.trial();
+            holds(history, "\nand then: " + steps, world -> {
+                Trial trial = new Trial(world);
+                steps.forEach(trial::take);
+                trial.promote();
+            });
         });
     }
 
@@ -141,7 +155,7 @@ class LawTest {
         }
     }
 
-    private static Set<String> unfinished(RunReport report) {
+    static Set<String> unfinished(RunReport report) {
         return Stream.concat(
                         report.failed().stream().map(RunReport.Failed::table),
                         report.blocked().stream().map(RunReport.Blocked::table))

@@ -24,5 +24,15 @@ sealed interface Step {
     /** @param from null for no limit */
     record Run(String selector, String from, String date, boolean allowLoss) implements Step {}
 
+    /** A run in the environment. */
+    record Try(String from) implements Step {}
+
+    /** A run in production, of the project as it was last promoted. */
+    record Night(boolean vacuums) implements Step {}
+
+    record Rename(String table) implements Step {}
+
+    record Promote() implements Step {}
+
     record Pin(String model, String slice, String input, String pin) implements Step {}
 }

@@ -12,7 +12,9 @@ import dev.varve.RunRequest;
 import dev.varve.Story;
 import dev.varve.VarveException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -29,6 +31,8 @@ final class World implements AutoCloseable {
     private final History history;
     private final Map<String, Map<String, String>> tables = new TreeMap<>();
     private final Set<String> withdrawn = new TreeSet<>();
+
+    private final Map<String, List<String>> formerNames = new TreeMap<>();
 
     World(History history) {
         this.history = history;
@@ -119,6 +123,35 @@ final class World implements AutoCloseable {
         write();
     }
 
+    /** Gives a table a name that it has not had. All other methods go on knowing it by its first. */
+    void rename(String table) {
+        String before = nameOf(table);
+        formerNames
+                .computeIfAbsent(table, any -> new ArrayList<>())
+                .add((history.sources().contains(table) ? "bronze." : "") + before);
+        if (history.sources().contains(table)) {
+            story.withoutSource(before);
+        } else {
+            story.delete("models/" + before + ".sql");
+        }
+        write();
+    }
+
+    private String nameOf(String table) {
+        return table
+                + (formerNames.containsKey(table)
+                        ? "_r" + formerNames.get(table).size()
+                        : "");
+    }
+
+    private String withNewNames(String text) {
+        String renamed = text;
+        for (String table : formerNames.keySet()) {
+            renamed = renamed.replaceAll("(from |\\{|bronze\\.)" + table + "(?=\\b|__rejects)", "$1" + nameOf(table));
+        }
+        return renamed;
+    }
+
     private int sum(String setting) {
         return tables.values().stream()
                 .mapToInt(settings -> Integer.parseInt(settings.getOrDefault(setting, "0")))
@@ -127,22 +160,24 @@ final class World implements AutoCloseable {
 
     private void write() {
         story.set("vars", "{shift: " + sum("shift") + "}");
-        story.write("macros/law.sql", """
+        story.write("macros/law.sql", withNewNames("""
     create macro scaled(x) as x * %s;
     create macro named(wanted) as (select min(name) from bronze.names where id = wanted);
-    """.formatted(1 + sum("factor")));
+    """.formatted(1 + sum("factor"))));
         tables.forEach((table, settings) -> {
             Map<String, String> own = new TreeMap<>(settings);
+            own.replaceAll((setting, value) -> setting.equals("files") ? value : withNewNames(value));
+            own.put("was", formerNames.getOrDefault(table, List.of()).toString());
             if (history.sources().contains(table)) {
                 own.put("files", "'" + own.get("files") + "'");
                 story.source(
-                        table,
+                        nameOf(table),
                         join(own, ", ")
                                 + ", columns: {id: long, v: long, ts: timestamp, seq: long, name: string}, exclude: "
                                 + withdrawn);
             } else {
                 own.keySet().removeAll(NOT_IN_THE_HEADER);
-                story.model(table, join(own, "; "), query(table));
+                story.model(nameOf(table), join(own, "; "), withNewNames(query(table)));
             }
         });
     }
@@ -214,7 +249,7 @@ final class World implements AutoCloseable {
     }
 
     static String shortName(String table) {
-        return table.replace("bronze.", "").replace("__rejects", "");
+        return table.replace("bronze.", "").replace("__rejects", "").replaceFirst("_r\\d+$", "");
     }
 
     @Override

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -14,6 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What every {@link Storage} must do. */
 public abstract class StorageContract {
@@ -108,5 +110,34 @@ public abstract class StorageContract {
 
             assertThat(lake.read(key)).isPresent();
         }
+    }
+
+    @Test
+    void aMoveThatWasCutShortCanBeFinished() {
+        Storage lake = open();
+        Stream.of("a/t/_delta_log/0.json", "a/t/x=1/part", "a/t2/part").forEach(key -> lake.put(key, bytes(key)));
+        lake.put("b/u/x=1/part", bytes("a/t/x=1/part"));
+
+        lake.moveFolder("a/t", "b/u");
+        lake.moveFolder("a/t", "b/u");
+
+        assertThat(keys(lake.walk("a"))).containsExactly("a/t2/part");
+        assertThat(keys(lake.walk("b"))).containsExactly("b/u/_delta_log/0.json", "b/u/x=1/part");
+    }
+
+    @Test
+    void aBorrowedFileOutlivesItsOriginalAndLeavesThatAlone(@TempDir Path elsewhere) throws IOException {
+        Storage lake = open();
+        lake.put("a/part", bytes("rows"));
+        Path local = Files.writeString(elsewhere.resolve("part"), "other rows");
+
+        lake.moveIn(
+                Map.of("b/one", new Borrowed(lake.locate("a/part")), "b/two", new Borrowed(new LocalLocation(local))));
+
+        assertThat(local).exists();
+        assertThat(lake.find("a/part")).isPresent();
+        lake.delete("a/part");
+        assertThat(lake.read("b/one")).contains(bytes("rows"));
+        assertThat(lake.read("b/two")).contains(bytes("other rows"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.s3;
 
 import dev.varve.error.Failure;
+import dev.varve.storage.Borrowed;
 import dev.varve.storage.FileCache;
 import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
@@ -127,8 +129,14 @@ final class S3Storage implements Storage {
     public void moveIn(Map<String, Location> files) {
         lease.ifPresent(S3Lease::check);
         List.copyOf(files.entrySet()).parallelStream().forEach(file -> {
-            if (file.getValue() instanceof S3Location staged) {
-                new S3Upload(bucket, object(file.getKey())).copy(staged.key());
+            Location place = file.getValue() instanceof Borrowed borrowed ? borrowed.original() : file.getValue();
+            S3Upload upload = new S3Upload(bucket, object(file.getKey()));
+            if (place instanceof S3Location staged && staged.bucket().name().equals(bucket.name())) {
+                upload.copy(staged.key());
+            } else if (file.getValue() instanceof Borrowed) {
+                try (Location.LocalCopy copy = place.hold()) {
+                    upload.upload(copy.path());
+                }
             } else {
                 locate(file.getKey()).takeOver(Path.of(file.getValue().uri()));
             }
@@ -155,6 +163,24 @@ final class S3Storage implements Storage {
                 .map(S3Object::key)
                 .collect(Collectors.partitioningBy(key -> key.startsWith(prefix(folder) + "_delta_log/")));
         Stream.of(true, false).forEach(log -> all.delete(byLog.getOrDefault(log, List.of())));
+    }
+
+    /** A bucket cannot rename, so each file is copied, and the log after the data. */
+    @Override
+    public void moveFolder(String from, String to) {
+        Map<String, Long> there =
+                walk(to).stream().collect(Collectors.toMap(file -> file.key().substring(to.length()), Entry::size));
+        Map<Boolean, List<String>> byLog = walk(from).stream()
+                .filter(file -> there.getOrDefault(file.key().substring(from.length()), -1L) != file.size())
+                .map(file -> file.key().substring(from.length()))
+                .collect(Collectors.partitioningBy(below -> below.startsWith("/_delta_log/")));
+        Consumer<String> copy = below -> {
+            lease.ifPresent(S3Lease::check);
+            new S3Upload(bucket, object(to + below)).copy(object(from + below));
+        };
+        byLog.getOrDefault(false, List.of()).parallelStream().forEach(copy);
+        byLog.getOrDefault(true, List.of()).forEach(copy);
+        deleteFolder(from);
     }
 
     @Override

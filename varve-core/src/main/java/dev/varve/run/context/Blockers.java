@@ -38,6 +38,7 @@ public final class Blockers {
         Blockers blockers = new Blockers();
         for (JsonNode noted : workspace.notes().read(NOTE)) {
             TableName.tryParse(noted.path("table").asText())
+                    .map(workspace.project()::renamed)
                     .filter(table -> workspace.project().definition(table).isPresent())
                     .ifPresent(table -> blockers.table(table)
                             .put(

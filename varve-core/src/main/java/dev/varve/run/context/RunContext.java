@@ -11,6 +11,7 @@ import dev.varve.quality.ExpectationFailure;
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
@@ -36,6 +37,13 @@ public record RunContext(
     /** Runs a task on the engine that the table uses. */
     public <T> T work(TableDefinition table, Function<QueryContext, T> task) {
         return workspace().work(table.dialect(), writer.scratch(), task);
+    }
+
+    /** Reports a slice that has been adopted. Within an environment, that only keeps what was there, and is no news. */
+    public void adopted(RunLog.Outcome outcome, TableName table, Slice slice, String reason, RunLog.Counts counts) {
+        if (writer.promoted().isPresent()) {
+            runLog.add(new RunLog.Entry(outcome, table, slice, reason, Optional.of(counts), RunLog.Effect.ADOPTED));
+        }
     }
 
     public void block(TableDefinition table, Slice slice, Blocker blocker) {

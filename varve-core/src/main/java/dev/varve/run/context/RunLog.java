@@ -51,6 +51,8 @@ public final class RunLog {
         CHANGED,
         /** It came out with the rows that it had. */
         UNCHANGED,
+        /** It was taken from an environment, and not computed. */
+        ADOPTED,
         /** A dry run's step, which falls away if the values that it uses come out the same. */
         MAY_BE_SPARED
     }

@@ -1,0 +1,87 @@
+package dev.varve;
+
+import static dev.varve.VarveException.translating;
+
+import dev.varve.catalog.Environment;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.environment.EnvironmentDiff;
+import dev.varve.run.Runner;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Lists, compares, promotes and removes a lake's environments. Get one from {@link Varve#environments}, and work in one with {@link Varve#in}. */
+public final class Environments {
+    /**
+     * @param tables those of which it has a version of its own
+     * @param used when a command last wrote to it
+     */
+    public record Info(String name, List<String> tables, long bytes, Instant used) {}
+
+    private final Function<Consumer<String>, Lakehouse> production;
+    private final Progress progress;
+
+    /** @param production opens the lake, given where its warnings go */
+    Environments(Function<Consumer<String>, Lakehouse> production, Progress progress) {
+        this.production = production;
+        this.progress = progress;
+    }
+
+    /** Returns the environments, by name. */
+    public List<Info> list() {
+        return translating(() -> {
+            Lakehouse lakehouse = production.apply(progress::warning);
+            return Environment.all(lakehouse.project(), lakehouse.services()).stream()
+                    .map(Environments::describe)
+                    .toList();
+        });
+    }
+
+    /**
+     * Says what promoting an environment would change. It writes nothing.
+     *
+     * @param selectors as for a run; none for all tables
+     */
+    public EnvironmentReport diff(String name, List<String> selectors) {
+        return translating(() -> {
+            Lakehouse lakehouse = production.apply(progress::warning);
+            return EnvironmentReport.of(
+                    EnvironmentDiff.of(lakehouse.in(find(name, lakehouse)).read(), selectors));
+        });
+    }
+
+    /** Runs in production, and adopts each slice of the environment whose receipt still holds. The environment stays. */
+    public RunReport promote(String name, RunRequest request) {
+        RunLog runLog = new RunLog();
+        return translating(() -> {
+            Lakehouse lakehouse = production.apply(runLog::warn);
+            Runner.promote(lakehouse, find(name, lakehouse), request.spec(), runLog, new ProgressAdapter(progress));
+            return RunReport.of(runLog);
+        });
+    }
+
+    /** Removes an environment, and returns what it was. What production has adopted from it stays. */
+    public Info drop(String name) {
+        return translating(() -> {
+            Environment environment = find(name, production.apply(progress::warning));
+            Info info = describe(environment);
+            environment.drop(progress::waiting);
+            return info;
+        });
+    }
+
+    private static Environment find(String name, Lakehouse lakehouse) {
+        return Environment.existing(name, lakehouse.project(), lakehouse.services());
+    }
+
+    private static Info describe(Environment environment) {
+        return new Info(
+                environment.name(),
+                environment.forks().names().stream().map(TableName::toString).toList(),
+                environment.bytes(),
+                environment.used());
+    }
+}

@@ -1,0 +1,187 @@
+package dev.varve.catalog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.error.Failure;
+import dev.varve.schema.TableName;
+import dev.varve.storage.Storage;
+import dev.varve.table.Commit;
+import dev.varve.table.DeltaTable;
+import dev.varve.table.Rename;
+import dev.varve.table.SnapshotCache;
+import dev.varve.table.TableFolder;
+import dev.varve.table.TableSnapshot;
+import dev.varve.table.Tags;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The tables of production, under the names that the project gives them. */
+public final class LakeCatalog extends Catalog {
+    private record Version(TableName table, long number) {}
+
+    private final Storage storage;
+    private final Map<TableName, Storage> externalTables;
+    private final Renames renames;
+    private final Map<TableName, String> places;
+    private final SnapshotCache snapshots;
+    private final Consumer<String> warnings;
+    private final Map<TableName, TableSnapshot> current = new ConcurrentHashMap<>();
+    private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
+
+    /**
+     * @param externalTables other people's tables, each at the root of its storage. They are only read
+     * @param places the folders of the tables that do not lie under their names
+     */
+    LakeCatalog(
+            Storage storage,
+            Map<TableName, Storage> externalTables,
+            Renames renames,
+            Map<TableName, String> places,
+            SnapshotCache snapshots,
+            Consumer<String> warnings) {
+        this.storage = storage;
+        this.externalTables = externalTables;
+        this.renames = renames;
+        this.places = places;
+        this.snapshots = snapshots;
+        this.warnings = warnings;
+    }
+
+    static String usualPlace(TableName table) {
+        return table.schema() + "/" + table.table();
+    }
+
+    @Override
+    public LakeCatalog production() {
+        return this;
+    }
+
+    Storage storage() {
+        return storage;
+    }
+
+    Renames renames() {
+        return renames;
+    }
+
+    public Tags tags() {
+        return new Tags(storage);
+    }
+
+    public DroppedTables dropped() {
+        return new DroppedTables(storage, snapshots);
+    }
+
+    /** Returns the lake with the tables of a tag that have been dropped since. */
+    LakeCatalog withDropped(Tags.Tag tag) {
+        Map<TableName, String> all = new HashMap<>(places);
+        all.putAll(dropped().placesOf(tag));
+        return all.equals(places) ? this : new LakeCatalog(storage, externalTables, renames, all, snapshots, warnings);
+    }
+
+    @Override
+    public TableFolder folder(TableName table) {
+        Storage mount = externalTables.get(table);
+        return mount == null
+                ? new TableFolder(storage, places.getOrDefault(table, usualPlace(table)))
+                : new TableFolder(mount, ".");
+    }
+
+    /** Every folder in which a table could be, or could have been about to be. */
+    public List<TableName> folders() {
+        Stream<TableName> found = storage.folders("").stream()
+                .flatMap(schema -> storage.folders(schema).stream()
+                        .flatMap(table -> TableName.tryParse(schema + "." + table)
+                                .filter(name -> name.schema().equals(schema)
+                                        && name.table().equals(table))
+                                .stream()));
+        return Stream.concat(found.filter(table -> !hasLeft(table)), places.keySet().stream())
+                .filter(table -> !externalTables.containsKey(table))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** Returns whether the folder of this name holds a table that is about to get another. */
+    private boolean hasLeft(TableName table) {
+        return !places.containsKey(table) && places.containsValue(usualPlace(table));
+    }
+
+    @Override
+    public List<TableName> tables() {
+        return folders().stream().filter(table -> folder(table).hasLog()).toList();
+    }
+
+    @Override
+    public TableSnapshot snapshot(TableName table) {
+        TableSnapshot seen = current.get(table);
+        if (seen != null) {
+            return seen;
+        }
+        TableSnapshot read = renames.applyTo(asStored(table), List.of());
+        return requireNonNullElse(current.putIfAbsent(table, read), read);
+    }
+
+    /** Returns the latest version, with the names that its log has. */
+    TableSnapshot asStored(TableName table) {
+        return !hasLeft(table) && folder(table).hasLog()
+                ? table(table).read(OptionalLong.empty())
+                : TableSnapshot.absent(table);
+    }
+
+    TableSnapshot past(TableName table, long version) {
+        TableSnapshot latest = snapshot(table);
+        if (version > latest.version()) {
+            throw new Failure("%s has no version %s. See varve history %s.".formatted(table, version, table));
+        }
+        if (version < 0 || version == latest.version()) {
+            return version < 0 ? TableSnapshot.absent(table) : latest;
+        }
+        try {
+            return past.computeIfAbsent(
+                    new Version(table, version),
+                    key -> renames.applyTo(table(table).read(OptionalLong.of(version)), Rename.since(version, latest)));
+        } catch (Failure e) {
+            throw LongStream.rangeClosed(0, version).allMatch(folder(table).versions()::contains)
+                    ? e
+                    : gone(table, version);
+        }
+    }
+
+    private DeltaTable table(TableName name) {
+        return new DeltaTable(name, folder(name), snapshots, externalTables.containsKey(name));
+    }
+
+    @Override
+    Commit begin(TableSnapshot base, String operation, Instant time) {
+        return new Commit(base, operation, time);
+    }
+
+    @Override
+    TableSnapshot commit(Commit commit) {
+        TableName table = commit.base().name();
+        // If the commit fails halfway, the table's version is not known, so the next look must read it again.
+        current.remove(table);
+        TableSnapshot result = table(table).commit(commit, warnings);
+        current.put(table, result);
+        return result;
+    }
+
+    @Override
+    void drop(TableName table) {
+        TableSnapshot stored = snapshot(table);
+        if (tags().all().stream().anyMatch(tag -> tag.versionOf(stored).isPresent())) {
+            dropped().keep(usualPlace(table), stored);
+        } else {
+            storage.deleteFolder(usualPlace(table));
+        }
+        current.remove(table);
+    }
+}

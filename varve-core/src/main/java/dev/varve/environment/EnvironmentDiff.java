@@ -1,0 +1,125 @@
+package dev.varve.environment;
+
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.catalog.Overlay;
+import dev.varve.catalog.QueryContext;
+import dev.varve.catalog.Workspace;
+import dev.varve.commit.RowDiff;
+import dev.varve.project.Project;
+import dev.varve.project.Selectors;
+import dev.varve.receipt.Receipt;
+import dev.varve.run.RunSpec;
+import dev.varve.run.Runner;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.sql.Relation;
+import dev.varve.storage.Scratch;
+import dev.varve.table.Fork;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Words;
+import dev.varve.time.Slice;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Finds how an environment differs from production. It reads only the slices whose receipts do not prove them the same. */
+public record EnvironmentDiff(List<TableChanges> tables, Map<TableName, List<Slice>> untried, List<String> warnings) {
+    /** @param selectors none for all tables, free ones too */
+    public static EnvironmentDiff of(Workspace workspace, List<String> selectors) {
+        Overlay overlay = workspace.catalog().overlay().orElseThrow();
+        Project project = workspace.project();
+        Set<TableName> selected = Selectors.select(project, selectors);
+        List<TableName> forked = Stream.concat(
+                        project.definitions().keySet().stream().flatMap(table -> Stream.of(table, table.rejects())),
+                        overlay.forked().stream())
+                .distinct()
+                .filter(table ->
+                        overlay.fork(table).isPresent() && (selectors.isEmpty() || selected.contains(table.owner())))
+                .toList();
+
+        List<TableChanges> tables;
+        try (Scratch scratch = Scratch.temporary()) {
+            tables = forked.stream()
+                    .map(table -> workspace.work(scratch, context -> compare(context, project, overlay, table)))
+                    .filter(changes -> !changes.isEmpty())
+                    .toList();
+        }
+        List<TableName> behind = forked.stream().filter(overlay::isBehind).toList();
+        return new EnvironmentDiff(
+                tables,
+                untried(workspace, selectors),
+                behind.isEmpty()
+                        ? List.of()
+                        : List.of(
+                                "Production has changed %s since the environment last ran, and that shows here too. To see the edit alone, first use: varve run --env %s"
+                                        .formatted(
+                                                Words.list(behind),
+                                                overlay.environment().name())));
+    }
+
+    private static TableChanges compare(QueryContext context, Project project, Overlay overlay, TableName name) {
+        Fork fork = overlay.fork(name).orElseThrow();
+        TableSnapshot before = overlay.production().snapshot(name);
+        TableSnapshot after = fork.table();
+        Function<TableSnapshot, Optional<ColumnType>> sliceType =
+                table -> table.schema().type(SystemColumns.SLICE).filter(any -> table.isManaged());
+        boolean bySlice = sliceType.apply(after).isPresent()
+                && before.state().grains().equals(after.state().grains());
+        List<Slice> differing = Stream.concat(
+                        after.state().receipts().values().stream()
+                                .filter(receipt -> fork.owns(receipt) || receipt.isDropped())
+                                .filter(receipt -> before.state()
+                                        .receipt(receipt.slice())
+                                        .filter(old -> old.contentId().equals(receipt.contentId())
+                                                && old.isDropped() == receipt.isDropped())
+                                        .isEmpty()),
+                        before.state().receipts().values().stream()
+                                .filter(receipt -> !fork.owns(receipt)
+                                        && after.state()
+                                                .receipt(receipt.slice())
+                                                .isEmpty()))
+                .map(Receipt::slice)
+                .toList();
+        boolean same = differing.isEmpty() && before.id().equals(after.id());
+        Function<TableSnapshot, Optional<Relation>> rows = table -> Optional.of(table)
+                .filter(TableSnapshot::exists)
+                .map(any -> context.scan(table, bySlice ? table.files(differing) : same ? List.of() : table.files()));
+        return new RowChanges(
+                        context,
+                        name,
+                        project.definition(name).map(RowDiff::keyOf).orElse(List.of()),
+                        rows.apply(before).map(stored -> stored.renaming(project.formerColumns(name))),
+                        rows.apply(after))
+                .find(
+                        Stream.of(before, after)
+                                .flatMap(table -> table.state().slices().stream())
+                                .toList(),
+                        before.schema());
+    }
+
+    /** Returns the slices that a run without a range would still have to compute, and those that have failed. */
+    private static Map<TableName, List<Slice>> untried(Workspace workspace, List<String> selectors) {
+        RunLog plan = new RunLog();
+        Runner.plan(workspace, RunSpec.EVERYTHING.selecting(selectors), plan, Map.of());
+        Map<TableName, SortedSet<Slice>> untried = new LinkedHashMap<>();
+        Stream.of(RunLog.Outcome.LOADED, RunLog.Outcome.BUILT, RunLog.Outcome.FAILED)
+                .flatMap(outcome -> plan.entries(outcome).stream())
+                .forEach(entry -> untried.computeIfAbsent(entry.table(), table -> new TreeSet<>())
+                        .add(entry.slice()));
+        return untried.entrySet().stream()
+                .collect(toMap(
+                        Map.Entry::getKey,
+                        entry -> List.copyOf(entry.getValue()),
+                        (one, other) -> one,
+                        LinkedHashMap::new));
+    }
+}

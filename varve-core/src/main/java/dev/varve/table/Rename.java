@@ -1,0 +1,128 @@
+package dev.varve.table;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.model.RenamedRecipe;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Recipe;
+import dev.varve.schema.TableName;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** A table's new name, as the receipts of a table that reads it, or of the table itself, have to follow it. */
+public record Rename(TableName from, TableName to) {
+    /** Returns the renames that a table's log has recorded after a version, oldest first. */
+    public static List<Rename> since(long version, TableSnapshot table) {
+        return table.domain(DomainMetadata.RENAMES).stream()
+                .flatMap(json -> json.path("renames").valueStream())
+                .filter(entry -> entry.path("version").asLong() > version)
+                .map(entry -> new Rename(
+                        TableName.parse(entry.path("from").asText()),
+                        TableName.parse(entry.path("to").asText())))
+                .toList();
+    }
+
+    /** Returns the names that a table has had before. */
+    public static Set<TableName> formerNames(TableSnapshot table) {
+        Set<TableName> names = new TreeSet<>(Set.of(table.name()));
+        List<Rename> all = since(-1, table);
+        for (int i = all.size() - 1; i >= 0; i--) {
+            if (names.contains(all.get(i).to)) {
+                names.add(all.get(i).from);
+            }
+        }
+        names.remove(table.name());
+        return names;
+    }
+
+    static String write(TableSnapshot base, List<Rename> more) {
+        ObjectNode json = (ObjectNode) base.domain(DomainMetadata.RENAMES).orElse(DomainMetadata.envelope());
+        more.forEach(rename -> json.withArrayProperty("renames")
+                .addObject()
+                .put("from", rename.from.toString())
+                .put("to", rename.to.toString())
+                .put("version", base.version() + 1));
+        return json.toString();
+    }
+
+    private TableName of(TableName table) {
+        return table.equals(from) ? to : table;
+    }
+
+    /** Returns whether a table's bookkeeping has the old name. */
+    public boolean concerns(TableSnapshot table) {
+        return table.ancestors().contains(from)
+                || table.state().recipes().values().stream().anyMatch(recipe -> RenamedRecipe.reads(recipe, from))
+                || table.state().receipts().values().stream()
+                        .flatMap(receipt -> Stream.concat(
+                                receipt.previous().stream(),
+                                receipt.checked().stream().flatMap(used -> used.inputs().stream())))
+                        .anyMatch(stamp -> stamp.table().equals(from));
+    }
+
+    /** Returns a version with the new name in its stamps and its ancestors, and with the recipes that the function gives for its own. */
+    public TableSnapshot applyTo(TableSnapshot table, UnaryOperator<Recipe> recipes) {
+        Map<String, String> domains = new LinkedHashMap<>(table.domains());
+        domains.keySet().removeIf(domain -> domain.startsWith(DomainMetadata.RECIPE));
+        Map<String, String> hashes = new HashMap<>();
+        table.state().recipes().forEach((hash, stored) -> {
+            Recipe recipe = recipes.apply(stored);
+            hashes.put(hash, recipe.hash());
+            domains.put(DomainMetadata.RECIPE + recipe.hash(), DomainMetadata.write(recipe));
+        });
+        for (Receipt receipt : table.state().receipts().values()) {
+            Receipt.Origin origin = receipt.origin();
+            if (origin instanceof Receipt.Computed computed) {
+                origin = of(computed, hashes);
+            } else if (origin instanceof Receipt.Delivered delivered) {
+                origin = new Receipt.Delivered(
+                        delivered.settings(),
+                        delivered.files(),
+                        delivered.readings(),
+                        delivered.checked().map(used -> of(used, hashes)));
+            }
+            if (!origin.equals(receipt.origin())) {
+                domains.put(DomainMetadata.SLICE + receipt.slice(), DomainMetadata.write(receipt.withOrigin(origin)));
+            }
+        }
+        domains.computeIfPresent(
+                DomainMetadata.ANCESTORS,
+                (domain, text) ->
+                        DomainMetadata.ancestors(table.ancestors().stream().map(this::of)));
+        return table.withDomains(domains);
+    }
+
+    private Receipt.Computed of(Receipt.Computed origin, Map<String, String> hashes) {
+        return new Receipt.Computed(
+                hashes.getOrDefault(origin.recipe(), origin.recipe()),
+                origin.inputs().stream()
+                        .map(this::of)
+                        .sorted(Comparator.comparing(InputStamp::table))
+                        .toList(),
+                origin.requested(),
+                origin.previous().map(this::of));
+    }
+
+    private InputStamp of(InputStamp stamp) {
+        return new InputStamp(
+                of(stamp.table()),
+                stamp.tableVersion(),
+                stamp.window(),
+                stamp.digest(),
+                stamp.newest(),
+                stamp.newestVersion(),
+                stamp.pin());
+    }
+
+    @Override
+    public String toString() {
+        return from + " to " + to;
+    }
+}
