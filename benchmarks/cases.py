@@ -135,6 +135,26 @@ def cutoff(root: Path, repeats: int) -> None:
     report("An edit that none of five readers uses, in a year of 2,000 rows a day", timings.pop("varve"), timings)
 
 
+def environments(root: Path, repeats: int) -> None:
+    arena = Arena(root)
+    arena.deliver(range(365), 100_000)
+    project, run = arena.project("varve"), arena.command("varve")
+    Timings().run(run)
+    idle, fresh = Timings(), Timings()
+    for turn in range(2 * repeats + 1):
+        idle.run(run)
+        fresh.run([*run, "--env", f"idle{turn}"])
+    size = sum(file.stat().st_size for file in (project / "lake/_varve/env/idle0").rglob("*") if file.is_file())
+    report(f"A new environment with no edit, which takes {size} bytes", fresh, {"a run with nothing to do": idle})
+
+    built, promoted = Timings(), Timings()
+    edited = STAFF.replace("e.*", "e.* replace (salary + 1 as salary)")
+    (project / "models/silver/staff.sql").write_text(edited)
+    built.run([*run, "--env", "dev"])
+    promoted.run([VARVE, "promote", "dev", "-p", str(project)])
+    report("Promoting an edited model", promoted, {"building it": built})
+
+
 def check(root: Path, repeats: int) -> None:
     """500 models in chains of ten, each with a join, a macro and an expectation."""
     arena = Arena(root)
@@ -243,6 +263,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         merge,
         late,
         cutoff,
+        environments,
         check,
         test,
         scale,

@@ -192,4 +192,22 @@ class EnginesAgreeTest {
         embedded.model("v", "kind: view", "select 1 as n").model("m", "engine: spark", "select * from v");
         assertThatThrownBy(embedded::run).hasMessageContaining("the view v is written for duckdb");
     }
+
+    @Test
+    @Tag("slow")
+    void anEditIsTriedAndPromoted() {
+        both(story -> story.source("t", "key: id")
+                .deliverDays("t", 0, 2)
+                .model("days", "kind: snapshot", "select id, v from bronze.t")
+                .model("history", "kind: scd2; key: id", "select id, v from days")
+                .run());
+        both(story -> story.model("days", "kind: snapshot", "select id, v + 1 as v from bronze.t")
+                .in("dev")
+                .run(RunRequest.all().from(Story.day(1))));
+
+        assertThat(spark.promote("dev").built())
+                .isEqualTo(embedded.promote("dev").built())
+                .anyMatch(RunReport.Built::adopted);
+        assertThat(spark.rows("select v from history order by v")).containsExactly("1", "2");
+    }
 }

@@ -208,4 +208,20 @@ class CommandLineTest {
                 .map(word -> requireNonNullElse(word.group(1), word.group()))
                 .toArray(String[]::new);
     }
+
+    @Test
+    void aValueStaysTextInAnEnvironmentsDiff() throws IOException {
+        Files.writeString(project.resolve("varve.yaml"), "");
+        Path model = Files.createDirectory(project.resolve("models")).resolve("m.sql");
+        Files.writeString(model, "select 1 as id, 'a' as note");
+        varve("run");
+        Files.writeString(model, "select 1 as id, '| <b> ![x](y) @all' as note");
+        varve("--env", "dev", "run");
+
+        assertThat(varve("diff", "--env", "dev", "--format", "markdown").out)
+                .contains("| m | 0 | 0 | 1 | note (1) |", "| changed | 1 | a → \\| \\<b\\> !\\[x\\](y) @&#8203;all |");
+        assertThat(varve("promote", "dev").out).contains("(adopted)");
+        assertThat(varve("diff", "--env", "dev").out).contains("the same rows");
+        assertThat(varve("run", "--env", "").code).isEqualTo(2);
+    }
 }

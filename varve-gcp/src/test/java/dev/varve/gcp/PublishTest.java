@@ -184,4 +184,15 @@ class PublishTest {
 
         assertThat(report.published()).extracting(PublishReport.Sent::slice).containsExactly(D23);
     }
+
+    @Test
+    void aCopyFollowsItsTableToANewName() {
+        published("bronze.departments");
+        story.delete("models");
+        story.withoutSource("departments")
+                .source("teams", "files: 'landing/departments_{date}*', key: code, was: bronze.departments");
+
+        assertThat(published("bronze.departments")).containsExactly(D23, D24, D25);
+        assertThat(service.tables).containsOnlyKeys("bronze_teams");
+    }
 }

@@ -266,4 +266,18 @@ public class ApiTest {
                     .containsOnly("succeeded", "[{\"n\":8}]");
         }
     }
+
+    @Test
+    void aServerInAnEnvironmentShowsThatAndRunsNoJob() {
+        try (Story own =
+                new Story().set("jobs", "{nightly: {cron: '0 2 * * *'}}").model("m", "", "select 1 as n")) {
+            own.run();
+            own.model("m", "", "select 2 as n").in("dev").run();
+
+            try (Served dev = new Served(own, "VARVE_ENV", "dev")) {
+                assertThat(dev.sql("select n from m").text()).contains("2").doesNotContain("1");
+                assertThat(dev.get("/").text()).contains("environment dev").doesNotContain("nightly");
+            }
+        }
+    }
 }

@@ -146,7 +146,11 @@ public record Pages(
         all.put(
                 "frame",
                 new PageFrame(
-                        String.valueOf(current.root().getFileName()),
+                        current.root().getFileName()
+                                + project.varve()
+                                        .environment()
+                                        .map(name -> ", environment " + name)
+                                        .orElse(""),
                         current.zone(),
                         project.now(),
                         project.error(),
