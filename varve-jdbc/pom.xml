@@ -46,6 +46,12 @@
           <artifactId>slf4j-nop</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>com.mysql</groupId>
+          <artifactId>mysql-connector-j</artifactId>
+          <version>9.7.0</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

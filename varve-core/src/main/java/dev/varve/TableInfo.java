@@ -7,7 +7,6 @@ import dev.varve.table.TableMetadata;
 import dev.varve.table.TableSnapshot;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** @param kind as in {@link Status.Table} */
 public record TableInfo(
@@ -39,6 +38,6 @@ public record TableInfo(
                 table.files().stream().mapToLong(DataFile::size).sum(),
                 ColumnInfo.of(table.schema(), metadata.comments()),
                 metadata.partitionColumns(),
-                new TreeMap<>(metadata.properties()));
+                metadata.givenProperties());
     }
 }

@@ -54,6 +54,7 @@ class ArchitectureTest {
             "engine",
             "engine.duckdb",
             "ingest.format",
+            "ingest.records",
             "ingest.typing",
             "ingest",
             "spi",

@@ -6,6 +6,7 @@ import static dev.varve.Story.D25;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -66,6 +67,32 @@ class EnginesAgreeTest {
         assertThat(feeds.get(0)).isEqualTo(feeds.get(1)).hasSize(2);
         assertThat(spark.varve().verify(List.of("now")).identical()).isTrue();
         assertThat(spark.varve().reproduce("log", D24, null).identical()).isTrue();
+    }
+
+    @Test
+    @Tag("slow")
+    void truncatesReloadsAndPlaceholders() {
+        both(story -> story.source("t", "format: debezium, key: id")
+                .source("d", "files: 'landing/d/*', format: dms, key: id, layouts: [{columns: [id]}]")
+                .model("now", "kind: merge; key: id", "select id, tags from bronze.t")
+                .model("days", "kind: snapshot", "select id from bronze.d")
+                .land("t_" + D23 + ".json", "{\"op\": \"c\", \"after\": {\"id\": 1, \"tags\": [\"a\"]}}")
+                .land("d/LOAD00000001.csv", "1")
+                .land("d/20200623-1.csv", "I,2"));
+        runAndCompare("now", "days");
+
+        both(story -> {
+            story.delete("landing/d");
+            story.land("d/LOAD00000001.csv", "3")
+                    .land(
+                            "t_" + D24 + ".json",
+                            "{\"op\": \"t\", \"source\": {}}",
+                            "{\"op\": \"c\", \"after\": {\"id\": 2, \"tags\": [\"b\"]}}",
+                            "{\"op\": \"u\", \"after\": {\"id\": 2, \"tags\": [\"__debezium_unavailable_value\"]}}")
+                    .run(RunRequest.select("bronze.d").date(LocalDate.parse(D24)));
+        });
+        runAndCompare("now", "days");
+        assertThat(spark.rows("select id, tags from now")).containsExactly("2 [b]");
     }
 
     @Test

@@ -7,14 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStore;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
+import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
-import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.spark.sql.SparkSession;
+import org.apache.thrift.ProcessFunction;
+import org.apache.thrift.TBase;
+import org.apache.thrift.TProcessor;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
 import org.junit.jupiter.api.Tag;
@@ -26,11 +31,14 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("slow")
 public class MetastoreTest {
     private final int port = Servers.freePort();
+    /** The same metastore without get_table, as from version 4.0.1 on. Spark's client still needs that call. */
+    private final int newerPort = Servers.freePort();
 
     @RegisterExtension
-    final Story story = new Story().set("metastore", "{uri: 'thrift://127.0.0.1:" + port + "'}");
+    final Story story = new Story().set("metastore", "{uri: 'thrift://127.0.0.1:" + newerPort + "'}");
 
     /** Hive's own entry point listens on every address. This serves the same handler on loopback. */
+    @SuppressWarnings("rawtypes")
     public static void main(String[] arguments) throws Exception {
         HiveConf settings = new HiveConf();
         Map.of(
@@ -47,10 +55,16 @@ public class MetastoreTest {
                 .forEach(settings::set);
         var handler =
                 RetryingHMSHandler.getProxy(settings, new HiveMetaStore.HMSHandler("test", settings, false), false);
-        var socket = new TServerSocket(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(arguments[0])));
-        new TThreadPoolServer(new TThreadPoolServer.Args(socket).processor(new TSetIpAddressProcessor<>(handler)))
-                .serve();
+        Map<String, ProcessFunction<IHMSHandler, ? extends TBase>> calls = new HashMap<>();
+        TThreadPoolServer newer = server(arguments[2], new ThriftHiveMetastore.Processor<>(handler, calls) {});
+        assertThat(calls.remove("get_table")).isNotNull();
+        new Thread(newer::serve).start();
+        server(arguments[0], new ThriftHiveMetastore.Processor<>(handler)).serve();
+    }
+
+    private static TThreadPoolServer server(String port, TProcessor processor) throws Exception {
+        var socket = new TServerSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port)));
+        return new TThreadPoolServer(new TThreadPoolServer.Args(socket).processor(processor));
     }
 
     private static List<String> rows(SparkSession spark, String query) {
@@ -72,7 +86,8 @@ public class MetastoreTest {
                         "-Dderby.stream.error.file=target/derby.log",
                         MetastoreTest.class.getName(),
                         String.valueOf(port),
-                        warehouse.toUri().toString()));
+                        warehouse.toUri().toString(),
+                        String.valueOf(newerPort)));
         Servers.awaitPort(port);
         assertThat(story.run().warnings()).isEmpty();
         try (SparkSession spark = Spark.builder()

@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 final class Relay implements AutoCloseable {
     private final ServerSocket door = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final AtomicInteger cuts = new AtomicInteger();
+    final StringBuffer requests = new StringBuffer();
     private volatile String marker = "";
 
     Relay(int target) throws IOException {
@@ -25,6 +26,7 @@ final class Relay implements AutoCloseable {
                 Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
                 AtomicBoolean doomed = new AtomicBoolean();
                 pump(client, server, request -> {
+                    requests.append(request);
                     doomed.compareAndSet(
                             false,
                             request.lines().findFirst().orElse("").matches(marker) && cuts.getAndDecrement() > 0);
@@ -55,7 +57,7 @@ final class Relay implements AutoCloseable {
                     to) {
                 byte[] buffer = new byte[1 << 16];
                 for (int read = from.getInputStream().read(buffer);
-                        read > 0 && passes.test(new String(buffer, 0, Math.min(read, 500), UTF_8));
+                        read > 0 && passes.test(new String(buffer, 0, Math.min(read, 2_000), UTF_8));
                         read = from.getInputStream().read(buffer)) {
                     to.getOutputStream().write(buffer, 0, read);
                 }

@@ -58,6 +58,15 @@ class S3StorageTest extends StorageContract {
     }
 
     @Test
+    void aDeleteOfManyObjectsCarriesTheChecksumThatSomeStoresAskFor() throws IOException {
+        minio.put(bucket, "my lake/t/a", "");
+        try (Relay relay = new Relay(minio.port)) {
+            openWith("AWS_ENDPOINT_URL", relay.url()).deleteFolder("t");
+            assertThat(relay.requests.toString()).contains("?delete").containsIgnoringCase("content-md5");
+        }
+    }
+
+    @Test
     void aLargeFileGoesInPartsEvenIfAnAnswerIsLost() throws IOException {
         byte[] content = new byte[33 << 20];
         new Random(1).nextBytes(content);

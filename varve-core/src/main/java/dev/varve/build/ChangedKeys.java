@@ -8,6 +8,7 @@ import dev.varve.catalog.QueryContext;
 import dev.varve.commit.ValueComparison;
 import dev.varve.engine.Row;
 import dev.varve.error.Failure;
+import dev.varve.model.FreshStarts;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
 import dev.varve.model.ResolvedModel;
@@ -32,7 +33,7 @@ import java.util.function.Predicate;
  * from the files in which two versions of the input differ.
  */
 record ChangedKeys(Relation keys, Relation rows) {
-    /** Finds the keys that differ between two versions of an input, or returns empty if the versions cannot be compared. */
+    /** Finds the keys that differ between two versions of an input, or returns empty if the versions cannot be compared, or if any key may differ. */
     static Optional<ChangedKeys> between(
             InputStamp before, InputStamp now, ResolvedModel resolved, InputViews views, QueryContext context) {
         try {
@@ -48,13 +49,13 @@ record ChangedKeys(Relation keys, Relation rows) {
                             .equals(resolved.sensitiveColumns(
                                     table.name(), table.schema(), table.state().addedColumns()));
             return comparable
-                    ? Optional.of(new Finder(
+                    ? new Finder(
                                     resolved,
                                     context,
                                     now.window(),
                                     new Side(old, earlier.slices()),
                                     new Side(table, later.slices()))
-                            .find())
+                            .find()
                     : Optional.empty();
         } catch (Failure e) {
             // The older version has been vacuumed away.
@@ -88,7 +89,7 @@ record ChangedKeys(Relation keys, Relation rows) {
     }
 
     private record Finder(ResolvedModel resolved, QueryContext context, Window window, Side before, Side now) {
-        ChangedKeys find() {
+        Optional<ChangedKeys> find() {
             List<String> key = resolved.model().rules().key();
             Input input = resolved.input(now.table.name());
             Relation added = scan(now.beyond(before));
@@ -96,34 +97,46 @@ record ChangedKeys(Relation keys, Relation rows) {
             Relation removed = scan(gone);
             if (input.semantics() != Input.Semantics.CHANGES || window.mode() == Window.Mode.STORED) {
                 Relation keys = distinct(gone.isEmpty() ? added : differing(added, removed, key, input.used()), key);
-                return new ChangedKeys(keys, scan(now.files()).matching(keys, key));
+                return Optional.of(new ChangedKeys(keys, scan(now.files()).matching(keys, key)));
             }
+            boolean startsAfresh = FreshStarts.among(input, added.plus(removed))
+                    .filter(starts -> !context.session()
+                            .query(starts.select() + " LIMIT 1")
+                            .isEmpty())
+                    .isPresent();
+            return startsAfresh ? Optional.empty() : Optional.of(inChangeLog(input, added, gone));
+        }
+
+        private ChangedKeys inChangeLog(Input input, Relation added, List<DataFile> gone) {
+            List<String> key = resolved.model().rules().key();
+
             List<String> rowKey = input.rules().key();
             Set<String> position = Set.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name());
             Relation touched = distinct(
                     gone.isEmpty()
                             ? added
-                            : differing(added, removed, rowKey, input.used().or(position::contains)),
+                            : differing(added, scan(gone), rowKey, input.used().or(position::contains)),
                     rowKey);
             if (rowKey.containsAll(key)) {
                 boolean sameKey = key.containsAll(rowKey);
                 Relation keys = sameKey ? touched : distinct(touched, key);
                 return new ChangedKeys(
                         keys,
-                        latest(
+                        InputRows.latest(
                                 input,
-                                (sameKey && gone.isEmpty() ? contenders(input, added) : scan(now.files()))
+                                (sameKey && gone.isEmpty() ? contenders(input, added) : current(input, now))
                                         .matching(keys, key)));
             }
             // A row may have moved from one of the merge's keys to another, and both change.
-            Relation all = scan(now.files());
+            Relation all = current(input, now);
             Relation keys = distinct(
-                    latest(input, scan(before.files()).matching(touched, rowKey))
-                            .plus(latest(input, all.matching(touched, rowKey))),
+                    InputRows.latest(input, current(input, before).matching(touched, rowKey))
+                            .plus(InputRows.latest(input, all.matching(touched, rowKey))),
                     key);
             return new ChangedKeys(
                     keys,
-                    latest(input, all.matching(all.matching(keys, key), rowKey)).matching(keys, key));
+                    InputRows.latest(input, all.matching(all.matching(keys, key), rowKey))
+                            .matching(keys, key));
         }
 
         /** Returns the new rows, and those older rows that could still be the last of their key. */
@@ -143,7 +156,7 @@ record ChangedKeys(Relation keys, Relation rows) {
                     .flatMap(added.schema()::column)
                     .filter(column -> plain && !column.type().isNested());
             if (order.isEmpty()) {
-                return scan(now.files());
+                return current(input, now);
             }
             String name = Sql.name(order.get().name());
             Row least = context.session()
@@ -164,8 +177,8 @@ record ChangedKeys(Relation keys, Relation rows) {
             return context.scan(now.table, files);
         }
 
-        private Relation latest(Input input, Relation stored) {
-            return InputRows.in(window, input, stored);
+        private Relation current(Input input, Side side) {
+            return FreshStarts.since(input, scan(side.files()));
         }
 
         private Relation differing(Relation added, Relation removed, List<String> key, Predicate<String> columns) {

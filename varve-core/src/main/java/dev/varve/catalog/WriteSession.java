@@ -1,10 +1,13 @@
 package dev.varve.catalog;
 
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Scratch;
 import dev.varve.table.Commit;
 import dev.varve.table.CommitConflict;
 import dev.varve.table.Fork;
+import dev.varve.table.NullElements;
 import dev.varve.table.TableSnapshot;
 import java.util.Optional;
 
@@ -37,7 +40,20 @@ public final class WriteSession {
 
     /** @throws CommitConflict if another tool has written to the table since the commit's base */
     public TableSnapshot commit(Commit commit) {
+        NullElements.forbidden(commit).forEach((column, condition) -> refuseNulls(commit, column, condition));
         return workspace.catalog().commit(commit);
+    }
+
+    private void refuseNulls(Commit commit, String column, String condition) {
+        try (EngineSession session = workspace.session()) {
+            if (!session.query("SELECT 1 FROM %s WHERE %s LIMIT 1"
+                            .formatted(session.scan(commit.newRows()).from(), condition))
+                    .isEmpty()) {
+                throw new Failure(
+                        "%s declares that the arrays or maps in %s hold no nulls, and a new row has one. Leave the nulls out, as list_filter does."
+                                .formatted(commit.base().name(), column));
+            }
+        }
     }
 
     /** Makes no version if the commit would change nothing. */

@@ -182,12 +182,13 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
         return same;
     }
 
-    /** The order within a key says nothing once the key is another, nor where a file's name can put it before all slices. */
+    /** The order within a key says nothing once the key is another, nor where a file's name can put it before all slices, or a truncate orders all keys. */
     private boolean isOrderedAlike(Receipt old, Receipt now) {
         return now.origin() instanceof Receipt.Delivered delivered
                 && !old.hasOtherSettingsThan(delivered.settings())
                 && definition instanceof Source source
-                && !source.is(IntakeSettings.Format.DMS);
+                && !source.is(IntakeSettings.Format.DMS)
+                && !source.is(IntakeSettings.Format.DEBEZIUM);
     }
 
     private static Relation ranked(Relation rows, List<String> key) {

@@ -17,6 +17,7 @@ import dev.varve.schema.TableName;
 import dev.varve.table.Commit;
 import dev.varve.table.DataFile;
 import dev.varve.table.PartitionFiles;
+import dev.varve.table.Rename;
 import dev.varve.table.TableMetadata;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Words;
@@ -72,6 +73,7 @@ public record TableUpdate(
     public void commit(WriteSession writer, TableDefinition definition) {
         writer.workspace().work(definition.dialect(), writer.scratch(), context -> {
             TableSnapshot base = context.catalog().snapshot(definition.name());
+            refuseOldNames(base);
             Optional<Commit> rows = prepare(
                     writer, context, base, layout(definition, base), slices, removed, RowDiff.keyOf(definition));
             rows.ifPresent(commit -> extras.accept(commit.descendFrom(ancestors(context.catalog()))));
@@ -91,6 +93,27 @@ public record TableUpdate(
             }
             RejectsProtocol.commit(writer, quarantined, rows);
             return rows;
+        });
+    }
+
+    /** An older project finds the slices that it once built up to date, though a newer one has renamed their columns. They would have nulls under the old name. */
+    private void refuseOldNames(TableSnapshot base) {
+        Rename.ofColumns(base).forEach((from, to) -> {
+            Set<Slice> written = slices.stream().map(PendingSlice::slice).collect(toSet());
+            Set<String> recipes = slices.stream()
+                    .flatMap(slice -> slice.receipt().recipe().stream())
+                    .collect(toSet());
+            if (schema.has(from)
+                    && !formerNames.containsKey(from)
+                    && base.state().receipts().values().stream()
+                            .anyMatch(receipt -> !written.contains(receipt.slice())
+                                    && receipt.recipe()
+                                            .filter(recipes::contains)
+                                            .isPresent())) {
+                throw new Failure(
+                        "Its column %s has been renamed to %s, and this query is from before that. Run the newer project, or go back with columns: {%1$s: {was: %2$s}}."
+                                .formatted(from, to));
+            }
         });
     }
 
@@ -168,6 +191,8 @@ public record TableUpdate(
         change.apply(commit, next, staying, parts);
         ChangeFeed.recordDifference(context, commit, key);
         change.note(commit, next.schema());
+        renamed.forEach((to, former) ->
+                former.stream().filter(base.schema()::has).forEach(from -> commit.noteRenamedColumn(from, to)));
         writer.offer(base.name())
                 .filter(fork -> pending.stream().map(PendingSlice::receipt).anyMatch(fork::gave))
                 .ifPresent(commit::takeGeneration);

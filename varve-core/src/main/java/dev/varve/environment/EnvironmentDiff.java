@@ -6,9 +6,14 @@ import dev.varve.catalog.Overlay;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.commit.RowDiff;
+import dev.varve.plan.Edits;
+import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
+import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
 import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
 import dev.varve.run.RunSpec;
 import dev.varve.run.Runner;
 import dev.varve.run.context.RunLog;
@@ -106,7 +111,7 @@ public record EnvironmentDiff(List<TableChanges> tables, Map<TableName, List<Sli
                         before.schema());
     }
 
-    /** Returns the slices that a run without a range would still have to compute, and those that have failed. */
+    /** Returns the slices that a run without a range would still have to compute, those that have failed, and the edits that nothing could be written by. */
     private static Map<TableName, List<Slice>> untried(Workspace workspace, List<String> selectors) {
         RunLog plan = new RunLog();
         Runner.plan(workspace, RunSpec.EVERYTHING.selecting(selectors), plan, Map.of());
@@ -115,6 +120,17 @@ public record EnvironmentDiff(List<TableChanges> tables, Map<TableName, List<Sli
                 .flatMap(outcome -> plan.entries(outcome).stream())
                 .forEach(entry -> untried.computeIfAbsent(entry.table(), table -> new TreeSet<>())
                         .add(entry.slice()));
+        Project project = workspace.project();
+        for (TableName table : Selectors.select(project, selectors)) {
+            TableDefinition definition = project.definition(table).orElseThrow();
+            if (!untried.containsKey(table)
+                    && (definition instanceof Source || (definition instanceof Model model && !model.isView()))) {
+                TableState state = workspace.catalog().snapshot(table).state();
+                if (!Edits.isApplied(definition, state, state.receipts().values(), project)) {
+                    untried.put(table, new TreeSet<>(Set.of(Slice.WHOLE)));
+                }
+            }
+        }
         return untried.entrySet().stream()
                 .collect(toMap(
                         Map.Entry::getKey,

@@ -44,7 +44,7 @@ public final class ColumnSampler {
                         file,
                         source,
                         slice,
-                        inference::knows,
+                        inference.known(),
                         Formats.EncodingScan.START,
                         new FileNotes(FileNotes.OnDoubt.WARN)),
                 session)));

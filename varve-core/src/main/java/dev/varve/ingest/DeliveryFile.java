@@ -9,6 +9,9 @@ import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.format.RowFile;
+import dev.varve.ingest.records.DebeziumFile;
+import dev.varve.ingest.records.TopicFile;
+import dev.varve.project.IntakeSettings;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
@@ -19,9 +22,18 @@ record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
     static DeliveryFile open(String path, Formats.Request request, EngineSession session) {
         return reading(
                 path,
-                () -> new DeliveryFile(
-                        path, Files.size(request.file()), Formats.open(request, session), request.notes()));
+                () -> new DeliveryFile(path, Files.size(request.file()), content(request, session), request.notes()));
     }
+
+    private static RowFile content(Formats.Request request, EngineSession session) throws IOException {
+        if (request.source().readsTopic()) {
+            return new TopicFile(request);
+        }
+        return request.source().is(IntakeSettings.Format.DEBEZIUM)
+                ? DebeziumFile.open(request)
+                : Formats.open(request, session);
+    }
+
     /** Something that is done with a file, and may find it unreadable. */
     interface Action<T> {
         T run() throws IOException;

@@ -54,7 +54,7 @@ public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zo
                                 file,
                                 source,
                                 delivery.slice(),
-                                inference::knows,
+                                inference.known(),
                                 encodingScan,
                                 new FileNotes(delivery.onDoubt())),
                         session)));

@@ -124,7 +124,7 @@ final class ParquetConverter {
 
     private void stage(DeliveryFile file, StagedRows staged, StagedRows rejects) {
         Staging staging = new Staging(file, staged, rejects);
-        file.content().header().ifPresent(staging::columns);
+        file.content().header().ifPresent(header -> staging.present.addAll(staging.columns(header)));
         file.visit(staging);
         if (!staging.present.isEmpty()) {
             checkDrift(file, staging.present);
@@ -148,6 +148,7 @@ final class ParquetConverter {
         private final Set<SourceColumn> present = new LinkedHashSet<>();
         private List<String> names = List.of();
         private List<SourceColumn> columns = List.of();
+        private boolean counted;
         private long records;
         private long ragged;
 
@@ -161,7 +162,7 @@ final class ParquetConverter {
             if (!others.equals(names)) {
                 columns = survey.inference().match(others);
                 names = others;
-                present.addAll(columns);
+                counted = false;
             }
             return columns;
         }
@@ -175,7 +176,12 @@ final class ParquetConverter {
                 return true;
             }
             try {
-                staged.add(layout.convert(row, columns(row.names()), file.path()));
+                List<SourceColumn> targets = columns(row.names());
+                if (!counted && !row.removes()) {
+                    present.addAll(targets);
+                    counted = true;
+                }
+                staged.add(layout.convert(row, targets, file.path()));
                 ragged += row.cells().size() == row.names().size() ? 0 : 1;
             } catch (BadRow badRow) {
                 if (!survey.isComplete()) {

@@ -101,7 +101,8 @@ final class RowLayout {
                 operation = Cell.textOf(cell);
             }
         }
-        for (SourceColumn column : required) {
+        boolean truncates = FileRow.TRUNCATE.equals(operation) && source.is(IntakeSettings.Format.DEBEZIUM);
+        for (SourceColumn column : truncates ? List.<SourceColumn>of() : required) {
             if (values[requireNonNull(positions.get(column))] == null) {
                 throw new BadRow(
                         "%s is empty, and is the source's %s."
@@ -116,7 +117,7 @@ final class RowLayout {
             values[next++] = rescued.names().isEmpty() ? null : Cell.json(rescued);
         }
         if (source.delivery() == Source.Delivery.CDC) {
-            values[next++] = operation(requireNonNullElse(operation, ""));
+            values[next++] = truncates ? operation : operation(requireNonNullElse(operation, ""));
         }
         values[next] = file;
         values[next + 1] = row.number();

@@ -4,7 +4,6 @@ import dev.varve.error.Failure;
 import dev.varve.ingest.typing.BadRow;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.SourceColumn;
-import dev.varve.project.Feed;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.text.Json;
@@ -99,7 +98,7 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
         if (source.delivery() == Source.Delivery.CDC
                 && !source.is(IntakeSettings.Format.DMS)
                 && !source.is(IntakeSettings.Format.DEBEZIUM)
-                && source.feed().filter(feed -> feed.type() == Feed.Type.KAFKA).isEmpty()
+                && !source.readsTopic()
                 && present.stream().noneMatch(SchemaDrift::isOperation)) {
             throw failure(
                     "it has no column op, which says for a cdc source whether a row is an I, U or D. If it has another name, add columns: {op: {was: [its name]}}.");

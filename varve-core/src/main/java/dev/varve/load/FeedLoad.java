@@ -11,6 +11,8 @@ import dev.varve.commit.SliceResult;
 import dev.varve.commit.TableUpdate;
 import dev.varve.error.Failure;
 import dev.varve.ingest.IngestResult;
+import dev.varve.ingest.format.FileNotes;
+import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.model.Blocker;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.PlanScope;
@@ -24,6 +26,7 @@ import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
+import dev.varve.schema.ColumnNames;
 import dev.varve.spi.FeedReader;
 import dev.varve.spi.OptionalParts;
 import dev.varve.storage.Scratch;
@@ -106,8 +109,21 @@ public final class FeedLoad {
         FeedReader.Request request = new FeedReader.Request(
                 feed,
                 run.workspace().project().root(),
-                run.workspace().zone(),
+                source.intake()
+                        .zoneOf(
+                                feed.watermark()
+                                        .map(mark -> source.intake().nameOf(ColumnNames.normalize(mark.column())))
+                                        .orElse(""),
+                                run.workspace().zone()),
                 run.workspace().services().clock(),
+                new SchemaInference(
+                                source,
+                                run.workspace().zone(),
+                                table().settledColumns().orElse(List.of()),
+                                slice,
+                                Optional.empty(),
+                                FileNotes.OnDoubt.FAIL)
+                        .known(),
                 position().path("feed"),
                 scope.forces() ? FeedReader.Resume.ANYHOW : FeedReader.Resume.STRICTLY,
                 warning -> run.runLog().warn(source.name() + ": " + warning));

@@ -35,6 +35,11 @@ record ChangeOrder(Input input, Relation stored) {
         Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name())
                 .map(Sql::name)
                 .forEach(terms::add);
+        if (input.is(IntakeSettings.Format.DEBEZIUM)) {
+            // An update of a key gives a delete and a row with one number, and their keys may be equal once they are
+            // typed.
+            terms.add("_op <> 'D'");
+        }
         return terms;
     }
 

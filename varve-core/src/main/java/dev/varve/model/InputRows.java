@@ -20,8 +20,6 @@ import java.util.List;
 
 /** The SQL that turns an input's stored rows into what a query sees of it. */
 public final class InputRows {
-    /** What Debezium sends in place of a large value that an update left alone. */
-    private static final String UNCHANGED = "__debezium_unavailable_value";
 
     private InputRows() {}
 
@@ -31,7 +29,7 @@ public final class InputRows {
             return stored;
         }
         return switch (input.semantics()) {
-            case CHANGES -> latest(input, stored);
+            case CHANGES -> latest(input, FreshStarts.since(input, stored));
             case EVENTS ->
                 window.mode() == Window.Mode.BY
                         ? stored
@@ -92,8 +90,12 @@ public final class InputRows {
                 .collect(joining(", "));
     }
 
-    /** The last row per key, less the deleted. */
-    private static Relation latest(Input input, Relation stored) {
+    /**
+     * The last row per key, less the deleted.
+     *
+     * @param stored as {@link FreshStarts#since} gives them, for all keys or for some
+     */
+    public static Relation latest(Input input, Relation stored) {
         ChangeOrder order = new ChangeOrder(input, stored);
         String newestFirst = "PARTITION BY %s ORDER BY %s"
                 .formatted(
@@ -116,16 +118,17 @@ public final class InputRows {
                 .orElse(alive);
     }
 
-    /** The newest value that is not Debezium's placeholder. A real null is a value too. In an ordered frame, {@code arbitrary} gives the first. */
+    /**
+     * The newest value that is not Debezium's placeholder, back to the key's last delete. A real null is a value too. In an ordered frame, {@code arbitrary} gives
+     * the first.
+     */
     private static String lastKnown(Column column, String newestFirst) {
         String name = "stored." + Sql.name(column.name());
-        boolean list = column.type().equals(new ColumnType.Array(Scalar.STRING));
-        if (SystemColumns.includes(column.name())
-                || !(list || column.type() == Scalar.STRING || column.type() == Scalar.BINARY)) {
-            return name;
-        }
-        String placeholder = list ? "list_value(" + Sql.text(UNCHANGED) + ")" : Sql.literal(UNCHANGED, column.type());
-        return "arbitrary(%s) FILTER (WHERE %1$s IS DISTINCT FROM %s) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
-                .formatted(name, placeholder, newestFirst);
+        return Placeholders.condition(name, column.type())
+                .filter(any -> !SystemColumns.includes(column.name()))
+                .map(placeholder ->
+                        "arbitrary(CASE WHEN stored._op <> 'D' THEN %s END) FILTER (WHERE stored._op = 'D' OR %s IS NOT TRUE) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
+                                .formatted(name, placeholder, newestFirst))
+                .orElse(name);
     }
 }

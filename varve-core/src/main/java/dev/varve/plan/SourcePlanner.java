@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.Blocker;
+import dev.varve.project.DmsFiles;
+import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.receipt.AppliedSettings;
 import dev.varve.receipt.LandedFile;
@@ -99,12 +101,16 @@ public final class SourcePlanner {
         stored.keySet().removeIf(slice -> slice.grain() != source.tableGrain());
         MovedFiles moves = MovedFiles.find(source, stored, withoutFarFuture(found, warnings));
         Map<Slice, Receipt> receipts = moves.receipts();
+        Slice today = Slice.of(scope.today());
+        Listing listing = source.is(IntakeSettings.Format.DMS)
+                ? new DmsReloads(source, moves.receipts(), moves.listing()).marked(today, warnings::add)
+                : moves.listing();
         NavigableMap<Slice, DeliveryFiles.Wanted> wanted =
-                new DeliveryFiles(source, receipts.values(), moves.listing(), Slice.of(scope.today())).wanted();
+                new DeliveryFiles(source, receipts.values(), listing, today).wanted();
         wanted.keySet().removeIf(slice -> Retention.staysDropped(receipts.get(slice), source.rules(), scope));
 
         boolean regrained = changesGrain();
-        WithdrawnFiles withdrawals = new WithdrawnFiles(source, state, moves.listing(), scope);
+        WithdrawnFiles withdrawals = new WithdrawnFiles(source, state, listing, scope);
         Optional<String> refusal =
                 regrained ? withdrawals.refusalToRegrain() : withdrawals.refusal(receipts.values(), wanted);
         if (refusal.isPresent() || (regrained && wanted.isEmpty() && !scope.allowsLoss())) {
@@ -236,7 +242,7 @@ public final class SourcePlanner {
         boolean mixesPaths = !source.deliversEverything()
                 && source.eventTime().isEmpty()
                 && fresh.stream().anyMatch(file -> !loaded.containsKey(file.path()))
-                && wanted.present().stream().anyMatch(LandedFile::hasMoved);
+                && wanted.present().stream().anyMatch(file -> !file.path().equals(pathAtLocation(file)));
         List<LandedFile> read = again.isPresent() || mixesPaths || source.comparesRows() ? wanted.present() : fresh;
         List<LoadedFile> kept = Stream.concat(
                         wanted.gone().stream(),
@@ -257,11 +263,15 @@ public final class SourcePlanner {
                 slice,
                 mixesPaths
                         ? read.stream()
-                                .map(file -> file.knownAs(file.location()))
+                                .map(file -> file.knownAs(pathAtLocation(file)))
                                 .toList()
                         : read,
                 kept,
                 reason));
+    }
+
+    private static String pathAtLocation(LandedFile file) {
+        return DmsFiles.withAfter(file.location(), DmsFiles.after(file.path()));
     }
 
     private Optional<String> whyAgain(Receipt receipt) {

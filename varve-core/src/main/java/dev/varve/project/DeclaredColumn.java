@@ -36,7 +36,7 @@ public record DeclaredColumn(
         return new DeclaredColumn(name, type, Optional.empty(), List.of(), Optional.empty());
     }
 
-    static List<DeclaredColumn> readAll(YamlValue columns) {
+    static List<DeclaredColumn> readAll(YamlValue columns, boolean ofDebezium) {
         Map<String, String> owners = new HashMap<>();
         List<DeclaredColumn> all = new ArrayList<>();
         for (YamlValue entry : columns.entries()) {
@@ -47,6 +47,9 @@ public record DeclaredColumn(
                 continue;
             }
             DeclaredColumn column = read(entry);
+            if (column.isBase64Decimal() && !ofDebezium) {
+                throw entry.error("only the format debezium has decimals in base64.");
+            }
             for (String spelling : Stream.concat(Stream.of(column.name), column.was.stream())
                     .map(ColumnNames::loose)
                     .distinct()
@@ -86,6 +89,10 @@ public record DeclaredColumn(
     }
 
     private static String checked(String format, Optional<ColumnType> type) {
+        if (format.equals("base64")
+                && type.filter(ColumnType.Decimal.class::isInstance).isPresent()) {
+            return format;
+        }
         if (type.equals(Optional.of(Scalar.BINARY)) != BINARY_FORMATS.contains(format)) {
             throw new UserError("base64 and hex are the formats of type: binary, and of no other.");
         }
@@ -116,6 +123,11 @@ public record DeclaredColumn(
                         format.map(Sql::text).orElse("-"),
                         Sql.texts(new TreeSet<>(was)))
                 + timezone.map(zone -> " in " + zone.getId()).orElse("");
+    }
+
+    public boolean isBase64Decimal() {
+        return format.isPresent()
+                && type.filter(ColumnType.Decimal.class::isInstance).isPresent();
     }
 
     public boolean isZoneless() {

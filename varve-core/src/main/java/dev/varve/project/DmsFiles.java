@@ -11,7 +11,12 @@ import java.util.regex.Pattern;
 /** What the names of AWS DMS's files say. */
 public final class DmsFiles {
     /** Matches the path of a full-load file, in Java and in SQL. */
-    public static final String FULL_LOAD = "(.*/)?LOAD[^/]*";
+    public static final String FULL_LOAD = "(.*/)?(SEGMENT[^/]*_)?LOAD[^/]*";
+
+    /**
+     * In {@code _file}, stands between the path of a reloaded table's full load and the name of the last change file before it. This is a stored format.
+     */
+    public static final String AFTER = "#after=";
 
     private static final Pattern CHANGE = Pattern.compile("(?:.*/)?(\\d{8})-\\d+[^/]*");
 
@@ -31,5 +36,17 @@ public final class DmsFiles {
         } catch (DateTimeParseException e) {
             return Optional.empty();
         }
+    }
+
+    /** Returns the last change file that a full load has done away with, or an empty text. */
+    public static String after(String path) {
+        int mark = path.indexOf(AFTER);
+        return mark < 0 ? "" : path.substring(mark + AFTER.length());
+    }
+
+    /** Returns a path with another such name, or with none. */
+    public static String withAfter(String path, String change) {
+        int mark = path.indexOf(AFTER);
+        return (mark < 0 ? path : path.substring(0, mark)) + (change.isEmpty() ? "" : AFTER + change);
     }
 }

@@ -26,6 +26,10 @@ import java.util.stream.Stream;
 public record Feed(
         Type type, String name, Map<String, String> settings, Optional<Model.Watermark> watermark, TimeSpan poll) {
     public static final String URL = "url";
+
+    /** Begins the names of the schema registry's settings. */
+    public static final String REGISTRY = "registry.";
+
     private static final Pattern SECRET = Pattern.compile("(?i).*(pass|pwd|secret|token|jaas|key|credential|url).*");
     /** A value within a URL or a JAAS line. */
     private static final Pattern PART =
@@ -37,7 +41,7 @@ public record Feed(
     }
 
     static Optional<Feed> read(YamlValue source) {
-        YamlValue kafka = source.get("kafka").allow(List.of("servers", "topic", "config", "poll"));
+        YamlValue kafka = source.get("kafka").allow(List.of("servers", "topic", "config", "registry", "poll"));
         YamlValue jdbc = source.get("jdbc").allow(List.of(URL, "table", "user", "password", "poll"));
         Map<String, String> settings = new TreeMap<>();
         if (!jdbc.isGiven()) {
@@ -46,6 +50,20 @@ public record Feed(
         if (kafka.isGiven()) {
             jdbc.refuse("and kafka exclude each other. Keep one.");
             kafka.get("config").entries().forEach(entry -> settings.put(entry.name(), entry.text()));
+            YamlValue registry = kafka.get("registry");
+            if (registry.isGiven()) {
+                registry.allow(List.of(URL, "user", "password"))
+                        .entries()
+                        .forEach(entry -> settings.put(REGISTRY + entry.name(), entry.text()));
+                if (!registry.get(URL).text().matches("https?://[^\\s@?#,]+")) {
+                    throw registry.get(URL)
+                            .error(
+                                    "a registry's url is one address, such as https://registry:8081. Give a login as user and password.");
+                }
+                if (registry.get("user").isGiven() != registry.get("password").isGiven()) {
+                    throw registry.error("user and password go together.");
+                }
+            }
             settings.put(
                     "bootstrap.servers",
                     String.join(

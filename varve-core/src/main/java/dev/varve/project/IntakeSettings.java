@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * How a source's files become named, typed rows.
  *
  * @param timezone for the times that name none, if it is not the project's
+ * @param namesPrimaryKey whether the source's key is given as {@code primary_key}
  */
 public record IntakeSettings(
         Optional<Format> format,
@@ -33,7 +34,9 @@ public record IntakeSettings(
         OnNewColumn onNewColumn,
         OnMissingColumn onMissingColumn,
         OnBadRow onBadRow,
-        Ragged ragged) {
+        Ragged ragged,
+        List<MetadataColumn> metadata,
+        boolean namesPrimaryKey) {
     public enum Format {
         CSV,
         JSON,
@@ -78,7 +81,9 @@ public record IntakeSettings(
             "on_new_column",
             "on_missing_column",
             "on_bad_row",
-            "ragged");
+            "ragged",
+            "metadata",
+            "primary_key");
 
     static IntakeSettings parse(String yaml) {
         return read(YamlValue.parse("", yaml, UnaryOperator.identity()));
@@ -96,7 +101,9 @@ public record IntakeSettings(
                 onNewColumn,
                 onMissingColumn,
                 onBadRow,
-                ragged);
+                ragged,
+                metadata,
+                namesPrimaryKey);
     }
 
     /**
@@ -117,7 +124,9 @@ public record IntakeSettings(
                 onNewColumn,
                 lists ? OnMissingColumn.FILL : onMissingColumn,
                 onBadRow,
-                ragged);
+                ragged,
+                metadata,
+                namesPrimaryKey);
     }
 
     static IntakeSettings read(YamlValue source) {
@@ -133,18 +142,24 @@ public record IntakeSettings(
         if (!header && layouts.isEmpty()) {
             throw source.get("header").error("header: false needs layouts, such as layouts: [{columns: [id, name]}].");
         }
+        boolean ofDebezium = format.equals(Optional.of(Format.DEBEZIUM));
+        if (!ofDebezium) {
+            source.get("primary_key").refuse("applies to the format debezium. Use key.");
+        }
         return new IntakeSettings(
                 format,
                 FileDialect.read(source),
                 TablePosition.read(source),
                 layouts,
-                DeclaredColumn.readAll(source.get("columns")),
+                DeclaredColumn.readAll(source.get("columns"), ofDebezium),
                 Set.copyOf(source.get("nulls").texts()),
                 source.get("timezone").optional(ProjectReader::zone),
                 source.get("on_new_column").choice(OnNewColumn.ADD),
                 source.get("on_missing_column").choice(OnMissingColumn.FILL),
                 source.get("on_bad_row").choice(OnBadRow.FAIL),
-                source.get("ragged").choice(Ragged.BAD));
+                source.get("ragged").choice(Ragged.BAD),
+                MetadataColumn.readAll(source, ofDebezium),
+                source.get("primary_key").isGiven());
     }
 
     private static Layout layout(YamlValue layout) {
@@ -203,6 +218,9 @@ public record IntakeSettings(
         parts.put("on_missing_column", onMissingColumn == OnMissingColumn.FILL ? "" : Words.of(onMissingColumn));
         parts.put("on_bad_row", onBadRow == OnBadRow.FAIL ? "" : Words.of(onBadRow));
         parts.put("ragged", ragged == Ragged.BAD ? "" : Words.of(ragged));
+        parts.put(
+                "metadata",
+                metadata.stream().map(MetadataColumn::toString).sorted().collect(joining(";")));
         return parts;
     }
 }

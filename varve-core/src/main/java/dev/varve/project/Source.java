@@ -93,6 +93,10 @@ public record Source(
         return intake.format().equals(Optional.of(format));
     }
 
+    public boolean readsTopic() {
+        return feed.filter(given -> given.type() == Feed.Type.KAFKA).isPresent();
+    }
+
     /** The columns that follow the files' own, less {@code _slice}. */
     public List<Column> systemColumns() {
         return Stream.of(SystemColumns.OP, SystemColumns.FILE, SystemColumns.ROW, SystemColumns.INSERTED_AT)

@@ -16,6 +16,7 @@ import java.util.function.UnaryOperator;
 /**
  * The settings that sources and models share.
  *
+ * @param key a source's {@code primary_key}, if it has one
  * @param deleteWhen an SQL condition
  * @param columnDescriptions by the column's name in lower case
  * @param places where each of the table's settings is given, by its name
@@ -75,7 +76,7 @@ public record TableRules(
         descriptions.values().removeIf(String::isEmpty);
         ExpectationReader conditions = new ExpectationReader(queries, dialect, column);
         return new TableRules(
-                columns(table.get("key"), column),
+                columns(table.get(table.get("primary_key").isGiven() ? "primary_key" : "key"), column),
                 columns(table.get("order_by"), column),
                 table.get("delete_when").optional(conditions::rowCondition),
                 table.get("expect").items().stream().map(conditions::read).toList(),

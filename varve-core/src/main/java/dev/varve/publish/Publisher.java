@@ -178,6 +178,12 @@ public final class Publisher {
             if (noted.path("id").asText().equals(id)) {
                 Json.texts(noted.path("slices")).forEach((slice, content) -> held.put(Slice.stored(slice), content));
                 described = Json.texts(noted.path("described"));
+            } else {
+                // What the copy still holds is not known, so slices that have gone since are removed from it too.
+                Json.texts(noted.path("slices")).keySet().stream()
+                        .map(Slice::stored)
+                        .filter(slice -> !slice.isWhole() && slice.grain() == grain)
+                        .forEach(slice -> held.put(slice, ""));
             }
             // Removals come first, and make room under the limit on partitions.
             List<Slice> changed = Stream.concat(
@@ -189,10 +195,7 @@ public final class Publisher {
             Map<String, String> comments = table.metadata().comments();
             Map<String, String> descriptions = new TreeMap<>(comments);
             described.keySet().forEach(column -> descriptions.putIfAbsent(column, ""));
-            // A load may replace the columns, so until it is over, no description counts as sent.
-            if (!changed.isEmpty()) {
-                described = descriptions.keySet().stream().collect(toMap(column -> column, column -> ""));
-            }
+
             changed.forEach(slice -> held.put(slice, ""));
             save();
             listener.planned(table.name(), changed.size());

@@ -12,6 +12,7 @@ import dev.varve.project.Model;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
+import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.text.Words;
@@ -122,7 +123,8 @@ public record CheckQueries(QueryBinder binder) {
         Relation flagged = new Relation(
                 select(
                         IntStream.range(0, checks.size())
-                                .mapToObj(i -> fails(checks.get(i)) + " AS " + Sql.name(flag(i)))
+                                .mapToObj(i -> fails(checks.get(i)) + exemption(checks.get(i), rows) + " AS "
+                                        + Sql.name(flag(i)))
                                 .collect(joining(", ", "*, ", "")),
                         rows),
                 rows.schema().plus(flags));
@@ -137,6 +139,15 @@ public record CheckQueries(QueryBinder binder) {
                     "A check must give one value for each row, and COLUMNS gives one for each column. Join the conditions with AND.");
         }
         return flagged;
+    }
+
+    /** A source's deletes and truncates may lack every value, and to drop one would bring rows back. A check that names the operation decides for itself. */
+    private String exemption(Expectation.Check check, Relation rows) {
+        return rows.schema().has(SystemColumns.OP.name())
+                        && model().query().sql().text().isEmpty()
+                        && !check.condition().sql().hasAny(SystemColumns.OP.name(), "op")
+                ? " AND _op NOT IN ('D', 'T')"
+                : "";
     }
 
     /** Returns the rows that do not meet a check which is no aggregate. */

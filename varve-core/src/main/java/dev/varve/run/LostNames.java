@@ -1,6 +1,7 @@
 package dev.varve.run;
 
 import dev.varve.catalog.Workspace;
+import dev.varve.error.Failure;
 import dev.varve.model.RenamedRecipe;
 import dev.varve.model.ResolvedModel;
 import dev.varve.project.Model;
@@ -9,19 +10,26 @@ import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.receipt.Recipe;
 import dev.varve.schema.TableName;
+import dev.varve.table.Rename;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Words;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Suggests {@code was} where a table is new, and an orphan looks like its former self. */
-final class LostNames {
-    private LostNames() {}
+/**
+ * Finds the tables that are new to the lake, and may be an orphan under another name.
+ *
+ * @param refused those that an orphan has been renamed from, so that the project is older than the lake
+ * @param warnings suggest {@code was}
+ */
+record LostNames(Map<TableName, Failure> refused, List<String> warnings) {
 
     /** @param unreadable tables whose logs are not to be asked for */
-    static List<String> in(Workspace workspace, Set<TableName> unreadable) {
+    static LostNames in(Workspace workspace, Set<TableName> unreadable) {
         Project project = workspace.project();
         List<TableDefinition> fresh = project.definitions().values().stream()
                 .filter(table -> table instanceof Source || (table instanceof Model model && !model.isView()))
@@ -29,7 +37,7 @@ final class LostNames {
                         && !workspace.catalog().snapshot(table.name()).exists())
                 .toList();
         if (fresh.isEmpty()) {
-            return List.of();
+            return new LostNames(Map.of(), List.of());
         }
         List<TableSnapshot> orphans = workspace.catalog().tables().stream()
                 .filter(table -> project.definition(table.owner()).isEmpty()
@@ -40,8 +48,17 @@ final class LostNames {
                 .toList();
         List<TableName> names = orphans.stream().map(TableSnapshot::name).toList();
         List<String> warnings = new ArrayList<>();
+        Map<TableName, Failure> refused = new HashMap<>();
         for (TableDefinition table : fresh) {
             orphans.stream()
+                    .filter(orphan -> Rename.formerNames(orphan).contains(table.name()))
+                    .forEach(orphan -> refused.put(
+                            table.name(),
+                            new Failure(
+                                    "It has been renamed to %s, and this project is from before that. Run the newer project, or go back with was: %1$s. To start anew, use DROP TABLE %1$s."
+                                            .formatted(orphan.name()))));
+            orphans.stream()
+                    .filter(any -> !refused.containsKey(table.name()))
                     .filter(orphan -> isAlike(table, orphan, project)
                             || table.rules().was().tables().stream()
                                     .anyMatch(
@@ -51,7 +68,7 @@ final class LostNames {
                             "%s is new, and looks like the orphan %s. If it is that table renamed, keep its history with was: %2$s. Where %1$s has been written by then, use DROP TABLE %1$s."
                                     .formatted(table.name(), orphan.name())));
         }
-        return warnings;
+        return new LostNames(refused, warnings);
     }
 
     private static boolean isAlike(TableDefinition table, TableSnapshot orphan, Project project) {

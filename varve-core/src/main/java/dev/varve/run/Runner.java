@@ -78,9 +78,12 @@ public final class Runner {
                         environment,
                         listener::waiting,
                         writer -> inSession(writer, spec.jobs(), runLog, listener, (runner, run) -> {
-                            Unpromoted.in(writer.promoted().orElseThrow(), run.workspace())
-                                    .forEach(runLog::warn);
-                            return runner.updateAll(spec);
+                            Unpromoted unpromoted =
+                                    new Unpromoted(writer.promoted().orElseThrow(), run.workspace(), runLog);
+                            unpromoted.reportOtherProjects();
+                            runner.updateAll(spec);
+                            unpromoted.reportFrozen();
+                            return runLog;
                         }));
     }
 
@@ -152,7 +155,9 @@ public final class Runner {
     private void updateAll(Map<TableName, PlanScope> scopes, Executor threads) {
         Project project = workspace.project();
         runLog.orderBy(scopes.keySet());
-        LostNames.in(workspace, failedAtOnce.keySet()).forEach(runLog::warn);
+        LostNames lost = LostNames.in(workspace, failedAtOnce.keySet());
+        lost.warnings().forEach(runLog::warn);
+        failedAtOnce.putAll(lost.refused());
         project.withInputs(scopes.keySet()).stream()
                 .filter(failedAtOnce::containsKey)
                 .forEach(table -> fail(table, requireNonNull(failedAtOnce.get(table))));

@@ -2,6 +2,7 @@ package dev.varve.spi;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.engine.EngineSession;
+import dev.varve.ingest.format.TableColumns;
 import dev.varve.project.Feed;
 import dev.varve.storage.Scratch;
 import java.io.IOException;
@@ -23,12 +24,17 @@ public interface FeedReader extends AutoCloseable {
         ANYHOW
     }
 
-    /** @param position as the last committed batch gave it; empty at first */
+    /**
+     * @param zone of the watermark's times that name none
+     * @param columns those that the table has or declares
+     * @param position as the last committed batch gave it; empty at first
+     */
     record Request(
             Feed feed,
             Path root,
             ZoneId zone,
             Clock clock,
+            TableColumns columns,
             JsonNode position,
             Resume resume,
             Consumer<String> warnings) {}

@@ -27,7 +27,7 @@ public interface Warehouse {
      *
      * @param schema as {@link #loadable} gives it
      * @param slices how many it is to hold
-     * @return an id that changes if the copy has been made anew, and so is empty
+     * @return an id that changes if the copy may have lost slices, as one that has been made anew has
      */
     String prepare(TableName table, Schema schema, Grain grain, int slices, Consumer<String> warnings);
 

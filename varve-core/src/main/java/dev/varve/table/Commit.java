@@ -17,6 +17,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.TableName;
 import dev.varve.text.Digest;
+import dev.varve.text.Json;
 import dev.varve.time.Slice;
 import java.time.Instant;
 import java.util.Collection;
@@ -61,7 +62,7 @@ public final class Commit {
         this.base = base;
         this.operation = operation;
         this.metadata = base.metadata();
-        this.domains = new LinkedHashMap<>(base.domains());
+        this.domains = new LinkedHashMap<>(base.bookkeeping());
     }
 
     public Commit parameter(String name, String value) {
@@ -138,7 +139,7 @@ public final class Commit {
                 .filter(file -> !base.filesByPath().containsKey(file.path()))
                 .forEach(added::add);
         domains.keySet().retainAll(List.of(DomainMetadata.ERASURES, DomainMetadata.ANCESTORS, DomainMetadata.RENAMES));
-        older.domains().forEach(domains::putIfAbsent);
+        older.bookkeeping().forEach(domains::putIfAbsent);
         return define(older.metadata());
     }
 
@@ -256,9 +257,18 @@ public final class Commit {
     /** Stores the receipts as they read after some renames, which the older versions are to follow too. */
     public Commit rename(TableSnapshot translated, List<Rename> renames) {
         domains.clear();
-        domains.putAll(translated.domains());
+        domains.putAll(translated.bookkeeping());
         domains.put(DomainMetadata.RENAMES, Rename.write(base, renames));
         return parameter("renamed", renames.stream().map(Rename::toString).collect(joining(", ")));
+    }
+
+    /** Notes that a stored column has been given a new name. */
+    public Commit noteRenamedColumn(String from, String to) {
+        ObjectNode json = (ObjectNode) Json.parse(domains.getOrDefault(
+                DomainMetadata.RENAMES, DomainMetadata.envelope().toString()));
+        json.withObjectProperty("columns").put(from, to);
+        domains.put(DomainMetadata.RENAMES, json.toString());
+        return this;
     }
 
     public Commit recordSettings(AppliedSettings settings) {
@@ -275,7 +285,7 @@ public final class Commit {
         return added.isEmpty()
                 && removed.isEmpty()
                 && metadata.equals(base.metadata())
-                && domains.equals(base.domains());
+                && domains.equals(base.bookkeeping());
     }
 
     public TableSnapshot base() {
@@ -348,11 +358,13 @@ public final class Commit {
 
     /** The table as it will be. */
     TableSnapshot result() {
+        Map<String, String> logged = new LinkedHashMap<>(domains);
+        TableMetadata noted = LoadNotes.move(logged, metadata);
         TableSnapshot.Identity before = base.identity();
         TableSnapshot.Identity identity = new TableSnapshot.Identity(
                 base.exists() ? before.id() : UUID.randomUUID().toString(),
                 base.exists() ? before.created() : time.toEpochMilli(),
-                before.protocol().allowing(metadata, domains.keySet()),
+                before.protocol().allowing(metadata, logged.keySet()),
                 Optional.empty(),
                 before.name(),
                 base.exists()
@@ -363,6 +375,6 @@ public final class Commit {
         Map<String, DataFile> files = new LinkedHashMap<>(base.filesByPath());
         removed.forEach(file -> files.remove(file.path()));
         added.forEach(file -> files.put(file.path(), file));
-        return new TableSnapshot(base.name(), version(), identity, metadata, files, new LinkedHashMap<>(domains), base);
+        return new TableSnapshot(base.name(), version(), identity, noted, files, logged, base);
     }
 }

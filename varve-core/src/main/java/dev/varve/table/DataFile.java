@@ -165,6 +165,7 @@ public record DataFile(
     }
 
     private JsonNode parsedStatistics() {
-        return Json.parse(statistics.isEmpty() ? "{}" : statistics);
+        JsonNode json = Json.parse(statistics.isEmpty() ? "{}" : statistics);
+        return json.optional(FileStatistics.WITHHELD).orElse(json);
     }
 }

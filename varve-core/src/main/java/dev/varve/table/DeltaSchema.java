@@ -115,12 +115,12 @@ final class DeltaSchema {
         ObjectNode json = Json.object();
         if (type instanceof ColumnType.Array array) {
             return json.put("type", "array")
-                    .put("containsNull", true)
+                    .put("containsNull", previous.path("containsNull").asBoolean(true))
                     .set("elementType", json(array.element(), previous.path("elementType")));
         }
         if (type instanceof ColumnType.MapOf map) {
             json.put("type", "map")
-                    .put("valueContainsNull", true)
+                    .put("valueContainsNull", previous.path("valueContainsNull").asBoolean(true))
                     .set("keyType", json(map.key(), previous.path("keyType")));
             return json.set("valueType", json(map.value(), previous.path("valueType")));
         }

@@ -1,5 +1,6 @@
 package dev.varve.table;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import dev.varve.parquet.ParquetFile;
@@ -16,6 +17,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,6 +25,8 @@ import java.util.stream.Stream;
 
 /** Spells a file's statistics as the Delta protocol wants them. Other readers skip files by these, so a bound is true or absent. */
 final class FileStatistics {
+    static final String WITHHELD = "varve";
+
     private static final int LONGEST_STRING = 64;
     private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
     private static final Pattern TIMESTAMP = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)([+-][\\d:]+)");
@@ -38,16 +42,28 @@ final class FileStatistics {
 
     private FileStatistics() {}
 
+    /**
+     * delta-rs takes a missing bound as a reason to skip the file, and no bound on a NaN holds for both it and Spark. So where one is missing,
+     * the others are put under {@link #WITHHELD}, which only Varve reads.
+     */
     static String json(ParquetFile file) {
         ObjectNode json = Json.object().put("numRecords", file.rows());
-        add(
-                file,
-                file.schema(),
-                List.of(),
-                json.putObject("minValues"),
-                json.putObject("maxValues"),
-                json.putObject("nullCount"));
-        return json.toString();
+        ObjectNode min = json.putObject("minValues");
+        ObjectNode max = json.putObject("maxValues");
+        add(file, file.schema(), List.of(), min, max, json.putObject("nullCount"));
+        boolean bounded = file.schema().leaves().entrySet().stream()
+                .filter(leaf ->
+                        leaf.getValue() != Scalar.BINARY && !leaf.getValue().isNested())
+                .map(Map.Entry::getKey)
+                .filter(path -> Optional.ofNullable(file.statistics().get(path))
+                        .filter(known -> known.nulls() < file.rows())
+                        .isPresent())
+                .allMatch(path -> has(min, path) && has(max, path));
+        return (bounded ? json : Json.object().put("numRecords", file.rows()).set(WITHHELD, json)).toString();
+    }
+
+    private static boolean has(JsonNode bounds, List<String> path) {
+        return path.isEmpty() ? !bounds.isMissingNode() : has(bounds.path(path.get(0)), path.subList(1, path.size()));
     }
 
     private static void add(

@@ -58,6 +58,8 @@ public record Protocol(
             "invariants",
             "\"nullable\":false",
             "invariants (NOT NULL)",
+            "\"type\":\"void\"",
+            "void columns",
             "delta.constraints.",
             "checkConstraints",
             "\"delta.generationExpression\"",

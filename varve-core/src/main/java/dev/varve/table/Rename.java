@@ -6,12 +6,14 @@ import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
 import dev.varve.schema.TableName;
+import dev.varve.text.Json;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -39,6 +41,16 @@ public record Rename(TableName from, TableName to) {
             }
         }
         names.remove(table.name());
+        return names;
+    }
+
+    /** Returns the new name for each column that the table has lost by a rename. */
+    public static Map<String, String> ofColumns(TableSnapshot table) {
+        Map<String, String> names = new TreeMap<>();
+        table.domain(DomainMetadata.RENAMES).ifPresent(json -> names.putAll(Json.texts(json.path("columns"))));
+        names.entrySet()
+                .removeIf(name ->
+                        table.schema().has(name.getKey()) || !table.schema().has(name.getValue()));
         return names;
     }
 

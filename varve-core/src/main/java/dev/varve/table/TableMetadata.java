@@ -49,6 +49,11 @@ public record TableMetadata(
 
     private static final String COMMITS_PER_CHECKPOINT = "10";
 
+    /** Returns the properties, less those in which Varve notes what it has loaded. */
+    public Map<String, String> givenProperties() {
+        return LoadNotes.without(properties);
+    }
+
     public boolean isAppendOnly() {
         return Boolean.parseBoolean(properties.get(APPEND_ONLY));
     }

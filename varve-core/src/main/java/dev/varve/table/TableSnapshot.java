@@ -41,6 +41,7 @@ public final class TableSnapshot {
     private final TableMetadata metadata;
     private final Map<String, DataFile> files;
     private final Map<String, String> domains;
+    private final Map<String, String> bookkeeping;
     private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
     private final TableState state;
 
@@ -74,6 +75,7 @@ public final class TableSnapshot {
         this.metadata = metadata;
         this.files = files;
         this.domains = domains;
+        this.bookkeeping = LoadNotes.read(metadata, domains);
         for (DataFile file : files.values()) {
             filesBySlice
                     .computeIfAbsent(file.partition().getOrDefault(SystemColumns.SLICE, ""), key -> new ArrayList<>())
@@ -236,6 +238,11 @@ public final class TableSnapshot {
         return domains;
     }
 
+    /** Returns the domains, and what a free table keeps elsewhere in their place. */
+    Map<String, String> bookkeeping() {
+        return bookkeeping;
+    }
+
     Map<String, DataFile> filesByPath() {
         return files;
     }
@@ -245,13 +252,13 @@ public final class TableSnapshot {
     }
 
     Optional<JsonNode> domain(String domain) {
-        return Optional.ofNullable(domains.get(domain)).map(text -> DomainMetadata.open(domain, text));
+        return Optional.ofNullable(bookkeeping.get(domain)).map(text -> DomainMetadata.open(domain, text));
     }
 
     private TableState readState(@Nullable TableSnapshot previous) {
         NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
         Map<String, Recipe> recipes = new HashMap<>();
-        domains.forEach((domain, text) -> {
+        bookkeeping.forEach((domain, text) -> {
             if (domain.startsWith(DomainMetadata.SLICE)) {
                 Slice slice = Slice.stored(domain.substring(DomainMetadata.SLICE.length()));
                 Receipt known = previous != null && text.equals(previous.domains.get(domain))

@@ -225,8 +225,10 @@ public class EnvironmentTest {
         edit("v + 10");
         dev.run();
 
-        assertThat(main.promote("dev").warnings())
-                .anyMatch(warning -> warning.contains("Promote from the project that has the edit"));
+        assertThat(main.varve().environments().promote("dev", RunRequest.all()).failed())
+                .singleElement()
+                .asString()
+                .contains("Promote from the project that has the edit");
         assertThat(story.rows(TOTALS)).containsExactly("0", "1", "2");
     }
 
@@ -270,5 +272,26 @@ public class EnvironmentTest {
                 .forEach(name -> assertThatThrownBy(story.in(name)::run).isInstanceOf(InvalidRequestException.class));
         assertThatThrownBy(() -> story.promote("other")).hasMessageContaining("There is no environment other");
         assertThatThrownBy(story.set("environments", ".")::run).hasMessageContaining("a folder of its own");
+    }
+
+    @Test
+    void anEditThatHadNoFilesToBeTriedOnIsNamed() {
+        story.delete("landing");
+        story.source("t", "key: id, columns: {v: double}").source("other", "");
+        dev.run();
+
+        assertThat(story.varve().environments().diff("dev", List.of()).untried())
+                .extracting(EnvironmentReport.Untried::table)
+                .containsExactlyInAnyOrder("bronze.t", "bronze.other");
+    }
+
+    @Test
+    void forcedSlicesThatAPromotionLeavesFrozenAreNamed() {
+        story.model("cold", "kind: snapshot; freeze_after: 1d", "select v from bronze.t")
+                .run();
+        story.model("cold", "kind: snapshot; freeze_after: 1d", "select v + 1 as v from bronze.t");
+        dev.run(RunRequest.select("cold").force());
+
+        assertThat(story.promote("dev").warnings()).anyMatch(warning -> warning.contains("give --force"));
     }
 }

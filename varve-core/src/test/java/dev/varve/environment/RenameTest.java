@@ -177,4 +177,33 @@ class RenameTest {
         story.varve().upkeep().deleteTag("june");
         assertThat(story.files("lake/_varve/dropped", "parquet")).isEmpty();
     }
+
+    @Test
+    void aProjectFromBeforeATablesRenameIsRefusedUntilItSaysSo() {
+        story.model("old", "kind: snapshot", "from bronze.t").run();
+        rename("old", "young", "kind: snapshot", "from bronze.t");
+        story.run();
+        story.delete("models/young.sql");
+
+        assertThat(story.model("old", "kind: snapshot", "from bronze.t").failure())
+                .contains("renamed to young", "was: young");
+        assertThat(story.model("old", "kind: snapshot; was: young", "from bronze.t")
+                        .run()
+                        .isIdle())
+                .isTrue();
+    }
+
+    @Test
+    void aQueryFromBeforeAColumnsRenameIsRefusedUntilItSaysSo() {
+        String frozen = "kind: snapshot; freeze_after: 1d";
+        story.model("m", frozen, "select v as amount from bronze.t").run();
+        story.model("m", frozen + "; columns: {eur: {was: amount}}", "select v as eur from bronze.t")
+                .run();
+
+        assertThat(story.model("m", frozen, "select v as amount from bronze.t").failure())
+                .contains("{amount: {was: eur}}");
+        story.model("m", frozen + "; columns: {amount: {was: eur}}", "select v as amount from bronze.t")
+                .run();
+        assertThat(story.rows("select amount from m order by _slice")).containsExactly("0", "1", "2");
+    }
 }

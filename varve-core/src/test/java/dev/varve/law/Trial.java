@@ -95,7 +95,7 @@ final class Trial {
             if (tried.succeeded() && tried.blocked().isEmpty()) {
                 assertThat(dev.varve().run(ALL)).matches(RunReport::isIdle, "idle in the environment");
                 assertThat(story.varve().environments().diff("dev", List.of()).untried())
-                        .isEmpty();
+                        .allMatch(untried -> untried.slices().equals(List.of("all")));
             }
 
             RunReport promoted = sound(story.varve().environments().promote("dev", ALL));

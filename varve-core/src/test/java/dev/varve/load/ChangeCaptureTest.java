@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.RunRequest;
 import dev.varve.Story;
+import dev.varve.text.Json;
 import java.time.LocalDate;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -105,5 +107,84 @@ class ChangeCaptureTest {
         assertThat(story.rows("select id, body from m order by id")).containsExactly("1 long", "4 null", "5 moved");
         assertThat(story.land("t_" + D25 + ".json", event("d", "null", "null")).failure())
                 .contains("replica identity");
+    }
+
+    private Story events(String day, String... lines) {
+        return story.land(
+                "t_" + day + ".json",
+                Stream.of(lines).map(line -> line.replace('`', '"')).toArray(String[]::new));
+    }
+
+    private static String create(int id, int lsn) {
+        return "{`op`: `c`, `after`: {`id`: %d, `v`: %d}, `source`: {`lsn`: %2$d}}".formatted(id, lsn);
+    }
+
+    @Test
+    void aTruncateEmptiesTheStateFromItsPlaceOnAndPassesTheChecksOnRows() {
+        story.source(
+                        "t",
+                        "format: debezium, key: id, metadata: {lsn: source.lsn}, order_by: lsn, expect: [{check: v is not null, else: quarantine}]")
+                .model("now", "kind: merge; key: id", "select id from bronze.t")
+                .model("days", "kind: snapshot", "select id from bronze.t")
+                .model("history", "kind: scd2; key: id", "select id from bronze.t");
+        events(D23, create(1, 1), create(2, 2)).run();
+        events(D24, create(2, 6), "{`op`: `t`, `source`: {`lsn`: 5}}", create(3, 4))
+                .run();
+        events(D25, create(4, 3), create(1, 7), "{`op`: `d`, `before`: {`id`: 2}, `source`: {`lsn`: 8}}")
+                .run();
+
+        assertThat(story.rows("select id from now")).containsExactly("1");
+        assertThat(story.rows("select _slice, id from days order by all"))
+                .containsExactly(D23 + " 1", D23 + " 2", D24 + " 2", D25 + " 1");
+        assertThat(story.rows("select id, _valid_from, _valid_to from history order by all"))
+                .containsExactly("1 " + D23 + " " + D24, "1 " + D25 + " null", "2 " + D23 + " " + D25);
+    }
+
+    @Test
+    void digitsPastTheMicrosecondAreCutWithAWarning() {
+        story.source("t", "format: debezium, key: id");
+        events(
+                D23,
+                "{`schema`: {`fields`: [{`field`: `id`, `type`: `int32`}, {`field`: `ts`, `type`: `int64`, `name`: `io.debezium.time.NanoTimestamp`}]}, `payload`: {`id`: 1, `ts`: 1999}}");
+
+        assertThat(story.warnings()).contains("finer than the microseconds");
+        assertThat(story.latest("from bronze.t")).containsExactly("1 1970-01-01T00:00:00.000001Z");
+    }
+
+    @Test
+    void mongoDocumentsBecomeRows() {
+        story.source("t", "format: debezium, key: id");
+        Function<String, String> document =
+                text -> Json.object().textNode(text.replace('`', '"')).toString();
+        events(
+                        D23,
+                        "{`op`: `c`, `after`: %s}"
+                                .formatted(
+                                        document.apply(
+                                                "{`_id`: {`$oid`: `007`}, `n`: {`$numberLong`: `9007199254740993`}, `ts`: {`$date`: 1000}}")),
+                        "{`op`: `c`, `after`: %s}".formatted(document.apply("{`_id`: {`$oid`: `008`}}")),
+                        "{`op`: `d`, `before`: %s}".formatted(document.apply("{`_id`: {`$oid`: `008`}}")))
+                .run();
+
+        assertThat(story.latest("from bronze.t")).containsExactly("007 9007199254740993 1970-01-01T00:00:01Z");
+    }
+
+    @Test
+    void aReloadStartsAfreshAndEarlierDaysKeepTheirState() {
+        story.source("t", DMS).model("days", "kind: snapshot", "select name from bronze.t");
+        story.land("SEGMENT1_LOAD00000001.csv", "1,Ada", "2,Alan")
+                .land("20200623-1.csv", "U,1,Ada L.")
+                .runOn(D23);
+        story.delete("landing");
+        story.land("SEGMENT1_LOAD00000001.csv", "1,Ada K.", "3,Grace");
+
+        assertThat(story.runOn(D24).warnings()).anyMatch(warning -> warning.contains("has been reloaded"));
+        story.land("20200625-1.csv", "D,3,Grace").runOn(D25);
+        assertThat(story.rows("select _slice, name from days order by all"))
+                .containsExactly(D23 + " Ada L.", D23 + " Alan", D24 + " Ada K.", D24 + " Grace", D25 + " Ada K.");
+        assertThat(story.runOn(D26).isIdle()).isTrue();
+
+        story.delete("landing");
+        assertThat(story.land("20200626-1.csv", "I,9,Edsger").warnings()).contains("on a truncate");
     }
 }

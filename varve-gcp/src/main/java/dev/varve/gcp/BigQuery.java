@@ -31,6 +31,8 @@ import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -125,9 +127,22 @@ public final class BigQuery implements Warehouse {
                                 : new TimePartitioning()
                                         .setField(SystemColumns.SLICE)
                                         .setType(grain.name()));
-        return GoogleApi.retrying(
-                "prepare " + address(table),
-                () -> String.valueOf(prepare(table, wanted, warnings).getCreationTime()));
+        Table stored = GoogleApi.retrying("prepare " + address(table), () -> prepare(table, wanted, warnings));
+        if (stored.getExpirationTime() != null) {
+            warnings.accept(
+                    "BigQuery will delete %s at %s. To keep it, remove the table's expiry, and the dataset's default for new tables."
+                            .formatted(address(table), Instant.ofEpochMilli(stored.getExpirationTime())));
+        }
+        Optional<Long> expiry =
+                Optional.ofNullable(stored.getTimePartitioning()).map(TimePartitioning::getExpirationMs);
+        expiry.ifPresent(milliseconds -> warnings.accept(
+                "%s lacks the slices that are more than %s old, since BigQuery lets its partitions expire. A new table takes that from its dataset. To have them all, remove the table's partition expiry, and publish again."
+                        .formatted(
+                                address(table),
+                                Words.count(Duration.ofMillis(milliseconds).toDays(), "day"))));
+        // Once the expiry is changed, what has expired is sent again.
+        return stored.getCreationTime()
+                + expiry.map(milliseconds -> "/" + milliseconds).orElse("");
     }
 
     /** Creates or updates the table. It reads the table first, so it is safe to repeat after a lost answer. */
@@ -147,10 +162,8 @@ public final class BigQuery implements Warehouse {
             List<TableFieldSchema> before = stored.getSchema().getFields();
             Function<Table, Optional<String>> layout =
                     each -> Optional.ofNullable(each.getTimePartitioning()).map(TimePartitioning::getType);
-            // A load of a whole table replaces its columns too.
-            Optional<List<TableFieldSchema>> fields = wanted.getTimePartitioning() == null
-                    ? Optional.of(before)
-                    : BigQueryTypes.extended(before, wanted.getSchema().getFields());
+            Optional<List<TableFieldSchema>> fields =
+                    BigQueryTypes.extended(before, wanted.getSchema().getFields());
             if (fields.isPresent() && layout.apply(stored).equals(layout.apply(wanted))) {
                 return fields.get().equals(before)
                         ? stored
@@ -162,8 +175,13 @@ public final class BigQuery implements Warehouse {
                                         stored.setSchema(new TableSchema().setFields(fields.get())))
                                 .execute();
             }
+            if (hasPolicyTags(before)) {
+                throw new Failure(
+                        "%s must be made anew, since BigQuery cannot change a column's type or a table's partitions, and that would lay open its columns that have policy tags. Remove the table there, publish, and tag them again."
+                                .formatted(address(table)));
+            }
             warnings.accept(
-                    "%s is made anew, since BigQuery cannot change a column's type or a table's partitions. Grants on the table itself are lost."
+                    "%s is made anew, since BigQuery cannot change a column's type or a table's partitions. Grants and row access policies on the table itself are lost."
                             .formatted(address(table)));
             client.tables()
                     .delete(target.project(), target.dataset(), name(table))
@@ -174,12 +192,22 @@ public final class BigQuery implements Warehouse {
                 .execute();
     }
 
+    private static boolean hasPolicyTags(List<TableFieldSchema> fields) {
+        return fields.stream()
+                .anyMatch(field -> (field.getPolicyTags() != null
+                                && !requireNonNullElse(field.getPolicyTags().getNames(), List.of())
+                                        .isEmpty())
+                        || hasPolicyTags(requireNonNullElse(field.getFields(), List.of())));
+    }
+
     @Override
     public void replace(TableName table, Slice slice, Path parquet) {
         JobConfigurationLoad load = new JobConfigurationLoad()
                 .setDestinationTable(reference(partition(table, slice)))
                 .setSourceFormat("PARQUET")
-                .setWriteDisposition("WRITE_TRUNCATE")
+                // On a whole table, WRITE_TRUNCATE would replace the schema, and with it the policy tags and row access
+                // policies.
+                .setWriteDisposition(slice.isWhole() ? "WRITE_TRUNCATE_DATA" : "WRITE_TRUNCATE")
                 .setCreateDisposition("CREATE_NEVER")
                 .setParquetOptions(new ParquetOptions().setEnableListInference(true))
                 .setDecimalTargetTypes(List.of("NUMERIC", "BIGNUMERIC"));

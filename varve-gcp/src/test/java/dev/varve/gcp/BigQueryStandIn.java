@@ -28,6 +28,7 @@ final class BigQueryStandIn extends StandIn {
 
     final Deque<String> jobErrors = new ArrayDeque<>();
     int loads;
+    Long defaultPartitionExpiry;
     int answersToLose;
     private final Map<String, ObjectNode> uploads = new HashMap<>();
     private final Map<String, ObjectNode> jobs = new HashMap<>();
@@ -43,6 +44,10 @@ final class BigQueryStandIn extends StandIn {
             String name = request.json().at("/tableReference/tableId").asText();
             require(!tables.containsKey(name), 409, "duplicate", "Already Exists: " + name);
             tables.put(name, ((ObjectNode) request.json()).put("creationTime", String.valueOf(++clock)));
+            if (defaultPartitionExpiry != null
+                    && tables.get(name).path("timePartitioning") instanceof ObjectNode partitioning) {
+                partitioning.put("expirationMs", defaultPartitionExpiry.toString());
+            }
             return tables.get(name);
         }
         if (request.is("POST /upload" + PROJECT + "/jobs").isPresent()) {
@@ -122,7 +127,7 @@ final class BigQueryStandIn extends StandIn {
         require(table != null, 0, "notFound", "Not found: Table " + id);
         require(
                 load.path("sourceFormat").asText().equals("PARQUET")
-                        && load.path("writeDisposition").asText().equals("WRITE_TRUNCATE"),
+                        && load.path("writeDisposition").asText().matches("WRITE_TRUNCATE(_DATA)?"),
                 0,
                 "invalid",
                 "Only truncating Parquet loads are stood in for");
@@ -134,9 +139,14 @@ final class BigQueryStandIn extends StandIn {
                             ColumnType.parse(column.type()),
                             load.at("/parquetOptions/enableListInference").asBoolean()))
                     .toList();
+            boolean replacesSchema =
+                    !id.contains("$") && load.path("writeDisposition").asText().equals("WRITE_TRUNCATE");
+            if (replacesSchema) {
+                table.at("/schema/fields")
+                        .forEach(field -> ((ObjectNode) field).retain("name", "type", "mode", "fields"));
+            }
             require(
-                    !table.has("timePartitioning")
-                            || columns(table.at("/schema/fields")).containsAll(found),
+                    replacesSchema || columns(table.at("/schema/fields")).containsAll(found),
                     0,
                     "invalid",
                     "Provided Schema does not match Table: " + found);

@@ -22,6 +22,7 @@ import dev.varve.storage.Storage;
 import dev.varve.text.Json;
 import dev.varve.time.Grain;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -194,5 +195,46 @@ class PublishTest {
 
         assertThat(published("bronze.departments")).containsExactly(D23, D24, D25);
         assertThat(service.tables).containsOnlyKeys("bronze_teams");
+    }
+
+    @Test
+    void anUnslicedTableKeepsItsPolicyTagsAndIsNotMadeAnewWithoutThem() {
+        story.model("all_staff", "kind: table", "select 1 as id");
+        published("all_staff");
+        ObjectNode id = (ObjectNode) service.tables.get("all_staff").at("/schema/fields/0");
+        id.putObject("policyTags").putArray("names").add("personal");
+
+        story.model("all_staff", "kind: table", "select 2 as id, 'HR' as code");
+        published("all_staff");
+        assertThat(service.rows.get("all_staff")).containsExactly("2 HR");
+        assertThat(service.tables
+                        .get("all_staff")
+                        .at("/schema/fields/0/policyTags/names/0")
+                        .asText())
+                .isEqualTo("personal");
+
+        story.model("all_staff", "kind: table", "select 'two' as id");
+        assertThat(publish("all_staff").failed()).singleElement().asString().contains("policy tags");
+        assertThat(service.rows.get("all_staff")).containsExactly("2 HR");
+    }
+
+    @Test
+    void partitionsThatExpireAreToldOfAndSentAgainOnceTheyStay() {
+        service.defaultPartitionExpiry = Duration.ofDays(60).toMillis();
+        assertThat(publish("silver.staff").warnings())
+                .singleElement()
+                .asString()
+                .contains("more than 60 days old");
+        assertThat(published("silver.staff")).isEmpty();
+
+        service.tables
+                .get("silver_staff")
+                .withObjectProperty("timePartitioning")
+                .remove("expirationMs");
+        story.source("departments", "key: code, exclude: ['*25*']");
+        PublishReport report = publish("silver.staff");
+        assertThat(report.warnings()).isEmpty();
+        assertThat(report.published()).extracting(PublishReport.Sent::slice).containsExactly(D23, D24);
+        assertThat(service.rows).containsOnlyKeys("silver_staff$20200623", "silver_staff$20200624");
     }
 }

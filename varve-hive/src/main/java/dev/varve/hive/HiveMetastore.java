@@ -16,12 +16,14 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
+import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TBinaryProtocol;
 import org.apache.thrift.transport.TSocket;
@@ -101,9 +103,22 @@ public final class HiveMetastore implements Metastore {
 
     private Optional<Table> find(TableName name) throws TException {
         try {
-            return Optional.of(client.get_table(name.schema(), name.table()));
+            return Optional.of(get(name));
         } catch (NoSuchObjectException e) {
             return Optional.empty();
+        }
+    }
+
+    /** Metastores have had the first call since 2.3, and lost the second in 4.0.1. */
+    private Table get(TableName name) throws TException {
+        try {
+            return client.get_table_req(new GetTableRequest(name.schema(), name.table()))
+                    .getTable();
+        } catch (TApplicationException e) {
+            if (e.getType() != TApplicationException.UNKNOWN_METHOD) {
+                throw e;
+            }
+            return client.get_table(name.schema(), name.table());
         }
     }
 

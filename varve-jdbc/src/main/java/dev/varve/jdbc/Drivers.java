@@ -34,6 +34,9 @@ final class Drivers {
         Properties settings = new Properties();
         settings.putAll(feed.settings());
         String url = String.valueOf(settings.remove(Feed.URL));
+        if (MySql.serves(url)) {
+            settings.putAll(MySql.SETTINGS);
+        }
         for (Driver driver : ServiceLoader.load(Driver.class, loader(root.resolve("drivers")))) {
             Connection connection = driver.acceptsURL(url) ? driver.connect(url, settings) : null;
             if (connection != null) {

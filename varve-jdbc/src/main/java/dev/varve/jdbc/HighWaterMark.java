@@ -48,6 +48,7 @@ final class HighWaterMark {
         return setting.column();
     }
 
+    /** Finds its column. A mark of another type is given up, since it may mean another time. */
     int positionIn(Schema columns) {
         Column column = columns.column(column())
                 .orElseThrow(() -> new Failure(
@@ -62,13 +63,17 @@ final class HighWaterMark {
                     "the watermark %s must be a date or a timestamp, with a lookback such as 1d; or an exact number, with one such as 1000."
                             .formatted(column()));
         }
-        position.put("type", time ? column.type().toString() : "number");
+        String type = time ? column.type().toString() : "number";
+        if (!position.path("type").asText(type).equals(type)) {
+            position.remove("value");
+        }
+        position.put("type", type);
         return columns.columns().indexOf(column);
     }
 
-    /** Advances the mark to a row's value; rows come in ascending order. An infinity is ignored, since no later read could continue from it. */
+    /** Advances the mark to a row's value; rows come in ascending order. An infinity or a zero date is ignored, since no later read could continue from it. */
     void pass(String value) {
-        if (value.matches("-?\\d.*")) {
+        if (value.matches("-?\\d.*") && !value.matches("0000-.*|\\d{4}-(00-|..-00).*")) {
             position.put("value", value);
         }
     }

@@ -17,6 +17,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,31 +71,63 @@ public final class JdbcFeedReader implements FeedReader {
         String quote = connection.getMetaData().getIdentifierQuoteString().strip();
         UnaryOperator<String> name = identifier -> quote + identifier.replace(quote, quote + quote) + quote;
         Optional<HighWaterMark> mark = request.feed().watermark().map(setting -> new HighWaterMark(setting, request));
-        Optional<Object> since = mark.flatMap(HighWaterMark::since);
+        String table =
+                Stream.of(request.feed().name().split("\\.", -1)).map(name).collect(joining("."));
+        boolean ofMySql = MySql.serves(request.feed().settings().getOrDefault(Feed.URL, ""));
+        List<SqlColumn> described = ofMySql ? describeMySql(connection, table) : List.of();
+        mark.filter(any -> ofMySql).ifPresent(water -> water.positionIn(schemaOf(described)));
+        Optional<Object> since =
+                mark.flatMap(HighWaterMark::since).map(value -> ofMySql ? MySql.parameter(value) : value);
         // Rows that share the greatest value may still be coming, and one without a value can never pass it.
-        String query = "SELECT * FROM "
-                + Stream.of(request.feed().name().split("\\.", -1)).map(name).collect(joining("."))
+        String query = "SELECT %s FROM %s"
+                        .formatted(
+                                ofMySql
+                                        ? described.stream()
+                                                .map(column -> column.select(name))
+                                                .collect(joining(", "))
+                                        : "*",
+                                table)
                 + mark.map(water -> (since.isPresent()
                                         ? " WHERE %s >= ? OR %1$s IS NULL ORDER BY %1$s"
                                         : " ORDER BY %s")
                                 .formatted(name.apply(water.column())))
                         .orElse("");
         try (PreparedStatement statement = connection.prepareStatement(query)) {
-            statement.setFetchSize(FETCH);
+            statement.setFetchSize(ofMySql ? MySql.fetchSize(connection, FETCH) : FETCH);
             if (since.isPresent()) {
                 statement.setObject(1, since.get());
             }
             try (ResultSet rows = statement.executeQuery()) {
-                return spool(rows, mark, session, scratch);
+                return spool(
+                        rows,
+                        ofMySql ? described : SqlColumn.of(rows.getMetaData(), false, request.columns()),
+                        mark,
+                        session,
+                        scratch);
             }
         }
     }
 
-    private Batch spool(ResultSet rows, Optional<HighWaterMark> mark, EngineSession session, Scratch scratch)
+    private List<SqlColumn> describeMySql(Connection connection, String table) throws SQLException {
+        MySql.useUtc(connection);
+        try (Statement statement = connection.createStatement();
+                ResultSet none = statement.executeQuery("SELECT * FROM " + table + " LIMIT 0")) {
+            return SqlColumn.of(none.getMetaData(), true, request.columns());
+        }
+    }
+
+    private static Schema schemaOf(List<SqlColumn> columns) {
+        return new Schema(columns.stream().map(SqlColumn::column).toList());
+    }
+
+    private Batch spool(
+            ResultSet rows,
+            List<SqlColumn> columns,
+            Optional<HighWaterMark> mark,
+            EngineSession session,
+            Scratch scratch)
             throws SQLException, IOException {
-        List<SqlColumn> columns = SqlColumn.of(rows.getMetaData());
-        Supplier<Schema> schema =
-                () -> new Schema(columns.stream().map(SqlColumn::column).toList());
+        Supplier<Schema> schema = () -> schemaOf(columns);
         int marked = mark.map(water -> water.positionIn(schema.get())).orElse(-1);
         long content = Digest.additive(schema.get().toString());
         try (StagedRows staged = new StagedRows(scratch, schema.get())) {

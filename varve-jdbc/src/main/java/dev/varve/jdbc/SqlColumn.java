@@ -1,7 +1,9 @@
 package dev.varve.jdbc;
 
 import dev.varve.error.Failure;
+import dev.varve.ingest.format.TableColumns;
 import dev.varve.schema.Column;
+import dev.varve.schema.ColumnNames;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import java.math.BigDecimal;
@@ -14,7 +16,9 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.Year;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
@@ -23,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,10 +58,12 @@ final class SqlColumn {
     private final String name;
     private final ColumnType type;
     private final boolean open;
+    private final boolean spelled;
+    private final boolean recast;
     private int whole;
     private int scale;
 
-    private SqlColumn(ResultSetMetaData columns, int number) throws SQLException {
+    private SqlColumn(ResultSetMetaData columns, int number, boolean ofMySql, TableColumns known) throws SQLException {
         this.name = columns.getColumnLabel(number);
         int precision = columns.getPrecision(number);
         this.open = precision < 1
@@ -64,35 +71,53 @@ final class SqlColumn {
                 || columns.getScale(number) < 0
                 || columns.getScale(number) > precision;
         String own = columns.getColumnTypeName(number).toLowerCase(Locale.ROOT);
-        this.type = switch (columns.getColumnType(number)) {
-            case Types.BOOLEAN -> Scalar.BOOLEAN;
-            case Types.BIT -> precision <= 1 ? Scalar.BOOLEAN : Scalar.STRING;
-            case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Scalar.LONG;
-            case Types.BIGINT -> own.contains("unsigned") ? new ColumnType.Decimal(20, 0) : Scalar.LONG;
-            case Types.REAL, Types.FLOAT, Types.DOUBLE -> own.equals("money") ? Scalar.STRING : Scalar.DOUBLE;
-            case Types.NUMERIC, Types.DECIMAL ->
-                open
-                        ? new ColumnType.Decimal(MOST, USUAL_SCALE)
-                        : new ColumnType.Decimal(precision, columns.getScale(number));
-            case Types.DATE -> Scalar.DATE;
-            case Types.TIMESTAMP -> own.equals("timestamptz") ? Scalar.TIMESTAMP : Scalar.TIMESTAMP_NTZ;
-            case Types.TIMESTAMP_WITH_TIMEZONE -> Scalar.TIMESTAMP;
-            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
-                own.equals("uuid") ? Scalar.STRING : Scalar.BINARY;
-            case Types.ARRAY ->
-                Optional.ofNullable(ELEMENTS.get(own))
-                        .<ColumnType>map(ColumnType.Array::new)
-                        .orElse(Scalar.STRING);
-            default -> Scalar.STRING;
-        };
+        ColumnType wanted = known.typeOf(name);
+        this.spelled = ofMySql && MySql.spells(own);
+        this.recast = ofMySql
+                && ((own.startsWith("tinyint") && wanted == Scalar.BOOLEAN)
+                        || (own.equals("year") && wanted == Scalar.DATE));
+        this.type = recast
+                ? wanted
+                : ofMySql && own.equals("year")
+                        ? Scalar.LONG
+                        : switch (columns.getColumnType(number)) {
+                            case Types.BOOLEAN -> Scalar.BOOLEAN;
+                            case Types.BIT -> precision <= 1 ? Scalar.BOOLEAN : Scalar.STRING;
+                            case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Scalar.LONG;
+                            case Types.BIGINT -> own.contains("unsigned") ? new ColumnType.Decimal(20, 0) : Scalar.LONG;
+                            case Types.REAL, Types.FLOAT, Types.DOUBLE ->
+                                own.equals("money") ? Scalar.STRING : Scalar.DOUBLE;
+                            case Types.NUMERIC, Types.DECIMAL ->
+                                open
+                                        ? new ColumnType.Decimal(MOST, USUAL_SCALE)
+                                        : new ColumnType.Decimal(precision, columns.getScale(number));
+                            case Types.DATE -> Scalar.DATE;
+                            case Types.TIMESTAMP ->
+                                own.equals(ofMySql ? "timestamp" : "timestamptz")
+                                        ? Scalar.TIMESTAMP
+                                        : Scalar.TIMESTAMP_NTZ;
+                            case Types.TIMESTAMP_WITH_TIMEZONE -> Scalar.TIMESTAMP;
+                            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+                                own.equals("uuid") ? Scalar.STRING : Scalar.BINARY;
+                            case Types.ARRAY ->
+                                Optional.ofNullable(ELEMENTS.get(own))
+                                        .<ColumnType>map(ColumnType.Array::new)
+                                        .orElse(Scalar.STRING);
+                            default -> Scalar.STRING;
+                        };
     }
 
-    static List<SqlColumn> of(ResultSetMetaData columns) throws SQLException {
+    static List<SqlColumn> of(ResultSetMetaData columns, boolean ofMySql, TableColumns known) throws SQLException {
         List<SqlColumn> all = new ArrayList<>();
         for (int number = 1; number <= columns.getColumnCount(); number++) {
-            all.add(new SqlColumn(columns, number));
+            all.add(new SqlColumn(columns, number, ofMySql, known));
         }
         return all;
+    }
+
+    /** Returns the expression by which to ask for it. */
+    String select(UnaryOperator<String> quoted) {
+        return spelled ? "CAST(" + quoted.apply(name) + " AS CHAR)" : quoted.apply(name);
     }
 
     /** Returns the column's type, given the values read so far. If a value does not fit, the column is text, and intake checks each row. */
@@ -109,6 +134,10 @@ final class SqlColumn {
 
     @Nullable
     Object read(ResultSet row, int number) throws SQLException {
+        if (spelled || recast) {
+            String text = row.getString(number);
+            return text == null ? null : recast ? recast(text) : type.isTime() ? spelledTime(text) : text;
+        }
         if (type instanceof ColumnType.Array) {
             Array array = row.getArray(number);
             return array == null
@@ -134,6 +163,29 @@ final class SqlColumn {
                         : value instanceof byte[] bytes
                                 ? HexFormat.of().withPrefix("\\x").formatHex(bytes)
                                 : value.toString();
+    }
+
+    /** The table holds a TINYINT as a boolean, or a YEAR as its first day. */
+    private String recast(String number) {
+        if (type == Scalar.DATE ? Integer.parseInt(number) == 0 : !number.matches("[01]")) {
+            throw new Failure("%s has the value %s, which is no %s. Declare it with columns: {%s: {type: long}}."
+                    .formatted(name, number, type, ColumnNames.normalize(name)));
+        }
+        return type == Scalar.DATE ? number + "-01-01" : String.valueOf(number.equals("1"));
+    }
+
+    /** A date with a zero in place of its year, month or day stays as it is, and makes the column text. */
+    private String spelledTime(String text) {
+        try {
+            if (type == Scalar.DATE) {
+                return time(LocalDate.parse(text));
+            }
+            LocalDateTime local = LocalDateTime.parse(text.replace(' ', 'T'));
+            return time(type == Scalar.TIMESTAMP ? local.atOffset(ZoneOffset.UTC) : local);
+        } catch (DateTimeParseException e) {
+            whole = MOST + 1;
+            return text;
+        }
     }
 
     private @Nullable String element(@Nullable Object value) {

@@ -6,6 +6,7 @@ import static dev.varve.Story.built;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Postgres;
 import dev.varve.RunReport;
 import dev.varve.RunRequest;
 import dev.varve.Story;

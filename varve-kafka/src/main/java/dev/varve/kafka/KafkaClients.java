@@ -8,12 +8,15 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -46,7 +49,7 @@ record KafkaClients(Feed feed) {
                 "none",
                 "allow.auto.create.topics",
                 "false"));
-        all.remove("group.id");
+        all.keySet().removeIf(key -> key.equals("group.id") || key.startsWith(Feed.REGISTRY));
         return all;
     }
 
@@ -69,6 +72,25 @@ record KafkaClients(Feed feed) {
                     .get(feed.name()));
         } catch (CompletionException e) {
             throw e.getCause() instanceof KafkaException cause ? cause : e;
+        }
+    }
+
+    /** Returns how long the topic keeps a tombstone, if it is compacted. Where the broker will not tell, Kafka's default is taken. */
+    Optional<Duration> tombstoneRetention() {
+        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, feed.name());
+        try (Admin admin = Admin.create(settings())) {
+            Config config = requireNonNull(admin.describeConfigs(List.of(topic))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join()
+                    .get(topic));
+            return Optional.ofNullable(config.get("cleanup.policy"))
+                    .filter(policy -> policy.value().contains("compact"))
+                    .map(any -> config.get("delete.retention.ms"))
+                    .map(retention -> Duration.ofMillis(Long.parseLong(retention.value())));
+        } catch (CompletionException e) {
+            return Optional.of(Duration.ofDays(1));
         }
     }
 

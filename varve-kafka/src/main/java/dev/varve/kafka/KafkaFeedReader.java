@@ -2,7 +2,8 @@ package dev.varve.kafka;
 
 import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
-import dev.varve.ingest.format.TopicRecords;
+import dev.varve.ingest.records.TopicRecords;
+import dev.varve.kafka.registry.RegistryRecords;
 import dev.varve.project.Feed;
 import dev.varve.spi.FeedReader;
 import dev.varve.storage.Scratch;
@@ -18,6 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -25,6 +28,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a topic's committed records, from the stored offsets to the ends that its partitions had at the start. */
 public final class KafkaFeedReader implements FeedReader {
@@ -35,6 +39,9 @@ public final class KafkaFeedReader implements FeedReader {
     private final KafkaClients clients;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Offsets offsets;
+    private final Optional<RegistryRecords> registry;
+    private final Consumer<String> warnings;
+    private boolean sawGap;
 
     public static final class Plugin implements FeedReader.Provider {
         @Override
@@ -55,6 +62,8 @@ public final class KafkaFeedReader implements FeedReader {
 
     private KafkaFeedReader(KafkaClients clients, Request request) {
         this.clients = clients;
+        this.registry = RegistryRecords.of(request.feed(), clients.patience());
+        this.warnings = request.warnings();
         TopicDescription topic = clients.describe();
         List<TopicPartition> partitions = topic.partitions().stream()
                 .map(each -> new TopicPartition(topic.name(), each.partition()))
@@ -105,22 +114,63 @@ public final class KafkaFeedReader implements FeedReader {
                 if (record.offset() < offsets.end(partition)) {
                     TopicRecords writer = writers.get(partition);
                     if (writer == null) {
-                        writer = new TopicRecords(files.computeIfAbsent(
-                                record.topic() + "/" + record.partition(), name -> scratch.newFile("messages")));
+                        writer = new TopicRecords(
+                                files.computeIfAbsent(
+                                        record.topic() + "/" + record.partition(), name -> scratch.newFile("messages")),
+                                consumer.assignment().size());
                         writers.put(partition, writer);
                     }
-                    writer.add(record.offset(), record.key(), record.value());
+                    if (record.offset() > offsets.next(partition)) {
+                        noteGap();
+                    }
+                    writer.add(message(record));
+                    offsets.advance(partition, record.offset() + 1);
+                    progressed = Instant.now();
                     records++;
                     bytes += Math.max(0, record.serializedValueSize());
                 }
             }
             // A position also moves past transaction marks and aborted records, which no poll gives.
             for (TopicPartition partition : consumer.assignment()) {
-                progressed = offsets.advance(partition, consumer.position(partition)) ? Instant.now() : progressed;
+                if (offsets.advance(partition, consumer.position(partition))) {
+                    noteGap();
+                    progressed = Instant.now();
+                }
             }
             if (Instant.now().isAfter(progressed.plus(clients.patience()))) {
                 throw clients.silence();
             }
+        }
+    }
+
+    private TopicRecords.Message message(ConsumerRecord<byte[], byte[]> record) {
+        Map<String, byte[]> headers = new HashMap<>();
+        record.headers().forEach(header -> headers.compute(header.key(), (name, earlier) -> header.value()));
+        return new TopicRecords.Message(
+                record.offset(),
+                record.timestamp(),
+                headers,
+                payload(record.key(), record.value() == null ? RegistryRecords::required : RegistryRecords::optional),
+                payload(record.value(), RegistryRecords::required));
+    }
+
+    private TopicRecords.@Nullable Payload payload(
+            byte @Nullable [] bytes, BiFunction<RegistryRecords, byte[], TopicRecords.Payload> decoding) {
+        return bytes == null
+                ? null
+                : registry.isPresent() ? decoding.apply(registry.get(), bytes) : TopicRecords.Payload.of(bytes);
+    }
+
+    /** Offsets without a record may be those of a delete and its tombstone, if they had the time to go. */
+    private void noteGap() {
+        if (!sawGap) {
+            sawGap = true;
+            offsets.unread()
+                    .flatMap(
+                            unread -> clients.tombstoneRetention().filter(retention -> unread.compareTo(retention) > 0))
+                    .ifPresent(retention -> warnings.accept(
+                            "the topic was last read longer ago than it keeps a tombstone (delete.retention.ms is %s), and compaction has removed records since. A delete may be lost, and its row would stay. To be sure, read the topic from its start into a new source."
+                                    .formatted(retention.toMillis())));
         }
     }
 

@@ -8,17 +8,23 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.Failure;
 import dev.varve.spi.FeedReader;
 import dev.varve.text.Json;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 
-/** Where each partition is to be read from, and up to. Its JSON is a stored format: by topic, the topic's id and each partition's next offset. */
+/** Where each partition is to be read from, and up to. Its JSON is a stored format: by topic, the topic's id, each partition's next offset, and when it was last read to its end. */
 final class Offsets {
     private final ObjectNode position;
     private final ObjectNode next;
     private final Map<TopicPartition, Long> ends;
+    private final ObjectNode topic;
+    private final Instant started;
+    private final Optional<Duration> unread;
     private JsonNode given;
+    private boolean advanced;
 
     Offsets(
             FeedReader.Request request,
@@ -33,7 +39,12 @@ final class Offsets {
         if (!resumes && !stored.isMissingNode()) {
             gap(request, "it has been deleted and made again, so the stored offsets do not apply");
         }
-        this.next = position.putObject(request.feed().name()).put("id", topicId).putObject("next");
+        this.topic = position.putObject(request.feed().name()).put("id", topicId);
+        this.next = topic.putObject("next");
+        this.started = request.clock().instant();
+        Optional<Instant> read = Json.optional(stored, "read", Instant::parse).filter(any -> resumes);
+        read.ifPresent(time -> topic.put("read", time.toString()));
+        this.unread = resumes ? Optional.of(Duration.between(read.orElse(Instant.EPOCH), started)) : Optional.empty();
         beginnings.forEach((partition, first) -> {
             // A partition that is new to a known topic must still have its first record.
             long wanted = resumes ? stored.path("next").path(name(partition)).asLong(0) : first;
@@ -83,11 +94,20 @@ final class Offsets {
     boolean advance(TopicPartition partition, long offset) {
         long before = next(partition);
         next.put(name(partition), Math.min(offset, end(partition)));
+        advanced |= next(partition) > before;
         return next(partition) > before;
+    }
+
+    /** How long before this run the topic was last read to its end, if it has been read. */
+    Optional<Duration> unread() {
+        return unread;
     }
 
     /** The position, if it has moved since it was stored or last given. */
     Optional<JsonNode> newPosition() {
+        if (advanced && (done().size() == ends.size() || unread.isEmpty())) {
+            topic.put("read", started.toString());
+        }
         JsonNode now = Json.parse(position.toString());
         boolean moved = !now.equals(given);
         given = now;

@@ -7,12 +7,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** One KRaft broker for all tests, with a plain listener and one that asks for a password. */
@@ -41,6 +46,8 @@ final class Broker {
                     transaction.state.log.replication.factor=1
                     transaction.state.log.min.isr=1
                     transaction.state.log.num.partitions=1
+                    log.cleaner.backoff.ms=100
+                    log.cleaner.dedupe.buffer.size=4194304
                     """.formatted(
                                     PLAIN, GUARDED, Servers.freePort(), PASSWORD, folder.resolve("data")))
                     .toString();
@@ -67,7 +74,45 @@ final class Broker {
     }
 
     static void create(String topic, int partitions) {
-        ADMIN.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+        create(topic, partitions, Map.of());
+    }
+
+    /** The log cleaner takes all but each partition's newest record at once. */
+    static void createCompacted(String topic, int partitions, Duration tombstones) {
+        create(
+                topic,
+                partitions,
+                Map.of(
+                        "cleanup.policy",
+                        "compact",
+                        "segment.ms",
+                        "50",
+                        "min.cleanable.dirty.ratio",
+                        "0",
+                        "delete.retention.ms",
+                        String.valueOf(tombstones.toMillis())));
+    }
+
+    /** The offsets that a partition still has records at. */
+    static List<Long> offsets(String topic, int number) {
+        TopicPartition partition = new TopicPartition(topic, number);
+        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(
+                Map.of("bootstrap.servers", PLAIN, "fetch.max.wait.ms", "10"),
+                new StringDeserializer(),
+                new StringDeserializer())) {
+            consumer.assign(List.of(partition));
+            consumer.seekToBeginning(List.of(partition));
+            List<Long> offsets = new ArrayList<>();
+            for (long end = consumer.endOffsets(List.of(partition)).get(partition);
+                    consumer.position(partition) < end; ) {
+                consumer.poll(Duration.ofMillis(100)).forEach(record -> offsets.add(record.offset()));
+            }
+            return offsets;
+        }
+    }
+
+    private static void create(String topic, int partitions, Map<String, String> settings) {
+        ADMIN.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(settings)))
                 .all()
                 .toCompletionStage()
                 .toCompletableFuture()

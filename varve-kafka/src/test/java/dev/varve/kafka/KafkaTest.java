@@ -2,6 +2,7 @@ package dev.varve.kafka;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +13,8 @@ import dev.varve.Varve;
 import dev.varve.text.Digest;
 import java.io.File;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -129,7 +132,7 @@ public class KafkaTest {
     }
 
     @Test
-    void aTombstoneDeletesItsKeyAndDebeziumsIsPassedOver() {
+    void aTombstoneDeletesItsKey() {
         Broker.create(topic, 1);
         source("delivery: cdc, key: id");
         IntStream.rangeClosed(1, 3).forEach(id -> send(0, "" + id, "{`id`: " + id + ", `v`: `a`}"));
@@ -138,22 +141,37 @@ public class KafkaTest {
         send(0, "{`id`: 2}", (String) null);
         story.run();
         assertThat(story.latest("select id, v from bronze.t")).containsExactly("3 a");
+    }
 
-        Broker.create(topic + "d", 1);
+    @Test
+    void aRecordsKeyTimeAndHeadersBecomeColumns() {
+        Broker.create(topic, 1);
+        source("delivery: events, event_time: sent, metadata: {sent: timestamp, who: key, trace: header.trace-id}");
         try (KafkaProducer<String, String> producer = Broker.producer(Map.of())) {
-            Stream.of(
-                            "{`op`:`c`,`after`:{`id`:1}}",
-                            "{`op`:`c`,`after`:{`id`:2}}",
-                            "{`op`:`d`,`before`:{`id`:1}}",
-                            null)
-                    .forEach(value -> producer.send(
-                            new ProducerRecord<>(topic + "d", value == null ? null : value.replace('`', '"'))));
+            ProducerRecord<String, String> record = new ProducerRecord<>(
+                    topic, 0, Instant.parse("2020-06-23T10:00:00Z").toEpochMilli(), "007", "{\"id\": 1}");
+            record.headers().add("trace-id", "abc".getBytes(UTF_8));
+            producer.send(record);
         }
-        story.source(
-                        "d",
-                        "kafka: {servers: '%s', topic: %sd}, format: debezium, key: id".formatted(Broker.PLAIN, topic))
-                .run();
-        assertThat(story.latest("select id from bronze.d")).containsExactly("2");
+        story.run();
+
+        assertThat(story.rows("select id, sent, who, trace from bronze.t"))
+                .containsExactly("1 2020-06-23T10:00:00Z 007 abc");
+    }
+
+    @Test
+    void aDeleteThatCompactionMayHaveTakenIsWarnedOf() {
+        Broker.createCompacted(topic, 1, Duration.ofMillis(1));
+        source("delivery: cdc, key: id");
+        send(0, "1", "{`id`: 1}");
+        assertThat(story.warnings()).isEmpty();
+        send(0, "1", (String) null);
+        Servers.await("the tombstone's end", () -> {
+            send(0, "2", "{`id`: 2}");
+            return !Broker.offsets(topic, 0).contains(1L);
+        });
+
+        assertThat(story.warnings()).contains("A delete may be lost", "delete.retention.ms is 1");
     }
 
     @Test

@@ -20,6 +20,7 @@ import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.apache5.Apache5HttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
@@ -61,7 +62,10 @@ public final class S3Store implements ObjectStore {
 
     /** What the variables do not say is left to the SDK, which also looks at profiles and at the machine's role. */
     private static S3Client connect(EnvironmentVariables variables, String endpoint) {
+        // Some stores refuse to delete several objects at once without Content-MD5, which the SDK no longer sends by
+        // itself.
         S3ClientBuilder builder = S3Client.builder()
+                .addPlugin(LegacyMd5Plugin.create())
                 .httpClientBuilder(Apache5HttpClient.builder()
                         .connectionTimeToLive(CONNECTION_LIFETIME)
                         .socketTimeout(SILENCE))

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.text.Digest;
+import dev.varve.text.Json;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -157,6 +159,49 @@ class SharingTest {
                     .asText();
             Servers.await(
                     "the link's end", () -> server.call("GET", url, "").text().contains("expired"));
+        }
+    }
+
+    @Test
+    void partitionsAndFormatsAreSpelledAsEachClientWants() {
+        story.model(
+                        "silver.staff",
+                        "kind: merge; key: id; partition_by: [ts, region]; change_feed: true",
+                        "select id, timestamptz '2020-06-23 14:00:00Z' as ts, null::text as region from bronze.employees")
+                .run();
+        try (Served server = new Served(story)) {
+            BiFunction<String, String, Served.Answer> query = (header, value) -> server.call(
+                    "POST", "/delta-sharing" + STAFF + "/query", "{}", "Authorization", "Bearer guest", header, value);
+            assertThat(query.apply("User-Agent", "Delta-Sharing-Python/1.0.5")
+                            .lines()
+                            .get(2)
+                            .at("/file/partitionValues"))
+                    .isEqualTo(Json.object().put("ts", "2020-06-23 14:00:00").putNull("region"));
+            assertThat(query.apply("User-Agent", "Delta-Sharing-Spark/1.0.5")
+                            .lines()
+                            .get(2)
+                            .at("/file/partitionValues/ts")
+                            .asText())
+                    .isEqualTo("2020-06-23T14:00:00Z");
+
+            String header = "delta-sharing-capabilities";
+            Served.Answer delta = query.apply(header, "readerFeatures=deletionVectors; responseFormat=Delta");
+            assertThat(delta.header(header)).isEqualTo("responseformat=delta");
+            assertThat(delta.lines()
+                            .get(0)
+                            .at("/protocol/deltaProtocol/minReaderVersion")
+                            .asInt())
+                    .isOne();
+            assertThat(delta.lines().get(1).at("/metaData/deltaMetadata/partitionColumns"))
+                    .hasSize(2);
+            JsonNode add = delta.lines().get(2).at("/file/deltaSingleAction/add");
+            assertThat(server.call("GET", add.path("path").asText(), "")
+                            .response()
+                            .body())
+                    .hasSize(add.path("size").asInt());
+            assertThat(query.apply(header, "responseformat=delta,parquet").header(header))
+                    .isEqualTo("responseformat=parquet");
+            assertThat(query.apply(header, "responseformat=iceberg").status()).isEqualTo(400);
         }
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param number from 1, not counting what is skipped
  * @param line where it begins; 0 in a format without lines
  * @param cells one for each name; more or fewer in a ragged row
- * @param operation {@code I}, {@code U} or {@code D}, in a format that has them
+ * @param operation {@code I}, {@code U}, {@code D} or {@link #TRUNCATE}, in a format that has them
  * @param problem why it cannot be read, as a sentence or two
  * @param raw the record as it came
  */
@@ -22,8 +22,16 @@ public record FileRow(
         @Nullable String operation,
         @Nullable String problem,
         Supplier<String> raw) {
-    static FileRow bad(long number, long line, String problem, Supplier<String> raw) {
+    /** The operation that empties the table. Its row has no key. */
+    public static final String TRUNCATE = "T";
+
+    public static FileRow bad(long number, long line, String problem, Supplier<String> raw) {
         return new FileRow(number, line, List.of(), List.of(), null, problem, raw);
+    }
+
+    /** Returns whether it takes rows away, and so need not have all columns. */
+    public boolean removes() {
+        return "D".equals(operation) || TRUNCATE.equals(operation);
     }
 
     /** {@code row 17 (line 18)}. */

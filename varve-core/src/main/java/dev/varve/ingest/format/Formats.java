@@ -1,7 +1,6 @@
 package dev.varve.ingest.format;
 
 import dev.varve.engine.EngineSession;
-import dev.varve.project.Feed;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.time.Slice;
@@ -11,7 +10,6 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 
 /** Opens a file in the format that its source, or else its name, gives. */
 public final class Formats {
@@ -37,10 +35,10 @@ public final class Formats {
      * A file, and what is known before it is opened.
      *
      * @param date of its delivery
-     * @param known whether a header names a column that the table has or declares
+     *
      */
     public record Request(
-            Path file, Source source, Slice date, Predicate<String> known, EncodingScan encodingScan, FileNotes notes) {
+            Path file, Source source, Slice date, TableColumns known, EncodingScan encodingScan, FileNotes notes) {
         IntakeSettings intake() {
             return source.intake();
         }
@@ -61,16 +59,21 @@ public final class Formats {
         return Optional.ofNullable(BY_EXTENSION.get(extension(name)));
     }
 
-    public static RowFile open(Request request, EngineSession session) throws IOException {
+    /** Opens a file of JSON values, for a format that gives them a meaning of its own. */
+    public static JsonFile openJson(Request request) throws IOException {
+        requireBytes(request);
+        return new JsonFile(TextFile.open(request));
+    }
+
+    private static void requireBytes(Request request) throws IOException {
         if (Files.size(request.file()) == 0) {
             throw new IOException("it has no bytes. Deliver it again, or add it to exclude");
         }
-        if (request.source()
-                .feed()
-                .filter(feed -> feed.type() == Feed.Type.KAFKA)
-                .isPresent()) {
-            return new TopicFile(request.file(), request.source(), request.notes());
-        }
+    }
+
+    public static RowFile open(Request request, EngineSession session) throws IOException {
+        requireBytes(request);
+
         Optional<IntakeSettings.Format> named = byName(request.name());
         IntakeSettings.Format format = request.intake()
                 .format()
@@ -83,10 +86,7 @@ public final class Formats {
             case JSON -> JsonRecords.open(request);
             case PARQUET -> ParquetRows.open(request.file(), session);
             case XLSX -> XlsxFile.open(request);
-            case DEBEZIUM ->
-                new DebeziumFile(
-                        new JsonFile(TextFile.open(request)),
-                        request.source().rules().key());
+            case DEBEZIUM -> throw new IllegalArgumentException("Change events are records, and no plain rows.");
             case DMS ->
                 new DmsFile(
                         named.equals(Optional.of(IntakeSettings.Format.PARQUET))

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** JSON: one record per line, records one after another, or one array of them. Only in the first can one record be bad alone. */
-record JsonFile(TextFile text) implements RowFile {
+public record JsonFile(TextFile text) implements RowFile {
     static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -32,7 +32,8 @@ record JsonFile(TextFile text) implements RowFile {
             .build();
 
     /** A value at the top of the file, or a line that is not JSON. */
-    record Value(long line, @Nullable Cell cell, @Nullable String problem, Supplier<String> raw) {
+    public record Value(
+            long line, @Nullable Cell cell, @Nullable String problem, Supplier<String> raw) {
         FileRow row(long number, @Nullable String operation) {
             return cell instanceof Cell.Fields fields
                     ? new FileRow(number, line, fields.names(), fields.values(), operation, null, raw)
@@ -53,7 +54,7 @@ record JsonFile(TextFile text) implements RowFile {
         });
     }
 
-    Cursor<Value> values() throws IOException {
+    public Cursor<Value> values() throws IOException {
         boolean byLine;
         try (LineReader lines = new LineReader(text.reader())) {
             String first = lines.nextStart();
@@ -116,7 +117,7 @@ record JsonFile(TextFile text) implements RowFile {
         return new Value(line, cell, null, () -> Cell.json(cell));
     }
 
-    static @Nullable Cell parse(String line) throws IOException {
+    public static @Nullable Cell parse(String line) throws IOException {
         try (JsonParser parser = FACTORY.createParser(line.startsWith("\uFEFF") ? line.substring(1) : line)) {
             parser.nextToken();
             Cell cell = cell(parser, 0);
@@ -182,7 +183,7 @@ record JsonFile(TextFile text) implements RowFile {
                 cause);
     }
 
-    static String brief(JsonProcessingException cause) {
+    public static String brief(JsonProcessingException cause) {
         return cause.getOriginalMessage()
                 .replaceFirst(
                         "(?s)\\s*(\\((for|start marker)|\\n|: enable|: (was expecting|expected a valid value) \\().*",

@@ -6,6 +6,7 @@ import dev.varve.ingest.format.Cell;
 import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.RowFile;
+import dev.varve.ingest.format.TableColumns;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
@@ -13,7 +14,8 @@ import dev.varve.receipt.Clues;
 import dev.varve.receipt.Reading;
 import dev.varve.receipt.ReadingHistory;
 import dev.varve.schema.Column;
-import dev.varve.schema.ColumnNames;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.schema.SystemColumns;
@@ -77,7 +79,7 @@ public final class SchemaInference {
     private final boolean first;
     private final Set<SourceColumn> inOrder = new LinkedHashSet<>();
     private final Map<String, List<String>> formerNames = new HashMap<>();
-    private final Set<String> knownHeaders;
+    private final TableColumns known;
     private final Slice date;
     private final Clues clues;
     private final FileNotes.OnDoubt onDoubt;
@@ -115,7 +117,9 @@ public final class SchemaInference {
         for (DeclaredColumn declared : source.intake().columns()) {
             TypeInference typeInference = named(declared.name(), declared.was()).typeInference();
             declared.type().ifPresent(typeInference::declare);
-            declared.format().ifPresent(typeInference.scalar()::declareFormat);
+            declared.format()
+                    .filter(format -> !declared.isBase64Decimal())
+                    .ifPresent(typeInference.scalar()::declareFormat);
         }
         Stream.concat(source.required().stream(), source.rules().orderBy().stream())
                 .filter(name -> !SystemColumns.includes(name) && !context.isDeclared(name))
@@ -127,10 +131,13 @@ public final class SchemaInference {
         if (!first && source.intake().onNewColumn() != IntakeSettings.OnNewColumn.ADD) {
             columns.refuseNewColumns();
         }
-        this.knownHeaders = columns.all().stream()
-                .flatMap(SourceColumn::folds)
-                .filter(fold -> !fold.isEmpty())
-                .collect(toSet());
+        Map<String, ColumnType> types = new HashMap<>();
+        columns.all()
+                .forEach(column -> column.folds()
+                        .filter(fold -> !fold.isEmpty())
+                        // A header that could mean two columns says nothing about its type.
+                        .forEach(fold -> types.merge(fold, column.toColumn().type(), (one, other) -> Scalar.UNKNOWN)));
+        this.known = TableColumns.of(types);
     }
 
     private SourceColumn named(String name, List<String> was) {
@@ -144,8 +151,8 @@ public final class SchemaInference {
         return first;
     }
 
-    public boolean knows(String header) {
-        return knownHeaders.contains(ColumnNames.fold(header));
+    public TableColumns known() {
+        return known;
     }
 
     /** Takes note of what a file's format says about its names and numbers. */

@@ -1,10 +1,12 @@
 package dev.varve.server.sharing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.ColumnInfo;
 import dev.varve.DeltaLog;
 import dev.varve.HistoryEntry;
 import dev.varve.schema.TableName;
@@ -18,7 +20,6 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -62,7 +63,7 @@ record SharedTable(Context context, DeltaLog log, TableName name, FileLinks.Sign
         answer(
                 table,
                 table.files().stream()
-                        .map(file -> line("file", file(table, file, table.number(), committed)))
+                        .map(file -> file("file", table, file, table.number(), committed))
                         .toList());
     }
 
@@ -107,7 +108,7 @@ record SharedTable(Context context, DeltaLog log, TableName name, FileLinks.Sign
                         || parameter("includeHistoricalMetadata")
                                 .filter(Boolean::parseBoolean)
                                 .isPresent()) {
-                    lines.add(metadata(table));
+                    lines.add(format().metadata(table, name));
                 }
             }
             if (content == Content.CHANGES && !table.hasChangeFeed()) {
@@ -137,8 +138,7 @@ record SharedTable(Context context, DeltaLog log, TableName name, FileLinks.Sign
     private Stream<JsonNode> actions(
             String action, List<DeltaLog.File> files, DeltaLog.Version table, DeltaLog.Entry entry) {
         log.requirePresent(entry.version(), files);
-        return files.stream()
-                .map(file -> line(action, file(table, file, entry.version(), Optional.of(entry.timestamp()))));
+        return files.stream().map(file -> file(action, table, file, entry.version(), Optional.of(entry.timestamp())));
     }
 
     private Optional<String> parameter(String key) {
@@ -170,7 +170,9 @@ record SharedTable(Context context, DeltaLog log, TableName name, FileLinks.Sign
 
     private DeltaLog.Version plain(DeltaLog.Version table) {
         if (table.readerVersion() > 1) {
-            throw HttpError.badRequest(name + " uses Delta features that the Parquet response format cannot carry.");
+            throw HttpError.badRequest(
+                    name
+                            + " uses Delta features that Varve cannot share, such as deletion vectors, column mapping or times without a zone.");
         }
         return table;
     }
@@ -206,49 +208,42 @@ record SharedTable(Context context, DeltaLog log, TableName name, FileLinks.Sign
 
     private void answer(DeltaLog.Version table, List<JsonNode> lines) {
         context.header(VERSION, String.valueOf(table.number()))
-                .header("delta-sharing-capabilities", "responseformat=parquet")
+                .header(ResponseFormat.HEADER, "responseformat=" + Words.of(format()))
                 .contentType("application/x-ndjson; charset=utf-8")
                 .result(Stream.concat(
-                                Stream.of(line("protocol", Json.object().put("minReaderVersion", 1)), metadata(table)),
-                                lines.stream())
+                                Stream.of(format().protocol(table), format().metadata(table, name)), lines.stream())
                         .map(line -> line + "\n")
                         .collect(joining())
                         .getBytes(UTF_8));
     }
 
-    private static JsonNode line(String action, ObjectNode body) {
-        return Json.object().set(action, body);
+    private ResponseFormat format() {
+        return ResponseFormat.askedFor(requireNonNullElse(context.header(ResponseFormat.HEADER), ""));
     }
 
-    private JsonNode metadata(DeltaLog.Version table) {
-        ObjectNode json = Json.object()
-                .put("id", table.id())
-                .put("name", name.table())
-                .put("description", table.description())
-                .put("schemaString", table.schemaString())
-                .put("version", table.number())
-                .put(
-                        "size",
-                        table.files().stream().mapToLong(DeltaLog.File::size).sum())
-                .put("numFiles", table.files().size());
-        json.putObject("format").put("provider", "parquet");
-        table.partitionColumns().forEach(json.putArray("partitionColumns")::add);
-        json.set(
-                "configuration",
-                Json.object(table.hasChangeFeed() ? Map.of("enableChangeDataFeed", "true") : Map.of()));
-        return line("metaData", json);
-    }
-
-    private ObjectNode file(DeltaLog.Version table, DeltaLog.File file, long version, Optional<Instant> committed) {
-        ObjectNode json = Json.object()
+    private JsonNode file(
+            String action, DeltaLog.Version table, DeltaLog.File file, long version, Optional<Instant> committed) {
+        ObjectNode link = Json.object()
                 .put("url", signer.link(file))
                 .put("id", Digest.of(table.id(), file.path()))
-                .put("size", file.size())
                 .put("expirationTimestamp", signer.expiry().toEpochMilli());
-        ObjectNode values = json.putObject("partitionValues");
-        table.partitionColumns()
-                .forEach(column -> values.put(column, file.partition().getOrDefault(column, "")));
-        committed.ifPresent(time -> json.put("version", version).put("timestamp", time.toEpochMilli()));
-        return file.statistics().isEmpty() ? json : json.put("stats", file.statistics());
+        committed.ifPresent(time -> link.put("version", version).put("timestamp", time.toEpochMilli()));
+        ObjectNode values = Json.object();
+        for (ColumnInfo column : table.columns()) {
+            if (table.partitionColumns().contains(column.name())) {
+                String value = file.partition().get(column.name());
+                values.put(
+                        column.name(), value != null && column.type().equals("timestamp") ? timestamp(value) : value);
+            }
+        }
+        return format().file(action, link, file, values);
+    }
+
+    /** The Parquet format wants a time without an offset. Spark's client would read that in its session's zone, so it keeps the Z. */
+    private String timestamp(String logged) {
+        boolean spark = requireNonNullElse(context.userAgent(), "").contains("Delta-Sharing-Spark");
+        return spark || format() == ResponseFormat.DELTA
+                ? logged
+                : logged.replace('T', ' ').replace("Z", "");
     }
 }

@@ -1,8 +1,7 @@
-package dev.varve.jdbc;
+package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.Servers;
 import dev.varve.storage.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,13 +16,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** One PostgreSQL for all tests. It refuses to run as root, so root runs it as nobody. */
-final class Postgres {
-    static final String PASSWORD = "loopback-secret";
+public final class Postgres {
+    public static final String PASSWORD = "loopback-secret";
     private static String url;
 
     private Postgres() {}
 
-    static synchronized String url() {
+    public static synchronized String url() {
         try {
             url = url == null ? start(Servers.program("initdb").toRealPath().getParent()) : url;
             return url;
@@ -56,7 +55,19 @@ final class Postgres {
                         .join()
                         .exitValue())
                 .isZero();
-        run(programs.resolve("postgres"), "-D", data, "-h", "127.0.0.1", "-p", String.valueOf(port), "-k", "", "-F");
+        run(
+                programs.resolve("postgres"),
+                "-D",
+                data,
+                "-h",
+                "127.0.0.1",
+                "-p",
+                String.valueOf(port),
+                "-k",
+                "",
+                "-F",
+                "-c",
+                "wal_level=logical");
         Servers.await(
                 "PostgreSQL",
                 () -> Files.readString(Path.of("target/postgres.log")).contains("ready to accept"));
@@ -74,7 +85,7 @@ final class Postgres {
                         .toList());
     }
 
-    static void execute(String sql) {
+    public static void execute(String sql) {
         try (Connection connection = DriverManager.getConnection(url());
                 Statement statement = connection.createStatement()) {
             statement.execute(sql);

@@ -1,0 +1,30 @@
+package dev.varve.ingest.format;
+
+import dev.varve.schema.ColumnNames;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** The columns that a table has or declares before a file is read. */
+public interface TableColumns extends Predicate<String> {
+    /** Returns the type of the column that a header names, or {@link Scalar#UNKNOWN}. */
+    default ColumnType typeOf(String header) {
+        return Scalar.UNKNOWN;
+    }
+
+    /** @param types by the letters and digits of each header that could mean the column */
+    static TableColumns of(Map<String, ColumnType> types) {
+        return new TableColumns() {
+            @Override
+            public boolean test(String header) {
+                return types.containsKey(ColumnNames.fold(header));
+            }
+
+            @Override
+            public ColumnType typeOf(String header) {
+                return types.getOrDefault(ColumnNames.fold(header), Scalar.UNKNOWN);
+            }
+        };
+    }
+}

@@ -1,0 +1,119 @@
+package dev.varve.plan;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.project.DmsFiles;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Source;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.Listing;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.time.Slice;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Recognises that AWS DMS has loaded a table anew. It then empties the folder and starts again at the same names. The new files are marked with the last change
+ * before them, so that they stand beside the old ones, and earlier dates keep their state.
+ */
+final class DmsReloads {
+    private final Source source;
+    private final NavigableMap<Slice, Receipt> receipts;
+    private final Listing listing;
+    private final List<LandedFile> loaded;
+    private final Map<String, LandedFile> present;
+
+    DmsReloads(Source source, NavigableMap<Slice, Receipt> receipts, Listing listing) {
+        this.source = source;
+        this.receipts = receipts;
+        this.listing = listing;
+        this.loaded = included(receipts.values().stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .map(LoadedFile::file));
+        this.present = included(listing.files().stream().map(Listing.Arrival::file)).stream()
+                .collect(toMap(LandedFile::location, file -> file));
+    }
+
+    private List<LandedFile> included(Stream<LandedFile> files) {
+        return files.filter(file -> !source.landing().excludes(file)).toList();
+    }
+
+    private static boolean isLoad(LandedFile file) {
+        return DmsFiles.isFullLoad(file.path());
+    }
+
+    /** Returns the listing with the marks and dates of its full loads. */
+    Listing marked(Slice today, Consumer<String> warnings) {
+        String after = loaded.stream()
+                .map(file -> DmsFiles.after(file.path()))
+                .max(Comparator.naturalOrder())
+                .orElse("");
+        List<LandedFile> changes = loaded.stream().filter(file -> !isLoad(file)).toList();
+        String lastChange = changes.stream()
+                .map(file -> FilePattern.nameOf(file.path()))
+                .max(Comparator.naturalOrder())
+                .orElse("");
+        if (lastChange.compareTo(after) > 0 && changes.stream().noneMatch(this::isPresent) && isReplaced(after)) {
+            Slice date = Collections.max(
+                    List.of(today, Slice.of(receipts.lastKey().first().toLocalDate())));
+            warnings.accept(
+                    "%s: a full load has come after the change files have gone, so the table has been reloaded. From %s on, its state is that load and the changes after %s."
+                            .formatted(source.name(), date, lastChange));
+            return marked(lastChange, date);
+        }
+        if (!loaded.isEmpty()
+                && !present.isEmpty()
+                && loaded.stream().noneMatch(this::isPresent)
+                && present.values().stream().noneMatch(DmsReloads::isLoad)) {
+            warnings.accept(
+                    "%s: every loaded file has gone, and new changes have come. DMS does that on a truncate, and the old rows then stay here. To start afresh, reload the table in DMS, or add the old files to exclude, which also removes their history."
+                            .formatted(source.name()));
+        }
+        return receipts.values().stream()
+                .filter(receipt -> !after.isEmpty()
+                        && receipt.files().stream()
+                                .anyMatch(file -> DmsFiles.after(file.path()).equals(after)))
+                .findFirst()
+                .map(receipt -> marked(after, receipt.slice()))
+                .orElse(listing);
+    }
+
+    private boolean isPresent(LandedFile file) {
+        return present.containsKey(file.location());
+    }
+
+    /** A file of the same load that is merely late finds the others as they were. */
+    private boolean isReplaced(String after) {
+        Set<List<String>> before = contents(
+                loaded.stream().filter(file -> DmsFiles.after(file.path()).equals(after)));
+        Set<List<String>> now = contents(present.values().stream());
+        return !before.containsAll(now) && (before.isEmpty() || !now.containsAll(before));
+    }
+
+    private static Set<List<String>> contents(Stream<LandedFile> files) {
+        return files.filter(DmsReloads::isLoad)
+                .map(file -> List.of(file.location(), file.hash()))
+                .collect(toSet());
+    }
+
+    private Listing marked(String after, Slice date) {
+        return listing.withFiles(listing.files().stream()
+                .map(arrival -> isLoad(arrival.file())
+                        ? new Listing.Arrival(
+                                arrival.file()
+                                        .knownAs(DmsFiles.withAfter(
+                                                arrival.file().path(), after)),
+                                arrival.date().or(() -> Optional.of(date)))
+                        : arrival)
+                .toList());
+    }
+}
