@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,7 +18,7 @@ import java.util.function.Predicate;
 final class Relay implements AutoCloseable {
     private final ServerSocket door = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final AtomicInteger cuts = new AtomicInteger();
-    final StringBuffer requests = new StringBuffer();
+    final List<String> requests = new CopyOnWriteArrayList<>();
     private volatile String marker = "";
 
     Relay(int target) throws IOException {
@@ -26,7 +28,7 @@ final class Relay implements AutoCloseable {
                 Socket server = new Socket(InetAddress.getLoopbackAddress(), target);
                 AtomicBoolean doomed = new AtomicBoolean();
                 pump(client, server, request -> {
-                    requests.append(request);
+                    requests.add(request);
                     doomed.compareAndSet(
                             false,
                             request.lines().findFirst().orElse("").matches(marker) && cuts.getAndDecrement() > 0);

@@ -157,6 +157,7 @@ public record Environment(String name, Storage storage) {
     }
 
     /** Empties the environment for an erase, once its writer has finished. */
+    @SuppressWarnings("try")
     public void clear(Runnable onWait) {
         try (Storage.Lease ignored = storage.lease(onWait)) {
             clear();
@@ -164,6 +165,7 @@ public record Environment(String name, Storage storage) {
     }
 
     /** The manifest goes last, so that a drop which is cut short can be given again. */
+    @SuppressWarnings("try")
     public void drop(Runnable onWait) {
         try (Storage.Lease ignored = storage.lease(onWait)) {
             clear();

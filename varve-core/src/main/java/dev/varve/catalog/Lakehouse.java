@@ -129,6 +129,7 @@ public record Lakehouse(
     }
 
     /** Writes to production with an environment's slices on offer. That environment is held still, after production's lock has been taken. */
+    @SuppressWarnings("try")
     public <T> T promote(Environment promoted, Runnable onWait, Function<WriteSession, T> work) {
         return write(onWait, writer -> {
             try (Storage.Lease ignored = promoted.storage().lease(onWait)) {

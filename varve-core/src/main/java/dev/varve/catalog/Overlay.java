@@ -14,9 +14,9 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -52,7 +52,7 @@ public final class Overlay extends Catalog {
     }
 
     /** The tables that the environment has written or dropped. */
-    public SortedSet<TableName> forked() {
+    public NavigableSet<TableName> forked() {
         return new TreeSet<>(names);
     }
 

@@ -10,11 +10,10 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Supplier;
 
 /** A file of Debezium's change events. Events without a row get no row number. */
 public final class DebeziumFile implements RowFile {
-    private static final Supplier<Datum> NO_KEY = () -> new Datum(null, null);
+    private static final Datum NO_KEY = new Datum(null, null);
 
     private final JsonFile json;
     private final DebeziumEvents events;
@@ -50,8 +49,8 @@ public final class DebeziumFile implements RowFile {
             String time = event.field(event.names().contains("__ts_ms") ? "__ts_ms" : "ts_ms")
                     .text();
             RecordMetadata.Around around = new RecordMetadata.Around(
-                    event, NO_KEY, time.matches("\\d{1,14}") ? Long.parseLong(time) : -1, Map.of());
-            return events.changes(event, NO_KEY).stream()
+                    event, () -> NO_KEY, time.matches("\\d{1,14}") ? Long.parseLong(time) : -1, Map.of());
+            return events.changes(event, () -> NO_KEY).stream()
                     .map(change -> metadata.row(change, around, number, value.line(), value.raw()))
                     .toList();
         } catch (BadRecord e) {
