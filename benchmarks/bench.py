@@ -6,7 +6,8 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
@@ -68,6 +69,11 @@ class Timings:
         return f"{self.median:.2f} s" + (f", {self.megabytes} MB" if self.megabytes else "")
 
 
+def report(case: str, ours: Timings, others: dict[str, Timings]) -> None:
+    ratios = "; ".join(f"{name} {other}: **{ours.median / other.median:.2f}**" for name, other in others.items())
+    print(f"| {case} | {ours} | {ratios} |", flush=True)
+
+
 class Arena:
     """One landing folder, and a project over it for each contender."""
 
@@ -77,8 +83,8 @@ class Arena:
 
     def land(self, name: str, query: str) -> None:
         # In a process of its own: a child's peak memory would otherwise count this one's.
-        code = "import duckdb, sys; duckdb.sql('set enable_progress_bar = false'); duckdb.sql(sys.argv[1]).write_csv(sys.argv[2])"
-        subprocess.run([sys.executable, "-c", code, query, str(self.root / "landing" / name)], check=True)
+        code = "import duckdb, sys; duckdb.sql('set enable_progress_bar = false'); duckdb.sql(sys.argv[1])"
+        subprocess.run([sys.executable, "-c", code, f"copy ({query}) to '{self.root / 'landing' / name}'"], check=True)
 
     def employees(self, number: int, ids: str) -> None:
         self.land(
@@ -123,6 +129,19 @@ class Arena:
             if who == "spark"
             else [sys.executable, str(HERE / "peers.py"), who, folder, *days]
         )
+
+    @contextmanager
+    def kept_warm(self, who: str) -> Iterator[Callable[[], None]]:
+        """Gives a function that runs the project in one lasting process, through the Java API."""
+        command = [*java("WarmRuns"), str(self.project(who))]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as kept:
+
+            def run() -> None:
+                assert kept.stdin and kept.stdout
+                print(file=kept.stdin, flush=True)
+                assert kept.stdout.readline() == "true\n"
+
+            yield run
 
     def check_same_rows(self, contenders: Sequence[str]) -> None:
         digests = {who: self.digest(who) for who in contenders}

@@ -1,7 +1,6 @@
 """The cases of docs/benchmarks.md. Contenders take turns, so that a busy moment hits all alike."""
 
 import argparse
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -9,17 +8,13 @@ from pathlib import Path
 
 from deltalake import DeltaTable
 
-from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, java
+from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
 from crowd import crowd
 from feeds import database, kafka
+from growth import badrow, bookkeeping, changelog, idle, json
 
 ROWS = 100_000
 SMALL_MEMORY = {"VARVE_JAVA_OPTS": "-Xmx512m", "VARVE_ENGINE_MEMORY": "1GB"}
-
-
-def report(case: str, ours: Timings, others: dict[str, Timings]) -> None:
-    ratios = "; ".join(f"{name} {other}: **{ours.median / other.median:.2f}**" for name, other in others.items())
-    print(f"| {case} | {ours} | {ratios} |", flush=True)
 
 
 def from_scratch(case: str, arena: Arena, days: Sequence[str], peers: Sequence[str], repeats: int) -> None:
@@ -52,17 +47,13 @@ def delivery(root: Path, repeats: int) -> None:
 def night(root: Path, repeats: int) -> None:
     arena, history, warm_up = Arena(root), 10, 5
     cold, warm = {who: Timings() for who in ("varve", *RIVALS, "floor", "script")}, Timings()
-    with subprocess.Popen(
-        [*java("WarmRuns"), str(arena.project("warm"))], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as kept:
-        assert kept.stdin and kept.stdout
+    with arena.kept_warm("warm") as run:
         for numbers in [range(history), *([number] for number in range(history, history + warm_up + 2 * repeats + 1))]:
             days = arena.deliver(numbers, ROWS)
             for who, timing in cold.items():
                 timing.run(arena.command(who, days))
             started = time.perf_counter()
-            print(file=kept.stdin, flush=True)
-            assert kept.stdout.readline() == "true\n"
+            run()
             warm.seconds.append(time.perf_counter() - started)
     arena.check_same_rows([*cold, "warm"])
     for timing in (*cold.values(), warm):
@@ -140,12 +131,12 @@ def environments(root: Path, repeats: int) -> None:
     arena.deliver(range(365), 100_000)
     project, run = arena.project("varve"), arena.command("varve")
     Timings().run(run)
-    idle, fresh = Timings(), Timings()
+    usual, fresh = Timings(), Timings()
     for turn in range(2 * repeats + 1):
-        idle.run(run)
+        usual.run(run)
         fresh.run([*run, "--env", f"idle{turn}"])
     size = sum(file.stat().st_size for file in (project / "lake/_varve/env/idle0").rglob("*") if file.is_file())
-    report(f"A new environment with no edit, which takes {size} bytes", fresh, {"a run with nothing to do": idle})
+    report(f"A new environment with no edit, which takes {size} bytes", fresh, {"a run with nothing to do": usual})
 
     built, promoted = Timings(), Timings()
     edited = STAFF.replace("e.*", "e.* replace (salary + 1 as salary)")
@@ -260,6 +251,10 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         delivery,
         night,
         history,
+        idle,
+        changelog,
+        badrow,
+        json,
         merge,
         late,
         cutoff,
@@ -271,6 +266,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         kafka,
         database,
         skipping,
+        bookkeeping,
         crowd,
     )
 }

@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.varve.catalog.Catalog;
+import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.WriteSession;
 import dev.varve.project.DeclaredKind;
@@ -106,7 +107,7 @@ class ArchitectureTest {
         "storage,''",
         "table,storage parquet table.kernel",
         "engine,storage parquet",
-        "ingest,ingest.format ingest.typing engine parquet storage project"
+        "ingest,ingest.format ingest.records ingest.typing engine parquet storage project"
     })
     void aLowPackageUsesOnlyTheValuesAndThese(String layer, String allowed) {
         List<String> used = List.of((layer + " " + allowed).strip().split(" ", -1));
@@ -134,7 +135,7 @@ class ArchitectureTest {
     void aTableIsWrittenOnlyThroughAWriteSession() {
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Catalog.class)
+                .areNotAssignableTo(Catalog.class)
                 .should()
                 .callMethod(DeltaTable.class, "commit", Commit.class, Consumer.class)
                 .check(CLASSES);
@@ -151,7 +152,11 @@ class ArchitectureTest {
                 .doNotBelongToAnyOf(Lakehouse.class)
                 .should()
                 .callConstructorWhere(target(owner(equivalentTo(WriteSession.class))))
-                .orShould()
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .doNotBelongToAnyOf(Lakehouse.class, Environment.class)
+                .should()
                 .callMethod(Storage.class, "lease", Runnable.class)
                 .check(CLASSES);
     }

@@ -84,4 +84,12 @@ class DeltaRsTest {
                 print(DeltaTable(path).schema().fields[0].type.contains_null)
                 print(sorted(DeltaTable(path).to_pyarrow_table()["a"].to_pylist()))""")).containsExactly("False", "[[1], [3]]");
     }
+
+    @Test
+    void aNanThatItWritesIsFound() throws IOException {
+        python("t", "write_deltalake(path, pa.table({'x': [1.0, float('nan'), 1.0]}))");
+
+        assertThat(story.rows("select x from t where isnan(x) union all select x from t where x <> 1"))
+                .containsExactly("NaN", "NaN");
+    }
 }

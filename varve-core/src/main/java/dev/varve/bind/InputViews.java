@@ -1,5 +1,6 @@
 package dev.varve.bind;
 
+import dev.varve.catalog.CachedStates;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.model.Input;
@@ -11,8 +12,10 @@ import dev.varve.receipt.InputStamp;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
+import dev.varve.sql.SqlDialect;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +32,17 @@ public final class InputViews {
     private final PastReads past;
     private final Map<Version, ParquetOutput> latest = new ConcurrentHashMap<>();
 
+    private final Optional<CachedStates> states;
+    private final Map<Version, CarriedLog> logs = new ConcurrentHashMap<>();
+
+    /** Creates views that read nothing but the tables. */
     public InputViews(Workspace workspace, ResolvedModel resolved) {
+        this(workspace, resolved, Optional.empty());
+    }
+
+    /** @param states given where the state of a change log is to be carried from slice to slice */
+    public InputViews(Workspace workspace, ResolvedModel resolved, Optional<CachedStates> states) {
+        this.states = states.filter(any -> resolved.model().dialect() == SqlDialect.DUCKDB);
         this.workspace = workspace;
         this.resolved = resolved;
         this.past = new PastReads(workspace.catalog(), resolved.zone());
@@ -54,8 +67,7 @@ public final class InputViews {
         if (!table.exists()) {
             return Relation.empty(input.declared());
         }
-        Supplier<Relation> rows =
-                () -> InputRows.in(stamp.window(), input, inTodaysTypes(context.scan(table, past.files(read)), stamp));
+        Supplier<Relation> rows = () -> InputRows.in(stamp.window(), input, stored(context, stamp, read));
         Optional<String> by = resolved.model().reads().by(stamp.table());
         if (by.isEmpty()) {
             return rows.get();
@@ -66,6 +78,27 @@ public final class InputViews {
                 new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
                 version -> context.write(rows.get().orderedBy(List.of(by.get()))));
         return InputRows.during(stamp.window(), by.get(), context.scan(sorted));
+    }
+
+    private Relation stored(QueryContext context, InputStamp stamp, PastReads.Read read) {
+        Input input = resolved.input(stamp.table());
+        TableSnapshot table = read.table();
+        if (states.isEmpty()
+                || input.semantics() != Input.Semantics.CHANGES
+                || stamp.window().mode() == Window.Mode.STORED
+                || stamp.pin().isPresent()
+                || table.version() != workspace.catalog().snapshot(table.name()).version()
+                || !CarriedLog.serves(table, read.slices())) {
+            return inTodaysTypes(context.scan(table, past.files(read)), stamp);
+        }
+        return logs.computeIfAbsent(
+                        new Version(table.name(), table.version(), Optional.empty()),
+                        version -> new CarriedLog(
+                                input,
+                                table,
+                                states.orElseThrow().slot(resolved.name(), table.name()),
+                                resolved.zone()))
+                .rows(context, read.slices().size());
     }
 
     /** A pinned version may be from before a column was added, renamed or widened, and the query is today's. */
@@ -90,7 +123,10 @@ public final class InputViews {
         return Optional.of(workspace.catalog().scan(read.table(), past.files(read)));
     }
 
-    public void discard() {
+    /** Ends the work on the rows, and leaves what the next run can start from. */
+    public void finish() {
+        logs.values().forEach(CarriedLog::save);
+        logs.clear();
         latest.values().forEach(ParquetOutput::discard);
     }
 }

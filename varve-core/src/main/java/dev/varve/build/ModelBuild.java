@@ -66,7 +66,8 @@ public final class ModelBuild {
         this.resolved = resolved;
         this.model = resolved.model();
         this.plan = plan;
-        this.views = new InputViews(run.workspace(), resolved);
+        this.views = new InputViews(
+                run.workspace(), resolved, Optional.of(run.writer().states()));
         this.adoption = offer.map(slices -> new Adoption(run, resolved, views, slices));
         this.batch = new CommitBatch(
                 run, model, scope, plan.replaces() ? table().state().slices() : plan.drops(), this::commit);
@@ -111,7 +112,7 @@ public final class ModelBuild {
                 failed |= !batch.commit();
             }
         }
-        views.discard();
+        views.finish();
         if (together.isEmpty()
                 || (!failed
                         && queue.toCome().findAny().isEmpty()

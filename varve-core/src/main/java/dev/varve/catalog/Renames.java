@@ -104,7 +104,7 @@ final class Renames {
         for (Rename rename : Stream.concat(recorded.stream(), inForce.stream()).toList()) {
             boolean own =
                     rename.to().equals(table.name()) && (recorded.contains(rename) || unmoved.containsKey(rename.to()));
-            if (table.isManaged() && (own || rename.concerns(renamed))) {
+            if (table.isManaged() && (own || concerns(rename, renamed))) {
                 Optional<Recipe> today = project.definitions().get(table.name()) instanceof Model model
                         ? Optional.of(ResolvedModel.of(project, model).recipe())
                         : Optional.empty();
@@ -113,6 +113,12 @@ final class Renames {
             }
         }
         return renamed;
+    }
+
+    private static boolean concerns(Rename rename, TableSnapshot table) {
+        return rename.concerns(table)
+                || table.state().recipes().values().stream()
+                        .anyMatch(recipe -> RenamedRecipe.reads(recipe, rename.from()));
     }
 
     /** Commits the new names, and then moves the folders. Each step can be repeated. Returns whether there was anything to do. */
@@ -127,7 +133,7 @@ final class Renames {
                 continue;
             }
             List<Rename> due = inForce.stream()
-                    .filter(rename -> rename.concerns(stored)
+                    .filter(rename -> concerns(rename, stored)
                             || (rename.to().equals(table)
                                     && rename.from().equals(unmoved.get(table))
                                     && !Rename.since(stored.version() - 1, stored)

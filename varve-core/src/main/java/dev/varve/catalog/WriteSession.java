@@ -69,7 +69,12 @@ public final class WriteSession {
     }
 
     public void drop(TableName table) {
+        states().clear(table);
         workspace.catalog().drop(table);
+    }
+
+    public CachedStates states() {
+        return new CachedStates(workspace.storage());
     }
 
     /** Returns notes that can be written. A reader's notes ignore writes. */

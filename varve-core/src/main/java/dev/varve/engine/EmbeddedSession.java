@@ -17,6 +17,9 @@ public interface EmbeddedSession extends EngineSession {
      */
     Relation holdCounted(Relation rows, Column count);
 
+    /** Returns an expression that gives 1 the first time that it is evaluated, and one more each time after. */
+    String newCounter();
+
     /** Makes {@link #prepare} keep times without a zone as they are, for work on a table that declares {@code timestamp_ntz}. */
     void keepZonelessTimes();
 

@@ -184,6 +184,7 @@ public final class Eraser {
         }
         ErasureRewriter rewriter = new ErasureRewriter(run, source, erased, affected, context);
         affected.forEach(table -> rewriter.rewrite(table, runner));
+        run.writer().states().clear();
         Selectors.withReaders(workspace.project(), Set.of(source.name())).forEach(blockers::redact);
         blockers.save(run.writer().notes());
         new ServerRecords(workspace.storage()).redact();

@@ -1,7 +1,5 @@
 package dev.varve.ingest;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.varve.error.Failure;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.typing.SchemaInference;
@@ -19,6 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * @param unfinished the files of which only the start was seen
  * @param large those with more than {@link #SAMPLE_RECORDS} records
+ *
  * @param malformed those in which a row was misshapen
  * @param loneTexts for each file
  */
@@ -27,6 +26,7 @@ record ColumnSurvey(
         Set<String> unfinished,
         Set<String> large,
         Set<String> malformed,
+
         Map<String, LoneTexts> loneTexts,
         List<IngestResult.FileWarning> notices) {
     /** How many records of each file are sampled. A file with no more than this is converted in Java, since a query would cost more. */
@@ -53,6 +53,7 @@ record ColumnSurvey(
                 if (row.problem() != null || row.cells().size() != row.names().size()) {
                     survey.malformed.add(file.path());
                 }
+
                 if (seen.get() <= limit
                         && RowLayout.malformed(row, source.intake()).isEmpty()) {
                     observe(inference, row, file);
@@ -77,9 +78,16 @@ record ColumnSurvey(
         }
     }
 
-    /** The files that the engine may read itself. */
-    Set<String> readableInBulk() {
-        return large.stream().filter(file -> !malformed.contains(file)).collect(toSet());
+    /** Observes some more records than the first of each file. */
+    void add(Source source, List<DeliveryFile> files, Map<String, List<FileRow>> more) {
+        for (DeliveryFile file : files) {
+            for (FileRow row : more.getOrDefault(file.path(), List.of())) {
+                if (row.number() > SAMPLE_RECORDS
+                        && RowLayout.malformed(row, source.intake()).isEmpty()) {
+                    observe(inference, row, file);
+                }
+            }
+        }
     }
 
     boolean isComplete() {

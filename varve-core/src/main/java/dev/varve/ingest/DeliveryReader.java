@@ -14,6 +14,7 @@ import dev.varve.storage.Scratch;
 import dev.varve.text.Words;
 import java.io.IOException;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ import java.util.Set;
  * Reads one delivery, whole or not at all.
  *
  * <p>The start of each file suggests the columns, and the rest is converted in one pass that checks every value against them.
- * Only if a value does not fit are all values surveyed first, and then converted. Both ways give the same result.
+ * The rows that it sets aside are surveyed too. Only if they change the columns are all values surveyed first, and then converted. Both ways give the same result.
  */
 public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zone, Clock clock) {
     /** @throws AmbiguousFormat if a column has two readings, which another delivery may decide */
@@ -63,7 +64,7 @@ public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zo
             try {
                 decide(survey, delivery);
                 if (inference.isFirm()) {
-                    return convert(delivery, survey, files, survey.readableInBulk());
+                    return convert(delivery, survey, files, survey.large());
                 }
             } catch (SampleMismatch | AmbiguousFormat e) {
                 // The sample did not decide the columns, so all values are surveyed.
@@ -72,16 +73,28 @@ public record DeliveryReader(EmbeddedSession session, Scratch scratch, ZoneId zo
         }
         decide(survey, delivery);
         try {
-            return convert(delivery, survey, files, survey.readableInBulk());
+            return convert(delivery, survey, files, survey.large());
         } catch (SampleMismatch e) {
             return convert(delivery, survey, files, Set.of());
         }
     }
 
-    private IngestResult convert(Delivery delivery, ColumnSurvey survey, List<DeliveryFile> files, Set<String> inBulk)
+    private IngestResult convert(Delivery delivery, ColumnSurvey first, List<DeliveryFile> files, Set<String> inBulk)
             throws IOException {
-        return new ParquetConverter(delivery.source(), survey, session, scratch, clock)
-                .convert(files, inBulk, delivery.kept());
+        Source source = delivery.source();
+        Instant now = clock.instant();
+        BulkPass.Result bulk = new BulkPass(source, first.inference(), session, scratch)
+                .run(files.stream().filter(file -> inBulk.contains(file.path())).toList(), now);
+        ColumnSurvey survey = first;
+        if (!first.isComplete() && !bulk.aside().isEmpty()) {
+            survey = ColumnSurvey.of(source, delivery.newInference(zone), files, ColumnSurvey.SAMPLE_RECORDS);
+            survey.add(source, files, bulk.aside());
+            decide(survey, delivery);
+            if (!survey.inference().isFirm() || !bulk.holdsUnder(source, survey.inference())) {
+                throw new SampleMismatch();
+            }
+        }
+        return new ParquetConverter(source, survey, session, scratch).convert(files, bulk, delivery.kept(), now);
     }
 
     private void decide(ColumnSurvey survey, Delivery delivery) {

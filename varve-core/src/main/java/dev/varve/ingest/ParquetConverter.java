@@ -1,7 +1,6 @@
 package dev.varve.ingest;
 
 import dev.varve.engine.EmbeddedSession;
-import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.ValueShape;
@@ -16,7 +15,7 @@ import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
 import java.io.IOException;
-import java.time.Clock;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -28,23 +27,16 @@ import java.util.stream.Stream;
 
 /** Writes a delivery as Parquet, under columns that are decided. */
 final class ParquetConverter {
-    /** A file of this size or more is held in a table, so that all cores can convert it. {@link #MOST_HELD} limits the total. */
-    private static final long WORTH_HOLDING = 32L << 20;
-
-    private static final long MOST_HELD = 512L << 20;
 
     private final Source source;
     private final ColumnSurvey survey;
     private final RowLayout layout;
     private final EmbeddedSession session;
     private final Scratch scratch;
-    private final Clock clock;
+
     private final List<IngestResult.FileWarning> notices = new ArrayList<>();
 
-    private long held;
-
-    ParquetConverter(Source source, ColumnSurvey survey, EmbeddedSession session, Scratch scratch, Clock clock) {
-        this.clock = clock;
+    ParquetConverter(Source source, ColumnSurvey survey, EmbeddedSession session, Scratch scratch) {
         this.source = source;
         this.survey = survey;
         this.layout = new RowLayout(source, survey.inference());
@@ -53,33 +45,25 @@ final class ParquetConverter {
     }
 
     /**
-     * @param byEngine the files that the engine should read itself, if it can
-     * @throws SampleMismatch if it could not, or if a row that the survey did not see does not fit
+     * @param bulk what the engine has converted already. The survey has seen the rows that it set aside
+     * @throws SampleMismatch if a row does not fit, and the rest of the delivery may yet make it fit
      */
-    IngestResult convert(List<DeliveryFile> files, Set<String> byEngine, Optional<Relation> kept) throws IOException {
+    IngestResult convert(List<DeliveryFile> files, BulkPass.Result bulk, Optional<Relation> kept, Instant now)
+            throws IOException {
         try (StagedRows staged = new StagedRows(scratch, layout.schema());
-                StagedRows rejects = new StagedRows(scratch, SystemColumns.REJECTS);
-                Scratch copies = scratch.folder()) {
-            List<String> selects = new ArrayList<>();
+                StagedRows rejects = new StagedRows(scratch, SystemColumns.REJECTS)) {
             for (DeliveryFile file : files) {
-                Optional<String> select = byEngine.contains(file.path()) ? bulk(file, copies) : Optional.empty();
-                select.ifPresentOrElse(selects::add, () -> stage(file, staged, rejects));
+                stage(file, Optional.ofNullable(bulk.parts().get(file.path())), staged, rejects);
                 Stream.concat(file.notes().warnings().stream(), survey.inference().takeWarnings().stream())
                         .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
             }
-            boolean inBulk = !selects.isEmpty();
-            if (!staged.isEmpty() || !inBulk) {
-                selects.add(staged.rows().select());
+            List<ParquetOutput> parts = new ArrayList<>(bulk.rows().stream().toList());
+            if (!staged.isEmpty() || parts.isEmpty()) {
+                parts.add(session.write(staged.rows().with(SystemColumns.INSERTED_AT, Sql.literal(now)), scratch));
             }
-            ParquetOutput rows;
-            try {
-                rows = session.write(
-                        new Relation(Sql.union(selects), layout.schema())
-                                .with(SystemColumns.INSERTED_AT, Sql.literal(clock.instant())),
-                        scratch);
-            } catch (QueryFailure e) {
-                throw inBulk ? new SampleMismatch() : e;
-            }
+            ParquetOutput rows = new ParquetOutput(
+                    parts.get(0).schema(),
+                    parts.stream().flatMap(part -> part.files().stream()).toList());
             if (source.hasUniqueKey()) {
                 rows = new DuplicateKeys(source, session, scratch).remove(rows, kept, files, rejects);
             }
@@ -94,42 +78,30 @@ final class ParquetConverter {
         }
     }
 
-    private Optional<String> bulk(DeliveryFile file, Scratch copies) {
-        return DeliveryFile.reading(file.path(), () -> file.content().bulk(copies))
-                .flatMap(bulk -> {
-                    List<SourceColumn> columns = survey.inference().match(bulk.names());
-                    Optional<Relation> rows = layout.select(bulk, columns, file.path());
-                    rows.ifPresent(found -> checkDrift(file, columns));
-                    return rows.map(found -> counted(found, file).select());
-                });
-    }
-
-    private Relation counted(Relation rows, DeliveryFile file) {
-        if (file.size() < WORTH_HOLDING || held + file.size() > MOST_HELD) {
-            return rows.with(SystemColumns.ROW, "row_number() OVER ()");
-        }
-        held += file.size();
-        try {
-            return session.holdCounted(rows, SystemColumns.ROW);
-        } catch (QueryFailure e) {
-            throw new SampleMismatch();
-        }
-    }
-
     private void checkDrift(DeliveryFile file, Collection<SourceColumn> present) {
         new SchemaDrift(source, survey.inference(), file.path())
                 .check(present)
                 .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
     }
 
-    private void stage(DeliveryFile file, StagedRows staged, StagedRows rejects) {
-        Staging staging = new Staging(file, staged, rejects);
+    private void stage(DeliveryFile file, Optional<BulkPass.Part> bulk, StagedRows staged, StagedRows rejects)
+            throws IOException {
+        boolean quarantines = source.intake().onBadRow() != IntakeSettings.OnBadRow.FAIL;
+        boolean surveyed = bulk.isPresent() || !survey.unfinished().contains(file.path());
+        Staging staging = new Staging(file, staged, rejects, survey.isComplete() || (quarantines && surveyed));
         file.content().header().ifPresent(header -> staging.present.addAll(staging.columns(header)));
-        file.visit(staging);
+        if (bulk.isEmpty()) {
+            file.visit(staging);
+        } else {
+            staging.present.addAll(staging.columns(bulk.get().bulk().names()));
+            for (FileRow row : bulk.get().aside()) {
+                staging.visit(row);
+            }
+        }
         if (!staging.present.isEmpty()) {
             checkDrift(file, staging.present);
         }
-        if (staging.records == 0) {
+        if (staging.records == 0 && bulk.isEmpty()) {
             notices.add(new IngestResult.FileWarning(file.path(), IngestResult.NO_ROWS));
         }
         if (staging.ragged > 0) {
@@ -148,11 +120,14 @@ final class ParquetConverter {
         private final Set<SourceColumn> present = new LinkedHashSet<>();
         private List<String> names = List.of();
         private List<SourceColumn> columns = List.of();
+        private final boolean isFinal;
         private boolean counted;
         private long records;
         private long ragged;
 
-        Staging(DeliveryFile file, StagedRows staged, StagedRows rejects) {
+        /** @param isFinal whether a row that does not fit the columns is a bad row for sure */
+        Staging(DeliveryFile file, StagedRows staged, StagedRows rejects, boolean isFinal) {
+            this.isFinal = isFinal;
             this.file = file;
             this.staged = staged;
             this.rejects = rejects;
@@ -184,7 +159,7 @@ final class ParquetConverter {
                 staged.add(layout.convert(row, targets, file.path()));
                 ragged += row.cells().size() == row.names().size() ? 0 : 1;
             } catch (BadRow badRow) {
-                if (!survey.isComplete()) {
+                if (!isFinal) {
                     throw new SampleMismatch();
                 }
                 reject(row, badRow);

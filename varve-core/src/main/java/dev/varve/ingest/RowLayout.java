@@ -27,10 +27,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A source's row as its Parquet files hold it: the decided columns, and after them Varve's own. */
 final class RowLayout {
+    /** Marks a row that the engine leaves to Java. */
+    static final Column DOUBTFUL = new Column("v$doubtful", Scalar.BOOLEAN);
 
     private static final Map<String, String> OPERATIONS =
             Map.of("i", "I", "insert", "I", "c", "I", "r", "I", "u", "U", "update", "U", "d", "D", "delete", "D");
@@ -134,46 +137,69 @@ final class RowLayout {
     }
 
     /**
-     * Returns a query that gives the same values as {@link #convert}, without {@code _row}, or else fails. Returns empty if the engine cannot
+     * Returns a query that gives the same values as {@link #convert}, with {@link #DOUBTFUL} in place of {@code _row}. Returns empty if the engine cannot
      * convert this file.
      */
     Optional<Relation> select(RowFile.Bulk bulk, List<SourceColumn> columns, String file) {
         Map<String, String> values = new HashMap<>();
+        Map<String, String> mayBeNull = new LinkedHashMap<>();
+        required.forEach(column -> mayBeNull.put(column.name(), "false"));
         Optional<String> operation = bulk.operation();
         for (int i = 0; i < columns.size(); i++) {
             SourceColumn target = columns.get(i);
             Column from = bulk.rows().schema().columns().get(i);
-            if (!positions.containsKey(target) && source.intake().onNewColumn() != IntakeSettings.OnNewColumn.IGNORE) {
+            if (positions.containsKey(target)) {
+                Optional<SchemaInference.Expression> expression = inference.expression(target, from, bulk);
+                if (expression.isEmpty()) {
+                    return Optional.empty();
+                }
+                values.put(target.name(), expression.get().value());
+                mayBeNull.putIfAbsent(target.name(), expression.get().absent());
+            } else if (source.intake().onNewColumn() != IntakeSettings.OnNewColumn.IGNORE) {
                 return Optional.empty();
             }
-            Optional<String> value = positions.containsKey(target)
-                    ? inference.expression(target, from, bulk.origin())
-                    : Optional.of("NULL");
-            if (value.isEmpty()) {
-                return Optional.empty();
-            }
-            values.put(
-                    target.name(),
-                    required.contains(target)
-                            ? "coalesce(%s, error('an empty key'))".formatted(value.get())
-                            : value.get());
             operation = operation.isEmpty() && SchemaDrift.isOperation(target)
                     ? Optional.of(Sql.cast(Sql.name(from.name()), Scalar.STRING))
                     : operation;
         }
-        operation.ifPresent(given -> values.put(
-                SystemColumns.OP.name(),
-                OPERATIONS.entrySet().stream()
-                        .map(entry -> "WHEN %s THEN %s".formatted(Sql.text(entry.getKey()), Sql.text(entry.getValue())))
-                        .collect(joining(
-                                " ", "CASE lower(" + given + ") ", " ELSE error('an unusual operation') END"))));
+        if (source.delivery() == Source.Delivery.CDC) {
+            mayBeNull.put(SystemColumns.OP.name(), "false");
+            operation.ifPresent(given -> values.put(
+                    SystemColumns.OP.name(),
+                    new TreeMap<>(OPERATIONS)
+                            .entrySet().stream()
+                                    .map(entry -> "WHEN %s THEN %s"
+                                            .formatted(Sql.text(entry.getKey()), Sql.text(entry.getValue())))
+                                    .collect(joining(" ", "CASE lower(" + given + ") ", " END"))));
+        }
         values.put(SystemColumns.FILE.name(), Sql.text(file));
+        return Optional.of(flagged(bulk, values, mayBeNull));
+    }
+
+    private Relation flagged(RowFile.Bulk bulk, Map<String, String> values, Map<String, String> mayBeNull) {
         Schema uncounted = schema.filter(name -> !name.equals(SystemColumns.ROW.name()));
-        return Optional.of(new Relation(
-                uncounted.columns().stream()
-                        .map(column -> Sql.cast(values.getOrDefault(column.name(), "NULL"), column.type()) + " AS "
-                                + Sql.name(column.name()))
-                        .collect(joining(", ", "SELECT ", " FROM " + bulk.rows().from())),
-                uncounted));
+        List<String> converted = new ArrayList<>(List.of(bulk.odd() + " AS \"v$$$odd\""));
+        List<String> doubts = new ArrayList<>(List.of("\"v$$$odd\""));
+        for (Column column : uncounted.columns()) {
+            // A column's own name could hide one of the file's from the expressions that follow.
+            String name = Sql.name("v$" + column.name());
+            converted.add(Sql.cast(values.getOrDefault(column.name(), "NULL"), column.type()) + " AS " + name);
+            if (mayBeNull.containsKey(column.name())) {
+                String absent = Sql.name("v$$" + column.name());
+                converted.add("(%s) AS %s".formatted(mayBeNull.get(column.name()), absent));
+                doubts.add("(%s IS NULL AND NOT %s)".formatted(name, absent));
+            }
+        }
+        return new Relation(
+                "SELECT %s, (%s) IS TRUE AS %s FROM (SELECT %s FROM %s)"
+                        .formatted(
+                                uncounted.names().stream()
+                                        .map(name -> Sql.name("v$" + name) + " AS " + Sql.name(name))
+                                        .collect(joining(", ")),
+                                String.join(" OR ", doubts),
+                                Sql.name(DOUBTFUL.name()),
+                                String.join(", ", converted),
+                                bulk.rows().from()),
+                uncounted.plus(List.of(DOUBTFUL)));
     }
 }

@@ -9,6 +9,7 @@ import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -26,11 +27,19 @@ record ChangeOrder(Input input, Relation stored) {
         return around(IntStream.range(0, orderBy().size()).mapToObj(ChangeOrder::rank));
     }
 
+    /** As {@link #terms}, but rows tie where they agree in the first column of {@code order_by}. */
+    List<String> coarseTerms() {
+        return orderBy().isEmpty() ? terms() : List.of(rank(0));
+    }
+
+    /** Tells the changes from the full load that comes before them, in a format that has one. */
+    Optional<String> phase() {
+        return Optional.of("NOT " + Sql.matches("_file", DmsFiles.FULL_LOAD))
+                .filter(any -> input.is(IntakeSettings.Format.DMS));
+    }
+
     private List<String> around(Stream<String> ranks) {
-        List<String> terms = new ArrayList<>();
-        if (input.is(IntakeSettings.Format.DMS)) {
-            terms.add("NOT " + Sql.matches("_file", DmsFiles.FULL_LOAD));
-        }
+        List<String> terms = new ArrayList<>(phase().stream().toList());
         ranks.forEach(terms::add);
         Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name())
                 .map(Sql::name)

@@ -62,13 +62,26 @@ final class DmsReloads {
                 .map(file -> FilePattern.nameOf(file.path()))
                 .max(Comparator.naturalOrder())
                 .orElse("");
-        if (lastChange.compareTo(after) > 0 && changes.stream().noneMatch(this::isPresent) && isReplaced(after)) {
+        boolean changed = lastChange.compareTo(after) > 0;
+        // Without changes since, only a file that has gone tells a new load from a corrected one.
+        boolean emptied = changed
+                ? changes.stream().noneMatch(this::isPresent)
+                : loaded.stream()
+                        .anyMatch(file ->
+                                isLoad(file) && DmsFiles.after(file.path()).equals(after) && !isPresent(file));
+        if (emptied && isReplaced(after)) {
             Slice date = Collections.max(
                     List.of(today, Slice.of(receipts.lastKey().first().toLocalDate())));
             warnings.accept(
-                    "%s: a full load has come after the change files have gone, so the table has been reloaded. From %s on, its state is that load and the changes after %s."
-                            .formatted(source.name(), date, lastChange));
-            return marked(lastChange, date);
+                    "%s: a full load has come after the earlier files have gone, so the table has been reloaded. From %s on, its state is that load and the later changes."
+                            .formatted(source.name(), date));
+            // Either mark sorts after the one before, and before the name of any later change file.
+            return marked(changed ? lastChange : after + "0", date);
+        }
+        if (changed && !keepsLoadedFiles(after)) {
+            warnings.accept(
+                    "%s: a file of its full load is replaced, and the changes from before still count. If DMS has reloaded the table, remove the old change files from the folder, and restore the table to its version before this run."
+                            .formatted(source.name()));
         }
         if (!loaded.isEmpty()
                 && !present.isEmpty()
@@ -89,6 +102,14 @@ final class DmsReloads {
 
     private boolean isPresent(LandedFile file) {
         return present.containsKey(file.location());
+    }
+
+    /** Returns whether the full load's files that are there are either new, or as they were loaded. */
+    private boolean keepsLoadedFiles(String after) {
+        return loaded.stream()
+                .filter(file -> isLoad(file) && DmsFiles.after(file.path()).equals(after))
+                .allMatch(file ->
+                        present.getOrDefault(file.location(), file).hash().equals(file.hash()));
     }
 
     /** A file of the same load that is merely late finds the others as they were. */

@@ -144,12 +144,12 @@ public final class Commit {
     }
 
     public Commit put(Receipt receipt) {
-        domains.put(DomainMetadata.SLICE + receipt.slice(), DomainMetadata.write(receipt.committedAt(version())));
+        ReceiptPages.put(domains, receipt.committedAt(version()));
         return this;
     }
 
     public Commit removeReceipt(Slice slice) {
-        domains.remove(DomainMetadata.SLICE + slice);
+        ReceiptPages.remove(domains, slice);
         return this;
     }
 

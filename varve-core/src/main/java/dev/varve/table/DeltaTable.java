@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * @param isExternal whether it is someone else's table, whose receipts speak of another project and are left out
  */
 public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snapshots, boolean isExternal) {
+    private static final int FEWEST_COMMITS = 10;
+    private static final int MOST_COMMITS = 640;
+    private static final int SIZE_PER_STEP = 32;
+
     /** The given version, or the latest. */
     public TableSnapshot read(OptionalLong version) {
         Optional<SnapshotCache.Entry> before = snapshots.find(name, folder);
@@ -129,9 +133,12 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
             files.keySet().forEach(folder.storage()::delete);
             throw new CommitConflict(name, result.version());
         }
-        if (result.version() > 0 && result.version() % result.metadata().checkpointInterval() == 0) {
+        boolean checkpoints = isDueACheckpoint(result);
+        if (checkpoints || (result.version() > 0 && result.version() % FEWEST_COMMITS == 0)) {
             try {
-                folder.kernel().checkpoint(result.version());
+                if (checkpoints) {
+                    folder.kernel().checkpoint(result.version());
+                }
                 folder.reader().writeCache(result);
             } catch (Failure e) {
                 warnings.accept("%s: version %s is committed, but has no checkpoint. %s"
@@ -139,6 +146,16 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
             }
         }
         return result;
+    }
+
+    /** A checkpoint repeats the whole table, so a larger table gets them further apart. All of them together then grow no faster than it does. */
+    private static boolean isDueACheckpoint(TableSnapshot table) {
+        int size = Math.max(table.filesByPath().size(), table.domains().size());
+        int bySize = Math.min(MOST_COMMITS, FEWEST_COMMITS * Integer.highestOneBit(Math.max(1, size / SIZE_PER_STEP)));
+        int interval = table.metadata()
+                .checkpointInterval()
+                .orElse(table.version() <= FEWEST_COMMITS ? FEWEST_COMMITS : bySize);
+        return table.version() > 0 && table.version() % interval == 0;
     }
 
     /**

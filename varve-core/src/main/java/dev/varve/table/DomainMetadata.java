@@ -43,7 +43,7 @@ final class DomainMetadata {
     static final String SETTINGS = "varve.settings";
     static final String RENAMES = "varve.renames";
 
-    private static final int FORMAT = 1;
+    static final int FORMAT = 1;
 
     private DomainMetadata() {}
 
@@ -52,11 +52,14 @@ final class DomainMetadata {
     }
 
     static JsonNode open(String domain, String configuration) {
-        JsonNode json = Json.parse(configuration);
-        if (json.path("format").asInt() > FORMAT) {
+        return requireFormat(domain, Json.parse(configuration), FORMAT);
+    }
+
+    static JsonNode requireFormat(String domain, JsonNode json, int newest) {
+        if (json.path("format").asInt() > newest) {
             throw new NewerFormat(
                     "This lake was written by a newer Varve: %s has format %s, and this version reads up to %s. Upgrade Varve."
-                            .formatted(domain, json.path("format"), FORMAT));
+                            .formatted(domain, json.path("format"), newest));
         }
         return json;
     }
@@ -101,7 +104,7 @@ final class DomainMetadata {
         return new Recipe(domain.substring(RECIPE.length()), Json.texts(json.path("parts")), json.path("details"));
     }
 
-    static String write(Receipt receipt) {
+    static ObjectNode write(Receipt receipt) {
         ObjectNode json = envelope()
                 .put("id", receipt.contentId())
                 .put("version", receipt.version())
@@ -125,7 +128,7 @@ final class DomainMetadata {
                         .withObjectProperty(Words.of(reading.basis()))
                         .withArrayProperty(Words.of((Enum<?>) reading.way()))
                         .add(reading.column()));
-        return json.toString();
+        return json;
     }
 
     private static void write(Receipt.Computed computed, ObjectNode json) {
@@ -159,8 +162,7 @@ final class DomainMetadata {
         return readings;
     }
 
-    static Receipt receipt(String domain, String configuration) {
-        JsonNode json = open(domain, configuration);
+    static Receipt receipt(String domain, JsonNode json) {
         Set<Reading> readings = readings(json.path("readings"));
         Receipt.Origin origin = new Receipt.Dropped(readings);
         if (json.has("files")) {

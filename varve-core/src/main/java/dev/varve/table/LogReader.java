@@ -9,8 +9,8 @@ import java.util.OptionalLong;
 import java.util.function.Predicate;
 
 /**
- * Reads a table's log by the shortest way: from a version that this process has read before, from the cache that is written beside
- * each checkpoint, or from the first entry. Where another writer's entries follow, or too many, Delta Kernel reads it all.
+ * Reads a table's log by the shortest way: from a version that this process has read before, from the cache that is written every
+ * ten commits, or from the first entry. Where another writer's entries follow, or too many, Delta Kernel reads it all.
  */
 record LogReader(Storage storage, TableFolder folder) {
     private static final String CACHE = "_varve.cache";

@@ -1,7 +1,6 @@
 package dev.varve.table;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.model.RenamedRecipe;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
@@ -68,10 +67,9 @@ public record Rename(TableName from, TableName to) {
         return table.equals(from) ? to : table;
     }
 
-    /** Returns whether a table's bookkeeping has the old name. */
+    /** Returns whether a table's bookkeeping has the old name, outside its recipes. */
     public boolean concerns(TableSnapshot table) {
         return table.ancestors().contains(from)
-                || table.state().recipes().values().stream().anyMatch(recipe -> RenamedRecipe.reads(recipe, from))
                 || table.state().receipts().values().stream()
                         .flatMap(receipt -> Stream.concat(
                                 receipt.previous().stream(),
@@ -101,7 +99,7 @@ public record Rename(TableName from, TableName to) {
                         delivered.checked().map(used -> of(used, hashes)));
             }
             if (!origin.equals(receipt.origin())) {
-                domains.put(DomainMetadata.SLICE + receipt.slice(), DomainMetadata.write(receipt.withOrigin(origin)));
+                ReceiptPages.put(domains, receipt.withOrigin(origin));
             }
         }
         domains.computeIfPresent(

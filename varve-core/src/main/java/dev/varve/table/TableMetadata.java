@@ -47,8 +47,6 @@ public record TableMetadata(
     public static final Pattern INTERVAL =
             Pattern.compile("(?i)(?:interval +)?(\\d{1,6}) +(second|minute|hour|day|week)s?");
 
-    private static final String COMMITS_PER_CHECKPOINT = "10";
-
     /** Returns the properties, less those in which Varve notes what it has loaded. */
     public Map<String, String> givenProperties() {
         return LoadNotes.without(properties);
@@ -58,8 +56,9 @@ public record TableMetadata(
         return Boolean.parseBoolean(properties.get(APPEND_ONLY));
     }
 
-    int checkpointInterval() {
-        return Integer.parseInt(properties.getOrDefault(CHECKPOINT_INTERVAL, COMMITS_PER_CHECKPOINT));
+    /** Returns the number of commits between checkpoints, if the table states one. */
+    Optional<Integer> checkpointInterval() {
+        return Optional.ofNullable(properties.get(CHECKPOINT_INTERVAL)).map(Integer::valueOf);
     }
 
     public List<String> clusterBy() {

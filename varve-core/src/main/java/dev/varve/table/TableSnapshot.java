@@ -264,7 +264,9 @@ public final class TableSnapshot {
                 Receipt known = previous != null && text.equals(previous.domains.get(domain))
                         ? previous.state.receipts().get(slice)
                         : null;
-                receipts.put(slice, known != null ? known : DomainMetadata.receipt(domain, text));
+                receipts.put(
+                        slice,
+                        known != null ? known : DomainMetadata.receipt(domain, ReceiptPages.open(bookkeeping, domain)));
             } else if (domain.startsWith(DomainMetadata.RECIPE)) {
                 Recipe recipe = DomainMetadata.recipe(domain, text);
                 recipes.put(recipe.hash(), recipe);

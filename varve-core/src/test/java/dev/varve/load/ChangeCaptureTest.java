@@ -187,4 +187,31 @@ class ChangeCaptureTest {
         story.delete("landing");
         assertThat(story.land("20200626-1.csv", "I,9,Edsger").warnings()).contains("on a truncate");
     }
+
+    @Test
+    void aReloadBeforeAnyChangeLeavesOutTheFilesThatHaveGone() {
+        story.source("t", DMS).model("days", "kind: snapshot", "select name from bronze.t");
+        story.land("LOAD00000001.csv", "1,Ada")
+                .land("LOAD00000002.csv", "2,Alan")
+                .runOn(D23);
+        story.delete("landing");
+        story.land("LOAD00000001.csv", "1,Ada L.").runOn(D24);
+        story.land("20200625-1.csv", "I,3,Grace").runOn(D25);
+
+        assertThat(story.rows("select _slice, name from days order by all"))
+                .containsExactly(D23 + " Ada", D23 + " Alan", D24 + " Ada L.", D25 + " Ada L.", D25 + " Grace");
+        assertThat(story.land("LOAD00000001.csv", "1,Ada K.").warnings())
+                .contains("the changes from before still count");
+    }
+
+    @Test
+    void eventsOfTwoTablesAreWarnedOf() {
+        story.source("t", "format: debezium, key: id");
+        events(
+                D23,
+                create(1, 1).replace("`lsn`", "`table`: `a`, `lsn`"),
+                create(2, 2).replace("`lsn`", "`table`: `b`, `lsn`"));
+
+        assertThat(story.warnings()).contains("taken as changes to one table");
+    }
 }

@@ -72,8 +72,8 @@ class SchemaTest {
 
     private static String complaint(String yaml) {
         try {
-            Map<String, String> variables =
-                    Stream.of("DB_URL", "DB_PASSWORD", "KAFKA_PASSWORD").collect(toMap(name -> name, name -> "x"));
+            Map<String, String> variables = Stream.of("DB_URL", "DB_PASSWORD", "KAFKA_PASSWORD", "REGISTRY_PASSWORD")
+                    .collect(toMap(name -> name, name -> "x"));
             ProjectReader.parse(Path.of(""), Map.of(Project.FILE, yaml), variables, ENGINE);
             return "";
         } catch (UserError e) {

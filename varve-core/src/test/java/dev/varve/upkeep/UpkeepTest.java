@@ -46,7 +46,7 @@ class UpkeepTest {
                 })
                 .sql("drop table t")
                 .close();
-        assertThat(warnings).containsExactly("t is gone from these tags too: june.");
+        assertThat(warnings).containsExactly("t is kept aside for these tags, and goes when they are deleted: june.");
     }
 
     private final Upkeep upkeep = story.varve().upkeep();

@@ -71,11 +71,21 @@ final class HighWaterMark {
         return columns.columns().indexOf(column);
     }
 
-    /** Advances the mark to a row's value; rows come in ascending order. An infinity or a zero date is ignored, since no later read could continue from it. */
+    /** Advances the mark to a row's value; rows come in ascending order. An infinity, a zero date or a time in the future is ignored, since a later read would miss rows from it. */
     void pass(String value) {
-        if (value.matches("-?\\d.*") && !value.matches("0000-.*|\\d{4}-(00-|..-00).*")) {
+        if (value.matches("-?\\d.*") && !value.matches("0000-.*|\\d{4}-(00-|..-00).*") && !isAhead(value)) {
             position.put("value", value);
         }
+    }
+
+    private boolean isAhead(String value) {
+        Instant now = clock.instant();
+        return switch (position.path("type").asText()) {
+            case "date" -> value.compareTo(LocalDate.ofInstant(now, zone).toString()) > 0;
+            case "timestamp" -> Instant.parse(value).isAfter(now);
+            case "timestamp_ntz" -> LocalDateTime.parse(value).isAfter(LocalDateTime.ofInstant(now, zone));
+            default -> false;
+        };
     }
 
     JsonNode position() {

@@ -60,6 +60,8 @@ final class SqlColumn {
     private final boolean open;
     private final boolean spelled;
     private final boolean recast;
+    private final boolean isFloat;
+    private final boolean isBits;
     private int whole;
     private int scale;
 
@@ -73,6 +75,8 @@ final class SqlColumn {
         String own = columns.getColumnTypeName(number).toLowerCase(Locale.ROOT);
         ColumnType wanted = known.typeOf(name);
         this.spelled = ofMySql && MySql.spells(own);
+        this.isFloat = ofMySql && own.startsWith("float");
+        this.isBits = ofMySql && own.equals("bit") && precision == Long.SIZE;
         this.recast = ofMySql
                 && ((own.startsWith("tinyint") && wanted == Scalar.BOOLEAN)
                         || (own.equals("year") && wanted == Scalar.DATE));
@@ -117,7 +121,9 @@ final class SqlColumn {
 
     /** Returns the expression by which to ask for it. */
     String select(UnaryOperator<String> quoted) {
-        return spelled ? "CAST(" + quoted.apply(name) + " AS CHAR)" : quoted.apply(name);
+        // MySQL prints only six digits of a FLOAT, and its driver gives the last of 64 bits a sign.
+        return (spelled ? "CAST(%s AS CHAR)" : isFloat ? "%s + 0e0" : isBits ? "CAST(%s + 0 AS CHAR)" : "%s")
+                .formatted(quoted.apply(name));
     }
 
     /** Returns the column's type, given the values read so far. If a value does not fit, the column is text, and intake checks each row. */
@@ -154,7 +160,7 @@ final class SqlColumn {
             case TIMESTAMP -> row.getObject(number, OffsetDateTime.class);
             case TIMESTAMP_NTZ -> row.getObject(number, LocalDateTime.class);
             case BINARY -> row.getBytes(number);
-            default -> row.getString(number);
+            default -> isFloat ? Float.toString((float) row.getDouble(number)) : row.getString(number);
         };
         return value == null || row.wasNull()
                 ? null

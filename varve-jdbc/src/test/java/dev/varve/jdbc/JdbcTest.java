@@ -112,6 +112,15 @@ class JdbcTest {
     }
 
     @Test
+    void aRowInTheFutureDoesNotHideThoseThatChangeBetweenTwoRuns() {
+        source("id int, ts timestamp", "delivery: delta, key: id, watermark: {column: ts, lookback: 1h}");
+        after("insert into orders values (1, '2020-06-23'), (2, '2999-01-01')", D23);
+        after("insert into orders values (3, '2020-06-24')", D24);
+
+        assertThat(story.rows("select id from bronze.t order by id")).containsExactly("1", "2", "3");
+    }
+
+    @Test
     void anErrorSaysWhatAndShowsNoSecretAndANameStaysText() {
         source("id int", "");
         Function<String, String> failure =

@@ -78,17 +78,17 @@ class MySqlTest {
     @ValueSource(ints = {1, 1_500})
     void valuesStayAsTheDatabaseHasThem(int rows) throws SQLException {
         source(
-                "a timestamp(6), b datetime, c tinyint(1), d time(1), e year, f date, g bigint unsigned, h bit(1)",
+                "a timestamp(6), b datetime, c tinyint(1), d time(1), e year, f date, g bigint unsigned, h bit(1), i float, j bit(64)",
                 "timezone: America/New_York");
         execute(
                 "insert into orders with recursive r(n) as (select 1 union all select n + 1 from r where n < " + rows
                         + ") "
-                        + "select '2020-06-25 10:00:00.000001', '2020-06-25 10:00', 5, '-838:59:58.5', 2020, '1500-01-01', 18446744073709551615, 1 from r");
+                        + "select '2020-06-25 10:00:00.000001', '2020-06-25 10:00', 5, '-838:59:58.5', 2020, '1500-01-01', 18446744073709551615, 1, 1234567, ~0 from r");
         story.run();
 
-        assertThat(story.rows("select distinct a, b, c, d, e, f, g, h from bronze.t"))
+        assertThat(story.rows("select distinct a, b, c, d, e, f, g, h, i, j from bronze.t"))
                 .containsExactly(
-                        "2020-06-25T10:00:00.000001Z 2020-06-25T14:00:00Z 5 -838:59:58.5 2020 1500-01-01 18446744073709551615 true");
+                        "2020-06-25T10:00:00.000001Z 2020-06-25T14:00:00Z 5 -838:59:58.5 2020 1500-01-01 18446744073709551615 true 1234567.0 18446744073709551615");
     }
 
     @Test

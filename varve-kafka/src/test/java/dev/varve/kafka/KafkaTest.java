@@ -144,6 +144,15 @@ public class KafkaTest {
     }
 
     @Test
+    void aRecordKeyThatIsNotTheSourcesIsWarnedOf() {
+        Broker.create(topic, 1);
+        source("delivery: cdc, key: id");
+        send(0, "7", "{`id`: 100}");
+
+        assertThat(story.warnings()).contains("a tombstone would miss its row");
+    }
+
+    @Test
     void aRecordsKeyTimeAndHeadersBecomeColumns() {
         Broker.create(topic, 1);
         source("delivery: events, event_time: sent, metadata: {sent: timestamp, who: key, trace: header.trace-id}");

@@ -205,7 +205,10 @@ class RegistryTest {
     @Test
     void aRegistryThatIsDownOrLacksTheSchemaHoldsTheTopicEvenUnderQuarantine() throws Exception {
         send(null, order(1));
-        story.source("t", "kafka: {servers: '%s', topic: %s}, delivery: cdc, key: id".formatted(Broker.PLAIN, topic));
+        story.source(
+                "t",
+                "kafka: {servers: '%s', topic: %s}, delivery: cdc, key: id, on_bad_row: quarantine"
+                        .formatted(Broker.PLAIN, topic));
         assertThat(story.failure()).contains("registry");
         source("http://127.0.0.1:" + Servers.freePort());
         assertThat(story.failure()).contains("registry");

@@ -141,6 +141,13 @@ final class DuckDbSession implements EmbeddedSession {
     }
 
     @Override
+    public String newCounter() {
+        String sequence = "varve_" + Digest.randomId();
+        connection().execute("CREATE SEQUENCE " + sequence);
+        return "nextval(" + Sql.text(sequence) + ")";
+    }
+
+    @Override
     public ParquetOutput write(Relation rows, Scratch scratch) {
         Row written = query(copy(rows.select(), scratch.newFile("parquet"), "")).get(0);
         return new ParquetOutput(rows.schema(), List.of(new CopyStatistics(this, rows.schema()).read(written)));

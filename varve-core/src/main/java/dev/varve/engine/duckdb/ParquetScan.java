@@ -111,13 +111,15 @@ record ParquetScan(Scan scan, List<Path> paths, EngineSession session) {
             }
             values.add(numbers.size() == scan.files().size() ? FILE : numbers + "[" + FILE + " + 1]");
             values.add("file_row_number");
-            return "SELECT %s FROM read_parquet([%s], hive_partitioning = false, schema = MAP {%s})%s"
+            return "SELECT %s FROM read_parquet([%s], hive_partitioning = false, can_have_nan = %s, schema = MAP {%s})%s"
                     .formatted(
                             IntStream.range(0, output.columns().size())
                                     .mapToObj(i -> values.get(i) + " AS "
                                             + Sql.name(output.columns().get(i).name()))
                                     .collect(joining(", ")),
                             listed(numbers.stream().map(paths::get).toList()),
+                            // Other writers leave a NaN out of a row group's bounds, by which DuckDB would skip it.
+                            files().stream().anyMatch(Scan.File::foreign),
                             String.join(", ", stored),
                             undeleted());
         }

@@ -1,5 +1,6 @@
 package dev.varve.ingest.format;
 
+import dev.varve.project.TablePosition;
 import dev.varve.storage.Scratch;
 import java.io.IOException;
 import java.util.List;
@@ -28,6 +29,45 @@ record CsvFile(Formats.Request request, TextFile text, CsvDialect dialect, CellG
             checkLines(row);
             return widths.place(row, count.incrementAndGet());
         });
+    }
+
+    /** The engine has found no row to skip but empty lines, so those before a wanted row need only be counted. */
+    @Override
+    public Cursor<FileRow> rows(List<Long> numbers) throws IOException {
+        if (!isStandard()) {
+            return RowFile.super.rows(numbers);
+        }
+        CsvParser parser = belowHeader();
+        return Cursor.picking(parser, numbers, (skipped, number) -> {
+            parser.skipRecords(skipped);
+            GridRow row = parser.next();
+            if (row == null) {
+                return null;
+            }
+            checkLines(row);
+            return widths.place(row, number);
+        });
+    }
+
+    /** Returns whether the engine can split it as it is. */
+    boolean isStandard() {
+        TablePosition position = request.intake().position();
+        return dialect.isStandard() && position.skipAfterHeader() == 0 && position.skipTrailingRows() == 0;
+    }
+
+    CsvParser belowHeader() throws IOException {
+        long headerLine = grid.headerRow().line();
+        CsvParser parser = dialect.parser(text);
+        try {
+            GridRow row = headerLine == 0 ? null : parser.next();
+            while (row != null && row.line() < headerLine) {
+                row = parser.next();
+            }
+            return parser;
+        } catch (IOException e) {
+            parser.close();
+            throw e;
+        }
     }
 
     /** Two stray quotes, such as ditto marks, make one valid record of all the rows between them. */
@@ -61,8 +101,8 @@ record CsvFile(Formats.Request request, TextFile text, CsvDialect dialect, CellG
     }
 
     @Override
-    public Optional<Bulk> bulk(Scratch scratch) throws IOException {
+    public Optional<Bulk> bulk(Scratch scratch, boolean padded) throws IOException {
         Optional<List<String>> names = header().or(() -> grid.layouts().uniform());
-        return names.isEmpty() ? Optional.empty() : new CsvQuery(this, names.get(), scratch).bulk();
+        return names.isEmpty() ? Optional.empty() : new CsvQuery(this, names.get(), scratch, padded).bulk();
     }
 }

@@ -159,6 +159,25 @@ final class CsvParser implements Cursor<GridRow> {
         }
     }
 
+    /** Passes over so many records, and the empty lines before and after them. Only one with a quote is parsed. */
+    void skipRecords(long count) throws IOException {
+        for (long left = count; peek() != END; raw.setLength(0)) {
+            int end = position;
+            while (end < filled && buffer[end] != '\n' && buffer[end] != '\r' && buffer[end] != quote) {
+                end++;
+            }
+            if (end == position && buffer[end] != quote) {
+                take();
+            } else if (left-- == 0) {
+                return;
+            } else if (end < filled && buffer[end] != quote) {
+                position = end;
+            } else {
+                next();
+            }
+        }
+    }
+
     /** Copies what has not been parsed yet. */
     void transferRest(Writer target) throws IOException {
         target.write(buffer, position, filled - position);

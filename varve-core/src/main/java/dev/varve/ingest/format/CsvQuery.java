@@ -3,7 +3,6 @@ package dev.varve.ingest.format;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.project.TablePosition;
 import dev.varve.schema.Column;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
@@ -20,28 +19,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The query by which the engine reads a CSV file. It raises an error at any row that Java's reader would skip, reject or warn of. */
-record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
+/** The query by which the engine reads a CSV file. It raises an error at any row that Java's reader would skip, split otherwise or warn of. */
+record CsvQuery(CsvFile file, List<String> names, Scratch scratch, boolean padded) {
     private static final int TAIL_BYTES = 1 << 14;
+    private static final int SPARE_FIELDS = 3;
+    private static final String ODD = "odd";
 
     /** DuckDB passes over a surplus field that equals its spelling of null. So that is one which no file has. */
     private static final String NEVER = "chr(1) || 'no null' || chr(1)";
 
     Optional<RowFile.Bulk> bulk() throws IOException {
-        TablePosition position = file.request().intake().position();
-        boolean standard =
-                file.dialect().isStandard() && position.skipAfterHeader() == 0 && position.skipTrailingRows() == 0;
-        Optional<Relation> rows = standard
+        Optional<Relation> rows = file.isStandard()
                 ? Optional.of(asDelivered())
                 : rewritten().map(copy -> read(copy, CsvDialect.STANDARD, false, 0));
-        return rows.map(found -> new RowFile.Bulk(found, names, Cell.Origin.FIELD, Optional.empty()));
+        return rows.map(found -> new RowFile.Bulk(found, names, Cell.Origin.FIELD, ODD));
     }
 
     private Relation asDelivered() throws IOException {
         long headerLine = file.grid().headerRow().line();
         boolean inPlace = file.text().isPlainUtf8() && file.dialect().skipped() == 0 && headerLine <= 1;
-        Path path = inPlace ? file.text().file() : body(headerLine);
+        Path path = inPlace ? file.text().file() : body();
         // Only Java's reader can count the rows after a total, and tell it from a line within quotes.
         if (lastRows(path).stream().anyMatch(file.grid()::mayBeTotal)) {
             try (Cursor<GridRow> rows = file.grid().body()) {
@@ -55,28 +54,38 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
     }
 
     private Relation read(Path path, CsvDialect dialect, boolean hasHeader, int surplus) {
-        List<String> fields = IntStream.range(0, names.size() + surplus)
+        int width = names.size() + surplus;
+        List<String> all = IntStream.range(0, width + (padded ? SPARE_FIELDS : 0))
                 .mapToObj(i -> "f" + i)
                 .toList();
+        List<String> fields = all.subList(0, width);
+        // Only a field that the row lacks is null.
+        String odd = Stream.concat(
+                        Stream.of(padded ? "f%s IS NULL OR f%s IS NOT NULL".formatted(width - 1, width) : "false"),
+                        fields.stream().skip(names.size()).map(field -> field + " <> ''"))
+                .collect(joining(" OR "));
         Schema schema = new Schema(IntStream.range(0, names.size())
                 .mapToObj(i -> new Column("c" + i, Scalar.STRING))
                 .toList());
         String quote = Sql.text(dialect.quote() == CsvParser.NONE ? "" : Character.toString(dialect.quote()));
         return new Relation(
                 """
-                SELECT %s FROM read_csv(%s, auto_detect = false, header = %s, delim = %s, quote = %s, escape = %s, comment = '', nullstr = %s,
-                  compression = 'none', strict_mode = true, hive_partitioning = false, columns = {%s}) WHERE %s""".formatted(
-                        IntStream.range(0, names.size())
-                                .mapToObj(i -> "nullif(f%s, '') AS c%1$s".formatted(i))
-                                .collect(joining(", ")),
-                        Sql.path(path),
-                        hasHeader,
-                        Sql.text(String.valueOf(dialect.delimiter())),
-                        quote,
-                        quote,
-                        NEVER,
-                        fields.stream().map(field -> field + ": 'VARCHAR'").collect(joining(", ")),
-                        isOrdinary(fields)),
+                SELECT %s, %s AS %s FROM read_csv(%s, auto_detect = false, header = %s, delim = %s, quote = %s, escape = %s, comment = '', nullstr = %s,
+                  compression = 'none', strict_mode = true, null_padding = %s, hive_partitioning = false, columns = {%s}) WHERE %s""".formatted(
+                                IntStream.range(0, names.size())
+                                        .mapToObj(i -> "nullif(f%s, '') AS c%1$s".formatted(i))
+                                        .collect(joining(", ")),
+                                odd,
+                                ODD,
+                                Sql.path(path),
+                                hasHeader,
+                                Sql.text(String.valueOf(dialect.delimiter())),
+                                quote,
+                                quote,
+                                NEVER,
+                                padded,
+                                all.stream().map(field -> field + ": 'VARCHAR'").collect(joining(", ")),
+                                isOrdinary(fields)),
                 schema);
     }
 
@@ -102,9 +111,9 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
                     .formatted(Sql.texts(
                             header.stream().filter(text -> !text.isEmpty()).toList())));
         }
-        fields.stream().skip(names.size()).forEach(field -> faults.add(field + " <> ''"));
+
         String row = "concat(" + String.join(", ", fields) + ")";
-        faults.add("CASE WHEN ascii(f0) NOT BETWEEN 33 AND 159 THEN %s = '' END".formatted(Sql.trim(row)));
+        faults.add("CASE WHEN (ascii(f0) BETWEEN 33 AND 159) IS NOT TRUE THEN %s = '' END".formatted(Sql.trim(row)));
         if (fields.size() > 1) {
             // One search of the whole row costs a tenth of one in each field.
             faults.add("CASE WHEN contains(%s, chr(10)) THEN %s END"
@@ -124,14 +133,10 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch) {
     }
 
     /** The rows below the header, as plain UTF-8. */
-    private Path body(long headerLine) throws IOException {
+    private Path body() throws IOException {
         Path copy = scratch.newFile("csv");
-        try (CsvParser parser = file.dialect().parser(file.text());
+        try (CsvParser parser = file.belowHeader();
                 Writer target = Files.newBufferedWriter(copy)) {
-            GridRow row = headerLine == 0 ? null : parser.next();
-            while (row != null && row.line() < headerLine) {
-                row = parser.next();
-            }
             parser.transferRest(target);
         }
         return copy;

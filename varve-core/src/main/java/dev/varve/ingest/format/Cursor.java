@@ -4,7 +4,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,25 @@ public interface Cursor<T> extends Closeable {
                 ready.addAll(expand.apply(next));
             }
             return ready.poll();
+        });
+    }
+
+    /** Finds the item with a number, after passing over so many others. */
+    interface Pick<T> {
+        @Nullable
+        T after(long skipped, long number) throws IOException;
+    }
+
+    /** The items with these numbers, which count from 1 and are in order. */
+    static <T> Cursor<T> picking(Closeable resource, List<Long> numbers, Pick<T> pick) {
+        Iterator<Long> wanted = numbers.iterator();
+        AtomicLong last = new AtomicLong();
+        return of(resource, () -> {
+            if (!wanted.hasNext()) {
+                return null;
+            }
+            long number = wanted.next();
+            return pick.after(number - last.getAndSet(number) - 1, number);
         });
     }
 

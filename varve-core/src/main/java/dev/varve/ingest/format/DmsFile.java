@@ -23,7 +23,15 @@ record DmsFile(RowFile inner, String name) implements RowFile {
 
     @Override
     public Cursor<FileRow> rows() throws IOException {
-        Cursor<FileRow> rows = inner.rows();
+        return changes(inner.rows());
+    }
+
+    @Override
+    public Cursor<FileRow> rows(List<Long> numbers) throws IOException {
+        return changes(inner.rows(numbers));
+    }
+
+    private Cursor<FileRow> changes(Cursor<FileRow> rows) {
         return Cursor.of(rows, () -> {
             FileRow row = rows.next();
             return row == null || row.problem() != null ? row : change(row);
@@ -57,18 +65,21 @@ record DmsFile(RowFile inner, String name) implements RowFile {
     }
 
     @Override
-    public Optional<Bulk> bulk(Scratch scratch) throws IOException {
-        return inner.bulk(scratch)
+    public Optional<Bulk> bulk(Scratch scratch, boolean padded) throws IOException {
+        return inner.bulk(scratch, padded)
                 .filter(bulk -> leads(bulk.names()) || DmsFiles.isFullLoad(name))
                 .map(bulk -> {
                     if (!leads(bulk.names())) {
-                        return new Bulk(bulk.rows(), bulk.names(), bulk.origin(), Optional.of("'I'"));
+                        return new Bulk(
+                                bulk.rows(), bulk.names(), bulk.origin(), bulk.bare(), bulk.odd(), Optional.of("'I'"));
                     }
                     List<Column> columns = bulk.rows().schema().columns();
                     return new Bulk(
                             new Relation(bulk.rows().select(), new Schema(rest(columns))),
                             rest(bulk.names()),
                             bulk.origin(),
+                            bulk.bare(),
+                            bulk.odd(),
                             Optional.of(Sql.name(columns.get(0).name())));
                 });
     }

@@ -11,10 +11,12 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.varve.schema.Scalar;
+import dev.varve.storage.Scratch;
 import dev.varve.text.Words;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,16 +56,45 @@ public record JsonFile(TextFile text) implements RowFile {
         });
     }
 
+    @Override
+    public Cursor<FileRow> rows(List<Long> numbers) throws IOException {
+        if (!isByLine()) {
+            return RowFile.super.rows(numbers);
+        }
+        LineReader lines = new LineReader(text.reader());
+        Cursor<Value> values = byLine(lines);
+        return Cursor.picking(lines, numbers, (skipped, number) -> {
+            for (long left = skipped; left > 0; left--) {
+                lines.next();
+            }
+            Value value = values.next();
+            return value == null ? null : value.row(number, null);
+        });
+    }
+
+    @Override
+    public Optional<Bulk> bulk(Scratch scratch, boolean padded) throws IOException {
+        Optional<FlatRecords> flat = FlatRecords.of(this);
+        return flat.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        isByLine()
+                                ? flat.get().ofLines(text, scratch)
+                                : flat.get().ofRows(this, scratch));
+    }
+
     public Cursor<Value> values() throws IOException {
-        boolean byLine;
+        return isByLine() ? byLine(new LineReader(text.reader())) : streamed(FACTORY.createParser(text.reader()));
+    }
+
+    private boolean isByLine() throws IOException {
         try (LineReader lines = new LineReader(text.reader())) {
             String first = lines.nextStart();
             if (first.isEmpty()) {
                 throw new IOException("it holds no JSON. Deliver it again, or add it to exclude");
             }
-            byLine = first.startsWith("{") && (isWhole(first) || isWhole(lines.nextStart()));
+            return first.startsWith("{") && (isWhole(first) || isWhole(lines.nextStart()));
         }
-        return byLine ? byLine(new LineReader(text.reader())) : streamed(FACTORY.createParser(text.reader()));
     }
 
     private static boolean isWhole(String line) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.varve.project.TablePosition;
 import dev.varve.schema.ColumnNames;
+import dev.varve.storage.Scratch;
 import dev.varve.text.Json;
 import dev.varve.text.Words;
 import java.io.IOException;
@@ -105,6 +106,12 @@ record JsonRecords(TextFile text, String path) implements RowFile {
                 throw JsonFile.explained(e, parser.currentLocation().getLineNr());
             }
         }));
+    }
+
+    @Override
+    public Optional<Bulk> bulk(Scratch scratch, boolean padded) throws IOException {
+        Optional<FlatRecords> flat = FlatRecords.of(this);
+        return flat.isEmpty() ? Optional.empty() : Optional.of(flat.get().ofRows(this, scratch));
     }
 
     /** Streams through the wrappers, so that one may be of any size. */

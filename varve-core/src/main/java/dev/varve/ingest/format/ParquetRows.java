@@ -132,13 +132,11 @@ record ParquetRows(Path file, List<String> names, List<Stored> columns, boolean 
     }
 
     @Override
-    public Optional<Bulk> bulk(Scratch scratch) {
+    public Optional<Bulk> bulk(Scratch scratch, boolean padded) {
         Relation rows = new Relation(
                 select(Stored::forBulk),
                 new Schema(columns.stream().map(Stored::inBulk).toList()));
-        return hasWideDecimals
-                ? Optional.empty()
-                : Optional.of(new Bulk(rows, names, Cell.Origin.TYPED, Optional.empty()));
+        return hasWideDecimals ? Optional.empty() : Optional.of(new Bulk(rows, names, Cell.Origin.TYPED, "false"));
     }
 
     @Override

@@ -13,9 +13,19 @@ public interface TableColumns extends Predicate<String> {
         return Scalar.UNKNOWN;
     }
 
+    /** Returns whether they are only declared, and no delivery has brought any yet. */
+    default boolean areNew() {
+        return false;
+    }
+
     /** @param types by the letters and digits of each header that could mean the column */
-    static TableColumns of(Map<String, ColumnType> types) {
+    static TableColumns of(Map<String, ColumnType> types, boolean areNew) {
         return new TableColumns() {
+            @Override
+            public boolean areNew() {
+                return areNew;
+            }
+
             @Override
             public boolean test(String header) {
                 return types.containsKey(ColumnNames.fold(header));

@@ -6,9 +6,11 @@ import dev.varve.ingest.format.Cell;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.Formats;
 import dev.varve.model.Placeholders;
+import dev.varve.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ final class DebeziumEvents {
     private final Formats.Request request;
     private final ConnectTypes types;
     private final RecordKeys keys;
+    private final Set<String> tables = new TreeSet<>();
 
     DebeziumEvents(Formats.Request request, ConnectTypes types) {
         this.request = request;
@@ -44,6 +47,15 @@ final class DebeziumEvents {
             return List.of(new Change("U", types.row(event, false)));
         }
         String operation = operation(event.field("op").text());
+        String table = event.field("source").field("table").text()
+                + event.field("source").field("collection").text();
+        if (!table.isEmpty() && tables.add(table) && tables.size() == 2) {
+            request.notes()
+                    .warn(
+                            "tables",
+                            "has events of both %s, and they are taken as changes to one table. Unless these are shards, give each a source of its own."
+                                    .formatted(Words.list(tables)));
+        }
         return switch (operation) {
             case FileRow.TRUNCATE -> List.of(new Change(operation, Change.NO_ROW));
             case "D" -> List.of(delete(event.field(names.contains("filter") ? "filter" : "before"), key));
@@ -92,7 +104,7 @@ final class DebeziumEvents {
         }
         if (row == null) {
             throw new BadRecord(
-                    "it has no row under before, so its key is unknown. Check the table's replica identity.");
+                    "it has no row under before, so its key is unknown. Check the table's replica identity. For MongoDB, read the topic itself, or have the connector capture pre-images.");
         }
         return new Change("D", keys.deleted(before, row, key.get().names()));
     }

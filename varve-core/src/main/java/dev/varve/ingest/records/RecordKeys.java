@@ -102,6 +102,18 @@ record RecordKeys(Formats.Request request, ConnectTypes types) {
         }
     }
 
+    /** A record's key that is one value is taken for the source's, so where they differ, a tombstone would hit another row. */
+    void warnOfAnotherKey(Datum recordKey, Cell.Fields row) {
+        String own = key().size() == 1 ? of(row).get(0) : "";
+        if (!own.isEmpty() && recordKey.names().isEmpty() && !own.equals(recordKey.text())) {
+            request.notes()
+                    .warn(
+                            "record key",
+                            "has a record with the key %s whose %s is %s, so a tombstone would miss its row or delete another. Make the source's key the topic's, as with metadata: {record_key: key} and key: record_key."
+                                    .formatted(Words.quote(recordKey.text()), key().get(0), Words.quote(own)));
+        }
+    }
+
     private BadRecord wrongKey(List<String> fields, boolean ofDebezium) {
         return new BadRecord("it deletes by %s, and does not say which %s that is. Set %s to the table's primary key."
                 .formatted(Words.list(fields), Words.list(key()), ofDebezium ? "primary_key" : "key"));

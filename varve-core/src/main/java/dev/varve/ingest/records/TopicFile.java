@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition's {@link TopicRecords} as rows. A row's number is its offset plus one. */
 public final class TopicFile implements RowFile {
+    /** While the table has no columns, this holds the topic even under quarantine, which would use all of it up. */
+    private static final String UNDECODED =
+            "it begins as a record behind a schema registry does. Set registry under kafka.";
+
     private static final Datum NOTHING = new Datum(null, null);
 
     private final Formats.Request request;
@@ -58,6 +62,10 @@ public final class TopicFile implements RowFile {
             try {
                 return rows(message, deleted, messages.partitions());
             } catch (BadRecord e) {
+                if (UNDECODED.equals(e.getMessage()) && request.known().areNew()) {
+                    throw new Failure(
+                            "its records begin as those behind a schema registry do. Set registry under kafka.", e);
+                }
                 return List.of(FileRow.bad(message.offset() + 1, 0, Failure.messageOf(e), () -> raw(message)));
             }
         });
@@ -77,6 +85,10 @@ public final class TopicFile implements RowFile {
                 : ofDebezium()
                         ? events.changes(value, () -> isReadable(givenKey) ? key.get() : NOTHING)
                         : List.of(plain(value));
+        if (!isTombstone && !ofDebezium() && source.delivery() == Source.Delivery.CDC && isReadable(givenKey)) {
+            new RecordKeys(request, types)
+                    .warnOfAnotherKey(key.get(), changes.get(0).row());
+        }
         if (keyBytes != null
                 && !isTombstone
                 && changes.size() == 1
@@ -128,7 +140,7 @@ public final class TopicFile implements RowFile {
 
     private Datum value(TopicRecords.Payload payload) {
         if (payload.problem().isEmpty() && payload.bytes().length > 0 && payload.bytes()[0] == 0) {
-            throw new BadRecord("it begins as a record behind a schema registry does. Set registry under kafka.");
+            throw new BadRecord(UNDECODED);
         }
         try {
             Cell cell = JsonFile.parse(text(payload, "it"));
@@ -160,7 +172,8 @@ public final class TopicFile implements RowFile {
             // It is a bare key.
         }
         if (text.indexOf(0) >= 0) {
-            throw new BadRecord("its key is binary. If it is behind a schema registry, set registry under kafka.");
+            throw new BadRecord(
+                    "its key is binary, and a tombstone needs one that is text, JSON, or behind the registry that is set under kafka.");
         }
         // A bare key is as untyped as a field of a CSV file.
         return text.isEmpty() ? NOTHING : new Datum(new Cell.Text(text, Cell.Origin.FIELD), null);

@@ -18,11 +18,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The engine's side of {@link ValueConversion}: a cast that accepts the ordinary spellings of a column's type, and raises an
- * error at any other value. It must never accept what that refuses, or read a value differently.
+ * The engine's side of {@link ValueConversion}: a cast that accepts the ordinary spellings of a column's type, and gives null or
+ * an error for any other value. It must never accept what that refuses, or read a value differently.
+ *
+ * @param bare whether the texts are JSON's own numbers or booleans, which are spelled alike everywhere
  */
-record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, BulkInstant instant) {
-    private static final String UNUSUAL = "error('an unusual value')";
+record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, BulkInstant instant, boolean bare) {
+    private static final String UNUSUAL = "NULL";
     private static final String WHOLE = "(0|[1-9]\\d{0,17})";
     private static final String YEAR = "([1-9]\\d{3}|0001)";
     private static final String CLOCK = "([01]\\d|2[0-3]):[0-5]\\d";
@@ -48,18 +50,28 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
             "ss",
             List.of("[0-5]\\d", "%S"));
 
+    /** Returns a condition for a value that stands for none. */
+    String absent(Column from) {
+        String value = Sql.name(from.name());
+        return nulls.isEmpty() || from.type() != Scalar.STRING
+                ? value + " IS NULL"
+                : "%s IS NULL OR %s IN (%s) OR %s IN (%3$s)".formatted(value, value, Sql.texts(nulls), Sql.trim(value));
+    }
+
     Optional<String> of(Column from, Cell.Origin origin) {
         String value = Sql.name(from.name());
         if (from.type() != Scalar.STRING) {
             return typed(value, from.type());
         }
-        String absent = nulls.isEmpty()
-                ? value + " IS NULL"
-                : "%s IS NULL OR %s IN (%s) OR %s IN (%3$s)".formatted(value, value, Sql.texts(nulls), Sql.trim(value));
+        if (bare && (nulls.contains("true") || nulls.contains("false"))) {
+            return Optional.empty();
+        }
+        String absent = absent(from);
         if (type == Scalar.STRING) {
             return Optional.of(nulls.isEmpty() ? value : "CASE WHEN %s THEN NULL ELSE %s END".formatted(absent, value));
         }
-        boolean admitted = origin == Cell.Origin.FIELD || scalar.typeOrigin() == TypeOrigin.DECLARED || type.isTime();
+        boolean admitted =
+                bare || origin == Cell.Origin.FIELD || scalar.typeOrigin() == TypeOrigin.DECLARED || type.isTime();
         return Optional.of("CASE WHEN %s THEN %s %s ELSE %s END"
                 .formatted(
                         absent,
@@ -145,12 +157,13 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
     }
 
     private List<String> numbers(String value) {
-        Optional<DecimalMark> mark = scalar.mark().chosen();
+        Optional<DecimalMark> mark =
+                bare ? Optional.of(DecimalMark.POINT) : scalar.mark().chosen();
         List<String> cases = new ArrayList<>(type == Scalar.LONG ? List.of(asPrinted(value, "true")) : List.of());
         boolean commas = mark.equals(Optional.of(DecimalMark.COMMA));
 
         cases.add(number(value, "-?" + WHOLE + (mark.isEmpty() || commas ? "" : fraction("\\.")), value));
-        if (mark.isPresent()) {
+        if (mark.isPresent() && !bare) {
             String group = commas ? "." : ",";
             String plain = "replace(replace(%s, %s, ''), ',', '.')".formatted(value, Sql.text(group));
             // At most two groups, so that an IP address is never taken for a number here.

@@ -10,7 +10,7 @@ import java.time.zone.ZoneRules;
 import java.util.stream.Stream;
 
 /**
- * The engine's way from a time without a zone to an instant. It raises an error at a time that the clocks skip, so that Java can warn of it.
+ * The engine's way from a time without a zone to an instant. It gives null for a time that the clocks skip, so that Java can warn of it.
  *
  * @param zone the column's
  * @param ofSession the one that a plain cast uses
@@ -38,7 +38,7 @@ record BulkInstant(ZoneId zone, ZoneId ofSession) {
         String hours = hoursOfGaps();
         return hours.isEmpty()
                 ? instant
-                : "CASE WHEN hour(%s) NOT IN (%s) THEN %s WHEN timezone(%s, %3$s) = %1$s THEN %3$s ELSE error('a skipped time') END"
+                : "CASE WHEN hour(%s) NOT IN (%s) THEN %s WHEN timezone(%s, %3$s) = %1$s THEN %3$s END"
                         .formatted(local, hours, instant, Sql.text(zone.getId()));
     }
 

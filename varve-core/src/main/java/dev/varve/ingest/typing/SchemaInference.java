@@ -137,7 +137,7 @@ public final class SchemaInference {
                         .filter(fold -> !fold.isEmpty())
                         // A header that could mean two columns says nothing about its type.
                         .forEach(fold -> types.merge(fold, column.toColumn().type(), (one, other) -> Scalar.UNKNOWN)));
-        this.known = TableColumns.of(types);
+        this.known = TableColumns.of(types, first);
     }
 
     private SourceColumn named(String name, List<String> was) {
@@ -252,14 +252,25 @@ public final class SchemaInference {
         return formerNames;
     }
 
-    /** An expression that converts one of the engine's columns as {@link SourceColumn#convert} would, or fails, or empty if there is none. */
-    public Optional<String> expression(SourceColumn column, Column from, Cell.Origin origin) {
-        return new BulkCast(
-                        column.typeInference().scalar(),
-                        column.toColumn().type(),
-                        context.source().intake().nulls(),
-                        new BulkInstant(column.typeInference().zone(), context.zone()))
-                .of(from, origin);
+    /**
+     * How the engine converts one column.
+     *
+     * @param value gives what {@link SourceColumn#convert} would, or else null
+     * @param absent a condition under which null is the right value
+     */
+    public record Expression(String value, String absent) {}
+
+    /** Returns empty if the engine cannot convert this column of a file. */
+    public Optional<Expression> expression(SourceColumn column, Column from, RowFile.Bulk file) {
+        BulkCast cast = new BulkCast(
+                column.typeInference().scalar(),
+                column.toColumn().type(),
+                context.source().intake().nulls(),
+                new BulkInstant(column.typeInference().zone(), context.zone()),
+                file.bare().contains(from.name()));
+        return cast.of(from, file.origin())
+                .map(value -> new Expression(
+                        column.toColumn().type() == Scalar.STRING ? value : "TRY(" + value + ")", cast.absent(from)));
     }
 
     /** How the values with two readings were read, to be stored in the delivery's receipt. */

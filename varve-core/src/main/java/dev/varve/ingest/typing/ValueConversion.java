@@ -208,7 +208,8 @@ final class ValueConversion {
                     "%s in %s names a zone, which a timestamp_ntz cannot hold.".formatted(Words.quote(value), path),
                     "Declare it as timestamp, or ");
         }
-        if (scalar.mustBeTime()) {
+        if (scalar.mustBeTime()
+                || (scalar.type().isTime() && scalar.format().isEmpty() && value.matches("\\d{9,14}"))) {
             advice = "Say how it is written, with columns: {%s: {format: %s}}, or "
                     .formatted(
                             path.column(),

@@ -41,7 +41,7 @@ public final class RegistryRecords {
     public Payload required(byte[] bytes) {
         return decode(bytes)
                 .orElseThrow(() -> new Failure(
-                        "the schema registry does not know the schema with id %s. Check that its url under registry is the one that the producer uses."
+                        "the schema registry does not know the schema with id %s. Check that its url under registry is the one that the producer uses. Apicurio's ends in /apis/ccompat/v7."
                                 .formatted(id(bytes))));
     }
 
@@ -56,7 +56,8 @@ public final class RegistryRecords {
     }
 
     private static boolean isFramed(byte[] bytes) {
-        return bytes.length >= PREFIX && bytes[0] == 0;
+        // No schema has the id 0, and a small number in eight bytes begins so.
+        return bytes.length >= PREFIX && bytes[0] == 0 && id(bytes) != 0;
     }
 
     private static int id(byte[] bytes) {

@@ -1,0 +1,118 @@
+package dev.varve.bind;
+
+import dev.varve.catalog.CachedStates;
+import dev.varve.catalog.QueryContext;
+import dev.varve.model.Input;
+import dev.varve.model.LogCompaction;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.project.IntakeSettings;
+import dev.varve.sql.Relation;
+import dev.varve.storage.Location;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Digest;
+import dev.varve.time.Slice;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Carries a change log's state from one slice of a reader to the next, so that a backfill is linear, and a night reads only the newest slices. Every so
+ * many slices, the log so far is compacted. The last such file is cached for the next run. Safe for use by several threads.
+ */
+final class CarriedLog {
+    private static final int SLICES_PER_COMPACTION = 16;
+
+    private final Input input;
+    private final TableSnapshot table;
+    private final CachedStates.Slot cache;
+    private final List<Slice> slices;
+
+    /** For each number of slices, an id of all that their compacted rows depend on. */
+    private final List<String> ids = new ArrayList<>();
+
+    private final NavigableMap<Integer, Location> compacted = new TreeMap<>();
+    private Optional<Map.Entry<Integer, ParquetOutput>> newest = Optional.empty();
+    private boolean askedCache;
+
+    CarriedLog(Input input, TableSnapshot table, CachedStates.Slot cache, ZoneId zone) {
+        this.input = input;
+        this.table = table;
+        this.cache = cache;
+        this.slices = table.state().slices();
+        ids.add(Digest.of(
+                table.id(),
+                table.state().generation(),
+                table.schemaString(),
+                List.of(
+                                input.rules().key(),
+                                input.rules().orderBy(),
+                                input.rules().deleteWhen(),
+                                zone,
+                                input.is(IntakeSettings.Format.DMS),
+                                input.is(IntakeSettings.Format.DEBEZIUM))
+                        .toString()));
+        slices.forEach(slice -> ids.add(Digest.of(
+                ids.get(ids.size() - 1),
+                slice.toString(),
+                table.state().receipt(slice).orElseThrow().contentId())));
+    }
+
+    /** Returns whether it is worth carrying the state for a read of these slices, and they are the log's first. */
+    static boolean serves(TableSnapshot table, List<Slice> read) {
+        return read.size() >= SLICES_PER_COMPACTION
+                && table.state()
+                                .receipts()
+                                .headMap(read.get(read.size() - 1), true)
+                                .size()
+                        == read.size()
+                && read.stream()
+                        .noneMatch(slice ->
+                                table.state().receipt(slice).orElseThrow().isDropped());
+    }
+
+    /** Returns rows that give the same state as those of the log's first so many slices. */
+    synchronized Relation rows(QueryContext context, int count) {
+        if (!askedCache) {
+            askedCache = true;
+            cache.find(ids).ifPresent(found -> compacted.put(found.getKey(), found.getValue()));
+        }
+        Map.Entry<Integer, Location> base = compacted.floorEntry(count);
+        int from = base == null ? 0 : base.getKey();
+        Relation rows = context.scan(table, table.files(slices.subList(from, count)));
+        if (base != null) {
+            boolean upset = LogCompaction.upsets(input, rows)
+                    .filter(some -> !context.session()
+                            .query("SELECT 1 FROM %s LIMIT 1".formatted(some.from()))
+                            .isEmpty())
+                    .isPresent();
+            rows = upset
+                    ? context.scan(table, table.files(slices.subList(0, count)))
+                    : scan(context, base.getValue()).plus(rows);
+            from = upset ? 0 : from;
+        }
+        if (count - from < SLICES_PER_COMPACTION) {
+            return rows;
+        }
+        ParquetOutput written = context.write(LogCompaction.of(input, rows));
+        compacted.put(count, written.files().get(0).location());
+        if (count == compacted.lastKey()) {
+            newest = Optional.of(Map.entry(count, written));
+        }
+        return context.scan(written);
+    }
+
+    private Relation scan(QueryContext context, Location file) {
+        return context.session().scan(new Scan(table.schema(), List.of(), List.of(new Scan.File(file, Map.of()))));
+    }
+
+    /** Leaves the newest state for the next run. Call this once no slice is being built. */
+    synchronized void save() {
+        newest.ifPresent(state -> cache.keep(
+                ids.get(state.getKey()), state.getValue().files().get(0).location()));
+    }
+}

@@ -1,0 +1,58 @@
+package dev.varve.model;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.project.DmsFiles;
+import dev.varve.project.IntakeSettings;
+import dev.varve.schema.SystemColumns;
+import dev.varve.sql.Relation;
+import dev.varve.sql.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Leaves out the rows of a change log that can never count again. The rest are stored rows as they are, deletes and all, so with any later slices they give
+ * the same state as the whole log would.
+ */
+public final class LogCompaction {
+    private LogCompaction() {}
+
+    public static Relation of(Input input, Relation stored) {
+        Relation live = FreshStarts.since(input, stored);
+        ChangeOrder order = new ChangeOrder(input, live);
+        // A delete may have its place in the order from another row. All that tie in the first column stay, and a full
+        // load is judged apart, so that row stays too.
+        String group = Stream.concat(Stream.of(Sql.names(input.rules().key())), order.phase().stream())
+                .collect(joining(", "));
+        String newestFirst = order.coarseTerms().stream()
+                .map(term -> "(" + term + ") DESC NULLS LAST")
+                .collect(joining(", "));
+        // A placeholder needs the rows before it, back to one that has every value.
+        String complete = Stream.concat(
+                        Stream.of("true"),
+                        stored.schema().data().columns().stream()
+                                .filter(column -> input.is(IntakeSettings.Format.DEBEZIUM))
+                                .flatMap(column ->
+                                        Placeholders.condition(Sql.name(column.name()), column.type()).stream())
+                                .map(placeholder -> "(_op = 'D' OR " + placeholder + " IS NOT TRUE)"))
+                .collect(joining(" AND "));
+        Relation needed = new Relation(
+                """
+                SELECT %s FROM (SELECT *, rank() OVER (PARTITION BY %s ORDER BY %s) AS "v$rank" FROM %s AS stored)
+                QUALIFY "v$rank" <= coalesce(min("v$rank") FILTER (WHERE %s) OVER (PARTITION BY %2$s), "v$rank")""".formatted(Sql.names(stored.schema().names()), group, newestFirst, order.from(), complete),
+                stored.schema());
+        // A fresh start also does away with the older rows that are yet to come.
+        return FreshStarts.among(input, stored)
+                .map(starts -> needed.plus(starts.without(
+                        needed, List.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name()))))
+                .orElse(needed);
+    }
+
+    /** Returns the rows among later ones that may make a row count which was left out: a fresh start, or a full load, which comes before all changes. */
+    public static Optional<Relation> upsets(Input input, Relation later) {
+        return input.is(IntakeSettings.Format.DMS)
+                ? Optional.of(later.where(Sql.matches("_file", DmsFiles.FULL_LOAD)))
+                : FreshStarts.among(input, later);
+    }
+}
