@@ -58,15 +58,15 @@ import org.jspecify.annotations.Nullable;
 public final class Varve implements AutoCloseable {
     private final Path root;
     private final Services services;
-    private final Supplier<Project> project;
+    private final Optional<Project> fixed;
     private final Progress progress;
 
     private final Optional<String> environment;
 
     private Varve(
-            Path root, Services services, Supplier<Project> project, Progress progress, Optional<String> environment) {
+            Path root, Services services, Optional<Project> fixed, Progress progress, Optional<String> environment) {
         this.environment = environment;
-        this.project = project;
+        this.fixed = fixed;
         this.root = root;
         this.services = services;
         this.progress = progress;
@@ -89,7 +89,7 @@ public final class Varve implements AutoCloseable {
         return new Varve(
                 root,
                 services,
-                () -> services.read(root),
+                Optional.empty(),
                 Progress.NONE,
                 new EnvironmentVariables(environment).first("VARVE_ENV"));
     }
@@ -101,12 +101,12 @@ public final class Varve implements AutoCloseable {
 
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
-        return new Varve(root, services, project, listener, environment);
+        return new Varve(root, services, fixed, listener, environment);
     }
 
     /** The same project and engine, whose calls work in an environment, as with {@code VARVE_ENV}. They never change production. Closing either closes both. */
     public Varve in(String name) {
-        return new Varve(root, services, project, progress, Optional.of(name));
+        return new Varve(root, services, fixed, progress, Optional.of(name));
     }
 
     /** Returns the name of the environment in which calls work, or empty in production. */
@@ -116,7 +116,7 @@ public final class Varve implements AutoCloseable {
 
     /** Returns the calls that list, compare, promote and drop environments. They are the same in any environment. */
     public Environments environments() {
-        return new Environments(warnings -> Lakehouse.of(project.get(), services, warnings), progress);
+        return new Environments(warnings -> Lakehouse.of(read(), services, warnings), progress);
     }
 
     /** Reads the project, and checks it against the lake. */
@@ -128,8 +128,8 @@ public final class Varve implements AutoCloseable {
     }
 
     /** The same lake and engine, whose calls keep to this project, whatever becomes of its files. Closing either closes both. */
-    public Varve keepingTo(ProjectInfo fixed) {
-        return new Varve(root, services, fixed::project, progress, environment);
+    public Varve keepingTo(ProjectInfo project) {
+        return new Varve(root, services, Optional.of(project.project()), progress, environment);
     }
 
     /** A text that changes when the project's files do. No file is read, so it can be asked often. */
@@ -166,8 +166,15 @@ public final class Varve implements AutoCloseable {
 
     /** Loads what is new, and builds what is stale. It waits for any other command that is writing to the lake. */
     public RunReport run(RunRequest request) {
-        return report(
-                (lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, new ProgressAdapter(progress)));
+        ProgressAdapter listener = new ProgressAdapter(progress);
+        if (fixed.isPresent() || environment.isPresent()) {
+            return report((lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, listener));
+        }
+        RunLog runLog = new RunLog();
+        return translating(() -> {
+            Runner.run(services.files(root), services, request.spec(), runLog, listener);
+            return RunReport.of(runLog);
+        });
     }
 
     /** Says what {@link #run} would do, and why. A model that {@link #check} finds broken is among the failed. It writes nothing. */
@@ -175,7 +182,7 @@ public final class Varve implements AutoCloseable {
         List<String> warnings = new CopyOnWriteArrayList<>();
         return translating(() -> {
             RunLog runLog = CheckedPlan.plan(
-                    lakehouse(project.get(), warnings::add)
+                    lakehouse(read(), warnings::add)
                             .on(request.spec().date())
                             .read(),
                     request.spec());
@@ -209,7 +216,7 @@ public final class Varve implements AutoCloseable {
     }
 
     private Lakehouse withoutCluster() {
-        return lakehouse(project.get().withoutCluster(), progress::warning);
+        return lakehouse(read().withoutCluster(), progress::warning);
     }
 
     /** Runs now, and again whenever files arrive or the project changes, until the thread is interrupted or {@link Progress#wantsToStop}. Only the first run forces or pins. */
@@ -306,34 +313,11 @@ public final class Varve implements AutoCloseable {
      *
      * @param to the last version; null for the latest
      */
-    public QueryResult changes(String table, long from, @Nullable Long to) {
-        return ask(workspace -> {
-            TableSnapshot latest = workspace.stored(TableName.parse(table));
-            if (from < 0 || (to != null && to < from)) {
-                throw new UserError("The range of versions is empty.");
-            }
-            long last = Math.min(latest.version(), requireNonNullElse(to, Long.MAX_VALUE));
-            return QueryResult.owning(
-                    workspace.session(),
-                    session -> new QueryResult(
-                            session, ChangeFeed.read(workspace.catalog(), session, latest.name(), from, last)));
-        });
-    }
+    public QueryResult changes(String table, long from, @Nullable Long to) { return new ChangesRunner(() -> lakehouse().query(), table).between(from, to); }
 
     /** Gives the changes from this version on, and then each new batch, until the thread is interrupted or {@link Progress#wantsToStop}. */
     public void followChanges(String table, long from, Consumer<QueryResult> batches) {
-        long next = from;
-        do {
-            long latest =
-                    ask(workspace -> workspace.stored(TableName.parse(table)).version());
-            if (latest >= next) {
-                try (QueryResult changes = changes(table, next, latest)) {
-                    batches.accept(changes);
-                }
-                next = latest + 1;
-            }
-        } while (WatchLoop.pause() && !progress.wantsToStop());
-    }
+        new ChangesRunner(() -> lakehouse().query(), table).follow(from, progress, batches); }
 
     /**
      * Runs a receipt's query on the receipt's inputs, and compares. It writes nothing.
@@ -358,7 +342,7 @@ public final class Varve implements AutoCloseable {
         RunLog runLog = new RunLog();
         return translating(() -> PublishReport.of(
                 Publisher.publish(
-                        lakehouse(project.get(), runLog::warn).requireProduction("Tables are published"),
+                        lakehouse(read(), runLog::warn).requireProduction("Tables are published"),
                         targets,
                         runLog,
                         new ProgressAdapter(progress)),
@@ -370,8 +354,12 @@ public final class Varve implements AutoCloseable {
         return new Upkeep(this::lakehouse, progress);
     }
 
+    private Project read() {
+        return fixed.orElseGet(() -> services.read(root));
+    }
+
     Lakehouse lakehouse() {
-        return lakehouse(project.get(), progress::warning);
+        return lakehouse(read(), progress::warning);
     }
 
     private Lakehouse lakehouse(Project read, Consumer<String> warnings) {
@@ -388,7 +376,7 @@ public final class Varve implements AutoCloseable {
     private RunReport report(BiConsumer<Lakehouse, RunLog> work) {
         RunLog runLog = new RunLog();
         return translating(() -> {
-            work.accept(lakehouse(project.get(), runLog::warn), runLog);
+            work.accept(lakehouse(read(), runLog::warn), runLog);
             return RunReport.of(runLog);
         });
     }

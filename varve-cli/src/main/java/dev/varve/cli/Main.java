@@ -96,6 +96,14 @@ public final class Main {
 
     /** Runs one command line, and returns its exit code. */
     static int run(Terminal terminal, String... arguments) {
+        int code = RunCommand.plain(arguments)
+                .map(command -> command.execute(terminal, new CommonOptions()))
+                .orElseGet(() -> parseAndRun(terminal, arguments));
+        terminal.err().flush();
+        return terminal.out().checkError() && code == 0 ? FAILED : code;
+    }
+
+    private static int parseAndRun(Terminal terminal, String... arguments) {
         Main main = new Main();
         CommandLine line = new CommandLine(main);
         // Describing a command to picocli takes time, so only the one that is named is described.
@@ -132,8 +140,5 @@ public final class Main {
             line.usage(terminal.err());
             return WRONG;
         });
-        int code = line.execute(arguments);
-        terminal.err().flush();
-        return terminal.out().checkError() && code == 0 ? FAILED : code;
-    }
+        return line.execute(arguments); }
 }

@@ -1,5 +1,8 @@
 package dev.varve.cli;
 
+import java.util.Optional;
+import java.nio.file.Path;
+
 import dev.varve.RunRequest;
 import dev.varve.Varve;
 import java.util.ArrayList;
@@ -23,6 +26,18 @@ final class RunCommand extends VarveCommand {
 
     @Option(names = "--watch", description = "Keep running, and build as files arrive. Stop with Ctrl-C.")
     boolean watch;
+
+    /** Recognises {@code run [-p DIR] [--json]}, which is what a scheduler gives. Starting picocli would be a tenth of a small night. */
+    static Optional<RunCommand> plain(String... arguments) {
+        List<String> rest = new ArrayList<>(List.of(arguments));
+        RunCommand command = new RunCommand();
+        command.common.json = rest.size() > 1 && rest.get(rest.size() - 1).equals("--json") && rest.remove("--json");
+        if (rest.size() == 3 && rest.get(1).equals("-p") && rest.get(2).matches("[\\w./][\\w./ -]*")) {
+            command.common.project = Path.of(rest.remove(2));
+            rest.remove(1);
+        }
+        return rest.equals(List.of("run")) ? Optional.of(command) : Optional.empty();
+    }
 
     @Override
     int run(Varve varve, Output output) {

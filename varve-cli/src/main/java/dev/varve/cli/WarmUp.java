@@ -38,8 +38,7 @@ public final class WarmUp {
                             .collect(joining("", "Customer ID,Company,Country,Share,Since\n", "")));
             run.accept(day % 2 == 0 ? "run" : "run;--json");
         }
-        Stream.of(
-                        "plan",
+        Stream.of("run", "run", "plan",
                         "check",
                         "test",
                         "status",

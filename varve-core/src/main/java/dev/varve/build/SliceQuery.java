@@ -1,5 +1,10 @@
 package dev.varve.build;
 
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.varve.schema.SystemColumns;
+import static java.util.stream.Collectors.toSet;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.bind.InputViews;
@@ -140,7 +145,13 @@ public record SliceQuery(
                     build.slice(),
                     build.origin().inputs(),
                     context.clock().instant());
-            return context.write(resolved.kind().inWriteOrder(output));
+            Relation ordered = resolved.kind().inWriteOrder(output);
+            Set<String> sources = build.origin().inputs().stream()
+                    .flatMap(stamp -> Stream.concat(Stream.of(stamp.table().toString()), stamp.newest().map(Slice::label).stream()))
+                    .collect(toSet());
+            return model.tableGrain() == Grain.WHOLE
+                    ? context.write(ordered)
+                    : context.session().write(ordered, SystemColumns.SOURCES, sources, context.scratch());
         } catch (Failure e) {
             String macros = e instanceof QueryFailure
                     ? resolved.queries()

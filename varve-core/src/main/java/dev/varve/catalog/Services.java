@@ -1,5 +1,12 @@
 package dev.varve.catalog;
 
+import dev.varve.landing.FileLister;
+import dev.varve.landing.LandingZone;
+import java.util.List;
+import dev.varve.landing.LocalLandingZone;
+import dev.varve.project.ProjectFiles;
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.engine.Engine;
 import dev.varve.engine.duckdb.ConfinedSession;
 import dev.varve.engine.duckdb.DuckDbEngine;
@@ -45,7 +52,8 @@ public final class Services implements AutoCloseable, SqlParser {
     private final SnapshotCache snapshots = new SnapshotCache();
     private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
     private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
-    private Optional<Cluster> cluster = Optional.empty();
+    private final Map<Path, OutlineCache> outlines = new ConcurrentHashMap<>();
+private Optional<Cluster> cluster = Optional.empty();
 
     private record Cluster(Map<String, String> settings, Engine engine) {}
 
@@ -56,7 +64,31 @@ public final class Services implements AutoCloseable, SqlParser {
     }
 
     public Project read(Path root) {
-        return ProjectReader.read(root, environment, this);
+        return read(files(root));
+    }
+
+    public ProjectFiles files(Path root) {
+        return ProjectFiles.read(root, environment);
+    }
+
+    public Project read(ProjectFiles files) {
+        OutlineCache parser = Optional.ofNullable(outlines.get(files.root()))
+                .map(OutlineCache::next)
+                .orElseGet(() -> OutlineCache.of(this, onDisk(files.root(), files.lake())));
+        Project project = ProjectReader.read(files, parser);
+        outlines.put(files.root(), parser);
+        return project;
+    }
+
+    /** Leaves what the project's last reading has parsed for later commands. Only for the lake's writer. */
+    public void saveOutlines(Project project) {
+        Optional.ofNullable(outlines.get(project.root()))
+                .ifPresent(parser -> onDisk(project.root(), project.lake()).ifPresent(parser::save));
+    }
+
+    /** Returns a lake, unless it lies in a bucket. */
+public static Optional<Storage> onDisk(Path root, String location) {
+        return ADDRESS.matcher(location).matches() ? Optional.empty() : Optional.of(new LocalStorage(root.resolve(location)));
     }
 
     @Override
@@ -118,7 +150,7 @@ public final class Services implements AutoCloseable, SqlParser {
         snapshots.forget(folder.toString());
     }
 
-    SnapshotCache snapshots() {
+    public SnapshotCache snapshots() {
         return snapshots;
     }
 
@@ -127,6 +159,12 @@ public final class Services implements AutoCloseable, SqlParser {
         return store(location)
                 .map(store -> store.storage(location))
                 .orElseGet(() -> new LocalStorage(root.resolve(location)));
+    }
+
+    /** @param barred the folders that are never searched, from the project's root */
+    public FileLister lister(Path root, List<String> barred) {
+        LandingZone disk = new LocalLandingZone(root, barred.stream().map(root::resolve).collect(toSet()));
+        return new FileLister(path -> store(path).map(ObjectStore::landingZone).orElse(disk));
     }
 
     /** The store that a location lies in, unless it is on a disk. */

@@ -88,11 +88,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
     }
 
     public FileLister lister() {
-        LandingZone disk = new LocalLandingZone(
-                project.root(),
-                Set.of(project.root().resolve(project.lake()), project.root().resolve(project.environments())));
-        return new FileLister(
-                path -> services.store(path).map(ObjectStore::landingZone).orElse(disk));
+        return services.lister(project.root(), List.of(project.lake(), project.environments()));
     }
 
     public LocalDate today() {

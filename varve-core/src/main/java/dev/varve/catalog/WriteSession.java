@@ -17,6 +17,7 @@ public final class WriteSession {
     private final Scratch scratch;
 
     private final Optional<Overlay> promoted;
+ private volatile boolean committed;
 
     WriteSession(Workspace workspace, Scratch scratch, Optional<Overlay> promoted) {
         this.promoted = promoted;
@@ -41,7 +42,12 @@ public final class WriteSession {
     /** @throws CommitConflict if another tool has written to the table since the commit's base */
     public TableSnapshot commit(Commit commit) {
         NullElements.forbidden(commit).forEach((column, condition) -> refuseNulls(commit, column, condition));
+        committed = true;
         return workspace.catalog().commit(commit);
+    }
+
+    public boolean hasCommitted() {
+        return committed;
     }
 
     private void refuseNulls(Commit commit, String column, String condition) {

@@ -1,5 +1,7 @@
 package dev.varve.engine;
 
+import java.util.Set;
+
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.schema.Column;
@@ -40,6 +42,16 @@ public interface EngineSession extends AutoCloseable {
 
     /** Writes the rows as Parquet. There is at least one file, even if there is no row. */
     ParquetOutput write(Relation rows, Scratch scratch);
+
+    /** As {@link #write(Relation, Scratch)}, where all texts within one column are known to be among a few. */
+    default ParquetOutput write(Relation rows, Column column, Set<String> texts, Scratch scratch) {
+        return write(rows, scratch);
+    }
+
+    /** Returns true if there is a quick proof that each row has a key of its own, without nulls. False proves nothing. */
+    default boolean isPlainlyUnique(ParquetOutput rows, List<String> key) {
+        return false;
+    }
 
     /** Writes some columns of the rows, and gives them by their part. */
     Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch);

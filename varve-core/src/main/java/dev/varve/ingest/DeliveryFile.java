@@ -1,5 +1,7 @@
 package dev.varve.ingest;
 
+import java.util.List;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.engine.EngineSession;
@@ -69,8 +71,17 @@ record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
 
     /** Returns whether the visitor saw all of the file. */
     boolean visit(Visitor visitor) {
+        return visit(content::rows, visitor);
+    }
+
+    /** Visits just these records, of a file that the engine has read. */
+    void visit(List<Long> numbers, Visitor visitor) {
+        visit(() -> content.rows(numbers), visitor);
+    }
+
+    private boolean visit(Action<Cursor<FileRow>> records, Visitor visitor) {
         return reading(path, () -> {
-            try (Cursor<FileRow> rows = content.rows()) {
+            try (Cursor<FileRow> rows = records.run()) {
                 for (FileRow row = rows.next(); row != null; row = rows.next()) {
                     if (!visitor.visit(row)) {
                         return false;

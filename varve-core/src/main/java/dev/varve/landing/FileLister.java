@@ -194,6 +194,19 @@ public final class FileLister {
         return Digest.of(readable(pattern).map(LandingZone.Item::toString).toArray(String[]::new));
     }
 
+    /** A text that changes with anything that {@link #list} looks at for this pattern, as long as it covers all files that were loaded. */
+    public String wideFingerprint(FilePattern pattern) {
+        return Digest.of(items(pattern, path -> pattern.matches(path) || pattern.resembles(path))
+                        .flatMap(item -> Stream.of(item.path(), Long.toString(item.size()), item.etag()))
+                        .toArray(String[]::new))
+                + landingZones.apply(pattern.toString()).hasFolder(pattern.base());
+    }
+
+    /** Returns whether the source's pattern matches every file that it has loaded. */
+    public static boolean coversAll(Source source, TableState loaded) {
+        return locations(loaded).allMatch(source.landing().files()::matches);
+    }
+
     public boolean exists(String path) {
         return landingZones.apply(path).find(path).isPresent();
     }

@@ -41,50 +41,35 @@ import java.util.stream.Stream;
 
 /** Reads a project's folder. */
 public final class ProjectReader {
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)(?::-([^}]*))?}");
+    
     private static final Set<String> RESERVED_SCHEMAS =
             Set.of("main", "temp", "system", "memory", "information_schema", "pg_catalog");
-    private static final String MODELS = "models/";
-    private static final String MACROS = "macros/";
+    
     private static final int MANY_MODELS = 20;
     private static final ExecutorService PARSERS = Executors.newWorkStealingPool();
     private static final int HOUR_SECONDS = 3600;
 
-    private final Path root;
-    private final SortedMap<String, String> texts;
-    private final Map<String, String> environment;
+    private final ProjectFiles files;
     private final SqlParser parser;
     private final Map<TableName, FileLine> places = new HashMap<>();
     private final Map<TableName, ModelReader.Draft> drafts = new TreeMap<>();
     private final Map<TableName, Source> sources = new LinkedHashMap<>();
     private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
 
-    private ProjectReader(Path root, Map<String, String> texts, Map<String, String> environment, SqlParser parser) {
-        this.root = root;
-        this.texts = new TreeMap<>(texts);
-        this.environment = environment;
+    private ProjectReader(ProjectFiles files, SqlParser parser) {
+ this.files = files;
         this.parser = parser;
     }
 
     /** @param parser finds the tables that a query reads */
-    public static Project read(Path root, Map<String, String> environment, SqlParser parser) {
-        if (!Files.isRegularFile(root.resolve(Project.FILE))) {
-            throw new UserError("There is no %s in %s. Name a project with -p, or start one with varve init."
-                    .formatted(Project.FILE, root));
-        }
-        return parse(
-                root,
-                Stream.of(List.of(Project.FILE), files(root, MODELS, ".sql"), files(root, MACROS, ".sql"))
-                        .flatMap(List::stream)
-                        .collect(toMap(file -> file, file -> text(root, file))),
-                environment,
-                parser);
+    public static Project read(ProjectFiles files, SqlParser parser) {
+        return new ProjectReader(files, parser).read();
     }
 
     /** @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root */
     public static Project parse(
             Path root, Map<String, String> texts, Map<String, String> environment, SqlParser parser) {
-        return new ProjectReader(root, texts, environment, parser).read();
+        return read(new ProjectFiles(root, new TreeMap<>(texts), environment), parser);
     }
 
     /** Refuses a name that no new table may have. */
@@ -99,33 +84,20 @@ public final class ProjectReader {
     }
 
     private Project read() {
-        YamlValue top = YamlValue.parse(Project.FILE, requireNonNull(texts.remove(Project.FILE)), this::expand)
-                .allow(List.of(
-                        "lake",
-                        "environments",
-                        "timezone",
-                        "engine",
-                        "sources",
-                        "spark",
-                        "metastore",
-                        "jobs",
-                        "shares",
-                        "publish",
-                        "vars"));
+        YamlValue top = files.settings();
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
-        Globals globals = new Globals(Variables.read(top.get("vars")), MacroReader.read(textsIn(MACROS), parser));
+        Globals globals = new Globals(Variables.read(top.get("vars")), MacroReader.read(files.in(ProjectFiles.MACROS), parser));
         globals.macros().values().forEach(macro -> globals.calledBy(macro.definition()));
         QueryReader queries = new QueryReader(parser, globals);
         top.get("sources").entries().forEach(entry -> readSource(entry, queries));
         readModels(dialect, queries);
         drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
         definitions.values().forEach(definition -> checkHours(definition, zone));
-        String lake = top.get("lake").optional(ConnectionSettings::folder).orElse("lake");
-        return new Project(
-                root,
+        String lake = ProjectFiles.lake(top);
+        return new Project(files.root(),
                 lake,
-                ConnectionSettings.environments(top.get("environments"), root, lake),
+                ConnectionSettings.environments(top.get("environments"), files.root(), lake),
                 zone,
                 Collections.unmodifiableMap(definitions),
                 FormerNames.renames(definitions),
@@ -136,20 +108,16 @@ public final class ProjectReader {
                 PublishTarget.read(top.get("publish")));
     }
 
-    private Map<String, String> textsIn(String folder) {
-        Map<String, String> within = new TreeMap<>(texts);
-        within.keySet().removeIf(file -> !file.startsWith(folder));
-        return within;
-    }
+    
 
     /** The files are parsed side by side, and the first mistake in their order is the one that is reported. */
     private void readModels(SqlDialect dialect, QueryReader queries) {
         Map<TableName, CompletableFuture<ModelReader.Draft>> parsed = new LinkedHashMap<>();
-        Map<String, String> files = textsIn(MODELS);
-        Executor threads = files.size() < MANY_MODELS ? Runnable::run : PARSERS;
+        Map<String, String> models = files.in(ProjectFiles.MODELS);
+ Executor threads = models.size() < MANY_MODELS ? Runnable::run : PARSERS;
         try {
-            files.forEach((file, text) -> {
-                String path = file.substring(MODELS.length(), file.length() - ".sql".length());
+            models.forEach((file, text) -> {
+                String path = file.substring(ProjectFiles.MODELS.length(), file.length() - ".sql".length());
                 // Folders below the schema's only sort files.
                 TableName name = claim(path.replaceFirst("/(.*/)?", "."), new FileLine(file, 1));
                 parsed.put(
@@ -243,48 +211,6 @@ public final class ProjectReader {
                     .place()
                     .error("the grain hour needs a timezone that is whole hours from UTC, and " + zone + " is not.");
         }
-    }
-
-    /** Returns the paths from the root of the files below a folder that end so, but for hidden ones. */
-    static List<String> files(Path root, String below, String... endings) {
-        Path folder = root.resolve(below);
-        if (!Files.isDirectory(folder)) {
-            return List.of();
-        }
-        try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
-            return files.filter(Files::isRegularFile)
-                    .map(file -> root.relativize(file).toString().replace('\\', '/'))
-                    .filter(file -> Stream.of(endings).anyMatch(file.toLowerCase(Locale.ROOT)::endsWith)
-                            && !file.contains("/."))
-                    .sorted()
-                    .toList();
-        } catch (IOException | UncheckedIOException e) {
-            throw new UserError("Cannot list " + folder + ": " + e.getMessage(), e);
-        }
-    }
-
-    static String text(Path root, String file) {
-        try {
-            return Files.readString(root.resolve(file))
-                    .replaceFirst("^\uFEFF", "")
-                    .replace("\r\n", "\n");
-        } catch (CharacterCodingException e) {
-            throw new UserError(file + " is not UTF-8. Save it again in that encoding.", e);
-        } catch (IOException e) {
-            throw new UserError(Failure.messageOf(Failure.cannot("read " + file, e)), e);
-        }
-    }
-
-    private String expand(String text) {
-        return VARIABLE.matcher(text).replaceAll(variable -> {
-            String value = environment.get(variable.group(1));
-            if (value == null && variable.group(2) == null) {
-                throw new UserError("the environment has no %s. Set it, or write ${%s:-default}."
-                        .formatted(variable.group(1), variable.group(1)));
-            }
-            return Matcher.quoteReplacement(
-                    value == null || (value.isEmpty() && variable.group(2) != null) ? variable.group(2) : value);
-        });
     }
 
     static ZoneId zone(String name) {

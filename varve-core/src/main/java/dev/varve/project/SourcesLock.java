@@ -25,7 +25,7 @@ public final class SourcesLock {
     public static Map<TableName, Schema> read(Path root) {
         Map<TableName, Schema> tables = new TreeMap<>();
         if (Files.exists(root.resolve(FILE))) {
-            for (YamlValue table : YamlValue.parse(FILE, ProjectReader.text(root, FILE), UnaryOperator.identity())
+            for (YamlValue table : YamlValue.parse(FILE, ProjectFiles.text(root, FILE), UnaryOperator.identity())
                     .entries()) {
                 tables.put(
                         TableName.tryParse(table.name())

@@ -27,14 +27,14 @@ public final class TestReader {
     private TestReader() {}
 
     public static List<TestCase> read(Path root) {
-        ProjectReader.files(root, "tests/", ".sql").stream().findFirst().ifPresent(file -> {
+        ProjectFiles.files(root, "tests/", ".sql").stream().findFirst().ifPresent(file -> {
             throw new FileLine(file, 1)
                     .error(
                             "a test is written in YAML. A query that finds bad rows goes under a model's expect, as in check: not exists (select …).");
         });
         Map<String, TestCase> tests = new LinkedHashMap<>();
-        for (String file : ProjectReader.files(root, "tests/", ".yaml", ".yml")) {
-            for (YamlValue entry : YamlValue.parse(file, ProjectReader.text(root, file), UnaryOperator.identity())
+        for (String file : ProjectFiles.files(root, "tests/", ".yaml", ".yml")) {
+            for (YamlValue entry : YamlValue.parse(file, ProjectFiles.text(root, file), UnaryOperator.identity())
                     .items()) {
                 TestCase test = test(entry);
                 TestCase other = tests.put(test.name(), test);

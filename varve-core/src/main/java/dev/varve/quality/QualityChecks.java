@@ -243,7 +243,7 @@ public final class QualityChecks {
     public void checkKey(ParquetOutput written) {
         List<String> key = table.rules().key();
         key.forEach(column -> written.schema().require(column, "key"));
-        if (key.isEmpty() || written.rows() == 0) {
+        if (key.isEmpty() || written.rows() == 0 || context.session().isPlainlyUnique(written, key)) {
             return;
         }
         List<Row> faults = context.session()

@@ -1,5 +1,9 @@
 package dev.varve.run;
 
+import java.util.function.BiConsumer;
+import dev.varve.project.ProjectFiles;
+import dev.varve.catalog.Services;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.catalog.Environment;
@@ -61,10 +65,39 @@ public final class Runner {
 
     /** Loads what is new, and builds what is stale. */
     public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
+        run(lakehouse, spec, runLog, listener, (runner, run) -> {});
+    }
+
+    /** Runs in production, and keeps in the lake's cache what lets the next run start sooner, or end at once. */
+    public static void run(ProjectFiles files, Services services, RunSpec spec, RunLog runLog, ProgressListener listener) {
+        Optional<IdleNote> note = Services.onDisk(files.root(), files.lake())
+                .map(lake -> new IdleNote(files, lake, services, spec, services.clock().instant()));
+        if (note.filter(idle -> idle.holds(listener::waiting)).isPresent()) {
+            return;
+        }
+        services.embedded().startSoon();
+Project project = services.read(files);
+        run(Lakehouse.of(project, services, runLog::warn), spec, runLog, listener, (runner, run) -> {
+            try {
+                services.saveOutlines(project);
+                if (runLog.isEmpty() && !run.writer().hasCommitted() && !listener.wantsToStop()) {
+                    note.ifPresent(idle -> idle.write(runner.planner));
+                }
+            } catch (Failure e) {
+                // The run is done, and the next is only slower without its cache.
+            }
+        });
+    }
+
+    private static void run(
+            Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener, BiConsumer<Runner, RunContext> atEnd) {
         Selectors.select(lakehouse.project(), spec.selectors());
         underLock(lakehouse.on(spec.date()), spec.jobs(), runLog, listener, (runner, run) -> {
             run.workspace().catalog().overlay().ifPresent(overlay -> ForkPlanner.prune(run.writer(), overlay, runLog));
-            return runner.updateAll(spec);
+            runner.updateAll(spec);
+            run.blockers().save(run.writer().notes());
+            atEnd.accept(runner, run);
+            return runLog;
         });
     }
 

@@ -375,6 +375,6 @@ public final class Commit {
         Map<String, DataFile> files = new LinkedHashMap<>(base.filesByPath());
         removed.forEach(file -> files.remove(file.path()));
         added.forEach(file -> files.put(file.path(), file));
-        return new TableSnapshot(base.name(), version(), identity, noted, files, logged, base);
+        return new TableSnapshot(base.name(), version(), identity, noted, files, logged, base.parsedReceipts());
     }
 }

@@ -48,14 +48,15 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
             return before.get().snapshot();
         }
         TableSnapshot snapshot =
-                snapshot(read.log(), before.map(SnapshotCache.Entry::snapshot).orElse(null));
+                snapshot(read.log(), before.map(known -> known.snapshot().parsedReceipts()).orElse(read.cached()));
+ snapshots.count(snapshot.receiptsParsed());
         if (version.isEmpty() && !read.entryHash().isEmpty()) {
-            snapshots.keep(folder, new SnapshotCache.Entry(read, snapshot));
+            snapshots.keep(folder, new SnapshotCache.Entry(new LogReader.HashedLog(read.log(), read.entryHash(), ParsedReceipts.NONE), snapshot));
         }
         return snapshot;
     }
 
-    TableSnapshot snapshot(LogState log, @Nullable TableSnapshot previous) {
+    TableSnapshot snapshot(LogState log, ParsedReceipts previous) {
         Protocol protocol = Protocol.of(log);
         protocol.checkReadable(name);
         Map<String, DataFile> files = new LinkedHashMap<>();

@@ -77,7 +77,7 @@ public record ForkStore(Storage storage) {
             return new Fork(
                     log.metadata().id().isEmpty()
                             ? TableSnapshot.absent(name)
-                            : new DeltaTable(name, folder, new SnapshotCache(), false).snapshot(log, null),
+                            : new DeltaTable(name, folder, new SnapshotCache(), false).snapshot(log, ParsedReceipts.NONE),
                     base,
                     folder);
         });

@@ -14,10 +14,13 @@ import java.util.function.Predicate;
  */
 record LogReader(Storage storage, TableFolder folder) {
     private static final String CACHE = "_varve.cache";
-    private static final int MOST_ENTRIES = 32;
+    static final int MOST_ENTRIES = 32;
 
-    /** @param entryHash a hash of that version's log entry, which tells it from the same version of a table that was made again */
-    record HashedLog(LogState log, String entryHash) {}
+    /**
+     * @param entryHash a hash of that version's log entry, which tells it from the same version of a table that was made again
+     * @param cached the receipts of the cache, if the log was read from there
+     */
+    record HashedLog(LogState log, String entryHash, ParsedReceipts cached) {}
 
     /** The given version, or the latest, or empty if the folder holds no table. */
     Optional<HashedLog> read(OptionalLong version, Optional<HashedLog> known) {
@@ -30,7 +33,7 @@ record LogReader(Storage storage, TableFolder folder) {
                 .or(() -> follow(cached().filter(usable), version))
                 .or(() -> folder.kernel()
                         .replay(version)
-                        .map(log -> new HashedLog(log, entryHash(log.version()).orElse(""))));
+                        .map(log -> new HashedLog(log, entryHash(log.version()).orElse(""), ParsedReceipts.NONE)));
     }
 
     void writeCache(TableSnapshot table) {
@@ -59,7 +62,7 @@ record LogReader(Storage storage, TableFolder folder) {
                 throw new Failure("The log entry " + storage.location(folder.entryKey(next)) + " is cut off.");
             }
         }
-        return entry.map(bytes -> new HashedLog(entries.sum(last), Digest.of(bytes)));
+        return entry.map(bytes -> new HashedLog(entries.sum(last), Digest.of(bytes), start.map(HashedLog::cached).orElse(ParsedReceipts.NONE)));
     }
 
     /** Returns whether the entry could be applied. A damaged one is left for Kernel to report. */

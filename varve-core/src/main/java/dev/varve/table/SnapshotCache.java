@@ -1,5 +1,7 @@
 package dev.varve.table;
 
+import java.util.concurrent.atomic.LongAdder;
+
 import dev.varve.schema.TableName;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +14,17 @@ public final class SnapshotCache {
     record Entry(LogReader.HashedLog log, TableSnapshot snapshot) {}
 
     private final Map<Key, Entry> tables = new ConcurrentHashMap<>();
+    private final LongAdder receiptsParsed = new LongAdder();
+
+    /** Returns how many receipts had to be parsed, because no cache had them. */
+    public long receiptsParsed() {
+        return receiptsParsed.sum();
+    }
+
+    void count(int parsed) {
+        receiptsParsed.add(parsed);
+    }
+
 
     Optional<Entry> find(TableName table, TableFolder folder) {
         return Optional.ofNullable(tables.get(new Key(table, folder.location())));

@@ -1,4 +1,5 @@
 package dev.varve.table;
+import static java.util.stream.Collectors.joining;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -81,7 +82,7 @@ public final class TableFolder {
     }
 
     /** Returns the newest version, or -1 if there is none from the given one on. */
-    long latestFrom(long version) {
+    public long latestFrom(long version) {
         List<Storage.Entry> files = storage.list(key(LOG), String.format(Locale.ROOT, "%020d", version));
         return files.stream()
                 .map(entry -> NUMBERED.matcher(entry.key()))
@@ -114,6 +115,14 @@ public final class TableFolder {
     /** A text that changes with each commit. The log is not read. */
     public String fingerprint() {
         return Digest.of(logFiles().toString());
+    }
+
+    /** As {@link #fingerprint}, but only of the entries that a reader of this version or a later one may replay. */
+    public String fingerprintNear(long version) {
+        return storage.list(key(LOG), String.format(Locale.ROOT, "%020d", Math.max(0, version - LogReader.MOST_ENTRIES)))
+                .stream()
+                .map(entry -> entry.key() + " " + entry.size() + " " + entry.modified().toEpochMilli())
+                .collect(joining());
     }
 
     /** The versions whose log entries are still there, in order. */

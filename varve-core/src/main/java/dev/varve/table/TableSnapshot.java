@@ -44,6 +44,7 @@ public final class TableSnapshot {
     private final Map<String, String> bookkeeping;
     private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
     private final TableState state;
+ private int receiptsParsed;
 
     /**
      * The parts of the metadata that Varve's commits keep, unless they upgrade the protocol.
@@ -60,7 +61,7 @@ public final class TableSnapshot {
             String name,
             String schemaString) {}
 
-    /** @param previous an earlier version, whose receipts need not be parsed again */
+    
     TableSnapshot(
             TableName name,
             long version,
@@ -68,7 +69,7 @@ public final class TableSnapshot {
             TableMetadata metadata,
             Map<String, DataFile> files,
             Map<String, String> domains,
-            @Nullable TableSnapshot previous) {
+            ParsedReceipts previous) {
         this.name = name;
         this.version = version;
         this.identity = identity;
@@ -91,8 +92,7 @@ public final class TableSnapshot {
                 new Identity("", 0, Protocol.PLAIN, Optional.empty(), "", ""),
                 TableMetadata.NONE,
                 Map.of(),
-                Map.of(),
-                null);
+                Map.of(), ParsedReceipts.NONE);
     }
 
     public TableName name() {
@@ -248,25 +248,33 @@ public final class TableSnapshot {
     }
 
     TableSnapshot withDomains(Map<String, String> others) {
-        return new TableSnapshot(name, version, identity, metadata, files, others, this);
+        return new TableSnapshot(name, version, identity, metadata, files, others, parsedReceipts());
     }
 
     Optional<JsonNode> domain(String domain) {
         return Optional.ofNullable(bookkeeping.get(domain)).map(text -> DomainMetadata.open(domain, text));
     }
 
-    private TableState readState(@Nullable TableSnapshot previous) {
+    ParsedReceipts parsedReceipts() {
+        return new ParsedReceipts(domains, state.receipts());
+    }
+
+    int receiptsParsed() {
+        return receiptsParsed;
+    }
+
+    private Receipt parse(String domain) {
+        receiptsParsed++;
+        return DomainMetadata.receipt(domain, ReceiptPages.open(bookkeeping, domain));
+    }
+
+    private TableState readState(ParsedReceipts previous) {
         NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
         Map<String, Recipe> recipes = new HashMap<>();
         bookkeeping.forEach((domain, text) -> {
             if (domain.startsWith(DomainMetadata.SLICE)) {
                 Slice slice = Slice.stored(domain.substring(DomainMetadata.SLICE.length()));
-                Receipt known = previous != null && text.equals(previous.domains.get(domain))
-                        ? previous.state.receipts().get(slice)
-                        : null;
-                receipts.put(
-                        slice,
-                        known != null ? known : DomainMetadata.receipt(domain, ReceiptPages.open(bookkeeping, domain)));
+                receipts.put(slice, previous.find(slice, domain, text).orElseGet(() -> parse(domain)));
             } else if (domain.startsWith(DomainMetadata.RECIPE)) {
                 Recipe recipe = DomainMetadata.recipe(domain, text);
                 recipes.put(recipe.hash(), recipe);

@@ -19,6 +19,11 @@ import java.util.Optional;
 /** Reads what {@code COPY … (RETURN_STATS)} says of a file. */
 record CopyStatistics(EngineSession session, Schema schema) {
     ParquetFile read(Row written) {
+        return read(written, Map.of());
+    }
+
+    /** @param constants the one text that a column has, for which DuckDB reports no bounds */
+    ParquetFile read(Row written, Map<List<String>, String> constants) {
         Path path = Path.of(written.text(0));
         Map<?, ?> reported = written.values().get(4) instanceof Map<?, ?> map ? map : Map.of();
         Map<List<String>, ParquetFile.Statistics> statistics = new HashMap<>();
@@ -26,11 +31,12 @@ record CopyStatistics(EngineSession session, Schema schema) {
         schema.leaves().forEach((column, type) -> {
             if (reported.get(expression(column)) instanceof Map<?, ?> facts
                     && facts.get("null_count") instanceof String nulls) {
-                boolean ordered = !"true".equals(facts.get("has_nan"));
+                Optional<String> constant = Optional.ofNullable(constants.get(column)).filter(text -> Long.parseLong(nulls) < written.number(1));
+boolean ordered = !"true".equals(facts.get("has_nan"));
                 Optional<String> min =
-                        Optional.ofNullable((String) facts.get("min")).filter(value -> ordered);
+                        Optional.ofNullable((String) facts.get("min")).filter(value -> ordered).or(() -> constant);
                 Optional<String> max =
-                        Optional.ofNullable((String) facts.get("max")).filter(value -> ordered);
+                        Optional.ofNullable((String) facts.get("max")).filter(value -> ordered).or(() -> constant);
                 statistics.put(column, new ParquetFile.Statistics(Long.parseLong(nulls), min, max));
                 // Long strings are cut, and get no bounds where the cut would split a character.
                 if (type == Scalar.STRING

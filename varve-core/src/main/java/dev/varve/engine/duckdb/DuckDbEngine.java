@@ -1,5 +1,7 @@
 package dev.varve.engine.duckdb;
 
+import java.util.concurrent.CompletableFuture;
+
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.EmbeddedSession;
@@ -27,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 public final class DuckDbEngine implements Engine, SqlParser {
     private final Optional<String> memoryLimit;
     private final AtomicLong sessions = new AtomicLong();
-    private @Nullable Database database;
+    private volatile CompletableFuture<Void> starting = CompletableFuture.completedFuture(null);
+private @Nullable Database database;
     private Set<String> builtInFunctions = Set.of();
 
     private record Database(DuckDBConnection connection, ThreadBalancer threads, Scratch spill) {}
@@ -76,6 +79,12 @@ public final class DuckDbEngine implements Engine, SqlParser {
         return new DuckDbSession(this, "varve$" + sessions.incrementAndGet(), zone, () -> {});
     }
 
+    /** Starts on another thread, for a caller that has other work to do first. If that fails, whoever needs the engine hears why. */
+    public void startSoon() {
+        starting = CompletableFuture.runAsync(() -> connect().close(), task -> new Thread(task, "duckdb-start").start())
+                .exceptionally(failure -> null);
+    }
+
     synchronized JdbcConnection connect() {
         try {
             if (database == null) {
@@ -107,7 +116,12 @@ public final class DuckDbEngine implements Engine, SqlParser {
     }
 
     @Override
-    public synchronized void close() {
+    public void close() {
+        starting.join();
+        stop();
+    }
+
+    private synchronized void stop() {
         Database open = database;
         database = null;
         if (open != null) {

@@ -1,5 +1,9 @@
 package dev.varve.engine.duckdb;
 
+import dev.varve.schema.Scalar;
+import java.util.Set;
+import java.util.LongSummaryStatistics;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.engine.EmbeddedSession;
@@ -32,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 /** A connection with a catalog of its own, so that sessions can give one name to different rows. */
 final class DuckDbSession implements EmbeddedSession {
     private static final String PART = "varve_part";
+    private static final long WORTH_A_BITMAP = 10_000;
+    private static final long BITS_PER_ROW = 256;
+    private static final long MOST_BITS = 1L << 28;
 
     private final DuckDbEngine engine;
     private final String catalog;
@@ -151,6 +158,47 @@ final class DuckDbSession implements EmbeddedSession {
     public ParquetOutput write(Relation rows, Scratch scratch) {
         Row written = query(copy(rows.select(), scratch.newFile("parquet"), "")).get(0);
         return new ParquetOutput(rows.schema(), List.of(new CopyStatistics(this, rows.schema()).read(written)));
+    }
+
+    /** DuckDB copies and hashes a text for each row, unless it is an enum's. Both make the same column in Parquet. */
+    @Override
+    public ParquetOutput write(Relation rows, Column column, Set<String> texts, Scratch scratch) {
+        if (texts.isEmpty() || (column.type() == Scalar.STRING && texts.size() > 1)) {
+            return write(rows, scratch);
+        }
+        String select = "SELECT * REPLACE (CAST(%s AS %s) AS %1$s) FROM %3$s"
+                .formatted(
+                        Sql.name(column.name()),
+                        Sql.type(column.type()).replace("VARCHAR", "ENUM(" + Sql.texts(List.copyOf(texts)) + ")"),
+                        rows.from());
+        Row written = query(copy(select, scratch.newFile("parquet"), "")).get(0);
+        return new ParquetOutput(
+                rows.schema(),
+                List.of(new CopyStatistics(this, rows.schema()).read(written, Map.of(List.of(column.name()), texts.iterator().next()))));
+    }
+
+    /** Marks the values of a whole number in a bitmap, which is many times quicker than grouping them. */
+    @Override
+    public boolean isPlainlyUnique(ParquetOutput rows, List<String> key) {
+        if (key.size() > 1 || rows.rows() < WORTH_A_BITMAP
+                || !rows.schema().type(key.get(0)).map(Set.of(Scalar.INTEGER, Scalar.LONG)::contains).orElse(false)) {
+            return false;
+        }
+        String name = rows.schema().spell(key).get(0);
+        LongSummaryStatistics bounds = rows.files().stream()
+                .flatMap(file -> Stream.ofNullable(file.statistics().get(List.of(name))))
+                .flatMap(known -> Stream.concat(known.min().stream(), known.max().stream()))
+                .mapToLong(Long::parseLong)
+                .summaryStatistics();
+        if (bounds.getCount() != 2L * rows.files().size()
+                || (double) bounds.getMax() - bounds.getMin() > Math.min(MOST_BITS, rows.rows() * BITS_PER_ROW)) {
+            return false;
+        }
+        return query("SELECT bit_count(bitstring_agg(CAST(%s AS BIGINT), CAST('%s' AS BIGINT), CAST('%s' AS BIGINT))) FROM %s"
+                                .formatted(Sql.name(name), bounds.getMin(), bounds.getMax(), scan(Scan.of(rows)).from()))
+                        .get(0)
+                        .number(0)
+                == rows.rows();
     }
 
     @Override

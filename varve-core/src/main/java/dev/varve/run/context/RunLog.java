@@ -95,6 +95,11 @@ public final class RunLog {
                 (first, later) -> entry.outcome == Outcome.BUILT || entry.outcome == Outcome.LOADED ? later : first);
     }
 
+    /** Returns whether there is nothing at all to report. */
+    public synchronized boolean isEmpty() {
+        return entries.isEmpty() && unmetRows.isEmpty() && sparedCount() == 0 && warnings().isEmpty();
+    }
+
     /** The slices that have been loaded or built. */
     public synchronized Set<Slice> written(TableName table) {
         return Set.copyOf(written.getOrDefault(table, Set.of()));

@@ -1,0 +1,120 @@
+package dev.varve.project;
+
+import java.util.ArrayList;
+import java.nio.charset.CharacterCodingException;
+import dev.varve.text.Digest;
+import dev.varve.error.Failure;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+import java.io.UncheckedIOException;
+import dev.varve.error.UserError;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The texts that make up a project, before they are parsed.
+ *
+ * @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root
+ * @param environment for {@code ${NAME}} in {@code varve.yaml}
+ */
+public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<String, String> environment) {
+    static final String MODELS = "models/";
+    static final String MACROS = "macros/";
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)(?::-([^}]*))?}");
+
+    public static ProjectFiles read(Path root, Map<String, String> environment) {
+        if (!Files.isRegularFile(root.resolve(Project.FILE))) {
+            throw new UserError("There is no %s in %s. Name a project with -p, or start one with varve init."
+                    .formatted(Project.FILE, root));
+        }
+        SortedMap<String, String> texts = new TreeMap<>();
+        Stream.of(List.of(Project.FILE), files(root, MODELS, ".sql"), files(root, MACROS, ".sql"))
+                .flatMap(List::stream)
+                .forEach(file -> texts.put(file, text(root, file)));
+        return new ProjectFiles(root, texts, environment);
+    }
+
+    /** Returns where the lake is, without a look at the rest of the project. */
+    public String lake() {
+        return lake(settings());
+    }
+
+    static String lake(YamlValue settings) {
+        return settings.get("lake").optional(ConnectionSettings::folder).orElse("lake");
+    }
+
+    /** Returns a text that changes with anything that the project is parsed from. */
+    public String digest() {
+        List<String> parts = new ArrayList<>(List.of(root.toString()));
+        texts.forEach((file, text) -> parts.addAll(List.of(file, text)));
+        // Only the settings that are read get their variables, so all are read.
+        YamlValue.parse(Project.FILE, requireNonNull(texts.get(Project.FILE)), text -> {
+                    parts.add(expand(text));
+                    return text;
+                })
+                .toJson();
+        return Digest.of(parts.toArray(String[]::new));
+    }
+
+    YamlValue settings() {
+        return YamlValue.parse(Project.FILE, requireNonNull(texts.get(Project.FILE)), this::expand)
+                .allow(List.of("lake", "environments", "timezone", "engine", "sources", "spark", "metastore", "jobs", "shares", "publish", "vars"));
+    }
+
+    Map<String, String> in(String folder) {
+        Map<String, String> within = new TreeMap<>(texts);
+        within.keySet().removeIf(file -> !file.startsWith(folder));
+        return within;
+    }
+
+    /** Returns the paths from the root of the files below a folder that end so, but for hidden ones. */
+    static List<String> files(Path root, String below, String... endings) {
+        Path folder = root.resolve(below);
+        if (!Files.isDirectory(folder)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.walk(folder, FileVisitOption.FOLLOW_LINKS)) {
+            return files.filter(Files::isRegularFile)
+                    .map(file -> root.relativize(file).toString().replace('\\', '/'))
+                    .filter(file -> Stream.of(endings).anyMatch(file.toLowerCase(Locale.ROOT)::endsWith)
+                            && !file.contains("/."))
+                    .sorted()
+                    .toList();
+        } catch (IOException | UncheckedIOException e) {
+            throw new UserError("Cannot list " + folder + ": " + e.getMessage(), e);
+        }
+    }
+
+    static String text(Path root, String file) {
+        try {
+            return Files.readString(root.resolve(file))
+                    .replaceFirst("^\uFEFF", "")
+                    .replace("\r\n", "\n");
+        } catch (CharacterCodingException e) {
+            throw new UserError(file + " is not UTF-8. Save it again in that encoding.", e);
+        } catch (IOException e) {
+            throw new UserError(Failure.messageOf(Failure.cannot("read " + file, e)), e);
+        }
+    }
+
+    private String expand(String text) {
+        return VARIABLE.matcher(text).replaceAll(variable -> {
+            String value = environment.get(variable.group(1));
+            if (value == null && variable.group(2) == null) {
+                throw new UserError("the environment has no %s. Set it, or write ${%s:-default}."
+                        .formatted(variable.group(1), variable.group(1)));
+            }
+            return Matcher.quoteReplacement(
+                    value == null || (value.isEmpty() && variable.group(2) != null) ? variable.group(2) : value);
+        });
+    }
+}

@@ -1,0 +1,176 @@
+package dev.varve.table;
+
+import java.util.Collection;
+import dev.varve.receipt.ColumnIds;
+import dev.varve.time.EventHours;
+import dev.varve.time.Grain;
+import java.util.HashMap;
+import dev.varve.receipt.InputStamp;
+import java.time.Instant;
+import dev.varve.receipt.LandedFile;
+import java.util.List;
+import dev.varve.receipt.LoadedFile;
+import java.time.LocalDateTime;
+import java.util.Map;
+import java.util.Optional;
+import dev.varve.text.Packer;
+import dev.varve.receipt.Receipt;
+import java.util.Set;
+import dev.varve.schema.SettledType;
+import dev.varve.time.Slice;
+import java.util.stream.Stream;
+import dev.varve.schema.TableName;
+import java.util.TreeMap;
+import dev.varve.text.Unpacker;
+import dev.varve.time.Window;
+import java.time.ZoneOffset;
+import dev.varve.receipt.Reading;
+
+/** Receipts as the {@link LogCache} holds them. Each method that writes is followed by the one that reads. */
+final class PackedReceipts {
+    private static final Grain[] GRAINS = Grain.values();
+    private static final Window.Mode[] MODES = Window.Mode.values();
+    private static final List<SettledType.Way> WAYS = Stream.<SettledType.Way>concat(
+                    Stream.of(SettledType.DecimalMark.values()), Stream.of(SettledType.DateOrder.values()))
+            .toList();
+
+    private PackedReceipts() {}
+
+    static void write(Packer out, Collection<Receipt> receipts) {
+        out.list(receipts, receipt -> {
+            write(out, receipt.slice());
+            out.text(receipt.contentId()).number(receipt.version()).number(receipt.rows());
+            write(out, receipt.origin());
+            write(out.text(receipt.buildId()), receipt.columnIds());
+        });
+    }
+
+    static Map<Slice, Receipt> read(Unpacker in) {
+        Map<Slice, Receipt> receipts = new HashMap<>();
+        for (int left = in.count(); left > 0; left--) {
+            Receipt receipt = new Receipt(slice(in), in.text(), in.number(), in.number(), origin(in), in.text(), columnIds(in));
+            receipts.put(receipt.slice(), receipt);
+        }
+        return receipts;
+    }
+
+    private static void write(Packer out, Receipt.Origin origin) {
+        out.flag(origin instanceof Receipt.Computed);
+        if (origin instanceof Receipt.Computed computed) {
+            writeComputed(out, computed);
+        } else if (origin instanceof Receipt.Delivered delivered) {
+            out.flag(true).shared(delivered.settings(), out::text).list(delivered.files(), file -> write(out, file));
+            write(out, delivered.readings());
+            out.optional(delivered.checked(), checked -> writeComputed(out, checked));
+        } else {
+            write(out.flag(false), ((Receipt.Dropped) origin).readings());
+        }
+    }
+
+    private static Receipt.Origin origin(Unpacker in) {
+        if (in.flag()) {
+            return computed(in);
+        }
+        return in.flag()
+                ? new Receipt.Delivered(
+                        in.shared(String.class, in::text), in.list(() -> file(in)), readings(in), in.optional(() -> computed(in)))
+                : new Receipt.Dropped(readings(in));
+    }
+
+    private static void writeComputed(Packer out, Receipt.Computed computed) {
+        out.shared(computed.recipe(), out::text)
+                .list(computed.inputs(), stamp -> write(out, stamp))
+                .flag(computed.requested())
+                .optional(computed.previous(), stamp -> write(out, stamp));
+    }
+
+    private static Receipt.Computed computed(Unpacker in) {
+        return new Receipt.Computed(
+                in.shared(String.class, in::text), in.list(() -> stamp(in)), in.flag(), in.optional(() -> stamp(in)));
+    }
+
+    private static void write(Packer out, InputStamp stamp) {
+        out.shared(stamp.table(), table -> out.text(table.toString()))
+                .number(stamp.tableVersion())
+                .count(stamp.window().mode().ordinal());
+        write(out, stamp.window().from());
+        write(out, stamp.window().until());
+        out.text(stamp.digest())
+                .optional(stamp.newest(), slice -> write(out, slice))
+                .number(stamp.newestVersion())
+                .optional(stamp.pin(), slice -> write(out, slice));
+    }
+
+    private static InputStamp stamp(Unpacker in) {
+        return new InputStamp(
+                in.shared(TableName.class, () -> TableName.parse(in.text())),
+                in.number(),
+                new Window(MODES[in.count()], instant(in), instant(in)),
+                in.text(),
+                in.optional(() -> slice(in)),
+                in.number(),
+                in.optional(() -> slice(in)));
+    }
+
+    private static void write(Packer out, LoadedFile loaded) {
+        LandedFile file = loaded.file();
+        out.text(file.path())
+                .text(file.location())
+                .number(file.size())
+                .text(file.etag())
+                .text(file.hash())
+                .text(loaded.contentId())
+                .number(loaded.rows())
+                .number(loaded.rejected())
+                .shared(loaded.eventHours(), hours -> out.text(hours.toString()));
+        write(out, loaded.columnIds());
+    }
+
+    private static LoadedFile file(Unpacker in) {
+        return new LoadedFile(
+                new LandedFile(in.text(), in.text(), in.number(), in.text(), in.text()),
+                in.text(),
+                in.number(),
+                in.number(),
+                in.shared(EventHours.class, () -> EventHours.parse(in.text())),
+                columnIds(in));
+    }
+
+    private static void write(Packer out, Set<Reading> readings) {
+        out.list(readings, reading -> out.shared(reading, any -> out.text(reading.column())
+                .count(WAYS.indexOf(reading.way()))
+                .count(reading.basis().ordinal())));
+    }
+
+    private static Set<Reading> readings(Unpacker in) {
+        List<Reading> readings = in.list(() -> in.shared(
+                Reading.class, () -> new Reading(in.text(), WAYS.get(in.count()), Reading.Basis.values()[in.count()])));
+        return readings.isEmpty() ? Set.of() : Set.copyOf(readings);
+    }
+
+    private static void write(Packer out, ColumnIds ids) {
+        out.text(ids.base()).optional(Optional.of(ids.changed()).filter(changed -> !changed.isEmpty()), out::entries);
+    }
+
+    private static ColumnIds columnIds(Unpacker in) {
+        String base = in.text();
+        return in.flag() ? new ColumnIds(base, new TreeMap<>(in.entries())) : ColumnIds.of(base);
+    }
+
+    private static void write(Packer out, Slice slice) {
+        out.shared(slice, any -> out.count(slice.grain().ordinal()).number(slice.first().toEpochSecond(ZoneOffset.UTC)));
+    }
+
+    private static Slice slice(Unpacker in) {
+        return in.shared(
+                Slice.class, () -> new Slice(GRAINS[in.count()], LocalDateTime.ofEpochSecond(in.number(), 0, ZoneOffset.UTC)));
+    }
+
+    private static void write(Packer out, Instant instant) {
+        out.number(instant.getEpochSecond()).count(instant.getNano());
+    }
+
+    private static Instant instant(Unpacker in) {
+        return Instant.ofEpochSecond(in.number(), in.count());
+    }
+}

@@ -1,0 +1,15 @@
+package dev.varve.table;
+
+import java.util.Map;
+import java.util.Optional;
+import dev.varve.receipt.Receipt;
+import dev.varve.time.Slice;
+
+/** The receipts of another version of a table. One whose text has stayed the same need not be parsed again. */
+record ParsedReceipts(Map<String, String> domains, Map<Slice, Receipt> receipts) {
+    static final ParsedReceipts NONE = new ParsedReceipts(Map.of(), Map.of());
+
+    Optional<Receipt> find(Slice slice, String domain, String text) {
+        return text.equals(domains.get(domain)) ? Optional.ofNullable(receipts.get(slice)) : Optional.empty();
+    }
+}
