@@ -12,10 +12,15 @@ import dev.varve.storage.Storage;
 import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -27,7 +32,7 @@ class NightlyCostTest {
     @RegisterExtension
     final Story story = new Story();
 
-    private record Cost(long read, long written) {}
+    private record Cost(long read, long written, long opened, long parsed) {}
 
     private void deliver(int day) {
         String date = FIRST.plusDays(day).toString();
@@ -36,13 +41,10 @@ class NightlyCostTest {
                 .deliver("delta", date, "id,v", "0," + day, (day + 1) + ",new");
     }
 
-    /** Runs through a storage that notes every data file that an engine is given, and every one that is added. */
-    private Cost nightAfter(int from, int days) {
-        for (int day = from; day < days; day++) {
-            deliver(day);
-            story.run();
-        }
-        deliver(days);
+    /** Runs as a new process would, through a storage that notes each data file that an engine is given, each that is added, and each other file that is read. */
+    private Cost night(int day) {
+        deliver(day);
+        AtomicLong opened = new AtomicLong();
         Set<Object> read = ConcurrentHashMap.newKeySet();
         AtomicLong written = new AtomicLong();
         Storage disk = new LocalStorage(story.root().resolve("lake"));
@@ -50,6 +52,9 @@ class NightlyCostTest {
                 Storage.class.getClassLoader(), new Class<?>[] {Storage.class}, (proxy, method, arguments) -> {
                     if (method.getName().equals("locate")) {
                         read.add(arguments[0]);
+                    }
+                    if (method.getName().equals("read")) {
+                        opened.incrementAndGet();
                     }
                     if (method.getName().equals("moveIn")) {
                         written.addAndGet(((Map<?, ?>) arguments[0]).size());
@@ -65,8 +70,48 @@ class NightlyCostTest {
                     new ProgressAdapter(Progress.NONE));
             assertThat(runLog.entries(RunLog.Outcome.FAILED)).isEmpty();
             assertThat(runLog.entries(RunLog.Outcome.BUILT)).hasSize(1);
+            return new Cost(
+                    read.size(),
+                    written.get(),
+                    opened.get(),
+                    services.snapshots().receiptsParsed());
         }
-        return new Cost(read.size(), written.get());
+    }
+
+    private Cost nightAfter(int from, int days) {
+        for (int day = from; day < days; day++) {
+            deliver(day);
+            story.run();
+        }
+        return night(days);
+    }
+
+    /** The worst of ten nights, since the cache of a table's log is renewed at each tenth commit. */
+    private Cost worstNightAfter(int from, int days) {
+        IntStream.range(from, days - 10).forEach(this::deliver);
+        story.run();
+        nightAfter(days - 10, days - 1);
+        List<Cost> nights =
+                IntStream.range(days, days + 10).mapToObj(this::night).toList();
+        ToLongFunction<ToLongFunction<Cost>> worst =
+                part -> nights.stream().mapToLong(part).max().orElseThrow();
+        return new Cost(
+                worst.applyAsLong(Cost::read),
+                worst.applyAsLong(Cost::written),
+                worst.applyAsLong(Cost::opened),
+                worst.applyAsLong(Cost::parsed));
+    }
+
+    @Test
+    @Tag("slow")
+    void aNightParsesAndOpensNoMoreAfter400DaysThanAfter40() {
+        story.source("full", "columns: {v: string}").model("m", "kind: snapshot", "from bronze.\"full\"");
+        Cost early = worstNightAfter(0, 40);
+        Cost late = worstNightAfter(50, 400);
+        assertThat(early.parsed).isBetween(2L, 40L);
+        assertThat(late.parsed).isLessThanOrEqualTo(early.parsed);
+        assertThat(late.opened).isBetween(1L, early.opened);
+        assertThat(late.read).isEqualTo(early.read);
     }
 
     @ParameterizedTest
@@ -87,7 +132,7 @@ class NightlyCostTest {
                 .source("delta", "delivery: delta, key: id, columns: {v: string}")
                 .model("m", settings, query.replace("bronze.full", "bronze.\"full\""));
         Cost early = nightAfter(0, 3);
-        assertThat(nightAfter(4, 9)).isEqualTo(early);
+        assertThat(nightAfter(4, 9)).extracting(Cost::read, Cost::written).containsExactly(early.read, early.written);
         assertThat(early.read).isBetween(1L, 3L);
         assertThat(early.written).isBetween(4L, 5L);
     }

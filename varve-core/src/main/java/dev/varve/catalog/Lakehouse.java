@@ -12,6 +12,7 @@ import dev.varve.storage.Storage;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -103,6 +104,14 @@ public record Lakehouse(
             return environment.isPresent()
                     ? inEnvironment(environment.get(), lease.scratch(), work)
                     : inProduction(lease.scratch(), work);
+        }
+    }
+
+    /** Asks something of a lake while no other writer is at work in it. */
+    @SuppressWarnings("try")
+    public static boolean atRest(Storage lake, Runnable onWait, BooleanSupplier question) {
+        try (Storage.Lease ignored = lake.lease(onWait)) {
+            return question.getAsBoolean();
         }
     }
 

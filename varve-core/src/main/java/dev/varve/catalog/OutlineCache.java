@@ -1,21 +1,21 @@
 package dev.varve.catalog;
 
-import dev.varve.text.BuildId;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.varve.text.Digest;
 import dev.varve.error.Failure;
+import dev.varve.sql.PackedOutlines;
+import dev.varve.sql.QueryOutline;
+import dev.varve.sql.SqlParser;
+import dev.varve.sql.SqlText;
+import dev.varve.storage.Storage;
+import dev.varve.text.BuildId;
+import dev.varve.text.Digest;
+import dev.varve.text.Packer;
+import dev.varve.text.Unpacker;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import dev.varve.sql.PackedOutlines;
-import dev.varve.text.Packer;
-import dev.varve.sql.QueryOutline;
 import java.util.Set;
-import dev.varve.sql.SqlParser;
-import dev.varve.sql.SqlText;
-import dev.varve.storage.Storage;
-import dev.varve.text.Unpacker;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The parser for one reading of a project. It asks the engines only about queries that are new since the lake's last writer, or since this process
@@ -73,7 +73,10 @@ final class OutlineCache implements SqlParser {
     void save(Storage lake) {
         if (!saved.equals(used.keySet())) {
             Packer out = new Packer(BuildId.OWN);
-            lake.put(KEY, out.list(used.entrySet(), entry -> PackedOutlines.write(out.text(entry.getKey()), entry.getValue())).bytes());
+            lake.put(
+                    KEY,
+                    out.list(used.entrySet(), entry -> PackedOutlines.write(out.text(entry.getKey()), entry.getValue()))
+                            .bytes());
             saved = used.keySet();
         }
     }

@@ -1,17 +1,16 @@
 package dev.varve.catalog;
 
-import dev.varve.landing.FileLister;
-import dev.varve.landing.LandingZone;
-import java.util.List;
-import dev.varve.landing.LocalLandingZone;
-import dev.varve.project.ProjectFiles;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.Engine;
 import dev.varve.engine.duckdb.ConfinedSession;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.landing.FileLister;
+import dev.varve.landing.LandingZone;
+import dev.varve.landing.LocalLandingZone;
 import dev.varve.project.Feed;
 import dev.varve.project.Project;
+import dev.varve.project.ProjectFiles;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.PublishTarget;
 import dev.varve.project.Source;
@@ -32,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -53,7 +53,7 @@ public final class Services implements AutoCloseable, SqlParser {
     private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
     private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
     private final Map<Path, OutlineCache> outlines = new ConcurrentHashMap<>();
-private Optional<Cluster> cluster = Optional.empty();
+    private Optional<Cluster> cluster = Optional.empty();
 
     private record Cluster(Map<String, String> settings, Engine engine) {}
 
@@ -87,8 +87,10 @@ private Optional<Cluster> cluster = Optional.empty();
     }
 
     /** Returns a lake, unless it lies in a bucket. */
-public static Optional<Storage> onDisk(Path root, String location) {
-        return ADDRESS.matcher(location).matches() ? Optional.empty() : Optional.of(new LocalStorage(root.resolve(location)));
+    public static Optional<Storage> onDisk(Path root, String location) {
+        return ADDRESS.matcher(location).matches()
+                ? Optional.empty()
+                : Optional.of(new LocalStorage(root.resolve(location)));
     }
 
     @Override
@@ -163,7 +165,8 @@ public static Optional<Storage> onDisk(Path root, String location) {
 
     /** @param barred the folders that are never searched, from the project's root */
     public FileLister lister(Path root, List<String> barred) {
-        LandingZone disk = new LocalLandingZone(root, barred.stream().map(root::resolve).collect(toSet()));
+        LandingZone disk =
+                new LocalLandingZone(root, barred.stream().map(root::resolve).collect(toSet()));
         return new FileLister(path -> store(path).map(ObjectStore::landingZone).orElse(disk));
     }
 

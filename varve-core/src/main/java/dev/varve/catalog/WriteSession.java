@@ -17,7 +17,7 @@ public final class WriteSession {
     private final Scratch scratch;
 
     private final Optional<Overlay> promoted;
- private volatile boolean committed;
+    private volatile boolean committed;
 
     WriteSession(Workspace workspace, Scratch scratch, Optional<Overlay> promoted) {
         this.promoted = promoted;

@@ -1,5 +1,7 @@
 package dev.varve.run;
 
+import dev.varve.catalog.Lakehouse;
+
 import dev.varve.text.BuildId;
 import dev.varve.catalog.Catalog;
 import dev.varve.text.Digest;
@@ -47,7 +49,7 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
     private record Places(List<String> patterns, List<String> barred, Map<String, String> versions) {}
 
     /** Returns whether a run would again find nothing. Like a run, it waits for the lake's other writers. */
-    @SuppressWarnings("try")
+    
     boolean holds(Runnable onWait) {
         try {
             Optional<Unpacker> note = lake.read(KEY).flatMap(bytes -> Unpacker.of(bytes, BuildId.OWN));
@@ -56,11 +58,9 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
             }
             Unpacker in = note.get();
             ZoneId zone = ZoneId.of(in.text());
-            try (Storage.Lease ignored = lake.lease(onWait)) {
-                return in.text().equals(request(services.clock().instant(), zone))
+            return Lakehouse.atRest(lake, onWait, () ->  in.text().equals(request(services.clock().instant(), zone))
                         && in.text().equals(files.digest())
-                        && in.text().equals(fingerprint(new Places(in.texts(), in.texts(), in.entries())));
-            }
+                        && in.text().equals(fingerprint(new Places(in.texts(), in.texts(), in.entries()))));
         } catch (Failure | UserError e) {
             // The run itself meets it again, and reports it.
             return false;

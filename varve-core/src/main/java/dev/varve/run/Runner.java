@@ -1,5 +1,7 @@
 package dev.varve.run;
 
+import dev.varve.error.UserError;
+
 import java.util.function.BiConsumer;
 import dev.varve.project.ProjectFiles;
 import dev.varve.catalog.Services;
@@ -83,8 +85,8 @@ Project project = services.read(files);
                 if (runLog.isEmpty() && !run.writer().hasCommitted() && !listener.wantsToStop()) {
                     note.ifPresent(idle -> idle.write(runner.planner));
                 }
-            } catch (Failure e) {
-                // The run is done, and the next is only slower without its cache.
+            } catch (Failure | UserError e) {
+ // The run is done, and the next is only slower without its cache.
             }
         });
     }

@@ -1,25 +1,24 @@
 package dev.varve.sql;
 
-import java.util.function.Consumer;
+import dev.varve.sql.QueryShape.Alias;
+import dev.varve.sql.QueryShape.Form;
+import dev.varve.sql.QueryShape.Item;
+import dev.varve.sql.QueryShape.Join;
+import dev.varve.sql.QueryShape.Opaque;
+import dev.varve.sql.QueryShape.Select;
+import dev.varve.sql.QueryShape.Star;
+import dev.varve.sql.QueryShape.Table;
+import dev.varve.sql.QueryShape.Term;
+import dev.varve.sql.QueryShape.Union;
+import dev.varve.sql.QueryShape.Value;
+import dev.varve.sql.QueryShape.With;
+import dev.varve.text.Packer;
+import dev.varve.text.Unpacker;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.varve.text.Packer;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import dev.varve.text.Unpacker;
-import dev.varve.sql.QueryShape.Table;
-import dev.varve.sql.QueryShape.Alias;
-import dev.varve.sql.QueryShape.Join;
-import dev.varve.sql.QueryShape.Select;
-import dev.varve.sql.QueryShape.Union;
-import dev.varve.sql.QueryShape.With;
-import dev.varve.sql.QueryShape.Opaque;
-import dev.varve.sql.QueryShape.Term;
-import dev.varve.sql.QueryShape.Item;
-import dev.varve.sql.QueryShape.Star;
-import dev.varve.sql.QueryShape.Value;
-import dev.varve.sql.QueryShape.Form;
-
 
 /** Outlines as a cache holds them. Each method that writes is followed by the one that reads. */
 public final class PackedOutlines {
@@ -29,7 +28,8 @@ public final class PackedOutlines {
     private PackedOutlines() {}
 
     public static void write(Packer out, QueryOutline.Select outline) {
-        Consumer<QueryOutline.Reference> reference = each -> out.text(each.name()).count(each.line());
+        Consumer<QueryOutline.Reference> reference =
+                each -> out.text(each.name()).count(each.line());
         out.list(outline.tables(), reference)
                 .list(outline.outsideReads(), reference)
                 .flag(outline.usesWholeRows())
@@ -111,7 +111,8 @@ public final class PackedOutlines {
 
     private static void write(Packer out, Item item) {
         if (item instanceof Value value) {
-            write(out.flag(true).text(value.name()), value.term()).count(value.form().ordinal());
+            write(out.flag(true).text(value.name()), value.term())
+                    .count(value.form().ordinal());
         } else {
             out.flag(false).text(((Star) item).relation()).texts(((Star) item).except());
         }

@@ -1,5 +1,6 @@
 package dev.varve.text;
 
+import java.util.zip.CRC32C;
 import java.nio.channels.FileChannel;
 import java.io.IOException;
 import java.util.Optional;

@@ -1,5 +1,6 @@
 package dev.varve.text;
 
+import java.util.zip.CRC32C;
 import java.util.Arrays;
 import java.nio.ByteBuffer;
 import java.util.Collection;
