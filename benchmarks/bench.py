@@ -117,6 +117,10 @@ class Arena:
             (folder / "models/silver/staff.sql").write_text(self.model)
         return folder
 
+    def forget_idle_run(self) -> None:
+        """Makes the next run plan all tables, as the first one after a change does."""
+        (self.project("varve") / "lake/_varve/cache/idle").unlink(missing_ok=True)
+
     def clear(self, who: str) -> None:
         shutil.rmtree(self.project(who) / "lake", ignore_errors=True)
 

@@ -27,7 +27,7 @@ def size(folder: Path, pattern: str = "*") -> int:
 def idle(root: Path, repeats: int) -> None:
     """Models in chains of ten, each with a join and an expectation."""
     arenas = {count: Arena(root / str(count)) for count in (5, 500)}
-    timings = {count: Timings() for count in arenas}
+    first, timings = ({count: Timings() for count in arenas} for _ in range(2))
     for count, arena in arenas.items():
         arena.deliver(range(3), 100)
         for number in range(count - 1):
@@ -40,7 +40,10 @@ def idle(root: Path, repeats: int) -> None:
         Timings().run(arena.command("varve"))
     for _ in range(2 * repeats + 1):
         for count, arena in arenas.items():
+            arena.forget_idle_run()
+            first[count].run(arena.command("varve"))
             timings[count].run(arena.command("varve"))
+    report("The first run with nothing to do in 500 models", first[500], {"in 5": first[5]})
     report("Nothing to do in 500 models", timings[500], {"in 5": timings[5]})
 
 
@@ -50,7 +53,9 @@ def changelog(root: Path, repeats: int) -> None:
     arenas = {str(days): Arena(root / str(days), sources, model) for days in (80, 800)}
     for days, arena in arenas.items():
         for number in range(int(days)):
-            rows = (f"{'UD'[i % 19 == 0]},{i * 7919 % 1000},{i},v{i}\n" for i in range(number * 100, number * 100 + 100))
+            rows = (
+                f"{'UD'[i % 19 == 0]},{i * 7919 % 1000},{i},v{i}\n" for i in range(number * 100, number * 100 + 100)
+            )
             (arena.root / f"landing/log_{day(number)}.csv").write_text("op,id,seq,v\n" + "".join(rows))
     timings = in_turns(arenas, repeats)
     report("An scd2 over 800 days of a change log", timings["800"], {"over 80 days": timings["80"]})
@@ -93,9 +98,13 @@ def bookkeeping(root: Path, _repeats: int) -> None:
     for hours in (408, 4080):
         model = "/*---\nkind: interval\ngrain: hour\n---*/\nselect count(*) as n from bronze.clicks"
         arena = Arena(root / str(hours), sources, model)
-        arena.land(f"clicks_{day(200)}.csv", f"select timestamp '2010-01-01' + to_hours(i) as ts from range({hours}) t(i)")
+        arena.land(
+            f"clicks_{day(200)}.csv", f"select timestamp '2010-01-01' + to_hours(i) as ts from range({hours}) t(i)"
+        )
         Timings().run(arena.command("varve"))
-        print(f"| The log of {hours:,} hourly slices | {size(arena.project('varve') / 'lake/silver/staff/_delta_log'):,} |")
+        print(
+            f"| The log of {hours:,} hourly slices | {size(arena.project('varve') / 'lake/silver/staff/_delta_log'):,} |"
+        )
 
     arena = Arena(root / "files", 'sources: {bronze.t: {files: "landing/t_{date}_*.csv"}}', "select 1 as one")
     log, before = arena.project("varve") / "lake/bronze/t/_delta_log", 0
@@ -112,5 +121,7 @@ def bookkeeping(root: Path, _repeats: int) -> None:
         for number in range(1, 401):
             run()
             for name in ("employees", "departments"):
-                shutil.copy(arena.root / f"landing/{name}_{day(0)}.csv", arena.root / f"landing/{name}_{day(number)}.csv")
+                shutil.copy(
+                    arena.root / f"landing/{name}_{day(0)}.csv", arena.root / f"landing/{name}_{day(number)}.csv"
+                )
     print(f"| The checkpoints of three tables after 400 nights | {size(arena.project('varve'), '*.checkpoint.*'):,} |")

@@ -1,16 +1,16 @@
 package dev.varve;
 
-import dev.varve.commit.ChangeFeed;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import dev.varve.schema.TableName;
-import dev.varve.table.TableSnapshot;
-import dev.varve.error.UserError;
-import dev.varve.catalog.Workspace;
 import static dev.varve.VarveException.translating;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.catalog.Workspace;
+import dev.varve.commit.ChangeFeed;
+import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
+import dev.varve.table.TableSnapshot;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a table's change feed, once or as it grows. */
 record ChangesRunner(Supplier<Workspace> lake, String table) {
@@ -33,7 +33,8 @@ record ChangesRunner(Supplier<Workspace> lake, String table) {
     void follow(long from, Progress progress, Consumer<QueryResult> batches) {
         long next = from;
         do {
-            long latest = translating(() -> lake.get().stored(TableName.parse(table)).version());
+            long latest =
+                    translating(() -> lake.get().stored(TableName.parse(table)).version());
             if (latest >= next) {
                 try (QueryResult changes = between(next, latest)) {
                     batches.accept(changes);

@@ -1,15 +1,12 @@
 package dev.varve;
 
 import static dev.varve.VarveException.translating;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
 import dev.varve.check.CheckedPlan;
-import dev.varve.commit.ChangeFeed;
-import dev.varve.error.UserError;
 import dev.varve.inspect.ColumnTracer;
 import dev.varve.inspect.LineageTracer;
 import dev.varve.inspect.TableDiff;
@@ -38,7 +35,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -182,10 +178,7 @@ public final class Varve implements AutoCloseable {
         List<String> warnings = new CopyOnWriteArrayList<>();
         return translating(() -> {
             RunLog runLog = CheckedPlan.plan(
-                    lakehouse(read(), warnings::add)
-                            .on(request.spec().date())
-                            .read(),
-                    request.spec());
+                    lakehouse(read(), warnings::add).on(request.spec().date()).read(), request.spec());
             warnings.forEach(runLog::warn);
             return RunReport.of(runLog);
         });
@@ -313,11 +306,14 @@ public final class Varve implements AutoCloseable {
      *
      * @param to the last version; null for the latest
      */
-    public QueryResult changes(String table, long from, @Nullable Long to) { return new ChangesRunner(() -> lakehouse().query(), table).between(from, to); }
+    public QueryResult changes(String table, long from, @Nullable Long to) {
+        return new ChangesRunner(() -> lakehouse().query(), table).between(from, to);
+    }
 
     /** Gives the changes from this version on, and then each new batch, until the thread is interrupted or {@link Progress#wantsToStop}. */
     public void followChanges(String table, long from, Consumer<QueryResult> batches) {
-        new ChangesRunner(() -> lakehouse().query(), table).follow(from, progress, batches); }
+        new ChangesRunner(() -> lakehouse().query(), table).follow(from, progress, batches);
+    }
 
     /**
      * Runs a receipt's query on the receipt's inputs, and compares. It writes nothing.

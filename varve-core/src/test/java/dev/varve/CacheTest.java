@@ -163,7 +163,7 @@ class CacheTest {
         }
         RunReport report = cold();
         assertThat(report.loaded()).isEmpty();
-        assertThat(Story.built(report, "silver.staff")).containsExactlyInAnyOrder(D23, D24);
+        assertThat(Story.built(report, "silver.staff")).containsExactlyInAnyOrder(D23, D24, D25);
         assertThat(story.staff(D24)).containsExactly("7 PERSONNEL");
     }
 

@@ -140,5 +140,6 @@ public final class Main {
             line.usage(terminal.err());
             return WRONG;
         });
-        return line.execute(arguments); }
+        return line.execute(arguments);
+    }
 }

@@ -1,12 +1,11 @@
 package dev.varve.cli;
 
-import java.util.Optional;
-import java.nio.file.Path;
-
 import dev.varve.RunRequest;
 import dev.varve.Varve;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -38,7 +38,10 @@ public final class WarmUp {
                             .collect(joining("", "Customer ID,Company,Country,Share,Since\n", "")));
             run.accept(day % 2 == 0 ? "run" : "run;--json");
         }
-        Stream.of("run", "run", "plan",
+        Stream.of(
+                        "run",
+                        "run",
+                        "plan",
                         "check",
                         "test",
                         "status",

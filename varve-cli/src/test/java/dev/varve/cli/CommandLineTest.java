@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import picocli.CommandLine;
 
 class CommandLineTest {
     @TempDir
@@ -223,5 +225,27 @@ class CommandLineTest {
         assertThat(varve("promote", "dev").out).contains("(adopted)");
         assertThat(varve("diff", "--env", "dev").out).contains("the same rows");
         assertThat(varve("run", "--env", "").code).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "run, true",
+        "run --json, true",
+        "run -p my/project --json, true",
+        "run -p --force, false",
+        "run -p @arguments, false",
+        "run --json --json, false",
+        "run --env dev, false",
+        "run gold.revenue, false",
+        "plan -p project, false"
+    })
+    void onlyAPlainRunGoesPastTheParserAndMeansTheSame(String line, boolean plain) {
+        String[] arguments = line.split(" ");
+        assertThat(RunCommand.plain(arguments).isPresent()).isEqualTo(plain);
+        RunCommand.plain(arguments)
+                .ifPresent(quick -> assertThat(quick)
+                        .usingRecursiveComparison()
+                        .isEqualTo(CommandLine.populateCommand(
+                                new RunCommand(), Arrays.copyOfRange(arguments, 1, arguments.length))));
     }
 }

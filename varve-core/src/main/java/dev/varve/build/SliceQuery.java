@@ -1,11 +1,7 @@
 package dev.varve.build;
 
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.varve.schema.SystemColumns;
-import static java.util.stream.Collectors.toSet;
-
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.bind.InputViews;
 import dev.varve.bind.QueryBinder;
@@ -23,6 +19,7 @@ import dev.varve.project.Model;
 import dev.varve.quality.QualityChecks;
 import dev.varve.receipt.InputStamp;
 import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
@@ -33,8 +30,10 @@ import dev.varve.time.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Runs a model's query for one slice: binds it to the rows that the slice reads, and checks what it gives.
@@ -147,7 +146,8 @@ public record SliceQuery(
                     context.clock().instant());
             Relation ordered = resolved.kind().inWriteOrder(output);
             Set<String> sources = build.origin().inputs().stream()
-                    .flatMap(stamp -> Stream.concat(Stream.of(stamp.table().toString()), stamp.newest().map(Slice::label).stream()))
+                    .flatMap(stamp -> Stream.concat(
+                            Stream.of(stamp.table().toString()), stamp.newest().map(Slice::label).stream()))
                     .collect(toSet());
             return model.tableGrain() == Grain.WHOLE
                     ? context.write(ordered)

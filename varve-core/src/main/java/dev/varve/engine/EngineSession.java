@@ -1,7 +1,5 @@
 package dev.varve.engine;
 
-import java.util.Set;
-
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.schema.Column;
@@ -14,6 +12,7 @@ import dev.varve.storage.Scratch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -124,7 +124,10 @@ final class BulkPass {
             }
             ParquetOutput rows = session.write(
                     new Relation(Sql.union(selects), new RowLayout(source, inference).schema())
-                            .with(SystemColumns.INSERTED_AT, Sql.literal(now)), SystemColumns.FILE, parts.keySet(), scratch);
+                            .with(SystemColumns.INSERTED_AT, Sql.literal(now)),
+                    SystemColumns.FILE,
+                    parts.keySet(),
+                    scratch);
             counters.forEach((file, counter) -> setAside(
                     file,
                     rows,
@@ -161,7 +164,8 @@ final class BulkPass {
             counted = converted.with(SystemColumns.ROW, "row_number() OVER ()");
         } else {
             held += file.size();
-            counted = session.holdCounted(converted.only(name -> !name.equals(SystemColumns.FILE.name())), SystemColumns.ROW)
+            counted = session.holdCounted(
+                            converted.only(name -> !name.equals(SystemColumns.FILE.name())), SystemColumns.ROW)
                     .with(SystemColumns.FILE, Sql.text(file.path()));
         }
         return counted.where("CASE WHEN %s THEN %s ELSE true END".formatted(Sql.name(doubtful), tooMany))

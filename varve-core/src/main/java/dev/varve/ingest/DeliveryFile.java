@@ -1,7 +1,5 @@
 package dev.varve.ingest;
 
-import java.util.List;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.engine.EngineSession;
@@ -18,6 +16,7 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.util.List;
 
 /** One file of a delivery, with the errors that name it. */
 record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {

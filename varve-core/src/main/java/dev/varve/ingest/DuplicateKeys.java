@@ -1,6 +1,5 @@
 package dev.varve.ingest;
 
-import java.util.Set;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.engine.EmbeddedSession;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds the rows of a full delivery whose key came before. The engine does the search, so that no set of keys is held in memory.
@@ -33,8 +33,10 @@ record DuplicateKeys(Source source, Set<String> inBulk, EmbeddedSession session,
     /** Returns the rows without the duplicates, which go to the rejects or fail the delivery. */
     ParquetOutput remove(ParquetOutput written, Optional<Relation> kept, List<DeliveryFile> files, StagedRows rejects) {
         List<String> key = source.rules().key();
-        if (kept.isEmpty() && session.isPlainlyUnique(written, key)) { return written; }
-Relation rows = session.scan(Scan.of(written));
+        if (kept.isEmpty() && session.isPlainlyUnique(written, key)) {
+            return written;
+        }
+        Relation rows = session.scan(Scan.of(written));
         Schema place = written.schema()
                 .filter(name -> key.contains(name)
                         || name.equals(SystemColumns.FILE.name())
@@ -46,20 +48,23 @@ Relation rows = session.scan(Scan.of(written));
         String all = Sql.group(Sql.union(parts));
         ParquetOutput keys = session.write(
                 new Relation(
-                        "SELECT %s FROM %s GROUP BY %1$s HAVING count(*) > 1".formatted(Sql.names(place.filter(key::contains).names()), all),
+                        "SELECT %s FROM %s GROUP BY %1$s HAVING count(*) > 1"
+                                .formatted(Sql.names(place.filter(key::contains).names()), all),
                         place.filter(key::contains)),
                 scratch);
         if (keys.rows() == 0) {
             keys.discard();
             return written;
         }
-        String rivals = new Relation(all, place).matching(session.scan(Scan.of(keys)), key).from();
+        String rivals = new Relation(all, place)
+                .matching(session.scan(Scan.of(keys)), key)
+                .from();
         String shown = Sql.showKey(key);
         ParquetOutput repeats = session.write(session.prepare("""
                 SELECT _file, _row, 'its key (' || %s || ') came before, in row ' || first(_row) OVER w || if(first(_file) OVER w = _file, '.', ' of ' || first(_file) OVER w || '.') AS reason
                 FROM %s WINDOW w AS (PARTITION BY %s ORDER BY "v$new", _file, _row) QUALIFY "v$new" AND row_number() OVER w > 1""".formatted(shown, rivals, Sql.names(key))), scratch);
         Relation repeated = session.scan(Scan.of(repeats));
-        
+
         List<Row> few = repeats.rows() > FEW ? List.of() : session.query("SELECT _file, _row FROM " + repeated.from());
         for (DeliveryFile file : files) {
             List<Long> numbers = few.stream()
@@ -70,7 +75,7 @@ Relation rows = session.scan(Scan.of(written));
             reject(file, repeated, numbers, rejects);
         }
         // A filter leaves the rows in their order, where a join would need a sort.
-Relation others = few.isEmpty()
+        Relation others = few.isEmpty()
                 ? rows.without(repeated, PLACE).orderedBy(PLACE)
                 : rows.where(few.stream()
                         .map(row -> "(_row = %s AND _file = %s)".formatted(row.number(1), Sql.text(row.text(0))))

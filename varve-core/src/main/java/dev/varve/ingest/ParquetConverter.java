@@ -65,7 +65,8 @@ final class ParquetConverter {
                     parts.get(0).schema(),
                     parts.stream().flatMap(part -> part.files().stream()).toList());
             if (source.hasUniqueKey()) {
-                rows = new DuplicateKeys(source, bulk.parts().keySet(), session, scratch).remove(rows, kept, files, rejects);
+                rows = new DuplicateKeys(source, bulk.parts().keySet(), session, scratch)
+                        .remove(rows, kept, files, rejects);
             }
             notices.addAll(survey.notices());
             return new IngestResult(

@@ -1,24 +1,25 @@
 package dev.varve.project;
 
-import java.util.ArrayList;
-import java.nio.charset.CharacterCodingException;
-import dev.varve.text.Digest;
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.text.Digest;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import java.util.SortedMap;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
-import dev.varve.error.UserError;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The texts that make up a project, before they are parsed.
@@ -67,7 +68,18 @@ public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<Strin
 
     YamlValue settings() {
         return YamlValue.parse(Project.FILE, requireNonNull(texts.get(Project.FILE)), this::expand)
-                .allow(List.of("lake", "environments", "timezone", "engine", "sources", "spark", "metastore", "jobs", "shares", "publish", "vars"));
+                .allow(List.of(
+                        "lake",
+                        "environments",
+                        "timezone",
+                        "engine",
+                        "sources",
+                        "spark",
+                        "metastore",
+                        "jobs",
+                        "shares",
+                        "publish",
+                        "vars"));
     }
 
     Map<String, String> in(String folder) {

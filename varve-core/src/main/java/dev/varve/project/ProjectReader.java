@@ -1,8 +1,6 @@
 package dev.varve.project;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
@@ -12,11 +10,6 @@ import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlParser;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -25,26 +18,22 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a project's folder. */
 public final class ProjectReader {
-    
+
     private static final Set<String> RESERVED_SCHEMAS =
             Set.of("main", "temp", "system", "memory", "information_schema", "pg_catalog");
-    
+
     private static final int MANY_MODELS = 20;
     private static final ExecutorService PARSERS = Executors.newWorkStealingPool();
     private static final int HOUR_SECONDS = 3600;
@@ -57,7 +46,7 @@ public final class ProjectReader {
     private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
 
     private ProjectReader(ProjectFiles files, SqlParser parser) {
- this.files = files;
+        this.files = files;
         this.parser = parser;
     }
 
@@ -87,7 +76,8 @@ public final class ProjectReader {
         YamlValue top = files.settings();
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
-        Globals globals = new Globals(Variables.read(top.get("vars")), MacroReader.read(files.in(ProjectFiles.MACROS), parser));
+        Globals globals =
+                new Globals(Variables.read(top.get("vars")), MacroReader.read(files.in(ProjectFiles.MACROS), parser));
         globals.macros().values().forEach(macro -> globals.calledBy(macro.definition()));
         QueryReader queries = new QueryReader(parser, globals);
         top.get("sources").entries().forEach(entry -> readSource(entry, queries));
@@ -95,7 +85,8 @@ public final class ProjectReader {
         drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
         definitions.values().forEach(definition -> checkHours(definition, zone));
         String lake = ProjectFiles.lake(top);
-        return new Project(files.root(),
+        return new Project(
+                files.root(),
                 lake,
                 ConnectionSettings.environments(top.get("environments"), files.root(), lake),
                 zone,
@@ -108,13 +99,11 @@ public final class ProjectReader {
                 PublishTarget.read(top.get("publish")));
     }
 
-    
-
     /** The files are parsed side by side, and the first mistake in their order is the one that is reported. */
     private void readModels(SqlDialect dialect, QueryReader queries) {
         Map<TableName, CompletableFuture<ModelReader.Draft>> parsed = new LinkedHashMap<>();
         Map<String, String> models = files.in(ProjectFiles.MODELS);
- Executor threads = models.size() < MANY_MODELS ? Runnable::run : PARSERS;
+        Executor threads = models.size() < MANY_MODELS ? Runnable::run : PARSERS;
         try {
             models.forEach((file, text) -> {
                 String path = file.substring(ProjectFiles.MODELS.length(), file.length() - ".sql".length());

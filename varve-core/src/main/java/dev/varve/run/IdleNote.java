@@ -1,35 +1,35 @@
 package dev.varve.run;
 
-import dev.varve.catalog.Lakehouse;
-
-import dev.varve.text.BuildId;
-import dev.varve.catalog.Catalog;
-import dev.varve.text.Digest;
-import dev.varve.project.ExternalTable;
-import dev.varve.error.Failure;
-import dev.varve.landing.FileLister;
-import dev.varve.project.FilePattern;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import java.util.Optional;
-import dev.varve.text.Packer;
-import dev.varve.plan.PlanScope;
-import dev.varve.project.Project;
-import dev.varve.project.ProjectFiles;
-import dev.varve.catalog.Services;
-import dev.varve.project.Source;
-import dev.varve.storage.Storage;
-import java.util.stream.Stream;
-import dev.varve.table.TableFolder;
-import dev.varve.schema.TableName;
-import dev.varve.text.Unpacker;
-import dev.varve.error.UserError;
-import dev.varve.catalog.Workspace;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+
+import dev.varve.catalog.Catalog;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Services;
+import dev.varve.catalog.Workspace;
+import dev.varve.error.Failure;
+import dev.varve.error.UserError;
+import dev.varve.landing.FileLister;
+import dev.varve.plan.PlanScope;
+import dev.varve.project.ExternalTable;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Project;
+import dev.varve.project.ProjectFiles;
+import dev.varve.project.Source;
+import dev.varve.schema.TableName;
+import dev.varve.storage.Storage;
+import dev.varve.table.TableFolder;
+import dev.varve.text.BuildId;
+import dev.varve.text.Digest;
+import dev.varve.text.Packer;
+import dev.varve.text.Unpacker;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Notes all that a run with nothing to do and nothing to say has looked at. Plans are pure, so while none of that changes, the same request comes out
@@ -49,7 +49,6 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
     private record Places(List<String> patterns, List<String> barred, Map<String, String> versions) {}
 
     /** Returns whether a run would again find nothing. Like a run, it waits for the lake's other writers. */
-    
     boolean holds(Runnable onWait) {
         try {
             Optional<Unpacker> note = lake.read(KEY).flatMap(bytes -> Unpacker.of(bytes, BuildId.OWN));
@@ -58,9 +57,12 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
             }
             Unpacker in = note.get();
             ZoneId zone = ZoneId.of(in.text());
-            return Lakehouse.atRest(lake, onWait, () ->  in.text().equals(request(services.clock().instant(), zone))
-                        && in.text().equals(files.digest())
-                        && in.text().equals(fingerprint(new Places(in.texts(), in.texts(), in.entries()))));
+            return Lakehouse.atRest(
+                    lake,
+                    onWait,
+                    () -> in.text().equals(request(services.clock().instant(), zone))
+                            && in.text().equals(files.digest())
+                            && in.text().equals(fingerprint(new Places(in.texts(), in.texts(), in.entries()))));
         } catch (Failure | UserError e) {
             // The run itself meets it again, and reports it.
             return false;
@@ -79,13 +81,15 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
         if (project.metastore().isPresent()
                 || project.definitions().values().stream().anyMatch(ExternalTable.class::isInstance)
                 || !sources.stream()
-                        .allMatch(source -> source.feed().isEmpty() && FileLister.coversAll(source, planner.state(source.name())))) {
+                        .allMatch(source -> source.feed().isEmpty()
+                                && FileLister.coversAll(source, planner.state(source.name())))) {
             return;
         }
         List<TableName> tables = catalog.production().folders();
         Places places = new Places(
                 sources.stream()
-                        .flatMap(source -> Stream.concat(Stream.of(source.landing().files()), source.landing().ready().stream()))
+                        .flatMap(source ->
+                                Stream.concat(Stream.of(source.landing().files()), source.landing().ready().stream()))
                         .map(FilePattern::toString)
                         .toList(),
                 List.of(project.lake(), project.environments()),
@@ -94,7 +98,8 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
                                 table -> table.schema() + "/" + table.table(),
                                 table -> Long.toString(catalog.snapshot(table).version()))));
         String fingerprint = fingerprint(places);
-        // The lock holds off neither a delivery nor another tool's commit. One that has come during the run is in the fingerprint, and must not count as seen.
+        // The lock holds off neither a delivery nor another tool's commit. One that has come during the run is in the
+        // fingerprint, and must not count as seen.
         if (isStillIdle(planner, sources) && tables.stream().allMatch(table -> isLatest(catalog, table))) {
             lake.put(
                     KEY,
@@ -132,7 +137,8 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
 
     private String fingerprint(Places places) {
         FileLister lister = services.lister(files.root(), places.barred);
-        Stream<String> landing = places.patterns.stream().map(FilePattern::parse).map(lister::wideFingerprint);
+        Stream<String> landing =
+                places.patterns.stream().map(FilePattern::parse).map(lister::wideFingerprint);
         // The failures that stand, and a move that is not finished.
         Stream<String> notes = lake.list("_varve", "").stream()
                 .filter(entry -> entry.key().endsWith(".json"))
@@ -142,6 +148,7 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
                 .flatMap(schema -> lake.folders(schema).stream().map(table -> schema + "/" + table))
                 .map(folder -> new TableFolder(lake, folder)
                         .fingerprintNear(Long.parseLong(places.versions.getOrDefault(folder, "0"))));
-        return Digest.of(Stream.of(landing, notes, tables).flatMap(parts -> parts).toArray(String[]::new));
+        return Digest.of(
+                Stream.of(landing, notes, tables).flatMap(parts -> parts).toArray(String[]::new));
     }
 }

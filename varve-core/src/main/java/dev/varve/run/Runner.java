@@ -1,20 +1,16 @@
 package dev.varve.run;
 
-import dev.varve.error.UserError;
-
-import java.util.function.BiConsumer;
-import dev.varve.project.ProjectFiles;
-import dev.varve.catalog.Services;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
 import dev.varve.commit.Offer;
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
+import dev.varve.error.UserError;
 import dev.varve.model.Blocker;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
@@ -22,6 +18,7 @@ import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
+import dev.varve.project.ProjectFiles;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
@@ -41,6 +38,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -71,14 +69,16 @@ public final class Runner {
     }
 
     /** Runs in production, and keeps in the lake's cache what lets the next run start sooner, or end at once. */
-    public static void run(ProjectFiles files, Services services, RunSpec spec, RunLog runLog, ProgressListener listener) {
+    public static void run(
+            ProjectFiles files, Services services, RunSpec spec, RunLog runLog, ProgressListener listener) {
         Optional<IdleNote> note = Services.onDisk(files.root(), files.lake())
-                .map(lake -> new IdleNote(files, lake, services, spec, services.clock().instant()));
+                .map(lake -> new IdleNote(
+                        files, lake, services, spec, services.clock().instant()));
         if (note.filter(idle -> idle.holds(listener::waiting)).isPresent()) {
             return;
         }
         services.embedded().startSoon();
-Project project = services.read(files);
+        Project project = services.read(files);
         run(Lakehouse.of(project, services, runLog::warn), spec, runLog, listener, (runner, run) -> {
             try {
                 services.saveOutlines(project);
@@ -86,13 +86,17 @@ Project project = services.read(files);
                     note.ifPresent(idle -> idle.write(runner.planner));
                 }
             } catch (Failure | UserError e) {
- // The run is done, and the next is only slower without its cache.
+                // The run is done, and the next is only slower without its cache.
             }
         });
     }
 
     private static void run(
-            Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener, BiConsumer<Runner, RunContext> atEnd) {
+            Lakehouse lakehouse,
+            RunSpec spec,
+            RunLog runLog,
+            ProgressListener listener,
+            BiConsumer<Runner, RunContext> atEnd) {
         Selectors.select(lakehouse.project(), spec.selectors());
         underLock(lakehouse.on(spec.date()), spec.jobs(), runLog, listener, (runner, run) -> {
             run.workspace().catalog().overlay().ifPresent(overlay -> ForkPlanner.prune(run.writer(), overlay, runLog));

@@ -112,13 +112,13 @@ public final class PackedOutlines {
     private static void write(Packer out, Item item) {
         if (item instanceof Value value) {
             write(out.flag(true).text(value.name()), value.term())
-                    .count(value.form().ordinal());
+                    .text(value.form().name());
         } else {
             out.flag(false).text(((Star) item).relation()).texts(((Star) item).except());
         }
     }
 
     private static Item item(Unpacker in) {
-        return in.flag() ? new Value(in.text(), term(in), Form.values()[in.count()]) : new Star(in.text(), names(in));
+        return in.flag() ? new Value(in.text(), term(in), Form.valueOf(in.text())) : new Star(in.text(), names(in));
     }
 }

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one table's log, and commits to it.
@@ -47,11 +46,15 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
                 && before.get().snapshot().version() == read.log().version()) {
             return before.get().snapshot();
         }
-        TableSnapshot snapshot =
-                snapshot(read.log(), before.map(known -> known.snapshot().parsedReceipts()).orElse(read.cached()));
- snapshots.count(snapshot.receiptsParsed());
+        TableSnapshot snapshot = snapshot(
+                read.log(),
+                before.map(known -> known.snapshot().parsedReceipts()).orElse(read.cached()));
+        snapshots.count(snapshot.receiptsParsed());
         if (version.isEmpty() && !read.entryHash().isEmpty()) {
-            snapshots.keep(folder, new SnapshotCache.Entry(new LogReader.HashedLog(read.log(), read.entryHash(), ParsedReceipts.NONE), snapshot));
+            snapshots.keep(
+                    folder,
+                    new SnapshotCache.Entry(
+                            new LogReader.HashedLog(read.log(), read.entryHash(), ParsedReceipts.NONE), snapshot));
         }
         return snapshot;
     }

@@ -77,7 +77,8 @@ public record ForkStore(Storage storage) {
             return new Fork(
                     log.metadata().id().isEmpty()
                             ? TableSnapshot.absent(name)
-                            : new DeltaTable(name, folder, new SnapshotCache(), false).snapshot(log, ParsedReceipts.NONE),
+                            : new DeltaTable(name, folder, new SnapshotCache(), false)
+                                    .snapshot(log, ParsedReceipts.NONE),
                     base,
                     folder);
         });

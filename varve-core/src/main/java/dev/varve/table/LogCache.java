@@ -1,12 +1,12 @@
 package dev.varve.table;
 
-import dev.varve.text.BuildId;
-import java.util.List;
 import dev.varve.table.kernel.LogState;
-import java.util.Optional;
+import dev.varve.text.BuildId;
 import dev.varve.text.Packer;
-import java.util.Set;
 import dev.varve.text.Unpacker;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /** A table at one version, with its receipts as they were parsed. It is disposable, so a change of the layout needs only another {@link #LAYOUT}. */
 final class LogCache {
@@ -30,12 +30,14 @@ final class LogCache {
                 .texts(metadata.partitionColumns())
                 .entries(metadata.properties())
                 .text(metadata.description());
-        out.list(table.files(), file -> out.text(file.path())
-                        .entries(file.partition())
-                        .number(file.size())
-                        .number(file.modified())
-                        .text(file.statistics())
-                        .entries(file.tags()))
+        out.list(
+                        table.files(),
+                        file -> out.text(file.path())
+                                .entries(file.partition())
+                                .number(file.size())
+                                .number(file.modified())
+                                .text(file.statistics())
+                                .entries(file.tags()))
                 .entries(table.domains())
                 .text(entryHash)
                 .text(BuildId.OWN);

@@ -62,7 +62,10 @@ record LogReader(Storage storage, TableFolder folder) {
                 throw new Failure("The log entry " + storage.location(folder.entryKey(next)) + " is cut off.");
             }
         }
-        return entry.map(bytes -> new HashedLog(entries.sum(last), Digest.of(bytes), start.map(HashedLog::cached).orElse(ParsedReceipts.NONE)));
+        return entry.map(bytes -> new HashedLog(
+                entries.sum(last),
+                Digest.of(bytes),
+                start.map(HashedLog::cached).orElse(ParsedReceipts.NONE)));
     }
 
     /** Returns whether the entry could be applied. A damaged one is left for Kernel to report. */

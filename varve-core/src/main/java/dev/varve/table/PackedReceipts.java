@@ -1,35 +1,33 @@
 package dev.varve.table;
 
-import java.util.Collection;
 import dev.varve.receipt.ColumnIds;
+import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Reading;
+import dev.varve.receipt.Receipt;
+import dev.varve.schema.SettledType;
+import dev.varve.schema.TableName;
+import dev.varve.text.Packer;
+import dev.varve.text.Unpacker;
 import dev.varve.time.EventHours;
 import dev.varve.time.Grain;
-import java.util.HashMap;
-import dev.varve.receipt.InputStamp;
+import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.time.Instant;
-import dev.varve.receipt.LandedFile;
-import java.util.List;
-import dev.varve.receipt.LoadedFile;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.varve.text.Packer;
-import dev.varve.receipt.Receipt;
 import java.util.Set;
-import dev.varve.schema.SettledType;
-import dev.varve.time.Slice;
-import java.util.stream.Stream;
-import dev.varve.schema.TableName;
 import java.util.TreeMap;
-import dev.varve.text.Unpacker;
-import dev.varve.time.Window;
-import java.time.ZoneOffset;
-import dev.varve.receipt.Reading;
+import java.util.stream.Stream;
 
 /** Receipts as the {@link LogCache} holds them. Each method that writes is followed by the one that reads. */
 final class PackedReceipts {
-    private static final Grain[] GRAINS = Grain.values();
-    private static final Window.Mode[] MODES = Window.Mode.values();
     private static final List<SettledType.Way> WAYS = Stream.<SettledType.Way>concat(
                     Stream.of(SettledType.DecimalMark.values()), Stream.of(SettledType.DateOrder.values()))
             .toList();
@@ -48,7 +46,8 @@ final class PackedReceipts {
     static Map<Slice, Receipt> read(Unpacker in) {
         Map<Slice, Receipt> receipts = new HashMap<>();
         for (int left = in.count(); left > 0; left--) {
-            Receipt receipt = new Receipt(slice(in), in.text(), in.number(), in.number(), origin(in), in.text(), columnIds(in));
+            Receipt receipt =
+                    new Receipt(slice(in), in.text(), in.number(), in.number(), origin(in), in.text(), columnIds(in));
             receipts.put(receipt.slice(), receipt);
         }
         return receipts;
@@ -73,7 +72,10 @@ final class PackedReceipts {
         }
         return in.flag()
                 ? new Receipt.Delivered(
-                        in.shared(String.class, in::text), in.list(() -> file(in)), readings(in), in.optional(() -> computed(in)))
+                        in.shared(String.class, in::text),
+                        in.list(() -> file(in)),
+                        readings(in),
+                        in.optional(() -> computed(in)))
                 : new Receipt.Dropped(readings(in));
     }
 
@@ -92,7 +94,7 @@ final class PackedReceipts {
     private static void write(Packer out, InputStamp stamp) {
         out.shared(stamp.table(), table -> out.text(table.toString()))
                 .number(stamp.tableVersion())
-                .count(stamp.window().mode().ordinal());
+                .text(stamp.window().mode().name());
         write(out, stamp.window().from());
         write(out, stamp.window().until());
         out.text(stamp.digest())
@@ -105,7 +107,7 @@ final class PackedReceipts {
         return new InputStamp(
                 in.shared(TableName.class, () -> TableName.parse(in.text())),
                 in.number(),
-                new Window(MODES[in.count()], instant(in), instant(in)),
+                new Window(Window.Mode.valueOf(in.text()), instant(in), instant(in)),
                 in.text(),
                 in.optional(() -> slice(in)),
                 in.number(),
@@ -137,14 +139,18 @@ final class PackedReceipts {
     }
 
     private static void write(Packer out, Set<Reading> readings) {
-        out.list(readings, reading -> out.shared(reading, any -> out.text(reading.column())
-                .count(WAYS.indexOf(reading.way()))
-                .count(reading.basis().ordinal())));
+        out.list(
+                readings,
+                reading -> out.shared(
+                        reading,
+                        any -> out.text(reading.column())
+                                .count(WAYS.indexOf(reading.way()))
+                                .text(reading.basis().name())));
     }
 
     private static Set<Reading> readings(Unpacker in) {
         List<Reading> readings = in.list(() -> in.shared(
-                Reading.class, () -> new Reading(in.text(), WAYS.get(in.count()), Reading.Basis.values()[in.count()])));
+                Reading.class, () -> new Reading(in.text(), WAYS.get(in.count()), Reading.Basis.valueOf(in.text()))));
         return readings.isEmpty() ? Set.of() : Set.copyOf(readings);
     }
 
@@ -158,12 +164,15 @@ final class PackedReceipts {
     }
 
     private static void write(Packer out, Slice slice) {
-        out.shared(slice, any -> out.count(slice.grain().ordinal()).number(slice.first().toEpochSecond(ZoneOffset.UTC)));
+        out.shared(
+                slice,
+                any -> out.text(slice.grain().name()).number(slice.first().toEpochSecond(ZoneOffset.UTC)));
     }
 
     private static Slice slice(Unpacker in) {
         return in.shared(
-                Slice.class, () -> new Slice(GRAINS[in.count()], LocalDateTime.ofEpochSecond(in.number(), 0, ZoneOffset.UTC)));
+                Slice.class,
+                () -> new Slice(Grain.valueOf(in.text()), LocalDateTime.ofEpochSecond(in.number(), 0, ZoneOffset.UTC)));
     }
 
     private static void write(Packer out, Instant instant) {

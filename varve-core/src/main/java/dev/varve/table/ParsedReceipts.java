@@ -1,9 +1,9 @@
 package dev.varve.table;
 
-import java.util.Map;
-import java.util.Optional;
 import dev.varve.receipt.Receipt;
 import dev.varve.time.Slice;
+import java.util.Map;
+import java.util.Optional;
 
 /** The receipts of another version of a table. One whose text has stayed the same need not be parsed again. */
 record ParsedReceipts(Map<String, String> domains, Map<Slice, Receipt> receipts) {

@@ -1,11 +1,10 @@
 package dev.varve.table;
 
-import java.util.concurrent.atomic.LongAdder;
-
 import dev.varve.schema.TableName;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 
 /** The tables as a process last read them, so that its next command reads only the commits since. Safe for use by several threads. */
 public final class SnapshotCache {
@@ -24,7 +23,6 @@ public final class SnapshotCache {
     void count(int parsed) {
         receiptsParsed.add(parsed);
     }
-
 
     Optional<Entry> find(TableName table, TableFolder folder) {
         return Optional.ofNullable(tables.get(new Key(table, folder.location())));

@@ -1,8 +1,8 @@
 package dev.varve.table;
-import static java.util.stream.Collectors.joining;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -119,9 +119,11 @@ public final class TableFolder {
 
     /** As {@link #fingerprint}, but only of the entries that a reader of this version or a later one may replay. */
     public String fingerprintNear(long version) {
-        return storage.list(key(LOG), String.format(Locale.ROOT, "%020d", Math.max(0, version - LogReader.MOST_ENTRIES)))
+        return storage
+                .list(key(LOG), String.format(Locale.ROOT, "%020d", Math.max(0, version - LogReader.MOST_ENTRIES)))
                 .stream()
-                .map(entry -> entry.key() + " " + entry.size() + " " + entry.modified().toEpochMilli())
+                .map(entry -> entry.key() + " " + entry.size() + " "
+                        + entry.modified().toEpochMilli())
                 .collect(joining());
     }
 

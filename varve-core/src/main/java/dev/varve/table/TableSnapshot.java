@@ -31,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** One version of a table. Version -1 is a table that does not exist. */
 public final class TableSnapshot {
@@ -44,7 +43,7 @@ public final class TableSnapshot {
     private final Map<String, String> bookkeeping;
     private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
     private final TableState state;
- private int receiptsParsed;
+    private int receiptsParsed;
 
     /**
      * The parts of the metadata that Varve's commits keep, unless they upgrade the protocol.
@@ -61,7 +60,6 @@ public final class TableSnapshot {
             String name,
             String schemaString) {}
 
-    
     TableSnapshot(
             TableName name,
             long version,
@@ -92,7 +90,8 @@ public final class TableSnapshot {
                 new Identity("", 0, Protocol.PLAIN, Optional.empty(), "", ""),
                 TableMetadata.NONE,
                 Map.of(),
-                Map.of(), ParsedReceipts.NONE);
+                Map.of(),
+                ParsedReceipts.NONE);
     }
 
     public TableName name() {

@@ -1,14 +1,13 @@
 package dev.varve.text;
 
-import java.util.zip.CRC32C;
-import java.nio.channels.FileChannel;
 import java.io.IOException;
-import java.util.Optional;
+import java.net.URISyntaxException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemNotFoundException;
 import java.nio.file.Path;
 import java.security.CodeSource;
-import java.net.URISyntaxException;
-import java.nio.file.FileSystemNotFoundException;
-
+import java.util.Optional;
+import java.util.zip.CRC32C;
 
 /** Tells this build of Varve from all others, so that a cache of what one build has worked out is never another's. */
 public final class BuildId {
@@ -26,7 +25,11 @@ public final class BuildId {
             CRC32C sum = new CRC32C();
             sum.update(jar.map(FileChannel.MapMode.READ_ONLY, 0, jar.size()));
             return Optional.of(jar.size() + "-" + sum.getValue());
-        } catch (IOException | URISyntaxException | IllegalArgumentException | UnsupportedOperationException | FileSystemNotFoundException e) {
+        } catch (IOException
+                | URISyntaxException
+                | IllegalArgumentException
+                | UnsupportedOperationException
+                | FileSystemNotFoundException e) {
             return Optional.empty();
         }
     }

@@ -1,14 +1,15 @@
 package dev.varve.text;
 
-import java.util.zip.CRC32C;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.function.Consumer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
 
 /**
  * Writes a cache in a form that a JVM which has just started reads several times faster than JSON or Parquet: a checksum, and then numbers and

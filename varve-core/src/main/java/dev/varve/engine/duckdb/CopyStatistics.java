@@ -31,12 +31,15 @@ record CopyStatistics(EngineSession session, Schema schema) {
         schema.leaves().forEach((column, type) -> {
             if (reported.get(expression(column)) instanceof Map<?, ?> facts
                     && facts.get("null_count") instanceof String nulls) {
-                Optional<String> constant = Optional.ofNullable(constants.get(column)).filter(text -> Long.parseLong(nulls) < written.number(1));
-boolean ordered = !"true".equals(facts.get("has_nan"));
-                Optional<String> min =
-                        Optional.ofNullable((String) facts.get("min")).filter(value -> ordered).or(() -> constant);
-                Optional<String> max =
-                        Optional.ofNullable((String) facts.get("max")).filter(value -> ordered).or(() -> constant);
+                Optional<String> constant = Optional.ofNullable(constants.get(column))
+                        .filter(text -> Long.parseLong(nulls) < written.number(1));
+                boolean ordered = !"true".equals(facts.get("has_nan"));
+                Optional<String> min = Optional.ofNullable((String) facts.get("min"))
+                        .filter(value -> ordered)
+                        .or(() -> constant);
+                Optional<String> max = Optional.ofNullable((String) facts.get("max"))
+                        .filter(value -> ordered)
+                        .or(() -> constant);
                 statistics.put(column, new ParquetFile.Statistics(Long.parseLong(nulls), min, max));
                 // Long strings are cut, and get no bounds where the cut would split a character.
                 if (type == Scalar.STRING

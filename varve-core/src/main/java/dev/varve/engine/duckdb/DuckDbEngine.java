@@ -1,7 +1,5 @@
 package dev.varve.engine.duckdb;
 
-import java.util.concurrent.CompletableFuture;
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.EmbeddedSession;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
@@ -30,7 +29,7 @@ public final class DuckDbEngine implements Engine, SqlParser {
     private final Optional<String> memoryLimit;
     private final AtomicLong sessions = new AtomicLong();
     private volatile CompletableFuture<Void> starting = CompletableFuture.completedFuture(null);
-private @Nullable Database database;
+    private @Nullable Database database;
     private Set<String> builtInFunctions = Set.of();
 
     private record Database(DuckDBConnection connection, ThreadBalancer threads, Scratch spill) {}

@@ -1,9 +1,5 @@
 package dev.varve.engine.duckdb;
 
-import dev.varve.schema.Scalar;
-import java.util.Set;
-import java.util.LongSummaryStatistics;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.engine.EmbeddedSession;
@@ -14,6 +10,7 @@ import dev.varve.parquet.ParquetFile;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
@@ -27,7 +24,9 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -174,14 +173,21 @@ final class DuckDbSession implements EmbeddedSession {
         Row written = query(copy(select, scratch.newFile("parquet"), "")).get(0);
         return new ParquetOutput(
                 rows.schema(),
-                List.of(new CopyStatistics(this, rows.schema()).read(written, Map.of(List.of(column.name()), texts.iterator().next()))));
+                List.of(new CopyStatistics(this, rows.schema())
+                        .read(
+                                written,
+                                Map.of(List.of(column.name()), texts.iterator().next()))));
     }
 
     /** Marks the values of a whole number in a bitmap, which is many times quicker than grouping them. */
     @Override
     public boolean isPlainlyUnique(ParquetOutput rows, List<String> key) {
-        if (key.size() > 1 || rows.rows() < WORTH_A_BITMAP
-                || !rows.schema().type(key.get(0)).map(Set.of(Scalar.INTEGER, Scalar.LONG)::contains).orElse(false)) {
+        if (key.size() > 1
+                || rows.rows() < WORTH_A_BITMAP
+                || !rows.schema()
+                        .type(key.get(0))
+                        .map(Set.of(Scalar.INTEGER, Scalar.LONG)::contains)
+                        .orElse(false)) {
             return false;
         }
         String name = rows.schema().spell(key).get(0);
@@ -194,8 +200,13 @@ final class DuckDbSession implements EmbeddedSession {
                 || (double) bounds.getMax() - bounds.getMin() > Math.min(MOST_BITS, rows.rows() * BITS_PER_ROW)) {
             return false;
         }
-        return query("SELECT bit_count(bitstring_agg(CAST(%s AS BIGINT), CAST('%s' AS BIGINT), CAST('%s' AS BIGINT))) FROM %s"
-                                .formatted(Sql.name(name), bounds.getMin(), bounds.getMax(), scan(Scan.of(rows)).from()))
+        return query(
+                                "SELECT bit_count(bitstring_agg(CAST(%s AS BIGINT), CAST('%s' AS BIGINT), CAST('%s' AS BIGINT))) FROM %s"
+                                        .formatted(
+                                                Sql.name(name),
+                                                bounds.getMin(),
+                                                bounds.getMax(),
+                                                scan(Scan.of(rows)).from()))
                         .get(0)
                         .number(0)
                 == rows.rows();

@@ -97,7 +97,10 @@ public final class RunLog {
 
     /** Returns whether there is nothing at all to report. */
     public synchronized boolean isEmpty() {
-        return entries.isEmpty() && unmetRows.isEmpty() && sparedCount() == 0 && warnings().isEmpty();
+        return entries.isEmpty()
+                && unmetRows.isEmpty()
+                && sparedCount() == 0
+                && warnings().isEmpty();
     }
 
     /** The slices that have been loaded or built. */
