@@ -137,7 +137,9 @@ def environments(root: Path, repeats: int) -> None:
         usual.run(run)
         fresh.run([*run, "--env", f"idle{turn}"])
     size = sum(file.stat().st_size for file in (project / "lake/_varve/env/idle0").rglob("*") if file.is_file())
-    report(f"A new environment with no edit, which takes {size} bytes", fresh, {"a first run with nothing to do": usual})
+    report(
+        f"A new environment with no edit, which takes {size} bytes", fresh, {"a first run with nothing to do": usual}
+    )
 
     built, promoted = Timings(), Timings()
     edited = STAFF.replace("e.*", "e.* replace (salary + 1 as salary)")
