@@ -9,9 +9,9 @@ from pathlib import Path
 from deltalake import DeltaTable
 
 from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
-from crowd import crowd
 from feeds import database, kafka
 from growth import badrow, bookkeeping, changelog, idle, json
+from server import crowd, pages
 
 ROWS = 100_000
 SMALL_MEMORY = {"VARVE_JAVA_OPTS": "-Xmx512m", "VARVE_ENGINE_MEMORY": "1GB"}
@@ -271,6 +271,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         skipping,
         bookkeeping,
         crowd,
+        pages,
     )
 }
 

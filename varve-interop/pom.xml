@@ -46,6 +46,13 @@
     </dependency>
     <dependency>
       <groupId>dev.varve</groupId>
+      <artifactId>varve-s3</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
       <artifactId>varve-spark</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -92,6 +92,19 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>dev.varve</groupId>
+          <artifactId>varve-s3</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>dev.varve</groupId>
+          <artifactId>varve-s3</artifactId>
+          <version>${project.version}</version>
+          <type>test-jar</type>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>org.slf4j</groupId>
           <artifactId>slf4j-nop</artifactId>
           <scope>test</scope>

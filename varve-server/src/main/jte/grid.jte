@@ -1,5 +1,4 @@
-@import dev.varve.server.page.ResultGrid
-@import dev.varve.text.Words
+@import dev.varve.server.view.ResultGrid
 @param ResultGrid grid
 @param String label
 <div class="scroll" tabindex="0" role="region" aria-label="${label}">
@@ -11,9 +10,8 @@
     </tr></thead>
     <tbody>
     @for(var row : grid.rows())
-      <tr>@for(int i = 0; i < row.size(); i++)<td class="${row.get(i).isEmpty() ? "null" : ""} ${grid.isNumeric(i) ? "number" : ""}">${row.get(i).orElse("NULL")}</td>@endfor</tr>
+      <tr>@for(int i = 0; i < row.size(); i++)<td class="${row.get(i).isEmpty() ? "null" : ""} ${grid.isNumeric(i) ? "number" : ""}">@template.value(text = row.get(i).orElse("NULL"))</td>@endfor</tr>
     @endfor
     </tbody>
   </table>
 </div>
-<p class="quiet">${grid.more() ? "The first " : ""}${Words.count(grid.rows().size(), "row")}</p>

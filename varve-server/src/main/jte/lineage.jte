@@ -1,16 +1,29 @@
 @import dev.varve.Lineage
-@import dev.varve.server.page.Display
-@import dev.varve.server.page.SliceView
+@import dev.varve.LineageRange
+@import dev.varve.server.view.Display
 @import dev.varve.text.Words
-@param Lineage lineage
-!{var inputs = SliceView.few(lineage.inputs());}
+@import java.util.List
+@param LineageRange range
+!{Lineage first = range.slices().get(0); List<String> files = range.files();}
 <li>
-  <a href="${Display.link(lineage.table(), lineage.slice())}">${lineage.table()} ${lineage.slice()}</a>
-  <span class="quiet">version ${lineage.version()}${lineage.pinned() ? ", pinned" : ""}</span>
+  @if(first.gone())${range.table()} ${range.span()}
+  @elseif(range.slices().size() == 1)<a href="${Display.link(first)}">${range.table()} ${range.span()}</a>
+  @else<a href="${Display.link(range.table())}">${range.table()}</a> ${range.span()}
+  @endif
+  <span class="quiet">${range.remarks()}</span>
   <ul>
-    @for(String file : lineage.files().subList(0, Math.min(20, lineage.files().size())))<li><code>${file}</code></li>@endfor
-    @if(lineage.files().size() > 20)<li class="quiet">${Words.count(lineage.files().size() - 20, "more file")}</li>@endif
-    @if(inputs.size() < lineage.inputs().size())<li class="quiet">${Words.count(lineage.inputs().size() - inputs.size(), "earlier slice")}, which <code>varve lineage --json</code> lists</li>@endif
-    @for(Lineage input : inputs)@template.lineage(lineage = input)@endfor
+    @for(String warning : range.warnings())<li class="warning ${first.gone() ? "stale" : "fallen_back"}">${warning}</li>@endfor
+    @if(range.slices().size() > 1 && !first.gone())
+      <li><details><summary>${Words.count(range.slices().size(), "slice")}</summary>
+        <ul class="chips">@for(Lineage slice : range.slices())<li><a href="${Display.link(slice)}">${slice.slice()}</a></li>@endfor</ul></details></li>
+    @endif
+    @if(files.size() > 6)
+      <li><details><summary>${Words.count(files.size(), "file")}</summary>
+        <ul>@for(String file : files.subList(0, Math.min(1000, files.size())))<li><code>${file}</code></li>@endfor
+          @if(files.size() > 1000)<li class="quiet"><code>varve lineage --json</code> lists the others.</li>@endif</ul></details></li>
+    @else
+      @for(String file : files)<li><code>${file}</code></li>@endfor
+    @endif
+    @for(LineageRange input : range.inputs())@template.lineage(range = input)@endfor
   </ul>
 </li>

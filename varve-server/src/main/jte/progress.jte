@@ -1,8 +1,9 @@
 @import com.fasterxml.jackson.databind.JsonNode
-@import dev.varve.server.RunRecord
+@import dev.varve.server.run.RunRecord
+@import dev.varve.text.Words
 @param RunRecord run
 !{JsonNode progress = run.json().path("progress");}
 @if(run.state() == RunRecord.State.RUNNING)
-  <progress aria-label="Slices done" value="${progress.path("done").asInt()}" max="${Math.max(1, progress.path("planned").asInt())}"></progress>
-  <span class="quiet">${progress.path("done").asInt()} of ${progress.path("planned").asInt()} · ${progress.path("doing").asText()}</span>
+  <progress aria-label="Progress" value="${progress.path("share").asDouble()}"></progress>
+  <span class="quiet">${progress.path("tables_done").asInt()} of ${Words.count(progress.path("tables").asInt(), "table")}, ${Words.count(progress.path("done").asInt(), "slice")} · ${progress.path("doing").asText()}</span>
 @endif

@@ -1,10 +1,9 @@
 @import dev.varve.server.page.PageFrame
-@import java.util.List
 @param PageFrame frame
 @param String label
-@param List<String> select
+@param String select
 <form method="post" action="/runs">
-  <input type="hidden" name="key" value="${frame.formKey()}">
-  @for(String selector : select)<input type="hidden" name="select" value="${selector}">@endfor
+  @template.key(frame = frame)
+  <input type="hidden" name="select" value="${select}">
   <button class="primary">${label}</button>
 </form>

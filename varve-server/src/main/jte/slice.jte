@@ -1,47 +1,70 @@
-@import dev.varve.Lineage
 @import dev.varve.server.page.PageFrame
-@import dev.varve.server.page.ResultGrid
-@import dev.varve.server.page.Display
-@import dev.varve.server.page.SliceView
-@import dev.varve.server.page.SliceState
+@import dev.varve.server.view.Display
+@import dev.varve.server.view.ReceiptView
+@import dev.varve.server.view.SliceView
+@import dev.varve.server.view.State
 @import dev.varve.text.Words
 @import java.util.Optional
 @param PageFrame frame
 @param SliceView view
-@param Optional<Lineage> lineage
-@param Optional<ResultGrid> rejects
-!{var name = view.table().name(); String link = Display.link(name, view.slice());}
-@template.layout(frame = frame, title = view.slice().in(name), section = "tables", content = @`
-  <div class="heading">
-    <h1><a href="${Display.link(name)}">${name.toString()}</a> ${view.slice().label()} <span class="badge ${view.state().css()}">${view.state().label()}</span></h1>
-    @if(view.table().isBuilt())
-      <form method="post" action="${link}"><input type="hidden" name="key" value="${frame.formKey()}"><button class="primary">Rebuild</button></form>
+@param Optional<Long> past
+@param Optional<ReceiptView> receipt
+!{String name = view.table().name(); String link = Display.link(name, view.slice()); State state = view.state().orElse(State.EMPTY);}
+<%-- The version in a part's address makes the script fetch that part again when the table changes. --%>
+!{String written = "?of=" + view.table().status().version();}
+@template.layout(frame = frame, title = view.slice().isWhole() ? name : name + " " + view.slice(), section = "tables", content = @`
+  <div id="standing" data-live>
+    <div class="heading">
+      <h1><a href="${Display.link(name)}">${name}</a> ${view.slice().label()}
+        @if(past.isPresent())<span class="badge none">version ${past.get()}</span>@else<span class="badge ${state.word()}">${view.state().map(State::label).orElse("not there")}</span>@endif</h1>
+      @if(past.isPresent())
+        <a class="button" href="${Display.query(name)}&at=${Display.encoded(name + "=" + past.get())}">Query this version</a>
+      @elseif(view.table().isBuilt() && view.state().isPresent())
+        <form method="post" action="${link}">@template.key(frame = frame)<button class="primary">Rebuild</button></form>
+      @endif
+    </div>
+    @if(past.isPresent())
+      <p class="notice pinned">This is the slice as version ${past.get()} had it.
+        @if(view.receipt().isPresent())<a href="${link}">Today's is from version ${view.receipt().get().version()}.</a>@else It has been dropped since.@endif</p>
+    @else
+      <p class="quiet">
+        @if(view.state().isEmpty())The table has no such slice. It has not come, or it has been dropped.
+        @elseif(view.receipt().isEmpty())Nothing is stored for it yet.
+        @elseif(view.table().isBuilt())${Words.count(view.receipt().get().rows(), "row")}, written in version ${view.receipt().get().version()}.
+        @endif
+        @if(state == State.FROZEN)It is stale, and <code>freeze_after</code> holds it. Rebuilding overrides that.
+        @elseif(state == State.PINNED)It keeps to its pinned inputs, also when it is rebuilt.
+        @endif
+      </p>
+      @if(view.reason().isPresent() && state != State.FAILED)
+        <p class="notice ${state.word()}"><strong>${state == State.BLOCKED ? "Why it is blocked" : "Why the next run takes it"}</strong><span class="message">${view.reason().get()}</span></p>
+      @endif
+      @template.problems(problems = view.problems())
     @endif
   </div>
-  <p class="quiet">
-    @if(view.receipt().isEmpty())Nothing is stored for it yet.@elseif(view.table().isBuilt())${Words.count(view.receipt().get().rows(), "row")}, written in version ${view.receipt().get().version()}.@endif
-    @if(view.state() == SliceState.BLOCKED)It waits for an input that has failed, or has not come.
-    @elseif(view.state() == SliceState.STALE)Its query or an input has changed, and the next run brings it up to date.
-    @elseif(view.state() == SliceState.FALLEN_BACK)An input has no delivery of this date, so an earlier one was used.
-    @elseif(view.state() == SliceState.FROZEN)It is stale, and <code>freeze_after</code> holds it. Rebuilding overrides that.
-    @elseif(view.state() == SliceState.PINNED)It keeps to its pinned inputs, also when it is rebuilt.
+  <div id="receipt" data-live>
+    @if(receipt.isPresent())
+      <section class="card scroll">
+        <h2>Receipt</h2>
+        @if(receipt.get().trouble().isPresent())<p class="notice stale">${receipt.get().trouble().get()}</p>@endif
+        @for(String warning : receipt.get().warnings().stream().limit(10).toList())<p class="notice fallen_back">${warning}</p>@endfor
+        @if(receipt.get().tree().isPresent())<ul class="tree">@template.lineage(range = receipt.get().tree().get())</ul>@endif
+        @if(receipt.get().query().isPresent())<h3>The query that made it</h3><pre>${receipt.get().query().get()}</pre>@endif
+      </section>
     @endif
-  </p>
-  @template.problems(problems = view.problems())
-  @if(lineage.isPresent())
-    <section class="card scroll">
-      <h2>Receipt</h2>
-      <ul class="tree">@template.lineage(lineage = lineage.get())</ul>
-      @if(view.query().isPresent())<h3>The query that made it</h3><pre>${view.query().get()}</pre>@endif
-    </section>
-  @endif
-  @if(rejects.isPresent())
-    <section class="card"><h2>Rejects</h2>@template.grid(grid = rejects.get(), label = "Rejects")</section>
-  @endif
-  @if(view.before().isPresent())
-    <section class="card">
-      <h2>Changes since ${view.before().get().toString()}</h2>
-      <p data-part="${link}/diff"><a href="${link}/diff">Compare the two</a></p>
-    </section>
-  @endif
+  </div>
+  <div id="rejects" data-live>
+    @if(past.isEmpty() && view.rejected() > 0)
+      !{String address = Display.link(name) + "/rejects" + written + "&slice=" + view.slice();}
+      <section class="card"><h2>Rejects</h2><p data-part="${address}"><a href="${address}">${Words.count(view.rejected(), "rejected row")}</a></p></section>
+    @endif
+  </div>
+  <div id="changes" data-live>
+    @if(past.isEmpty() && view.before().isPresent())
+      <section class="card">
+        <h2>Changes since ${view.before().get().toString()}</h2>
+        <p data-part="${link}/diff${written}"><a href="${link}/diff">Compare the two</a></p>
+      </section>
+    @endif
+  </div>
 `)

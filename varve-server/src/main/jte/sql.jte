@@ -1,24 +1,37 @@
 @import dev.varve.server.page.PageFrame
-@import dev.varve.server.page.ResultGrid
+@import dev.varve.server.view.ResultGrid
+@import dev.varve.text.Words
+@import java.util.List
+@import java.util.Map
 @import java.util.Optional
 @param PageFrame frame
-@param String query
-@param String asOf
-@param String at
+@param Map<String, String> typed
+@param List<String> environments
 @param Optional<ResultGrid> rows
 @param String error
 @template.layout(frame = frame, title = "SQL", section = "sql", content = @`
   <div class="heading"><h1>SQL</h1></div>
-  <form class="card stack" method="post" action="/sql">
-    <input type="hidden" name="key" value="${frame.formKey()}">
-    <label>Query <textarea name="query" rows="6" spellcheck="false" required autofocus>${query}</textarea></label>
+  <form id="sql" class="card stack" method="post" action="/sql">
+    @template.key(frame = frame)
+    <label>Query <textarea name="query" rows="6" spellcheck="false" required autofocus>${typed.get("query")}</textarea></label>
     <div class="fields">
-      <label>As of <input name="as_of" value="${asOf}" placeholder="2020-06-25, or latest"></label>
-      <label>Time travel <input name="at" value="${at}" placeholder="a time, a tag, or TABLE=VERSION"></label>
+      @if(frame.environment().isEmpty() && !environments.isEmpty())
+        <label>Environment <select name="environment"><option value="">production</option>
+          @for(String name : environments)<option selected="${name.equals(typed.get("environment"))}">${name}</option>@endfor</select></label>
+      @endif
+      <label>As of <input name="as_of" value="${typed.get("as_of")}" placeholder="2020-06-25, or latest"></label>
+      <label class="long">Time travel <input name="at" value="${typed.get("at")}" placeholder="a time, a tag, or TABLE=VERSION"></label>
       <button class="primary">Run query</button>
-      <span class="quiet"><kbd>Ctrl</kbd> + <kbd>Enter</kbd></span>
+      <span class="quiet minor"><kbd>Ctrl</kbd> + <kbd>Enter</kbd></span>
     </div>
   </form>
-  @if(!error.isEmpty())<p class="notice failed" role="alert">${error}</p>@endif
-  @if(rows.isPresent())<section class="card">@template.grid(grid = rows.get(), label = "Result")</section>@endif
+  <div id="part">
+    @if(!error.isEmpty())<p class="notice failed message" role="alert">${error}</p>@endif
+    @if(rows.isPresent())
+      <section class="card">
+        @template.grid(grid = rows.get(), label = "Result")
+        <p class="quiet foot">${rows.get().more() ? "The first " : ""}${Words.count(rows.get().rows().size(), "row")}</p>
+      </section>
+    @endif
+  </div>
 `)

@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.inspect.LineageNode;
+import dev.varve.time.Slice;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param pinned whether its reader is held to it by a pin
  * @param files for a source, the landing files that were read
  * @param query for a model, the text from which the slice was built
+ * @param fallbackFor its reader's slices that used it for want of a delivery of their own date
+ * @param gone whether vacuum, an erase or a drop has removed the version that was read. The receipt ends here, and {@code slice} is the newest of those that were read
  */
 public record Lineage(
         String table,
@@ -21,7 +24,20 @@ public record Lineage(
         boolean pinned,
         List<String> files,
         List<Lineage> inputs,
-        @Nullable String query) {
+        @Nullable String query,
+        List<String> fallbackFor,
+        boolean gone) {
+    public Lineage(
+            String table,
+            @Nullable String slice,
+            long version,
+            boolean pinned,
+            List<String> files,
+            List<Lineage> inputs,
+            @Nullable String query) {
+        this(table, slice, version, pinned, files, inputs, query, List.of(), false);
+    }
+
     public Lineage(
             String table,
             @Nullable String slice,
@@ -46,6 +62,8 @@ public record Lineage(
                 trace.pinned(),
                 trace.files(),
                 inputs,
-                trace.query().orElse(null));
+                trace.query().orElse(null),
+                trace.fallbackFor().stream().map(Slice::toString).toList(),
+                trace.gone());
     }
 }

@@ -25,4 +25,14 @@ record ProgressAdapter(Progress progress) implements ProgressListener {
     public boolean wantsToStop() {
         return progress.wantsToStop();
     }
+
+    @Override
+    public void finishedTable(TableName table) {
+        progress.finishedTable(table.toString());
+    }
+
+    @Override
+    public boolean wantsToAbort() {
+        return progress.wantsToAbort();
+    }
 }

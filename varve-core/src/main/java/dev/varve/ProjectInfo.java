@@ -3,10 +3,12 @@ package dev.varve;
 import static dev.varve.VarveException.translating;
 
 import dev.varve.catalog.Lakehouse;
+import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.ServerSettings;
 import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
 import dev.varve.schema.TableName;
 import java.net.URI;
 import java.nio.file.Path;
@@ -14,6 +16,7 @@ import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,7 @@ public final class ProjectInfo {
      *
      * @param place its file and line
      * @param retryAfter a length of time as settings write it, such as {@code 1m}
+     * @param alertOn any of {@code failed}, {@code blocked}, {@code overdue} and {@code rejects}
      */
     public record Job(
             String name,
@@ -32,7 +36,19 @@ public final class ProjectInfo {
             List<String> select,
             int retries,
             String retryAfter,
-            @Nullable URI onFailure) {
+            @Nullable URI onFailure,
+            List<String> alertOn) {
+        public Job(
+                String name,
+                String place,
+                String cron,
+                List<String> select,
+                int retries,
+                String retryAfter,
+                @Nullable URI onFailure) {
+            this(name, place, cron, select, retries, retryAfter, onFailure, List.of("failed"));
+        }
+
         /** Without the address, which may be a secret. */
         @Override
         public String toString() {
@@ -53,6 +69,16 @@ public final class ProjectInfo {
             return name;
         }
     }
+
+    /**
+     * What the project says of a table or a view.
+     *
+     * @param place its file and line
+     * @param query a model's, with its macros and variables filled in; null for a source
+     * @param columnDescriptions by column
+     */
+    public record Definition(
+            String place, String description, @Nullable String query, Map<String, String> columnDescriptions) {}
 
     private final Lakehouse lakehouse;
 
@@ -84,6 +110,31 @@ public final class ProjectInfo {
                 .orElse(List.of()));
     }
 
+    /** Returns a table's definition, or empty if the project has none. */
+    public Optional<Definition> definition(String table) {
+        return translating(() -> project()
+                .definition(TableName.parse(table))
+                .map(found -> new Definition(
+                        found.place().toString(),
+                        found.rules().description(),
+                        found instanceof Model model
+                                ? model.query().sql().text().strip()
+                                : null,
+                        found.rules().columnDescriptions())));
+    }
+
+    /** The tables and views whose query or checks name a table. */
+    public List<String> readers(String table) {
+        return translating(() -> {
+            TableName name = TableName.parse(table);
+            return names(project().definitions().values().stream()
+                    .filter(reader -> reader.references().containsKey(name))
+                    .map(TableDefinition::name)
+                    .sorted()
+                    .toList());
+        });
+    }
+
     /** The sources and models that a run with these selectors would take. */
     public List<String> select(List<String> selectors) {
         return translating(() -> names(new TreeSet<>(Selectors.select(project(), selectors))));
@@ -104,7 +155,8 @@ public final class ProjectInfo {
                         job.select(),
                         job.retries(),
                         job.retryAfter().toString(),
-                        job.onFailure().orElse(null)))
+                        job.onFailure().orElse(null),
+                        job.alertOn()))
                 .toList());
     }
 

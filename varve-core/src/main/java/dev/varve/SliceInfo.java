@@ -1,12 +1,12 @@
 package dev.varve;
 
 import dev.varve.catalog.Workspace;
-import dev.varve.model.Input;
+import dev.varve.inspect.TableStatus;
 import dev.varve.receipt.TableState;
 import dev.varve.schema.TableName;
-import java.util.HashMap;
+import dev.varve.time.Slice;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ public record SliceInfo(
         boolean fellBack) {
     static List<SliceInfo> of(Workspace workspace, TableName name) {
         TableState table = workspace.catalog().snapshot(name).state();
-        Map<TableName, Input> inputs = new HashMap<>();
+        Set<Slice> fallenBack = Set.copyOf(TableStatus.fallenBack(workspace, table));
         return table.receipts().values().stream()
                 .filter(receipt -> !receipt.isDropped())
                 .map(receipt -> new SliceInfo(
@@ -37,11 +37,7 @@ public record SliceInfo(
                                 .map(recipe ->
                                         recipe.parts().getOrDefault("query", "").strip())
                                 .orElse(null),
-                        receipt.inputs().stream()
-                                .anyMatch(stamp -> inputs.computeIfAbsent(
-                                                stamp.table(), input -> Input.of(workspace.project(), input))
-                                        .fallback(stamp, receipt.slice(), workspace.zone())
-                                        .isPresent())))
+                        fallenBack.contains(receipt.slice())))
                 .toList();
     }
 }

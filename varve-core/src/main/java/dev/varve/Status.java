@@ -2,7 +2,9 @@ package dev.varve;
 
 import dev.varve.inspect.TableStatus;
 import dev.varve.time.Slice;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,10 @@ public record Status(boolean healthy, List<Table> tables) {
      * @param stale what a run would load, build or drop
      * @param frozen what is stale, but held by {@code freeze_after}
      * @param overdue whether a source's newest slice ended longer ago than its {@code fresh_within}
+     * @param version the latest; null if the table has not been written
+     * @param reasons why each stale or blocked slice is so
+     * @param fallenBack the slices that read a delivery from before their date
+     * @param rejected the quarantined rows of each slice that has any
      */
     public record Table(
             String table,
@@ -27,7 +33,47 @@ public record Status(boolean healthy, List<Table> tables) {
             List<String> blocked,
             List<String> pinned,
             List<String> frozen,
-            boolean overdue) {}
+            boolean overdue,
+            @Nullable Long version,
+            Map<String, String> reasons,
+            List<String> fallenBack,
+            Map<String, Long> rejected) {
+        public Table(
+                String table,
+                String kind,
+                List<String> slices,
+                long rows,
+                @Nullable String newestDelivery,
+                List<String> stale,
+                List<RunReport.Failed> failed,
+                List<String> blocked,
+                List<String> pinned,
+                List<String> frozen,
+                boolean overdue) {
+            this(
+                    table,
+                    kind,
+                    slices,
+                    rows,
+                    newestDelivery,
+                    stale,
+                    failed,
+                    blocked,
+                    pinned,
+                    frozen,
+                    overdue,
+                    null,
+                    Map.of(),
+                    List.of(),
+                    Map.of());
+        }
+    }
+
+    private static <T> Map<String, T> byText(Map<Slice, T> bySlice) {
+        Map<String, T> texts = new LinkedHashMap<>();
+        bySlice.forEach((slice, value) -> texts.put(slice.toString(), value));
+        return texts;
+    }
 
     static Status of(List<TableStatus> statuses) {
         Function<List<Slice>, List<String>> texts =
@@ -49,7 +95,11 @@ public record Status(boolean healthy, List<Table> tables) {
                         texts.apply(table.blocked()),
                         texts.apply(table.pinned()),
                         texts.apply(table.frozen()),
-                        table.overdue()))
+                        table.overdue(),
+                        table.version().orElse(null),
+                        byText(table.reasons()),
+                        texts.apply(table.fallenBack()),
+                        byText(table.rejected())))
                 .toList();
         return new Status(tables.stream().allMatch(table -> table.failed.isEmpty() && !table.overdue), tables);
     }

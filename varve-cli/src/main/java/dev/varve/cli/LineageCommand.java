@@ -1,18 +1,14 @@
 package dev.varve.cli;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.ColumnLineage;
 import dev.varve.Lineage;
+import dev.varve.LineageRange;
 import dev.varve.Varve;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +23,7 @@ import picocli.CommandLine.Parameters;
             "  varve lineage bronze.employees --column email --down"
         })
 final class LineageCommand extends VarveCommand {
-    private static final int MOST_APART = 3;
+    private static final int MOST_FILES = 6;
 
     @Parameters(paramLabel = "TABLE", description = "Such as silver.staff.")
     String table = "";
@@ -75,7 +71,7 @@ final class LineageCommand extends VarveCommand {
         }
         Lineage lineage = varve.lineage(table, slice, moment);
         output.result(lineage, out -> {
-            tree(List.of(lineage), output.terminal()).forEach(out::println);
+            tree(LineageRange.of(lineage), output.terminal()).forEach(out::println);
             if (sql && lineage.query() != null) {
                 out.println();
                 lineage.query().lines().map(Terminal::plain).forEach(out::println);
@@ -105,41 +101,20 @@ final class LineageCommand extends VarveCommand {
                         .toList());
     }
 
-    /** The lines for one slice, or for many slices of one table, which are shown together. */
-    private static List<String> tree(List<Lineage> slices, Terminal terminal) {
-        Lineage first = slices.get(0);
-        String versions = slices.stream().map(Lineage::version).distinct().count() == 1
-                ? "version " + first.version()
-                : "versions up to "
-                        + slices.stream().mapToLong(Lineage::version).max().orElse(0);
-        String root = (terminal.paint(Terminal.Colour.BOLD, first.table()) + " "
-                                + ReportText.fold(slices.stream().map(Lineage::slice)))
-                        .strip()
-                + terminal.paint(Terminal.Colour.FAINT, "  " + versions + (first.pinned() ? ", pinned" : ""));
+    private static List<String> tree(LineageRange range, Terminal terminal) {
+        String root = (terminal.paint(Terminal.Colour.BOLD, range.table()) + " " + range.span()).strip()
+                + terminal.paint(Terminal.Colour.FAINT, "  " + range.remarks());
         List<List<String>> branches = new ArrayList<>();
-        List<String> files = slices.stream()
-                .flatMap(each -> each.files().stream())
-                .map(Terminal::plain)
-                .distinct()
-                .toList();
-        (files.size() <= 2 * MOST_APART
+        range.warnings().forEach(warning -> branches.add(List.of(terminal.paint(Terminal.Colour.YELLOW, warning))));
+        List<String> files = range.files().stream().map(Terminal::plain).toList();
+        (files.size() <= MOST_FILES
                         ? files
                         : List.of(
                                 files.get(0),
                                 "… " + TextTable.count(files.size() - 2L, "more file"),
                                 files.get(files.size() - 1)))
                 .forEach(file -> branches.add(List.of(file)));
-        Set<String> seen = new HashSet<>();
-        slices.stream()
-                .flatMap(each -> each.inputs().stream())
-                .filter(input ->
-                        seen.add(input.table() + " " + input.slice() + " " + input.version() + " " + input.files()))
-                .collect(groupingBy(Lineage::table, LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .forEach(inputs -> (inputs.size() > MOST_APART
-                                ? Stream.of(inputs)
-                                : inputs.stream().map(List::of))
-                        .forEach(group -> branches.add(tree(group, terminal))));
+        range.inputs().forEach(input -> branches.add(tree(input, terminal)));
         return withBranches(root, branches);
     }
 

@@ -79,6 +79,8 @@ final class StatusCommand extends VarveCommand {
         }
         return !state.isEmpty() || Set.of("view", "free", "rejects", "external").contains(table.kind())
                 ? state
-                : terminal.paint(Colour.GREEN, "up to date");
+                : table.version() == null
+                        ? terminal.paint(Colour.YELLOW, "nothing has come yet")
+                        : terminal.paint(Colour.GREEN, "up to date");
     }
 }

@@ -115,7 +115,7 @@ class CommandLineTest {
         ObjectMapper json = new ObjectMapper();
         assertThat(json.readTree(varve("plan", "--json").out).at("/loaded/0").fieldNames())
                 .toIterable()
-                .containsExactly("table", "slice", "reason");
+                .containsExactly("table", "slice", "reason", "adopted");
         assertThat(json.readTree(varve("--json", "run").out)
                         .at("/loaded/0/rows")
                         .asInt())

@@ -1,6 +1,7 @@
 package dev.varve.catalog;
 
 import dev.varve.error.Failure;
+import dev.varve.error.MissingVersion;
 import dev.varve.parquet.Scan;
 import dev.varve.schema.TableName;
 import dev.varve.table.Commit;
@@ -66,7 +67,7 @@ public abstract sealed class Catalog permits LakeCatalog, Overlay {
     }
 
     public static Failure gone(TableName table, long version) {
-        return new Failure(
+        return new MissingVersion(
                 "Version %s of %s is gone: vacuum or erase has removed it. Choose a later one; a tag protects a version from vacuum."
                         .formatted(version, table));
     }

@@ -3,6 +3,7 @@ package dev.varve.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.error.Failure;
+import dev.varve.error.MissingVersion;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Storage;
 import dev.varve.table.Commit;
@@ -139,7 +140,7 @@ public final class LakeCatalog extends Catalog {
     TableSnapshot past(TableName table, long version) {
         TableSnapshot latest = snapshot(table);
         if (version > latest.version()) {
-            throw new Failure("%s has no version %s. See varve history %s.".formatted(table, version, table));
+            throw new MissingVersion("%s has no version %s. See varve history %s.".formatted(table, version, table));
         }
         if (version < 0 || version == latest.version()) {
             return version < 0 ? TableSnapshot.absent(table) : latest;

@@ -81,6 +81,9 @@ public interface EngineSession extends AutoCloseable {
         return all;
     }
 
+    /** Makes the query that is under way fail, if there is one. This alone may be called from another thread. */
+    void interrupt();
+
     @Override
     void close();
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.bind.PastReads;
 import dev.varve.catalog.Workspace;
+import dev.varve.error.MissingVersion;
 import dev.varve.model.Input;
 import dev.varve.model.RecipeCodec;
 import dev.varve.model.ResolvedModel;
-import dev.varve.model.UsedColumns;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Receipt;
@@ -51,7 +51,9 @@ public final class LineageTracer {
                 false,
                 receipt.files().stream().map(LoadedFile::path).distinct().toList(),
                 inputs(table, receipt),
-                query(table, receipt));
+                query(table, receipt),
+                List.of(),
+                false);
     }
 
     private static Optional<String> query(TableState table, Receipt receipt) {
@@ -62,7 +64,7 @@ public final class LineageTracer {
     }
 
     private List<LineageNode> inputs(TableState table, Receipt receipt) {
-        String key = table.name() + " " + receipt.buildId();
+        String key = table.name() + " " + receipt.slice() + " " + receipt.buildId();
         List<LineageNode> known = inputsByContent.get(key);
         if (known == null) {
             // An scd2 as a whole was made from all that its slices read.
@@ -70,23 +72,23 @@ public final class LineageTracer {
             Map<String, LineageNode> distinct = new TreeMap<>();
             for (Receipt part : parts.toList()) {
                 for (InputStamp stamp : part.inputs()) {
-                    read(stamp, recall(table, part).input(stamp.table()).used())
-                            .forEach(input -> distinct.putIfAbsent(
-                                    input.table() + " " + input.slice() + " " + input.version(), input));
+                    Input input = Input.of(workspace.project(), stamp.table())
+                            .using(recall(table, part).input(stamp.table()).used());
+                    Optional<Slice> fallback = input.fallback(stamp, part.slice(), workspace.zone());
+                    for (LineageNode node : read(input, stamp)) {
+                        distinct.merge(
+                                node.table() + " " + node.slice() + " " + node.version(),
+                                node.alsoFallbackFor(
+                                        fallback.equals(Optional.of(node.slice())) ? List.of(part.slice()) : List.of()),
+                                (first, again) -> first.alsoFallbackFor(again.fallbackFor()));
+                    }
                 }
                 // The slice before is named, and not followed, since its chain goes back to the table's beginning.
                 part.previous()
                         .ifPresent(stamp -> stamp.newest()
                                 .ifPresent(before -> distinct.put(
                                         table.name() + " " + before,
-                                        new LineageNode(
-                                                table.name(),
-                                                before,
-                                                stamp.newestVersion(),
-                                                false,
-                                                List.of(),
-                                                List.of(),
-                                                Optional.empty()))));
+                                        LineageNode.named(table.name(), before, stamp.newestVersion(), false, false))));
             }
             known = List.copyOf(distinct.values());
             inputsByContent.put(key, known);
@@ -103,9 +105,18 @@ public final class LineageTracer {
                         requireNonNull(table.recipes().get(hash))));
     }
 
-    private List<LineageNode> read(InputStamp stamp, UsedColumns used) {
-        Input input = Input.of(workspace.project(), stamp.table()).using(used);
-        PastReads.Read read = past.find(input, stamp);
+    private List<LineageNode> read(Input input, InputStamp stamp) {
+        PastReads.Read read;
+        try {
+            read = past.find(input, stamp);
+        } catch (MissingVersion e) {
+            return List.of(LineageNode.named(
+                    stamp.table(),
+                    stamp.newest().orElse(Slice.WHOLE),
+                    stamp.newest().isPresent() ? stamp.newestVersion() : stamp.tableVersion(),
+                    stamp.pin().isPresent(),
+                    true));
+        }
         Window window = stamp.window();
         boolean byTime = input.semantics() == Input.Semantics.EVENTS
                 && (window.mode() == Window.Mode.EVENTS || window.mode() == Window.Mode.AS_OF);
@@ -126,7 +137,9 @@ public final class LineageTracer {
                                 .distinct()
                                 .toList(),
                         inputs(read.table().state(), receipt),
-                        query(read.table().state(), receipt)))
+                        query(read.table().state(), receipt),
+                        List.of(),
+                        false))
                 .toList();
     }
 }

@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.catalog.Workspace;
 import dev.varve.erase.Eraser;
 import dev.varve.error.Failure;
+import dev.varve.model.Input;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
 import dev.varve.run.DryRun;
 import dev.varve.run.RunSpec;
 import dev.varve.run.Runner;
@@ -23,6 +25,7 @@ import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +39,10 @@ import java.util.stream.Stream;
  * @param kind a source's delivery, a model's kind, or {@code rejects}, {@code free} or {@code orphan}
  * @param stale what a run would load, build or drop
  * @param overdue whether a source's newest slice ended longer ago than {@code fresh_within}
+ * @param version the latest; empty if the table has not been written
+ * @param reasons why each stale or blocked slice is so
+ * @param fallenBack the slices that read a delivery from before their date
+ * @param rejected the quarantined rows of each slice that has any
  */
 public record TableStatus(
         TableName table,
@@ -48,7 +55,11 @@ public record TableStatus(
         List<Slice> blocked,
         List<Slice> pinned,
         List<Slice> frozen,
-        boolean overdue) {
+        boolean overdue,
+        Optional<Long> version,
+        SortedMap<Slice, String> reasons,
+        List<Slice> fallenBack,
+        SortedMap<Slice, Long> rejected) {
     /** Returns the status of the project's tables, in its order, and then of the lake's other tables. */
     public static List<TableStatus> ofAll(Workspace workspace) {
         RunLog runLog = new RunLog();
@@ -88,7 +99,11 @@ public record TableStatus(
                         List.of(),
                         List.of(),
                         List.of(),
-                        false);
+                        false,
+                        Optional.empty(),
+                        new TreeMap<>(),
+                        List.of(),
+                        new TreeMap<>());
             }
         }
 
@@ -114,18 +129,16 @@ public record TableStatus(
                             .orElse(true))
                     .isPresent();
             SortedMap<Slice, String> failed = failures(table);
-            List<Slice> blocked = Stream.concat(
-                            blockers.blocked(name).stream(),
-                            foreseen(name, RunLog.Outcome.BLOCKED).map(RunLog.Entry::slice))
-                    .distinct()
-                    .sorted()
-                    .toList();
-            List<Slice> stale = foreseen(name, RunLog.Outcome.LOADED, RunLog.Outcome.BUILT, RunLog.Outcome.DROPPED)
-                    .map(RunLog.Entry::slice)
-                    .filter(slice -> !failed.containsKey(slice) && !blocked.contains(slice))
-                    .distinct()
-                    .sorted()
-                    .toList();
+            SortedMap<Slice, String> reasons = blockers.blocked(name);
+            foreseen(name, RunLog.Outcome.BLOCKED).forEach(entry -> reasons.put(entry.slice(), entry.text()));
+            List<Slice> blocked = List.copyOf(reasons.keySet());
+            SortedMap<Slice, String> stale = new TreeMap<>();
+            foreseen(name, RunLog.Outcome.LOADED, RunLog.Outcome.BUILT, RunLog.Outcome.DROPPED)
+                    .filter(entry -> !failed.containsKey(entry.slice()) && !reasons.containsKey(entry.slice()))
+                    .forEach(entry -> stale.put(
+                            entry.slice(),
+                            (entry.outcome() == RunLog.Outcome.DROPPED ? "to be dropped: " : "") + entry.text()));
+            reasons.putAll(stale);
             List<Slice> pinned = table.state().receipts().values().stream()
                     .filter(Receipt::isPinned)
                     .map(Receipt::slice)
@@ -136,12 +149,31 @@ public record TableStatus(
                     slices,
                     workspace.rows(table),
                     newest,
-                    stale,
+                    List.copyOf(stale.keySet()),
                     failed,
                     blocked,
                     pinned,
                     dryRun.frozen(name),
-                    overdue);
+                    overdue,
+                    Optional.of(table.version()).filter(any -> table.exists()),
+                    reasons,
+                    fallenBack(workspace, table.state()),
+                    rejected(name));
+        }
+
+        private SortedMap<Slice, Long> rejected(TableName table) {
+            SortedMap<Slice, Long> rows = new TreeMap<>();
+            if (workspace
+                            .project()
+                            .definition(table)
+                            .filter(TableDefinition::quarantines)
+                            .isPresent()
+                    && workspace.tryToRead(table.rejects()).isEmpty()) {
+                workspace.catalog().snapshot(table.rejects()).state().receipts().values().stream()
+                        .filter(receipt -> !receipt.isDropped() && receipt.rows() > 0)
+                        .forEach(receipt -> rows.put(receipt.slice(), receipt.rows()));
+            }
+            return rows;
         }
 
         /** Returns the failures that the last run left, those that planning finds, and any damage to the stored table. */
@@ -155,6 +187,20 @@ public record TableStatus(
                             Slice.WHOLE, problem, (known, more) -> known.contains(more) ? known : known + " " + more));
             return failed;
         }
+    }
+
+    /** Returns the slices that read a full delivery from before their own date. */
+    public static List<Slice> fallenBack(Workspace workspace, TableState table) {
+        Map<TableName, Input> inputs = new HashMap<>();
+        return table.receipts().values().stream()
+                .filter(receipt -> !receipt.isDropped()
+                        && receipt.inputs().stream()
+                                .anyMatch(stamp -> inputs.computeIfAbsent(
+                                                stamp.table(), input -> Input.of(workspace.project(), input))
+                                        .fallback(stamp, receipt.slice(), workspace.zone())
+                                        .isPresent()))
+                .map(Receipt::slice)
+                .toList();
     }
 
     public static String kind(Project project, TableSnapshot table) {

@@ -2,6 +2,8 @@ package dev.varve.model;
 
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Why a slice cannot be read. On {@link Slice#WHOLE} it stands for every slice of its table.
@@ -20,5 +22,18 @@ public record Blocker(Cause cause, String why) {
 
     public static Blocker failed(TableName table, Slice slice) {
         return new Blocker(Cause.FAILED, slice.in(table) + " failed");
+    }
+
+    /** Returns the table that {@link #why} names first. Only that text is saved with a blocked slice. */
+    public Optional<TableName> table() {
+        return Stream.of(why.split(" "))
+                .filter(word -> word.contains("."))
+                .flatMap(word -> TableName.tryParse(word).stream())
+                .findFirst();
+    }
+
+    /** Returns whether the cause is the failure of one slice. */
+    public boolean namesSlice() {
+        return why.matches("\\S+ \\S+ failed");
     }
 }

@@ -19,6 +19,8 @@ import java.util.regex.Pattern;
 public record ServerSettings(List<Job> jobs, List<Share> shares) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w-]{0,99}");
 
+    private static final List<String> ALERTS = List.of("failed", "blocked", "overdue", "rejects");
+
     public record Job(
             String name,
             FileLine place,
@@ -26,7 +28,8 @@ public record ServerSettings(List<Job> jobs, List<Share> shares) {
             List<String> select,
             int retries,
             TimeSpan retryAfter,
-            Optional<URI> onFailure) {
+            Optional<URI> onFailure,
+            List<String> alertOn) {
         /** Without the address, which may be a secret. */
         @Override
         public String toString() {
@@ -37,7 +40,8 @@ public record ServerSettings(List<Job> jobs, List<Share> shares) {
     /** Checks the names at once, and reads the values only when they are asked for, so that no other command needs the server's secrets. */
     static Supplier<ServerSettings> read(YamlValue jobs, YamlValue shares) {
         jobs.entries()
-                .forEach(job -> named(job).allow(List.of("cron", "select", "retries", "retry_after", "on_failure")));
+                .forEach(job -> named(job)
+                        .allow(List.of("cron", "select", "retries", "retry_after", "on_failure", "alert_on")));
         shares.entries()
                 .forEach(share -> named(share)
                         .allow(List.of("tables", "recipients"))
@@ -70,7 +74,27 @@ public record ServerSettings(List<Job> jobs, List<Share> shares) {
                 job.get("on_failure")
                         .optional()
                         .filter(text -> !text.isEmpty())
-                        .map(text -> job.get("on_failure").as(ServerSettings::webAddress)));
+                        .map(text -> job.get("on_failure").as(ServerSettings::webAddress)),
+                alertOn(job));
+    }
+
+    private static List<String> alertOn(YamlValue job) {
+        YamlValue given = job.get("alert_on");
+        if (!given.isGiven()) {
+            return List.of("failed");
+        }
+        if (!given.items().isEmpty() && !job.get("on_failure").isGiven()) {
+            throw given.error("alert_on needs on_failure, the address to which alerts go.");
+        }
+        return given.items().stream()
+                .map(item -> {
+                    if (!ALERTS.contains(item.text())) {
+                        throw item.error("There is no alert on " + Words.quote(item.text()) + "."
+                                + Words.suggestOrList(item.text(), ALERTS));
+                    }
+                    return item.text();
+                })
+                .toList();
     }
 
     private static int count(String text) {

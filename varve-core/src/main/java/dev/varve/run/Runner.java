@@ -40,7 +40,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** The one loop behind {@code run}, {@code plan} and {@code status}. A table is planned when its inputs are done, so that its plan rests on facts. */
@@ -51,15 +50,15 @@ public final class Runner {
     private final Planner planner;
     private final PlanExecutor executor;
     private final RunLog runLog;
-    private final BooleanSupplier stopped;
+    private final ProgressListener listener;
     private final Map<TableName, Failure> failedAtOnce;
 
-    private Runner(Planner planner, PlanExecutor executor, RunLog runLog, BooleanSupplier stopped) {
+    private Runner(Planner planner, PlanExecutor executor, RunLog runLog, ProgressListener listener) {
         this.workspace = planner.workspace();
         this.planner = planner;
         this.executor = executor;
         this.runLog = runLog;
-        this.stopped = stopped;
+        this.listener = listener;
         this.failedAtOnce = new HashMap<>(workspace.check());
     }
 
@@ -141,7 +140,7 @@ public final class Runner {
     public static DryRun plan(Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken) {
         DryRun dryRun = new DryRun(workspace, runLog);
         Planner planner = new Planner(workspace, dryRun::state, Blockers.of(workspace), workspace.notes());
-        Runner runner = new Runner(planner, dryRun, runLog, () -> false);
+        Runner runner = new Runner(planner, dryRun, runLog, ProgressListener.NONE);
         broken.forEach((table, why) -> runner.failedAtOnce.put(table, new Failure(why)));
         runner.updateAll(spec.scopes(workspace), Runnable::run);
         return dryRun;
@@ -166,7 +165,7 @@ public final class Runner {
         return withThreads(jobs, slices -> {
             RunContext run = new RunContext(writer, runLog, Blockers.of(writer.workspace()), listener, slices, jobs);
             Planner planner = Planner.ofStored(run.workspace(), run.blockers(), writer.notes());
-            T result = work.apply(new Runner(planner, new LakeExecutor(run), runLog, listener::wantsToStop), run);
+            T result = work.apply(new Runner(planner, new LakeExecutor(run), runLog, listener), run);
             run.blockers().save(writer.notes());
             return result;
         });
@@ -218,11 +217,12 @@ public final class Runner {
     /** Brings one table up to date. Whatever goes wrong fails that table alone. */
     public void update(TableDefinition definition, PlanScope scope) {
         attempt(definition.name(), () -> planAndExecute(definition, scope));
+        listener.finishedTable(definition.name());
     }
 
     /** Does the work on one table. The lock keeps Varve's own writers apart; if another tool commits first, the table is planned again. */
     private void attempt(TableName table, Runnable work) {
-        for (int attempt = 1; !stopped.getAsBoolean(); attempt++) {
+        for (int attempt = 1; !listener.wantsToStop(); attempt++) {
             try {
                 work.run();
                 return;

@@ -2,21 +2,21 @@ package dev.varve.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.storage.Storage;
 import dev.varve.text.Json;
-import java.time.Instant;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The records that a server keeps in the lake: a file for each run, and the time up to which each job has been handled. */
+/** The records that a server keeps in the lake: a file for each run, how each job stands, and the alerts that have yet to be delivered. */
 public record ServerRecords(Storage storage) {
-    private static final String JOBS = "_varve/jobs.json";
+    private static final String SCHEDULE = "_varve/schedule.json";
+    private static final String FIRST_SCHEDULE = "_varve/jobs.json";
+    private static final String ALERTS = "_varve/alerts.json";
     private static final String FOLDER = "_varve/runs";
     private static final Pattern FILE = Pattern.compile(FOLDER + "/([0-9a-f-]{1,64})\\.json");
     private static final String GONE = "An erase has removed these words.";
@@ -33,7 +33,7 @@ public record ServerRecords(Storage storage) {
         if (!FILE.matcher(key(id)).matches()) {
             return Optional.empty();
         }
-        return storage.read(key(id)).map(bytes -> (ObjectNode) Json.parse(new String(bytes, UTF_8)));
+        return json(key(id)).map(ObjectNode.class::cast);
     }
 
     public void write(ObjectNode run) {
@@ -48,18 +48,32 @@ public record ServerRecords(Storage storage) {
                 .forEach(storage::delete);
     }
 
-    public Map<String, Instant> jobsSeenTo() {
-        Map<String, Instant> times = new HashMap<>();
-        storage.read(JOBS)
-                .ifPresent(note -> Json.texts(Json.parse(new String(note, UTF_8)))
-                        .forEach((job, time) -> times.put(job, Instant.parse(time))));
-        return times;
+    /** Returns how each job stands, by its name. The first release kept only the time up to which it had been handled. */
+    public JsonNode schedule() {
+        return json(SCHEDULE).orElseGet(() -> {
+            ObjectNode jobs = Json.object();
+            json(FIRST_SCHEDULE)
+                    .ifPresent(times -> Json.texts(times)
+                            .forEach((job, time) -> jobs.putObject(job).put("seen_to", time)));
+            return jobs;
+        });
     }
 
-    public void writeJobsSeenTo(Map<String, Instant> times) {
-        ObjectNode json = Json.object();
-        times.forEach((job, time) -> json.put(job, time.toString()));
-        storage.put(JOBS, json.toString().getBytes(UTF_8));
+    public void writeSchedule(JsonNode jobs) {
+        storage.put(SCHEDULE, jobs.toString().getBytes(UTF_8));
+    }
+
+    /** An alert refers to its run for all that may quote a row, so an erase need not change it. */
+    public JsonNode alerts() {
+        return json(ALERTS).orElseGet(Json::array);
+    }
+
+    public void writeAlerts(JsonNode alerts) {
+        storage.put(ALERTS, alerts.toString().getBytes(UTF_8));
+    }
+
+    private Optional<JsonNode> json(String key) {
+        return storage.read(key).map(bytes -> Json.parse(new String(bytes, UTF_8)));
     }
 
     /** Removes the text of all errors and warnings, because they may quote an erased row. What ran, and how it ended, stays. */

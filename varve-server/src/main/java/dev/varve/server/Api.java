@@ -7,6 +7,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.error.Failure;
 import dev.varve.json.JsonText;
+import dev.varve.server.run.RunBody;
+import dev.varve.server.run.RunFilter;
+import dev.varve.server.run.RunQueue;
+import dev.varve.server.run.RunRecord;
 import dev.varve.text.Json;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
@@ -31,16 +35,16 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth
                 context -> send(
                         context,
                         Json.array()
-                                .addAll(runs.latest(limit(context)).stream()
+                                .addAll(runs.latest(RunFilter.of(context), limit(context)).stream()
                                         .map(RunRecord::json)
                                         .toList())));
         routes.get(
                 "/api/runs/{id}",
-                context -> send(
-                        context,
-                        runs.find(context.pathParam("id"))
-                                .orElseThrow(() -> HttpError.notFound("There is no such run."))
-                                .json()));
+                context -> send(context, runs.require(context.pathParam("id")).json()));
+        routes.post("/api/runs/{id}/cancel", context -> {
+            RunRecord run = runs.cancel(context.pathParam("id"));
+            send(context.status(run.isOver() ? HttpStatus.OK : HttpStatus.ACCEPTED), run.json());
+        });
         routes.get("/api/tables", context -> send(context, queries.inTurn(project.varve()::status)));
         routes.get(
                 "/api/tables/{name}", context -> send(context, project.varve().describe(table(context))));

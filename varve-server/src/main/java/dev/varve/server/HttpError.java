@@ -31,7 +31,7 @@ public final class HttpError extends RuntimeException {
         return new HttpError(HttpStatus.NOT_FOUND, message);
     }
 
-    static HttpError of(Exception problem, Consumer<String> log) {
+    public static HttpError of(Exception problem, Consumer<String> log) {
         if (problem instanceof HttpError error) {
             return error;
         }

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A request's JSON object. A field that is unknown or of the wrong type is refused, since ignoring it would do something else than was meant. */
-record JsonBody(JsonNode json, List<String> fields) {
-    JsonBody {
+public record JsonBody(JsonNode json, List<String> fields) {
+    public JsonBody {
         json.properties().stream()
                 .map(Map.Entry::getKey)
                 .filter(name -> !fields.contains(name))
@@ -20,19 +20,19 @@ record JsonBody(JsonNode json, List<String> fields) {
                 });
     }
 
-    Optional<String> text(String field) {
+    public Optional<String> text(String field) {
         return given(field).map(value -> text(field, value));
     }
 
     /** One text stands for a list of one. */
-    List<String> texts(String field) {
+    public List<String> texts(String field) {
         return given(field)
                 .map(value ->
                         value.isArray() ? Json.list(value, item -> text(field, item)) : List.of(text(field, value)))
                 .orElse(List.of());
     }
 
-    Map<String, String> textsByName(String field) {
+    public Map<String, String> textsByName(String field) {
         return given(field)
                 .map(value -> {
                     require(
@@ -44,7 +44,7 @@ record JsonBody(JsonNode json, List<String> fields) {
                 .orElse(Map.of());
     }
 
-    boolean flag(String field) {
+    public boolean flag(String field) {
         given(field).ifPresent(value -> require(value.isBoolean(), field, "true or false"));
         return json.path(field).asBoolean();
     }

@@ -7,6 +7,7 @@ import dev.varve.VarveException;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.schema.TableName;
+import dev.varve.server.job.CronJob;
 import dev.varve.spi.ServerRecords;
 import dev.varve.text.Words;
 import java.nio.file.Path;
@@ -35,7 +36,7 @@ public final class LiveProject implements AutoCloseable {
     /** @param varve keeps to this state of the project */
     public record Version(Varve varve, ProjectInfo project, List<CronJob> jobs, List<ProjectInfo.Share> shares) {}
 
-    LiveProject(Path root, Map<String, String> environment, Clock clock, Consumer<String> log) {
+    public LiveProject(Path root, Map<String, String> environment, Clock clock, Consumer<String> log) {
         this.varve = Varve.open(root, environment, clock);
         this.clock = clock;
         this.log = log;
@@ -76,7 +77,9 @@ public final class LiveProject implements AutoCloseable {
         return new Version(
                 varve.keepingTo(project),
                 project,
-                project.jobs().stream().map(job -> CronJob.of(job, project)).toList(),
+                project.jobs().stream()
+                        .map(job -> CronJob.of(job, project, now()))
+                        .toList(),
                 shares);
     }
 
@@ -94,7 +97,7 @@ public final class LiveProject implements AutoCloseable {
         return clock.instant();
     }
 
-    ServerRecords records() {
+    public ServerRecords records() {
         return Internals.serverRecords(varve());
     }
 

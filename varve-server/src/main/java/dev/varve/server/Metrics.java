@@ -1,6 +1,8 @@
 package dev.varve.server;
 
 import dev.varve.Status;
+import dev.varve.server.run.RunQueue;
+import dev.varve.server.run.RunRecord;
 import dev.varve.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;

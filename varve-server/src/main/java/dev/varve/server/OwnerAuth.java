@@ -23,6 +23,10 @@ public final class OwnerAuth {
                 new EnvironmentVariables(environment).first("VARVE_PUBLIC_URL").map(url -> url.replaceFirst("/+$", ""));
     }
 
+    Optional<String> publicUrl() {
+        return publicUrl;
+    }
+
     Optional<String> madeUpToken() {
         return madeUp;
     }
@@ -47,16 +51,29 @@ public final class OwnerAuth {
     /** Sets the cookie if the token is right, and returns whether it was. */
     public boolean signIn(Context context, String given) {
         if (token.is(given)) {
-            context.header(
-                    "Set-Cookie",
-                    COOKIE + "=" + token.sign(COOKIE) + "; Path=/; HttpOnly; SameSite=Lax"
-                            + (base(context).startsWith("https:") ? "; Secure" : ""));
+            setCookie(context, token.sign(COOKIE));
         }
         return token.is(given);
     }
 
+    public void signOut(Context context) {
+        setCookie(context, "; Max-Age=0");
+    }
+
+    private void setCookie(Context context, String value) {
+        context.header(
+                "Set-Cookie",
+                cookieName(context) + "=" + value + "; Path=/; HttpOnly; SameSite=Lax"
+                        + (base(context).startsWith("https:") ? "; Secure" : ""));
+    }
+
+    /** A browser sends a host's cookies to all of its ports, so each server there needs a name of its own. */
+    private static String cookieName(Context context) {
+        return COOKIE + "_" + context.port();
+    }
+
     public boolean isSignedIn(Context context) {
-        return new Secret(token.sign(COOKIE)).is(requireNonNullElse(context.cookie(COOKIE), ""))
+        return new Secret(token.sign(COOKIE)).is(requireNonNullElse(context.cookie(cookieName(context)), ""))
                 || bearer(context).filter(token::is).isPresent();
     }
 

@@ -3,6 +3,7 @@ package dev.varve.server;
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
+import dev.varve.Varve;
 import dev.varve.json.JsonText;
 import dev.varve.text.Words;
 import io.javalin.http.HttpStatus;
@@ -27,6 +28,12 @@ public final class Queries {
     }
 
     public <T> T run(String query, Optional<String> asOf, List<String> moments, Function<QueryResult, T> read) {
+        return run(project.varve(), query, asOf, moments, read);
+    }
+
+    /** Runs a query in production, or in the environment that {@code lake} works in. */
+    public <T> T run(
+            Varve lake, String query, Optional<String> asOf, List<String> moments, Function<QueryResult, T> read) {
         SqlRequest request = SqlRequest.of(query).confined(limits.time());
         request = asOf.map(request::asOf).orElse(request);
         for (String moment : moments) {
@@ -34,7 +41,7 @@ public final class Queries {
         }
         SqlRequest whole = request;
         return inTurn(() -> {
-            try (QueryResult result = project.varve().sql(whole)) {
+            try (QueryResult result = lake.sql(whole)) {
                 return read.apply(result);
             }
         });

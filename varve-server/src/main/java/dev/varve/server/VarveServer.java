@@ -1,7 +1,16 @@
 package dev.varve.server;
 
 import dev.varve.error.Failure;
-import dev.varve.server.page.Pages;
+import dev.varve.server.job.Alerts;
+import dev.varve.server.job.Scheduler;
+import dev.varve.server.page.EnvironmentPages;
+import dev.varve.server.page.OverviewPage;
+import dev.varve.server.page.RunPages;
+import dev.varve.server.page.Site;
+import dev.varve.server.page.SlicePages;
+import dev.varve.server.page.SqlPage;
+import dev.varve.server.page.TablePages;
+import dev.varve.server.run.RunQueue;
 import dev.varve.server.sharing.Sharing;
 import dev.varve.spi.Server;
 import dev.varve.text.EnvironmentVariables;
@@ -47,7 +56,8 @@ public final class VarveServer implements Server {
         this.host = options.host();
         this.auth = new OwnerAuth(options.environment());
         this.runs = new RunQueue(project, options.log());
-        this.scheduler = new Scheduler(project, runs, options.log());
+        Alerts alerts = new Alerts(project, runs, () -> auth.publicUrl().orElseGet(this::base), options.log());
+        this.scheduler = new Scheduler(project, runs, alerts, options.log());
         StatusCache statuses = new StatusCache(project, runs);
         EnvironmentVariables variables = new EnvironmentVariables(options.environment());
         Queries queries = new Queries(project, QueryLimits.of(variables));
@@ -60,7 +70,14 @@ public final class VarveServer implements Server {
             metrics.addTo(config.routes);
             new Api(project, runs, queries, auth).addTo(config.routes);
             sharing.addTo(config.routes);
-            new Pages(project, runs, scheduler, statuses, queries, auth).addTo(config.routes);
+            Site site = new Site(project, alerts, auth);
+            site.addTo(config.routes);
+            new OverviewPage(site, statuses, runs, scheduler).addTo(config.routes);
+            new TablePages(site, statuses, queries).addTo(config.routes);
+            new SlicePages(site, statuses, runs, queries).addTo(config.routes);
+            new RunPages(site, runs).addTo(config.routes);
+            new SqlPage(site, queries).addTo(config.routes);
+            new EnvironmentPages(site, queries).addTo(config.routes);
         });
         // The port is taken before any job starts, so that a second server cannot disturb the first.
         try {
@@ -98,17 +115,20 @@ public final class VarveServer implements Server {
         } else if (context.path().startsWith("/api")) {
             Api.send(context, Map.of("error", Failure.messageOf(error)));
         } else {
-            Pages.refuse(context, error);
+            Site.refuse(context, error);
         }
     }
 
     @Override
     public String link() {
+        return base() + "/" + auth.madeUpToken().map(token -> "?token=" + token).orElse("");
+    }
+
+    private String base() {
         String name = host.equals("0.0.0.0") || host.equals("::")
                 ? "localhost"
                 : host.contains(":") ? "[" + host + "]" : host;
-        return "http://" + name + ":" + http.port() + "/"
-                + auth.madeUpToken().map(token -> "?token=" + token).orElse("");
+        return "http://" + name + ":" + http.port();
     }
 
     @Override

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.Upkeep;
+import dev.varve.server.run.RunQueue;
 import dev.varve.spi.Server;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
@@ -16,6 +17,7 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -118,6 +120,10 @@ public class ApiTest {
                 .run();
         try (Served server = new Served(story, "VARVE_TOKEN", "")) {
             String token = server.link().replaceFirst(".*token=", "");
+            String run = server.call("POST", WAIT, "", "Authorization", "Bearer " + token)
+                    .json()
+                    .path("id")
+                    .asText();
             server.call("GET", "/openapi.json", "")
                     .json()
                     .path("paths")
@@ -126,7 +132,7 @@ public class ApiTest {
                         String path = route.getKey()
                                 .replace("tables/{name}", "tables/silver.staff")
                                 .replace("{name}", "acme")
-                                .replace("/{id}", "");
+                                .replace("{id}", run);
                         IntFunction<Integer> status = which -> server.call(
                                         method.toUpperCase(Locale.ROOT),
                                         path,
@@ -134,7 +140,9 @@ public class ApiTest {
                                         "Authorization",
                                         "Bearer " + List.of(token, "guest", "").get(which))
                                 .status();
-                        assertThat(status.apply(0)).as(path).isIn(200, 202);
+                        assertThat(status.apply(0))
+                                .as(path)
+                                .isIn(path.endsWith("cancel") ? List.of(409) : List.of(200, 202));
                         assertThat(List.of(status.apply(1), status.apply(2)))
                                 .as(path)
                                 .containsOnly(path.startsWith("/api") ? 401 : 200);
@@ -189,6 +197,32 @@ public class ApiTest {
                             .map(i -> server.post("/api/runs", "").status()))
                     .endsWith(202, 429);
         }
+    }
+
+    @Test
+    void aCancelledRunStopsItsQueryAndKeepsWhatItHasCommitted() {
+        story.model(
+                "endless", "kind: table", "select sum(hash(i + id)) as n from silver.staff, range(1000000000000) t(i)");
+        try (Served server = new Served(story)) {
+            String run = "/api/runs/"
+                    + server.post("/api/runs", "").json().path("id").asText();
+            List<Double> shares = new ArrayList<>();
+            Servers.await("the last table", () -> {
+                JsonNode progress = server.get(run).json().path("progress");
+                shares.add(progress.path("share").asDouble());
+                return progress.path("doing").asText().equals("endless");
+            });
+            assertThat(shares).isSorted().endsWith(0.75);
+            assertThat(server.post(run + "/cancel", "").status()).isEqualTo(202);
+            Servers.await("its end", () -> server.get(run).json().has("finished"));
+
+            JsonNode ended = server.post(run + "/cancel", "").json();
+            assertThat(ended.path("state").asText() + " " + ended.path("cancelled"))
+                    .isEqualTo("failed true");
+            assertThat(ended.at("/report/failed")).singleElement().asString().contains("endless", "was cancelled");
+            assertThat(server.get("/api/runs?result=cancelled").json()).hasSize(1);
+        }
+        assertThat(story.staff(Story.D25)).hasSize(3);
     }
 
     @Test

@@ -9,6 +9,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.varve.Servers;
 import dev.varve.Story;
+import dev.varve.server.job.Alerts;
+import dev.varve.server.job.CronJob;
+import dev.varve.server.job.Scheduler;
+import dev.varve.server.run.RunFilter;
+import dev.varve.server.run.RunQueue;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
 import dev.varve.text.Json;
@@ -19,6 +24,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,7 +43,9 @@ class SchedulerTest {
     private final class Parts implements AutoCloseable {
         final LiveProject project = new LiveProject(story.root(), Map.of(), Clock.systemUTC(), log::add);
         final RunQueue runs = new RunQueue(project, log::add);
-        final Scheduler scheduler = new Scheduler(project, runs, log::add);
+        final Alerts alerts = new Alerts(project, runs, () -> "http://varve.test", log::add);
+        final Scheduler scheduler = new Scheduler(project, runs, alerts, log::add);
+        private Instant clock = Instant.EPOCH;
 
         Parts() {
             runs.start();
@@ -45,10 +53,20 @@ class SchedulerTest {
 
         /** Gives the number of runs so far, once those that are due have ended. */
         int at(String time) {
-            scheduler.tick(Instant.parse(time));
+            clock = Instant.parse(time);
+            scheduler.tick(clock);
             Servers.await("the runs", () -> runs.open() == 0);
-            scheduler.tick(Instant.parse(time));
-            return runs.latest(100).size();
+            scheduler.tick(clock);
+            return runs.latest(RunFilter.ALL, 100).size();
+        }
+
+        /** Lets the seconds pass until something has happened. */
+        void await(Callable<Boolean> condition) {
+            Servers.await("the alerts", () -> {
+                clock = clock.plusSeconds(1);
+                scheduler.tick(clock);
+                return condition.call();
+            });
         }
 
         @Override
@@ -91,35 +109,99 @@ class SchedulerTest {
         }
     }
 
+    /** An address that takes alerts while it is up. */
+    private static final class Hook implements AutoCloseable {
+        final List<JsonNode> told = new CopyOnWriteArrayList<>();
+        final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        volatile boolean up = true;
+
+        Hook() throws IOException {
+            server.createContext("/secret-path", exchange -> {
+                JsonNode body = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+                exchange.sendResponseHeaders(up && told.add(body) ? 204 : 503, -1);
+                exchange.close();
+            });
+            server.start();
+        }
+
+        String job(String settings) {
+            return "{nightly: {cron: '0 2 * * *', %s, on_failure: 'http://127.0.0.1:%s/secret-path'}}"
+                    .formatted(settings, server.getAddress().getPort());
+        }
+
+        @Override
+        public void close() {
+            server.stop(0);
+        }
+    }
+
     @Test
-    void aFailingJobIsTriedAgainAndThenReported() throws IOException {
-        HttpServer hook = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        List<JsonNode> told = new CopyOnWriteArrayList<>();
-        hook.createContext("/secret-path", exchange -> {
-            told.add(Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
-            exchange.sendResponseHeaders(told.size() == 1 ? 503 : 204, -1);
-            exchange.close();
-        });
-        hook.start();
-        story.deliver("employees", D25, "id,code", "1")
-                .set(
-                        "jobs",
-                        "{nightly: {cron: '0 2 * * *', retries: 2, on_failure: 'http://127.0.0.1:"
-                                + hook.getAddress().getPort() + "/secret-path'}}");
-        try (Parts parts = new Parts()) {
-            assertThat(Stream.of("24T23:00:00", "25T00:00:00", "25T00:00:59", "25T00:01:00")
-                            .map(time -> parts.at("2020-06-" + time + "Z")))
-                    .containsExactly(0, 1, 1, 2);
-            assertThat(told).isEmpty();
-            assertThat(Stream.of("25T00:02:00", "25T00:09:00").map(time -> parts.at("2020-06-" + time + "Z")))
-                    .containsExactly(3, 3);
-            Servers.await("the second call", () -> told.size() == 2);
-            assertThat(told.get(1).at("/failed/0/table").asText() + " "
-                            + told.get(1).path("job").asText())
+    void restartsLoseNeitherTheCountOfTriesNorTheAlert() throws IOException {
+        try (Hook hook = new Hook()) {
+            hook.up = false;
+            story.deliver("employees", D25, "id,code", "1").set("jobs", hook.job("retries: 2"));
+            try (Parts parts = new Parts()) {
+                assertThat(Stream.of("24T23:00:00", "25T00:00:00", "25T00:00:59", "25T00:01:00")
+                                .map(time -> parts.at("2020-06-" + time + "Z")))
+                        .containsExactly(0, 1, 1, 2);
+            }
+            try (Parts parts = new Parts()) {
+                assertThat(Stream.of("25T00:02:00", "25T00:09:00").map(time -> parts.at("2020-06-" + time + "Z")))
+                        .containsExactly(3, 3);
+                parts.await(() -> parts.alerts.undelivered().size() == 1);
+            }
+            hook.up = true;
+            try (Parts parts = new Parts()) {
+                parts.at("2020-06-25T09:00:00Z");
+                parts.await(
+                        () -> !hook.told.isEmpty() && parts.alerts.undelivered().isEmpty());
+            }
+            JsonNode alert = hook.told.get(0);
+            assertThat(alert.at("/failed/0/table").asText() + " "
+                            + alert.path("job").asText())
                     .isEqualTo("bronze.employees nightly");
+            assertThat(alert.path("text").asText())
+                    .contains(
+                            "bronze.employees " + D25 + " failed",
+                            "http://varve.test/runs/" + alert.path("id").asText());
             assertThat(log).noneMatch(line -> line.contains("secret-path"));
-        } finally {
-            hook.stop(0);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "blocked,waits blocked",
+        "overdue,bronze.silent is overdue",
+        "rejects,bronze.departments 2020-06-25: 1 row rejected"
+    })
+    void aJobThatSucceedsAlertsOnWhatItAsksFor(String kind, String expected) throws IOException {
+        try (Hook hook = new Hook()) {
+            story.source("silent", "fresh_within: 1d")
+                    .model("waits", "kind: table", "from bronze.silent")
+                    .source("departments", "key: code, on_bad_row: quarantine")
+                    .deliver("departments", D25, "code,name", "HR,People", "IT")
+                    .set("jobs", hook.job("alert_on: [failed, " + kind + "]"));
+            try (Parts parts = new Parts()) {
+                Stream.of("2020-06-24T23:00:00Z", "2020-06-25T00:00:00Z").forEach(parts::at);
+                parts.await(() -> !hook.told.isEmpty());
+            }
+            assertThat(hook.told.get(0).path("alerts"))
+                    .extracting(JsonNode::asText)
+                    .containsExactly(kind);
+            assertThat(hook.told.get(0).path("text").asText()).contains(expected);
+        }
+    }
+
+    @Test
+    void anEditedScheduleHasMissedNothingAndOneThatNeverFiresIsRefused() {
+        story.set("jobs", "{nightly: {cron: '0 22 * * *'}}");
+        try (Parts parts = new Parts()) {
+            parts.at("2020-06-24T06:00:00Z");
+            story.set("jobs", "{nightly: {cron: '0 9 * * *'}}");
+            assertThat(Stream.of("2020-06-24T12:00:00Z", "2020-06-25T07:00:00Z").map(parts::at))
+                    .containsExactly(0, 1);
+            story.set("jobs", "{nightly: {cron: '0 2 30 2 *'}}");
+            assertThat(parts.project.error().orElseThrow()).contains("would never run");
         }
     }
 

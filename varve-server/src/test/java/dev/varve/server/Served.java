@@ -53,7 +53,12 @@ final class Served implements AutoCloseable {
 
     /** @param variables names and values, in turn */
     Served(Story story, String... variables) {
-        Map<String, String> environment = new HashMap<>(Map.of("VARVE_TOKEN", TOKEN));
+        this(story, Map.of(), variables);
+    }
+
+    Served(Story story, Map<String, String> given, String... variables) {
+        Map<String, String> environment = new HashMap<>(given);
+        environment.put("VARVE_TOKEN", TOKEN);
         for (int i = 0; i < variables.length; i += 2) {
             environment.put(variables[i], variables[i + 1]);
         }

@@ -20,7 +20,9 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -37,6 +39,8 @@ final class ClusterSession implements EngineSession {
     private final Supplier<SparkSession> spark;
     private final Function<Scratch, Location> folders;
     private final Map<String, LogicalPlan> tables = new HashMap<>();
+    private final String jobGroup = "varve-" + UUID.randomUUID();
+    private volatile Optional<SparkSession> started = Optional.empty();
 
     /** @param folders gives a new one in the scratch space, which the executors can write to */
     ClusterSession(Supplier<SparkSession> spark, Function<Scratch, Location> folders) {
@@ -46,6 +50,8 @@ final class ClusterSession implements EngineSession {
 
     private Dataset<org.apache.spark.sql.Row> analyse(String select) {
         SparkSession session = spark.get();
+        started = Optional.of(session);
+        session.sparkContext().setJobGroup(jobGroup, "Varve", true);
         return TableBindings.during(tables, () -> session.sql(SqlTranslator.of(select)));
     }
 
@@ -173,6 +179,11 @@ final class ClusterSession implements EngineSession {
         return new Row(IntStream.range(0, row.size())
                 .<@Nullable Object>mapToObj(i -> SparkTypes.plain(row.get(i)))
                 .toList());
+    }
+
+    @Override
+    public void interrupt() {
+        started.ifPresent(session -> session.sparkContext().cancelJobGroup(jobGroup));
     }
 
     @Override

@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -43,7 +44,7 @@ final class DuckDbSession implements EmbeddedSession {
     private final String catalog;
     private final ZoneId zone;
     private final LocalCopies copies = new LocalCopies();
-    private @Nullable JdbcConnection connected;
+    private volatile @Nullable JdbcConnection connected;
 
     private final Runnable afterClose;
     private final Map<TableName, String> views = new HashMap<>();
@@ -65,6 +66,11 @@ final class DuckDbSession implements EmbeddedSession {
                             .formatted(catalog, catalog, Sql.text(zone.getId())));
         }
         return connected;
+    }
+
+    @Override
+    public void interrupt() {
+        Optional.ofNullable(connected).ifPresent(JdbcConnection::interrupt);
     }
 
     /** Restricts file access and running time. This applies to the whole database, and cannot be undone. */

@@ -40,6 +40,7 @@ final class JdbcConnection implements AutoCloseable {
     private final Connection connection;
 
     private final Optional<ThreadBalancer> threads;
+    private volatile @Nullable Statement running;
 
     JdbcConnection(Connection connection, Optional<ThreadBalancer> threads) {
         this.connection = connection;
@@ -56,10 +57,23 @@ final class JdbcConnection implements AutoCloseable {
 
     private void run(Statement statement, String sql) throws SQLException {
         threads.ifPresent(ThreadBalancer::enter);
+        running = statement;
         try {
             statement.execute(sql);
         } finally {
+            running = null;
             threads.ifPresent(ThreadBalancer::leave);
+        }
+    }
+
+    void interrupt() {
+        Statement statement = running;
+        try {
+            if (statement != null) {
+                statement.cancel();
+            }
+        } catch (SQLException e) {
+            // It has ended meanwhile.
         }
     }
 

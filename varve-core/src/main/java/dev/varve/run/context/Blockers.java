@@ -11,13 +11,16 @@ import dev.varve.model.Blocker;
 import dev.varve.schema.TableName;
 import dev.varve.text.Json;
 import dev.varve.time.Slice;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The failed and blocked slices of each table. Failures are saved in the lake, so that {@code status} can show them, and so that a later run
@@ -33,7 +36,7 @@ public final class Blockers {
 
     private Blockers() {}
 
-    /** Reads the failures that earlier runs have saved. */
+    /** Reads the failures that earlier runs have saved, and what they still block. */
     public static Blockers of(Workspace workspace) {
         Blockers blockers = new Blockers();
         for (JsonNode noted : workspace.notes().read(NOTE)) {
@@ -49,7 +52,36 @@ public final class Blockers {
                                                     noted.path("why").asText()),
                                             Json.optional(noted, "message", text -> text))));
         }
+        blockers.forgetMendedCauses(workspace);
         return blockers;
+    }
+
+    /** Frees the slices whose cause has been mended by a run that left them out. */
+    private void forgetMendedCauses(Workspace workspace) {
+        Set<String> standing = byTable.values().stream()
+                .flatMap(slices -> slices.values().stream())
+                .filter(entry -> entry.message.isPresent())
+                .map(entry -> entry.blocker.why())
+                .collect(Collectors.toSet());
+        Map<String, Boolean> mended = new HashMap<>();
+        for (NavigableMap<Slice, Entry> slices : List.copyOf(byTable.values())) {
+            slices.values()
+                    .removeIf(entry -> !standing.contains(entry.blocker.why())
+                            && mended.computeIfAbsent(entry.blocker.why(), why -> isMended(entry.blocker, workspace)));
+        }
+    }
+
+    /** A cause that is no slice's own failure stands while its table is damaged, or while that table or one of its inputs has a failure. */
+    private boolean isMended(Blocker blocker, Workspace workspace) {
+        return blocker.table()
+                .filter(table -> workspace.project().definition(table.owner()).isPresent())
+                .map(table -> blocker.equals(Blocker.failed(table, Slice.WHOLE))
+                        ? workspace.tryToRead(table).isEmpty()
+                                && workspace.catalog().damage(table).isEmpty()
+                        : blocker.namesSlice()
+                                || workspace.project().withInputs(Set.of(table.owner())).stream()
+                                        .allMatch(input -> failures(input).isEmpty()))
+                .orElse(true);
     }
 
     private NavigableMap<Slice, Entry> table(TableName table) {
@@ -89,11 +121,15 @@ public final class Blockers {
         return failures;
     }
 
-    public synchronized List<Slice> blocked(TableName table) {
-        return table(table).entrySet().stream()
-                .filter(entry -> entry.getValue().message.isEmpty())
-                .map(Map.Entry::getKey)
-                .toList();
+    /** The slices that only wait for others, and for which. */
+    public synchronized SortedMap<Slice, String> blocked(TableName table) {
+        SortedMap<Slice, String> blocked = new TreeMap<>();
+        table(table).forEach((slice, entry) -> {
+            if (entry.message.isEmpty()) {
+                blocked.put(slice, entry.blocker.why());
+            }
+        });
+        return blocked;
     }
 
     public synchronized void save(Notes notes) {

@@ -31,4 +31,11 @@ public interface ProgressListener {
 
     /** Returns whether to commit what is finished, and start nothing more. */
     boolean wantsToStop();
+
+    default void finishedTable(TableName table) {}
+
+    /** Returns whether to break off the queries that are under way. */
+    default boolean wantsToAbort() {
+        return false;
+    }
 }

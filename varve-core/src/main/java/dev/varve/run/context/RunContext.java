@@ -31,7 +31,9 @@ public record RunContext(
 
     /** Starts a task on one of the run's threads, with an engine session of its own. */
     public <T> CompletableFuture<T> start(TableDefinition table, Function<QueryContext, T> task) {
-        return CompletableFuture.supplyAsync(() -> work(table, task), threads);
+        return CompletableFuture.supplyAsync(
+                () -> work(table, context -> AbortWatch.over(context.session(), listener, () -> task.apply(context))),
+                threads);
     }
 
     /** Runs a task on the engine that the table uses. */

@@ -1,4 +1,4 @@
-/** The web page. These classes work out what is shown, and the templates in {@code src/main/jte} escape and lay it out. */
+/** The routes of the web page. All of it works without scripts, which add live updates and keys. */
 @NullMarked
 package dev.varve.server.page;
 

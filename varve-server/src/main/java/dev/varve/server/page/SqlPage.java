@@ -1,0 +1,63 @@
+package dev.varve.server.page;
+
+import dev.varve.Environments;
+import dev.varve.Varve;
+import dev.varve.VarveException;
+import dev.varve.error.Failure;
+import dev.varve.server.HttpError;
+import dev.varve.server.Queries;
+import dev.varve.server.view.ResultGrid;
+import io.javalin.config.RoutesConfig;
+import io.javalin.http.Context;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The SQL box. A link may fill it, and only its form runs it. */
+public record SqlPage(Site site, Queries queries) {
+    private static final int ROWS = 500;
+
+    public void addTo(RoutesConfig routes) {
+        routes.get("/sql", site.signedIn(context -> show(context, Optional.empty(), "")));
+        routes.post("/sql", site.form(context -> {
+            try {
+                show(context, Site.field(context, "query").map(query -> run(context, query)), "");
+            } catch (VarveException | HttpError e) {
+                show(context, Optional.empty(), Failure.messageOf(e));
+            }
+        }));
+    }
+
+    private ResultGrid run(Context context, String query) {
+        Varve served = site.project().varve();
+        return queries.run(
+                Site.field(context, "environment").map(served::in).orElse(served),
+                query,
+                Site.field(context, "as_of"),
+                Site.field(context, "at").stream()
+                        .flatMap(moments -> Stream.of(moments.split("\\s*,\\s*", -1)))
+                        .toList(),
+                rows -> ResultGrid.of(rows, ROWS, site.info().zone()));
+    }
+
+    private void show(Context context, Optional<ResultGrid> rows, String error) {
+        site.show(
+                context,
+                "sql",
+                Map.of(
+                        "typed",
+                        Stream.of("query", "as_of", "at", "environment")
+                                .collect(Collectors.toMap(
+                                        name -> name,
+                                        name -> Site.field(context, name).orElse(""))),
+                        "environments",
+                        site.project().varve().environments().list().stream()
+                                .map(Environments.Info::name)
+                                .toList(),
+                        "rows",
+                        rows,
+                        "error",
+                        error));
+    }
+}

@@ -1,0 +1,164 @@
+package dev.varve.server.run;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.RunReport;
+import dev.varve.json.JsonText;
+import dev.varve.text.Digest;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A run, as the API gives it and as the lake keeps it. This is a stored format. */
+public record RunRecord(ObjectNode json) {
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private static final String CANCELLED =
+            "It was cancelled. What it had committed stays, and the next run goes on from there.";
+    private static final String CUT_OFF =
+            "The server stopped before this run ended. Every table is whole, and the next run goes on from there.";
+
+    public enum State {
+        QUEUED,
+        RUNNING,
+        SUCCEEDED,
+        FAILED
+    }
+
+    /** Creates the record of a new run. Ids sort by time. */
+    static RunRecord queued(RunBody body, Optional<String> job, Instant now) {
+        ObjectNode json = Json.object()
+                .put("id", STAMP.format(now) + "-" + Digest.randomId().substring(0, 4))
+                .put("state", Words.of(State.QUEUED))
+                .put("job", job.orElse(null));
+        json.set("request", body.json());
+        return new RunRecord(
+                json.put("queued", now.truncatedTo(ChronoUnit.MILLIS).toString())
+                        .putNull("report"));
+    }
+
+    RunRecord running(Instant now) {
+        return new RunRecord(moved(State.RUNNING, "started", now));
+    }
+
+    RunRecord finished(RunReport report, Instant now) {
+        return new RunRecord(moved(report.succeeded() ? State.SUCCEEDED : State.FAILED, "finished", now)
+                .set("report", Json.parse(JsonText.of(report))));
+    }
+
+    /** Returns the record of a run that ended without a report. */
+    RunRecord failed(String error, Instant now) {
+        return new RunRecord(moved(State.FAILED, "finished", now).put("error", error));
+    }
+
+    /** Returns the record of a run that was ended on request. It keeps the report of what was done. */
+    RunRecord cancelled(Instant now) {
+        return new RunRecord(failed(CANCELLED, now).json.put("cancelled", true));
+    }
+
+    /** Returns the record of a run that the server's end cut off. */
+    RunRecord cutOff(Instant now) {
+        return failed(CUT_OFF, now).with("cut_off", BooleanNode.TRUE);
+    }
+
+    private ObjectNode moved(State state, String field, Instant now) {
+        return json.deepCopy()
+                .put("state", Words.of(state))
+                .put(field, now.truncatedTo(ChronoUnit.MILLIS).toString());
+    }
+
+    RunRecord with(String field, JsonNode value) {
+        return new RunRecord(json.deepCopy().set(field, value));
+    }
+
+    public String id() {
+        return json.path("id").asText();
+    }
+
+    public State state() {
+        return State.valueOf(json.path("state").asText().toUpperCase(Locale.ROOT));
+    }
+
+    public boolean isOver() {
+        return state() == State.SUCCEEDED || state() == State.FAILED;
+    }
+
+    public boolean isCutOff() {
+        return json.path("cut_off").asBoolean();
+    }
+
+    public Optional<String> job() {
+        return Optional.ofNullable(json.path("job").textValue());
+    }
+
+    public Optional<String> error() {
+        return Optional.ofNullable(json.path("error").textValue());
+    }
+
+    public Instant queuedAt() {
+        return Instant.parse(json.path("queued").asText());
+    }
+
+    public JsonNode report() {
+        return json.path("report");
+    }
+
+    public Verdict verdict() {
+        return switch (state()) {
+            case QUEUED -> Verdict.QUEUED;
+            case RUNNING -> Verdict.RUNNING;
+            case FAILED -> json.path("cancelled").asBoolean() ? Verdict.CANCELLED : Verdict.FAILED;
+            case SUCCEEDED ->
+                !report().path("blocked").isEmpty()
+                        ? Verdict.BLOCKED
+                        : rejected().isEmpty() && unmet("drop").isEmpty() ? Verdict.SUCCEEDED : Verdict.REJECTS;
+        };
+    }
+
+    /** Returns one list of its report, such as {@code failed}, by table. */
+    public List<TableOutcome> tables(String outcome) {
+        return TableOutcome.of(report().path(outcome).valueStream());
+    }
+
+    /** Returns the slices that were written with quarantined rows, by table. */
+    public List<TableOutcome> rejected() {
+        return TableOutcome.of(Stream.of("loaded", "built")
+                .flatMap(outcome -> report().path(outcome).valueStream())
+                .filter(entry -> entry.path("rejected").asLong() > 0));
+    }
+
+    /** Returns the expectations with this action that some rows did not meet, by table. */
+    public List<TableOutcome> unmet(String action) {
+        return TableOutcome.of(report().path("expectations")
+                .valueStream()
+                .filter(entry -> entry.path("unmet").asLong() > 0
+                        && entry.path("action").asText().equals(action)));
+    }
+
+    /** Such as {@code 2 loaded, 1 failed, 3 rows rejected}. */
+    public String summary() {
+        Stream<String> slices = Stream.of("loaded", "built", "dropped", "failed", "blocked")
+                .filter(outcome -> !report().path(outcome).isEmpty())
+                .map(outcome -> report().path(outcome).size() + " " + outcome);
+        Stream<String> rows =
+                Stream.concat(rows(rejected(), "rejected", "rejected"), rows(unmet("drop"), "unmet", "dropped"));
+        String counts = Stream.concat(slices, rows).collect(joining(", "));
+        return error().orElse(counts.isEmpty() && isOver() ? "nothing to do" : counts);
+    }
+
+    private static Stream<String> rows(List<TableOutcome> tables, String field, String done) {
+        long rows = tables.stream().mapToLong(table -> table.sum(field)).sum();
+        return rows == 0 ? Stream.empty() : Stream.of(Words.count(rows, "row") + " " + done);
+    }
+}

@@ -1,0 +1,165 @@
+package dev.varve.server.view;
+
+import dev.varve.SliceInfo;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.YearMonth;
+import java.time.format.TextStyle;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A table's slices in sheets, the newest first: a year of days by week, a month of hours by day, or all months by year.
+ *
+ * @param older whether there are sheets before these
+ * @param chosen the slice that was jumped to
+ */
+public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Slice> chosen) {
+    private static final int CELL = 18;
+    private static final int LEFT = 36;
+    private static final int TOP = 18;
+    private static final int SHEETS = 12;
+    private static final int WEEK = 7;
+    private static final int HOURS_PER_LABEL = 6;
+
+    public record Sheet(String title, int width, int height, List<Cell> cells, String gaps, List<Label> labels) {}
+
+    public record Cell(Slice slice, State state, String tooltip, int x, int y) {}
+
+    public record Label(String text, int x, int y) {}
+
+    private record Position(int column, int row) {
+        int x() {
+            return LEFT + column * CELL;
+        }
+
+        int y() {
+            return TOP + row * CELL;
+        }
+    }
+
+    /**
+     * @param chosen a slice of the table whose page is wanted, in place of the one {@code asked} for
+     */
+    public static Calendar of(TableView table, Map<Slice, SliceInfo> receipts, int asked, Optional<Slice> chosen) {
+        List<Slice> firsts = table.slices().descendingKeySet().stream()
+                .filter(slice -> !slice.isWhole())
+                .map(Calendar::firstOfSheet)
+                .distinct()
+                .toList();
+        int page = chosen.map(slice -> firsts.indexOf(firstOfSheet(slice)) / SHEETS)
+                .orElse(Math.min(asked, Math.max(0, firsts.size() - 1) / SHEETS));
+        return new Calendar(
+                firsts.stream()
+                        .skip((long) page * SHEETS)
+                        .limit(SHEETS)
+                        .map(first -> sheet(table, receipts, first))
+                        .toList(),
+                page,
+                firsts.size() > (page + 1) * SHEETS,
+                chosen);
+    }
+
+    /** Returns the table's first slice that ends after a day begins, or else its newest. */
+    public static Optional<Slice> nearest(TableView table, LocalDate day) {
+        List<Slice> slices = table.slices().keySet().stream()
+                .filter(slice -> !slice.isWhole())
+                .toList();
+        return slices.stream()
+                .filter(slice -> slice.plus(1).first().isAfter(day.atStartOfDay()))
+                .findFirst()
+                .or(() -> slices.stream().max(Comparator.naturalOrder()));
+    }
+
+    private static Slice firstOfSheet(Slice slice) {
+        LocalDate day = slice.first().toLocalDate();
+        return slice.grain()
+                .at((slice.grain() == Grain.HOUR ? day.withDayOfMonth(1) : day.withDayOfYear(1)).atStartOfDay());
+    }
+
+    private static Position position(Slice slice, Slice first) {
+        LocalDateTime time = slice.first();
+        int days = (int) first.until(slice) + first.first().getDayOfWeek().getValue() - 1;
+        return switch (slice.grain()) {
+            case HOUR -> new Position(time.getDayOfMonth() - 1, time.getHour());
+            case DAY -> new Position(days / WEEK, days % WEEK);
+            case MONTH, WHOLE -> new Position(time.getMonthValue() - 1, 0);
+        };
+    }
+
+    private static Sheet sheet(TableView table, Map<Slice, SliceInfo> receipts, Slice first) {
+        List<Cell> cells = new ArrayList<>();
+        List<Label> labels = new ArrayList<>();
+        StringBuilder gaps = new StringBuilder();
+        int width = 0;
+        int height = 0;
+        for (Slice slice = first; firstOfSheet(slice).equals(first); slice = slice.plus(1)) {
+            Position position = position(slice, first);
+            State state = table.slices().get(slice);
+            if (state == null) {
+                gaps.append('M')
+                        .append(position.x())
+                        .append(' ')
+                        .append(position.y())
+                        .append("h15v15h-15z");
+            } else {
+                cells.add(new Cell(
+                        slice,
+                        state,
+                        slice + ": " + state.label()
+                                + Optional.ofNullable(receipts.get(slice))
+                                        .map(stored -> ", " + Words.count(stored.rows(), "row"))
+                                        .orElse("")
+                                + Optional.ofNullable(table.status().rejected().get(slice.toString()))
+                                        .map(rows -> ", " + Display.number(rows) + " rejected")
+                                        .orElse(""),
+                        position.x(),
+                        position.y()));
+            }
+            above(slice).ifPresent(text -> labels.add(new Label(text, position.x(), TOP - 6)));
+            beside(slice, position).ifPresent(text -> labels.add(new Label(text, 0, position.y() + 12)));
+            width = Math.max(width, position.x() + CELL);
+            height = Math.max(height, position.y() + CELL);
+        }
+        return new Sheet(
+                first.grain() == Grain.HOUR
+                        ? YearMonth.from(first.first()) + " (UTC)"
+                        : String.valueOf(first.first().getYear()),
+                width,
+                height,
+                cells,
+                gaps.toString(),
+                labels);
+    }
+
+    private static Optional<String> above(Slice slice) {
+        LocalDateTime time = slice.first();
+        if (slice.grain() == Grain.HOUR) {
+            return time.getHour() == 0 && time.getDayOfMonth() % 2 == 1
+                    ? Optional.of(String.valueOf(time.getDayOfMonth()))
+                    : Optional.empty();
+        }
+        String month = time.getMonth().getDisplayName(TextStyle.SHORT, Locale.ENGLISH);
+        return time.getDayOfMonth() == 1
+                ? Optional.of(slice.grain() == Grain.DAY ? month : month.substring(0, 1))
+                : Optional.empty();
+    }
+
+    private static Optional<String> beside(Slice slice, Position position) {
+        LocalDateTime time = slice.first();
+        if (slice.grain() == Grain.HOUR && position.column == 0 && position.row % HOURS_PER_LABEL == 0) {
+            return Optional.of(time.toLocalTime().toString());
+        }
+        if (slice.grain() == Grain.DAY && position.column == 1 && position.row % 2 == 0) {
+            return Optional.of(time.getDayOfWeek().getDisplayName(TextStyle.SHORT, Locale.ENGLISH));
+        }
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,112 @@
+package dev.varve.server.view;
+
+import dev.varve.ProjectInfo;
+import dev.varve.SliceInfo;
+import dev.varve.Status;
+import dev.varve.Varve;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A table, with the state of each of its slices. */
+public record TableView(Status.Table status, boolean isSource, NavigableMap<Slice, State> slices) {
+    public static TableView of(Status.Table status, ProjectInfo project) {
+        NavigableMap<Slice, State> slices = new TreeMap<>();
+        if (status.slices().isEmpty() && status.rows() > 0) {
+            slices.put(Slice.WHOLE, State.FRESH);
+        }
+        Map.of(
+                        State.FRESH, status.slices(),
+                        State.FALLEN_BACK, status.fallenBack(),
+                        State.PINNED, status.pinned(),
+                        State.FROZEN, status.frozen(),
+                        State.REJECTS, status.rejected().keySet(),
+                        State.STALE, status.stale(),
+                        State.BLOCKED, status.blocked())
+                .forEach((state, some) -> some.forEach(
+                        slice -> slices.merge(sliceOf(slice), state, BinaryOperator.minBy(Comparator.naturalOrder()))));
+        status.failed().forEach(failure -> slices.put(sliceOf(failure.slice()), State.FAILED));
+        return new TableView(status, project.isSource(status.table()), slices);
+    }
+
+    static Slice sliceOf(@Nullable String text) {
+        return text == null ? Slice.WHOLE : Slice.stored(text);
+    }
+
+    /** Returns the receipts of its stored slices. */
+    public NavigableMap<Slice, SliceInfo> receipts(Varve varve) {
+        NavigableMap<Slice, SliceInfo> receipts = new TreeMap<>();
+        if (exists()) {
+            varve.slices(name()).forEach(slice -> receipts.put(sliceOf(slice.slice()), slice));
+        }
+        return receipts;
+    }
+
+    public String name() {
+        return status.table();
+    }
+
+    public String schema() {
+        return TableName.parse(name()).schema();
+    }
+
+    public boolean exists() {
+        return status.version() != null;
+    }
+
+    /** Returns the most urgent thing that is to be done about it, or else the state of its newest slice. */
+    public State state() {
+        return Stream.concat(slices.values().stream(), Stream.of(State.OVERDUE).filter(any -> status.overdue()))
+                .filter(State::needsWork)
+                .min(Comparator.naturalOrder())
+                .orElse(slices.isEmpty() ? State.EMPTY : slices.lastEntry().getValue());
+    }
+
+    /** Returns whether it has a state to show. A view has none, unless it is broken. */
+    public boolean hasState() {
+        return isBuilt() || state().needsWork();
+    }
+
+    /** Returns whether a search for this state should find it. A table may be both failed and overdue, and rejects count however old they are. */
+    public boolean is(State state) {
+        return hasState()
+                && switch (state) {
+                    case FAILED, BLOCKED, STALE -> slices.containsValue(state);
+                    case OVERDUE -> status.overdue();
+                    case REJECTS -> rejected() > 0;
+                    case EMPTY, FROZEN, PINNED, FALLEN_BACK, FRESH -> state() == state;
+                };
+    }
+
+    public String label() {
+        State state = state();
+        return state == State.EMPTY && !exists() ? (isSource ? "never delivered" : "never built") : state.label();
+    }
+
+    public long count(State state) {
+        return slices.values().stream().filter(state::equals).count();
+    }
+
+    /** Returns how many of its rows are in quarantine. */
+    public long rejected() {
+        return status.rejected().values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    public String span() {
+        List<String> all = status.slices();
+        return all.isEmpty() ? "" : all.get(0) + (all.size() == 1 ? "" : " to " + all.get(all.size() - 1));
+    }
+
+    /** Returns whether a run can make its slices. */
+    public boolean isBuilt() {
+        return !Set.of("view", "free", "rejects", "external", "orphan").contains(status.kind());
+    }
+}

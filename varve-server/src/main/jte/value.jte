@@ -1,0 +1,3 @@
+@import dev.varve.text.Words
+@param String text
+@if(text.length() > 200)<details><summary>${Words.cut(text, 200)}</summary>${text}</details>@else${text}@endif
