@@ -15,7 +15,9 @@
 !{boolean served = frame.environment().equals(Optional.of(chosen.name()));}
 @template.layout(frame = frame, title = "Environment " + chosen.name(), section = "environments", content = @`
   <div class="heading"><h1>${chosen.name()} against production</h1>@if(served || frame.environment().isEmpty())<a class="button" href="/sql?environment=${chosen.name()}">Query</a>@endif</div>
-  <ul class="chips">@for(var other : environments)<li><a href="/environments/${other.name()}" aria-current="${other.equals(chosen) ? "page" : "false"}">${other.name()}</a></li>@endfor</ul>
+  @if(environments.size() > 1)
+    <ul class="chips">@for(var other : environments)<li><a href="/environments/${other.name()}" aria-current="${other.equals(chosen) ? "page" : "false"}">${other.name()}</a></li>@endfor</ul>
+  @endif
   <p class="quiet">Last used ${frame.time(chosen.used())}. @if(!served)This compares what it has built. In its branch, <code>varve diff --env ${chosen.name()}</code> also says what it has not tried.@endif</p>
   @for(String warning : report.warnings())<p class="notice stale">${warning}</p>@endfor
   @if(served)

@@ -29,7 +29,7 @@
           <span class="message">${frame.error().get()}</span></p>
       @endif
       @if(!frame.alerts().isEmpty() && !title.equals("Alerts"))
-        <p class="notice failed" role="alert"><a href="/alerts">${Words.count(frame.alerts().size(), "alert")} could not be delivered</a>: ${frame.alerts().get(0).trouble()}.</p>
+        <p class="notice failed" role="alert"><a href="/alerts">${Words.count(frame.alerts().size(), "alert")} could not be delivered</a>. The <code>on_failure</code> address of ${frame.alerts().get(0).job()} was not told: ${frame.alerts().get(0).trouble()}.</p>
       @endif
     </div>
     ${content}

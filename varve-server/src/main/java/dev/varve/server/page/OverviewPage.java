@@ -13,7 +13,7 @@ import java.util.Map;
 /** The first page: what needs attention, the jobs, and a search of the tables. */
 public record OverviewPage(Site site, StatusCache statuses, RunQueue runs, Scheduler scheduler) {
     private static final int LATEST_RUNS = 5;
-    private static final int FIRST_TABLES = 40;
+    private static final int FIRST_TABLES = 30;
 
     public void addTo(RoutesConfig routes) {
         routes.get("/", context -> {

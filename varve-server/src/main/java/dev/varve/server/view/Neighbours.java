@@ -20,7 +20,7 @@ public record Neighbours(List<TableView> inputs, List<TableView> readers, TableG
         Function<List<String>, List<TableView>> views = names -> names.stream()
                 .flatMap(name -> Stream.ofNullable(all.get(name)))
                 .map(status -> TableView.of(status, project))
-                .sorted(Comparator.comparing(view -> view.hasState() ? view.state() : State.FRESH))
+                .sorted(Comparator.comparing(TableView::urgency))
                 .toList();
         List<TableView> inputs = views.apply(project.inputs(table));
         List<TableView> readers = views.apply(project.readers(table));

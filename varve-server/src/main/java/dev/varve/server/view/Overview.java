@@ -2,12 +2,10 @@ package dev.varve.server.view;
 
 import dev.varve.ProjectInfo;
 import dev.varve.Status;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /**
  * The first page.
@@ -22,14 +20,11 @@ public record Overview(List<TableView> tables, TableFilter filter, List<TableVie
         List<TableView> tables =
                 statuses.stream().map(table -> TableView.of(table, project)).toList();
         List<TableView> found = filter.apply(tables, project);
-        Map<State, List<TableView>> byUrgency = new TreeMap<>();
-        found.forEach(table -> byUrgency
-                .computeIfAbsent(table.hasState() ? table.state() : State.FRESH, state -> new ArrayList<>())
-                .add(table));
+
         return new Overview(
                 tables,
                 filter,
-                byUrgency.values().stream().flatMap(List::stream).toList(),
+                found.stream().sorted(Comparator.comparing(TableView::urgency)).toList(),
                 Optional.of(found)
                         .filter(some -> !some.isEmpty() && some.size() <= MOST_DRAWN)
                         .map(some -> TableGraph.of(some, project)));

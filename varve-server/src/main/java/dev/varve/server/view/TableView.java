@@ -6,6 +6,7 @@ import dev.varve.Status;
 import dev.varve.Varve;
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -82,8 +83,20 @@ public record TableView(Status.Table status, boolean isSource, NavigableMap<Slic
                     case FAILED, BLOCKED, STALE -> slices.containsValue(state);
                     case OVERDUE -> status.overdue();
                     case REJECTS -> rejected() > 0;
-                    case EMPTY, FROZEN, PINNED, FALLEN_BACK, FRESH -> state() == state;
+                    case FALLEN_BACK ->
+                        !status.slices().isEmpty()
+                                && status.fallenBack()
+                                        .contains(status.slices()
+                                                .get(status.slices().size() - 1));
+                    case EMPTY, FROZEN, PINNED, FRESH -> state() == state;
                 };
+    }
+
+    /** Returns the state by which it is ranked among other tables. */
+    State urgency() {
+        return hasState()
+                ? Collections.min(List.of(state(), rejected() > 0 ? State.REJECTS : State.FRESH))
+                : State.FRESH;
     }
 
     public String label() {

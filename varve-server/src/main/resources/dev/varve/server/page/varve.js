@@ -31,7 +31,7 @@ function readOut(cell) {
 function prepare(part) {
   for (const sheet of part.querySelectorAll(".calendar")) {
     const cells = [...sheet.querySelectorAll("a")];
-    const stop = sheet.querySelector("#chosen") ?? sheet.querySelector("a.failed") ?? cells.at(-1);
+    const stop = sheet.querySelector("#chosen") ?? sheet.querySelector("a.failed") ?? sheet.querySelector("a.blocked") ?? cells.at(-1);
     for (const cell of cells) cell.setAttribute("tabindex", cell === stop ? "0" : "-1");
     readOut(stop);
     centre(stop);
