@@ -74,7 +74,11 @@ class SlicePageTest {
 
             story.deliver("employees", D25, "id,code", "1,HR").varve().run(RunRequest.select("bronze.employees"));
             assertThat(visit.at("h1 .badge")).hasText("stale");
-            assertThat(visit.at("#standing .notice")).containsText("bronze.employees");
+            assertThat(visit.at("#standing .message")).hasText("new");
+
+            visit.open("/tables/silver.staff/slices/" + D23);
+            story.deliver("employees", D23, "id,code", "1,IT").run("bronze.employees");
+            assertThat(visit.at("#standing .notice.stale")).containsText("bronze.employees");
         }
     }
 

@@ -77,8 +77,8 @@ public record TablePages(Site site, StatusCache statuses, Queries queries) {
 
     /** The project's descriptions count before the stored ones, which only follow with the next run. */
     private List<ColumnInfo> columns(TableView table, Optional<TableInfo> info, Map<String, String> descriptions) {
-        List<ColumnInfo> known = info.map(TableInfo::columns)
-                .orElseGet(() -> table.status().kind().equals("view") ? ofView(table.name()) : List.of());
+        List<ColumnInfo> known =
+                info.map(TableInfo::columns).orElseGet(() -> table.isView() ? ofView(table.name()) : List.of());
         return known.isEmpty()
                 ? descriptions.entrySet().stream()
                         .map(column -> new ColumnInfo(column.getKey(), "", column.getValue()))
@@ -119,13 +119,16 @@ public record TablePages(Site site, StatusCache statuses, Queries queries) {
     }
 
     private void column(Context context) {
-        String table = site.table(context, statuses).name();
+        TableView table = site.table(context, statuses);
         String column = requireNonNullElse(context.queryParam("name"), "");
         Varve varve = site.project().varve();
         site.show(
                 context,
                 "column",
                 queries.inTurn(() -> Map.of(
-                        "inputs", varve.columnInputs(table, column), "readers", varve.columnReaders(table, column))));
+                        "inputs",
+                        varve.columnInputs(table.name(), column),
+                        "readers",
+                        table.isView() ? Optional.empty() : Optional.of(varve.columnReaders(table.name(), column)))));
     }
 }

@@ -99,6 +99,10 @@ public record TableView(Status.Table status, boolean isSource, NavigableMap<Slic
                 : State.FRESH;
     }
 
+    public boolean isView() {
+        return status.kind().equals("view");
+    }
+
     public String label() {
         State state = state();
         return state == State.EMPTY && !exists() ? (isSource ? "never delivered" : "never built") : state.label();
