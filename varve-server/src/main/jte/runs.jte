@@ -24,6 +24,7 @@
     <label class="check"><input type="checkbox" name="force" checked="${!typed.get("force").isEmpty()}"> Also what is fresh</label>
     <button class="primary">Run</button>
   </form>
+  <p class="quiet">A range that goes beyond the newest delivery builds those slices too, and they stay.</p>
   @if(!error.isEmpty())<p class="notice failed" role="alert">${error}</p>@endif
   <section class="card">
     <form class="inline" action="/runs" role="search" data-filter>

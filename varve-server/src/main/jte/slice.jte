@@ -29,15 +29,17 @@
     @else
       <p class="quiet">
         @if(view.state().isEmpty())The table has no such slice. It has not come, or it has been dropped.
+        @elseif(view.receipt().isEmpty() && view.slice().isWhole() && !view.table().span().isEmpty())This concerns the table as a whole. Each of its slices keeps its rows and its receipt.
         @elseif(view.receipt().isEmpty())Nothing is stored for it yet.
         @elseif(view.table().isBuilt())${Words.count(view.receipt().get().rows(), "row")}, written in version ${view.receipt().get().version()}.
         @endif
-        @if(state == State.FROZEN)It is stale, and <code>freeze_after</code> holds it. Rebuilding overrides that.
+        @if(state == State.FAILED)The error is that of the last attempt. If you have mended its cause since, Rebuild tries again.
+        @elseif(state == State.FROZEN)It is stale, and <code>freeze_after</code> holds it. Rebuilding overrides that.
         @elseif(state == State.PINNED)It keeps to its pinned inputs, also when it is rebuilt.
         @endif
       </p>
       @if(view.reason().isPresent() && state != State.FAILED)
-        <p class="notice ${state.word()}"><strong>${state == State.BLOCKED ? "Why it is blocked" : "Why the next run takes it"}</strong><span class="message">${view.reason().get()}</span></p>
+        <p class="notice ${state.word()}"><strong>${state == State.BLOCKED ? "Why it is blocked" : "The next run will take it, and give this reason"}</strong><span class="message">${view.reason().get()}</span></p>
       @endif
       @template.problems(problems = view.problems())
     @endif

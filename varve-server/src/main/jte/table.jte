@@ -45,7 +45,7 @@
       <p class="notice stale"><a href="${Display.link(name, newest)}">${status.stale().size() == 1 ? Slice.stored(newest).isWhole() ? name : newest : Words.count(status.stale().size(), "slice") + ", up to " + newest + ","}</a> ${status.stale().size() == 1 ? "is" : "are"} stale
         <span class="message">${status.reasons().get(newest)}</span></p>
     @endif
-    @if(table.slices().containsKey(Slice.WHOLE) && table.isBuilt())<p><a href="${Display.link(name, null)}">The table as a whole, and its receipt</a></p>@endif
+    @if(table.slices().containsKey(Slice.WHOLE) && table.isBuilt())<p><a href="${Display.link(name, null)}">The table as a whole${status.slices().isEmpty() ? ", and its receipt" : ""}</a></p>@endif
   </div>
   <section id="slices" class="card">
     <div class="heading">

@@ -111,7 +111,7 @@ final class LineageCommand extends VarveCommand {
                         ? files
                         : List.of(
                                 files.get(0),
-                                "… " + TextTable.count(files.size() - 2L, "more file"),
+                                "… " + TextTable.count(files.size() - 2L, "more file") + ", which --json lists",
                                 files.get(files.size() - 1)))
                 .forEach(file -> branches.add(List.of(file)));
         range.inputs().forEach(input -> branches.add(tree(input, terminal)));

@@ -189,7 +189,7 @@ public record TableStatus(
         }
     }
 
-    /** Returns the slices that read a full delivery from before their own date. */
+    /** Returns the slices that read a full delivery or a snapshot from before their own date. */
     public static List<Slice> fallenBack(Workspace workspace, TableState table) {
         Map<TableName, Input> inputs = new HashMap<>();
         return table.receipts().values().stream()

@@ -123,10 +123,9 @@ public record Input(
                         .plus(source.tableGrain().column().stream().toList());
     }
 
-    /** Returns the full delivery that a slice read, if it is older than the slice itself. */
+    /** Returns the full delivery, or the snapshot, that a slice read, if it is older than the slice itself. */
     public Optional<Slice> fallback(InputStamp stamp, Slice reader, ZoneId zone) {
-        boolean applies = loaded.isPresent()
-                && semantics == Semantics.FULL
+        boolean applies = semantics == Semantics.FULL
                 && stamp.pin().isEmpty()
                 && stamp.window().mode() == Window.Mode.AS_OF;
         return stamp.newest().filter(newest -> applies && !newest.end(zone).isAfter(reader.start(zone)));

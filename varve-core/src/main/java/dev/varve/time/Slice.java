@@ -24,8 +24,6 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
     private static final int LAST_YEAR = 9999;
     private static final String WHOLE_TEXT = "all";
     private static final Pattern TEXT = Pattern.compile("\\d{4}-\\d\\d(-\\d\\d(T\\d\\d)?)?");
-    private static final String NOT_A_SLICE =
-            " is not a slice. Write a day as 2020-06-25, a month as 2020-06, or a UTC hour as 2020-06-25T14.";
 
     public Slice {
         if (!grain.floor(first).equals(first)) {
@@ -51,9 +49,11 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
                                 0));
             }
         } catch (DateTimeException e) {
-            throw new UserError(Words.quote(text) + NOT_A_SLICE, e);
+            throw new UserError(
+                    Words.quote(text) + " is not a slice: the calendar has no such " + Words.of(grain) + ".", e);
         }
-        throw new UserError(Words.quote(text) + NOT_A_SLICE);
+        throw new UserError(Words.quote(text)
+                + " is not a slice. Write a day as 2020-06-25, a month as 2020-06, or a UTC hour as 2020-06-25T14.");
     }
 
     private static int twoDigits(String text, int at) {

@@ -153,6 +153,24 @@ class SlicePageTest {
     }
 
     @Test
+    void aSliceThatReadAnEarlierSnapshotHasFallenBack() {
+        story.deliverDays("rates", 0, 2)
+                .deliverDays("sales", 0, 3)
+                .source("rates", "key: id")
+                .source("sales", "key: id")
+                .model("clean", "kind: snapshot", "select id, v from bronze.rates")
+                .model("daily", "kind: snapshot", "select s.v * r.v as v from bronze.sales s join clean r using (id)")
+                .run("+daily");
+        try (Visit visit = new Visit(story, environment())) {
+            visit.open("/tables/daily/slices/2024-01-02");
+            assertThat(visit.at("h1 .badge")).hasText("fresh");
+            visit.open("/tables/daily/slices/2024-01-03");
+            assertThat(visit.at("h1 .badge")).hasText("fallen back");
+            assertThat(visit.at("#receipt .notice")).hasText("clean: 2024-01-03 fell back on 2024-01-02");
+        }
+    }
+
+    @Test
     void rejectsAreCountedPagedAndShownInFullAsText() {
         String longRow = MARKUP + "x".repeat(500) + "the end";
         story.source("departments", "key: code, on_bad_row: quarantine")

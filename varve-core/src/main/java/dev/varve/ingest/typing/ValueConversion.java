@@ -66,7 +66,15 @@ final class ValueConversion {
                                                         .formatted(Words.quote(text), column, zone)))
                         : isAdmitted(cell, scalar) ? plain(cell, text, scalar) : null;
         if (value == null) {
-            throw badRow(given, scalar, path);
+            boolean quotedNumber = !isAdmitted(cell, scalar)
+                    && ScalarInference.isNumber(type)
+                    && ParsedNumber.parse(text, DecimalMark.POINT) != null;
+            throw quotedNumber
+                    ? new BadRow(
+                            "%s in %s is text in this file, and not a %s.".formatted(Words.quote(given), path, type),
+                            "Read it as one with columns: {%s: {type: %s}}, or "
+                                    .formatted(path.column(), Words.quote(type.toString())))
+                    : badRow(given, scalar, path);
         }
         return value;
     }

@@ -3,6 +3,7 @@ package dev.varve.run.context;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.ingest.IngestResult;
+import dev.varve.model.Input;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.project.Expectation;
@@ -136,8 +137,9 @@ public final class RunLog {
     /** Notes where a slice reads a full delivery from before its own date. */
     public synchronized void fallbacks(ResolvedModel resolved, ModelPlan.Build build) {
         for (InputStamp stamp : build.origin().inputs()) {
-            resolved.input(stamp.table())
-                    .fallback(stamp, build.slice(), resolved.zone())
+            Input input = resolved.input(stamp.table());
+            input.fallback(stamp, build.slice(), resolved.zone())
+                    .filter(any -> input.loaded().isPresent())
                     .ifPresent(newest -> fallbacks
                             .computeIfAbsent(stamp.table(), key -> new TreeMap<>())
                             .put(newest.grain().at(build.slice().start(resolved.zone()), resolved.zone()), newest));

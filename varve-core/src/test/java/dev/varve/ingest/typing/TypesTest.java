@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Story;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -154,5 +155,14 @@ class TypesTest {
         story.run();
         assertThat(story.columns("bronze.t")).contains("v " + type);
         assertThat(story.rows("select v from bronze.t where _row = 3001")).containsExactly(expected);
+    }
+
+    @Test
+    void aNumberInQuotesIsRefusedAsTextUntilItsTypeIsDeclared() {
+        story.source("t", "").land("t_" + D23 + ".jsonl", "{\"v\": 1}").land("t_" + D24 + ".jsonl", "{\"v\": \"12\"}");
+        assertThat(story.failure())
+                .contains("\"12\" in v is text in this file, and not a long", "{v: {type: \"long\"}}");
+        story.source("t", "columns: {v: {type: long}}").run();
+        assertThat(story.rows("select sum(v) from bronze.t")).containsExactly("13");
     }
 }

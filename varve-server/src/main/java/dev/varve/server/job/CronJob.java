@@ -37,8 +37,9 @@ public record CronJob(ProjectInfo.Job settings, ExecutionTime times, ZoneId zone
         } catch (InvalidRequestException e) {
             throw new UserError(settings.place() + ": " + Failure.messageOf(e));
         } catch (IllegalArgumentException e) {
-            throw new UserError(settings.place() + ": " + Words.quote(settings.cron())
-                    + " is not a cron line. Give minute, hour, day, month and weekday, such as \"0 2 * * *\".");
+            throw new UserError(
+                    settings.place() + ": " + Words.quote(settings.cron())
+                            + " is not a cron line. Give minute (0-59), hour (0-23), day, month and weekday, such as \"0 2 * * *\".");
         }
     }
 

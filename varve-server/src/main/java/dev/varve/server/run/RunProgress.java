@@ -1,11 +1,14 @@
 package dev.varve.server.run;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Progress;
 import dev.varve.text.Json;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -18,13 +21,15 @@ final class RunProgress implements Progress {
     /** How long the slices that are under way may take to finish, once their run has been cancelled. */
     private static final Duration GRACE = Duration.ofSeconds(3);
 
+    private static final int MOST_NAMED = 3;
+
     private final Set<String> tablesLeft;
     private final int tables;
     private final BooleanSupplier serverStops;
-    private final Map<String, Integer> planned = new HashMap<>();
+    private final Map<String, Integer> planned = new LinkedHashMap<>();
     private final Map<String, Integer> done = new HashMap<>();
     private double share;
-    private String doing = "";
+
     private boolean waitsForLock;
     private OptionalLong cancelledAt = OptionalLong.empty();
 
@@ -49,7 +54,16 @@ final class RunProgress implements Progress {
                 .put("tables_done", tables - tablesLeft.size())
                 .put("tables", tables)
                 .put("share", share)
-                .put("doing", isCancelled() ? "cancelling" : doing);
+                .put("doing", isCancelled() ? "cancelling" : waitsForLock ? "waiting for another writer" : doing());
+    }
+
+    /** Names the tables that have slices left, the earliest begun first. */
+    private String doing() {
+        return planned.keySet().stream()
+                .filter(table ->
+                        tablesLeft.contains(table) && done.getOrDefault(table, 0) < planned.getOrDefault(table, 0))
+                .limit(MOST_NAMED)
+                .collect(joining(", "));
     }
 
     synchronized void cancel() {
@@ -67,20 +81,17 @@ final class RunProgress implements Progress {
     @Override
     public synchronized void waiting() {
         waitsForLock = true;
-        doing = "waiting for another writer";
     }
 
     @Override
     public synchronized void planned(String table, int slices) {
         waitsForLock = false;
         planned.merge(table, slices, Integer::sum);
-        doing = table;
     }
 
     @Override
     public synchronized void finished(String table, @Nullable String slice) {
         done.merge(table, 1, Integer::sum);
-        doing = slice == null ? table : table + " " + slice;
     }
 
     @Override

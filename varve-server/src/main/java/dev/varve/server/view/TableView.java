@@ -108,8 +108,11 @@ public record TableView(Status.Table status, boolean isSource, NavigableMap<Slic
         return state == State.EMPTY && !exists() ? (isSource ? "never delivered" : "never built") : state.label();
     }
 
+    /** Counts its slices in a state. What concerns a sliced table as a whole is not one of them. */
     public long count(State state) {
-        return slices.values().stream().filter(state::equals).count();
+        return slices.entrySet().stream()
+                .filter(slice -> slice.getValue() == state && !(slice.getKey().isWhole() && slices.size() > 1))
+                .count();
     }
 
     /** Returns how many of its rows are in quarantine. */
