@@ -77,7 +77,7 @@ class SlicePageTest {
             assertThat(visit.at("#standing .message")).hasText("new");
 
             visit.open("/tables/silver.staff/slices/" + D23);
-            story.deliver("employees", D23, "id,code", "1,IT").run("bronze.employees");
+            story.deliver("employees", D23, "id,code", "1,IT").varve().run(RunRequest.select("bronze.employees"));
             assertThat(visit.at("#standing .notice.stale")).containsText("bronze.employees");
         }
     }

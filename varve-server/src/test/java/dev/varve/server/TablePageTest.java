@@ -58,7 +58,7 @@ class TablePageTest {
             visit.follow("shout");
             assertThat(visit.region("Made from")).containsText("bronze.departments name");
             visit.follow("bronze.departments");
-            assertThat(visit.named(AriaRole.TABLE, "Columns")).containsText("name string What it is called");
+            assertThat(visit.named(AriaRole.ROW, "name string")).containsText("What it is called");
         }
     }
 
