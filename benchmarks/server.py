@@ -84,10 +84,10 @@ def crowd(root: Path, _repeats: int) -> None:
     assert set(counts) == {"run succeeded", "query right"}
 
 
-def fetch(url: str) -> float:
+def fetch(url: str, shown: str) -> float:
     started = time.perf_counter()
     with DIRECT.open(urllib.request.Request(url, headers={"Authorization": "Bearer crowd"})) as answer:
-        assert b"silver.staff" in answer.read()
+        assert shown.encode() in answer.read()
     return time.perf_counter() - started
 
 
@@ -104,13 +104,14 @@ def pages(root: Path, _repeats: int) -> None:
         )
     print("\n| Page | Median | Slowest | First after a run |\n|---|---|---|---|")
     with served(arena) as (base, _):
-        for path in ("", "tables/silver.staff", f"tables/silver.staff/slices/{day(3999)}"):
+        table, last = "tables/silver.staff", day(3999)
+        for path, shown in {"": "all 500 tables", table: last, f"{table}/slices/{last}": f"employees_{last}"}.items():
             waits, after_runs = [], []
             for _ in range(5):
                 assert call(base + "api/runs?wait=true", {"select": ["m1"], "force": True})[1]["state"] == "succeeded"
-                after_runs.append(fetch(base + path))
+                after_runs.append(fetch(base + path, shown))
             for _ in range(30):
                 time.sleep(0.5)
-                waits.append(fetch(base + path))
+                waits.append(fetch(base + path, shown))
             figures = statistics.median(waits), max(waits), statistics.median(after_runs)
             print(f"| /{path} | " + " | ".join(f"{seconds:.2f}" for seconds in figures) + " |", flush=True)
