@@ -14,6 +14,7 @@
     </license>
   </licenses>
   <modules>
+    <module>config</module>
     <module>varve-core</module>
     <module>varve-cli</module>
     <module>varve-s3</module>
@@ -319,30 +320,6 @@
                 <removeUnusedImports/>
               </java>
             </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>check</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-          <plugin>
-            <artifactId>maven-checkstyle-plugin</artifactId>
-            <version>3.6.0</version>
-            <configuration>
-              <configLocation>${maven.multiModuleProjectDirectory}/config/checkstyle.xml</configLocation>
-              <sourceDirectories>${project.build.sourceDirectory},${project.basedir}/examples</sourceDirectories>
-              <includeTestSourceDirectory>true</includeTestSourceDirectory>
-              <consoleOutput>true</consoleOutput>
-            </configuration>
-            <dependencies>
-              <dependency>
-                <groupId>com.puppycrawl.tools</groupId>
-                <artifactId>checkstyle</artifactId>
-                <version>12.3.1</version>
-              </dependency>
-            </dependencies>
             <executions>
               <execution>
                 <goals>

@@ -26,6 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A night's work costs what arrived, not what is stored. */
+@Tag("slow")
 class NightlyCostTest {
     private static final LocalDate FIRST = LocalDate.of(2020, 1, 1);
 
@@ -103,7 +104,6 @@ class NightlyCostTest {
     }
 
     @Test
-    @Tag("slow")
     void aNightParsesAndOpensNoMoreAfter400DaysThanAfter40() {
         story.source("full", "columns: {v: string}").model("m", "kind: snapshot", "from bronze.\"full\"");
         Cost early = worstNightAfter(0, 40);

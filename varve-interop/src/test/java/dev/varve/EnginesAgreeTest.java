@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The same project and the same files give the same rows on both engines. */
+@Tag("slow")
 class EnginesAgreeTest {
     @RegisterExtension
     final Story spark = new Story().timezone("Europe/Berlin").set("engine", "spark");
@@ -39,7 +40,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void changesWithLateFilesAndCorrections() {
         both(story -> story.source("t", "delivery: cdc, key: id, order_by: seq, delete_when: '\"v\" = ''gone'''")
                 .model("live", "kind: view", "select id, seq, v from bronze.t")
@@ -70,7 +70,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void truncatesReloadsAndPlaceholders() {
         both(story -> story.source("t", "format: debezium, key: id")
                 .source("d", "files: 'landing/d/*', format: dms, key: id, layouts: [{columns: [id]}]")
@@ -96,7 +95,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void eventsWindowsAndWatermarks() {
         both(story -> story.source("orders", "delivery: delta, key: id")
                 .source("clicks", "delivery: events, event_time: ts")
@@ -123,7 +121,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void variablesLookupsAndRunningTotals() {
         both(story -> story.set("vars", "{rate: 1.5, note: \"it's \\\\ $slice\", ids: [1, 2, 9], since: 2020-06-01}")
                 .source("customers", "")
@@ -161,7 +158,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void checkNamesTheLineOnSparkAndAMacroIsRefused() {
         spark.hr()
                 .model("seen", "kind: view", "select id,\nnmae from silver.staff")
@@ -190,7 +186,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void theEngineAndSparksOwnTextsCountAsPartOfTheQuery() {
         embedded.source("t", "key: id")
                 .deliver("t", D23, "id", "1")
@@ -221,7 +216,6 @@ class EnginesAgreeTest {
     }
 
     @Test
-    @Tag("slow")
     void anEditIsTriedAndPromoted() {
         both(story -> story.source("t", "key: id")
                 .deliverDays("t", 0, 2)

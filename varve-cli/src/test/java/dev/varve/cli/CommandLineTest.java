@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,6 +89,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Tag("slow")
     void theShopExampleRebuildsOnlyTheDaysThatChanged() throws IOException {
         assertThat(follow("shop"))
                 .containsPattern("2020-06-01 +retail +55.50")

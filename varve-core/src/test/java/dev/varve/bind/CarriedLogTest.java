@@ -15,12 +15,14 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** A snapshot that is built from a carried state holds what {@code verify} finds in the whole log. */
+@Tag("slow")
 class CarriedLogTest {
     private static final int DAYS = 36;
 

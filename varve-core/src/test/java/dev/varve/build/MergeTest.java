@@ -11,6 +11,7 @@ import dev.varve.RunRequest;
 import dev.varve.Story;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -56,6 +57,7 @@ class MergeTest {
     }
 
     @Test
+    @Tag("slow")
     void aLargeTableRewritesOnlyTheFileThatHoldsAChangedKey() {
         story.source("t", "delivery: delta, key: id")
                 .model("m", "kind: merge; key: id", "select id, v, _row as r from bronze.t");

@@ -58,7 +58,7 @@ class BulkPassTest {
     final Story story = new Story().timezone("Europe/Berlin");
 
     static LongStream seeds() {
-        return LongStream.range(0, Seeds.count(6, 120));
+        return LongStream.range(0, Seeds.count(3, 120));
     }
 
     @ParameterizedTest

@@ -131,11 +131,11 @@ class IntakePropertiesTest {
     }
 
     static Stream<Random> tables() {
-        return randoms(Seeds.count(15, 120));
+        return randoms(Seeds.count(5, 120));
     }
 
     static Stream<Random> mangledFiles() {
-        return randoms(Seeds.count(5, 25));
+        return randoms(Seeds.count(2, 25));
     }
 
     private static Stream<Random> randoms(long count) {

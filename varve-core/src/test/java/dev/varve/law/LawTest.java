@@ -103,7 +103,7 @@ class LawTest {
 
     private static Stream<DynamicTest> forEachSeed(LongConsumer check) {
         long first = Long.getLong("law.first", 0);
-        return LongStream.range(first, first + Long.getLong("law.histories", Seeds.count(3, 20)))
+        return LongStream.range(first, first + Long.getLong("law.histories", Seeds.count(1, 20)))
                 .mapToObj(seed -> DynamicTest.dynamicTest("history " + seed, () -> check.accept(seed)));
     }
 

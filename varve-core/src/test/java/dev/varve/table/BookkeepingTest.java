@@ -14,10 +14,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The log grows with what is new. */
+@Tag("slow")
 class BookkeepingTest {
     @RegisterExtension
     final Story story = new Story();

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -59,6 +60,7 @@ class LogReaderTest {
     }
 
     @Test
+    @Tag("slow")
     void aCacheThatIsCutOffOrAnotherTablesIsPassedOver() throws IOException {
         commits(12, "a");
         Path cache = story.root().resolve("lake/bronze/t/_varve.cache");

@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The archives, as a user installs and calls them. */
+@Tag("slow")
 class InstallIT {
     @TempDir
     static Path root;
@@ -58,7 +59,6 @@ class InstallIT {
     }
 
     @Test
-    @Tag("slow")
     void itRunsWhereItCanKeepNoCacheAndCompletesCommands() throws Exception {
         assertThat(varve.succeed(
                         work, "export VARVE_CACHE=/dev/null/none; varve init; varve sql 'select 6 * 7 as n' --json"))
@@ -82,7 +82,6 @@ class InstallIT {
                 "kafka | run | sources: {t: {kafka: {servers: \"127.0.0.1:PORT\", topic: t, config: {default.api.timeout.ms: 500}}, delivery: cdc, key: k}} | no broker at",
                 "gcp | publish | publish: {w: {bigquery: {project: p, dataset: d}, tables: [m]}} | Cannot open the dataset p.d: Connection refused"
             })
-    @Tag("slow")
     void aMissingPartSaysHowToAddIt(String part, String command, String settings, String outcome) throws Exception {
         String port = String.valueOf(Installation.freePort());
         Files.writeString(work.resolve("varve.yaml"), settings.replace("PORT", port));

@@ -30,6 +30,7 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -124,6 +125,7 @@ class PublishTest {
     }
 
     @Test
+    @Tag("slow")
     void whatPassesIsTriedAgainAndWhatDoesNotIsResumed() {
         service.refuse("POST .*/tables", new StandIn.Rejection(403, "rateLimitExceeded", "Exceeded rate limits"));
         service.answersToLose = 1;

@@ -200,6 +200,7 @@ public class ApiTest {
     }
 
     @Test
+    @Tag("slow")
     void aCancelledRunStopsItsQueryAndKeepsWhatItHasCommitted() {
         story.model(
                 "endless", "kind: table", "select sum(hash(i + id)) as n from silver.staff, range(1000000000000) t(i)");
@@ -226,6 +227,7 @@ public class ApiTest {
     }
 
     @Test
+    @Tag("slow")
     void aRunThatACrashCutOffShowsAsFailed() throws IOException {
         int port = Servers.freePort();
         try (Storage.Lease lease = holdTheLake()) {
