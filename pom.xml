@@ -23,6 +23,7 @@
     <module>varve-kafka</module>
     <module>varve-jdbc</module>
     <module>varve-gcp</module>
+    <module>varve-sqlport</module>
     <module>varve-server</module>
     <module>varve-interop</module>
     <module>varve-dist</module>
@@ -35,6 +36,7 @@
     <delta.version>4.4.1</delta.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <kafka.version>4.4.0</kafka.version>
+    <postgresql.version>42.7.15</postgresql.version>
     <spark.version>4.2.0</spark.version>
     <!-- Newer than Delta Kernel asks for: with its versions, Spark fails at the first query. -->
     <hadoop.version>3.5.0</hadoop.version>

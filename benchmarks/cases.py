@@ -11,6 +11,7 @@ from deltalake import DeltaTable
 from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
 from feeds import database, kafka
 from growth import badrow, bookkeeping, changelog, idle, json
+from readers import sqlport
 from server import crowd, pages
 
 ROWS = 100_000
@@ -272,6 +273,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         bookkeeping,
         crowd,
         pages,
+        sqlport,
     )
 }
 

@@ -4,6 +4,8 @@ import os
 import shutil
 import socket
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from deltalake import DeltaTable
@@ -43,8 +45,9 @@ def kafka(root: Path, repeats: int) -> None:
             broker.kill()
 
 
-def database(root: Path, repeats: int) -> None:
-    """It needs PostgreSQL's initdb on the PATH."""
+@contextmanager
+def postgres(root: Path) -> Iterator[str]:
+    """Starts a PostgreSQL that has the table orders, and gives its JDBC address. It needs initdb on the PATH."""
     programs, port, data = Path(shutil.which("initdb") or "initdb").resolve().parent, free_port(), str(root / "data")
     user = "nobody" if os.geteuid() == 0 else None
     root.chmod(0o777)
@@ -56,8 +59,12 @@ def database(root: Path, repeats: int) -> None:
     run("pg_ctl", "start", "-D", data, "-l", str(root / "log"), "-o", f"-h 127.0.0.1 -p {port} -k ''")
     try:
         run("psql", "-h", "127.0.0.1", "-p", port, "-U", "varve", "-c", ORDERS, "postgres")
-        jdbc = f"jdbc: {{url: 'jdbc:postgresql://127.0.0.1:{port}/postgres', user: varve, table: orders}}"
-        source = f"{{{jdbc}, delivery: delta, key: id, watermark: {{column: updated_at, lookback: 1d}}}}"
-        measure("A million database rows", root, "jdbc", source, repeats)
+        yield f"jdbc:postgresql://127.0.0.1:{port}/postgres?user=varve"
     finally:
         run("pg_ctl", "stop", "-D", data, "-m", "immediate")
+
+
+def database(root: Path, repeats: int) -> None:
+    with postgres(root) as url:
+        source = f"{{jdbc: {{url: '{url}', table: orders}}, delivery: delta, key: id, watermark: {{column: updated_at, lookback: 1d}}}}"
+        measure("A million database rows", root, "jdbc", source, repeats)

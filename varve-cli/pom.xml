@@ -8,6 +8,9 @@
   </parent>
   <artifactId>varve-cli</artifactId>
   <name>Varve command line</name>
+  <properties>
+    <jline.version>3.30.17</jline.version>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
@@ -22,6 +25,22 @@
       <groupId>me.tongfei</groupId>
       <artifactId>progressbar</artifactId>
       <version>0.10.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <version>${jline.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <!-- POI logs through Log4j's API, which complains on the terminal if it leads nowhere. -->
     <dependency>

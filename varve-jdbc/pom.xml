@@ -19,7 +19,7 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.15</version>
+      <version>${postgresql.version}</version>
       <scope>runtime</scope>
     </dependency>
   </dependencies>

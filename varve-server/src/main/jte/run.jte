@@ -26,5 +26,6 @@
     @template.outcome(title = "Loaded", tables = run.tables("loaded"), rows = "rows")
     @template.outcome(title = "Built", tables = run.tables("built"), rows = "rows")
     @template.outcome(title = "Dropped", tables = run.tables("dropped"))
+    @template.outcome(title = "Published", tables = run.tables("published"), rows = "rows")
   </div>
 `)

@@ -3,13 +3,16 @@ package dev.varve;
 import static dev.varve.VarveException.translating;
 
 import dev.varve.catalog.Lakehouse;
+import dev.varve.project.FileLine;
+import dev.varve.project.Grants;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
-import dev.varve.project.ServerSettings;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.publish.Publisher;
 import dev.varve.schema.TableName;
+import dev.varve.text.Words;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -17,7 +20,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A project as it was read at one moment. Get one from {@link Varve#project}. */
@@ -28,6 +33,7 @@ public final class ProjectInfo {
      * @param place its file and line
      * @param retryAfter a length of time as settings write it, such as {@code 1m}
      * @param alertOn any of {@code failed}, {@code blocked}, {@code overdue} and {@code rejects}
+     * @param publish the targets that it publishes after a run without a failure
      */
     public record Job(
             String name,
@@ -37,7 +43,20 @@ public final class ProjectInfo {
             int retries,
             String retryAfter,
             @Nullable URI onFailure,
-            List<String> alertOn) {
+            List<String> alertOn,
+            List<String> publish) {
+        public Job(
+                String name,
+                String place,
+                String cron,
+                List<String> select,
+                int retries,
+                String retryAfter,
+                @Nullable URI onFailure,
+                List<String> alertOn) {
+            this(name, place, cron, select, retries, retryAfter, onFailure, alertOn, List.of());
+        }
+
         public Job(
                 String name,
                 String place,
@@ -64,6 +83,20 @@ public final class ProjectInfo {
      */
     public record Share(String name, String place, List<String> tables, Map<String, String> tokens) {
         /** Without the tokens. */
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /**
+     * An entry of {@code readers}.
+     *
+     * @param place its file and line
+     * @param tables names and patterns, as {@link SqlRequest#granting} takes them
+     */
+    public record Reader(String name, String place, String password, List<String> tables) {
+        /** Without the password. */
         @Override
         public String toString() {
             return name;
@@ -145,9 +178,9 @@ public final class ProjectInfo {
         translating(() -> request.spec().check(project()));
     }
 
-    /** Only this call and {@link #shares} need the secrets that those settings name. */
+    /** Only this call, {@link #shares} and {@link #readers} need the secrets that those settings name. */
     public List<Job> jobs() {
-        return translating(() -> serving().jobs().stream()
+        return translating(() -> inProduction(project().serving().jobs()).stream()
                 .map(job -> new Job(
                         job.name(),
                         job.place().toString(),
@@ -156,13 +189,14 @@ public final class ProjectInfo {
                         job.retries(),
                         job.retryAfter().toString(),
                         job.onFailure().orElse(null),
-                        job.alertOn()))
+                        job.alertOn(),
+                        job.publish()))
                 .toList());
     }
 
     /** It refuses a share of a view, or of a table that neither exists nor will. */
     public List<Share> shares() {
-        return translating(() -> serving().shares().stream()
+        return translating(() -> inProduction(project().serving().shares()).stream()
                 .map(share -> {
                     List<TableName> tables = share.tables().stream()
                             .map(project()::renamed)
@@ -174,11 +208,44 @@ public final class ProjectInfo {
                 .toList());
     }
 
+    /** It refuses a name or a pattern that no table or view has. A table that has been renamed is granted under its new name. */
+    public List<Reader> readers() {
+        return translating(() -> {
+            Set<TableName> tables = new TreeSet<>(lakehouse.read().tables());
+            project().definitions().values().stream()
+                    .filter(TableDefinition::quarantines)
+                    .forEach(definition -> tables.add(definition.name().rejects()));
+            return project().serving().readers().get().stream()
+                    .map(reader -> new Reader(
+                            reader.name(),
+                            reader.place().toString(),
+                            reader.password(),
+                            reader.tables().stream()
+                                    .map(pattern -> granted(pattern, tables, reader.place()))
+                                    .toList()))
+                    .toList();
+        });
+    }
+
+    private String granted(String given, Set<TableName> tables, FileLine place) {
+        String pattern = TableName.tryParse(given)
+                .map(table -> project().renamed(table).toString())
+                .orElse(given);
+        if (tables.stream().noneMatch(new Grants(List.of(pattern), false)::cover)) {
+            throw place.error("there is no table " + pattern + "." + Words.suggestOrList(pattern, tables));
+        }
+        return pattern;
+    }
+
+    /** Refuses names that are not under {@code publish}, and targets that are wrong. */
+    public void checkTargets(List<String> targets) {
+        translating(() -> Publisher.select(
+                lakehouse.requireProduction("Tables are published").read(), targets));
+    }
+
     /** An environment has no jobs, and shares nothing. */
-    private ServerSettings serving() {
-        return lakehouse.environment().isPresent()
-                ? new ServerSettings(List.of(), List.of())
-                : project().serving().get();
+    private <T> List<T> inProduction(Supplier<List<T>> settings) {
+        return lakehouse.environment().isPresent() ? List.of() : settings.get();
     }
 
     private static List<String> names(Collection<TableName> tables) {

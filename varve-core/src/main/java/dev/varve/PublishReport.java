@@ -1,14 +1,19 @@
 package dev.varve;
 
+import dev.varve.catalog.Lakehouse;
+import dev.varve.publish.Publication;
 import dev.varve.publish.Publisher;
+import dev.varve.run.context.RunLog;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a publish did. A slice is null for a table without slices. */
 public record PublishReport(
         List<Sent> published, List<Sent> removed, List<RunReport.Failed> failed, List<String> warnings) {
     /**
-     * @param copy such as {@code acme.hr.silver_staff}
+     * @param copy such as {@code acme.hr.silver_staff}, or a file's path
      * @param rows null for a slice that was removed
      */
     public record Sent(
@@ -17,7 +22,19 @@ public record PublishReport(
             @Nullable String slice,
             @Nullable Long rows) {}
 
-    static PublishReport of(List<Publisher.Step> steps, RunReport rest) {
+    /** Publishes, and reports on it. */
+    static PublishReport of(
+            Function<Consumer<String>, Lakehouse> opener, List<String> targets, boolean force, Progress progress) {
+        RunLog runLog = new RunLog();
+        return VarveException.translating(() -> {
+            Lakehouse lakehouse = opener.apply(runLog::warn).requireProduction("Tables are published");
+            return of(
+                    Publisher.publish(lakehouse, targets, force, runLog, new ProgressAdapter(progress)),
+                    RunReport.of(runLog));
+        });
+    }
+
+    private static PublishReport of(List<Publication.Step> steps, RunReport rest) {
         List<Sent> all = steps.stream()
                 .map(step -> new Sent(
                         step.copy(),

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
-import dev.varve.engine.Row;
+import dev.varve.engine.RowIterator;
 import dev.varve.error.Failure;
+import dev.varve.export.WorkbookFile;
 import dev.varve.parquet.ParquetOutput;
+import dev.varve.query.QueryWatch;
 import dev.varve.sql.Relation;
 import dev.varve.storage.Scratch;
 import java.io.IOException;
@@ -19,8 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable Object>> {
     private final EngineSession session;
     private final Relation relation;
+    private final QueryWatch watch;
     private final Runnable afterClose;
     private EngineSession.@Nullable Rows rows;
 
@@ -38,6 +39,11 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
     }
 
     QueryResult(EngineSession session, Relation relation, Runnable afterClose) {
+        this(session, relation, new QueryWatch(session, Optional.empty(), problem -> problem), afterClose);
+    }
+
+    QueryResult(EngineSession session, Relation relation, QueryWatch watch, Runnable afterClose) {
+        this.watch = watch;
         this.afterClose = afterClose;
         this.session = session;
         this.relation = relation;
@@ -62,13 +68,10 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
         if (rows != null) {
             throw new IllegalStateException("The rows have been read already");
         }
-        EngineSession.Rows open = VarveException.translating(() -> session.stream(relation.select()));
+        EngineSession.Rows open = VarveException.translating(() -> watch.over(() -> session.stream(relation)));
         rows = open;
-        Supplier<Optional<Row>> next = () -> VarveException.translating(() -> Optional.ofNullable(open.next()));
-        return Stream.generate(next)
-                .takeWhile(Optional::isPresent)
-                .map(row -> row.orElseThrow().values())
-                .iterator();
+        return new RowIterator(
+                () -> VarveException.translating(() -> watch.over(() -> Optional.ofNullable(open.next()))));
     }
 
     /** All rows, in memory. */
@@ -86,7 +89,7 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
                 if (Files.exists(file) && !Files.isRegularFile(file)) {
                     throw new Failure(file + " is not a plain file.");
                 }
-                ParquetOutput written = session.write(relation, scratch);
+                ParquetOutput written = watch.over(() -> session.write(relation, scratch));
                 Files.move(Path.of(written.files().get(0).location().uri()), file, StandardCopyOption.ATOMIC_MOVE);
                 return written.rows();
             } catch (IOException e) {
@@ -95,8 +98,15 @@ public final class QueryResult implements AutoCloseable, Iterable<List<@Nullable
         });
     }
 
+    /** Writes the rows as an Excel workbook, and gives their number. Text stays text, and times are in the project's zone. It refuses more than a sheet holds. */
+    public long writeWorkbook(Path file) {
+        return VarveException.translating(
+                () -> WorkbookFile.write(relation.schema().names(), iterator(), session.zone(), file));
+    }
+
     @Override
     public void close() {
+        watch.close();
         try (session) {
             if (rows != null) {
                 rows.close();

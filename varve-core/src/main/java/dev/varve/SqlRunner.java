@@ -1,51 +1,124 @@
 package dev.varve;
 
 import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.TimeTravel;
 import dev.varve.catalog.Workspace;
 import dev.varve.dml.Statement;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.duckdb.ConfinedSession;
+import dev.varve.error.Failure;
+import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
-import dev.varve.inspect.QueryTables;
+import dev.varve.project.Grants;
+import dev.varve.query.Explain;
+import dev.varve.query.Listings;
+import dev.varve.query.QueryTables;
+import dev.varve.query.QueryWatch;
+import dev.varve.query.ReaderQuery;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.text.Words;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** One call of {@link Varve#sql}. */
 record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
     QueryResult run() {
-        SqlText text = request.text();
+        SqlText text = Listings.asQuery(request.text());
         if (text.tokens().isEmpty()) {
             throw new UserError("There is no query.");
         }
+        Optional<Explain> explain = Explain.of(text);
+        SqlText query = explain.map(Explain::query).orElse(text);
+        ZoneId zone = lakehouse.project().zone();
         if (request.confinement().isPresent()) {
             ConfinedSession confined = lakehouse
                     .services()
-                    .confine(lakehouse.project().zone(), request.confinement().get());
-            return QueryResult.owning(
-                    confined.session(),
-                    session -> new QueryResult(
-                            session, tables(lakehouse.query(), session).with(text, confined::prepare)));
+                    .confine(zone, request.confinement().get(), request.grants().isPresent());
+            EmbeddedSession session = confined.session();
+            return request.grants().isPresent()
+                    ? answer(
+                            session,
+                            explain,
+                            problem -> ReaderQuery.reword(problem, confined),
+                            () -> reader(confined, request.grants().get()).prepare(query, explain))
+                    : answer(
+                            session,
+                            explain,
+                            problem -> problem,
+                            () -> tables(lakehouse.query(), session).with(query, confined::prepare));
         }
-        Optional<Statement> statement = Statement.parse(text);
-        return QueryResult.owning(
-                lakehouse.services().embedded().open(lakehouse.project().zone()),
-                session -> new QueryResult(
+        Optional<Statement> statement = Statement.parse(query);
+        if (statement.isPresent() && explain.isPresent()) {
+            throw new UserError("Only a query can be explained. Nothing was changed.");
+        }
+        EmbeddedSession session = lakehouse.services().embedded().open(zone);
+        return statement.isPresent()
+                ? QueryResult.owning(session, any -> new QueryResult(session, change(statement.get(), session)))
+                : answer(
                         session,
-                        statement.isPresent()
-                                ? change(statement.get(), session)
-                                : tables(lakehouse.query(), session).with(text, session::prepareForDisplay)));
+                        explain,
+                        problem -> problem,
+                        () -> tables(lakehouse.query(), session).with(query, session::prepareForDisplay));
+    }
+
+    private QueryResult answer(
+            EmbeddedSession session,
+            Optional<Explain> explain,
+            UnaryOperator<RuntimeException> reword,
+            Supplier<Relation> prepare) {
+        QueryWatch watch = new QueryWatch(session, request.cancel(), reword);
+        try {
+            Relation rows = watch.over(prepare);
+            return new QueryResult(
+                    session,
+                    explain.isEmpty() ? rows : watch.over(() -> explain.get().plan(rows, session)),
+                    watch,
+                    () -> {});
+        } catch (RuntimeException | Error e) {
+            watch.close();
+            session.close();
+            throw e;
+        }
     }
 
     private QueryTables tables(Workspace lake, EmbeddedSession session) {
         Workspace workspace = lake.at(request.moments());
         return new QueryTables(
-                workspace, session, request.slice(), workspace.timeTravel(request.moments())::of, progress::warning);
+                workspace,
+                session,
+                request.slice(),
+                workspace.timeTravel(request.moments())::of,
+                (table, text) -> progress.warning(text));
+    }
+
+    private ReaderQuery reader(ConfinedSession confined, Grants grants) {
+        Workspace workspace = lakehouse.query().at(request.moments());
+        TimeTravel travel;
+        try {
+            // A version of a table that is not granted would tell of that table, also through a view.
+            travel = new TimeTravel(workspace.catalog(), workspace.tags(), workspace.zone(), request.moments());
+            if (!travel.named().stream()
+                    .allMatch(table -> grants.cover(table)
+                            && workspace.catalog().snapshot(table).exists())) {
+                throw new UserError("TABLE=VERSION must name a stored table that you may read.");
+            }
+        } catch (UserError e) {
+            throw new UserError(SqlState.INVALID_PARAMETER_VALUE, Failure.messageOf(e));
+        }
+        QueryTables tables = new QueryTables(
+                workspace,
+                confined.session(),
+                request.slice(),
+                travel::of,
+                (table, text) -> progress.warning(ReaderQuery.fallback(grants, table)));
+        return new ReaderQuery(workspace, confined, grants, request.searchPath(), tables);
     }
 
     private void warnOfTags(TableSnapshot dropped) {

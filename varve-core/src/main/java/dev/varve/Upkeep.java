@@ -63,6 +63,7 @@ public final class Upkeep {
      * @param published the copies in a warehouse, which hold the rows until the next publish
      * @param tags which no longer reach those tables
      * @param report what was rebuilt, and what could not be
+     * @param exportedFiles which publish has written, and which may still hold the rows
      */
     public record Erased(
             long rows,
@@ -70,7 +71,18 @@ public final class Upkeep {
             List<String> landingFiles,
             List<String> published,
             List<String> tags,
-            RunReport report) {}
+            RunReport report,
+            List<String> exportedFiles) {
+        public Erased(
+                long rows,
+                List<String> tables,
+                List<String> landingFiles,
+                List<String> published,
+                List<String> tags,
+                RunReport report) {
+            this(rows, tables, landingFiles, published, tags, report, List.of());
+        }
+    }
 
     private final Supplier<Lakehouse> opener;
     private final Progress progress;
@@ -228,7 +240,8 @@ public final class Upkeep {
                     result.landingFiles(),
                     result.published(),
                     result.tags(),
-                    RunReport.of(runLog));
+                    RunReport.of(runLog),
+                    result.exported());
         });
     }
 

@@ -13,7 +13,6 @@ import dev.varve.inspect.TableDiff;
 import dev.varve.inspect.TableStatus;
 import dev.varve.load.FreeTableLoad;
 import dev.varve.project.Project;
-import dev.varve.publish.Publisher;
 import dev.varve.run.ChangeDetector;
 import dev.varve.run.Runner;
 import dev.varve.run.context.RunLog;
@@ -330,19 +329,17 @@ public final class Varve implements AutoCloseable {
     }
 
     /**
-     * Copies the slices that have changed to the warehouses under {@code publish}. A slice that fails is in the report.
+     * Copies the slices that have changed to the targets under {@code publish}. A slice that fails is in the report.
      *
      * @param targets none for all
      */
     public PublishReport publish(List<String> targets) {
-        RunLog runLog = new RunLog();
-        return translating(() -> PublishReport.of(
-                Publisher.publish(
-                        lakehouse(read(), runLog::warn).requireProduction("Tables are published"),
-                        targets,
-                        runLog,
-                        new ProgressAdapter(progress)),
-                RunReport.of(runLog)));
+        return PublishReport.of(warnings -> lakehouse(read(), warnings), targets, false, progress);
+    }
+
+    /** As {@link #publish}, but with every slice, and over any file that is in the way. */
+    public PublishReport publishAll(List<String> targets) {
+        return PublishReport.of(warnings -> lakehouse(read(), warnings), targets, true, progress);
     }
 
     /** Returns the calls for optimize, vacuum, restore, tags and erase. */

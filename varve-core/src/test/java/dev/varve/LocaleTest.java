@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.TimeZone;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +48,25 @@ class LocaleTest {
             assertThat(story.varve().verify(List.of()).differences()).isEmpty();
         } finally {
             Locale.setDefault(usual);
+        }
+    }
+
+    @Test
+    void theMachinesZoneShiftsNoTimeAroundAChangeOfItsClocks() {
+        TimeZone usual = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("Europe/Berlin"));
+        try {
+            for (String time : List.of(
+                    "2020-10-24T23:30:00Z", "2020-10-25T00:30:00Z", "2020-10-25T01:30:00Z", "2020-03-29T00:30:00Z")) {
+                assertThat(story.rows("select t, [t, null], {a: [t], b: 1}, map {t: t} from (select timestamptz '"
+                                + time + "' as t)"))
+                        .containsExactly("T [T, null] {a=[T], b=1} {T=T}".replace("T", time));
+            }
+            story.rows("create table wall (t timestamp_ntz)");
+            story.rows("insert into wall values ('2020-03-29 02:30:00')");
+            assertThat(story.rows("select t, [t] from wall")).containsExactly("2020-03-29T02:30 [2020-03-29T02:30]");
+        } finally {
+            TimeZone.setDefault(usual);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.varve;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -123,5 +124,20 @@ public class S3LakeTest {
         story.rows("insert into counts select max(n) + 1, 0 from counts");
         assertThat(story.rows("select count(*) = count(distinct n) and count(*) = max(n) + 1 from counts"))
                 .containsExactly("true");
+    }
+
+    @Test
+    void filesArePublishedToABucket() {
+        String out = minio.newBucket();
+        story.hr()
+                .set("publish", "{out: {files: 's3://" + out + "/a b/{date}.csv', tables: [silver.staff]}}")
+                .run();
+        assertThat(story.varve().publish(List.of()).published()).hasSize(3);
+        story.deliver("employees", D25, "id,code", "7,HR").run();
+        assertThat(story.varve().publish(List.of()).published()).hasSize(1);
+        assertThat(minio.client
+                        .getObjectAsBytes(request -> request.bucket(out).key("a b/" + D25 + ".csv"))
+                        .asUtf8String())
+                .isEqualTo("id,name\n7,People\n");
     }
 }

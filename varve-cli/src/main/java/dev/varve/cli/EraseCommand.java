@@ -54,6 +54,11 @@ final class EraseCommand extends VarveCommand {
                 out.println("These copies hold the rows until the next varve publish: "
                         + String.join(", ", erased.published()));
             }
+            if (!erased.exportedFiles().isEmpty()) {
+                out.println(
+                        "These exported files may hold the rows. varve publish writes those anew that still have a slice, and removes none:");
+            }
+            erased.exportedFiles().forEach(file -> out.println("  " + Terminal.plain(file)));
             if (!erased.landingFiles().isEmpty()) {
                 out.println("These still hold the rows, and are left for you to deal with:");
             }

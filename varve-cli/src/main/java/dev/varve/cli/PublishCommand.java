@@ -1,6 +1,7 @@
 package dev.varve.cli;
 
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
 import dev.varve.PublishReport;
 import dev.varve.RunReport;
@@ -9,20 +10,25 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
         name = "publish",
-        description = "Copy the slices that have changed to BigQuery.",
+        description = "Copy the slices that have changed to files or to BigQuery.",
         footer = "  varve publish warehouse")
 final class PublishCommand extends VarveCommand {
     @Parameters(paramLabel = "TARGET", description = "As under publish in varve.yaml. Default: all.")
     List<String> targets = new ArrayList<>();
 
+    @Option(names = "--force", description = "Send every slice again, and overwrite files that Varve did not write.")
+    boolean force;
+
     @Override
     int run(Varve varve, Output output) {
-        PublishReport report = varve.publish(targets);
+        PublishReport report = force ? varve.publishAll(targets) : varve.publish(targets);
         output.result(report, out -> {
             TextTable lines = new TextTable();
             add(lines, "removed", report.removed());
@@ -42,11 +48,19 @@ final class PublishCommand extends VarveCommand {
 
     private static void add(TextTable lines, String verb, List<PublishReport.Sent> slices) {
         slices.stream()
-                .collect(groupingBy(PublishReport.Sent::copy, LinkedHashMap::new, Collectors.toList()))
-                .forEach((copy, sent) -> lines.add(
+                .collect(groupingBy(PublishCommand::group, LinkedHashMap::new, Collectors.toList()))
+                .forEach((group, sent) -> lines.add(
                         verb,
                         sent.get(0).table(),
                         ReportText.fold(sent.stream().map(PublishReport.Sent::slice)),
-                        copy));
+                        Stream.of(sent.get(0), sent.get(sent.size() - 1))
+                                .map(PublishReport.Sent::copy)
+                                .distinct()
+                                .collect(joining(" … "))));
+    }
+
+    /** The files of one table and target differ only in their dates, and share a line. */
+    private static List<String> group(PublishReport.Sent sent) {
+        return List.of(sent.table(), sent.copy().replaceAll("\\d", ""));
     }
 }

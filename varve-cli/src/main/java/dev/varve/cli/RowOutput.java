@@ -1,10 +1,9 @@
 package dev.varve.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
 import dev.varve.json.JsonText;
+import dev.varve.text.ValueText;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintWriter;
@@ -18,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,18 +25,18 @@ import picocli.CommandLine.Option;
 /** Writes a query's rows. A file, or JSON, comes whole or not at all. */
 final class RowOutput {
     private static final int ALIGNED_ROWS = 1_000;
-    private static final Pattern NEEDS_QUOTES = Pattern.compile("^$|[\",\\r\\n]|^ | $");
 
     enum Format {
         TABLE,
         CSV,
         JSON,
-        PARQUET
+        PARQUET,
+        XLSX
     }
 
     @Option(
             names = "--format",
-            paramLabel = "table|csv|json|parquet",
+            paramLabel = "table|csv|json|parquet|xlsx",
             description = "Default: by the extension of FILE, or else table.")
     @Nullable
     Format given;
@@ -60,8 +58,9 @@ final class RowOutput {
     }
 
     void check(Output output) {
-        if (file == null && format(output) == Format.PARQUET) {
-            throw new UsageError("Parquet needs a file. Add -o FILE.");
+        if (file == null && (format(output) == Format.PARQUET || format(output) == Format.XLSX)) {
+            throw new UsageError(
+                    (format(output) == Format.XLSX ? "A workbook" : "Parquet") + " needs a file. Add -o FILE.");
         }
         if (file == null && output.form() == Output.Form.JSON && format(output) != Format.JSON) {
             throw new UsageError("--json and --format disagree. Give one, or add -o FILE.");
@@ -82,7 +81,11 @@ final class RowOutput {
                 ? Files.createFile(target.resolveSibling("." + UUID.randomUUID() + ".tmp"))
                 : Files.createTempFile("varve-", ".tmp");
         try {
-            long count = format == Format.PARQUET ? result.writeParquet(draft) : write(result, format, draft);
+            long count = switch (format) {
+                case PARQUET -> result.writeParquet(draft);
+                case XLSX -> result.writeWorkbook(draft);
+                default -> write(result, format, draft);
+            };
             if (target == null) {
                 try (Reader text = Files.newBufferedReader(draft)) {
                     text.transferTo(output.terminal().out());
@@ -123,7 +126,7 @@ final class RowOutput {
                 .toArray(Integer[]::new));
         Iterator<List<@Nullable Object>> rows = result.iterator();
         switch (format) {
-            case CSV -> out.append(csv(names)).append('\n');
+            case CSV -> out.append(ValueText.csv(names)).append('\n');
             case JSON -> out.append('[');
             default ->
                 table.heading(terminal, names.stream().map(Terminal::plain).toList());
@@ -133,13 +136,13 @@ final class RowOutput {
         for (; rows.hasNext() && (count % ALIGNED_ROWS != 0 || count == 0 || !out.checkError()); count++) {
             List<@Nullable Object> row = rows.next();
             switch (format) {
-                case CSV -> out.append(csv(row)).append('\n');
-                case JSON -> JsonText.write(JsonText.object(names, row), out.append(count == 0 ? "" : ",\n "));
+                case CSV -> out.append(ValueText.csv(row)).append('\n');
+                case JSON -> JsonText.write(ValueText.object(names, row), out.append(count == 0 ? "" : ",\n "));
                 default ->
                     table.add(row.stream()
                             .map(value -> value == null
                                     ? terminal.paint(Terminal.Colour.FAINT, "NULL")
-                                    : Terminal.plain(JsonText.text(value)))
+                                    : Terminal.plain(ValueText.text(value)))
                             .toList());
             }
             if (table.size() >= ALIGNED_ROWS) {
@@ -155,17 +158,5 @@ final class RowOutput {
                                         + "\n"
                                 : "");
         return count;
-    }
-
-    /** An empty text is quoted, so that it differs from null. */
-    private static String csv(List<?> values) {
-        return values.stream()
-                .map(value -> {
-                    String text = value == null ? "" : JsonText.text(value);
-                    return value != null && NEEDS_QUOTES.matcher(text).find()
-                            ? '"' + text.replace("\"", "\"\"") + '"'
-                            : text;
-                })
-                .collect(joining(","));
     }
 }

@@ -6,15 +6,19 @@ import dev.varve.spi.Server;
 import java.time.Clock;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "serve",
-        description = "Run the jobs, and serve the API, the web page and Delta Sharing.",
+        description = "Run the jobs, and serve the API, the web page, Delta Sharing and the SQL port.",
         footer = "  varve serve --port 8080")
 final class ServeCommand extends VarveCommand {
     private static final int HIGHEST_PORT = 65_535;
@@ -32,9 +36,18 @@ final class ServeCommand extends VarveCommand {
             description = "Default: 127.0.0.1, which only this machine reaches. In a container, give 0.0.0.0.")
     String host = "127.0.0.1";
 
+    @Option(
+            names = "--sql-port",
+            paramLabel = "PORT",
+            description = "Also serve the project's readers, in PostgreSQL's protocol. Default: off.")
+    @Nullable
+    Integer sqlPort;
+
     @Override
     int run(Varve varve, Output output) {
-        if (port < 0 || port > HIGHEST_PORT) {
+        OptionalInt readers = sqlPort == null ? OptionalInt.empty() : OptionalInt.of(sqlPort);
+        if (IntStream.concat(IntStream.of(port), readers.stream())
+                .anyMatch(number -> number < 0 || number > HIGHEST_PORT)) {
             throw new UsageError("The port must be a number up to " + HIGHEST_PORT + ".");
         }
         CompletableFuture<Boolean> stop = new CompletableFuture<>();
@@ -47,9 +60,11 @@ final class ServeCommand extends VarveCommand {
             variables.put("VARVE_ENV", name);
         });
         try (Server server = Internals.translating(
-                () -> Server.start(new Server.Options(folder(), variables, host, port, clock, log)))) {
+                () -> Server.start(new Server.Options(folder(), variables, host, port, readers, clock, log)))) {
             Terminal.onInterrupt(() -> stop.complete(true));
-            output.result(Map.of("url", server.link()), out -> out.println("Serving " + server.link()));
+            Map<String, String> links = new LinkedHashMap<>(Map.of("url", server.link()));
+            server.sqlLink().ifPresent(link -> links.put("sql_url", link));
+            output.result(links, out -> links.values().forEach(link -> out.println("Serving " + link)));
             stop.join();
             log.accept("Stopping.");
         }

@@ -42,6 +42,11 @@ record Terminal(PrintWriter out, PrintWriter err, boolean interactive) {
                 writer(FileDescriptor.out), writer(FileDescriptor.err), Boolean.getBoolean("varve.terminal"));
     }
 
+    /** Returns whether a person types what standard input has. The launcher says so. */
+    static boolean hasKeyboard() {
+        return Boolean.getBoolean("varve.keyboard");
+    }
+
     private static PrintWriter writer(FileDescriptor stream) {
         return new PrintWriter(new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.engine.Engine;
 import dev.varve.engine.duckdb.ConfinedSession;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.engine.duckdb.SpareEngine;
 import dev.varve.landing.FileLister;
 import dev.varve.landing.LandingZone;
 import dev.varve.landing.LocalLandingZone;
@@ -49,6 +50,7 @@ public final class Services implements AutoCloseable, SqlParser {
     private final Map<String, String> environment;
     private final Clock clock;
     private final DuckDbEngine embedded;
+    private final SpareEngine confined;
     private final SnapshotCache snapshots = new SnapshotCache();
     private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
     private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
@@ -61,6 +63,9 @@ public final class Services implements AutoCloseable, SqlParser {
         this.clock = clock;
         this.environment = Map.copyOf(environment);
         this.embedded = new DuckDbEngine(Optional.ofNullable(environment.get("VARVE_ENGINE_MEMORY")));
+        this.confined = new SpareEngine(new EnvironmentVariables(environment)
+                .first("VARVE_QUERY_MEMORY")
+                .orElse("1GB"));
     }
 
     public Project read(Path root) {
@@ -107,13 +112,8 @@ public final class Services implements AutoCloseable, SqlParser {
         return embedded;
     }
 
-    public ConfinedSession confine(ZoneId zone, Duration time) {
-        return new ConfinedSession(
-                new EnvironmentVariables(environment)
-                        .first("VARVE_QUERY_MEMORY")
-                        .orElse("1GB"),
-                zone,
-                time);
+    public ConfinedSession confine(ZoneId zone, Duration time, boolean hidesTables) {
+        return new ConfinedSession(confined.take(), zone, time, hidesTables);
     }
 
     public Engine engine(SqlDialect dialect, Project project) {
@@ -133,7 +133,7 @@ public final class Services implements AutoCloseable, SqlParser {
         return OptionalParts.find("spark", EngineProvider.class, any -> true);
     }
 
-    public Warehouse warehouse(PublishTarget target) {
+    public Warehouse warehouse(PublishTarget.Dataset target) {
         return OptionalParts.find("gcp", Warehouse.Provider.class, any -> true).open(target, environment);
     }
 
@@ -192,6 +192,7 @@ public final class Services implements AutoCloseable, SqlParser {
         cluster = Optional.empty();
         stores.values().forEach(ObjectStore::close);
         stores.clear();
+        confined.close();
         embedded.close();
     }
 }

@@ -9,6 +9,7 @@ import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,9 @@ public interface EngineSession extends AutoCloseable {
 
     /** A row's position in its file. */
     Column ROW_NUMBER = new Column("varve$row", Scalar.LONG);
+
+    /** The zone in which its queries read and write times. */
+    ZoneId zone();
 
     Relation scan(Scan scan);
 
@@ -69,6 +73,11 @@ public interface EngineSession extends AutoCloseable {
      * {@code LocalDate}, {@code LocalDateTime}, {@code Instant} or {@code byte[]}, or a {@code List} or {@code Map} of these.
      */
     Rows stream(String select);
+
+    /** Streams rows for a user, whose values may be of any type. */
+    default Rows stream(Relation rows) {
+        return stream(rows.select());
+    }
 
     /** All rows of a small result. */
     default List<Row> query(String select) {

@@ -19,7 +19,8 @@ import dev.varve.parquet.Scan;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
-import dev.varve.publish.Publisher;
+import dev.varve.publish.FileExport;
+import dev.varve.publish.WarehouseCopy;
 import dev.varve.receipt.LoadedFile;
 import dev.varve.run.Planner;
 import dev.varve.run.Runner;
@@ -66,10 +67,20 @@ public final class Eraser {
      * @param tables whose history goes
      * @param landingFiles which still hold the rows, and are not Varve's to change
      * @param published the copies in a warehouse, which hold the rows until the next publish
+     * @param exported the files that publish has written, and that may hold the rows
      * @param tags which no longer reach those tables
      */
     public record Result(
-            long rows, List<TableName> tables, List<String> landingFiles, List<String> published, List<String> tags) {}
+            long rows,
+            List<TableName> tables,
+            List<String> landingFiles,
+            List<String> published,
+            List<String> exported,
+            List<String> tags) {
+        Result exporting(List<String> files) {
+            return new Result(rows, tables, landingFiles, published, files, tags);
+        }
+    }
 
     private final Workspace workspace;
     private final Source source;
@@ -193,6 +204,7 @@ public final class Eraser {
             workspace.storage().locate(Storage.READERS_SCRATCH).discard();
             erased.finish(table().version());
             recordErasures(run.writer());
+            return result.exporting(FileExport.filesOf(affected, workspace, true));
         }
         return result;
     }
@@ -342,7 +354,8 @@ public final class Eraser {
                                 .map(any -> source.feed().get().toString())
                                 .toList()
                         : locations().filter(workspace.lister()::exists).toList(),
-                Publisher.copiesOf(affected, workspace),
+                WarehouseCopy.copiesOf(affected, workspace),
+                FileExport.filesOf(descendants(), workspace, affected.isEmpty()),
                 tags);
     }
 

@@ -1,4 +1,4 @@
-/** Answers questions about a lake: queries, status and lineage. Readers take no lock. */
+/** Answers questions about a lake: status, differences and lineage. Readers take no lock. */
 @NullMarked
 package dev.varve.inspect;
 

@@ -34,7 +34,7 @@ public record Project(
         Globals globals,
         Map<String, String> spark,
         Optional<URI> metastore,
-        Supplier<ServerSettings> serving,
+        ServerSettings serving,
         Supplier<List<PublishTarget>> targets) {
     public static final String FILE = "varve.yaml";
 

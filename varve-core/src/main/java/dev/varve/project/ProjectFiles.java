@@ -78,6 +78,7 @@ public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<Strin
                         "metastore",
                         "jobs",
                         "shares",
+                        "readers",
                         "publish",
                         "vars"));
     }

@@ -95,7 +95,7 @@ public final class ProjectReader {
                 globals,
                 ConnectionSettings.spark(top.get("spark")),
                 ConnectionSettings.metastore(top.get("metastore")),
-                ServerSettings.read(top.get("jobs"), top.get("shares")),
+                ServerSettings.read(top),
                 PublishTarget.read(top.get("publish")));
     }
 

@@ -6,26 +6,56 @@ import dev.varve.text.Words;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** A BigQuery dataset that holds copies of some tables. */
-public record PublishTarget(String name, FileLine place, String project, String dataset, List<TableName> tables) {
+/** An entry of {@code publish}: where copies of some tables go. */
+public sealed interface PublishTarget {
+    /** A BigQuery dataset. */
+    record Dataset(String name, FileLine place, String project, String dataset, List<TableName> tables)
+            implements PublishTarget {}
+
+    /** A file for each slice. */
+    record Export(String name, FileLine place, ExportPattern files, List<TableName> tables) implements PublishTarget {}
+
+    String name();
+
+    FileLine place();
+
+    List<TableName> tables();
+
     /** As with a server's settings, the values are read when they are asked for. */
     static Supplier<List<PublishTarget>> read(YamlValue publish) {
         publish.entries()
                 .forEach(entry -> ServerSettings.named(entry)
-                        .allow(List.of("bigquery", "tables"))
+                        .allow(List.of("bigquery", "files", "tables"))
                         .get("bigquery")
                         .allow(List.of("project", "dataset")));
-        return () -> publish.entries().stream()
-                .map(entry -> new PublishTarget(
-                        entry.name(),
-                        entry.place(),
-                        entry.get("bigquery").get("project").as(text -> matching(text, "[a-z][a-z0-9.:-]*")),
-                        entry.get("bigquery").get("dataset").as(text -> matching(text, "\\w{1,1024}")),
-                        entry.get("tables").items().stream()
-                                .map(table -> table.as(TableName::parse))
-                                .distinct()
-                                .toList()))
+        return () -> publish.entries().stream().map(PublishTarget::of).toList();
+    }
+
+    private static PublishTarget of(YamlValue entry) {
+        YamlValue bigQuery = entry.get("bigquery");
+        if (bigQuery.isGiven() == entry.get("files").isGiven()) {
+            throw entry.error(entry.name() + " needs either files or bigquery.");
+        }
+        List<TableName> tables = entry.get("tables").items().stream()
+                .map(table -> table.as(TableName::parse))
+                .distinct()
                 .toList();
+        if (bigQuery.isGiven()) {
+            return new Dataset(
+                    entry.name(),
+                    entry.place(),
+                    bigQuery.get("project").as(text -> matching(text, "[a-z][a-z0-9.:-]*")),
+                    bigQuery.get("dataset").as(text -> matching(text, "\\w{1,1024}")),
+                    tables);
+        }
+        ExportPattern files = entry.get("files").as(ExportPattern::parse);
+        if (tables.isEmpty()) {
+            throw entry.error(entry.name() + " needs tables, such as tables: [gold.revenue].");
+        }
+        if (tables.size() > 1 && !files.namesTable()) {
+            throw entry.get("files").error("each table needs files of its own. Put {table} into the name.");
+        }
+        return new Export(entry.name(), entry.place(), files, tables);
     }
 
     private static String matching(String text, String pattern) {

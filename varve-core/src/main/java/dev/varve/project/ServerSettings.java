@@ -15,8 +15,8 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
-/** The settings that only a server uses. */
-public record ServerSettings(List<Job> jobs, List<Share> shares) {
+/** The settings that only a server uses. Their values are read only when they are asked for, so that no other command needs the server's secrets. */
+public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> shares, Supplier<List<Reader>> readers) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w-]{0,99}");
 
     private static final List<String> ALERTS = List.of("failed", "blocked", "overdue", "rejects");
@@ -29,7 +29,8 @@ public record ServerSettings(List<Job> jobs, List<Share> shares) {
             int retries,
             TimeSpan retryAfter,
             Optional<URI> onFailure,
-            List<String> alertOn) {
+            List<String> alertOn,
+            List<String> publish) {
         /** Without the address, which may be a secret. */
         @Override
         public String toString() {
@@ -37,23 +38,57 @@ public record ServerSettings(List<Job> jobs, List<Share> shares) {
         }
     }
 
-    /** Checks the names at once, and reads the values only when they are asked for, so that no other command needs the server's secrets. */
-    static Supplier<ServerSettings> read(YamlValue jobs, YamlValue shares) {
+    /** Someone who may query some tables through the SQL port. */
+    public record Reader(String name, FileLine place, String password, List<String> tables) {
+        /** Without the password. */
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /** Checks the names at once. */
+    static ServerSettings read(YamlValue top) {
+        YamlValue jobs = top.get("jobs");
+        YamlValue shares = top.get("shares");
+        YamlValue readers = top.get("readers");
+        readers.entries().forEach(reader -> named(reader).allow(List.of("password", "tables")));
         jobs.entries()
                 .forEach(job -> named(job)
-                        .allow(List.of("cron", "select", "retries", "retry_after", "on_failure", "alert_on")));
+                        .allow(List.of(
+                                "cron", "select", "retries", "retry_after", "on_failure", "alert_on", "publish")));
         shares.entries()
                 .forEach(share -> named(share)
                         .allow(List.of("tables", "recipients"))
                         .get("recipients")
                         .entries()
                         .forEach(ServerSettings::named));
-        return () -> {
-            Map<String, String> tokens = new HashMap<>();
-            return new ServerSettings(
-                    jobs.entries().stream().map(ServerSettings::job).toList(),
-                    shares.entries().stream().map(share -> share(share, tokens)).toList());
-        };
+        return new ServerSettings(
+                () -> jobs.entries().stream().map(ServerSettings::job).toList(),
+                () -> {
+                    Map<String, String> tokens = new HashMap<>();
+                    return shares.entries().stream()
+                            .map(share -> share(share, tokens))
+                            .toList();
+                },
+                () -> readers.entries().stream().map(ServerSettings::reader).toList());
+    }
+
+    private static Reader reader(YamlValue reader) {
+        String password = reader.get("password").text();
+        if (password.isBlank()) {
+            throw reader.get("password").error(reader.name() + " needs a password that is not empty.");
+        }
+        if (!reader.get("tables").isGiven()) {
+            throw reader.error(reader.name() + " needs tables, such as tables: [gold.*].");
+        }
+        return new Reader(
+                reader.name(),
+                reader.place(),
+                password,
+                reader.get("tables").items().stream()
+                        .map(table -> table.as(Grants::checked))
+                        .toList());
     }
 
     static YamlValue named(YamlValue entry) {
@@ -75,7 +110,8 @@ public record ServerSettings(List<Job> jobs, List<Share> shares) {
                         .optional()
                         .filter(text -> !text.isEmpty())
                         .map(text -> job.get("on_failure").as(ServerSettings::webAddress)),
-                alertOn(job));
+                alertOn(job),
+                job.get("publish").texts());
     }
 
     private static List<String> alertOn(YamlValue job) {

@@ -1,77 +1,48 @@
 package dev.varve.publish;
 
-import static java.util.stream.Collectors.toMap;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Notes;
 import dev.varve.catalog.Workspace;
-import dev.varve.catalog.WriteSession;
 import dev.varve.error.Failure;
-import dev.varve.error.Futures;
 import dev.varve.error.UserError;
-import dev.varve.parquet.ParquetOutput;
+import dev.varve.project.Project;
 import dev.varve.project.PublishTarget;
-import dev.varve.receipt.Receipt;
 import dev.varve.run.context.ProgressListener;
 import dev.varve.run.context.RunLog;
-import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.spi.Warehouse;
-import dev.varve.sql.Relation;
-import dev.varve.storage.Scratch;
-import dev.varve.table.Rename;
 import dev.varve.table.TableSnapshot;
-import dev.varve.text.Digest;
-import dev.varve.text.Json;
 import dev.varve.text.Words;
-import dev.varve.time.Grain;
 import dev.varve.time.Slice;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.OptionalLong;
-import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Consumer;
 
-/**
- * Copies the changed slices to a warehouse. A note in the lake records what each copy holds. A slice is marked as unknown there before it is
- * sent, and recorded afterwards, so a crash only makes the next publish repeat some work.
- */
+/** Copies the changed slices to their targets. */
 public final class Publisher {
-    private static final int AT_A_TIME = 4;
-
-    /** @param rows none for a slice that was removed */
-    public record Step(String copy, TableName table, Slice slice, OptionalLong rows) {}
-
-    private final Workspace workspace;
-    private final WriteSession writer;
-    private final RunLog runLog;
-    private final ProgressListener listener;
-    private final List<Step> steps = new ArrayList<>();
-
-    private Publisher(WriteSession writer, RunLog runLog, ProgressListener listener) {
-        this.workspace = writer.workspace();
-        this.writer = writer;
-        this.runLog = runLog;
-        this.listener = listener;
-    }
+    private Publisher() {}
 
     /**
      * Publishes under the lake's lock, so that two publishes cannot overlap. Failures and warnings go into the log.
      *
      * @param names none for all targets
+     * @param force whether slices that have not changed are sent too
      */
-    public static List<Step> publish(
-            Lakehouse lakehouse, List<String> names, RunLog runLog, ProgressListener listener) {
-        List<PublishTarget> all = lakehouse.project().targets().get();
+    public static List<Publication.Step> publish(
+            Lakehouse lakehouse, List<String> names, boolean force, RunLog runLog, ProgressListener listener) {
+        return lakehouse.write(listener::waiting, writer -> {
+            List<PublishTarget> targets = select(writer.workspace(), names);
+            Publication publication = new Publication(writer, force, runLog, listener, new ArrayList<>());
+            targets.forEach(target -> publish(target, publication));
+            return publication.steps();
+        });
+    }
+
+    /** Returns the targets with these names, or all, and refuses those that are wrong. */
+    public static List<PublishTarget> select(Workspace workspace, List<String> names) {
+        Project project = workspace.project();
+        List<PublishTarget> all = project.targets().get();
         List<String> known = all.stream().map(PublishTarget::name).toList();
         if (all.isEmpty() || !known.containsAll(names)) {
             throw new UserError(
@@ -79,194 +50,47 @@ public final class Publisher {
                             ? "There is nothing under publish in varve.yaml."
                             : "The targets under publish are " + Words.list(known) + ".");
         }
-        List<PublishTarget> targets = all.stream()
+        List<PublishTarget> selected = all.stream()
                 .filter(target -> names.isEmpty() || names.contains(target.name()))
                 .toList();
-        return lakehouse.write(listener::waiting, writer -> {
-            targets.forEach(target -> target.tables()
-                    .forEach(table -> writer.workspace()
-                            .requireStorable(lakehouse.project().renamed(table), target.place())));
-            Publisher publisher = new Publisher(writer, runLog, listener);
-            targets.forEach(publisher::publish);
-            return publisher.steps;
-        });
-    }
-
-    /** The copies that hold rows of any of these tables, whether or not the project still names them. */
-    public static List<String> copiesOf(Collection<TableName> tables, Workspace workspace) {
-        return tables.stream()
-                .flatMap(table -> Stream.concat(
-                        Stream.of(table), Rename.formerNames(workspace.catalog().snapshot(table)).stream()))
-                .flatMap(table -> Stream.of(table, table.rejects()))
-                .flatMap(table -> Json.texts(workspace.notes().read(note(table))).keySet().stream())
-                .toList();
-    }
-
-    private static String note(TableName table) {
-        return "published/" + table;
-    }
-
-    private void publish(PublishTarget target) {
-        Warehouse warehouse = workspace.services().warehouse(target);
-        for (TableName table : target.tables().stream()
-                .map(workspace.project()::renamed)
-                .distinct()
-                .toList()) {
-            try {
-                new Copy(warehouse, workspace.stored(table)).update();
-                if (!listener.wantsToStop()
-                        && runLog.entries(RunLog.Outcome.FAILED).stream()
-                                .noneMatch(entry -> entry.table().equals(table))) {
-                    removeFormerCopies(warehouse, table);
-                }
-            } catch (Failure e) {
-                runLog.add(RunLog.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(e));
-            }
-        }
-    }
-
-    /** A copy under a table's old name would go stale without a sign, so it goes once the new one is whole. */
-    private void removeFormerCopies(Warehouse warehouse, TableName table) {
-        for (TableName former : Rename.formerNames(workspace.catalog().snapshot(table))) {
-            String address = warehouse.address(former);
-            if (writer.notes().read(note(former)) instanceof ObjectNode copies
-                    && copies.has(address)
-                    && !workspace.catalog().snapshot(former).exists()) {
-                if (!address.equals(warehouse.address(table))) {
-                    warehouse.drop(former);
-                    runLog.warn("%s is removed, since its table is now published as %s."
-                            .formatted(address, warehouse.address(table)));
-                }
-                writer.notes().write(note(former), copies.without(address));
-            }
-        }
-    }
-
-    /** One table's copy in one warehouse. */
-    private final class Copy {
-        private final Warehouse warehouse;
-        private final TableSnapshot table;
-        private final String address;
-        private final Notes notes = writer.notes();
-        private final Map<Slice, String> held = new TreeMap<>();
-        private String id = "";
-        private Map<String, String> described = Map.of();
-
-        Copy(Warehouse warehouse, TableSnapshot table) {
-            this.warehouse = warehouse;
-            this.table = table;
-            this.address = warehouse.address(table.name());
-        }
-
-        void update() {
-            Grain grain = workspace.project().grainOf(table.name());
-            Map<Slice, String> wanted = table.state().receipts().values().stream()
-                    .filter(receipt -> !receipt.isDropped() && receipt.slice().grain() == grain)
-                    .collect(toMap(
-                            Receipt::slice, receipt -> Digest.of(table.state().generation(), receipt.contentId())));
-            if ((table.isManaged() && table.schema().has(SystemColumns.SLICE) == (grain == Grain.WHOLE))
-                    || (wanted.isEmpty() && !table.files().isEmpty())) {
-                throw new Failure("It is not stored as its definition now says. Run first.");
-            }
-            id = warehouse.prepare(
-                    table.name(),
-                    warehouse.loadable(Relation.empty(table.schema())).schema(),
-                    grain,
-                    wanted.size(),
-                    runLog::warn);
-            JsonNode noted = notes.read(note(table.name())).path(address);
-            if (noted.path("id").asText().equals(id)) {
-                Json.texts(noted.path("slices")).forEach((slice, content) -> held.put(Slice.stored(slice), content));
-                described = Json.texts(noted.path("described"));
-            } else {
-                // What the copy still holds is not known, so slices that have gone since are removed from it too.
-                Json.texts(noted.path("slices")).keySet().stream()
-                        .map(Slice::stored)
-                        .filter(slice -> !slice.isWhole() && slice.grain() == grain)
-                        .forEach(slice -> held.put(slice, ""));
-            }
-            // Removals come first, and make room under the limit on partitions.
-            List<Slice> changed = Stream.concat(
-                            held.keySet().stream().filter(slice -> !wanted.containsKey(slice)),
-                            wanted.keySet().stream()
-                                    .filter(slice -> !Objects.equals(wanted.get(slice), held.get(slice)))
-                                    .sorted())
-                    .toList();
-            Map<String, String> comments = table.metadata().comments();
-            Map<String, String> descriptions = new TreeMap<>(comments);
-            described.keySet().forEach(column -> descriptions.putIfAbsent(column, ""));
-
-            changed.forEach(slice -> held.put(slice, ""));
-            save();
-            listener.planned(table.name(), changed.size());
-            ExecutorService threads = Executors.newFixedThreadPool(AT_A_TIME);
-            try {
-                for (int at = 0; at < changed.size() && !listener.wantsToStop(); at += AT_A_TIME) {
-                    if (!send(changed.subList(at, Math.min(changed.size(), at + AT_A_TIME)), wanted, threads)) {
-                        return;
+        selected.forEach(
+                target -> tables(target, project).forEach(table -> workspace.requireStorable(table, target.place())));
+        Set<String> taken = new HashSet<>();
+        for (PublishTarget target : all) {
+            if (target instanceof PublishTarget.Export export) {
+                for (TableName table : tables(target, project)) {
+                    if (!taken.add(export.files().of(table))) {
+                        throw target.place()
+                                .error("another target writes " + export.files().of(table) + " too. Rename one.");
+                    }
+                    if (selected.contains(target)) {
+                        FileExport.check(export, table, project);
                     }
                 }
-            } finally {
-                threads.shutdown();
-            }
-            if (!comments.equals(described)) {
-                warehouse.describe(table.name(), descriptions);
-                described = comments;
-                save();
             }
         }
+        return selected;
+    }
 
-        /**
-         * Sends some slices side by side, and returns whether all arrived. The caller stops at a failure: a cause such as a quota would fail
-         * the rest too, and each failure counts against the quota.
-         */
-        private boolean send(List<Slice> slices, Map<Slice, String> wanted, ExecutorService threads) {
-            List<CompletableFuture<OptionalLong>> sent = slices.stream()
-                    .map(slice -> CompletableFuture.supplyAsync(() -> send(slice, wanted.containsKey(slice)), threads))
-                    .toList();
-            int before = steps.size();
-            for (int i = 0; i < slices.size(); i++) {
-                Slice slice = slices.get(i);
-                try {
-                    steps.add(new Step(address, table.name(), slice, Futures.await(sent.get(i))));
-                    held.compute(slice, (key, old) -> wanted.get(slice));
-                } catch (Failure e) {
-                    runLog.add(
-                            RunLog.Outcome.FAILED,
-                            table.name(),
-                            slice,
-                            e.getMessage() + " The next publish goes on from here.");
-                }
-                listener.finished(table.name(), slice);
-            }
-            save();
-            return steps.size() - before == slices.size();
+    private static List<TableName> tables(PublishTarget target, Project project) {
+        return target.tables().stream().map(project::renamed).distinct().toList();
+    }
+
+    private static void publish(PublishTarget target, Publication publication) {
+        Workspace workspace = publication.writer().workspace();
+        Consumer<TableSnapshot> copy;
+        if (target instanceof PublishTarget.Dataset dataset) {
+            Warehouse warehouse = workspace.services().warehouse(dataset);
+            copy = table -> new WarehouseCopy(publication, warehouse, table).publish();
+        } else {
+            copy = table -> new FileExport(publication, ((PublishTarget.Export) target).files(), table).publish();
         }
-
-        private OptionalLong send(Slice slice, boolean stays) {
-            if (!stays) {
-                warehouse.remove(table.name(), slice);
-                return OptionalLong.empty();
+        for (TableName table : tables(target, workspace.project())) {
+            try {
+                copy.accept(workspace.stored(table));
+            } catch (Failure e) {
+                publication.runLog().add(RunLog.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(e));
             }
-            try (Scratch folder = writer.scratch().folder()) {
-                ParquetOutput rows = workspace.work(
-                        folder, context -> context.write(warehouse.loadable(context.scan(table, table.files(slice)))));
-                warehouse.replace(
-                        table.name(),
-                        slice,
-                        Path.of(rows.files().get(0).location().uri()));
-                return OptionalLong.of(rows.rows());
-            }
-        }
-
-        private void save() {
-            ObjectNode all = notes.read(note(table.name())) instanceof ObjectNode copies ? copies : Json.object();
-            ObjectNode slices = all.putObject(address)
-                    .put("id", id)
-                    .<ObjectNode>set("described", Json.object(described))
-                    .putObject("slices");
-            held.forEach((slice, content) -> slices.put(slice.toString(), content));
-            notes.write(note(table.name()), all);
         }
     }
 }

@@ -1,4 +1,4 @@
-/** The {@code publish} command, which copies changed slices to a warehouse. */
+/** The {@code publish} command, which copies changed slices to a warehouse or to files. */
 @NullMarked
 package dev.varve.publish;
 

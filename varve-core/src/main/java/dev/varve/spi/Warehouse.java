@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 /** Where copies of tables are published. An optional part of Varve supplies it through {@link java.util.ServiceLoader}. Safe for use by several threads. */
 public interface Warehouse {
     interface Provider {
-        Warehouse open(PublishTarget target, Map<String, String> environment);
+        Warehouse open(PublishTarget.Dataset target, Map<String, String> environment);
     }
 
     /** Returns the name of a table's copy, as the warehouse's users write it. */

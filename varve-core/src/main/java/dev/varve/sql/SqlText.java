@@ -12,7 +12,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -77,18 +79,72 @@ public final class SqlText {
     /** Tokenizes a user's query. The schema name {@code default} is a keyword to the engine, so it is replaced with spaces, which keeps all positions. */
     public static SqlText query(String source, SqlDialect dialect) {
         StringBuilder text = new StringBuilder(source);
-        List<Token> tokens = new SqlText(source, dialect).tokens;
-        for (int i = 0; i + 1 < tokens.size(); i++) {
-            Token token = tokens.get(i);
-            if (token.type() != TokenType.STRING
-                    && token.name().equals(TableName.DEFAULT_SCHEMA)
-                    && tokens.get(i + 1).is(".")
-                    && (i == 0 || !tokens.get(i - 1).is("."))) {
+        SqlText given = new SqlText(source, dialect);
+        for (int i = 0; i < given.tokens.size(); i++) {
+            Token token = given.tokens.get(i);
+            if (given.isSchema(i, TableName.DEFAULT_SCHEMA)) {
                 text.replace(token.start(), token.end(), " ".repeat(token.text().length()))
-                        .setCharAt(tokens.get(i + 1).start(), ' ');
+                        .setCharAt(given.tokens.get(i + 1).start(), ' ');
             }
         }
         return new SqlText(text.toString(), dialect);
+    }
+
+    /** Splits a text at its semicolons, and leaves out the statements that are empty. */
+    public static List<SqlText> statements(String source) {
+        SqlText all = new SqlText(source);
+        List<SqlText> statements = new ArrayList<>();
+        int from = 0;
+        for (Token token : all.tokens) {
+            if (token.is(";")) {
+                statements.add(
+                        new SqlText(all.text.substring(from, token.start()).strip()));
+                from = token.end();
+            }
+        }
+        statements.add(new SqlText(all.text.substring(from).strip()));
+        return statements.stream()
+                .filter(statement -> !statement.tokens.isEmpty())
+                .toList();
+    }
+
+    /** Returns whether these keywords or symbols follow each other from a position among the tokens. */
+    public boolean has(int position, String... keywords) {
+        return position >= 0
+                && position + keywords.length <= tokens.size()
+                && IntStream.range(0, keywords.length)
+                        .allMatch(i -> tokens.get(position + i).is(keywords[i]));
+    }
+
+    /** Returns whether the token at a position is this name, before a dot and not after one. */
+    public boolean isSchema(int position, String name) {
+        Token token = tokens.get(position);
+        return has(position + 1, ".")
+                && token.type() != TokenType.STRING
+                && token.name().equals(name)
+                && !has(position - 1, ".");
+    }
+
+    /** Returns the SQL with other texts for some tokens, which are given by their positions. */
+    public SqlText replacing(IntFunction<Optional<String>> replacement) {
+        StringBuilder replaced = new StringBuilder();
+        int at = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            Optional<String> other = replacement.apply(i);
+            if (other.isPresent()) {
+                replaced.append(text, at, tokens.get(i).start()).append(other.get());
+                at = tokens.get(i).end();
+            }
+        }
+        return at == 0
+                ? this
+                : new SqlText(replaced.append(text, at, text.length()).toString(), dialect);
+    }
+
+    /** Returns the SQL from the token at a position on. */
+    public SqlText from(int position) {
+        return new SqlText(
+                position < tokens.size() ? text.substring(tokens.get(position).start()) : "", dialect);
     }
 
     public SqlDialect dialect() {

@@ -125,6 +125,22 @@ public final class LocalStorage implements Storage {
         }
     }
 
+    /** The draft's name is fixed, so that the next attempt replaces one that a crash has left. */
+    @Override
+    public void put(String key, Path file) {
+        Path target = path(key);
+        Path draft = target.resolveSibling("." + target.getFileName() + ".tmp");
+        try {
+            Files.createDirectories(folderOf(target));
+            sync(Files.copy(file, draft, StandardCopyOption.REPLACE_EXISTING));
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            sync(folderOf(target));
+        } catch (IOException e) {
+            Scratch.discard(draft);
+            throw Failure.cannot("write " + target, e);
+        }
+    }
+
     @Override
     public void moveIn(Map<String, Location> files) {
         try {

@@ -2,6 +2,7 @@ package dev.varve.storage;
 
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,6 +61,11 @@ public record ReadOnlyStorage(Storage lake) implements Storage {
 
     @Override
     public void put(String key, byte[] content) {
+        throw refusal(key);
+    }
+
+    @Override
+    public void put(String key, Path file) {
         throw refusal(key);
     }
 

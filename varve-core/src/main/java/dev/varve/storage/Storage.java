@@ -3,6 +3,7 @@ package dev.varve.storage;
 import dev.varve.text.Digest;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,9 @@ public interface Storage {
 
     /** Writes or replaces the whole file. No reader sees a part of it. */
     void put(String key, byte[] content);
+
+    /** As {@link #put(String, byte[])}, with a copy of a file of any size. */
+    void put(String key, Path file);
 
     /** Takes over finished files from the lease's scratch folder, by key, and makes them durable. A {@link Borrowed} one stays where it is, too. */
     void moveIn(Map<String, Location> files);

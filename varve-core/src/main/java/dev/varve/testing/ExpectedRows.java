@@ -7,11 +7,11 @@ import dev.varve.catalog.Workspace;
 import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
 import dev.varve.error.Failure;
-import dev.varve.inspect.QueryTables;
 import dev.varve.model.Scd2Sql;
 import dev.varve.project.Model;
 import dev.varve.project.TableDefinition;
 import dev.varve.project.TestCase;
+import dev.varve.query.QueryTables;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
@@ -75,7 +75,7 @@ record ExpectedRows(Workspace workspace, QueryContext context, TableName table) 
                         context.embedded(),
                         isView ? Optional.of(slice) : Optional.empty(),
                         workspace.catalog()::snapshot,
-                        warning -> {})
+                        (any, warning) -> {})
                 .with(new SqlText("FROM " + Sql.name(table)), context.embedded()::prepareForDisplay);
         if (slice.isWhole() || isView) {
             return all;

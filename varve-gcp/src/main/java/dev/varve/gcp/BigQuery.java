@@ -50,12 +50,12 @@ public final class BigQuery implements Warehouse {
     private static final long LONGEST_POLL_MILLISECONDS = 5_000;
 
     private final Bigquery client;
-    private final PublishTarget target;
+    private final PublishTarget.Dataset target;
     private final String location;
 
     public static final class Plugin implements Warehouse.Provider {
         @Override
-        public Warehouse open(PublishTarget target, Map<String, String> environment) {
+        public Warehouse open(PublishTarget.Dataset target, Map<String, String> environment) {
             if (target.tables().stream().map(BigQuery::name).distinct().count()
                     < target.tables().size()) {
                 throw target.place()
@@ -66,7 +66,7 @@ public final class BigQuery implements Warehouse {
         }
     }
 
-    private BigQuery(PublishTarget target, EnvironmentVariables variables) {
+    private BigQuery(PublishTarget.Dataset target, EnvironmentVariables variables) {
         Bigquery.Builder builder = new Bigquery.Builder(
                         new NetHttpTransport(), GsonFactory.getDefaultInstance(), GoogleApi.caller(variables))
                 .setApplicationName("Varve");

@@ -126,6 +126,12 @@ final class S3Storage implements Storage {
     }
 
     @Override
+    public void put(String key, Path file) {
+        lease.ifPresent(S3Lease::check);
+        new S3Upload(bucket, object(key)).upload(file);
+    }
+
+    @Override
     public void moveIn(Map<String, Location> files) {
         lease.ifPresent(S3Lease::check);
         List.copyOf(files.entrySet()).parallelStream().forEach(file -> {

@@ -28,15 +28,27 @@ public final class LiveProject implements AutoCloseable {
     private final Clock clock;
     private final Consumer<String> log;
     private final String ownersToken;
+    private final boolean hasReaders;
     private Optional<Version> valid = Optional.empty();
     private Optional<String> error = Optional.empty();
     private String fingerprint = "";
     private Instant lastRead = Instant.MIN;
 
     /** @param varve keeps to this state of the project */
-    public record Version(Varve varve, ProjectInfo project, List<CronJob> jobs, List<ProjectInfo.Share> shares) {}
+    public record Version(
+            Varve varve,
+            ProjectInfo project,
+            List<CronJob> jobs,
+            List<ProjectInfo.Share> shares,
+            List<ProjectInfo.Reader> readers) {}
 
     public LiveProject(Path root, Map<String, String> environment, Clock clock, Consumer<String> log) {
+        this(root, environment, clock, log, false);
+    }
+
+    /** @param hasReaders whether they are served. If not, their passwords need not be set */
+    LiveProject(Path root, Map<String, String> environment, Clock clock, Consumer<String> log, boolean hasReaders) {
+        this.hasReaders = hasReaders;
         this.varve = Varve.open(root, environment, clock);
         this.clock = clock;
         this.log = log;
@@ -74,13 +86,21 @@ public final class LiveProject implements AutoCloseable {
                         + ": a recipient has VARVE_TOKEN, which opens everything. Give it a token of its own.");
             }
         }
+        List<ProjectInfo.Reader> readers = hasReaders ? project.readers() : List.of();
+        for (ProjectInfo.Reader reader : readers) {
+            if (reader.password().strip().equals(ownersToken)) {
+                throw new UserError(reader.place()
+                        + ": a reader has VARVE_TOKEN, which opens everything. Give it a password of its own.");
+            }
+        }
         return new Version(
                 varve.keepingTo(project),
                 project,
                 project.jobs().stream()
                         .map(job -> CronJob.of(job, project, now()))
                         .toList(),
-                shares);
+                shares,
+                readers);
     }
 
     /** What is wrong with the files as they are now. */

@@ -85,6 +85,7 @@ public final class OwnerAuth {
     /** Returns this server's address, as the caller sees it. */
     public String base(Context context) {
         return publicUrl.orElseGet(() ->
-                ("https".equals(context.header("X-Forwarded-Proto")) ? "https" : "http") + "://" + context.host());
+                (context.req().isSecure() || "https".equals(context.header("X-Forwarded-Proto")) ? "https" : "http")
+                        + "://" + context.host());
     }
 }

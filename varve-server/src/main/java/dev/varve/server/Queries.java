@@ -5,6 +5,7 @@ import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.Varve;
 import dev.varve.json.JsonText;
+import dev.varve.text.ValueText;
 import dev.varve.text.Words;
 import io.javalin.http.HttpStatus;
 import java.util.List;
@@ -25,6 +26,14 @@ public final class Queries {
     Queries(LiveProject project, QueryLimits limits) {
         this.project = project;
         this.limits = limits;
+    }
+
+    QueryLimits limits() {
+        return limits;
+    }
+
+    Semaphore turns() {
+        return turns;
     }
 
     public <T> T run(String query, Optional<String> asOf, List<String> moments, Function<QueryResult, T> read) {
@@ -72,7 +81,7 @@ public final class Queries {
         long count = 0;
         for (List<@Nullable Object> row : result) {
             if (++count > limits.rows()
-                    || rows.add(JsonText.of(JsonText.object(names, row))).length() > QueryLimits.CHARACTERS) {
+                    || rows.add(JsonText.of(ValueText.object(names, row))).length() > QueryLimits.CHARACTERS) {
                 throw new HttpError(
                         HttpStatus.UNPROCESSABLE_CONTENT,
                         "The result is larger than %s or %s MB. Add a LIMIT, or use varve sql."

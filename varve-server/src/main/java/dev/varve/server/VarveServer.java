@@ -13,6 +13,7 @@ import dev.varve.server.page.TablePages;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.sharing.Sharing;
 import dev.varve.spi.Server;
+import dev.varve.sqlport.SqlPort;
 import dev.varve.text.EnvironmentVariables;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
@@ -22,7 +23,14 @@ import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinBindException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLContext;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /** Puts the server together. */
 public final class VarveServer implements Server {
@@ -35,12 +43,18 @@ public final class VarveServer implements Server {
     private final OwnerAuth auth;
     private final Javalin http;
     private final String host;
+    private final Optional<SSLContext> tls;
+    private final Optional<SqlPort> sqlPort;
 
     public static final class Plugin implements Server.Provider {
         @Override
         public Server start(Options options) {
-            LiveProject project =
-                    new LiveProject(options.root(), options.environment(), options.clock(), options.log());
+            LiveProject project = new LiveProject(
+                    options.root(),
+                    options.environment(),
+                    options.clock(),
+                    options.log(),
+                    options.sqlPort().isPresent());
             try {
                 project.current();
                 return new VarveServer(project, options);
@@ -60,12 +74,15 @@ public final class VarveServer implements Server {
         this.scheduler = new Scheduler(project, runs, alerts, options.log());
         StatusCache statuses = new StatusCache(project, runs);
         EnvironmentVariables variables = new EnvironmentVariables(options.environment());
+        this.tls = Tls.of(variables);
         Queries queries = new Queries(project, QueryLimits.of(variables));
         Metrics metrics = new Metrics(project, runs, statuses);
         Sharing sharing = new Sharing(
                 project, auth, Duration.ofSeconds(variables.number("VARVE_LINK_SECONDS", LONGEST_LINK_SECONDS)));
         this.http = Javalin.create(config -> {
             configure(config, options.log());
+            tls.ifPresent(
+                    keys -> config.jetty.addConnector((server, settings) -> secure(server, settings, keys, options)));
             config.requestLogger.http(metrics::count);
             metrics.addTo(config.routes);
             new Api(project, runs, queries, auth).addTo(config.routes);
@@ -88,6 +105,14 @@ public final class VarveServer implements Server {
                             .formatted(options.host(), options.port()),
                     e);
         }
+        try {
+            this.sqlPort = options.sqlPort().isPresent()
+                    ? Optional.of(SqlHost.listen(options, tls, project, queries))
+                    : Optional.empty();
+        } catch (RuntimeException e) {
+            http.stop();
+            throw e;
+        }
         runs.start();
         scheduler.start();
     }
@@ -103,6 +128,19 @@ public final class VarveServer implements Server {
         config.routes.exception(
                 HttpResponseException.class, (problem, context) -> answer(HttpError.of(problem, log), context));
         config.routes.exception(Exception.class, (problem, context) -> answer(HttpError.of(problem, log), context));
+    }
+
+    /** The client checks the certificate's names. Jetty's own check would refuse a health probe by address. */
+    private static ServerConnector secure(
+            org.eclipse.jetty.server.Server server, HttpConfiguration usual, SSLContext keys, Options options) {
+        SslContextFactory.Server factory = new SslContextFactory.Server();
+        factory.setSslContext(keys);
+        HttpConfiguration settings = new HttpConfiguration(usual);
+        settings.addCustomizer(new SecureRequestCustomizer(false));
+        ServerConnector connector = new ServerConnector(server, factory, new HttpConnectionFactory(settings));
+        connector.setHost(options.host());
+        connector.setPort(options.port());
+        return connector;
     }
 
     private static void answer(HttpError error, Context context) {
@@ -124,15 +162,23 @@ public final class VarveServer implements Server {
         return base() + "/" + auth.madeUpToken().map(token -> "?token=" + token).orElse("");
     }
 
+    @Override
+    public Optional<String> sqlLink() {
+        return sqlPort.map(
+                port -> "postgresql://" + hostName() + ":" + port.address().getPort() + "/varve");
+    }
+
     private String base() {
-        String name = host.equals("0.0.0.0") || host.equals("::")
-                ? "localhost"
-                : host.contains(":") ? "[" + host + "]" : host;
-        return "http://" + name + ":" + http.port();
+        return (tls.isPresent() ? "https://" : "http://") + hostName() + ":" + http.port();
+    }
+
+    private String hostName() {
+        return host.equals("0.0.0.0") || host.equals("::") ? "localhost" : host.contains(":") ? "[" + host + "]" : host;
     }
 
     @Override
     public void close() {
+        sqlPort.ifPresent(SqlPort::close);
         scheduler.close();
         runs.close();
         http.stop();

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -41,6 +42,7 @@ public class ApiTest {
                 Map.of("VARVE_TOKEN", Served.TOKEN),
                 "127.0.0.1",
                 Integer.parseInt(arguments[1]),
+                OptionalInt.empty(),
                 Clock.systemUTC(),
                 System.out::println));
     }

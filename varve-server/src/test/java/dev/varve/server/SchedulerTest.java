@@ -1,5 +1,6 @@
 package dev.varve.server;
 
+import static dev.varve.Story.D23;
 import static dev.varve.Story.D25;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +15,7 @@ import dev.varve.server.job.CronJob;
 import dev.varve.server.job.Scheduler;
 import dev.varve.server.run.RunFilter;
 import dev.varve.server.run.RunQueue;
+import dev.varve.server.run.Verdict;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Storage;
 import dev.varve.text.Json;
@@ -93,6 +95,36 @@ class SchedulerTest {
             assertThat(Stream.of("2020-06-30T12:00:00Z", "2020-06-30T12:01:00Z", "2020-07-01T00:00:01Z")
                             .map(second::at))
                     .containsExactly(2, 2, 3);
+        }
+    }
+
+    @Test
+    void aJobPublishesAfterARunWithoutAFailure() {
+        story.set("publish", "{out: {files: 'out/{date}.csv', tables: [silver.staff]}}")
+                .set("jobs", "{often: {cron: '* * * * *', publish: [out]}}");
+        story.write("out/" + D23 + ".csv", "not Varve's");
+        try (Parts parts = new Parts()) {
+            parts.at("2020-06-25T00:00:30Z");
+            parts.at("2020-06-25T00:01:00Z");
+            assertThat(parts.runs.latest(RunFilter.ALL, 1).get(0).summary())
+                    .isEqualTo("5 loaded, 3 built, 2 published, 1 failed");
+            assertThat(parts.runs.latest(RunFilter.ALL, 1).get(0).verdict()).isEqualTo(Verdict.FAILED);
+
+            story.delete("out/" + D23 + ".csv");
+            story.deliver("employees", D25, "id,code", "1,IT", "1,HR");
+            parts.at("2020-06-25T00:02:00Z");
+            assertThat(parts.runs
+                            .latest(RunFilter.ALL, 1)
+                            .get(0)
+                            .report()
+                            .path("warnings")
+                            .toString())
+                    .contains("Nothing was published");
+            assertThat(story.files("out", "csv")).hasSize(2);
+        }
+        story.set("jobs", "{often: {cron: '* * * * *', publish: [typo]}}");
+        try (Parts parts = new Parts()) {
+            assertThatThrownBy(parts.project::current).hasMessageContaining("The targets under publish are out");
         }
     }
 

@@ -15,6 +15,7 @@ import java.time.Clock;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A story's project, served on loopback. */
@@ -62,8 +63,8 @@ final class Served implements AutoCloseable {
         for (int i = 0; i < variables.length; i += 2) {
             environment.put(variables[i], variables[i + 1]);
         }
-        server = Server.start(
-                new Server.Options(story.root(), environment, "127.0.0.1", 0, Clock.systemUTC(), log::add));
+        server = Server.start(new Server.Options(
+                story.root(), environment, "127.0.0.1", 0, OptionalInt.empty(), Clock.systemUTC(), log::add));
         base = server.link().replaceFirst("/(\\?.*)?$", "");
     }
 

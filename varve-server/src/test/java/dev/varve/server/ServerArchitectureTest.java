@@ -13,9 +13,9 @@ class ServerArchitectureTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("dev\\.varve\\.(?!(server|json|spi|error|text|schema|time|sql)\\.)[a-z].*")
+                .haveNameMatching("dev\\.varve\\.(?!(server|sqlport|json|spi|error|text|schema|time|sql)\\.)[a-z].*")
                 .check(new ClassFileImporter()
                         .withImportOption(new ImportOption.DoNotIncludeTests())
-                        .importPackages("dev.varve.server"));
+                        .importPackages("dev.varve.server", "dev.varve.sqlport"));
     }
 }

@@ -16,6 +16,7 @@ import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -37,13 +38,15 @@ import org.jspecify.annotations.Nullable;
 final class ClusterSession implements EngineSession {
     private static final String PART = "varve_part";
     private final Supplier<SparkSession> spark;
+    private final ZoneId zone;
     private final Function<Scratch, Location> folders;
     private final Map<String, LogicalPlan> tables = new HashMap<>();
     private final String jobGroup = "varve-" + UUID.randomUUID();
     private volatile Optional<SparkSession> started = Optional.empty();
 
     /** @param folders gives a new one in the scratch space, which the executors can write to */
-    ClusterSession(Supplier<SparkSession> spark, Function<Scratch, Location> folders) {
+    ClusterSession(Supplier<SparkSession> spark, ZoneId zone, Function<Scratch, Location> folders) {
+        this.zone = zone;
         this.spark = spark;
         this.folders = folders;
     }
@@ -53,6 +56,11 @@ final class ClusterSession implements EngineSession {
         started = Optional.of(session);
         session.sparkContext().setJobGroup(jobGroup, "Varve", true);
         return TableBindings.during(tables, () -> session.sql(SqlTranslator.of(select)));
+    }
+
+    @Override
+    public ZoneId zone() {
+        return zone;
     }
 
     @Override

@@ -39,6 +39,7 @@ public final class SparkEngine implements Engine {
     public EngineSession open(ZoneId zone) {
         return new ClusterSession(
                 () -> session(zone),
+                zone,
                 settings.isLocal() ? scratch -> new LocalLocation(scratch.newFile("spark")) : Scratch::newShared);
     }
 

@@ -18,6 +18,12 @@ import java.util.stream.Stream;
 final class BoundFinder {
     private static final Set<String> JOINS = Set.of("INNER", "LEFT", "RIGHT");
     private static final Map<String, String> CASTS = Map.of(
+            "smallint",
+            "SMALLINT",
+            "integer",
+            "INTEGER",
+            "bigint",
+            "BIGINT",
             "date",
             "DATE",
             "timestamp",

@@ -1,23 +1,37 @@
 package dev.varve.engine.duckdb;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.engine.EmbeddedSession;
+import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
+import dev.varve.schema.TableName;
 import dev.varve.sql.QueryOutline;
 import dev.varve.sql.Relation;
 import dev.varve.sql.SqlText;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.Optional;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 
 /** A session in a database of its own, for a query from someone who may read the lake and nothing else. Whatever it does to that database ends with it. */
 public final class ConfinedSession {
+    /** The name of the catalog in which the query runs. */
+    public static final String CATALOG = "varve";
+
     private final DuckDbEngine engine;
     private final DuckDbSession session;
+    private final String catalog;
     private final Duration time;
 
-    public ConfinedSession(String memoryLimit, ZoneId zone, Duration time) {
-        this.engine = new DuckDbEngine(Optional.of(memoryLimit));
-        this.session = new DuckDbSession(engine, "varve", zone, engine::close);
+    /**
+     * @param engine one that has not been used, and that the session closes
+     * @param hidesTables whether the query can name only what {@link #expose} has shown it
+     */
+    public ConfinedSession(DuckDbEngine engine, ZoneId zone, Duration time, boolean hidesTables) {
+        this.engine = engine;
+        this.catalog = hidesTables ? CATALOG + "$" + UUID.randomUUID() : CATALOG;
+        this.session = new DuckDbSession(engine, catalog, zone, engine::close);
         this.time = time;
     }
 
@@ -39,5 +53,42 @@ public final class ConfinedSession {
         });
         session.confine(time);
         return session.prepareForDisplay(query);
+    }
+
+    /** Returns what a query could reach, and refuses all but one SELECT. */
+    public QueryReach reach(SqlText query) {
+        try (JdbcConnection connection = engine.connect()) {
+            JsonNode tree = new QueryParser(query).staticTree(connection);
+            String error = tree.path("error_message").asText();
+            if (error.startsWith("Only SELECT")) {
+                throw new UserError(SqlState.READ_ONLY_SQL_TRANSACTION, "A reader can only read. Give one SELECT.");
+            }
+            if (tree.path("statements").size() != 1) {
+                throw new UserError(SqlState.SYNTAX_ERROR, error.isEmpty() ? "Give one SELECT." : error);
+            }
+            return QueryReach.of(tree);
+        }
+    }
+
+    /** Returns the name by which a query that is given to {@link #expose} reads a table that has been defined. */
+    public String hidden(TableName table) {
+        return session.fullName(table);
+    }
+
+    /**
+     * Prepares a query whose {@link #reach} the caller has checked. Of all that has been defined, it sees only these.
+     *
+     * @param views a SELECT for each name, which has one or two parts
+     */
+    public Relation expose(Map<List<String>, String> views, String query) {
+        session.enter(CATALOG);
+        views.forEach(session::defineView);
+        session.confine(time);
+        return session.prepareForDisplay(query);
+    }
+
+    /** Returns whether a message names the hidden catalog, or a file. */
+    public boolean revealsSomething(String message) {
+        return message.contains(catalog) || session.isFileIn(message);
     }
 }

@@ -102,11 +102,40 @@ final class DuckDbSession implements EmbeddedSession {
         if (select.equals(views.get(name)) && !Sql.hasUserSql(select)) {
             return;
         }
-        String schema = name.schema().equals(TableName.DEFAULT_SCHEMA)
-                ? ""
-                : "CREATE SCHEMA IF NOT EXISTS " + Sql.name(name.schema()) + "; ";
-        connection().execute(schema + "CREATE OR REPLACE VIEW " + Sql.name(name) + " AS " + select);
+        if (name.schema().equals(TableName.DEFAULT_SCHEMA)) {
+            defineView(List.of(name.table()), select);
+        } else if (Sql.hasUserSql(select)) {
+            // A view looks for a name without a schema in its own schema first, so the query itself must lie in the
+            // default one.
+            defineView(List.of(name.toString()), select);
+            defineView(List.of(name.schema(), name.table()), "FROM " + catalog + ".main." + Sql.name(name.toString()));
+        } else {
+            defineView(List.of(name.schema(), name.table()), select);
+        }
         views.put(name, select);
+    }
+
+    /** @param name with its schema, unless that is the session's own */
+    void defineView(List<String> name, String select) {
+        String schema = name.size() == 1 ? "" : "CREATE SCHEMA IF NOT EXISTS " + Sql.name(name.get(0)) + "; ";
+        connection()
+                .execute(schema + "CREATE OR REPLACE VIEW "
+                        + name.stream().map(Sql::name).collect(joining(".")) + " AS " + select);
+    }
+
+    /** Returns the name under which another catalog finds a table that is defined here. */
+    String fullName(TableName name) {
+        return catalog + (name.schema().equals(TableName.DEFAULT_SCHEMA) ? ".main." : ".") + Sql.name(name);
+    }
+
+    /** Moves on to a new catalog, from which nothing that was defined so far can be named, except by {@link #fullName}. */
+    void enter(String other) {
+        connection().execute("ATTACH ':memory:' AS %s; USE %1$s".formatted(Sql.name(other)));
+    }
+
+    /** Returns whether a text names a file that the session reads. */
+    boolean isFileIn(String text) {
+        return copies.paths().stream().anyMatch(file -> text.contains(String.valueOf(file.getFileName())));
     }
 
     @Override
@@ -268,6 +297,16 @@ final class DuckDbSession implements EmbeddedSession {
     @Override
     public Rows stream(String select) {
         return connection().stream(select);
+    }
+
+    @Override
+    public Rows stream(Relation rows) {
+        return NestedTimes.stream(rows, this);
+    }
+
+    @Override
+    public ZoneId zone() {
+        return zone;
     }
 
     @Override

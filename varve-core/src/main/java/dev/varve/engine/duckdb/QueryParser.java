@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Finds what a query reads, in the parse tree that DuckDB gives for it. */
 final class QueryParser {
-    private static final Set<String> PURE_FUNCTIONS = Set.of(
+    static final Set<String> PURE_FUNCTIONS = Set.of(
             "range",
             "generate_series",
             "unnest",
@@ -51,13 +51,19 @@ final class QueryParser {
         this.parsed = query.text();
     }
 
-    QueryOutline outline(JdbcConnection connection) {
+    /** Returns the parse tree, in which each PIVOT has a list of values. */
+    JsonNode staticTree(JdbcConnection connection) {
         JsonNode tree = parse(connection);
         if (tree.path("error").asBoolean()
                 && query.names().stream().anyMatch(word -> word.equals("pivot") || word.equals("pivot_wider"))) {
             parsed = StaticPivots.of(query);
             tree = parse(connection);
         }
+        return tree;
+    }
+
+    QueryOutline outline(JdbcConnection connection) {
+        JsonNode tree = staticTree(connection);
         if (tree.path("error").asBoolean()) {
             String message = tree.path("error_message").asText();
             return message.startsWith("Only SELECT")

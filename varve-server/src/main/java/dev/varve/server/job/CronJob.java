@@ -33,6 +33,9 @@ public record CronJob(ProjectInfo.Job settings, ExecutionTime times, ZoneId zone
     private static CronJob parse(ProjectInfo.Job settings, ProjectInfo project) {
         try {
             project.select(settings.select());
+            if (!settings.publish().isEmpty()) {
+                project.checkTargets(settings.publish());
+            }
             return new CronJob(settings, ExecutionTime.forCron(PARSER.parse(settings.cron())), project.zone());
         } catch (InvalidRequestException e) {
             throw new UserError(settings.place() + ": " + Failure.messageOf(e));

@@ -131,7 +131,10 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private JobState begin(CronJob job, JobState state, int attempt, Instant now) {
-        RunQueue.OpenRun run = runs.submit(RunBody.selecting(job.settings().select()), Optional.of(job.name()));
+        RunQueue.OpenRun run = runs.submit(
+                RunBody.selecting(job.settings().select())
+                        .publishing(job.settings().publish()),
+                Optional.of(job.name()));
         return state.started(run.record().id(), attempt, now);
     }
 

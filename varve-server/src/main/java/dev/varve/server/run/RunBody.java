@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Reads what a caller asks of a run. All of it is checked before the run is queued. */
 public record RunBody(JsonNode json) {
     private static final List<String> FIELDS =
-            List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss");
+            List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss", "publish");
 
     RunRequest request(ProjectInfo project) {
         JsonBody body = new JsonBody(json, FIELDS);
@@ -39,11 +39,25 @@ public record RunBody(JsonNode json) {
         request = body.flag("force") ? request.force() : request;
         request = body.flag("allow_loss") ? request.allowLoss() : request;
         project.check(request);
+        if (!targets().isEmpty()) {
+            project.checkTargets(targets());
+        }
         return request;
     }
 
     List<String> selectors() {
         return new JsonBody(json, FIELDS).texts("select");
+    }
+
+    /** Returns the targets to publish once the run has succeeded. */
+    List<String> targets() {
+        return new JsonBody(json, FIELDS).texts("publish");
+    }
+
+    public RunBody publishing(List<String> targets) {
+        ObjectNode body = json.deepCopy();
+        targets.forEach(target -> body.withArrayProperty("publish").add(target));
+        return new RunBody(body);
     }
 
     /** Returns the same request with one more field, if there is a value for it. */

@@ -3,8 +3,8 @@ package dev.varve.server.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.ProjectInfo;
-import dev.varve.RunReport;
 import dev.varve.RunRequest;
+import dev.varve.Varve;
 import dev.varve.VarveException;
 import dev.varve.error.Failure;
 import dev.varve.server.HttpError;
@@ -243,9 +243,14 @@ public final class RunQueue implements AutoCloseable {
     private RunRecord outcome(OpenRun run) {
         try {
             Optional<String> broken = project.error();
-            RunReport report = project.varve().reportingTo(run.progress).run(run.request);
-            RunRecord result = run.record.finished(report, project.now());
-            broken.ifPresent(error -> result.json()
+            Varve varve = project.varve().reportingTo(run.progress);
+            RunRecord result = run.record.finished(varve.run(run.request), project.now());
+            List<String> targets = new RunBody(result.json().path("request")).targets();
+            if (!targets.isEmpty() && !run.progress.wantsToStop()) {
+                result = published(result, varve, targets);
+            }
+            RunRecord whole = result;
+            broken.ifPresent(error -> whole.json()
                     .withArray("/report/warnings")
                     .add("This run used the project as it was before a broken edit. " + error));
             return result;
@@ -253,6 +258,20 @@ public final class RunQueue implements AutoCloseable {
             return run.record.failed(Failure.messageOf(HttpError.of(e, log)), project.now());
         } catch (VirtualMachineError | LinkageError e) {
             return run.record.failed("The run ended with " + e + ". Every table is whole.", project.now());
+        }
+    }
+
+    /** Publishes after a run without a failure. If that fails, the record keeps what the run has done. */
+    private RunRecord published(RunRecord run, Varve varve, List<String> targets) {
+        if (run.state() == RunRecord.State.FAILED) {
+            run.json().withArray("/report/warnings").add("Nothing was published, since the run has failed.");
+            return run;
+        }
+        try {
+            return run.published(varve.publish(targets), project.now());
+        } catch (VarveException e) {
+            return run.failed(
+                    "The run has succeeded, but nothing could be published. " + e.getMessage(), project.now());
         }
     }
 

@@ -3,8 +3,10 @@ package dev.varve.server.run;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.PublishReport;
 import dev.varve.RunReport;
 import dev.varve.json.JsonText;
 import dev.varve.text.Digest;
@@ -55,6 +57,15 @@ public record RunRecord(ObjectNode json) {
     RunRecord finished(RunReport report, Instant now) {
         return new RunRecord(moved(report.succeeded() ? State.SUCCEEDED : State.FAILED, "finished", now)
                 .set("report", Json.parse(JsonText.of(report))));
+    }
+
+    /** Returns the record with what was published after the run. A slice that could not be is a failure of the run. */
+    RunRecord published(PublishReport report, Instant now) {
+        ObjectNode record = moved(report.failed().isEmpty() ? State.SUCCEEDED : State.FAILED, "finished", now);
+        Json.parse(JsonText.of(report))
+                .properties()
+                .forEach(list -> record.withArray("/report/" + list.getKey()).addAll((ArrayNode) list.getValue()));
+        return new RunRecord(record);
     }
 
     /** Returns the record of a run that ended without a report. */
@@ -148,7 +159,7 @@ public record RunRecord(ObjectNode json) {
 
     /** Such as {@code 2 loaded, 1 failed, 3 rows rejected}. */
     public String summary() {
-        Stream<String> slices = Stream.of("loaded", "built", "dropped", "failed", "blocked")
+        Stream<String> slices = Stream.of("loaded", "built", "dropped", "published", "failed", "blocked")
                 .filter(outcome -> !report().path(outcome).isEmpty())
                 .map(outcome -> report().path(outcome).size() + " " + outcome);
         Stream<String> rows =

@@ -53,6 +53,7 @@ public record TableOutcome(String table, List<JsonNode> entries) {
         if (entry.has("unmet")) {
             return entry.path("name").asText() + " was not met";
         }
-        return entry.path("message").asText(entry.path("reason").asText());
+        return entry.path("message")
+                .asText(entry.path("reason").asText(entry.path("copy").asText()));
     }
 }

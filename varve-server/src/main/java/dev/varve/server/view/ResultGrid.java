@@ -2,7 +2,7 @@ package dev.varve.server.view;
 
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
-import dev.varve.json.JsonText;
+import dev.varve.text.ValueText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -30,7 +30,7 @@ public record ResultGrid(List<ColumnInfo> columns, List<List<Optional<String>>> 
         long characters = 0;
         while (rows.size() < most && characters < MOST_CHARACTERS && all.hasNext()) {
             List<Optional<String>> row = all.next().stream()
-                    .map(value -> Optional.ofNullable(inZone(value, zone)).map(JsonText::text))
+                    .map(value -> Optional.ofNullable(inZone(value, zone)).map(ValueText::text))
                     .toList();
             characters += row.stream()
                     .flatMap(Optional::stream)

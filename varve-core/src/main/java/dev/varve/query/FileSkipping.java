@@ -1,4 +1,4 @@
-package dev.varve.inspect;
+package dev.varve.query;
 
 import static java.util.stream.Collectors.joining;
 

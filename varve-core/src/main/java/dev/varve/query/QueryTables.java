@@ -1,6 +1,6 @@
-package dev.varve.inspect;
+package dev.varve.query;
 
-import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.Workspace;
@@ -13,11 +13,12 @@ import dev.varve.model.Input;
 import dev.varve.model.InputRows;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.ResolvedModel;
-import dev.varve.project.Globals;
+import dev.varve.project.Grants;
 import dev.varve.project.Macro;
 import dev.varve.project.Model;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.context.Blockers;
+import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.ColumnBound;
@@ -37,7 +38,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -46,18 +47,21 @@ import java.util.stream.Stream;
 public final class QueryTables {
     private final Workspace workspace;
     private final EmbeddedSession session;
-    private final Consumer<String> warnings;
     private final Optional<Slice> asOf;
     private final Function<TableName, TableSnapshot> versions;
+    private final BiConsumer<TableName, String> warnings;
     private final Map<TableName, Failure> unusable = new HashMap<>();
 
-    /** @param asOf read the tables as a snapshot model would at this slice; {@link Slice#WHOLE} for the latest */
+    /**
+     * @param asOf read the tables as a snapshot model would at this slice; {@link Slice#WHOLE} for the latest
+     * @param warnings takes each with the table that it is about
+     */
     public QueryTables(
             Workspace workspace,
             EmbeddedSession session,
             Optional<Slice> asOf,
             Function<TableName, TableSnapshot> versions,
-            Consumer<String> warnings) {
+            BiConsumer<TableName, String> warnings) {
         this.warnings = warnings;
         this.workspace = workspace;
         this.session = session;
@@ -66,53 +70,110 @@ public final class QueryTables {
     }
 
     /** Runs something that uses the text, and explains a table that it misses. */
-    public <T> T with(SqlText text, Function<String, T> use) {
-        Globals globals = workspace.project().globals();
+    public <T> T with(SqlText given, Function<String, T> use) {
+        SqlText text = InformationSchema.renamedIn(given);
+        List<Macro> macros = workspace.project().globals().calledBy(text);
         Set<TableName> named = named(text);
-        globals.calledBy(text).forEach(macro -> named.addAll(macro.tables()));
-        List<Model> views = workspace.project().models().stream()
-                .filter(model -> model.isView() && named.contains(model.name()))
-                .flatMap(view -> Stream.concat(view.reads().views().stream(), Stream.of(view)))
-                .distinct()
-                .toList();
-        Set<String> words = Stream.concat(
-                        text.names().stream(), views.stream().flatMap(view -> view.query().names().stream()))
-                .collect(toCollection(HashSet::new));
-        globals.calledBy(text).forEach(macro -> words.addAll(macro.definition().names()));
-        Map<String, String> parameters =
-                globals.literalsWith(asOf.map(slice -> ResolvedModel.parameters(slice, workspace.zone()))
-                        .orElse(Map.of()));
-        // A view or a macro may read a table in ways that the query's own conditions do not bound.
-        List<ColumnBound> bounds =
-                views.isEmpty() && globals.calledBy(text).isEmpty() && asOf.isEmpty() && words.contains("where")
+        Set<String> words = new HashSet<>(text.names());
+        for (Macro macro : macros) {
+            named.addAll(macro.tables());
+            words.addAll(macro.definition().names());
+        }
+        // A macro may read a table in ways that the query's own conditions do not bound.
+        define(
+                named,
+                words,
+                () -> macros.isEmpty() && words.contains("where")
                         ? workspace.services().embedded().bounds(text)
-                        : List.of();
+                        : List.of());
+        InformationSchema.namedIn(given)
+                .forEach(view ->
+                        session.define(view, informationSchema(Grants.ALL).select(view)));
+        try {
+            return use.apply(bound(text));
+        } catch (QueryFailure e) {
+            throw explained(e);
+        }
+    }
+
+    /**
+     * Defines tables and views, with all that those views read.
+     *
+     * @param words all names that the query has
+     * @param bounds what the query's conditions say of the rows that it needs
+     */
+    void define(Set<TableName> named, Set<String> words, Supplier<List<ColumnBound>> bounds) {
+        List<Model> views = viewsBehind(named);
+        Set<String> allWords = new HashSet<>(words);
+        views.forEach(view -> allWords.addAll(view.query().names()));
+        List<ColumnBound> known = views.isEmpty() && asOf.isEmpty() ? bounds.get() : List.of();
+        define(
+                named,
+                views,
+                table -> rows(table, known)
+                        .only(column ->
+                                asOf.isEmpty() || !SystemColumns.includes(column) || allWords.contains(column)));
+    }
+
+    private void define(Set<TableName> named, List<Model> views, Function<TableName, Relation> rows) {
         Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
                 .distinct()
                 .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
-                .forEach(table -> define(
-                        table,
-                        () -> rows(table, bounds)
-                                .only(column ->
-                                        asOf.isEmpty() || !SystemColumns.includes(column) || words.contains(column))
-                                .select()));
+                .forEach(table -> define(table, () -> rows.apply(table).select()));
         views.forEach(view -> define(view.name(), () -> {
             if (view.dialect() != SqlDialect.DUCKDB) {
                 throw new Failure(
                         "%s is a view in Spark's dialect, and this query runs on DuckDB. To query it, store it with kind: table."
                                 .formatted(view.name()));
             }
-            return Sql.userSql(bound(view.query().sql(), parameters));
+            return Sql.userSql(bound(view.query().sql()));
         }));
-        try {
-            return use.apply(bound(text, parameters));
-        } catch (QueryFailure e) {
-            throw explained(e);
+    }
+
+    /** Returns the views among these tables, each after those that it reads. */
+    List<Model> viewsBehind(Set<TableName> tables) {
+        return workspace.project().models().stream()
+                .filter(model -> model.isView() && tables.contains(model.name()))
+                .flatMap(view -> Stream.concat(view.reads().views().stream(), Stream.of(view)))
+                .distinct()
+                .toList();
+    }
+
+    /** Returns why a table could not be defined, if it could not. */
+    Optional<Failure> whyUnusable(TableName table) {
+        return Optional.ofNullable(unusable.get(table));
+    }
+
+    InformationSchema informationSchema(Grants grants) {
+        return new InformationSchema(workspace, grants, this::version, this::columnsOfViews);
+    }
+
+    /** Binds views to inputs without rows, so that no file is opened. One that cannot be bound is left out. */
+    private Map<TableName, Schema> columnsOfViews(Set<TableName> views) {
+        try (EmbeddedSession other = session.sibling()) {
+            QueryTables empty = new QueryTables(workspace, other, asOf, versions, warnings);
+            empty.define(
+                    views,
+                    viewsBehind(views),
+                    table -> Relation.empty(empty.opened(table).schema()));
+            return views.stream()
+                    .filter(view -> empty.whyUnusable(view).isEmpty())
+                    .collect(toMap(
+                            view -> view,
+                            view -> other.prepareForDisplay("FROM " + Sql.name(view))
+                                    .schema()));
         }
     }
 
+    /** Returns the values of {@code $slice}, {@code $start} and {@code $end}, if there is a slice. */
+    Map<String, String> sliceParameters() {
+        return asOf.map(slice -> ResolvedModel.parameters(slice, workspace.zone()))
+                .orElse(Map.of());
+    }
+
     /** Returns the text with its literals, and defines the macros that it calls. */
-    private String bound(SqlText text, Map<String, String> parameters) {
+    private String bound(SqlText text) {
+        Map<String, String> parameters = workspace.project().globals().literalsWith(sliceParameters());
         List<Macro> macros = workspace.project().globals().calledBy(text);
         Stream.concat(Stream.of(text), macros.stream().map(Macro::definition))
                 .flatMap(sql -> sql.parameters().stream())
@@ -157,12 +218,21 @@ public final class QueryTables {
         }
     }
 
-    private Relation rows(TableName name, List<ColumnBound> bounds) {
+    private TableSnapshot version(TableName name) {
         workspace.stored(name);
-        TableSnapshot table = versions.apply(name);
+        return versions.apply(name);
+    }
+
+    private TableSnapshot opened(TableName name) {
+        TableSnapshot table = version(name);
         if (table.schema().hasZonelessTimes()) {
             session.keepZonelessTimes();
         }
+        return table;
+    }
+
+    private Relation rows(TableName name, List<ColumnBound> bounds) {
+        TableSnapshot table = opened(name);
         if (asOf.isEmpty()) {
             return session.scan(workspace.catalog().scan(table, FileSkipping.files(table, bounds, session)));
         }
@@ -180,7 +250,7 @@ public final class QueryTables {
         if (orphan) {
             throw new Failure(name + " is an orphan, so nothing says how to read it as of a slice. Leave out --as-of.");
         }
-        doubt(timeline, window, asOf.get()).ifPresent(warnings);
+        doubt(timeline, window, asOf.get()).ifPresent(doubt -> warnings.accept(name, doubt));
         return InputRows.in(
                 window, input, session.scan(workspace.catalog().scan(table, table.files(timeline.slices(window)))));
     }

@@ -1,0 +1,60 @@
+package dev.varve.export;
+
+import dev.varve.catalog.QueryContext;
+import dev.varve.engine.EngineSession;
+import dev.varve.engine.RowIterator;
+import dev.varve.error.Failure;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.project.ExportPattern;
+import dev.varve.sql.Relation;
+import dev.varve.text.ValueText;
+import dev.varve.text.Words;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Optional;
+
+/** Writes a relation as one file on this machine, as {@code varve sql -o} would. */
+public final class RowFiles {
+    /** A file that has been written, and its number of rows. */
+    public record Written(Path file, long rows) {}
+
+    private RowFiles() {}
+
+    public static Written write(Relation rows, ExportPattern.Format format, QueryContext context, ZoneId zone) {
+        if (format == ExportPattern.Format.PARQUET) {
+            ParquetOutput written = context.write(rows);
+            return new Written(Path.of(written.files().get(0).location().uri()), written.rows());
+        }
+        Path file = context.scratch().newFile(Words.of(format));
+        List<String> names = rows.schema().names();
+        try (EngineSession.Rows stream = context.session().stream(rows)) {
+            RowIterator values = new RowIterator(() -> Optional.ofNullable(stream.next()));
+            return new Written(
+                    file,
+                    format == ExportPattern.Format.XLSX
+                            ? WorkbookFile.write(names, values, zone, file)
+                            : writeText(names, values, format == ExportPattern.Format.CSV, file));
+        }
+    }
+
+    private static long writeText(List<String> names, RowIterator rows, boolean csv, Path file) {
+        try (Writer out = Files.newBufferedWriter(file)) {
+            out.write(csv ? ValueText.csv(names) + "\n" : "[");
+            long count = 0;
+            for (; rows.hasNext(); count++) {
+                out.write(
+                        csv
+                                ? ValueText.csv(rows.next()) + "\n"
+                                : (count == 0 ? "" : ",\n ") + ValueText.json(ValueText.object(names, rows.next())));
+            }
+            out.write(csv ? "" : "]\n");
+            return count;
+        } catch (IOException e) {
+            throw Failure.cannot("write " + file, e);
+        }
+    }
+}

@@ -1,0 +1,231 @@
+package dev.varve.publish;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.catalog.Workspace;
+import dev.varve.error.Failure;
+import dev.varve.export.RowFiles;
+import dev.varve.project.ExportPattern;
+import dev.varve.project.FilePattern;
+import dev.varve.project.Project;
+import dev.varve.project.PublishTarget;
+import dev.varve.run.context.RunLog;
+import dev.varve.schema.SystemColumns;
+import dev.varve.schema.TableName;
+import dev.varve.storage.Scratch;
+import dev.varve.storage.Storage;
+import dev.varve.table.Rename;
+import dev.varve.table.TableSnapshot;
+import dev.varve.text.Json;
+import dev.varve.text.Words;
+import dev.varve.time.Grain;
+import dev.varve.time.Slice;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * One table's files in one target. A note in the lake records what each file holds. A path is marked as unknown there before it is written, so
+ * a crash only makes the next publish repeat some work. No path ever leaves the note, since an erase must be able to list it.
+ */
+public final class FileExport {
+    private static final String UNKNOWN = "";
+    private static final String WITHDRAWN = "withdrawn";
+
+    /** The note is saved twice for this many files. */
+    private static final int AT_A_TIME = 64;
+
+    private final Publication publication;
+    private final Workspace workspace;
+    private final ExportPattern pattern;
+    private final TableSnapshot table;
+    private final Map<String, String> held;
+
+    FileExport(Publication publication, ExportPattern pattern, TableSnapshot table) {
+        this.publication = publication;
+        this.workspace = publication.writer().workspace();
+        this.pattern = pattern;
+        this.table = table;
+        this.held = noted(table, workspace);
+    }
+
+    /** Refuses a target that gives the slices no file each, or that lies in the lake. */
+    static void check(PublishTarget.Export target, TableName table, Project project) {
+        target.files().check(table, project.grainOf(table), target.place());
+        if (whole(project, target.files().of(table))
+                .startsWith(whole(project, project.lake()).replaceFirst("/*$", "/"))) {
+            throw target.place().error("exported files cannot lie in the lake. Choose another folder.");
+        }
+    }
+
+    private static String whole(Project project, String location) {
+        return location.contains("://")
+                ? location
+                : project.root().resolve(location).normalize().toString();
+    }
+
+    /**
+     * Returns the files that were written of these tables, whether or not the project still names their target.
+     *
+     * @param outdatedOnly whether to leave out those that hold just what a slice holds now
+     */
+    public static List<String> filesOf(Collection<TableName> tables, Workspace workspace, boolean outdatedOnly) {
+        Set<String> files = new TreeSet<>();
+        for (TableName name : tables) {
+            TableSnapshot table = workspace.catalog().snapshot(name);
+            Set<String> current = table.state().receipts().values().stream()
+                    .filter(receipt -> outdatedOnly && !receipt.isDropped())
+                    .map(receipt -> Publication.contentOf(table, receipt))
+                    .collect(toSet());
+            noted(table, workspace).forEach((path, content) -> {
+                if (!current.contains(content)
+                        && (path.contains("://")
+                                || Files.exists(workspace.project().root().resolve(path)))) {
+                    files.add(path);
+                }
+            });
+        }
+        return List.copyOf(files);
+    }
+
+    private static Map<String, String> noted(TableSnapshot table, Workspace workspace) {
+        Map<String, String> noted = new TreeMap<>();
+        Stream.concat(Rename.formerNames(table).stream(), Stream.of(table.name()))
+                .forEach(name -> noted.putAll(Json.texts(workspace.notes().read(note(name)))));
+        return noted;
+    }
+
+    private static String note(TableName table) {
+        return "exported/" + table;
+    }
+
+    void publish() {
+        Grain grain = workspace.project().grainOf(table.name());
+        Map<Slice, String> contents = Publication.contents(table, grain);
+        List<Slice> changed = contents.keySet().stream()
+                .filter(slice -> publication.force() || !Objects.equals(contents.get(slice), held.get(path(slice))))
+                .sorted()
+                .toList();
+        if (!changed.isEmpty() && table.schema().has(SystemColumns.OP.name())) {
+            publication
+                    .runLog()
+                    .warn(
+                            table.name()
+                                    + " is a change log, and without _op its deletes look like other rows. Publish a model that reads it.");
+        }
+        publication.listener().planned(table.name(), changed.size());
+        for (int at = 0; at < changed.size(); at += AT_A_TIME) {
+            if (!write(changed.subList(at, Math.min(changed.size(), at + AT_A_TIME)), contents)) {
+                return;
+            }
+        }
+        warnOfWithdrawn(contents.keySet());
+    }
+
+    /** Writes some slices, and returns whether to go on. One that fails does not stop the others. */
+    private boolean write(List<Slice> slices, Map<Slice, String> contents) {
+        Set<Slice> foreign = slices.stream()
+                .filter(slice -> !publication.force()
+                        && !held.containsKey(path(slice))
+                        && folder(slice).find(name(slice)).isPresent())
+                .collect(toSet());
+        slices.stream().filter(slice -> !foreign.contains(slice)).forEach(slice -> held.put(path(slice), UNKNOWN));
+        save();
+        for (Slice slice : slices) {
+            if (!publication.listener().wantsToStop()) {
+                try {
+                    long rows = write(slice, foreign.contains(slice));
+                    held.put(path(slice), requireNonNull(contents.get(slice)));
+                    publication
+                            .steps()
+                            .add(new Publication.Step(path(slice), table.name(), slice, OptionalLong.of(rows)));
+                } catch (Failure e) {
+                    publication.runLog().add(RunLog.Outcome.FAILED, table.name(), slice, Failure.messageOf(e));
+                }
+                publication.listener().finished(table.name(), slice);
+            }
+        }
+        save();
+        return !publication.listener().wantsToStop();
+    }
+
+    private long write(Slice slice, boolean isForeign) {
+        try (Scratch scratch = publication.writer().scratch().folder()) {
+            RowFiles.Written written = workspace.work(
+                    scratch,
+                    context -> RowFiles.write(
+                            context.scan(table, table.files(slice)).only(column -> !SystemColumns.includes(column)),
+                            pattern.format(),
+                            context,
+                            workspace.zone()));
+            if (!isForeign) {
+                folder(slice).put(name(slice), written.file());
+            } else if (!isSame(slice, written.file())) {
+                throw new Failure(
+                        path(slice)
+                                + " is there already, and Varve has no record of writing it. Move it away, or overwrite it with publish --force.");
+            }
+            return written.rows();
+        }
+    }
+
+    private boolean isSame(Slice slice, Path file) {
+        try (InputStream theirs = Channels.newInputStream(folder(slice).open(name(slice)));
+                InputStream ours = Files.newInputStream(file)) {
+            return IOUtils.contentEquals(theirs, ours);
+        } catch (IOException e) {
+            throw Failure.cannot("read " + path(slice), e);
+        }
+    }
+
+    /** A file whose slice was withdrawn goes stale without a sign, so that is said once. What {@code keep} has dropped is still true. */
+    private void warnOfWithdrawn(Set<Slice> stored) {
+        Set<String> known = Stream.concat(stored.stream(), table.state().receipts().keySet().stream())
+                .filter(slice -> slice.grain() == workspace.project().grainOf(table.name()))
+                .map(this::path)
+                .collect(toSet());
+        List<String> withdrawn = held.keySet().stream()
+                .filter(path -> pattern.matches(table.name(), path)
+                        && !known.contains(path)
+                        && !WITHDRAWN.equals(held.get(path)))
+                .toList();
+        if (!withdrawn.isEmpty()) {
+            publication
+                    .runLog()
+                    .warn("%s no longer has the slices of these files, which stay as they are: %s."
+                            .formatted(table.name(), Words.list(withdrawn)));
+            withdrawn.forEach(path -> held.put(path, WITHDRAWN));
+            save();
+        }
+    }
+
+    private String path(Slice slice) {
+        return pattern.path(table.name(), slice);
+    }
+
+    private String name(Slice slice) {
+        return FilePattern.nameOf(path(slice));
+    }
+
+    private Storage folder(Slice slice) {
+        String path = path(slice);
+        return workspace.services().storage(workspace.project().root(), path.substring(0, path.lastIndexOf('/') + 1));
+    }
+
+    private void save() {
+        publication.writer().notes().write(note(table.name()), Json.object(held));
+    }
+}

@@ -1,0 +1,205 @@
+package dev.varve.sqlport.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
+import dev.varve.sqlport.types.Parameters;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Rewrites a query so that it finds PostgreSQL's catalog, which {@code pg_catalog.sql} defines over the information schema. Views become CTEs and
+ * macros are written out, so the result is a reader's query like any other, and can see no more than one.
+ */
+public final class PgCatalog {
+    /** The functions that are called without brackets. */
+    private static final Set<String> KEYWORDS =
+            Set.of("current_user", "session_user", "current_role", "current_schema", "current_catalog");
+
+    /** The types that DuckDB lacks. */
+    private static final Pattern TEXT_TYPES =
+            Pattern.compile("name|regclass|regtype|regproc|regprocedure|regnamespace|regrole");
+
+    private static final int DEEPEST = 32;
+
+    private final Definitions definitions = new Definitions();
+    private final boolean isCatalogQuery;
+
+    private PgCatalog(boolean isCatalogQuery) {
+        this.isCatalogQuery = isCatalogQuery;
+    }
+
+    /** @param session the literals that {@code pg_catalog.sql} names, but for {@code $pg_types} */
+    public static SqlText translate(SqlText query, Supplier<Map<String, String>> session) {
+        List<SqlText.Token> tokens = query.tokens();
+        boolean isCatalogQuery = IntStream.range(0, tokens.size())
+                .anyMatch(at -> query.isSchema(at, "pg_catalog")
+                        || query.isSchema(at, "information_schema")
+                        || ((query.has(at - 1, "from") || query.has(at - 1, "join"))
+                                && Definitions.isView(tokens.get(at))));
+        PgCatalog catalog = new PgCatalog(isCatalogQuery);
+        String text = catalog.rewrite(query, 0, tokens.size());
+        if (!isCatalogQuery && catalog.definitions.isUnused()) {
+            return query;
+        }
+        return catalog.definitions.around(text, session.get());
+    }
+
+    /** Returns the tokens from one position up to another, with the white space before each. */
+    private String rewrite(SqlText query, int from, int to) {
+        StringBuilder out = new StringBuilder();
+        List<SqlText.Token> tokens = query.tokens();
+        int at = from;
+        while (at < to) {
+            out.append(
+                    query.text(),
+                    at == from ? tokens.get(at).start() : tokens.get(at - 1).end(),
+                    tokens.get(at).start());
+            at = step(query, at, out);
+            if (out.length() > Parameters.LONGEST_QUERY) {
+                throw Parameters.tooLong();
+            }
+        }
+        return out.toString();
+    }
+
+    /** Writes what begins at a position, and returns the position after it. */
+    private int step(SqlText query, int start, StringBuilder out) {
+        List<SqlText.Token> tokens = query.tokens();
+        int at = unqualified(query, start);
+        SqlText.Token token = tokens.get(at);
+        boolean isField = at == start && query.has(at - 1, ".");
+        boolean isMacro = token.type() == SqlText.TokenType.WORD && !isField && Definitions.isMacro(token.name());
+        if (isMacro && query.has(at + 1, "(")) {
+            List<String> arguments = new ArrayList<>();
+            int end = at + 1;
+            while (end < tokens.size() && !query.has(end, ")")) {
+                int first = end + 1;
+                end = endOfArgument(query, first);
+                arguments.add(rewrite(query, first, end));
+            }
+            if (end < tokens.size()) {
+                return call(token.name(), arguments, query, start, end + 1, out);
+            }
+            throw new UserError(SqlState.SYNTAX_ERROR, "The bracket after " + token.name() + " is not closed.");
+        }
+        if (isMacro && KEYWORDS.contains(token.name()) && !query.has(at - 1, "as")) {
+            return call(token.name(), List.of(), query, start, at + 1, out);
+        }
+        if (isCatalogQuery && query.has(at, "cast", "(")) {
+            int end = endOfArgument(query, at + 2);
+            if (query.has(end - 2, "as", "regclass", ")")) {
+                out.append(definitions.call("to_regclass", List.of(rewrite(query, at + 2, end - 2))));
+                return end + 1;
+            }
+        }
+        if (isCatalogQuery && !isField) {
+            return postgresSyntax(query, start, at, out);
+        }
+        out.append(token.text());
+        return at + 1;
+    }
+
+    /** Passes over a schema that DuckDB would take for its own. */
+    private static int unqualified(SqlText query, int at) {
+        boolean ours = query.isSchema(at, "pg_catalog")
+                || (query.isSchema(at, "information_schema")
+                        && at + 2 < query.tokens().size()
+                        && query.tokens().get(at + 2).name().matches("_pg_.*|columns"));
+        return ours && at + 2 < query.tokens().size() ? at + 2 : at;
+    }
+
+    private static int endOfArgument(SqlText query, int from) {
+        int depth = 0;
+        int at = from;
+        for (;
+                at < query.tokens().size()
+                        && depth <= DEEPEST
+                        && (depth > 0 || !(query.has(at, ",") || query.has(at, ")")));
+                at++) {
+            String text = query.tokens().get(at).text();
+            depth += "([{".contains(text) ? 1 : ")]}".contains(text) ? -1 : 0;
+        }
+        if (depth > DEEPEST) {
+            throw new UserError(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED, "The brackets of a call to the catalog are nested too deeply.");
+        }
+        return at;
+    }
+
+    /** Writes a macro out. Where it is a whole item of the outermost select list, the column gets its name, as in PostgreSQL. */
+    private int call(String name, List<String> given, SqlText query, int start, int end, StringBuilder out) {
+        out.append(definitions.call(name, given));
+        boolean first = query.has(start - 1, "select")
+                || (query.has(start - 1, ",") && query.has(0, "select") && isPlainList(query, start));
+        if (first && (end == query.tokens().size() || query.has(end, ",") || query.has(end, "from"))) {
+            out.append(" AS ").append(Sql.name(name));
+        }
+        return end;
+    }
+
+    /** Returns whether nothing but calls without arguments stand between the first SELECT and a position. */
+    private static boolean isPlainList(SqlText query, int end) {
+        return end < 4 * DEEPEST
+                && IntStream.range(1, end)
+                        .allMatch(
+                                at -> Definitions.isMacro(query.tokens().get(at).name())
+                                        || query.has(at, ",")
+                                        || query.has(at, "(", ")")
+                                        || query.has(at - 1, "(", ")"));
+    }
+
+    /** Writes what only PostgreSQL parses, or reads otherwise, in DuckDB's terms. A query of the lake's own tables is never changed so. */
+    private int postgresSyntax(SqlText query, int start, int at, StringBuilder out) {
+        List<SqlText.Token> tokens = query.tokens();
+        SqlText.Token token = tokens.get(at);
+        boolean isValue = token.type() == SqlText.TokenType.STRING || token.type() == SqlText.TokenType.PARAMETER;
+        int operandEnd = query.has(at + 1, ".") ? at + 3 : at + 1;
+        if (query.has(at, "operator", "(", "pg_catalog", ".")) {
+            int end = Math.min(endOfArgument(query, at + 2), tokens.size() - 1);
+            String operator = IntStream.range(at + 4, end)
+                    .mapToObj(part -> tokens.get(part).text())
+                    .collect(joining());
+            out.append(operator.replace("!~~", "NOT ~~").replace("~~*", "ILIKE").replace("~~", "LIKE"));
+            return end + 1;
+        }
+        if (query.has(at, "collate") && at + 1 < tokens.size()) {
+            return unqualified(query, at + 1) + 1;
+        }
+        if (query.has(operandEnd, ":", ":")
+                && operandEnd + 2 < tokens.size()
+                && token.type() != SqlText.TokenType.SYMBOL
+                && query.has(unqualified(query, operandEnd + 2), "regclass")) {
+            String operand = query.text()
+                    .substring(token.start(), tokens.get(operandEnd - 1).end());
+            out.append(definitions.call(
+                    isValue ? "to_regclass" : "regclass_name",
+                    List.of(Definitions.isView(token) ? operand.replace("pg_", "pg$") : operand)));
+            return unqualified(query, operandEnd + 2) + 1;
+        }
+        boolean isType = query.has(start - 2, ":", ":") || (query.has(start - 1, "as") && query.has(at + 1, ")"));
+        if (Definitions.isView(token) || (at > start && token.name().equals("columns"))) {
+            out.append(definitions.view(token.name()));
+        } else if (isType && !isValue && TEXT_TYPES.matcher(token.name()).matches()) {
+            out.append("VARCHAR");
+        } else {
+            out.append(token.text());
+        }
+        // In PostgreSQL, a backslash escapes in a pattern unless something else is named.
+        boolean isPattern = isValue
+                && (query.has(at - 1, "like") || query.has(at - 1, "ilike") || query.has(at - 3, "~", "~", ")"));
+        if (isPattern && Stream.of("escape", "|", ":").noneMatch(next -> query.has(at + 1, next))) {
+            out.append(" ESCAPE '\\'");
+        }
+        return at + 1;
+    }
+}

@@ -1,0 +1,121 @@
+package dev.varve.sqlport.session;
+
+import dev.varve.ColumnInfo;
+import dev.varve.QueryResult;
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.sqlport.types.BinaryValues;
+import dev.varve.sqlport.types.TextValues;
+import dev.varve.sqlport.types.WireType;
+import dev.varve.sqlport.wire.Connection;
+import dev.varve.sqlport.wire.Formats;
+import dev.varve.sqlport.wire.Replies;
+import dev.varve.text.Words;
+import io.netty.buffer.ByteBuf;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A query that has been bound, and whose rows go to the client as it asks for them. */
+final class OpenResult implements AutoCloseable {
+    /** The protocol counts columns in 16 bits, which some clients read with a sign. */
+    private static final int MOST_COLUMNS = Short.MAX_VALUE;
+
+    private final QueryResult result;
+    private final Stopwatch watch;
+    private final ZoneId zone;
+    private final Connection connection;
+    private final long opened = System.nanoTime();
+    private final List<ColumnInfo> columns;
+    private Optional<Iterator<List<@Nullable Object>>> rows = Optional.empty();
+    private boolean closed;
+
+    OpenResult(QueryResult result, Stopwatch watch, ZoneId zone, Connection connection) {
+        this.result = result;
+        this.watch = watch;
+        this.zone = zone;
+        this.connection = connection;
+        this.columns = result.columns();
+    }
+
+    /** Only a scalar's spelling is parsed, since a struct's does not quote the names of its fields. */
+    private static ColumnType typeOf(ColumnInfo column) {
+        return column.type().contains("<") ? new ColumnType.Array(Scalar.STRING) : ColumnType.parse(column.type());
+    }
+
+    List<Replies.Field> fields(Formats formats) {
+        if (columns.size() > MOST_COLUMNS) {
+            throw new UserError(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED,
+                    "A result may have up to " + Words.count(MOST_COLUMNS, "column") + ".");
+        }
+        formats.require(columns.size());
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> {
+                    ColumnType type = typeOf(columns.get(i));
+                    WireType sent = WireType.of(type);
+                    return new Replies.Field(
+                            columns.get(i).name(),
+                            sent.oid(),
+                            sent.size(),
+                            WireType.modifier(type),
+                            formats.isBinary(i));
+                })
+                .toList();
+    }
+
+    /** Sends up to so many rows, and returns their number. After the last, it lets go of the engine. */
+    long send(long most, Formats formats) {
+        TextValues text = new TextValues(zone);
+        formats.require(columns.size());
+        List<BiConsumer<Object, ByteBuf>> encoders = IntStream.range(0, columns.size())
+                .mapToObj(i -> formats.isBinary(i)
+                        ? BinaryValues.encoder(WireType.of(typeOf(columns.get(i))))
+                        : text.encoder(WireType.of(typeOf(columns.get(i)))))
+                .toList();
+        long count = closed ? 0 : watch.over(() -> stream(most, encoders));
+        if (count < most) {
+            close();
+        }
+        return count;
+    }
+
+    private long stream(long most, List<BiConsumer<Object, ByteBuf>> encoders) {
+        Iterator<List<@Nullable Object>> next = rows.orElseGet(result::iterator);
+        rows = Optional.of(next);
+        Replies replies = connection.replies();
+        long count = 0;
+        for (; count < most && next.hasNext(); count++) {
+            replies.row(next.next(), encoders);
+            if (replies.size() >= Connection.BATCH) {
+                connection.flush(watch::pause);
+                watch.resume();
+            }
+        }
+        return count;
+    }
+
+    /** Returns whether it still has a database of its own. */
+    boolean isOpen() {
+        return !closed;
+    }
+
+    boolean isOlderThan(Duration age) {
+        return System.nanoTime() - opened > age.toNanos();
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            result.close();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.varve.sqlport.session;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
+import dev.varve.sql.SqlText;
+import dev.varve.sqlport.types.Parameters;
+import dev.varve.sqlport.types.WireType;
+import dev.varve.sqlport.wire.Formats;
+import dev.varve.sqlport.wire.Message;
+import dev.varve.sqlport.wire.Replies;
+import dev.varve.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** A statement that a client has had parsed. Only its text is kept, so each use reads the lake as it is then. */
+final class Prepared {
+    private final String text;
+    private final List<Integer> types;
+    private Optional<List<Map.Entry<String, Integer>>> columns = Optional.empty();
+
+    Prepared(Message.Parse parse) {
+        List<SqlText> statements = SqlText.statements(parse.text());
+        if (statements.size() > 1) {
+            throw new UserError(SqlState.SYNTAX_ERROR, "A prepared statement cannot hold several statements.");
+        }
+        SqlText statement = statements.isEmpty() ? new SqlText("") : statements.get(0);
+        new CommandParser(statement).parse();
+        this.text = statement.text();
+        this.types = Parameters.types(statement, parse.types());
+    }
+
+    SqlText text() {
+        return new SqlText(text);
+    }
+
+    int length() {
+        return text.length() + types.size();
+    }
+
+    /** Returns the types of its parameters. One that is open is taken as text, which the query then converts. */
+    List<Integer> describedTypes() {
+        return types.stream()
+                .map(type -> type == 0 ? WireType.TEXT.oid() : type)
+                .toList();
+    }
+
+    List<String> literals(Message.Bind bind) {
+        if (bind.parameters().size() != types.size()) {
+            throw new UserError(
+                    SqlState.PROTOCOL_VIOLATION,
+                    "The statement has %s, and was given %s."
+                            .formatted(
+                                    Words.count(types.size(), "parameter"),
+                                    bind.parameters().size()));
+        }
+        Formats formats = bind.parameterFormats().require(types.size());
+        return IntStream.range(0, types.size())
+                .mapToObj(
+                        i -> Parameters.literal(types.get(i), bind.parameters().get(i), formats.isBinary(i)))
+                .toList();
+    }
+
+    /** Returns literals that stand in for the parameters, so that the columns can be found before there are any. */
+    List<String> placeholders(Optional<String> text) {
+        return types.stream()
+                .map(type -> Parameters.literal(
+                        type, text.filter(any -> Parameters.isText(type)).map(value -> value.getBytes(UTF_8)), false))
+                .toList();
+    }
+
+    void described(List<Replies.Field> fields) {
+        columns = Optional.of(shape(fields));
+    }
+
+    void requireAsDescribed(List<Replies.Field> fields) {
+        if (columns.filter(known -> !known.equals(shape(fields))).isPresent()) {
+            throw new UserError(SqlState.FEATURE_NOT_SUPPORTED, Replies.RESULT_CHANGED);
+        }
+    }
+
+    /** A column without an alias is named after its expression, and so after a parameter's value. Such a name does not count. */
+    private List<Map.Entry<String, Integer>> shape(List<Replies.Field> fields) {
+        return fields.stream()
+                .map(field -> Map.entry(
+                        types.isEmpty() || !field.name().matches("(?s).*(['(]|NULL).*") ? field.name() : "",
+                        field.type()))
+                .toList();
+    }
+}

@@ -1,0 +1,165 @@
+package dev.varve.sqlport.session;
+
+import dev.varve.VarveException;
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
+import dev.varve.sql.SqlText;
+import dev.varve.sqlport.wire.Connection;
+import dev.varve.sqlport.wire.Formats;
+import dev.varve.sqlport.wire.Frame;
+import dev.varve.sqlport.wire.Message;
+import dev.varve.sqlport.wire.MessageParser;
+import dev.varve.sqlport.wire.Replies;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** Answers a reader's messages, in the simple and in the extended protocol. */
+final class Session implements AutoCloseable {
+    private static final Duration LOOK_AT_PORTALS = Duration.ofSeconds(1);
+
+    private final Connection connection;
+    private final Replies replies;
+    private final Settings settings;
+    private final ReaderQueries queries;
+    private final Statements statements = new Statements();
+    private final CommandRunner commands;
+
+    /** After an error in the extended protocol, messages are passed over until the next Sync. */
+    private boolean skipping;
+
+    private boolean idle;
+
+    Session(Connection connection, Settings settings, ReaderQueries queries) {
+        this.connection = connection;
+        this.replies = connection.replies();
+        this.settings = settings;
+        this.queries = queries;
+        this.commands = new CommandRunner(replies, settings, queries, statements);
+    }
+
+    void run() {
+        commands.checkTimeTravel();
+        ready();
+        while (true) {
+            Optional<Frame> frame = connection.receive(LOOK_AT_PORTALS);
+            statements.expireAfter(queries.host().limits().resultTime());
+            if (frame.isPresent() && frame.get().type() == 'X') {
+                return;
+            }
+            frame.ifPresent(this::answer);
+        }
+    }
+
+    private void answer(Frame frame) {
+        if (!MessageParser.isKnown(frame.type())) {
+            throw new UserError(
+                    SqlState.PROTOCOL_VIOLATION, "A message of the type " + frame.type() + " has no place here.");
+        }
+        if (idle) {
+            idle = false;
+            queries.forgetCancel();
+        }
+        skipping &= frame.type() != 'S';
+        if (skipping) {
+            return;
+        }
+        boolean ends = frame.type() == 'S' || frame.type() == 'Q';
+        try {
+            answer(MessageParser.parse(frame));
+        } catch (Connection.Closed e) {
+            throw e;
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            Problem problem = Problem.of(e, queries.host());
+            if (problem.state() == SqlState.INVALID_AUTHORIZATION_SPECIFICATION) {
+                throw e;
+            }
+            replies.problem(Replies.Severity.ERROR, problem.state(), problem.message());
+            skipping = !ends;
+        }
+        if (ends) {
+            ready();
+        } else if (skipping || frame.type() == 'H' || replies.size() >= Connection.BATCH) {
+            connection.flush();
+        }
+    }
+
+    private void ready() {
+        boolean inTransaction = commands.finish();
+        settings.report(replies);
+        replies.ready(inTransaction);
+        connection.flush();
+        idle = true;
+    }
+
+    private void answer(Message message) {
+        if (message instanceof Message.Query query) {
+            simple(query.text());
+        } else if (message instanceof Message.Parse parse) {
+            statements.add(parse.statement(), new Prepared(parse));
+            replies.signal(Replies.Signal.PARSE_COMPLETE);
+        } else if (message instanceof Message.Bind bind) {
+            Prepared statement = statements.prepared(bind.statement());
+            String text = commands.translated(statement.text(), statement.literals(bind));
+            statements.add(bind.portal(), new Portal(text, bind.resultFormats(), Optional.of(statement), false));
+            replies.signal(Replies.Signal.BIND_COMPLETE);
+        } else if (message instanceof Message.Describe describe) {
+            (describe.target() == Message.Target.PORTAL
+                            ? commands.describe(statements.portal(describe.name()))
+                            : describe(statements.prepared(describe.name())))
+                    .ifPresentOrElse(replies::rowDescription, () -> replies.signal(Replies.Signal.NO_DATA));
+        } else if (message instanceof Message.Execute execute) {
+            commands.execute(statements.portal(execute.portal()), execute.rows() > 0 ? execute.rows() : Long.MAX_VALUE);
+        } else if (message instanceof Message.Close close) {
+            if (close.target() == Message.Target.PORTAL) {
+                statements.closePortal(close.name());
+            } else {
+                statements.deallocate(Optional.of(close.name()));
+            }
+            replies.signal(Replies.Signal.CLOSE_COMPLETE);
+        }
+    }
+
+    private void simple(String text) {
+        statements.deallocate(Optional.of(""));
+        statements.closePortal("");
+        List<SqlText> all = SqlText.statements(text);
+        for (SqlText statement : all.isEmpty() ? List.of(new SqlText("")) : all) {
+            try (Portal portal =
+                    new Portal(commands.translated(statement, List.of()), Formats.TEXT, Optional.empty(), false)) {
+                commands.describe(portal).ifPresent(replies::rowDescription);
+                commands.execute(portal, Long.MAX_VALUE);
+            }
+            if (replies.size() >= Connection.BATCH) {
+                connection.flush();
+            }
+        }
+    }
+
+    /** A quoted text for a parameter binds as the real one will. Where the engine looks at its value, as at a format's, null is tried. */
+    private Optional<List<Replies.Field>> describe(Prepared statement) {
+        Optional<List<Replies.Field>> fields;
+        try {
+            fields = describe(statement, Optional.of("0"));
+        } catch (VarveException e) {
+            if (statement.describedTypes().isEmpty()) {
+                throw e;
+            }
+            fields = describe(statement, Optional.empty());
+        }
+        replies.parameterDescription(statement.describedTypes());
+        return fields;
+    }
+
+    private Optional<List<Replies.Field>> describe(Prepared statement, Optional<String> placeholder) {
+        String text = commands.translated(statement.text(), statement.placeholders(placeholder));
+        try (Portal portal = new Portal(text, Formats.TEXT, Optional.of(statement), false)) {
+            return commands.describe(portal);
+        }
+    }
+
+    @Override
+    public void close() {
+        statements.close();
+    }
+}

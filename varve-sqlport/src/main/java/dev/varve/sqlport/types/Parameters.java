@@ -1,0 +1,207 @@
+package dev.varve.sqlport.types;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
+import dev.varve.sql.Sql;
+import dev.varve.sql.SqlText;
+import dev.varve.sqlport.wire.MessageParser;
+import dev.varve.text.Words;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Turns a statement's parameters into literals. A value is always quoted or parsed, so it never becomes SQL. */
+public final class Parameters {
+    /** The protocol counts them in 16 bits. */
+    private static final int MOST = 65_535;
+
+    /** A value is repeated wherever its parameter stands. */
+    public static final int LONGEST_QUERY = 4 << 20;
+
+    private static final int UNKNOWN = 705;
+    private static final int LONGEST_NUMBER = 100;
+
+    /** JDBC sends a date without a type, and with the offset of its midnight. DuckDB takes an offset only after a time. */
+    private static final Pattern DATE_WITH_OFFSET =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([+-]\\d\\d(:\\d\\d){0,2})");
+
+    /** An item of an array, and the comma after it. */
+    private static final Pattern ITEM =
+            Pattern.compile("\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"\\s*+|([^\",{}\\\\]++))(?:,|$)", Pattern.DOTALL);
+
+    private Parameters() {}
+
+    /** Returns an object id for each parameter of a statement, with 0 where the client has left the type open. */
+    public static List<Integer> types(SqlText statement, List<Integer> given) {
+        int count = statement.parameters().stream()
+                .mapToInt(Parameters::number)
+                .max()
+                .orElse(0);
+        if (count > MOST) {
+            throw new UserError(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED,
+                    "A statement may have up to " + Words.count(MOST, "parameter") + ".");
+        }
+        return IntStream.range(0, Math.max(count, given.size()))
+                .mapToObj(i -> i < given.size() && given.get(i) != UNKNOWN ? given.get(i) : 0)
+                .toList();
+    }
+
+    private static int number(SqlText.Token parameter) {
+        return parameter.name().matches("[1-9]\\d{0,8}") ? Integer.parseInt(parameter.name()) : 0;
+    }
+
+    public static SqlText bind(SqlText statement, List<String> literals) {
+        Map<String, String> byName = new HashMap<>();
+        IntStream.range(0, literals.size()).forEach(i -> byName.put(String.valueOf(i + 1), literals.get(i)));
+        return bind(statement, byName);
+    }
+
+    public static SqlText bind(SqlText statement, Map<String, String> byName) {
+        if (statement.parameters().stream()
+                        .mapToLong(used -> byName.getOrDefault(used.name(), "").length())
+                        .sum()
+                > LONGEST_QUERY) {
+            throw tooLong();
+        }
+        return byName.isEmpty() ? statement : new SqlText(statement.bind(byName));
+    }
+
+    public static UserError tooLong() {
+        return new UserError(
+                SqlState.PROGRAM_LIMIT_EXCEEDED,
+                "With all that is filled in, a query may have up to %s MB.".formatted(LONGEST_QUERY >> 20));
+    }
+
+    /** @param oid the parameter's type, or 0 to let the query decide, as it does for a quoted text */
+    public static String literal(int oid, Optional<byte[]> value, boolean binary) {
+        Optional<WireType> element = Stream.of(WireType.values())
+                .filter(type -> type.arrayOid() == oid)
+                .findFirst();
+        if (element.isPresent()) {
+            return value.map(bytes -> (binary ? binaryItems(element.get(), bytes) : textItems(text(bytes)))
+                            .stream().map(item -> literal(element.get(), item)).collect(joining(", ", "([", "])")))
+                    .orElse("(NULL)");
+        }
+        if (oid == 0) {
+            return literal(WireType.TEXT, value.map(Parameters::text).map(text -> {
+                Matcher date = DATE_WITH_OFFSET.matcher(text);
+                return date.matches() ? date.group(1) + " 00:00:00" + date.group(2) : text;
+            }));
+        }
+        WireType type = Stream.of(WireType.values())
+                .filter(known -> known.oid() == oid)
+                .findFirst()
+                .orElseThrow(() -> new UserError(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "A parameter cannot be of the type " + oid + ". Send it as text, and cast it."));
+        return literal(type, value.map(bytes -> binary ? BinaryValues.text(type, bytes) : text(bytes)));
+    }
+
+    /** Returns whether a parameter of this type becomes a quoted text, whose type the query decides. */
+    public static boolean isText(int oid) {
+        return oid == 0
+                || Stream.of(WireType.values())
+                        .anyMatch(type -> type.oid() == oid && type.engineType().isEmpty());
+    }
+
+    private static String text(byte[] bytes) {
+        return MessageParser.utf8(ByteBuffer.wrap(bytes));
+    }
+
+    private static String literal(WireType type, Optional<String> value) {
+        if (value.isEmpty()) {
+            return type.engineType().isEmpty() ? "(NULL)" : "CAST(NULL AS " + type.engineType() + ")";
+        }
+        String text = value.get();
+        if (type == WireType.NUMERIC) {
+            return decimal(text.strip());
+        }
+        if (type == WireType.BYTEA) {
+            if (!text.matches("\\\\x\\p{XDigit}*") || text.length() % 2 != 0) {
+                throw new UserError(
+                        SqlState.INVALID_TEXT_REPRESENTATION,
+                        "Send a bytea in binary, or as \\x and hexadecimal digits.");
+            }
+            return "unhex(" + Sql.text(text.substring(2)) + ")";
+        }
+        return type.engineType().isEmpty()
+                ? "(" + Sql.text(text) + ")"
+                : "CAST(%s AS %s)".formatted(Sql.text(text), type.engineType());
+    }
+
+    /** DuckDB's plain DECIMAL would round to three places, so the type gets the value's own digits. */
+    private static String decimal(String text) {
+        if (text.matches("(?i)nan|-?infinity")) {
+            return Sql.literal(text, Scalar.DOUBLE);
+        }
+        if (!text.matches("[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d{1,6})?")) {
+            throw new UserError(SqlState.INVALID_TEXT_REPRESENTATION, Words.quote(text) + " is not a number.");
+        }
+        UserError tooLong = new UserError(
+                SqlState.NUMERIC_VALUE_OUT_OF_RANGE,
+                "A numeric parameter may have up to 38 digits. Round it, or send a double.");
+        if (text.length() > LONGEST_NUMBER) {
+            throw tooLong;
+        }
+        BigDecimal number = new BigDecimal(text).stripTrailingZeros();
+        int scale = Math.max(0, number.scale());
+        int digits = Math.max(0, number.precision() - number.scale()) + scale;
+        if (digits > ColumnType.Decimal.MAX_PRECISION) {
+            throw tooLong;
+        }
+        return Sql.literal(number.toPlainString(), new ColumnType.Decimal(digits, scale));
+    }
+
+    private static List<Optional<String>> textItems(String array) {
+        UserError malformed = new UserError(
+                SqlState.INVALID_TEXT_REPRESENTATION, Words.quote(array) + " is not an array of one dimension.");
+        if (!array.startsWith("{") || !array.endsWith("}")) {
+            throw malformed;
+        }
+        List<Optional<String>> items = new ArrayList<>();
+        Matcher item = ITEM.matcher(array);
+        for (int at = 1; at < array.length() - 1; at = item.end()) {
+            if (!item.region(at, array.length() - 1).lookingAt()) {
+                throw malformed;
+            }
+            items.add(
+                    item.group(1) != null
+                            ? Optional.of(item.group(1).replaceAll("(?s)\\\\(.)", "$1"))
+                            : Optional.of(item.group(2).strip()).filter(bare -> !bare.equalsIgnoreCase("null")));
+        }
+        return items;
+    }
+
+    /** The number of dimensions, a flag, the items' type, each dimension's length and lower bound, and the items. */
+    private static List<Optional<String>> binaryItems(WireType type, byte[] array) {
+        MessageParser in = new MessageParser(ByteBuffer.wrap(array));
+        int dimensions = in.int32();
+        in.int32();
+        if (in.int32() != type.oid() || dimensions < 0 || dimensions > 1) {
+            throw new UserError(
+                    SqlState.INVALID_BINARY_REPRESENTATION, "A parameter is not an array of one dimension.");
+        }
+        List<Optional<String>> items = new ArrayList<>();
+        if (dimensions == 1) {
+            int count = in.int32();
+            in.int32();
+            while (items.size() < count) {
+                items.add(in.value().map(bytes -> BinaryValues.text(type, bytes)));
+            }
+        }
+        return items;
+    }
+}

@@ -1,0 +1,116 @@
+package dev.varve.sqlport.types;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.text.ValueText;
+import dev.varve.text.Words;
+import io.netty.buffer.ByteBuf;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** Spells values as PostgreSQL does with {@code DateStyle} ISO. Only one thread may use it. */
+public final class TextValues {
+    private static final int MICRO_DIGITS = 6;
+
+    private final ZoneId zone;
+    private final StringBuilder text = new StringBuilder();
+
+    public TextValues(ZoneId zone) {
+        this.zone = zone;
+    }
+
+    /** Returns what writes a value of this type, which is as {@code QueryResult} gives it and not null. */
+    public BiConsumer<Object, ByteBuf> encoder(WireType type) {
+        Function<Object, String> spell = switch (type) {
+            case BOOL -> value -> (Boolean) value ? "t" : "f";
+            case BYTEA -> value -> "\\x" + HexFormat.of().formatHex((byte[]) value);
+            case FLOAT4, FLOAT8 -> value -> number((Double) value);
+            case NUMERIC -> value -> ((BigDecimal) value).toPlainString();
+            case DATE -> value -> date((LocalDate) value);
+            case TIMESTAMP -> value -> time(((LocalDateTime) value).toInstant(ZoneOffset.UTC), false);
+            case TIMESTAMPTZ -> value -> time((Instant) value, true);
+            case JSON -> ValueText::json;
+            default -> Object::toString;
+        };
+        return (value, out) -> out.writeBytes(spell.apply(value).getBytes(UTF_8));
+    }
+
+    private static String number(double value) {
+        String shortest = Words.shortest(value);
+        int mark = shortest.indexOf('E');
+        if (mark < 0) {
+            return shortest.endsWith(".0") ? shortest.substring(0, shortest.length() - 2) : shortest;
+        }
+        int exponent = Integer.parseInt(shortest.substring(mark + 1));
+        return exponent >= -4 && exponent < 15
+                ? new BigDecimal(shortest).stripTrailingZeros().toPlainString()
+                : String.format(
+                        Locale.ROOT, "%se%+03d", number(Double.parseDouble(shortest.substring(0, mark))), exponent);
+    }
+
+    private String date(LocalDate day) {
+        int infinite = Times.infinity(day);
+        if (infinite != 0) {
+            return infinite < 0 ? "-infinity" : "infinity";
+        }
+        begin(day);
+        return end(day);
+    }
+
+    private String time(Instant instant, boolean zoned) {
+        int infinite = Times.infinity(instant);
+        if (infinite != 0) {
+            return infinite < 0 ? "-infinity" : "infinity";
+        }
+        ZoneOffset offset = zoned ? zone.getRules().getOffset(instant) : ZoneOffset.UTC;
+        LocalDateTime time = LocalDateTime.ofEpochSecond(instant.getEpochSecond(), 0, offset);
+        begin(time.toLocalDate());
+        two(' ', time.getHour());
+        two(':', time.getMinute());
+        two(':', time.getSecond());
+        int micros = instant.get(ChronoField.MICRO_OF_SECOND);
+        if (micros != 0) {
+            padded(text.append('.'), micros, MICRO_DIGITS);
+            while (text.charAt(text.length() - 1) == '0') {
+                text.setLength(text.length() - 1);
+            }
+        }
+        if (zoned) {
+            String id = offset.getTotalSeconds() == 0 ? "+00" : offset.getId();
+            text.append(id, 0, id.endsWith(":00") ? id.length() - ":00".length() : id.length());
+        }
+        return end(time.toLocalDate());
+    }
+
+    private void begin(LocalDate day) {
+        text.setLength(0);
+        padded(text, day.getYear() > 0 ? day.getYear() : 1 - day.getYear(), 4);
+        two('-', day.getMonthValue());
+        two('-', day.getDayOfMonth());
+    }
+
+    private String end(LocalDate day) {
+        return (day.getYear() > 0 ? text : text.append(" BC")).toString();
+    }
+
+    private void two(char before, int number) {
+        text.append(before).append((char) ('0' + number / 10)).append((char) ('0' + number % 10));
+    }
+
+    private static void padded(StringBuilder text, int number, int digits) {
+        int start = text.length();
+        text.append(number);
+        while (text.length() - start < digits) {
+            text.insert(start, '0');
+        }
+    }
+}
