@@ -56,7 +56,7 @@ final class EraseCommand extends VarveCommand {
             }
             if (!erased.exportedFiles().isEmpty()) {
                 out.println(
-                        "These exported files may hold the rows. varve publish writes those anew that still have a slice, and removes none:");
+                        "These exported files may hold the rows. varve publish writes anew those that a target still names and that still have a slice. Delete the others:");
             }
             erased.exportedFiles().forEach(file -> out.println("  " + Terminal.plain(file)));
             if (!erased.landingFiles().isEmpty()) {

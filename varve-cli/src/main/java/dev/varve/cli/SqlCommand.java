@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.Varve;
+import dev.varve.VarveException;
 import dev.varve.sql.SqlText;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,9 +63,16 @@ final class SqlCommand extends VarveCommand {
             }
             return 0;
         }
-        for (String statement : query == null ? script(output) : List.of(query)) {
-            try (QueryResult result = varve.sql(request(statement))) {
+        List<String> statements = query == null ? script(output) : List.of(query);
+        for (int i = 0; i < statements.size(); i++) {
+            try (QueryResult result = varve.sql(request(statements.get(i)))) {
                 rows.write(result, output);
+            } catch (VarveException e) {
+                if (statements.size() > 1) {
+                    output.terminal()
+                            .note("The script stops at statement %s of %s.".formatted(i + 1, statements.size()));
+                }
+                throw e;
             }
         }
         return 0;

@@ -33,9 +33,10 @@ public record ExportPattern(String text, Format format) {
             throw new UserError("files can be written to a path, or to s3://bucket/….");
         }
         if (text.startsWith("~")
-                || DATE.matcher(text.replace(TABLE, "")).replaceAll("").matches("(?s).*[*?{}].*")) {
-            throw new UserError(Words.quote(text)
-                    + " must be a plain path, in which only {table}, {date} and {date:PATTERN} stand for something.");
+                || DATE.matcher(text.replace(TABLE, "")).replaceAll("").matches("(?s).*[*?{}\\\\].*")) {
+            throw new UserError(
+                    Words.quote(text)
+                            + " must be a plain path with forward slashes, in which only {table}, {date} and {date:PATTERN} stand for something.");
         }
         ExportPattern pattern = new ExportPattern(
                 text,

@@ -79,6 +79,10 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
         if (password.isBlank()) {
             throw reader.get("password").error(reader.name() + " needs a password that is not empty.");
         }
+        if (password.matches("\\$[A-Z_][A-Z0-9_]*")) {
+            throw reader.get("password")
+                    .error("a variable needs braces, as in ${NAME}. Without them, its name would be the password.");
+        }
         if (!reader.get("tables").isGiven()) {
             throw reader.error(reader.name() + " needs tables, such as tables: [gold.*].");
         }

@@ -10,6 +10,8 @@ import dev.varve.project.ExportPattern;
 import dev.varve.project.FilePattern;
 import dev.varve.project.Project;
 import dev.varve.project.PublishTarget;
+import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
 import dev.varve.run.context.RunLog;
 import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
@@ -26,6 +28,7 @@ import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -62,13 +65,40 @@ public final class FileExport {
         this.held = noted(table, workspace);
     }
 
-    /** Refuses a target that gives the slices no file each, or that lies in the lake. */
+    /** Refuses a target that gives the slices no file each, or that lies in the lake or among landing files. */
     static void check(PublishTarget.Export target, TableName table, Project project) {
         target.files().check(table, project.grainOf(table), target.place());
         if (whole(project, target.files().of(table))
                 .startsWith(whole(project, project.lake()).replaceFirst("/*$", "/"))) {
             throw target.place().error("exported files cannot lie in the lake. Choose another folder.");
         }
+        String sample = sample(target, table, project);
+        for (TableDefinition other : project.definitions().values()) {
+            if (!(other instanceof Source source)) {
+                continue;
+            }
+            FilePattern files = source.landing().files();
+            String base = whole(project, files.base()).replaceFirst("/*$", "/");
+            if (sample.startsWith(base) && files.matches(files.base() + sample.substring(base.length()))) {
+                throw target.place()
+                        .error("its files would be taken for deliveries of " + source.name()
+                                + ". Choose another path.");
+            }
+        }
+    }
+
+    /** Returns where the file of some slice would lie, in a form that does not depend on how the pattern is spelled. */
+    static String sample(PublishTarget.Export target, TableName table, Project project) {
+        Grain grain = project.grainOf(table);
+        return whole(
+                project,
+                target.files()
+                        .path(
+                                table,
+                                grain == Grain.WHOLE
+                                        ? Slice.WHOLE
+                                        : new Slice(
+                                                grain, LocalDate.of(2001, 1, 1).atStartOfDay())));
     }
 
     private static String whole(Project project, String location) {

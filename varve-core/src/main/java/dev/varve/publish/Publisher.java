@@ -59,7 +59,7 @@ public final class Publisher {
         for (PublishTarget target : all) {
             if (target instanceof PublishTarget.Export export) {
                 for (TableName table : tables(target, project)) {
-                    if (!taken.add(export.files().of(table))) {
+                    if (!taken.add(FileExport.sample(export, table, project))) {
                         throw target.place()
                                 .error("another target writes " + export.files().of(table) + " too. Rename one.");
                     }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.catalog.Workspace;
 import dev.varve.engine.duckdb.ConfinedSession;
 import dev.varve.error.Failure;
+import dev.varve.error.UserError;
 import dev.varve.project.Grants;
 import dev.varve.project.Model;
 import dev.varve.schema.Column;
@@ -138,7 +139,7 @@ record InformationSchema(
     private Optional<TableSnapshot> stored(TableName table) {
         try {
             return isView(table) ? Optional.empty() : Optional.of(versions.apply(table));
-        } catch (Failure e) {
+        } catch (Failure | UserError e) {
             // A query that names it hears why.
             return Optional.empty();
         }

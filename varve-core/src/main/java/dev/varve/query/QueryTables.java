@@ -106,6 +106,10 @@ public final class QueryTables {
         List<Model> views = viewsBehind(named);
         Set<String> allWords = new HashSet<>(words);
         views.forEach(view -> allWords.addAll(view.query().names()));
+        if (allWords.containsAll(Set.of("at", "time", "zone")) || allWords.contains("timezone")) {
+            // The result is a time of another zone's clock, so the project's zone would make it a wrong instant.
+            session.keepZonelessTimes();
+        }
         List<ColumnBound> known = views.isEmpty() && asOf.isEmpty() ? bounds.get() : List.of();
         define(
                 named,
@@ -151,6 +155,7 @@ public final class QueryTables {
     /** Binds views to inputs without rows, so that no file is opened. One that cannot be bound is left out. */
     private Map<TableName, Schema> columnsOfViews(Set<TableName> views) {
         try (EmbeddedSession other = session.sibling()) {
+            other.keepZonelessTimes();
             QueryTables empty = new QueryTables(workspace, other, asOf, versions, warnings);
             empty.define(
                     views,

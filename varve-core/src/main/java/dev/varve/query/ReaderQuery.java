@@ -45,11 +45,13 @@ public final class ReaderQuery {
         this.grants = grants;
         this.searchPath = searchPath;
         this.tables = tables;
+        // A client shows an instant in its own zone, which would move the start of a month into the month before.
+        confined.session().keepZonelessTimes();
     }
 
     /** Returns the warning that a table falls back. The owner's names what has failed upstream, and why. */
     public static String fallback(Grants grants, TableName table) {
-        return "%s has nothing newer up to that slice, or its latest rows have failed, so it is read as it was before."
+        return "%s has nothing for that slice, or its latest rows have failed. It is read as it was before, or as empty if it had no rows then."
                 .formatted(grants.cover(table) ? table : "An input of a view");
     }
 

@@ -288,7 +288,8 @@ public final class SqlText {
         return source.length();
     }
 
-    private static int afterComment(String source, int start) {
+    /** A comment that is never closed counts as code, so that a parser refuses it. It may have swallowed a condition. */
+    private int afterComment(String source, int start) {
         int depth = 0;
         int at = start;
         do {
@@ -296,7 +297,7 @@ public final class SqlText {
             depth += step;
             at += step == 0 ? 1 : 2;
         } while (depth > 0 && at < source.length());
-        return at;
+        return depth > 0 ? add(TokenType.SYMBOL, source, start, at) : at;
     }
 
     private static int after(String source, String end, int from) {

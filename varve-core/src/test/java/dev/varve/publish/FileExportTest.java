@@ -108,6 +108,8 @@ class FileExportTest {
                 "out/{day}.csv | gold.names | must be a plain path",
                 "out/{date}.xls | gold.names | must end in",
                 "lake/gold/{date}.parquet | gold.names | cannot lie in the lake",
+                "./landing/people_{date}.csv | gold.names | would be taken for deliveries of bronze.people",
+                "out\\{date}.csv | gold.names | forward slashes",
                 "out/{date}.csv | gold.name | Did you mean gold.names"
             })
     void aTargetThatWouldLoseFilesIsRefused(String files, String tables, String message) {

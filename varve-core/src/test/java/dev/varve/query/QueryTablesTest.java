@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.Story;
+import dev.varve.VarveException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -81,5 +83,24 @@ class QueryTablesTest {
                     .hasMessage("The query was cancelled.");
         }
         assertThat(story.rows("select 1")).containsExactly("1");
+    }
+
+    @Test
+    void aTimeOnAnotherZonesClockIsNotMadeAnInstant() {
+        assertThat(story.rows("select timestamptz '2020-10-25 00:30:00+00' at time zone 'America/New_York'"))
+                .containsExactly("2020-10-24T20:30");
+    }
+
+    @Test
+    void aCommentThatIsNeverClosedChangesNothing() {
+        story.rows("create table t as select range as id from range(3)");
+        for (String statement : List.of(
+                "delete from t /* only: where id = 1",
+                "delete from t where id > 0 /* and id < 2",
+                "update t set id = 7 /* where id = 1",
+                "drop table t /* no")) {
+            assertThatThrownBy(() -> story.rows(statement)).isInstanceOf(VarveException.class);
+        }
+        assertThat(story.rows("select id from t order by id")).containsExactly("0", "1", "2");
     }
 }

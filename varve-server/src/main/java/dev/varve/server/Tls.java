@@ -36,8 +36,11 @@ final class Tls {
         }
         List<X509Certificate> certificates =
                 read("VARVE_TLS_CERT", chain.get(), "certificate", PemUtils::parseCertificate);
-        PrivateKey privateKey =
-                read("VARVE_TLS_KEY", key.get(), "private key without a passphrase", PemUtils::parsePrivateKey);
+        PrivateKey privateKey = read(
+                "VARVE_TLS_KEY",
+                key.get(),
+                "private key without a passphrase",
+                pem -> PemUtils.parsePrivateKey(withoutCurve(pem)));
         try {
             if (certificates.isEmpty() || !belongTogether(certificates.get(0), privateKey)) {
                 throw new UserError("VARVE_TLS_KEY is not the key of the first certificate in VARVE_TLS_CERT.");
@@ -53,6 +56,11 @@ final class Tls {
         } catch (GeneralSecurityException e) {
             throw new UserError("VARVE_TLS_KEY does not fit the certificate in VARVE_TLS_CERT: " + e.getMessage(), e);
         }
+    }
+
+    /** OpenSSL writes the curve before an EC key, which names it too. */
+    private static String withoutCurve(String pem) {
+        return pem.replaceFirst("(?s)-----BEGIN EC PARAMETERS-----.*?-----END EC PARAMETERS-----", "");
     }
 
     /** The value is not quoted in an error, since it may be the key itself. */

@@ -174,7 +174,7 @@ class ProtocolTest {
         if (message instanceof Message.Parse parse) {
             PgCatalog.translate(new SqlText(parse.text()), Map::of);
         } else if (message instanceof Message.Bind bind) {
-            WireType type = WireType.values()[random.nextInt(WireType.values().length)];
+            WireType type = List.of(WireType.values()).get(random.nextInt(WireType.values().length));
             bind.parameters()
                     .forEach(value -> Parameters.literal(
                             random.nextBoolean() ? type.oid() : type.arrayOid(), value, random.nextBoolean()));

@@ -79,7 +79,7 @@ class SessionTest {
                 .createStatement()) {
             assertThat(rows(statement.executeQuery("from it order by id"))).containsExactly("1", "2");
             assertThat((Throwable) statement.getWarnings())
-                    .hasMessageStartingWith("An input of a view has nothing newer");
+                    .hasMessageStartingWith("An input of a view has nothing for that slice");
         }
     }
 
