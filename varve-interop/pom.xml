@@ -102,6 +102,45 @@
   </dependencies>
   <profiles>
     <profile>
+      <!-- The core's tests of loading, once more with each source on Spark. -->
+      <id>loading-on-spark</id>
+      <activation>
+        <property>
+          <name>slow</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>loading-on-spark</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <dependenciesToScan>
+                    <dependency>dev.varve:varve-core:*:tests</dependency>
+                  </dependenciesToScan>
+                  <includes>
+                    <include>dev/varve/ingest/**/*Test.java</include>
+                    <include>dev/varve/load/*Test.java</include>
+                    <include>dev/varve/quality/*Test.java</include>
+                    <include>dev/varve/erase/*Test.java</include>
+                  </includes>
+                  <systemPropertyVariables>
+                    <varve.test.loadsOnSpark>true</varve.test.loadsOnSpark>
+                    <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>slow</id>
       <activation>
         <property>

@@ -54,6 +54,7 @@ class ArchitectureTest {
             "table",
             "engine",
             "engine.duckdb",
+            "cluster",
             "ingest.format",
             "ingest.records",
             "ingest.typing",
@@ -109,7 +110,7 @@ class ArchitectureTest {
         "storage,''",
         "table,storage parquet table.kernel",
         "engine,storage parquet",
-        "ingest,ingest.format ingest.records ingest.typing engine parquet storage project"
+        "ingest,ingest.format ingest.records ingest.typing cluster landing engine parquet storage project"
     })
     void aLowPackageUsesOnlyTheValuesAndThese(String layer, String allowed) {
         List<String> used = List.of((layer + " " + allowed).strip().split(" ", -1));

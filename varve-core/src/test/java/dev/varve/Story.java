@@ -32,6 +32,9 @@ public final class Story implements AutoCloseable, AfterEachCallback {
     public static final String D25 = "2020-06-25";
     public static final String D26 = "2020-06-26";
 
+    /** The interoperability module runs the tests of loading once more, with this set. */
+    public static final boolean LOADS_ON_SPARK = Boolean.getBoolean("varve.test.loadsOnSpark");
+
     private final Path root;
     private final Varve varve;
     private final Map<String, String> sources = new TreeMap<>();
@@ -98,7 +101,9 @@ public final class Story implements AutoCloseable, AfterEachCallback {
     /** Defines or redefines bronze.NAME, which reads landing/NAME_{date}.* unless its settings name other files. */
     public Story source(String name, String settings) {
         String files = settings.matches("(?s).*(files|kafka|jdbc):.*") ? "" : "files: 'landing/" + name + "_{date}*', ";
-        sources.put(name, "  bronze." + name + ": {" + files + settings + "}\n");
+        String engine =
+                LOADS_ON_SPARK && !settings.matches("(?s).*(engine|kafka|jdbc|delta):.*") ? "engine: spark, " : "";
+        sources.put(name, "  bronze." + name + ": {" + engine + files + settings + "}\n");
         return configure();
     }
 

@@ -1,7 +1,7 @@
 package dev.varve.bind;
 
-import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
+import dev.varve.engine.FullSqlSession;
 import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
 import dev.varve.model.Input;
@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Defines in a session all that a model's SQL names, and binds that SQL. An error names the file and the line. */
 public final class QueryBinder {
@@ -144,13 +145,19 @@ public final class QueryBinder {
     /** Returns a user's SQL in brackets and with its literals, and defines the macros that it calls. */
     public String bound(SqlText sql) {
         for (Macro macro : resolved.globals().calledBy(sql)) {
-            define((EmbeddedSession) session, macro, literals);
+            define((FullSqlSession) session, macro, literals);
         }
         return Sql.userSql(sql.bind(literals));
     }
 
+    /** Returns some SQL, and the definitions of the macros that it calls. */
+    public Stream<SqlText> withMacros(SqlText sql) {
+        return Stream.concat(
+                Stream.of(sql), resolved.globals().calledBy(sql).stream().map(Macro::definition));
+    }
+
     /** Defines a macro, whose tables and other macros must be defined already. */
-    public static void define(EmbeddedSession session, Macro macro, Map<String, String> literals) {
+    public static void define(FullSqlSession session, Macro macro, Map<String, String> literals) {
         try {
             session.defineMacro(macro.definition().bind(literals));
         } catch (QueryFailure e) {

@@ -1,5 +1,8 @@
 package dev.varve.catalog;
 
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.varve.cluster.SplitSession;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
 import dev.varve.engine.FileSplit;
@@ -20,8 +23,10 @@ import dev.varve.text.Words;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** An engine session, with what it needs to read tables and write files. Only one thread may use it. */
 public record QueryContext(Catalog catalog, EngineSession session, Scratch scratch, Clock clock) {
@@ -30,9 +35,28 @@ public record QueryContext(Catalog catalog, EngineSession session, Scratch scrat
 
     private static final Column PARTITION = new Column("varve$partition", Scalar.LONG);
 
-    /** Returns the session as DuckDB's, for intake and statements, which never run on another engine. */
+    /** Returns the session as DuckDB's, for work that never runs on another engine. */
     public EmbeddedSession embedded() {
         return (EmbeddedSession) session;
+    }
+
+    /** Returns this context for work that groups, joins or sorts all rows. See {@link EngineSession#shuffling}. */
+    public QueryContext shuffling() {
+        return new QueryContext(catalog, session.shuffling(), scratch, clock);
+    }
+
+    /** Writes rows that only filter, convert and unite scans, so that a cluster can share the work. */
+    public ParquetOutput writeInParts(Relation rows) {
+        return write(session.inParts(rows));
+    }
+
+    /** Groups files for a statement that rewrites them. Each stays on its own, unless a cluster cuts the work into parts itself. */
+    public Collection<List<DataFile>> batches(Collection<DataFile> files) {
+        return session instanceof SplitSession
+                ? files.stream()
+                        .collect(groupingBy(DataFile::partition, LinkedHashMap::new, Collectors.toList()))
+                        .values()
+                : files.stream().map(List::of).toList();
     }
 
     public Relation scan(TableSnapshot table, Collection<DataFile> files) {
@@ -63,7 +87,7 @@ public record QueryContext(Catalog catalog, EngineSession session, Scratch scrat
         }
         return !unknown.isEmpty()
                 && !session.query("SELECT 1 FROM %s WHERE %s IS NOT NULL LIMIT 1"
-                                .formatted(scan(table, unknown).from(), Sql.name(column)))
+                                .formatted(session.inParts(scan(table, unknown)).from(), Sql.name(column)))
                         .isEmpty();
     }
 

@@ -2,7 +2,10 @@ package dev.varve.catalog;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.cluster.Cluster;
+import dev.varve.cluster.Wire;
 import dev.varve.engine.Engine;
+import dev.varve.engine.TaskSession;
 import dev.varve.engine.duckdb.ConfinedSession;
 import dev.varve.engine.duckdb.DuckDbEngine;
 import dev.varve.engine.duckdb.SpareEngine;
@@ -32,6 +35,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -55,9 +59,9 @@ public final class Services implements AutoCloseable, SqlParser {
     private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
     private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
     private final Map<Path, OutlineCache> outlines = new ConcurrentHashMap<>();
-    private Optional<Cluster> cluster = Optional.empty();
+    private Optional<Running> cluster = Optional.empty();
 
-    private record Cluster(Map<String, String> settings, Engine engine) {}
+    private record Running(Map<String, String> settings, Engine engine) {}
 
     public Services(Map<String, String> environment, Clock clock) {
         this.clock = clock;
@@ -120,11 +124,22 @@ public final class Services implements AutoCloseable, SqlParser {
         return dialect == SqlDialect.SPARK ? cluster(project.spark()) : embedded;
     }
 
+    /** Opens a way to the executors, which starts Spark when it first runs a job. Of the variables, they get only those for stores and for memory. */
+    public Cluster cluster(Project project) {
+        Map<String, String> passed = new HashMap<>(environment);
+        passed.keySet().removeIf(name -> !name.matches("(AWS|GOOGLE)_.*|STORAGE_EMULATOR_HOST|VARVE_ENGINE_MEMORY"));
+        return new Cluster(
+                (TaskSession) cluster(project.spark()).open(project.zone()),
+                Worker.class,
+                new Cluster.Setup(passed, project.root().toAbsolutePath().toString(), project.zone()),
+                new Wire(address -> storage(project.root(), address)));
+    }
+
     /** Returns the Spark engine. A process can run only one, so a change of settings stops it and starts another. */
     private synchronized Engine cluster(Map<String, String> settings) {
         if (cluster.filter(running -> running.settings.equals(settings)).isEmpty()) {
             cluster.ifPresent(running -> running.engine.close());
-            cluster = Optional.of(new Cluster(settings, spark().create(settings, environment)));
+            cluster = Optional.of(new Running(settings, spark().create(settings, environment)));
         }
         return cluster.orElseThrow().engine;
     }

@@ -2,6 +2,9 @@ package dev.varve.catalog;
 
 import static java.util.stream.Collectors.toCollection;
 
+import dev.varve.cluster.Cluster;
+import dev.varve.cluster.HashJob;
+import dev.varve.cluster.SplitSession;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
@@ -13,6 +16,7 @@ import dev.varve.project.ExternalTable;
 import dev.varve.project.FileLine;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
+import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.schema.TableName;
 import dev.varve.sql.SqlDialect;
@@ -87,6 +91,20 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         return services.lister(project.root(), List.of(project.lake(), project.environments()));
     }
 
+    /** Returns a lister that hashes a source's files where they are loaded. */
+    public FileLister lister(Source source) {
+        return !source.loadsOnSpark()
+                ? lister()
+                : lister().hashingBy(items -> {
+                    Cluster cluster = services.cluster(project);
+                    try {
+                        return cluster.run(new HashJob(), items);
+                    } finally {
+                        cluster.session().close();
+                    }
+                });
+    }
+
     public LocalDate today() {
         return LocalDate.ofInstant(now(), zone());
     }
@@ -110,6 +128,16 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
 
     public <T> T work(SqlDialect dialect, Scratch scratch, Function<QueryContext, T> task) {
         try (EngineSession session = session(dialect, zone())) {
+            return task.apply(context(session, scratch));
+        }
+    }
+
+    /** Runs a task on the engine that makes a table's rows. */
+    public <T> T work(TableDefinition table, Scratch scratch, Function<QueryContext, T> task) {
+        if (!(table instanceof Source source && source.loadsOnSpark())) {
+            return work(table.dialect(), scratch, task);
+        }
+        try (EngineSession session = new SplitSession(services.cluster(project), session())) {
             return task.apply(context(session, scratch));
         }
     }

@@ -52,12 +52,7 @@ record LandingColumns(Workspace workspace, Source source, Consumer<String> warni
                 List.of(),
                 deliveries.entrySet().stream()
                         .map(delivery -> new SourcePlan.Load(
-                                delivery.getKey(),
-                                delivery.getValue().stream()
-                                        .map(workspace.lister()::landed)
-                                        .toList(),
-                                List.of(),
-                                ""))
+                                delivery.getKey(), workspace.lister().landed(few(delivery.getValue())), List.of(), ""))
                         .toList());
     }
 
@@ -72,13 +67,18 @@ record LandingColumns(Workspace workspace, Source source, Consumer<String> warni
                 plan.loads());
     }
 
+    /** A delivery that needs a cluster would not fit this machine, so only its first and its last file are looked into. */
+    private <T> List<T> few(List<T> files) {
+        return source.loadsOnSpark() && files.size() > 2 ? List.of(files.get(0), files.get(files.size() - 1)) : files;
+    }
+
     private Schema sample(List<SettledColumn> settled, List<SourcePlan.Load> loads) {
         try (EngineSession session = workspace.session()) {
             ColumnSampler sampler = new ColumnSampler(source, settled, session, workspace.zone());
             for (SourcePlan.Load load : loads) {
                 try (LocalCopies copies = new LocalCopies()) {
                     if (!load.read().isEmpty()) {
-                        sampler.sample(load.slice(), workspace.lister().hold(load.read(), copies));
+                        sampler.sample(load.slice(), workspace.lister().hold(few(load.read()), copies));
                     }
                 } catch (Failure e) {
                     warnings.accept("The columns of %s could not be read: %s"

@@ -95,7 +95,7 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
         List<Scan.File> files = pending.parts().stream()
                 .flatMap(part -> part.written().files().stream()
                         .map(file -> new Scan.File(
-                                file.location(),
+                                file,
                                 partitions.isEmpty()
                                         ? Map.of()
                                         : part.partition().values())))

@@ -88,18 +88,17 @@ public record SchemaChange(QueryContext context, TableSnapshot base, Map<String,
                         sameTypes && gained.stream().allMatch(name -> file.presence(name) == DataFile.Presence.UNKNOWN))
                 .collect(toSet());
         try {
-            for (DataFile file : staying) {
-                if (!untouched.contains(file)) {
-                    commit.add(
-                            context.write(converted(context.scan(base, List.of(file)), target)),
-                            new Partition(next.partitionColumns(), file.partition()));
-                }
+            for (List<DataFile> files : context.batches(
+                    staying.stream().filter(file -> !untouched.contains(file)).toList())) {
+                commit.add(
+                        context.writeInParts(converted(context.scan(base, files), target)),
+                        new Partition(next.partitionColumns(), files.get(0).partition()));
             }
             for (PartitionFiles part : added) {
                 commit.add(
                         fits(part.written().schema(), target)
                                 ? part.written()
-                                : context.write(converted(context.scan(part.written()), target)),
+                                : context.writeInParts(converted(context.scan(part.written()), target)),
                         part.partition());
             }
         } catch (QueryFailure e) {

@@ -71,7 +71,7 @@ public record TableUpdate(
 
     /** Commits the table and its rejects. If either has nothing to change, it gets no commit. */
     public void commit(WriteSession writer, TableDefinition definition) {
-        writer.workspace().work(definition.dialect(), writer.scratch(), context -> {
+        writer.workspace().work(definition, writer.scratch(), context -> {
             TableSnapshot base = context.catalog().snapshot(definition.name());
             refuseOldNames(base);
             Optional<Commit> rows = prepare(
@@ -189,7 +189,7 @@ public record TableUpdate(
                         wanted.description())
                 .describing(wanted.comments());
         change.apply(commit, next, staying, parts);
-        ChangeFeed.recordDifference(context, commit, key);
+        ChangeFeed.recordDifference(context.shuffling(), commit, key);
         change.note(commit, next.schema());
         renamed.forEach((to, former) ->
                 former.stream().filter(base.schema()::has).forEach(from -> commit.noteRenamedColumn(from, to)));

@@ -2,20 +2,18 @@ package dev.varve.engine;
 
 import dev.varve.schema.Column;
 import dev.varve.sql.Relation;
+import java.util.List;
 
-/** A session in this process. Beyond what every engine does, it takes all of DuckDB's dialect, and so reads landing files and users' queries. */
-public interface EmbeddedSession extends EngineSession {
-    /** @param definition what follows {@code CREATE MACRO}. The tables and macros that it names must be defined already */
-    void defineMacro(String definition);
-
-    /** As {@link #prepare}, but columns that share a name are numbered. */
-    Relation prepareForDisplay(String select);
-
+/** A session in this process, which can also read landing files. */
+public interface EmbeddedSession extends FullSqlSession {
     /**
      * Adds a last column that numbers the rows from 1. The rows are held until the session ends, so that every core can work on them;
      * numbering a stream uses only one.
      */
     Relation holdCounted(Relation rows, Column count);
+
+    /** Returns a query's columns, without running it. */
+    List<QueryColumn> describe(String select);
 
     /** Returns an expression that gives 1 the first time that it is evaluated, and one more each time after. */
     String newCounter();

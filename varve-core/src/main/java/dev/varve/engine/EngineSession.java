@@ -37,6 +37,24 @@ public interface EngineSession extends AutoCloseable {
     /** As {@link #scan}, with {@link #FILE_NUMBER} and {@link #ROW_NUMBER}. */
     Relation scanNumbered(Scan scan);
 
+    /**
+     * Lets a session that works on several machines cut these rows into parts. A statement that reads the result may then run once for each part, and give
+     * the rows of all runs. The relation may only filter, convert and unite scans.
+     */
+    default Relation inParts(Relation rows) {
+        return rows;
+    }
+
+    /** Returns the same columns without rows, for which no file need be read. */
+    default Relation withoutRows(Relation rows) {
+        return rows.where("false");
+    }
+
+    /** Returns this session for statements that group, join or sort all rows, and keep to the SQL that every engine takes. It needs no closing. */
+    default EngineSession shuffling() {
+        return this;
+    }
+
     /** Lets later queries read the SELECT under a table's name. */
     void define(TableName name, String select);
 

@@ -84,8 +84,22 @@ final class BulkPass {
         this.scratch = scratch;
     }
 
-    /** @throws SampleMismatch if the engine meets what it cannot set aside */
-    Result run(List<DeliveryFile> files, Instant now) {
+    /**
+     * @param isSurveyed whether all values have been. If the engine then meets what it cannot set aside, it leaves all files to Java
+     * @throws SampleMismatch if they have not, and it does
+     */
+    Result run(List<DeliveryFile> files, boolean isSurveyed, Instant now) {
+        try {
+            return run(files, now);
+        } catch (SampleMismatch e) {
+            if (!isSurveyed) {
+                throw e;
+            }
+            return new Result(Optional.empty(), Map.of());
+        }
+    }
+
+    private Result run(List<DeliveryFile> files, Instant now) {
         boolean padded = source.intake().onBadRow() != IntakeSettings.OnBadRow.FAIL
                 || source.intake().ragged() == IntakeSettings.Ragged.ALLOW;
         try {

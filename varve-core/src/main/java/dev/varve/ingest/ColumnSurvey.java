@@ -27,15 +27,26 @@ record ColumnSurvey(
         Set<String> large,
         Set<String> malformed,
 
-        Map<String, LoneTexts> loneTexts,
+        Map<String, List<LoneTexts.Suspect>> loneTexts,
         List<IngestResult.FileWarning> notices) {
     /** How many records of each file are sampled. A file with no more than this is converted in Java, since a query would cost more. */
     static final long SAMPLE_RECORDS = 1_000;
 
+    /** How much of a delivery had been seen when its columns were decided. */
+    enum Extent {
+        ALL_FILES,
+        THIS_FILE,
+        SAMPLE
+    }
+
+    static ColumnSurvey empty(SchemaInference inference) {
+        return new ColumnSurvey(
+                inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
+    }
+
     /** Observes up to {@code limit} records of each file. Nothing is decided yet. */
     static ColumnSurvey of(Source source, SchemaInference inference, List<DeliveryFile> files, long limit) {
-        ColumnSurvey survey = new ColumnSurvey(
-                inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
+        ColumnSurvey survey = empty(inference);
         for (DeliveryFile file : files) {
             inference.meet(file.content());
             LoneTexts texts = new LoneTexts(
@@ -43,7 +54,6 @@ record ColumnSurvey(
                     source.intake(),
                     file.content().header().isPresent()
                             || !source.intake().layouts().isEmpty());
-            survey.loneTexts.put(file.path(), texts);
             file.content().header().ifPresent(new SchemaDrift(source, inference, file.path())::checkHeader);
             AtomicLong seen = new AtomicLong();
             boolean finished = file.visit(row -> {
@@ -66,6 +76,7 @@ record ColumnSurvey(
             } else {
                 survey.unfinished.add(file.path());
             }
+            survey.loneTexts.put(file.path(), texts.suspects());
         }
         return survey;
     }
@@ -88,6 +99,22 @@ record ColumnSurvey(
                 }
             }
         }
+    }
+
+    /** Adds a survey of other files. Returns false if that must be made again: see {@link SchemaInference#absorb}. */
+    boolean absorb(ColumnSurvey other) {
+        if (!inference.absorb(other.inference)) {
+            return false;
+        }
+        unfinished.addAll(other.unfinished);
+        large.addAll(other.large);
+        malformed.addAll(other.malformed);
+        loneTexts.putAll(other.loneTexts);
+        return true;
+    }
+
+    Extent extent(String file) {
+        return isComplete() ? Extent.ALL_FILES : unfinished.contains(file) ? Extent.SAMPLE : Extent.THIS_FILE;
     }
 
     boolean isComplete() {

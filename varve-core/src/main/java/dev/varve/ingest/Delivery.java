@@ -1,23 +1,21 @@
 package dev.varve.ingest;
 
 import dev.varve.ingest.format.FileNotes;
+import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.project.Source;
 import dev.varve.receipt.Clues;
 import dev.varve.schema.SettledColumn;
 import dev.varve.sql.Relation;
 import dev.varve.time.Slice;
-import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.function.Supplier;
 
 /**
- * Files to be read as one.
+ * What is known of files that are to be read as one.
  *
- * @param files where each is, by its path as the source's pattern matched it
  * @param settled the columns as earlier deliveries left them
  * @param clues nothing where deliveries have no receipts of their own, so that the settled columns must remember how they were read
  * @param stored the rows that the table has so far; asked for only when a column must widen
@@ -26,7 +24,6 @@ import java.util.function.Supplier;
 public record Delivery(
         Source source,
         Slice slice,
-        SortedMap<String, Path> files,
         List<SettledColumn> settled,
         Optional<Clues> clues,
         FileNotes.OnDoubt onDoubt,
@@ -34,5 +31,14 @@ public record Delivery(
         Optional<Relation> kept) {
     SchemaInference newInference(ZoneId zone) {
         return new SchemaInference(source, zone, settled, slice, clues, onDoubt);
+    }
+
+    DeliveryFile.Opener opener(ZoneId zone, Formats.EncodingScan encodingScan) {
+        return new DeliveryFile.Opener(source, slice, newInference(zone).known(), encodingScan);
+    }
+
+    /** Returns this delivery with no more of its source than a task needs. */
+    Delivery forReading() {
+        return new Delivery(source.forReading(), slice, settled, clues, onDoubt, stored, kept);
     }
 }

@@ -2,6 +2,7 @@ package dev.varve.ingest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.ingest.format.Cursor;
@@ -9,13 +10,18 @@ import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.format.RowFile;
+import dev.varve.ingest.format.TableColumns;
 import dev.varve.ingest.records.DebeziumFile;
 import dev.varve.ingest.records.TopicFile;
+import dev.varve.project.DeclaredColumn;
 import dev.varve.project.IntakeSettings;
+import dev.varve.project.Source;
+import dev.varve.time.Slice;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 
 /** One file of a delivery, with the errors that name it. */
@@ -24,6 +30,17 @@ record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
         return reading(
                 path,
                 () -> new DeliveryFile(path, Files.size(request.file()), content(request, session), request.notes()));
+    }
+
+    /** What is known of all files of a delivery before one is opened. */
+    record Opener(Source source, Slice slice, TableColumns known, Formats.EncodingScan encodingScan) {
+        DeliveryFile open(String path, Path file, FileNotes notes, EmbeddedSession session) {
+            if (source.intake().columns().stream().anyMatch(DeclaredColumn::isZoneless)) {
+                session.keepZonelessTimes();
+            }
+            return DeliveryFile.open(
+                    path, new Formats.Request(file, source, slice, known, encodingScan, notes), session);
+        }
     }
 
     private static RowFile content(Formats.Request request, EngineSession session) throws IOException {

@@ -1,5 +1,7 @@
 package dev.varve.ingest;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.ingest.format.Cell;
 import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
@@ -16,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Finds in one file the rows that alone make a new column of numbers or dates into text: units at the top, totals at the end, or a damaged value. */
 final class LoneTexts {
@@ -25,6 +28,8 @@ final class LoneTexts {
     private static final int MANY_VALUES = 20;
 
     record Finding(String warning, Optional<FileNotes.Suggestion> suggestion) {}
+
+    record Suspect(String column, long row, Finding finding) {}
 
     /** One column's values so far. */
     private static final class Tally {
@@ -97,24 +102,39 @@ final class LoneTexts {
         finished = true;
     }
 
-    /** Call this once the types are decided. A row that makes several columns text is named once. */
-    List<Finding> findings() {
-        Map<Long, Finding> byRow = new LinkedHashMap<>();
+    /** Returns what would have to be said of each column, if it became one of text. */
+    List<Suspect> suspects() {
+        List<Suspect> suspects = new ArrayList<>();
         tallies.forEach((column, tally) -> {
-            if (!tally.isOpen() || tally.values == 0 || column.toColumn().type() != Scalar.STRING) {
+            if (!tally.isOpen() || tally.values == 0) {
                 return;
             }
+            Map<Long, Finding> byRow = new LinkedHashMap<>();
             if (!tally.texts.isEmpty()) {
                 explain(column.name(), tally, byRow);
             } else if (tally.shape == ValueShape.FRACTION && tally.values >= MANY_VALUES) {
-                byRow.putIfAbsent(
+                byRow.put(
                         0L,
                         new Finding(
                                 "has only numbers in %s, but not all written in one way, so it is a column of text. Set decimal, and declare its type, to find the odd ones."
                                         .formatted(column.name()),
                                 Optional.empty()));
             }
+            byRow.forEach((row, finding) -> suspects.add(new Suspect(column.name(), row, finding)));
         });
+        return suspects;
+    }
+
+    /** Returns what is to be said of one file, once the types are decided. A row that makes several columns text is named once. */
+    static List<Finding> findings(List<Suspect> suspects, SchemaInference decided) {
+        Set<String> texts = decided.columns().stream()
+                .filter(column -> column.toColumn().type() == Scalar.STRING)
+                .map(SourceColumn::name)
+                .collect(toSet());
+        Map<Long, Finding> byRow = new LinkedHashMap<>();
+        suspects.stream()
+                .filter(suspect -> texts.contains(suspect.column))
+                .forEach(suspect -> byRow.putIfAbsent(suspect.row, suspect.finding));
         return List.copyOf(byRow.values());
     }
 

@@ -6,14 +6,15 @@ import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.ValueShape;
 import dev.varve.ingest.typing.BadRow;
 import dev.varve.ingest.typing.SampleMismatch;
+import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.SourceColumn;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.schema.SystemColumns;
-import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
+import dev.varve.text.Words;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,73 +24,86 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Writes a delivery as Parquet, under columns that are decided. */
 final class ParquetConverter {
 
+    /** @param rejects none if there are none */
+    record Written(ParquetOutput rows, Optional<ParquetOutput> rejects, List<IngestResult.FileWarning> notices) {}
+
     private final Source source;
-    private final ColumnSurvey survey;
+    private final SchemaInference inference;
     private final RowLayout layout;
     private final EmbeddedSession session;
     private final Scratch scratch;
 
     private final List<IngestResult.FileWarning> notices = new ArrayList<>();
 
-    ParquetConverter(Source source, ColumnSurvey survey, EmbeddedSession session, Scratch scratch) {
+    ParquetConverter(Source source, SchemaInference inference, EmbeddedSession session, Scratch scratch) {
         this.source = source;
-        this.survey = survey;
-        this.layout = new RowLayout(source, survey.inference());
+        this.inference = inference;
+        this.layout = new RowLayout(source, inference);
         this.session = session;
         this.scratch = scratch;
     }
 
     /**
-     * @param bulk what the engine has converted already. The survey has seen the rows that it set aside
+     * @param surveyed for each file's path
+     * @param bulk what the engine has converted already. The rows that it set aside count as surveyed
      * @throws SampleMismatch if a row does not fit, and the rest of the delivery may yet make it fit
      */
-    IngestResult convert(List<DeliveryFile> files, BulkPass.Result bulk, Optional<Relation> kept, Instant now)
-            throws IOException {
+    Written convert(
+            List<DeliveryFile> files,
+            Function<String, ColumnSurvey.Extent> surveyed,
+            BulkPass.Result bulk,
+            Instant now) {
         try (StagedRows staged = new StagedRows(scratch, layout.schema());
                 StagedRows rejects = new StagedRows(scratch, SystemColumns.REJECTS)) {
             for (DeliveryFile file : files) {
-                stage(file, Optional.ofNullable(bulk.parts().get(file.path())), staged, rejects);
-                Stream.concat(file.notes().warnings().stream(), survey.inference().takeWarnings().stream())
+                stage(
+                        file,
+                        surveyed.apply(file.path()),
+                        Optional.ofNullable(bulk.parts().get(file.path())),
+                        staged,
+                        rejects);
+                Stream.concat(file.notes().warnings().stream(), inference.takeWarnings().stream())
                         .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
             }
             List<ParquetOutput> parts = new ArrayList<>(bulk.rows().stream().toList());
             if (!staged.isEmpty() || parts.isEmpty()) {
                 parts.add(session.write(staged.rows().with(SystemColumns.INSERTED_AT, Sql.literal(now)), scratch));
             }
-            ParquetOutput rows = new ParquetOutput(
-                    parts.get(0).schema(),
-                    parts.stream().flatMap(part -> part.files().stream()).toList());
-            if (source.hasUniqueKey()) {
-                rows = new DuplicateKeys(source, bulk.parts().keySet(), session, scratch)
-                        .remove(rows, kept, files, rejects);
-            }
-            notices.addAll(survey.notices());
-            return new IngestResult(
-                    rows,
-                    rejects.isEmpty() ? List.of() : List.of(session.write(rejects.rows(), scratch)),
-                    survey.inference().settled(),
-                    survey.inference().readings(),
-                    survey.inference().formerNames(),
+            return new Written(
+                    ParquetOutput.of(parts),
+                    rejects.isEmpty() ? Optional.empty() : Optional.of(session.write(rejects.rows(), scratch)),
                     notices);
+        } catch (IOException e) {
+            throw Failure.cannot(
+                    "write the rows of "
+                            + Words.list(files.stream().map(DeliveryFile::path).toList()),
+                    e);
         }
     }
 
     private void checkDrift(DeliveryFile file, Collection<SourceColumn> present) {
-        new SchemaDrift(source, survey.inference(), file.path())
+        new SchemaDrift(source, inference, file.path())
                 .check(present)
                 .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
     }
 
-    private void stage(DeliveryFile file, Optional<BulkPass.Part> bulk, StagedRows staged, StagedRows rejects)
+    private void stage(
+            DeliveryFile file,
+            ColumnSurvey.Extent extent,
+            Optional<BulkPass.Part> bulk,
+            StagedRows staged,
+            StagedRows rejects)
             throws IOException {
         boolean quarantines = source.intake().onBadRow() != IntakeSettings.OnBadRow.FAIL;
-        boolean surveyed = bulk.isPresent() || !survey.unfinished().contains(file.path());
-        Staging staging = new Staging(file, staged, rejects, survey.isComplete() || (quarantines && surveyed));
+        boolean surveyed = bulk.isPresent() || extent != ColumnSurvey.Extent.SAMPLE;
+        Staging staging = new Staging(
+                file, staged, rejects, extent == ColumnSurvey.Extent.ALL_FILES || (quarantines && surveyed));
         file.content().header().ifPresent(header -> staging.present.addAll(staging.columns(header)));
         if (bulk.isEmpty()) {
             file.visit(staging);
@@ -136,7 +150,7 @@ final class ParquetConverter {
 
         List<SourceColumn> columns(List<String> others) {
             if (!others.equals(names)) {
-                columns = survey.inference().match(others);
+                columns = inference.match(others);
                 names = others;
                 counted = false;
             }

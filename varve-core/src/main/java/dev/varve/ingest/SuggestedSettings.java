@@ -132,7 +132,7 @@ public record SuggestedSettings(
                                 known.add(ColumnNames.fold(column.spelling().orElse(column.name()))));
                 noteTypes(survey.inference());
                 survey.loneTexts().values().stream()
-                        .flatMap(texts -> texts.findings().stream())
+                        .flatMap(texts -> LoneTexts.findings(texts, survey.inference()).stream())
                         .flatMap(finding -> finding.suggestion().stream())
                         .forEach(wish -> notes.suggest(wish.key(), wish.value(), wish.why()));
                 wishes.add(notes.suggestions());

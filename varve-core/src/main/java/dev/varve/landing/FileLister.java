@@ -32,7 +32,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
@@ -46,10 +45,23 @@ import java.util.stream.Stream;
 public final class FileLister {
     private static final Pattern NEVER_READ = Pattern.compile("(?is)\\..*|~\\$.*|.*\\.(tmp|part)|_SUCCESS");
     private final Function<String, LandingZone> landingZones;
+    private final Optional<Function<List<LandingZone.Item>, List<LandedFile>>> hasher;
 
     /** @param landingZones gives the one that a path or a pattern lies in */
     public FileLister(Function<String, LandingZone> landingZones) {
+        this(landingZones, Optional.empty());
+    }
+
+    private FileLister(
+            Function<String, LandingZone> landingZones,
+            Optional<Function<List<LandingZone.Item>, List<LandedFile>>> hasher) {
         this.landingZones = landingZones;
+        this.hasher = hasher;
+    }
+
+    /** Returns a lister that reads no file to hash it. The function gives each item as {@link #hashed} would, in order. */
+    public FileLister hashingBy(Function<List<LandingZone.Item>, List<LandedFile>> elsewhere) {
+        return new FileLister(landingZones, Optional.of(elsewhere));
     }
 
     /** @param lake a folder that is never searched */
@@ -99,10 +111,10 @@ public final class FileLister {
         }
         Map<LandingZone.Item, LandedFile> known = new HashMap<>();
         hashed.forEach(file -> known.put(item(file), file.knownAs(file.location())));
-        List<Listing.Arrival> arrivals = List.copyOf(dates.entrySet()).parallelStream()
-                .map(dated -> new Listing.Arrival(
-                        Objects.requireNonNullElseGet(known.get(dated.getKey()), () -> hashed(dated.getKey())),
-                        dated.getValue()))
+        hashed(dates.keySet().stream().filter(item -> !known.containsKey(item)).toList())
+                .forEach(file -> known.put(item(file), file));
+        List<Listing.Arrival> arrivals = dates.entrySet().stream()
+                .map(dated -> new Listing.Arrival(requireNonNull(known.get(dated.getKey())), dated.getValue()))
                 .toList();
         Set<String> listed = items.stream().map(LandingZone.Item::path).collect(toSet());
         Set<String> strays = locations(loaded)
@@ -172,11 +184,29 @@ public final class FileLister {
 
     /** The file as it is now. */
     public LandedFile landed(String path) {
-        return landingZones.apply(path).find(path).map(this::hashed).orElse(new LandedFile(path, -1, "", ""));
+        return landed(List.of(path)).get(0);
+    }
+
+    /** The files as they are now, in the same order. */
+    public List<LandedFile> landed(List<String> paths) {
+        Map<String, LandedFile> found = new HashMap<>();
+        hashed(paths.stream()
+                        .flatMap(path -> landingZones.apply(path).find(path).stream())
+                        .toList())
+                .forEach(file -> found.put(file.path(), file));
+        return paths.stream()
+                .map(path -> found.getOrDefault(path, new LandedFile(path, -1, "", "")))
+                .toList();
+    }
+
+    private List<LandedFile> hashed(List<LandingZone.Item> items) {
+        return hasher.filter(any -> !items.isEmpty())
+                .map(elsewhere -> elsewhere.apply(items))
+                .orElseGet(() -> items.parallelStream().map(this::hashed).toList());
     }
 
     /** A file that cannot be read gets no hash, so that its own delivery fails with the reason, and no other. */
-    private LandedFile hashed(LandingZone.Item item) {
+    public LandedFile hashed(LandingZone.Item item) {
         try (Location.LocalCopy copy = landingZones.apply(item.path()).hold(item);
                 InputStream content = Files.newInputStream(copy.path())) {
             return new LandedFile(item.path(), item.size(), item.etag(), Digest.of(content));
@@ -214,6 +244,29 @@ public final class FileLister {
     /** Returns whether the file is as it was when it was listed. */
     public boolean isUnchanged(LandedFile file) {
         return landingZones.apply(file.location()).find(file.location()).equals(Optional.of(item(file)));
+    }
+
+    /**
+     * Reads files, and makes sure that they were as listed all the while.
+     *
+     * @throws FileStillChanging in place of any failure, if one was not
+     */
+    public <T> T reading(List<LandedFile> files, Function<SortedMap<String, Path>, T> read) {
+        T result;
+        try (LocalCopies copies = new LocalCopies()) {
+            result = read.apply(hold(files, copies));
+        } catch (Failure e) {
+            requireUnchanged(files);
+            throw e;
+        }
+        requireUnchanged(files);
+        return result;
+    }
+
+    private void requireUnchanged(List<LandedFile> files) {
+        files.stream().filter(file -> !isUnchanged(file)).findFirst().ifPresent(file -> {
+            throw new FileStillChanging(file.location());
+        });
     }
 
     /** Where on this machine each file can be read, by its path, for as long as the holdings are open. */

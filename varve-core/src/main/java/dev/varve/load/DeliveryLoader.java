@@ -1,11 +1,12 @@
 package dev.varve.load;
 
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.bind.InputViews;
 import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
+import dev.varve.cluster.SplitSession;
 import dev.varve.commit.CutOff;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SliceResult;
@@ -14,9 +15,10 @@ import dev.varve.ingest.Delivery;
 import dev.varve.ingest.DeliveryReader;
 import dev.varve.ingest.IngestResult;
 import dev.varve.ingest.format.FileNotes;
-import dev.varve.landing.FileLister;
+import dev.varve.landing.FileStillChanging;
 import dev.varve.model.InputRows;
 import dev.varve.model.ResolvedModel;
+import dev.varve.parquet.ParquetFile;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Expectation;
@@ -30,9 +32,10 @@ import dev.varve.receipt.Reading;
 import dev.varve.receipt.Receipt;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SettledColumn;
+import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
-import dev.varve.storage.LocalCopies;
+import dev.varve.table.DataFile;
 import dev.varve.table.PartitionFiles;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Digest;
@@ -67,13 +70,6 @@ public record DeliveryLoader(
         }
     }
 
-    /** A file is still being written. Its delivery waits for the next run. */
-    public static final class FileStillChanging extends RuntimeException {
-        FileStillChanging(String path) {
-            super(path + " changed while it was read, so its delivery waits for the next run.");
-        }
-    }
-
     /** @param stored the table's rows so far, should a column have to widen */
     public Loaded load(
             SourcePlan.Load load, List<SettledColumn> settled, Clues clues, Supplier<Optional<Relation>> stored) {
@@ -95,14 +91,15 @@ public record DeliveryLoader(
             UnaryOperator<QualityChecks.CheckedRows> narrow) {
         return assemble(
                 load,
-                Optional.of(read(
-                        load,
-                        files,
-                        settled,
-                        Optional.empty(),
-                        () -> table().files().isEmpty()
-                                ? Optional.empty()
-                                : Optional.of(context.scan(table(), table().files())))),
+                Optional.of(withoutErased(reader().read(
+                                delivery(
+                                        load,
+                                        settled,
+                                        Optional.empty(),
+                                        () -> table().files().isEmpty()
+                                                ? Optional.empty()
+                                                : Optional.of(context.scan(table(), table().files()))),
+                                files))),
                 narrow);
     }
 
@@ -150,24 +147,17 @@ public record DeliveryLoader(
                         .filter(receipt -> receipt.files().size() == load.kept().size())
                         .isPresent();
         TableSnapshot rejectsTable = workspace.catalog().snapshot(source.name().rejects());
-        if (!onlyAdds) {
-            kept(table, load).ifPresent(kept -> rows.add(context.write(kept)));
-            kept(rejectsTable, load).ifPresent(kept -> rejects.add(context.write(kept)));
-        }
+        List<DataFile> untouched = onlyAdds ? table.files(slice) : carryOver(table, load, rows);
+        List<DataFile> untouchedRejects = onlyAdds ? rejectsTable.files(slice) : carryOver(rejectsTable, load, rejects);
         PendingSlice pending = PendingSlice.of(
                 slice,
                 new Receipt.Delivered(source.settingsHash(workspace.zone()), files, readings(load, ingested), checked),
                 PartitionFiles.of(slice, rows),
-                onlyAdds ? table.files(slice) : List.of());
+                untouched);
         Schema schema = passed.map(fresh -> fresh.rows().schema())
                 .orElse(table.metadata().fileSchema());
         return new Loaded(
-                new SliceResult(
-                        pending,
-                        pending.rejects(rejects, onlyAdds ? rejectsTable.files(slice) : List.of()),
-                        schema,
-                        unmet,
-                        load.reason()),
+                new SliceResult(pending, pending.rejects(rejects, untouchedRejects), schema, unmet, load.reason()),
                 ingested,
                 notices);
     }
@@ -192,55 +182,69 @@ public record DeliveryLoader(
 
     private IngestResult readLanded(
             SourcePlan.Load load, List<SettledColumn> settled, Clues clues, Supplier<Optional<Relation>> stored) {
-        FileLister lister = workspace.lister();
-
-        Runnable requireUnchanged = () -> load.read().stream()
-                .filter(file -> !lister.isUnchanged(file))
-                .findFirst()
-                .ifPresent(file -> {
-                    throw new FileStillChanging(file.location());
-                });
-        IngestResult ingested;
-        try (LocalCopies copies = new LocalCopies()) {
-            ingested = read(load, lister.hold(load.read(), copies), settled, Optional.of(clues), stored);
-        } catch (Failure e) {
-            requireUnchanged.run();
+        Delivery delivery = delivery(load, settled, Optional.of(clues), stored);
+        if (!(context.session() instanceof SplitSession split)) {
+            return withoutErased(workspace.lister().reading(load.read(), files -> reader().read(delivery, files)));
+        }
+        try {
+            return withoutErased(reader().read(delivery, load.read(), split.cluster()));
+        } catch (FileStillChanging e) {
+            if (load.read().stream()
+                    .anyMatch(file -> file.location().equals(e.location())
+                            && workspace.lister().isUnchanged(file))) {
+                throw new Failure(
+                        "The executors do not find %s as this machine does. Put the landing files into a bucket, or onto a disk that all machines have at the same path."
+                                .formatted(e.location()),
+                        e);
+            }
             throw e;
         }
-        requireUnchanged.run();
-        return ingested;
     }
 
-    private IngestResult read(
+    private DeliveryReader reader() {
+        return new DeliveryReader(context.session(), context.scratch(), context.clock());
+    }
+
+    private Delivery delivery(
             SourcePlan.Load load,
-            SortedMap<String, Path> files,
             List<SettledColumn> settled,
             Optional<Clues> clues,
             Supplier<Optional<Relation>> stored) {
-        return ErasedValues.of(table(), source)
-                .filter(
-                        context,
-                        new DeliveryReader(context.embedded(), context.scratch(), workspace.zone(), context.clock())
-                                .read(new Delivery(
-                                        source,
-                                        load.slice(),
-                                        files,
-                                        settled,
-                                        clues,
-                                        FileNotes.OnDoubt.FAIL,
-                                        stored,
-                                        kept(table(), load))));
+        return new Delivery(source, load.slice(), settled, clues, FileNotes.OnDoubt.FAIL, stored, kept(table(), load));
+    }
+
+    private IngestResult withoutErased(IngestResult read) {
+        return ErasedValues.of(table(), source).filter(context, read);
     }
 
     /** The stored rows of the files that stay. */
     private Optional<Relation> kept(TableSnapshot table, SourcePlan.Load load) {
-        if (load.kept().isEmpty() || table.files(load.slice()).isEmpty()) {
+        return kept(table, table.files(load.slice()), load);
+    }
+
+    private Optional<Relation> kept(TableSnapshot table, List<DataFile> files, SourcePlan.Load load) {
+        if (load.kept().isEmpty() || files.isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(context.scan(table, table.files(load.slice()))
+        return Optional.of(context.scan(table, files)
                 .where("_file IN ("
                         + Sql.texts(load.kept().stream().map(LoadedFile::path).toList()) + ")")
                 .as(table.metadata().fileSchema()));
+    }
+
+    /**
+     * Returns the data files that stay as they are, and adds the other rows that stay to those that are written. A data file that holds the rows of
+     * one landing file, as a cluster writes them, need not be read.
+     */
+    private List<DataFile> carryOver(TableSnapshot table, SourcePlan.Load load, List<ParquetOutput> written) {
+        Set<String> staying = load.kept().stream().map(LoadedFile::path).collect(toSet());
+        Function<DataFile, Optional<String>> origin = file -> file.onlyValue(SystemColumns.FILE.name());
+        List<DataFile> files = table.files(load.slice());
+        kept(table, files.stream().filter(file -> origin.apply(file).isEmpty()).toList(), load)
+                .ifPresent(kept -> written.add(context.writeInParts(kept)));
+        return files.stream()
+                .filter(file -> origin.apply(file).filter(staying::contains).isPresent())
+                .toList();
     }
 
     private List<LoadedFile> receipts(List<LandedFile> files, List<ParquetOutput> rows, List<ParquetOutput> rejects) {
@@ -284,7 +288,9 @@ public record DeliveryLoader(
                                         .formatted(
                                                 InputRows.time(column, events.schema()),
                                                 EventHours.QUARTER_SECONDS,
-                                                events.from()))
+                                                context.session()
+                                                        .inParts(events)
+                                                        .from()))
                         .forEach(row -> quarters.computeIfAbsent(row.text(0), path -> new ArrayList<>())
                                 .add(row.number(1)))));
         return path -> EventHours.ofQuarters(quarters.getOrDefault(path, List.of()), workspace.zone());
@@ -296,13 +302,20 @@ public record DeliveryLoader(
                     files.get(0).path(),
                     written.stream().mapToLong(ParquetOutput::rows).sum());
         }
-        return written.stream()
-                .flatMap(
-                        file -> context
-                                .session()
-                                .query("SELECT _file, count(*) FROM "
-                                        + context.scan(file).from() + " GROUP BY 1")
-                                .stream())
-                .collect(toMap(row -> row.text(0), row -> row.number(1), Long::sum));
+        Set<String> paths = files.stream().map(LandedFile::path).collect(toSet());
+        Map<String, Long> counts = new HashMap<>();
+        for (ParquetOutput output : written) {
+            List<ParquetFile> mixed = new ArrayList<>();
+            output.files()
+                    .forEach(file -> file.onlyValue(SystemColumns.FILE.name())
+                            .filter(paths::contains)
+                            .ifPresentOrElse(
+                                    path -> counts.merge(path, file.rows(), Long::sum), () -> mixed.add(file)));
+            Relation rows = context.session().inParts(context.scan(new ParquetOutput(output.schema(), mixed)));
+            context.session()
+                    .query("SELECT _file, count(*) FROM " + rows.from() + " GROUP BY 1")
+                    .forEach(row -> counts.merge(row.text(0), row.number(1), Long::sum));
+        }
+        return counts;
     }
 }

@@ -8,6 +8,7 @@ import dev.varve.catalog.QueryContext;
 import dev.varve.engine.EngineSession;
 import dev.varve.engine.Row;
 import dev.varve.ingest.IngestResult;
+import dev.varve.parquet.ParquetOutput;
 import dev.varve.project.Source;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnNames;
@@ -197,16 +198,29 @@ public record ErasedValues(ObjectNode stored, Source source) {
 
     /** A delivery without what has been erased. */
     IngestResult filter(QueryContext context, IngestResult delivery) {
-        return isEmpty()
-                ? delivery
-                : new IngestResult(
-                        context.write(without(context.scan(delivery.rows()))),
-                        delivery.rejects().stream()
-                                .map(file -> context.write(context.scan(file).where("NOT " + Sql.group(mentioned()))))
-                                .toList(),
-                        delivery.settled(),
-                        delivery.readings(),
-                        delivery.formerNames(),
-                        delivery.notices());
+        if (isEmpty()) {
+            return delivery;
+        }
+        List<String> key = source.rules().key();
+        Relation rows = context.session().inParts(context.scan(delivery.rows()));
+        ParquetOutput rest;
+        if (key.isEmpty()) {
+            rest = context.write(without(rows));
+        } else {
+            // The other rows of an erased row's key may lie in another part.
+            ParquetOutput keys =
+                    context.write(rows.where(matches(rows.schema())).only(key::contains));
+            rest = context.write(rows.without(context.scan(keys), key));
+            keys.discard();
+        }
+        return new IngestResult(
+                rest,
+                delivery.rejects().stream()
+                        .map(file -> context.writeInParts(context.scan(file).where("NOT " + Sql.group(mentioned()))))
+                        .toList(),
+                delivery.settled(),
+                delivery.readings(),
+                delivery.formerNames(),
+                delivery.notices());
     }
 }

@@ -139,20 +139,20 @@ public record FreeTableLoad(WriteSession writer, TableName name, RunLog runLog) 
                 declared.columns().stream()
                         .map(column -> DeclaredColumn.typed(column.name(), Optional.of(column.type())))
                         .toList());
-        IngestResult ingested = new DeliveryReader(
-                        context.embedded(), context.scratch(), workspace().zone(), context.clock())
-                .read(new Delivery(
-                        source,
-                        Slice.WHOLE,
+        IngestResult ingested = new DeliveryReader(context.session(), context.scratch(), context.clock())
+                .read(
+                        new Delivery(
+                                source,
+                                Slice.WHOLE,
+                                settled,
+                                Optional.empty(),
+                                FileNotes.OnDoubt.WARN,
+                                () -> staying.isEmpty() ? Optional.empty() : Optional.of(context.scan(table, staying)),
+                                Optional.empty()),
                         new TreeMap<>(files.stream()
                                 .collect(toMap(
                                         LandedFile::path,
-                                        file -> workspace().project().root().resolve(file.path())))),
-                        settled,
-                        Optional.empty(),
-                        FileNotes.OnDoubt.WARN,
-                        () -> staying.isEmpty() ? Optional.empty() : Optional.of(context.scan(table, staying)),
-                        Optional.empty()));
+                                        file -> workspace().project().root().resolve(file.path())))));
         Schema schema = ingested.rows().schema().data();
         if (schema.columns().isEmpty()) {
             throw new Failure(

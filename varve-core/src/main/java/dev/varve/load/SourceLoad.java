@@ -10,6 +10,7 @@ import dev.varve.error.Failure;
 import dev.varve.error.Futures;
 import dev.varve.ingest.IngestResult;
 import dev.varve.ingest.typing.AmbiguousFormat;
+import dev.varve.landing.FileStillChanging;
 import dev.varve.parquet.Scan;
 import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
@@ -205,7 +206,7 @@ public final class SourceLoad {
             } catch (AmbiguousFormat e) {
                 undecided.put(attempt.load, e);
                 continue;
-            } catch (DeliveryLoader.FileStillChanging e) {
+            } catch (FileStillChanging e) {
                 run.runLog().warn(source.name() + ": " + e.getMessage());
             } catch (Failure e) {
                 run.fail(source, attempt.load.slice(), e);
@@ -231,7 +232,7 @@ public final class SourceLoad {
                         source,
                         context -> new DeliveryLoader(run.workspace(), source, context, checked)
                                 .load(load, base, clues, () -> stored.apply(context))
-                                .comparedBy(new CutOff(context, source, true))));
+                                .comparedBy(new CutOff(context.shuffling(), source, true))));
     }
 
     private Attempt inTurn(SourcePlan.Load load) {

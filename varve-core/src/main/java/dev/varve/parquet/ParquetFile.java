@@ -31,6 +31,13 @@ public record ParquetFile(
         return rows > 0 && (known == null || known.nulls < rows);
     }
 
+    /** Returns the one text that all rows have in a column, if the statistics show that. */
+    public Optional<String> onlyValue(String column) {
+        return Optional.ofNullable(statistics.get(List.of(column)))
+                .filter(known -> known.nulls == 0 && known.min.equals(known.max))
+                .flatMap(Statistics::min);
+    }
+
     /** Bounds are text, as DuckDB would cast them. They are missing where none can be given. */
     public record Statistics(long nulls, Optional<String> min, Optional<String> max) {}
 }

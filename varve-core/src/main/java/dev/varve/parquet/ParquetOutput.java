@@ -1,6 +1,7 @@
 package dev.varve.parquet;
 
 import dev.varve.schema.Schema;
+import dev.varve.storage.Requests;
 import java.util.List;
 
 /** The Parquet files that one query has written. */
@@ -13,7 +14,23 @@ public record ParquetOutput(Schema schema, List<ParquetFile> files) {
         return files.stream().anyMatch(file -> file.mayHaveValues(column));
     }
 
+    /** Unites outputs with the same columns, of which there is at least one. */
+    public static ParquetOutput of(List<ParquetOutput> parts) {
+        return new ParquetOutput(
+                parts.get(0).schema(),
+                parts.stream().flatMap(part -> part.files.stream()).toList());
+    }
+
+    /** Leaves out the files without rows, but for the first if there is no other. */
+    public ParquetOutput withoutEmptyFiles() {
+        return new ParquetOutput(
+                schema,
+                rows() == 0
+                        ? files.stream().limit(1).toList()
+                        : files.stream().filter(file -> file.rows() > 0).toList());
+    }
+
     public void discard() {
-        files.forEach(file -> file.location().discard());
+        Requests.forEach(files, file -> file.location().discard());
     }
 }

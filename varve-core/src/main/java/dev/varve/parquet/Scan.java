@@ -14,13 +14,19 @@ import java.util.Map;
  */
 public record Scan(Schema schema, List<String> partitionColumns, List<File> files, Physical physical) {
     /**
+     * @param size in bytes, or 0 if it is not known
      * @param partition values as text; a null value is left out
      * @param deleted the positions of rows that are not to be read, in order
      * @param foreign whether another tool wrote it, which may spell timestamps in older ways
      */
-    public record File(Location location, Map<String, String> partition, List<Long> deleted, boolean foreign) {
+    public record File(
+            Location location, long size, Map<String, String> partition, List<Long> deleted, boolean foreign) {
         public File(Location location, Map<String, String> partition) {
-            this(location, partition, List.of(), false);
+            this(location, 0, partition, List.of(), false);
+        }
+
+        public File(ParquetFile written, Map<String, String> partition) {
+            this(written.location(), written.size(), partition, List.of(), false);
         }
     }
 
@@ -42,12 +48,16 @@ public record Scan(Schema schema, List<String> partitionColumns, List<File> file
                 List.of(),
                 written.stream()
                         .flatMap(rows -> rows.files().stream())
-                        .map(file -> new File(file.location(), Map.of()))
+                        .map(file -> new File(file, Map.of()))
                         .toList());
     }
 
     public static Scan of(ParquetOutput rows) {
         return of(rows.schema(), List.of(rows));
+    }
+
+    public Scan withFiles(List<File> others) {
+        return new Scan(schema, partitionColumns, others, physical);
     }
 
     /** With one more column, which the files hold under its own name. */

@@ -4,10 +4,15 @@ import dev.varve.receipt.LandedFile;
 import java.util.List;
 import java.util.Optional;
 
-/** Where a source's files arrive, and which of them count. */
-public record LandingSettings(FilePattern files, List<FilePattern> exclude, Optional<FilePattern> ready, Pick pick) {
+/**
+ * Where a source's files arrive, and which of them count.
+ *
+ * @param onSpark whether the executors read them. It shapes no row, so it is in no hash
+ */
+public record LandingSettings(
+        FilePattern files, List<FilePattern> exclude, Optional<FilePattern> ready, Pick pick, boolean onSpark) {
     static final LandingSettings NONE =
-            new LandingSettings(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL);
+            new LandingSettings(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL, false);
 
     public enum Pick {
         ALL,

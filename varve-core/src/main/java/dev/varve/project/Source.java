@@ -93,6 +93,27 @@ public record Source(
         return intake.format().equals(Optional.of(format));
     }
 
+    public boolean loadsOnSpark() {
+        return landing.onSpark();
+    }
+
+    /** Returns this source with only what the reader of a file needs, which leaves out its checks and all that they read. */
+    public Source forReading() {
+        return new Source(
+                name,
+                place,
+                LandingSettings.NONE,
+                feed,
+                delivery,
+                intake,
+                TableRules.ofRows(rules.key(), rules.orderBy(), Optional.empty(), List.of()),
+                eventTime,
+                validFor,
+                freshWithin,
+                maxRejects,
+                ModelReads.NONE);
+    }
+
     public boolean readsTopic() {
         return feed.filter(given -> given.type() == Feed.Type.KAFKA).isPresent();
     }

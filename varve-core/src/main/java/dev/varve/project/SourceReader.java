@@ -26,6 +26,7 @@ final class SourceReader {
                             "exclude",
                             "ready",
                             "pick",
+                            "engine",
                             "delivery",
                             "event_time",
                             "valid_for",
@@ -41,6 +42,7 @@ final class SourceReader {
     private SourceReader() {}
 
     static Source read(TableName name, YamlValue entry, QueryReader queries) {
+        entry.get("slice_by").refuse("applies to a delta source. The slices of files come from {date} in their names.");
         entry.allow(KEYS);
         Optional<Feed> feed = Feed.read(entry);
         if (feed.isEmpty() && !entry.get("files").isGiven()) {
@@ -68,7 +70,8 @@ final class SourceReader {
                                 .map(item -> item.as(FilePattern::parse))
                                 .toList(),
                         entry.get("ready").optional(FilePattern::parse),
-                        entry.get("pick").choice(LandingSettings.Pick.ALL));
+                        entry.get("pick").choice(LandingSettings.Pick.ALL),
+                        entry.get("engine").choice(SqlDialect.DUCKDB) == SqlDialect.SPARK);
         Source source = new Source(
                 name,
                 entry.place(),
@@ -88,7 +91,7 @@ final class SourceReader {
     }
 
     private static void check(Feed feed, Source source, YamlValue entry) {
-        Stream.of(List.of("files", "exclude", "ready", "pick"), FileDialect.KEYS, TablePosition.KEYS)
+        Stream.of(List.of("files", "exclude", "ready", "pick", "engine"), FileDialect.KEYS, TablePosition.KEYS)
                 .flatMap(List::stream)
                 .filter(key -> !key.equals("decimal"))
                 .forEach(key -> entry.get(key).refuse("applies to files, and this source reads " + feed + "."));

@@ -173,7 +173,8 @@ public final class TestProject {
                         FilePattern.parse(folder(source.name(), Slice.WHOLE) + date + "*"),
                         List.of(),
                         Optional.empty(),
-                        LandingSettings.Pick.LAST),
+                        LandingSettings.Pick.LAST,
+                        false),
                 Optional.empty(),
                 intake.ofTest(List.copyOf(declared.values()), lists),
                 source.reads());

@@ -3,8 +3,8 @@ package dev.varve.quality;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.bind.QueryBinder;
-import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
+import dev.varve.engine.FullSqlSession;
 import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
 import dev.varve.project.Expectation;
@@ -43,6 +43,12 @@ public record CheckQueries(QueryBinder binder) {
                 || check.condition().names().isEmpty();
     }
 
+    /** Returns whether a check needs no other row of its table to judge one. */
+    boolean judgesRowsAlone(Expectation.Check check) {
+        return !mayNameOwnTable(check)
+                && binder.withMacros(check.condition().sql()).noneMatch(sql -> sql.hasAny("over"));
+    }
+
     private String select(String values, Relation rows) {
         return "SELECT %s FROM %s AS %s"
                 .formatted(values, rows.from(), Sql.name(model().name().table()));
@@ -63,7 +69,9 @@ public record CheckQueries(QueryBinder binder) {
             requireCondition(check, rows);
         }
         boolean isAggregate = !explaining(
-                        List.of(check), rows, () -> session().query(select(fails(check), rows.where("false"))))
+                        List.of(check),
+                        rows,
+                        () -> session().query(select(fails(check), session().withoutRows(rows))))
                 .isEmpty();
         if (isAggregate && check.action().removesRows()) {
             throw new Failure(
@@ -128,9 +136,9 @@ public record CheckQueries(QueryBinder binder) {
                                 .collect(joining(", ", "*, ", "")),
                         rows),
                 rows.schema().plus(flags));
-        if (session() instanceof EmbeddedSession embedded
+        if (session() instanceof FullSqlSession duckDb
                 && checks.stream().anyMatch(check -> check.condition().sql().hasAny("columns"))
-                && explaining(checks, rows, () -> embedded.prepareForDisplay(flagged.select()))
+                && explaining(checks, rows, () -> duckDb.prepareForDisplay(flagged.select()))
                                 .schema()
                                 .columns()
                                 .size()

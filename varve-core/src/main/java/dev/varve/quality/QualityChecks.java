@@ -91,19 +91,25 @@ public final class QualityChecks {
         if (checks.isEmpty()) {
             return new CheckedRows(written, List.of(), Map.of());
         }
-        Relation flagged = queries.flagged(rows, checks);
-        Row counts = queries.explaining(
-                        checks,
-                        rows,
-                        () -> context.session()
-                                .query(IntStream.range(0, checks.size())
-                                        .mapToObj(i -> "count(*) FILTER (WHERE " + flag(i) + ")")
-                                        .collect(joining(", ", "SELECT ", " FROM " + flagged.from()))))
-                .get(0);
+        Relation flagged = queries.flagged(
+                checks.stream().allMatch(queries::judgesRowsAlone)
+                        ? context.session().inParts(rows)
+                        : rows,
+                checks);
+        List<Row> counts = queries.explaining(
+                checks,
+                rows,
+                () -> context.session()
+                        .query(IntStream.range(0, checks.size())
+                                .mapToObj(i -> "count(*) FILTER (WHERE " + flag(i) + ")")
+                                .collect(joining(", ", "SELECT ", " FROM " + flagged.from()))));
         Map<Expectation, Long> unmet = new LinkedHashMap<>();
-        IntStream.range(0, checks.size()).forEach(i -> unmet.put(checks.get(i), counts.number(i)));
+        IntStream.range(0, checks.size())
+                .forEach(i -> unmet.put(
+                        checks.get(i),
+                        counts.stream().mapToLong(part -> part.number(i)).sum()));
         Function<Predicate<Expectation.Action>, List<Integer>> broken = action -> IntStream.range(0, checks.size())
-                .filter(i -> action.test(checks.get(i).action()) && counts.number(i) > 0)
+                .filter(i -> action.test(checks.get(i).action()) && unmet.getOrDefault(checks.get(i), 0L) > 0)
                 .boxed()
                 .toList();
         List<Integer> failing = broken.apply(Expectation.Action.FAIL::equals);

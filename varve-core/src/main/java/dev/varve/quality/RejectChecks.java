@@ -5,10 +5,13 @@ import dev.varve.engine.Row;
 import dev.varve.error.Failure;
 import dev.varve.ingest.IngestResult;
 import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
 import dev.varve.project.RowLimit;
 import dev.varve.project.Source;
 import dev.varve.receipt.LoadedFile;
+import dev.varve.schema.SystemColumns;
 import dev.varve.text.Words;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -23,23 +26,20 @@ public record RejectChecks(Source source, QueryContext context) {
     public Optional<IngestResult.FileWarning> check(List<LoadedFile> files, List<ParquetOutput> rejects) {
         long rejected = files.stream().mapToLong(LoadedFile::rejected).sum();
         long records = rejected + files.stream().mapToLong(LoadedFile::rows).sum();
-        Optional<ParquetOutput> fresh =
-                rejects.stream().filter(rows -> rows.rows() > 0).findFirst();
+        List<ParquetOutput> fresh =
+                rejects.stream().filter(rows -> rows.rows() > 0).toList();
         if (fresh.isEmpty()) {
             return Optional.empty();
         }
         if (rejected == records && source.deliversEverything()) {
             throw new Failure("All of its rows are rejected, and loading none would read as if all had been deleted. "
-                    + example(fresh.get()));
+                    + example(fresh));
         }
         Optional<RowLimit> limit = source.maxRejects();
         if (limit.isPresent() && limit.get().isExceededBy(rejected, records)) {
             throw new Failure("It has %s among %s, and max_rejects is %s. %s"
                     .formatted(
-                            Words.count(rejected, "reject"),
-                            Words.count(records, "row"),
-                            limit.get(),
-                            example(fresh.get())));
+                            Words.count(rejected, "reject"), Words.count(records, "row"), limit.get(), example(fresh)));
         }
         if (!source.deliversEverything()) {
             return Optional.empty();
@@ -55,11 +55,16 @@ public record RejectChecks(Source source, QueryContext context) {
                         .formatted(source.name().rejects())));
     }
 
-    private String example(ParquetOutput rejects) {
-        Row first = context.session()
+    private String example(List<ParquetOutput> rejects) {
+        Row first = context
+                .session()
                 .query("SELECT _file, _row, reason FROM %s ORDER BY 1, 2 LIMIT 1"
-                        .formatted(context.scan(rejects).from()))
-                .get(0);
+                        .formatted(context.session()
+                                .inParts(context.session().scan(Scan.of(SystemColumns.REJECTS, rejects)))
+                                .from()))
+                .stream()
+                .min(Comparator.comparing((Row row) -> row.text(0)).thenComparingLong(row -> row.number(1)))
+                .orElseThrow();
         return "The first is row %s of %s: %s Correct the file or the settings, or add the file to exclude."
                 .formatted(first.text(1), first.text(0), first.text(2));
     }

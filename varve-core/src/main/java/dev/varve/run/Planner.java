@@ -70,7 +70,7 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                         file.path(2).asText(),
                         file.path(3).asText()));
         Listing listing = workspace
-                .lister()
+                .lister(source)
                 .list(
                         source,
                         state,

@@ -2,6 +2,7 @@ package dev.varve.spi;
 
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
+import java.io.File;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -14,11 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /**
  * Finds the optional parts of Varve: on the class path, or else each in a folder of its own, with a class loader of its own. So a
@@ -66,6 +69,29 @@ public final class OptionalParts {
                 .orElseThrow(() -> new UserError(
                         "This needs a part of Varve that is not installed. Add dev.varve:varve-%s to the class path."
                                 .formatted(part)));
+    }
+
+    /** Returns the jars and folders of the core, and after them those of these parts, as far as they have been loaded. */
+    public static synchronized List<Path> classPathWith(Set<String> parts) {
+        return Stream.concat(
+                        Stream.of(OptionalParts.class.getClassLoader()),
+                        parts.stream().sorted().flatMap(part -> Stream.ofNullable(LOADERS.get(part))))
+                .flatMap(loader -> classPath(loader).stream())
+                .toList();
+    }
+
+    /** Returns the jars and folders from which a loader reads classes itself. */
+    public static List<Path> classPath(ClassLoader loader) {
+        return loader instanceof URLClassLoader listed
+                ? Stream.of(listed.getURLs())
+                        .flatMap(url -> Stream.ofNullable(FileUtils.toFile(url)))
+                        .map(File::toPath)
+                        .toList()
+                : Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                        // An empty entry stands for the working folder, which may hold anything.
+                        .filter(entry -> !entry.isEmpty() && !entry.equals("."))
+                        .map(Path::of)
+                        .toList();
     }
 
     /** Many libraries find their own classes through the thread's loader, which threads that they start then inherit. */

@@ -307,8 +307,8 @@ public final class Commit {
                 metadata.partitionColumns(),
                 written.entrySet().stream()
                         .filter(file -> added.contains(file.getKey()))
-                        .map(file -> new Scan.File(
-                                file.getValue().location(), file.getKey().partition()))
+                        .map(file ->
+                                new Scan.File(file.getValue(), file.getKey().partition()))
                         .toList());
     }
 

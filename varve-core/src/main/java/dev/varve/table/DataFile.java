@@ -153,6 +153,13 @@ public record DataFile(
                 : Optional.empty();
     }
 
+    /** Returns the one text that all rows have in a column, if the statistics show that. Bounds that were cut differ. */
+    public Optional<String> onlyValue(String column) {
+        return maxWithoutNulls(column)
+                .filter(max -> max.equals(
+                        parsedStatistics().path("minValues").path(column).textValue()));
+    }
+
     Optional<JsonNode> max(String column) {
         return Optional.ofNullable(parsedStatistics().path("maxValues").get(column));
     }

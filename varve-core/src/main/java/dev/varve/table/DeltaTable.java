@@ -110,6 +110,7 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
                 files.stream()
                         .map(file -> new Scan.File(
                                 folder.locate(file.key()),
+                                file.size(),
                                 file.partition().entrySet().stream()
                                         .collect(toMap(
                                                 value -> logical.getOrDefault(value.getKey(), value.getKey()),

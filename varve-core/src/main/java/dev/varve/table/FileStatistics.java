@@ -8,6 +8,7 @@ import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
 import dev.varve.text.Json;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -28,6 +29,10 @@ final class FileStatistics {
     static final String WITHHELD = "varve";
 
     private static final int LONGEST_STRING = 64;
+
+    /** Spark gives no more of a text than this, so a bound that is as long may have been cut. */
+    private static final int LONGEST_PATH = 200;
+
     private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d-\\d\\d");
     private static final Pattern TIMESTAMP = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([\\d:.]+)([+-][\\d:]+)");
     private static final DateTimeFormatter MILLISECONDS = DateTimeFormatter.ofPattern(
@@ -86,7 +91,10 @@ final class FileStatistics {
         String name = column.name();
         ColumnType type = column.type();
         if (type == Scalar.STRING) {
-            (side == Side.MIN ? Optional.of(prefix(value)) : upperBound(value))
+            // A whole path tells which data file holds a landing file's rows.
+            (name.equals(SystemColumns.FILE.name()) && value.length() < LONGEST_PATH
+                            ? Optional.of(value)
+                            : side == Side.MIN ? Optional.of(prefix(value)) : upperBound(value))
                     .ifPresent(text -> bounds.put(name, text));
         } else if (type == Scalar.TIMESTAMP) {
             instant(value, side).ifPresent(instant -> bounds.put(name, MILLISECONDS.format(instant)));

@@ -17,6 +17,7 @@ import dev.varve.plan.ModelPlan;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
 import dev.varve.receipt.LandedFile;
+import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
 import dev.varve.schema.SystemColumns;
@@ -25,9 +26,11 @@ import dev.varve.storage.Scratch;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Computes a slice again from its receipt alone, whatever has become of its query and its inputs since, and compares. */
 public record Reproducer(Workspace workspace) {
@@ -68,10 +71,13 @@ public record Reproducer(Workspace workspace) {
 
     private Optional<String> difference(TableSnapshot table, List<DataFile> stored, Receipt receipt, Scratch scratch) {
         if (!(receipt.origin() instanceof Receipt.Computed origin)) {
-            return workspace.work(
-                    scratch,
-                    context -> Verifier.compare(
-                            context, table, stored, receipt.slice(), reload(context, table, receipt), Map.of()));
+            Function<QueryContext, Optional<String>> compare = context -> Verifier.compare(
+                    context, table, stored, receipt.slice(), reload(context, table, receipt), Map.of());
+            return workspace
+                    .project()
+                    .definition(table.name())
+                    .map(definition -> workspace.work(definition, scratch, compare))
+                    .orElseGet(() -> workspace.work(scratch, compare));
         }
         Recipe recipe = requireNonNull(table.state().recipes().get(origin.recipe()));
         if (recipe.parts().containsKey("watermark")) {
@@ -115,17 +121,18 @@ public record Reproducer(Workspace workspace) {
                     "%s was taken from %s, which cannot be read again as it was. Reproduce a model that read it instead."
                             .formatted(table.name(), feed));
         });
-        List<LandedFile> files = receipt.files().stream()
-                .map(loaded -> {
-                    LandedFile now =
-                            workspace.lister().landed(loaded.location()).knownAs(loaded.path());
-                    if (!now.hash().equals(loaded.file().hash())) {
-                        throw new Failure(loaded.path()
-                                + " is gone, or has changed since. Reproduce a model that read it instead.");
-                    }
-                    return now;
-                })
-                .toList();
+        List<LandedFile> now = workspace
+                .lister(source)
+                .landed(receipt.files().stream().map(LoadedFile::location).toList());
+        List<LandedFile> files = new ArrayList<>();
+        for (LoadedFile loaded : receipt.files()) {
+            LandedFile file = now.get(files.size());
+            if (!file.hash().equals(loaded.file().hash())) {
+                throw new Failure(
+                        loaded.path() + " is gone, or has changed since. Reproduce a model that read it instead.");
+            }
+            files.add(file.knownAs(loaded.path()));
+        }
         return new DeliveryLoader(workspace, source, context, receipt.checked())
                 .load(
                         new SourcePlan.Load(receipt.slice(), files, List.of(), ""),

@@ -6,6 +6,7 @@ import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.commit.SliceResult;
 import dev.varve.error.Failure;
+import dev.varve.landing.FileStillChanging;
 import dev.varve.load.DeliveryLoader;
 import dev.varve.model.Inputs;
 import dev.varve.model.RecipeCodec;
@@ -95,8 +96,8 @@ public final class Verifier {
     private Optional<Difference> run(Check check, Scratch scratch) {
         Optional<String> detail;
         try {
-            detail = workspace.work(check.table.dialect(), scratch, check.difference);
-        } catch (Failure | DeliveryLoader.FileStillChanging e) {
+            detail = workspace.work(check.table, scratch, check.difference);
+        } catch (Failure | FileStillChanging e) {
             detail = Optional.of("it cannot be computed again: " + e.getMessage());
         }
         Slice shown = check.table.reportedAs(check.slice);
@@ -239,7 +240,7 @@ public final class Verifier {
                     ? fresh
                     : fresh.plus(context.scan(table, result.rows().untouched()).as(fresh.schema()));
             return RowComparison.difference(
-                    context.session(),
+                    context.session().shuffling(),
                     slice.isWhole() || table.schema().has(SystemColumns.SLICE) ? stored : Scd2Sql.at(slice, stored),
                     expected.renaming(formerNames));
         } finally {

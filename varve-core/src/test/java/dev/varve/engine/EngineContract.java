@@ -202,7 +202,7 @@ public abstract class EngineContract {
                         new Column("b", Scalar.STRING)),
                 List.of("day"),
                 List.of(
-                        new Scan.File(new LocalLocation(one), Map.of("day", "2020-06-25"), List.of(1L), false),
+                        new Scan.File(new LocalLocation(one), 0, Map.of("day", "2020-06-25"), List.of(1L), false),
                         new Scan.File(two, Map.of())));
         assertThat(rows(session.scanNumbered(scan)))
                 .containsExactly("[1, 2020-06-25, null, 0, 0]", "[3, 2020-06-25, null, 0, 2]", "[4, null, x, 1, 0]");

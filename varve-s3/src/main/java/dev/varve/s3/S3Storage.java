@@ -4,6 +4,7 @@ import dev.varve.error.Failure;
 import dev.varve.storage.Borrowed;
 import dev.varve.storage.FileCache;
 import dev.varve.storage.Location;
+import dev.varve.storage.Requests;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.text.Digest;
@@ -134,7 +135,7 @@ final class S3Storage implements Storage {
     @Override
     public void moveIn(Map<String, Location> files) {
         lease.ifPresent(S3Lease::check);
-        List.copyOf(files.entrySet()).parallelStream().forEach(file -> {
+        Requests.forEach(files.entrySet(), file -> {
             Location place = file.getValue() instanceof Borrowed borrowed ? borrowed.original() : file.getValue();
             S3Upload upload = new S3Upload(bucket, object(file.getKey()));
             if (place instanceof S3Location staged && staged.bucket().name().equals(bucket.name())) {

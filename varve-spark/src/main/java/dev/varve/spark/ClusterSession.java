@@ -4,16 +4,17 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.engine.EngineSession;
 import dev.varve.engine.FileSplit;
 import dev.varve.engine.QueryColumn;
 import dev.varve.engine.Row;
+import dev.varve.engine.TaskSession;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
+import dev.varve.storage.LocalLocation;
 import dev.varve.storage.Location;
 import dev.varve.storage.Scratch;
 import java.time.ZoneId;
@@ -24,37 +25,75 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Function;
+import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** One slice's names for tables, over a {@code SparkSession} that all slices share. A session that runs nothing does not start Spark. */
-final class ClusterSession implements EngineSession {
+final class ClusterSession implements TaskSession {
     private static final String PART = "varve_part";
     private final Supplier<SparkSession> spark;
     private final ZoneId zone;
-    private final Function<Scratch, Location> folders;
+    private final Supplier<SharedSparkContext> driver;
+    private final SparkSettings settings;
     private final Map<String, LogicalPlan> tables = new HashMap<>();
     private final String jobGroup = "varve-" + UUID.randomUUID();
-    private volatile Optional<SparkSession> started = Optional.empty();
+    private volatile Optional<SparkContext> started = Optional.empty();
 
-    /** @param folders gives a new one in the scratch space, which the executors can write to */
-    ClusterSession(Supplier<SparkSession> spark, ZoneId zone, Function<Scratch, Location> folders) {
+    ClusterSession(
+            Supplier<SparkSession> spark, Supplier<SharedSparkContext> driver, ZoneId zone, SparkSettings settings) {
         this.zone = zone;
         this.spark = spark;
-        this.folders = folders;
+        this.driver = driver;
+        this.settings = settings;
+    }
+
+    private void join(SparkContext context) {
+        started = Optional.of(context);
+        context.setJobGroup(jobGroup, "Varve", true);
+    }
+
+    @Override
+    public List<byte[]> run(Class<? extends BinaryOperator<byte[]>> entry, byte[] shared, List<byte[]> inputs) {
+        return SparkCalls.make(() -> {
+            SharedSparkContext running = driver.get();
+            String archive = running.shipment().sendVarve();
+            join(running.context());
+            JavaSparkContext context = JavaSparkContext.fromSparkContext(running.context());
+            Broadcast<byte[]> job = context.broadcast(shared);
+            try {
+                return context.parallelize(inputs, inputs.size())
+                        .map(new ExecutorTask(archive, entry.getName(), job))
+                        .collect();
+            } finally {
+                // Destroying it would fail a speculative attempt that is only just starting.
+                job.unpersist(false);
+            }
+        });
+    }
+
+    @Override
+    public Location folder(Scratch scratch) {
+        return settings.isLocal() ? new LocalLocation(scratch.newFile("spark")) : scratch.newShared();
+    }
+
+    @Override
+    public long partBytes() {
+        return SparkCalls.make(settings::partBytes);
     }
 
     private Dataset<org.apache.spark.sql.Row> analyse(String select) {
         SparkSession session = spark.get();
-        started = Optional.of(session);
-        session.sparkContext().setJobGroup(jobGroup, "Varve", true);
+        join(session.sparkContext());
         return TableBindings.during(tables, () -> session.sql(SqlTranslator.of(select)));
     }
 
@@ -108,7 +147,7 @@ final class ClusterSession implements EngineSession {
 
     @Override
     public ParquetOutput write(Relation rows, Scratch scratch) {
-        Location folder = folders.apply(scratch);
+        Location folder = folder(scratch);
         return SparkCalls.make(() -> {
             analyse(rows.select()).write().parquet(ClusterScan.path(folder).toString());
             return new ParquetOutput(rows.schema(), new JobOutput(spark.get(), folder, rows.schema()).files());
@@ -117,7 +156,7 @@ final class ClusterSession implements EngineSession {
 
     @Override
     public Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch) {
-        Location folder = folders.apply(scratch);
+        Location folder = folder(scratch);
         String order = Stream.concat(Stream.of(PART), split.order().stream().map(Sql::name))
                 .collect(joining(", "));
         String parted = "SELECT %s, CAST(%s AS BIGINT) AS %s FROM %s"
@@ -191,7 +230,7 @@ final class ClusterSession implements EngineSession {
 
     @Override
     public void interrupt() {
-        started.ifPresent(session -> session.sparkContext().cancelJobGroup(jobGroup));
+        started.ifPresent(context -> context.cancelJobGroup(jobGroup));
     }
 
     @Override

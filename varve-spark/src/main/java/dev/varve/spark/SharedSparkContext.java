@@ -24,11 +24,13 @@ final class SharedSparkContext {
 
     private final SparkContext context;
     private final Optional<Map<String, String>> own;
+    private final Shipment shipment;
     private int users;
 
     private SharedSparkContext(SparkContext context, Optional<Map<String, String>> own) {
         this.context = context;
         this.own = own;
+        this.shipment = new Shipment(context);
     }
 
     static synchronized SharedSparkContext acquire(SparkSettings settings) {
@@ -54,7 +56,12 @@ final class SharedSparkContext {
                                 .toString());
         settings.forContext().forEach(conf::set);
         try {
-            return new SharedSparkContext(new SparkContext(conf), Optional.of(settings.forContext()));
+            SharedSparkContext started =
+                    new SharedSparkContext(new SparkContext(conf), Optional.of(settings.forContext()));
+            if (!settings.isLocal()) {
+                started.shipment.sendS3Client();
+            }
+            return started;
         } catch (Exception e) {
             throw new Failure(
                     "Cannot start Spark at %s: %s. Check spark in varve.yaml."
@@ -78,6 +85,14 @@ final class SharedSparkContext {
         }
     }
 
+    SparkContext context() {
+        return context;
+    }
+
+    Shipment shipment() {
+        return shipment;
+    }
+
     boolean isAlive() {
         return !context.isStopped();
     }
@@ -98,6 +113,7 @@ final class SharedSparkContext {
             if (--users == 0 && own.isPresent()) {
                 SparkCalls.make(() -> {
                     context.stop();
+                    shipment.close();
                     return context;
                 });
             }

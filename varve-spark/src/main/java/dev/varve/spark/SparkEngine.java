@@ -5,8 +5,6 @@ import dev.varve.engine.EngineSession;
 import dev.varve.spi.EngineProvider;
 import dev.varve.sql.QueryOutline;
 import dev.varve.sql.SqlText;
-import dev.varve.storage.LocalLocation;
-import dev.varve.storage.Scratch;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
@@ -37,19 +35,21 @@ public final class SparkEngine implements Engine {
 
     @Override
     public EngineSession open(ZoneId zone) {
-        return new ClusterSession(
-                () -> session(zone),
-                zone,
-                settings.isLocal() ? scratch -> new LocalLocation(scratch.newFile("spark")) : Scratch::newShared);
+        return new ClusterSession(() -> session(zone), this::driver, zone, settings);
     }
 
     /** A driver that has lost its cluster is replaced, so that a long-lived process recovers. */
-    private synchronized SparkSession session(ZoneId zone) {
+    private synchronized SharedSparkContext driver() {
         if (driver.filter(SharedSparkContext::isAlive).isEmpty()) {
             close();
             driver = Optional.of(SharedSparkContext.acquire(settings));
         }
-        return sessions.computeIfAbsent(zone, key -> driver.orElseThrow().newSession(settings, zone));
+        return driver.orElseThrow();
+    }
+
+    private synchronized SparkSession session(ZoneId zone) {
+        SharedSparkContext running = driver();
+        return sessions.computeIfAbsent(zone, key -> running.newSession(settings, zone));
     }
 
     @Override

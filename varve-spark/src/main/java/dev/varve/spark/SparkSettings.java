@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.apache.spark.network.util.JavaUtils;
 
 /** What Spark is told: Varve's defaults, then the project's settings, then those that Varve's own SQL depends on. */
 record SparkSettings(Map<String, String> given, Map<String, String> environment) {
@@ -18,6 +19,11 @@ record SparkSettings(Map<String, String> given, Map<String, String> environment)
 
     boolean isLocal() {
         return master().matches("local(\\[.*)?");
+    }
+
+    /** How much Parquet one task reads, by Spark's own setting for that. */
+    long partBytes() {
+        return JavaUtils.byteStringAsBytes(given.getOrDefault("spark.sql.files.maxPartitionBytes", "128m"));
     }
 
     Map<String, String> forContext() {

@@ -23,11 +23,7 @@ final class RawClient implements AutoCloseable {
     final Socket socket;
     private final DataInputStream in;
 
-    record Reply(char type, byte[] body) {
-        String text() {
-            return new String(body, UTF_8);
-        }
-    }
+    record Reply(char type, String text) {}
 
     RawClient(int port) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port);
@@ -63,7 +59,7 @@ final class RawClient implements AutoCloseable {
 
     Reply read() throws IOException {
         char type = (char) in.readByte();
-        return new Reply(type, in.readNBytes(in.readInt() - 4));
+        return new Reply(type, new String(in.readNBytes(in.readInt() - 4), UTF_8));
     }
 
     /** The types of the replies up to ReadyForQuery or the end of the connection, with each error's SQLSTATE. */

@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** DuckDB, started when it is first needed. */
 public final class DuckDbEngine implements Engine, SqlParser {
     private final Optional<String> memoryLimit;
+    private final boolean onOneCore;
     private final AtomicLong sessions = new AtomicLong();
     private volatile CompletableFuture<Void> starting = CompletableFuture.completedFuture(null);
     private @Nullable Database database;
@@ -36,7 +37,21 @@ public final class DuckDbEngine implements Engine, SqlParser {
 
     /** @param memoryLimit such as {@code 1GB}; beyond it, queries spill to a temporary folder */
     public DuckDbEngine(Optional<String> memoryLimit) {
+        this(memoryLimit, false);
+    }
+
+    private DuckDbEngine(Optional<String> memoryLimit, boolean onOneCore) {
         this.memoryLimit = memoryLimit;
+        this.onOneCore = onOneCore;
+    }
+
+    /** Creates the engine of a task on a cluster, which has one core to itself. */
+    public static DuckDbEngine onOneCore(String memoryLimit) {
+        return new DuckDbEngine(Optional.of(memoryLimit), true);
+    }
+
+    boolean isOnOneCore() {
+        return onOneCore;
     }
 
     @Override
@@ -105,6 +120,9 @@ public final class DuckDbEngine implements Engine, SqlParser {
         settings.setProperty("enable_external_file_cache", "false");
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         memoryLimit.ifPresent(limit -> settings.setProperty("memory_limit", limit));
+        if (onOneCore) {
+            settings.setProperty("threads", "1");
+        }
         try {
             DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
             return new Database(connection, new ThreadBalancer(connection.duplicate()), spill);

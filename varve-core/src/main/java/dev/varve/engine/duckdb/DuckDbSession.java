@@ -158,7 +158,8 @@ final class DuckDbSession implements EmbeddedSession {
         keepsZonelessTimes = true;
     }
 
-    private List<QueryColumn> describe(String select) {
+    @Override
+    public List<QueryColumn> describe(String select) {
         return query("DESCRIBE " + Sql.group(select)).stream()
                 .map(row -> new QueryColumn(
                         row.text(0),
@@ -169,6 +170,9 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public Relation holdCounted(Relation rows, Column count) {
+        if (engine.isOnOneCore()) {
+            return rows.with(count, "row_number() OVER ()");
+        }
         String table = Sql.name("varve$" + Digest.randomId());
         String positions = IntStream.range(0, rows.schema().columns().size())
                 .mapToObj(i -> "c" + i)

@@ -1,13 +1,14 @@
 package dev.varve.ingest.format;
 
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** What reading one file had to assume, and the settings that would decide it. A text is the rest of a sentence that begins with the file's name. */
-public final class FileNotes {
+public final class FileNotes implements Serializable {
     /** What becomes of a file that is more likely to mean something else than what its settings say. */
     public enum OnDoubt {
         FAIL,

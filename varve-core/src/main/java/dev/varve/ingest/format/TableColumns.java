@@ -20,12 +20,7 @@ public interface TableColumns extends Predicate<String> {
 
     /** @param types by the letters and digits of each header that could mean the column */
     static TableColumns of(Map<String, ColumnType> types, boolean areNew) {
-        return new TableColumns() {
-            @Override
-            public boolean areNew() {
-                return areNew;
-            }
-
+        record Known(Map<String, ColumnType> types, boolean areNew) implements TableColumns {
             @Override
             public boolean test(String header) {
                 return types.containsKey(ColumnNames.fold(header));
@@ -35,6 +30,7 @@ public interface TableColumns extends Predicate<String> {
             public ColumnType typeOf(String header) {
                 return types.getOrDefault(ColumnNames.fold(header), Scalar.UNKNOWN);
             }
-        };
+        }
+        return new Known(types, areNew);
     }
 }

@@ -10,6 +10,7 @@ import dev.varve.schema.ColumnNames;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.SettledType;
 import dev.varve.text.Words;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -18,29 +19,38 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Matches headers to the columns of a table or the fields of a struct. It goes by name, never by position. */
-final class ColumnMatcher {
+final class ColumnMatcher implements Serializable {
 
     private static final int MOST_REMEMBERED = 1_000;
 
-    private final Function<String, ColumnPath> paths;
+    private final Optional<ColumnPath> struct;
     private final SchemaInference.Context context;
     private final Map<String, SourceColumn> columns = new LinkedHashMap<>();
     private final Map<List<String>, List<SourceColumn>> matches = new HashMap<>();
     private final Map<String, Set<SourceColumn>> byFold = new HashMap<>();
+
+    /** In order, the matches that are remembered, and any other that was the first to give a header its column. */
+    private final Set<Match> history = new LinkedHashSet<>();
+
+    private final Set<List<String>> pairs = new HashSet<>();
     private boolean areKeys;
     private SourceColumn.Status statusOfNew = SourceColumn.Status.NEW;
 
     private record Candidate(int position, SourceColumn column, SourceColumn.Closeness closeness) {}
 
-    ColumnMatcher(Function<String, ColumnPath> paths, List<SettledColumn> stored, SchemaInference.Context context) {
-        this.paths = paths;
+    /** Headers that have come together, and the names of their columns. */
+    private record Match(List<String> headers, boolean areKeys, List<String> names) {}
+
+    /** @param struct none for the columns of a table */
+    ColumnMatcher(Optional<ColumnPath> struct, List<SettledColumn> stored, SchemaInference.Context context) {
+        this.struct = struct;
         this.context = context;
         for (SettledColumn column : stored) {
             SourceColumn added = add(
@@ -57,13 +67,16 @@ final class ColumnMatcher {
         if (context.columnCount().incrementAndGet() > FileLimits.COLUMNS && status != SourceColumn.Status.SETTLED) {
             throw new Failure(FileLimits.tooManyColumns()
                     + " and fields, with %s. If an object's keys are data, declare its column as map<string,string> or string."
-                            .formatted(paths.apply(name)));
+                            .formatted(path(name)));
         }
-        SourceColumn column =
-                new SourceColumn(name, spelling, new TypeInference(paths.apply(name), stored, context), status);
+        SourceColumn column = new SourceColumn(name, spelling, new TypeInference(path(name), stored, context), status);
         columns.put(name, column);
         index(column);
         return column;
+    }
+
+    private ColumnPath path(String name) {
+        return struct.map(outer -> outer.field(name)).orElseGet(() -> ColumnPath.of(name));
     }
 
     private void index(SourceColumn column) {
@@ -142,11 +155,53 @@ final class ColumnMatcher {
                     .mapToObj(i ->
                             Words.trim(headers.get(i)).isEmpty() ? "column " + (i + 1) : Words.trim(headers.get(i)))
                     .toList());
-            if (matches.size() < MOST_REMEMBERED) {
-                matches.put(List.copyOf(headers), known);
-            }
+            remember(headers, known);
         }
         return known;
+    }
+
+    private void remember(List<String> headers, List<SourceColumn> matched) {
+        int before = pairs.size();
+        for (int i = 0; i < headers.size(); i++) {
+            pairs.add(List.of(headers.get(i), matched.get(i).name()));
+        }
+        if (matches.size() < MOST_REMEMBERED || pairs.size() > before) {
+            history.add(new Match(List.copyOf(headers), areKeys, names(matched)));
+        }
+        if (matches.size() < MOST_REMEMBERED) {
+            matches.put(List.copyOf(headers), matched);
+        }
+    }
+
+    private static List<String> names(List<SourceColumn> matched) {
+        return matched.stream().map(SourceColumn::name).toList();
+    }
+
+    /**
+     * Matches the headers that another matcher has met, which began as this one did. Returns whether they lead to columns of the same names here, at
+     * every depth. They may not, since each header that has been met bears on the next.
+     */
+    boolean align(ColumnMatcher other) {
+        boolean alike = true;
+        for (Match match : other.history) {
+            areKeys |= match.areKeys;
+            alike &= history.contains(match) || names(match(match.headers)).equals(match.names);
+        }
+        areKeys |= other.areKeys;
+        return alike
+                && other.columns.values().stream()
+                        .allMatch(column -> named(column.name()).typeInference().align(column.typeInference()));
+    }
+
+    /** Takes over what an aligned matcher has observed. */
+    void absorb(ColumnMatcher other) {
+        other.columns
+                .values()
+                .forEach(column -> named(column.name()).typeInference().absorb(column.typeInference()));
+    }
+
+    SourceColumn named(String name) {
+        return requireNonNull(columns.get(name));
     }
 
     private List<SourceColumn> matchAnew(List<String> headers) {

@@ -3,6 +3,7 @@ package dev.varve.ingest.typing;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.project.DeclaredColumn;
+import java.io.Serializable;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,9 +23,9 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A column's declared {@code format}. */
-final class DateFormat {
+final class DateFormat implements Serializable {
     private final String pattern;
-    private final @Nullable DateTimeFormatter formatter;
+    private final transient @Nullable DateTimeFormatter formatter;
 
     DateFormat(String pattern) {
         this.pattern = pattern;
@@ -38,6 +39,10 @@ final class DateFormat {
                         .parseDefaulting(ChronoField.ERA, 1)
                         .toFormatter(Locale.ENGLISH)
                         .withResolverStyle(ResolverStyle.STRICT);
+    }
+
+    private Object readResolve() {
+        return new DateFormat(pattern);
     }
 
     @Nullable

@@ -2,6 +2,7 @@ package dev.varve.ingest.typing;
 
 import dev.varve.receipt.Reading;
 import dev.varve.schema.SettledType.Way;
+import java.io.Serializable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The evidence for one of two ways to read a column: which mark is the decimal one, or whether the day comes first. */
-final class FormatChoice<E extends Enum<E> & Way> {
+final class FormatChoice<E extends Enum<E> & Way> implements Serializable {
     /** One value that contradicts the earlier deliveries may decide the reading of at most this many ambiguous values. */
     private static final int AMBIGUOUS_PER_CONTRARY = 4;
 
@@ -34,12 +35,22 @@ final class FormatChoice<E extends Enum<E> & Way> {
             onlyThisWay[first == null ? 1 : 0]++;
         } else if (first != null && !first.equals(second)) {
             doubtful++;
-            if (doubts.stream()
-                    .noneMatch(
-                            other -> other.contains(",") == text.contains(",") && isDotted(other) == isDotted(text))) {
-                doubts.add(text);
-            }
+            noteDoubt(text);
         }
+    }
+
+    private void noteDoubt(String text) {
+        if (doubts.stream()
+                .noneMatch(other -> other.contains(",") == text.contains(",") && isDotted(other) == isDotted(text))) {
+            doubts.add(text);
+        }
+    }
+
+    void absorb(FormatChoice<E> other) {
+        onlyThisWay[0] += other.onlyThisWay[0];
+        onlyThisWay[1] += other.onlyThisWay[1];
+        doubtful += other.doubtful;
+        other.doubts.forEach(this::noteDoubt);
     }
 
     /** The one way that this delivery's values allow, if they allow just one. */

@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.ingest.format.Cell;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
+import java.io.Serializable;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the numbers of one column have in common, under one decimal mark. */
-final class NumberEvidence {
+final class NumberEvidence implements Serializable {
     /** Whole numbers up to this many digits are exact as doubles. */
     private static final int EXACT_DIGITS = 15;
 
@@ -54,7 +55,22 @@ final class NumberEvidence {
         }
     }
 
+    void absorb(NumberEvidence other) {
+        count += other.count;
+        addresses += other.addresses;
+        fractional |= other.fractional;
+        beyondLong |= other.beyondLong;
+        doubtful |= other.doubtful;
+        inexact |= other.inexact;
+        finite &= other.finite;
+        digits = digits.max(other.digits);
+        if (other.stated != null) {
+            stated = other.stated.max(requireNonNullElse(stated, Digits.NONE));
+        }
+    }
+
     long count() {
+
         return count;
     }
 

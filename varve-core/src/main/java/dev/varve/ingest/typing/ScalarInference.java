@@ -8,6 +8,7 @@ import dev.varve.schema.SettledType;
 import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
+import java.io.Serializable;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Infers the type and the format of the scalar values in one column or field: first from what earlier deliveries settled, and then from this
  * one's values.
  */
-final class ScalarInference {
+final class ScalarInference implements Serializable {
     /** How the type came about, which decides how much it may change and how much it accepts. */
     enum TypeOrigin {
         FRESH,
@@ -82,6 +83,10 @@ final class ScalarInference {
         } else if (type != Scalar.STRING) {
             evidence.observe(cell, mustBeTime ? Scalar.DATE : type);
         }
+    }
+
+    void absorb(ScalarInference other) {
+        evidence.absorb(other.evidence);
     }
 
     /** Returns whether a later value that fits could still change the decision, as a fraction beside {@code 1e3} would. */

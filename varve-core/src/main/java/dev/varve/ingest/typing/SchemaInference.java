@@ -21,6 +21,7 @@ import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.schema.SystemColumns;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * Infers a source's columns for one delivery. It starts from what earlier deliveries settled, observes this one's headers and values, decides
  * once, and then converts the values. Only one thread may use it.
  */
-public final class SchemaInference {
+public final class SchemaInference implements Serializable {
     /**
      * The state that all columns and fields share.
      *
@@ -111,7 +112,7 @@ public final class SchemaInference {
         this.date = date;
         this.clues = clues.orElseGet(() -> new ReadingHistory(settled, List.of()).cluesFor(date, false));
         this.onDoubt = onDoubt;
-        this.columns = new ColumnMatcher(ColumnPath::of, settled, context);
+        this.columns = new ColumnMatcher(Optional.empty(), settled, context);
         columns.forgetUnseen();
         this.first = columns.all().isEmpty();
         for (DeclaredColumn declared : source.intake().columns()) {
@@ -189,6 +190,41 @@ public final class SchemaInference {
             // It is a bad row, and will be reported as one when it is converted.
             lastNames = List.of();
         }
+    }
+
+    /**
+     * Meets the headers that another inference of this delivery has met, without its values. Returns whether they lead to the same columns here.
+     */
+    public boolean align(SchemaInference other) {
+        boolean alike = columns.align(other.columns);
+        if (alike) {
+            other.inOrder.forEach(column -> inOrder.add(columns.named(column.name())));
+        }
+        return alike;
+    }
+
+    /**
+     * Takes over what another inference of this delivery has observed, as if those values came now. So files can be surveyed apart, with the same
+     * result. Returns false if the other has matched a header to another column: it must then be aligned with this one, and observe its values again.
+     */
+    public boolean absorb(SchemaInference other) {
+        if (!align(other)) {
+            return false;
+        }
+        columns.absorb(other.columns);
+        pointsMayGroup |= other.pointsMayGroup;
+        return true;
+    }
+
+    /** Returns whether another inference has decided on the same columns, and converts every value as this one does. */
+    public boolean decidesAs(SchemaInference other) {
+        return settled().equals(other.settled()) && spellings().equals(other.spellings());
+    }
+
+    private Map<String, List<?>> spellings() {
+        Map<String, List<?>> spellings = new HashMap<>();
+        columns.all().forEach(column -> column.typeInference().noteSpellings(spellings));
+        return spellings;
     }
 
     /**

@@ -2,6 +2,7 @@ package dev.varve.ingest.typing;
 
 import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.time.Slice;
+import java.io.Serializable;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The evidence that a column's dates, such as {@code 24/03/15}, have their year first. Real dates lie close together, and misread ones scatter over decades. */
-final class ShortYears {
+final class ShortYears implements Serializable {
     private static final Pattern THREE_PAIRS = Pattern.compile("(\\d\\d)([/.])(\\d\\d?)\\2(\\d\\d)(?!\\d).*");
     private static final int MUCH_CLOSER = 4;
     private static final int MONTH = 31;
@@ -37,6 +38,14 @@ final class ShortYears {
         add(yearFirst, reversed);
         add(dayFirst, withDayFirst);
         add(monthFirst, withMonthFirst);
+    }
+
+    void absorb(ShortYears other) {
+        possible &= other.possible;
+        example = example.isEmpty() ? other.example : example;
+        yearFirst.combine(other.yearFirst);
+        dayFirst.combine(other.dayFirst);
+        monthFirst.combine(other.monthFirst);
     }
 
     private static void add(LongSummaryStatistics days, @Nullable ParsedTime time) {

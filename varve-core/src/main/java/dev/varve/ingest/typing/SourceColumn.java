@@ -6,6 +6,7 @@ import dev.varve.ingest.format.Cell;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnNames;
 import dev.varve.schema.Scalar;
+import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A column or a struct's field, and the spellings by which a file may name it. */
-public final class SourceColumn {
+public final class SourceColumn implements Serializable {
     /** What the table knows of the column when a delivery begins. */
     public enum Status {
         /** Earlier deliveries had it. */

@@ -20,18 +20,20 @@ public interface StoredValues {
         return steps -> stored.get()
                 .filter(rows -> rows.schema().names().stream().map(Sql::name).anyMatch(steps.get(0)::equals))
                 .map(rows -> {
-                    String values = rows.select();
+                    String values = session.inParts(rows).select();
                     for (String step : steps) {
                         values = "SELECT %s AS v FROM %s".formatted(step, Sql.group(values));
                     }
-                    Row most = session.query("""
+                    List<Row> parts = session.query("""
                     SELECT max(length(ltrim(whole, '0')) + power), max(length(rtrim(part, '0')) - power), count(*) FILTER (whole = '')
                     FROM (SELECT whole, part, coalesce(TRY_CAST(e AS INTEGER), 0) AS power
-                      FROM (SELECT unnest(regexp_extract(CAST(v AS VARCHAR), '^-?(\\d+)\\.?(\\d*)e?(.*)$', ['whole', 'part', 'e'])) FROM %s WHERE v IS NOT NULL))""".formatted(Sql.group(values))).get(0);
-                    return most.number(2) > 0
+                      FROM (SELECT unnest(regexp_extract(CAST(v AS VARCHAR), '^-?(\\d+)\\.?(\\d*)e?(.*)$', ['whole', 'part', 'e'])) FROM %s WHERE v IS NOT NULL))""".formatted(Sql.group(values)));
+                    return parts.stream().anyMatch(most -> most.number(2) > 0)
                             ? Optional.<Digits>empty()
-                            : Optional.of(
-                                    new Digits((int) Math.max(0, most.number(0)), (int) Math.max(0, most.number(1))));
+                            : parts.stream()
+                                    .map(most -> new Digits(
+                                            (int) Math.max(0, most.number(0)), (int) Math.max(0, most.number(1))))
+                                    .reduce(Digits::max);
                 })
                 .orElse(Optional.of(Digits.NONE));
     }

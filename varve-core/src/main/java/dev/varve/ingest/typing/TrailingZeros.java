@@ -1,16 +1,17 @@
 package dev.varve.ingest.typing;
 
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Looks in one column for codes that would become one number, as the versions {@code 3.10} and {@code 3.1} would. */
-final class TrailingZeros {
+final class TrailingZeros implements Serializable {
     private static final Pattern LIKE_A_CODE = Pattern.compile("\\d{1,6}(\\.\\d{1,4})?");
 
     /** The spellings that a delivery's columns have had lately. They share it, so that memory grows with neither rows nor columns. */
-    static final class Recent {
+    static final class Recent implements Serializable {
         private static final int MOST = 200_000;
 
         private final Map<Map.Entry<TrailingZeros, String>, String> spellings = new LinkedHashMap<>();
@@ -22,8 +23,17 @@ final class TrailingZeros {
             }
             return spellings.computeIfAbsent(Map.entry(column, value), key -> spelling);
         }
+
+        /** They are too many to send to another machine. */
+        private Object writeReplace() {
+            return new Recent();
+        }
     }
 
+    /** So many of a file's numbers are compared with those of files that other machines have read. */
+    private static final int MOST_SHARED = 100;
+
+    private final Map<String, String> shared = new LinkedHashMap<>();
     private final Recent recent;
     private boolean areCodes = true;
     private boolean padded;
@@ -50,9 +60,25 @@ final class TrailingZeros {
             padded |= end < number.length();
             fewestDigits = Math.min(fewestDigits, number.length() - point - 1);
             mostDigits = Math.max(mostDigits, number.length() - point - 1);
-            String first = recent.first(this, number.substring(0, end), number);
-            twins = first.equals(number) ? twins : Optional.of(first + " and " + number);
+            compare(number.substring(0, end), number);
         }
+    }
+
+    private void compare(String value, String spelling) {
+        String first = recent.first(this, value, spelling);
+        twins = first.equals(spelling) || twins.isPresent() ? twins : Optional.of(first + " and " + spelling);
+        if (shared.size() < MOST_SHARED) {
+            shared.putIfAbsent(value, spelling);
+        }
+    }
+
+    void absorb(TrailingZeros other) {
+        areCodes &= other.areCodes;
+        padded |= other.padded;
+        fewestDigits = Math.min(fewestDigits, other.fewestDigits);
+        mostDigits = Math.max(mostDigits, other.mostDigits);
+        other.shared.forEach(this::compare);
+        twins = twins.or(() -> other.twins);
     }
 
     /** Returns two spellings of one number. */

@@ -8,12 +8,13 @@ import dev.varve.schema.Scalar;
 import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
+import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a delivery's single values in one column could be. It takes the same memory for any number of them. */
-final class TypeEvidence {
+final class TypeEvidence implements Serializable {
     private final FormatChoice<DecimalMark> mark;
     private final FormatChoice<DateOrder> order;
     private final Map<DecimalMark, NumberEvidence> numbers =
@@ -114,6 +115,21 @@ final class TypeEvidence {
     void observe(@Nullable ParsedTime parsed) {
         moments += parsed == null ? 0 : 1;
         timed |= parsed != null && parsed.time() != null;
+    }
+
+    void absorb(TypeEvidence other) {
+        mark.absorb(other.mark);
+        order.absorb(other.order);
+        numbers.forEach((way, facts) -> facts.absorb(other.numbers(way)));
+        shortYears.absorb(other.shortYears);
+        zeros.absorb(other.zeros);
+        values += other.values;
+        booleans += other.booleans;
+        binaries += other.binaries;
+        numerals += other.numerals;
+        moments += other.moments;
+        timed |= other.timed;
+        blanks |= other.blanks;
     }
 
     /** Returns whether no further value could make the column anything but text. */

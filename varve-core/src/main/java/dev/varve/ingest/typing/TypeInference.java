@@ -10,6 +10,7 @@ import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SettledType;
 import dev.varve.text.Words;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -17,13 +18,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Infers the type of one column or field: a scalar, a struct, an array or a map. */
-final class TypeInference {
+final class TypeInference implements Serializable {
     private enum Form {
         LEAF,
         STRUCT,
@@ -48,7 +50,7 @@ final class TypeInference {
                 stored instanceof SettledType.Single single ? single : SettledType.NONE, context.recentSpellings());
         this.zone = context.source().intake().zoneOf(path.column(), context.zone());
         this.fields = new ColumnMatcher(
-                path::field, stored instanceof SettledType.Struct struct ? struct.fields() : List.of(), context);
+                Optional.of(path), stored instanceof SettledType.Struct struct ? struct.fields() : List.of(), context);
         fields.expectKeys();
         if (stored instanceof SettledType.MapOf map) {
             form = Form.MAP;
@@ -150,6 +152,28 @@ final class TypeInference {
         }
     }
 
+    /** See {@link ColumnMatcher#align}. */
+    boolean align(TypeInference other) {
+        if (items == null && other.items != null) {
+            items = new TypeInference(other.items.path, SettledType.NONE, context);
+        }
+        return fields.align(other.fields)
+                && (other.keys == null || keys().align(other.keys))
+                && (other.items == null || requireNonNull(items).align(other.items));
+    }
+
+    void absorb(TypeInference other) {
+        seen.addAll(other.seen);
+        scalar.absorb(other.scalar);
+        fields.absorb(other.fields);
+        if (other.keys != null) {
+            keys().absorb(other.keys);
+        }
+        if (other.items != null) {
+            requireNonNull(items).absorb(other.items);
+        }
+    }
+
     void decide(TableHints hints) {
         // Values of several forms have only their JSON text in common.
         if (form == null && seen.size() > 1 && !scalar.mustBeTime()) {
@@ -222,6 +246,20 @@ final class TypeInference {
                             items(Form.MAP).convert(map.values().get(i))));
         }
         return entries;
+    }
+
+    /** Adds, by their paths, how the single values here are read. */
+    void noteSpellings(Map<String, List<?>> spellings) {
+        spellings.put(
+                path.label(),
+                List.of(
+                        scalar.mark().chosen(),
+                        scalar.order().chosen(),
+                        scalar.trailingZeros().flatMap(TrailingZeros::safeDigits)));
+        Stream.concat(
+                        fields.all().stream().map(SourceColumn::typeInference),
+                        Stream.of(keys, items).filter(Objects::nonNull))
+                .forEach(inner -> requireNonNull(inner).noteSpellings(spellings));
     }
 
     SettledType settled() {

@@ -38,7 +38,7 @@ public record RunContext(
 
     /** Runs a task on the engine that the table uses. */
     public <T> T work(TableDefinition table, Function<QueryContext, T> task) {
-        return workspace().work(table.dialect(), writer.scratch(), task);
+        return workspace().work(table, writer.scratch(), task);
     }
 
     /** Reports a slice that has been adopted. Within an environment, that only keeps what was there, and is no news. */

@@ -1,0 +1,56 @@
+package dev.varve.catalog;
+
+import dev.varve.cluster.Cluster;
+import dev.varve.cluster.Job;
+import dev.varve.cluster.TaskContext;
+import dev.varve.cluster.Wire;
+import dev.varve.engine.EmbeddedSession;
+import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.storage.LocalStorage;
+import dev.varve.storage.Scratch;
+import dev.varve.text.EnvironmentVariables;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+
+/**
+ * Runs one task on an executor. The task has connections, a folder and a DuckDB of its own, so it leaves nothing behind, not even a cached copy of a landing file.
+ */
+public final class Worker implements BinaryOperator<byte[]> {
+    private static final String MEMORY = "1GB";
+
+    @Override
+    public byte[] apply(byte[] shared, byte[] input) {
+        List<?> assignment = (List<?>) new Wire(path -> new LocalStorage(Path.of(path))).read(shared);
+        try (Scratch scratch = Scratch.temporary()) {
+            return run((Cluster.Setup) assignment.get(0), (byte[]) assignment.get(1), input, scratch);
+        } catch (RuntimeException e) {
+            if (Thread.currentThread().isInterrupted()) {
+                // The task has been killed, and its failure says nothing of the data.
+                throw e;
+            }
+            return Wire.write(new Cluster.Thrown(e));
+        }
+    }
+
+    @SuppressWarnings("unchecked")
+    private static byte[] run(Cluster.Setup setup, byte[] job, byte[] input, Scratch scratch) {
+        Map<String, String> environment = new HashMap<>(setup.environment());
+        environment.put("VARVE_CACHE", scratch.newFile("cache").toString());
+        Path root = Path.of(setup.root());
+        // No task asks the time. What its rows say of it comes from the driver.
+        try (Services services = new Services(environment, Clock.fixed(Instant.EPOCH, setup.zone()));
+                DuckDbEngine engine = DuckDbEngine.onOneCore(new EnvironmentVariables(environment)
+                        .first("VARVE_ENGINE_MEMORY")
+                        .orElse(MEMORY));
+                EmbeddedSession session = engine.open(setup.zone())) {
+            Wire wire = new Wire(address -> services.storage(root, address));
+            TaskContext context = new TaskContext(session, scratch, services.lister(root, List.of()), wire.storages());
+            return Wire.write(((Job<Object, Object>) wire.read(job)).run(wire.read(input), context));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+package dev.varve.ingest;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.cluster.Cluster;
+import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
+import dev.varve.ingest.format.FileLimits;
+import dev.varve.ingest.format.FileNotes;
+import dev.varve.ingest.format.Formats;
+import dev.varve.ingest.typing.SampleMismatch;
+import dev.varve.ingest.typing.SchemaInference;
+import dev.varve.parquet.ParquetFile;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.parquet.Scan;
+import dev.varve.receipt.LandedFile;
+import dev.varve.schema.Schema;
+import dev.varve.storage.Scratch;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** The passes on a cluster, with a task for each file. What the tasks learn of the columns is merged here, in the order of the files. */
+final class ClusterPasses implements Passes {
+    private final Delivery delivery;
+    private final List<LandedFile> files;
+    private final DeliveryFile.Opener opener;
+    private final Cluster cluster;
+    private final EngineSession session;
+    private final Scratch scratch;
+    private final Map<String, FileNotes> notes = new HashMap<>();
+
+    ClusterPasses(
+            Delivery delivery,
+            List<LandedFile> files,
+            Formats.EncodingScan encodingScan,
+            Cluster cluster,
+            EngineSession session,
+            Scratch scratch) {
+        this.delivery = delivery;
+        this.files = files;
+        this.opener = delivery.opener(session.zone(), encodingScan);
+        this.cluster = cluster;
+        this.session = session;
+        this.scratch = scratch;
+    }
+
+    private FileJobs.Input input(LandedFile file, ColumnSurvey.Extent surveyed, boolean isLarge) {
+        return new FileJobs.Input(
+                file, notes.computeIfAbsent(file.path(), path -> new FileNotes(delivery.onDoubt())), surveyed, isLarge);
+    }
+
+    private List<FileJobs.Input> inputs(Stream<LandedFile> some) {
+        return some.map(file -> input(file, ColumnSurvey.Extent.SAMPLE, false)).toList();
+    }
+
+    /** Returns an inference that has met the same headers, and observed no value. */
+    private SchemaInference blank(SchemaInference known) {
+        SchemaInference blank = delivery.newInference(session.zone());
+        blank.align(known);
+        return blank;
+    }
+
+    /** Where the headers of earlier files bear on those of a later one, the files from there on are surveyed again, knowing them. */
+    @Override
+    public ColumnSurvey survey(long limit) {
+        ColumnSurvey survey = ColumnSurvey.empty(delivery.newInference(session.zone()));
+        int fruitless = 0;
+        while (survey.loneTexts().size() < files.size()) {
+            int done = survey.loneTexts().size();
+            cluster.runWhile(
+                    new FileJobs.Survey(opener, blank(survey.inference()), limit),
+                    inputs(files.stream().skip(done)),
+                    (input, result) -> absorb(survey, input.landed().path(), result.get()));
+            // Each round settles one more level of a file's nested fields.
+            fruitless = survey.loneTexts().size() > done ? 0 : fruitless + 1;
+            if (fruitless > FileLimits.COLUMNS) {
+                throw new IllegalStateException(
+                        "The headers of " + files.get(done).path() + " find no columns.");
+            }
+        }
+        return survey;
+    }
+
+    private boolean absorb(ColumnSurvey survey, String path, FileJobs.Surveyed file) {
+        notes.put(path, file.notes());
+        try {
+            return survey.absorb(file.survey());
+        } catch (Failure e) {
+            throw new Failure(path + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** The tasks convert what they set aside under the first decision. That stands if those rows, taken together, leave it as it is. */
+    @Override
+    public Converted convert(ColumnSurvey first, Consumer<ColumnSurvey> decide, Instant now) {
+        ColumnSurvey second = ColumnSurvey.empty(delivery.newInference(session.zone()));
+        if (!first.isComplete() && !second.absorb(first)) {
+            throw new SampleMismatch();
+        }
+        List<ParquetConverter.Written> parts = new ArrayList<>();
+        AtomicBoolean hasSeenMore = new AtomicBoolean();
+        cluster.runWhile(
+                new FileJobs.Convert(
+                        opener,
+                        first.inference(),
+                        blank(first.inference()),
+                        now,
+                        cluster.session().folder(scratch)),
+                files.stream()
+                        .map(file -> input(
+                                file, first.extent(file.path()), first.large().contains(file.path())))
+                        .toList(),
+                (input, result) -> {
+                    FileJobs.Converted file = result.get();
+                    if (file.aside()
+                            .filter(aside -> !second.inference().absorb(aside))
+                            .isPresent()) {
+                        throw new SampleMismatch();
+                    }
+                    hasSeenMore.compareAndSet(false, file.aside().isPresent());
+                    return parts.add(withOneSchema(file.written(), parts));
+                });
+        if (hasSeenMore.get()) {
+            decide.accept(second);
+            if (!second.inference().isFirm() || !second.inference().decidesAs(first.inference())) {
+                throw new SampleMismatch();
+            }
+        }
+        return new Converted(hasSeenMore.get() ? second : first, united(parts));
+    }
+
+    /** Each result comes with a copy of the columns, which would be most of what the driver holds for a file. */
+    private static ParquetConverter.Written withOneSchema(
+            ParquetConverter.Written part, List<ParquetConverter.Written> before) {
+        Schema schema = (before.isEmpty() ? part : before.get(0)).rows().schema();
+        return new ParquetConverter.Written(
+                new ParquetOutput(
+                        schema,
+                        part.rows().files().stream()
+                                .map(file -> new ParquetFile(
+                                        file.location(), schema, file.rows(), file.size(), file.statistics()))
+                                .toList()),
+                part.rejects(),
+                part.notices());
+    }
+
+    private static ParquetConverter.Written united(List<ParquetConverter.Written> parts) {
+        List<ParquetOutput> rejects =
+                parts.stream().flatMap(part -> part.rejects().stream()).toList();
+        return new ParquetConverter.Written(
+                ParquetOutput.of(parts.stream()
+                                .map(ParquetConverter.Written::rows)
+                                .toList())
+                        .withoutEmptyFiles(),
+                rejects.isEmpty() ? Optional.empty() : Optional.of(ParquetOutput.of(rejects)),
+                parts.stream().flatMap(part -> part.notices().stream()).toList());
+    }
+
+    @Override
+    public ParquetOutput reject(ParquetOutput repeats) {
+        Set<String> paths =
+                session
+                        .query("SELECT DISTINCT _file FROM "
+                                + session.scan(Scan.of(repeats)).from())
+                        .stream()
+                        .map(row -> row.text(0))
+                        .collect(toSet());
+        return ParquetOutput.of(cluster.run(
+                new FileJobs.Reject(opener, repeats, cluster.session().folder(scratch)),
+                inputs(files.stream().filter(file -> paths.contains(file.path())))));
+    }
+}

@@ -1,0 +1,100 @@
+package dev.varve.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.cluster.Job;
+import dev.varve.cluster.TaskContext;
+import dev.varve.ingest.format.FileNotes;
+import dev.varve.ingest.typing.SchemaInference;
+import dev.varve.parquet.ParquetOutput;
+import dev.varve.project.Source;
+import dev.varve.receipt.LandedFile;
+import dev.varve.storage.Location;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What an executor does with one landing file in each pass. */
+final class FileJobs {
+    private FileJobs() {}
+
+    /**
+     * A file, and what the driver knows of it.
+     *
+     * @param notes what earlier passes had to assume
+     * @param isLarge whether it is worth a query
+     */
+    record Input(LandedFile landed, FileNotes notes, ColumnSurvey.Extent surveyed, boolean isLarge) {
+        <R> R read(DeliveryFile.Opener opener, TaskContext context, Function<DeliveryFile, R> work) {
+            return context.lister()
+                    .reading(
+                            List.of(landed),
+                            paths -> work.apply(opener.open(
+                                    landed.path(),
+                                    requireNonNull(paths.get(landed.path())),
+                                    notes,
+                                    context.session())));
+        }
+    }
+
+    record Surveyed(ColumnSurvey survey, FileNotes notes) {}
+
+    /** @param blank has observed no value. Each task gets a copy */
+    record Survey(DeliveryFile.Opener opener, SchemaInference blank, long limit) implements Job<Input, Surveyed> {
+        @Override
+        public Surveyed run(Input input, TaskContext context) {
+            return input.read(
+                    opener,
+                    context,
+                    file -> new Surveyed(ColumnSurvey.of(opener.source(), blank, List.of(file), limit), file.notes()));
+        }
+    }
+
+    /** @param aside has observed the rows beyond the sample that the engine has set aside, if there were any */
+    record Converted(ParquetConverter.Written written, Optional<SchemaInference> aside) {}
+
+    /** @param blank has met the delivery's headers, and observed no value */
+    record Convert(
+            DeliveryFile.Opener opener, SchemaInference decided, SchemaInference blank, Instant now, Location folder)
+            implements Job<Input, Converted> {
+        @Override
+        public Converted run(Input input, TaskContext context) {
+            return input.read(opener, context, file -> convert(file, input, context));
+        }
+
+        private Converted convert(DeliveryFile file, Input input, TaskContext context) {
+            Source source = opener.source();
+            boolean isSurveyed = input.surveyed == ColumnSurvey.Extent.ALL_FILES;
+            BulkPass.Result bulk = new BulkPass(source, decided, context.session(), context.scratch())
+                    .run(input.isLarge ? List.of(file) : List.of(), isSurveyed, now);
+            Optional<SchemaInference> aside = Optional.of(blank)
+                    .filter(any -> !isSurveyed && !bulk.aside().isEmpty());
+            aside.ifPresent(inference -> ColumnSurvey.empty(inference).add(source, List.of(file), bulk.aside()));
+            ParquetConverter.Written written = new ParquetConverter(
+                            source, decided, context.session(), context.scratch())
+                    .convert(List.of(file), path -> input.surveyed, bulk, now);
+            return new Converted(
+                    new ParquetConverter.Written(
+                            context.share(written.rows(), folder),
+                            written.rejects().map(rows -> context.share(rows, folder)),
+                            written.notices()),
+                    aside);
+        }
+    }
+
+    record Reject(DeliveryFile.Opener opener, ParquetOutput repeats, Location folder)
+            implements Job<Input, ParquetOutput> {
+        @Override
+        public ParquetOutput run(Input input, TaskContext context) {
+            return input.read(
+                    opener,
+                    context,
+                    file -> context.share(
+                            new RepeatedRows(opener.source(), repeats, context.session())
+                                    .reject(List.of(file), Set.of(), context.scratch()),
+                            folder));
+        }
+    }
+}
