@@ -47,9 +47,10 @@ def java(main: str) -> list[str]:
 class Timings:
     seconds: list[float] = field(default_factory=list)
     megabytes: int = 0
+    processor: float = 0
 
     def run(self, command: Sequence[str], **environment: str) -> None:
-        """Times a whole process, and notes its peak memory."""
+        """Times a whole process, and notes its peak memory and its time on a processor."""
         started = time.perf_counter()
         process = subprocess.Popen(
             command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
@@ -60,6 +61,7 @@ class Timings:
             sys.exit(f"{command[0]} failed: {errors[-2000:]}")
         self.seconds.append(time.perf_counter() - started)
         self.megabytes = max(self.megabytes, usage.ru_maxrss // 1024)
+        self.processor += usage.ru_utime + usage.ru_stime
 
     @property
     def median(self) -> float:

@@ -9,6 +9,7 @@ from pathlib import Path
 from deltalake import DeltaTable
 
 from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
+from cluster import loading
 from feeds import database, kafka
 from growth import badrow, bookkeeping, changelog, idle, json
 from readers import sqlport
@@ -267,6 +268,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         test,
         scale,
         engines,
+        loading,
         kafka,
         database,
         skipping,

@@ -10,6 +10,7 @@
   <name>Varve interoperability tests</name>
   <description>Varve against real Spark, Delta, MinIO and Hive. Nothing here is shipped.</description>
   <properties>
+    <skip.loading.on.spark>false</skip.loading.on.spark>
     <maven.install.skip>true</maven.install.skip>
     <test.jvm.options>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED</test.jvm.options>
   </properties>
@@ -99,6 +100,12 @@
       <version>3.4.4</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel</artifactId>
+      <version>0.20.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
   <profiles>
     <profile>
@@ -120,6 +127,7 @@
                   <goal>test</goal>
                 </goals>
                 <configuration>
+                  <skip>${skip.loading.on.spark}</skip>
                   <dependenciesToScan>
                     <dependency>dev.varve:varve-core:*:tests</dependency>
                   </dependenciesToScan>
@@ -139,6 +147,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <!-- A test that is asked for by name would run in both executions. -->
+      <id>named-tests</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <properties>
+        <skip.loading.on.spark>true</skip.loading.on.spark>
+      </properties>
     </profile>
     <profile>
       <id>slow</id>

@@ -91,7 +91,7 @@ public final class DeltaLog {
 
     /** The table at a version, whose files may be gone. */
     public Version version(long number) {
-        TableSnapshot table = translating(() -> catalog.snapshot(name, number));
+        TableSnapshot table = translating(() -> catalog.snapshot(name, number).asLogged());
         TableMetadata metadata = table.metadata();
         return new Version(
                 number,
@@ -108,7 +108,7 @@ public final class DeltaLog {
     /** It fails if vacuum or erase has removed the entry. */
     public Entry entry(long version) {
         LogEntry entry =
-                translating(() -> catalog.folder(name).entry(version).orElseThrow(() -> Catalog.gone(name, version)));
+                translating(() -> catalog.folder(name).entry(version).orElseThrow(() -> catalog.gone(name, version)));
         return new Entry(
                 version,
                 entry.timestamp(),
@@ -128,7 +128,7 @@ public final class DeltaLog {
         translating(() -> {
             TableFolder folder = catalog.folder(name);
             if (!files.stream().allMatch(file -> folder.hasFile(DataFile.key(file.path())))) {
-                throw Catalog.gone(name, version);
+                throw catalog.gone(name, version);
             }
             return version;
         });

@@ -9,8 +9,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slices how many were compared
  * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale. They are not compared
+ * @param foreign the versions of other people's tables that a reproduced slice was built from
  */
-public record Verification(boolean identical, int slices, List<Difference> differences, List<Difference> frozen) {
+public record Verification(
+        boolean identical,
+        int slices,
+        List<Difference> differences,
+        List<Difference> frozen,
+        List<ForeignVersion> foreign) {
+    /** Creates a result that names no one else's table. */
+    public Verification(boolean identical, int slices, List<Difference> differences, List<Difference> frozen) {
+        this(identical, slices, differences, frozen, List.of());
+    }
+
+    /** A version of a {@code delta} source, as its own history numbers it. */
+    public record ForeignVersion(String table, long version) {}
+
     /** Creates a result without frozen slices. */
     public Verification(boolean identical, int slices, List<Difference> differences) {
         this(identical, slices, differences, List.of());
@@ -24,7 +38,11 @@ public record Verification(boolean identical, int slices, List<Difference> diffe
                 result.differences().isEmpty(),
                 result.slices(),
                 convert(result.differences()),
-                convert(result.frozen()));
+                convert(result.frozen()),
+                result.foreign().stream()
+                        .map(stamp -> new ForeignVersion(stamp.table().toString(), stamp.tableVersion()))
+                        .distinct()
+                        .toList());
     }
 
     private static List<Difference> convert(List<Verifier.Difference> differences) {

@@ -117,6 +117,40 @@ class SparkAgreesTest {
     }
 
     @Test
+    void theSlicesOfTheirTableFollowItsDeletesAndNotItsCompactions() {
+        Spark.rows(
+                "create table " + theirs()
+                        + " using delta partitioned by (day) tblproperties ('delta.enableDeletionVectors' = 'true', 'delta.columnMapping.mode' = 'name') as "
+                        + "select id, id * 10 as other, date_add(date '2020-06-23', int(id % 2)) as day from range(0, 40, 1, 2)");
+        Spark.rows("alter table " + theirs() + " rename column day to visited");
+        story.write("varve.yaml", "sources:\n  theirs: {delta: theirs, slice_by: visited, delivery: events}\n");
+        story.model("m", "kind: interval", "select sum(id) as total from theirs")
+                .model("ids", "kind: merge; key: id", "select id from theirs")
+                .run();
+
+        Spark.rows("delete from " + theirs() + " where id = 1");
+        assertThat(story.builds("m")).containsExactly(Story.D24);
+        Spark.rows("delete from " + theirs() + " where id = 3");
+        assertThat(story.builds("m")).containsExactly(Story.D24);
+        assertThat(story.count("ids")).isEqualTo(38);
+
+        Spark.rows("optimize " + theirs());
+        assertThat(story.run().built()).isEmpty();
+        Spark.rows("set spark.databricks.delta.retentionDurationCheck.enabled = false");
+        Spark.rows("vacuum " + theirs() + " retain 0 hours");
+        assertThat(story.varve().reproduce("m", Story.D24, null).identical()).isTrue();
+        assertThatThrownBy(() -> story.varve().reproduce("m", Story.D24, 1L))
+                .hasMessageContaining("Version 2 of theirs is gone: its owner's vacuum");
+        assertThat(story.rows("select total from m order by _slice")).containsExactly("380", "396");
+
+        Spark.rows("alter table " + theirs() + " drop column id");
+        Spark.rows("alter table " + theirs() + " rename column other to id");
+        story.run();
+        assertThat(story.rows("select total from m order by _slice")).containsExactly("3800", "3960");
+        assertThat(story.rows("select count(*), max(id) from ids")).containsExactly("38 390");
+    }
+
+    @Test
     void aTableWithAFeatureThatVarveCannotReadIsRefusedByItsName() {
         Spark.rows("create table " + theirs() + " using delta as select parse_json('1') as v");
         mount();

@@ -30,6 +30,9 @@ final class VerifyCommand extends VarveCommand {
             add(lines, output.terminal().paint(Terminal.Colour.RED, "differs"), result.differences());
             add(lines, output.terminal().paint(Terminal.Colour.YELLOW, "frozen"), result.frozen());
             lines.print(out);
+            result.foreign()
+                    .forEach(read ->
+                            out.println("It was built from version %s of %s.".formatted(read.version(), read.table())));
             out.println("Compared %s: %s.%s"
                     .formatted(
                             TextTable.count(result.slices(), "slice"),

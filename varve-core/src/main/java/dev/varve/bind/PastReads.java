@@ -57,7 +57,7 @@ public final class PastReads {
             if (stamp.window().mode() == Window.Mode.BY || holds(timeline, stamp)) {
                 return read(input, stamp, table);
             }
-            throw Catalog.gone(stamp.table(), stamp.tableVersion());
+            throw catalog.gone(stamp.table(), stamp.tableVersion());
         } catch (Failure e) {
             Optional<Long> next =
                     Optional.ofNullable(catalog.folder(stamp.table()).versions().higher(stamp.tableVersion()));
@@ -112,13 +112,13 @@ public final class PastReads {
                     if (content.apply(today, slice).equals(content.apply(read.table, slice))) {
                         return today.files(slice).stream();
                     }
-                    if (read.table.files(slice).stream().allMatch(catalog.folder(today.name())::has)) {
+                    if (catalog.hasAll(today.name(), read.table.files(slice))) {
                         return read.table.files(slice).stream();
                     }
                     if (read.sameToday.test(slice)) {
                         return today.files(slice).stream();
                     }
-                    throw Catalog.gone(today.name(), read.table.version());
+                    throw catalog.gone(today.name(), read.table.version());
                 })
                 .toList();
     }

@@ -1,7 +1,5 @@
 package dev.varve.build;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.varve.bind.InputViews;
 import dev.varve.bind.PastReads;
 import dev.varve.catalog.QueryContext;
@@ -69,17 +67,17 @@ record ChangedKeys(Relation keys, Relation rows) {
             return table.files(slices);
         }
 
-        /** Returns the files that the other side lacks. The files of a slice whose content id is the same on both sides are left out. */
+        /** Returns the files that the other side lacks, or has with other rows deleted. The files of a slice whose content id is the same on both sides are left out. */
         List<DataFile> beyond(Side other) {
             Set<Slice> shared = Set.copyOf(other.slices);
-            Set<String> paths = other.files().stream().map(DataFile::path).collect(toSet());
+            Set<DataFile> theirs = Set.copyOf(other.files());
             return table
                     .files(slices.stream()
                             .filter(slice ->
                                     !shared.contains(slice) || !content(slice).equals(other.content(slice)))
                             .toList())
                     .stream()
-                    .filter(file -> !paths.contains(file.path()))
+                    .filter(file -> !theirs.contains(file))
                     .toList();
         }
 

@@ -50,7 +50,7 @@ public abstract sealed class Catalog permits LakeCatalog, Overlay {
     /** A version whose rows can still be read. */
     public TableSnapshot readable(TableName table, long version) {
         TableSnapshot snapshot = snapshot(table, version);
-        if (version != snapshot(table).version() && !snapshot.files().stream().allMatch(folder(table)::has)) {
+        if (version != snapshot(table).version() && !hasAll(table, snapshot.files())) {
             throw gone(table, version);
         }
         return snapshot;
@@ -66,7 +66,28 @@ public abstract sealed class Catalog permits LakeCatalog, Overlay {
         return DeltaTable.scan(folder(table.name()), table, files);
     }
 
-    public static Failure gone(TableName table, long version) {
+    /** Returns whether these files of a past version can still be read. Vacuum may remove a deletion vector, and leave its file. */
+    public boolean hasAll(TableName table, Collection<DataFile> files) {
+        try {
+            return files.stream()
+                    .allMatch(file -> folder(table).has(file)
+                            && file.deletions().stream()
+                                    .allMatch(
+                                            deletions -> deletions.rows().get().size() == deletions.count()));
+        } catch (Failure e) {
+            if (files.stream().allMatch(file -> file.deletions().isEmpty())) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    public Failure gone(TableName table, long version) {
+        if (production().externalTables().has(table)) {
+            return new MissingVersion(
+                    "Version %s of %s is gone: its owner's vacuum has removed files or log entries of it from %s. Varve keeps no copy of someone else's table, so choose a later version."
+                            .formatted(version, table, folder(table).location()));
+        }
         return new MissingVersion(
                 "Version %s of %s is gone: vacuum or erase has removed it. Choose a later one; a tag protects a version from vacuum."
                         .formatted(version, table));

@@ -28,7 +28,7 @@ public final class LakeCatalog extends Catalog {
     private record Version(TableName table, long number) {}
 
     private final Storage storage;
-    private final Map<TableName, Storage> externalTables;
+    private final ExternalTables externalTables;
     private final Renames renames;
     private final Map<TableName, String> places;
     private final SnapshotCache snapshots;
@@ -37,12 +37,11 @@ public final class LakeCatalog extends Catalog {
     private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
 
     /**
-     * @param externalTables other people's tables, each at the root of its storage. They are only read
      * @param places the folders of the tables that do not lie under their names
      */
     LakeCatalog(
             Storage storage,
-            Map<TableName, Storage> externalTables,
+            ExternalTables externalTables,
             Renames renames,
             Map<TableName, String> places,
             SnapshotCache snapshots,
@@ -68,6 +67,10 @@ public final class LakeCatalog extends Catalog {
         return storage;
     }
 
+    ExternalTables externalTables() {
+        return externalTables;
+    }
+
     Renames renames() {
         return renames;
     }
@@ -89,10 +92,9 @@ public final class LakeCatalog extends Catalog {
 
     @Override
     public TableFolder folder(TableName table) {
-        Storage mount = externalTables.get(table);
-        return mount == null
-                ? new TableFolder(storage, places.getOrDefault(table, usualPlace(table)))
-                : new TableFolder(mount, ".");
+        return externalTables
+                .folder(table)
+                .orElseGet(() -> new TableFolder(storage, places.getOrDefault(table, usualPlace(table))));
     }
 
     /** Every folder in which a table could be, or could have been about to be. */
@@ -104,7 +106,7 @@ public final class LakeCatalog extends Catalog {
                                         && name.table().equals(table))
                                 .stream()));
         return Stream.concat(found.filter(table -> !hasLeft(table)), places.keySet().stream())
-                .filter(table -> !externalTables.containsKey(table))
+                .filter(table -> !externalTables.has(table))
                 .distinct()
                 .sorted()
                 .toList();
@@ -126,7 +128,7 @@ public final class LakeCatalog extends Catalog {
         if (seen != null) {
             return seen;
         }
-        TableSnapshot read = renames.applyTo(asStored(table), List.of());
+        TableSnapshot read = externalTables.sliced(renames.applyTo(asStored(table), List.of()));
         return requireNonNullElse(current.putIfAbsent(table, read), read);
     }
 
@@ -148,7 +150,8 @@ public final class LakeCatalog extends Catalog {
         try {
             return past.computeIfAbsent(
                     new Version(table, version),
-                    key -> renames.applyTo(table(table).read(OptionalLong.of(version)), Rename.since(version, latest)));
+                    key -> externalTables.sliced(renames.applyTo(
+                            table(table).read(OptionalLong.of(version)), Rename.since(version, latest))));
         } catch (Failure e) {
             throw LongStream.rangeClosed(0, version).allMatch(folder(table).versions()::contains)
                     ? e
@@ -157,7 +160,7 @@ public final class LakeCatalog extends Catalog {
     }
 
     private DeltaTable table(TableName name) {
-        return new DeltaTable(name, folder(name), snapshots, externalTables.containsKey(name));
+        return new DeltaTable(name, folder(name), snapshots, externalTables.has(name));
     }
 
     @Override

@@ -1,16 +1,11 @@
 package dev.varve.catalog;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.varve.error.UserError;
-import dev.varve.project.ExternalTable;
 import dev.varve.project.Project;
-import dev.varve.schema.TableName;
 import dev.varve.storage.ReadOnlyStorage;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import java.time.LocalDate;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -84,10 +79,7 @@ public record Lakehouse(
     }
 
     private Workspace production() {
-        Map<TableName, Storage> externalTables = project.definitions().values().stream()
-                .filter(ExternalTable.class::isInstance)
-                .map(ExternalTable.class::cast)
-                .collect(toMap(ExternalTable::name, external -> services.storage(project.root(), external.location())));
+        ExternalTables externalTables = new ExternalTables(project, services, new Notes(lake, lake, false));
         Project dated =
                 project.on(date.orElse(LocalDate.ofInstant(services.clock().instant(), project.zone())));
         Renames renames = new Renames(dated, lake, services.snapshots());
@@ -133,6 +125,7 @@ public record Lakehouse(
                 scratch,
                 Optional.empty());
         T result = work.apply(writer);
+        writer.workspace().catalog().production().externalTables().remember();
         MetastoreSync.catchUp(writer, warnings);
         return result;
     }

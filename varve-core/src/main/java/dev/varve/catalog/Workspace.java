@@ -217,6 +217,17 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
                         () -> tryToRead(table).ifPresent(failure -> unreadable.put(table, failure)), READERS))
                 .toList()
                 .forEach(Futures::await);
+        for (TableDefinition definition : project.definitions().values()) {
+            if (definition instanceof ExternalTable external
+                    && external.slicing().isPresent()) {
+                try {
+                    // A slice_by that does not fit is a mistake in the project, and is thrown.
+                    catalog.snapshot(external.name());
+                } catch (Failure e) {
+                    unreadable.put(external.name(), e);
+                }
+            }
+        }
         for (TableDefinition reader : project.definitions().values()) {
             reader.references().forEach((table, line) -> {
                 if (project.writerOf(table).isEmpty() && !unreadable.containsKey(table)) {

@@ -276,7 +276,7 @@ public final class ProjectChecker implements AutoCloseable {
         return known.of(table).map(found -> {
             Schema schema = definition instanceof Source source
                     ? found.schema().plus(source.systemColumns()).plus(slice)
-                    : found.schema();
+                    : found.schema().plus(slice);
             return found.loaded() ? Relation.empty(schema.mapTypes(ColumnType::stored)) : untyped(schema);
         });
     }

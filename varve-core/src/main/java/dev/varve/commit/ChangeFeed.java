@@ -83,15 +83,17 @@ public final class ChangeFeed {
                             .formatted(name));
         });
         List<Relation> commits = new ArrayList<>();
-        TableSnapshot table = catalog.snapshot(name, Math.min(from, to));
+        TableSnapshot table = catalog.snapshot(name, Math.min(from, to)).asLogged();
         for (long version = from; version <= to; version++) {
             long number = version;
-            LogEntry entry = catalog.folder(name).entry(version).orElseThrow(() -> Catalog.gone(name, number));
+            LogEntry entry = catalog.folder(name).entry(version).orElseThrow(() -> catalog.gone(name, number));
             TableSnapshot before = entry.metadata().isPresent()
                             && entry.files(LogEntry.ActionType.REMOVE).findAny().isPresent()
-                    ? catalog.snapshot(name, version - 1)
+                    ? catalog.snapshot(name, version - 1).asLogged()
                     : table;
-            table = entry.metadata().isPresent() ? catalog.snapshot(name, version) : table;
+            table = entry.metadata().isPresent()
+                    ? catalog.snapshot(name, version).asLogged()
+                    : table;
             if (!table.metadata().hasChangeFeed()) {
                 throw new Failure(
                         "%s had no change feed at version %s. It begins where %s is set; see varve history %s."
@@ -137,7 +139,7 @@ public final class ChangeFeed {
                             .formatted(after.name(), entry.version()));
         }
         if (!actions.stream().map(LogEntry.FileAction::file).allMatch(catalog.folder(after.name())::has)) {
-            throw Catalog.gone(after.name(), entry.version());
+            throw catalog.gone(after.name(), entry.version());
         }
         Map<LogEntry.ActionType, List<DataFile>> files = actions.stream()
                 .collect(groupingBy(

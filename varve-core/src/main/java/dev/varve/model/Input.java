@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import dev.varve.project.ExternalTable;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
@@ -101,7 +102,9 @@ public record Input(
         }
         return new Input(
                 table,
-                project.grainOf(table) == Grain.WHOLE ? Semantics.WHOLE : Semantics.TIMED,
+                definition instanceof ExternalTable external && external.holdsStates()
+                        ? Semantics.FULL
+                        : project.grainOf(table) == Grain.WHOLE ? Semantics.WHOLE : Semantics.TIMED,
                 TableRules.NONE,
                 Optional.empty(),
                 false,

@@ -86,13 +86,32 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
                 .toList();
         String place = input + (slices.isEmpty() ? "" : " " + Slice.fold(slices));
         if (written.isEmpty() || !written.stream().allMatch(Receipt::wasCompared)) {
-            return place + " changed";
+            return place + " changed" + foreignVersion(input, written);
         }
         Set<String> columns = new TreeSet<>();
         written.forEach(receipt -> columns.addAll(changedColumns(receipt, input)));
         // Rows whose values have changed are never in their old order.
         boolean onlyOrder = columns.remove(ColumnIds.ROW_ORDER) && columns.isEmpty();
         return (onlyOrder ? "the order of rows" : Words.list(columns)) + " changed in " + place;
+    }
+
+    private boolean isForeign(TableName input) {
+        return inputs.of(input)
+                .state()
+                .receipt(Slice.WHOLE)
+                .filter(all -> all.origin() instanceof Receipt.Foreign)
+                .isPresent();
+    }
+
+    /** Says which version of someone else's table has made a change, so that it can be found in their history. */
+    private String foreignVersion(TableName input, List<Receipt> written) {
+        if (!isForeign(input)) {
+            return "";
+        }
+        return written.isEmpty()
+                ? " as of its version " + inputs.of(input).state().version()
+                : " in its version "
+                        + written.stream().mapToLong(Receipt::version).max().orElseThrow();
     }
 
     /** The used columns that the slice's last load or build changed. */
@@ -140,7 +159,7 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
             return Optional.empty();
         }
         if (now.window().mode() == Window.Mode.BY) {
-            return Optional.of("its rows in " + table + " changed");
+            return Optional.of("its rows in " + table + " changed" + foreignVersion(table, List.of()));
         }
         InputTimeline timeline = inputs.of(table);
         List<Receipt> rewritten = timeline.writtenAfter(before.tableVersion(), now.window())
@@ -150,13 +169,16 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
                 .toList();
         List<Slice> written = rewritten.stream().map(Receipt::slice).toList();
         if (written.size() > MOST_NAMED) {
-            return Optional.of("many slices of " + table + " changed");
+            return Optional.of("many slices of " + table + " changed" + foreignVersion(table, List.of()));
         }
         if (written.isEmpty()) {
-            return Optional.of(
-                    before.newest().equals(now.newest())
+            return Optional.of((before.newest().equals(now.newest())
                             ? "the columns or older rows of " + table + " changed"
-                            : "rows that it read in " + table + " are no longer there");
+                            : "rows that it read in " + table + " are no longer there")
+                    + foreignVersion(table, List.of()));
+        }
+        if (isForeign(table)) {
+            return Optional.of(describe(table, rewritten));
         }
         boolean isNew = before.newest()
                 .map(newest -> written.stream().allMatch(slice -> slice.compareTo(newest) > 0))

@@ -125,14 +125,7 @@ public final class ProjectReader {
     private void readSource(YamlValue entry, QueryReader queries) {
         TableName name = claim(entry.name(), entry.place());
         if (entry.get("delta").isGiven()) {
-            definitions.put(
-                    name,
-                    new ExternalTable(
-                            name,
-                            entry.place(),
-                            entry.allow(List.of("delta", "description"))
-                                    .get("delta")
-                                    .as(ConnectionSettings::folder)));
+            definitions.put(name, ExternalTable.read(name, entry));
             return;
         }
         Source source = SourceReader.read(name, entry, queries);

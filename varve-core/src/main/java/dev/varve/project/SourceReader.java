@@ -20,6 +20,7 @@ final class SourceReader {
                     List.of(
                             "files",
                             "delta",
+                            "slice_by",
                             "kafka",
                             "jdbc",
                             "watermark",

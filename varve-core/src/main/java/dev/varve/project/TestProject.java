@@ -132,8 +132,9 @@ public final class TestProject {
     /** Returns a model without inputs that reads as the table does. Between two given slices, a reader falls back to the earlier. */
     private Model written(TableName table) {
         Grain grain = project.grainOf(table);
-        boolean holdsState =
-                project.definitions().get(table) instanceof Model model && model.kind() == DeclaredKind.SNAPSHOT;
+        boolean holdsState = (project.definitions().get(table) instanceof Model model
+                        && model.kind() == DeclaredKind.SNAPSHOT)
+                || (project.definitions().get(table) instanceof ExternalTable external && external.holdsStates());
         return new Model(
                 table,
                 grain == Grain.WHOLE ? DeclaredKind.TABLE : holdsState ? DeclaredKind.SNAPSHOT : DeclaredKind.INTERVAL,

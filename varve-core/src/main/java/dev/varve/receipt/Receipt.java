@@ -67,6 +67,9 @@ public record Receipt(
     /** Removed by {@code keep}. The receipt stays, so that the slice does not come back, and later deliveries can follow its readings. */
     public record Dropped(Set<Reading> readings) implements Origin {}
 
+    /** Written by someone else. Such a receipt is worked out from their log, and is never stored. */
+    public record Foreign() implements Origin {}
+
     /** Creates a receipt that has nothing in common with an earlier one. */
     public Receipt(Slice slice, String contentId, long version, long rows, Origin origin) {
         this(slice, contentId, version, rows, origin, contentId, ColumnIds.of(contentId));

@@ -16,6 +16,7 @@ import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
+import dev.varve.project.ExternalTable;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectFiles;
@@ -28,6 +29,8 @@ import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
 import dev.varve.schema.TableName;
 import dev.varve.table.CommitConflict;
+import dev.varve.table.ForeignSlices;
+import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.util.HashMap;
 import java.util.List;
@@ -60,6 +63,20 @@ public final class Runner {
         this.runLog = runLog;
         this.listener = listener;
         this.failedAtOnce = new HashMap<>(workspace.check());
+        for (TableDefinition table : workspace.project().definitions().values()) {
+            if (table instanceof ExternalTable external
+                    && external.slicing().isPresent()
+                    && !failedAtOnce.containsKey(table.name())) {
+                long undated = ForeignSlices.undated(workspace.catalog().snapshot(table.name()));
+                if (undated > 0) {
+                    runLog.warn("%s has %s where %s is null. Those rows lie in no slice, so no model reads them."
+                            .formatted(
+                                    table.name(),
+                                    Words.count(undated, "file"),
+                                    external.slicing().orElseThrow().column()));
+                }
+            }
+        }
     }
 
     /** Loads what is new, and builds what is stale. */

@@ -12,6 +12,7 @@ import dev.varve.text.Json;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -76,6 +77,12 @@ public record DataFile(
 
     DataFile tagged(Map<String, String> others) {
         return new DataFile(path, partition, size, modified, statistics, others, deletions);
+    }
+
+    DataFile alsoIn(String column, String value) {
+        Map<String, String> all = new HashMap<>(partition);
+        all.put(column, value);
+        return new DataFile(path, all, size, modified, statistics, tags, deletions);
     }
 
     /** The path below the table's folder. */

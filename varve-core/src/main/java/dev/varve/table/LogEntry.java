@@ -3,6 +3,7 @@ package dev.varve.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.table.kernel.KernelLog;
 import dev.varve.text.Json;
 import dev.varve.text.Words;
 import java.time.Instant;
@@ -36,8 +37,15 @@ public record LogEntry(
         CDC
     }
 
-    /** @param changesRows false where files were only packed anew */
-    public record FileAction(ActionType type, DataFile file, boolean changesRows, boolean hasDeletionVector) {}
+    /**
+     * @param changesRows false where files were only packed anew
+     * @param deletions the id of its deletion vector, or nothing
+     */
+    public record FileAction(ActionType type, DataFile file, boolean changesRows, String deletions) {
+        public boolean hasDeletionVector() {
+            return !deletions.isEmpty();
+        }
+    }
 
     public Stream<DataFile> files(ActionType type) {
         return actions.stream().filter(action -> action.type == type).map(FileAction::file);
@@ -101,6 +109,6 @@ public record LogEntry(
                         Map.of(),
                         Optional.empty()),
                 json.path("dataChange").asBoolean(),
-                json.hasNonNull("deletionVector"));
+                json.hasNonNull("deletionVector") ? KernelLog.deletionsId(json.path("deletionVector")) : "");
     }
 }

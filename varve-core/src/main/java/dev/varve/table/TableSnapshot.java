@@ -43,6 +43,7 @@ public final class TableSnapshot {
     private final Map<String, String> bookkeeping;
     private final Map<String, List<DataFile>> filesBySlice = new HashMap<>();
     private final TableState state;
+    private final Optional<TableSnapshot> logged;
     private int receiptsParsed;
 
     /**
@@ -68,6 +69,19 @@ public final class TableSnapshot {
             Map<String, DataFile> files,
             Map<String, String> domains,
             ParsedReceipts previous) {
+        this(name, version, identity, metadata, files, domains, table -> table.readState(previous), Optional.empty());
+    }
+
+    private TableSnapshot(
+            TableName name,
+            long version,
+            Identity identity,
+            TableMetadata metadata,
+            Map<String, DataFile> files,
+            Map<String, String> domains,
+            Function<TableSnapshot, TableState> state,
+            Optional<TableSnapshot> logged) {
+        this.logged = logged;
         this.name = name;
         this.version = version;
         this.identity = identity;
@@ -80,7 +94,7 @@ public final class TableSnapshot {
                     .computeIfAbsent(file.partition().getOrDefault(SystemColumns.SLICE, ""), key -> new ArrayList<>())
                     .add(file);
         }
-        this.state = readState(previous);
+        this.state = state.apply(this);
     }
 
     public static TableSnapshot absent(TableName name) {
@@ -248,6 +262,24 @@ public final class TableSnapshot {
 
     TableSnapshot withDomains(Map<String, String> others) {
         return new TableSnapshot(name, version, identity, metadata, files, others, parsedReceipts());
+    }
+
+    /** Returns this version with columns and receipts that its log does not have. */
+    TableSnapshot shownAs(
+            TableMetadata shown, Scan.Physical physical, Map<String, DataFile> others, TableState receipts) {
+        Identity mapped = new Identity(
+                identity.id,
+                identity.created,
+                identity.protocol,
+                Optional.of(physical),
+                identity.name,
+                identity.schemaString);
+        return new TableSnapshot(name, version, mapped, shown, others, domains, any -> receipts, Optional.of(this));
+    }
+
+    /** Returns this version without what {@link ForeignSlices} adds, for those who read its log or its files themselves. */
+    public TableSnapshot asLogged() {
+        return logged.orElse(this);
     }
 
     Optional<JsonNode> domain(String domain) {

@@ -15,6 +15,7 @@ import dev.varve.load.DeliveryLoader;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.SourcePlan;
+import dev.varve.project.ExternalTable;
 import dev.varve.project.Source;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
@@ -65,7 +66,12 @@ public record Reproducer(Workspace workspace) {
                                         .stream();
                             })
                             .toList(),
-                    List.of());
+                    List.of(),
+                    receipts.stream()
+                            .flatMap(receipt -> receipt.inputs().stream())
+                            .filter(stamp ->
+                                    workspace.project().definitions().get(stamp.table()) instanceof ExternalTable)
+                            .toList());
         }
     }
 

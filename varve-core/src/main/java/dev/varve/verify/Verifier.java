@@ -21,6 +21,7 @@ import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
@@ -54,7 +55,7 @@ public final class Verifier {
      * @param slices how many were compared
      * @param frozen the stale slices that {@code freeze_after} holds, which are not compared
      */
-    public record Result(int slices, List<Difference> differences, List<Difference> frozen) {}
+    public record Result(int slices, List<Difference> differences, List<Difference> frozen, List<InputStamp> foreign) {}
 
     private record Check(TableDefinition table, Slice slice, Function<QueryContext, Optional<String>> difference) {}
 
@@ -90,7 +91,7 @@ public final class Verifier {
                         .toList());
             }
         }
-        return new Result(slices, differences, verifier.staleFrozen);
+        return new Result(slices, differences, verifier.staleFrozen, List.of());
     }
 
     private Optional<Difference> run(Check check, Scratch scratch) {

@@ -1,5 +1,6 @@
 package dev.varve.table.kernel;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.error.Failure;
 import dev.varve.storage.Storage;
 import io.delta.kernel.Table;
@@ -119,6 +120,19 @@ public final class KernelLog {
             }
         }
         return files;
+    }
+
+    /** Returns the id that {@link LogState.Deletions} has for the {@code deletionVector} of an action. */
+    public static String deletionsId(JsonNode vector) {
+        return new DeletionVectorDescriptor(
+                        vector.path("storageType").asText(),
+                        vector.path("pathOrInlineDv").asText(),
+                        vector.hasNonNull("offset")
+                                ? Optional.of(vector.path("offset").asInt())
+                                : Optional.empty(),
+                        vector.path("sizeInBytes").asInt(),
+                        vector.path("cardinality").asLong())
+                .getUniqueId();
     }
 
     private LogState.Deletions deletions(DeletionVectorDescriptor vector) {
