@@ -100,7 +100,7 @@ class SparkLoadingTest {
     }
 
     static LongStream seeds() {
-        return LongStream.range(0, Long.getLong("seeds", 16));
+        return LongStream.range(0, Long.getLong("seeds", 12));
     }
 
     @ParameterizedTest

@@ -34,7 +34,8 @@ public final class Ownership {
     public static void requireOurs(Project project, TableName table) {
         if (project.definitions().get(table) instanceof ExternalTable) {
             throw new UserError(
-                    table + " is someone else's table, which Varve only reads. Copy it with CREATE TABLE … AS.");
+                    table
+                            + " is someone else's table, which Varve only reads. Have its owner make the change, and then run.");
         }
     }
 

@@ -16,6 +16,7 @@ import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
 import dev.varve.receipt.Clues;
+import dev.varve.receipt.Reading;
 import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.context.RunContext;
@@ -202,7 +203,7 @@ public final class SourceLoad {
                 attempt != null;
                 attempt = queue.next(!settled.isEmpty(), start)) {
             try {
-                accept(finish(attempt));
+                accept(withItsSiblings(attempt.load, finish(attempt)));
             } catch (AmbiguousFormat e) {
                 undecided.put(attempt.load, e);
                 continue;
@@ -267,6 +268,36 @@ public final class SourceLoad {
             }
         }
         return Futures.await(inTurn(attempt.load).result);
+    }
+
+    /** The files that stay may have been read by a clue in one that is now corrected. If that shows the opposite, the whole delivery is read again. */
+    private DeliveryLoader.Loaded withItsSiblings(SourcePlan.Load load, DeliveryLoader.Loaded loaded) {
+        Set<Reading> before = table().state()
+                .receipt(load.slice())
+                .filter(old -> !load.kept().isEmpty()
+                        && old.files().size() > load.kept().size())
+                .map(Receipt::readings)
+                .orElse(Set.of());
+        Optional<String> column = loaded.ingested().stream()
+                .flatMap(read -> read.readings().stream())
+                .filter(now -> before.stream()
+                        .anyMatch(old -> old.column().equals(now.column())
+                                && old.way().equals(now.way().other())))
+                .map(Reading::column)
+                .min(Comparator.naturalOrder());
+        if (column.isEmpty()) {
+            return loaded;
+        }
+        SourcePlan.Load all = plan.rereads().get(load.slice());
+        if (all == null) {
+            run.runLog()
+                    .warn(
+                            "%s: a corrected file contradicts how %s was read in the other files of %s, some of which are gone. Deliver them again."
+                                    .formatted(source.name(), column.get(), load.slice()));
+            return loaded;
+        }
+        loaded.result().discard();
+        return Futures.await(inTurn(new SourcePlan.Load(load.slice(), all.read(), List.of(), load.reason())).result);
     }
 
     private void accept(DeliveryLoader.Loaded loaded) {

@@ -166,6 +166,9 @@ public final class ModelPlanner {
     /** Returns an input that has not delivered yet, and that the query needs. An optional input needs only its declared columns. */
     private Optional<TableName> awaited() {
         return inputs.timelines().stream()
+                // A table that its owner has emptied is not one that has yet to come.
+                .filter(timeline ->
+                        !timeline.state().hasForeignSlices() || own.slices().isEmpty())
                 .filter(timeline -> timeline.delivered().isEmpty()
                         && (!model.reads().optional().contains(timeline.input().table())
                                 || timeline.schema().columns().isEmpty()))

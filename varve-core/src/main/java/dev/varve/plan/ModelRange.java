@@ -125,7 +125,8 @@ final class ModelRange {
         String count = "It would get %s, from %s to %s. "
                 .formatted(Words.count(missing, "new slice"), wanted.first(), wanted.last());
         Slice middle = middle().orElse(wanted.last());
-        if (wanted.first().until(middle) >= middle.until(wanted.last())) {
+        if (wanted.first().until(middle) >= middle.until(wanted.last())
+                && wanted.last().start(zone).isBefore(scope.endOfHorizon(zone))) {
             return Optional.of(
                     count
                             + "If the early ones are a mistake in the data, or if all are meant, say where it begins with start: in its settings.");
@@ -143,7 +144,8 @@ final class ModelRange {
             return "An earlier run asked for %s. If that was a mistake, undo it with: varve restore %s --version %s."
                     .formatted(last, model.name(), Math.max(0, asked.version() - 1));
         }
-        return "If %s is a mistake in an input, correct or exclude the file that has that date.".formatted(last);
+        return "If %s is a mistake in an input, correct or exclude the file or partition that has that date."
+                .formatted(last);
     }
 
     /** Returns the median of the slices in which the inputs have data. The end of the range that is further from it is probably the wrong one. */

@@ -95,17 +95,9 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         return (onlyOrder ? "the order of rows" : Words.list(columns)) + " changed in " + place;
     }
 
-    private boolean isForeign(TableName input) {
-        return inputs.of(input)
-                .state()
-                .receipt(Slice.WHOLE)
-                .filter(all -> all.origin() instanceof Receipt.Foreign)
-                .isPresent();
-    }
-
     /** Says which version of someone else's table has made a change, so that it can be found in their history. */
     private String foreignVersion(TableName input, List<Receipt> written) {
-        if (!isForeign(input)) {
+        if (!inputs.of(input).state().hasForeignSlices()) {
             return "";
         }
         return written.isEmpty()
@@ -171,13 +163,16 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         if (written.size() > MOST_NAMED) {
             return Optional.of("many slices of " + table + " changed" + foreignVersion(table, List.of()));
         }
-        if (written.isEmpty()) {
-            return Optional.of((before.newest().equals(now.newest())
-                            ? "the columns or older rows of " + table + " changed"
-                            : "rows that it read in " + table + " are no longer there")
-                    + foreignVersion(table, List.of()));
+        if (written.isEmpty() && timeline.state().hasForeignSlices()) {
+            return Optional.of("partitions or columns of " + table + " changed" + foreignVersion(table, List.of()));
         }
-        if (isForeign(table)) {
+        if (written.isEmpty()) {
+            return Optional.of(
+                    before.newest().equals(now.newest())
+                            ? "the columns or older rows of " + table + " changed"
+                            : "rows that it read in " + table + " are no longer there");
+        }
+        if (timeline.state().hasForeignSlices()) {
             return Optional.of(describe(table, rewritten));
         }
         boolean isNew = before.newest()

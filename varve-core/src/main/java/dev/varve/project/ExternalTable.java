@@ -4,6 +4,7 @@ import dev.varve.schema.TableName;
 import dev.varve.time.Grain;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Someone else's Delta table, read in place.
@@ -24,6 +25,9 @@ public record ExternalTable(TableName name, FileLine place, String location, Opt
                 .refuse("does not apply to a delta source, whose events are timed by slice_by. Remove it.");
         entry.get("engine")
                 .refuse("does not apply to a delta source, which is not loaded. Put it on the models that read it.");
+        Stream.of("fresh_within", "valid_for", "expect", "key", "keep")
+                .forEach(key ->
+                        entry.get(key).refuse("does not apply to a delta source, which is read as it is. Remove it."));
         entry.allow(List.of("delta", "description", "slice_by", "delivery"));
         YamlValue sliceBy = entry.get("slice_by");
         Source.Delivery delivery =

@@ -81,6 +81,13 @@ public final class TestProject {
         return project.definitions().get(table) instanceof Source;
     }
 
+    /** Returns the partition column of someone else's table that has slices. */
+    public Optional<String> slicedBy(TableName table) {
+        return project.definitions().get(table) instanceof ExternalTable external
+                ? external.slicing().map(ExternalTable.Slicing::column)
+                : Optional.empty();
+    }
+
     /** The tables whose rows can reach what is expected. */
     public Set<TableName> needed() {
         return needed;

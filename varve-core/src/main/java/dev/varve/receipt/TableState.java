@@ -50,6 +50,13 @@ public record TableState(
         return version >= 0;
     }
 
+    /** Returns whether it is someone else's table, whose partitions are its slices. */
+    public boolean hasForeignSlices() {
+        return receipt(Slice.WHOLE)
+                .filter(all -> all.origin() instanceof Receipt.Foreign)
+                .isPresent();
+    }
+
     public Optional<Receipt> receipt(Slice slice) {
         return Optional.ofNullable(receipts.get(slice));
     }

@@ -31,7 +31,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Puts a step's given rows in place. A source's become a landing file for the next run, and any other table's are committed at once. */
-record GivenTables(Lakehouse lakehouse, TestCase test, Function<TableName, Optional<Schema>> known) {
+record GivenTables(
+        Lakehouse lakehouse, TestCase test, TestProject tables, Function<TableName, Optional<Schema>> known) {
     /** @param step its number, by which a later file takes the place of an earlier one */
     void give(TableName table, List<TestCase.Rows> slices, int step) {
         TableDefinition definition = lakehouse.project().definition(table).orElseThrow();
@@ -61,11 +62,16 @@ record GivenTables(Lakehouse lakehouse, TestCase test, Function<TableName, Optio
         }
     }
 
+    private LiteralRows literal(TableName table, TestCase.Rows rows, QueryContext context) {
+        LiteralRows literal = LiteralRows.of(rows, context);
+        return tables.slicedBy(table).map(column -> literal.dated(column, rows)).orElse(literal);
+    }
+
     private TableUpdate commit(Model model, List<TestCase.Rows> slices, WriteSession writer, QueryContext context) {
         ResolvedModel resolved = ResolvedModel.of(lakehouse.project(), model);
         Schema columns = known.apply(model.name())
                 .orElseGet(() -> LiteralRows.concat(test.given(model.name())
-                                .map(rows -> LiteralRows.of(rows, context))
+                                .map(rows -> literal(model.name(), rows, context))
                                 .toList())
                         .inferred());
         if (columns.columns().isEmpty()) {
@@ -76,7 +82,7 @@ record GivenTables(Lakehouse lakehouse, TestCase test, Function<TableName, Optio
         }
         List<PendingSlice> pending = new ArrayList<>();
         for (TestCase.Rows rows : slices) {
-            Relation given = LiteralRows.of(rows, context)
+            Relation given = literal(model.name(), rows, context)
                     .within(columns, model.name(), rows.place())
                     .as(columns);
             try {

@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that a test spells out, on their way into SQL. Column names are in lower case, and a column that a row leaves out is null. */
@@ -108,6 +109,25 @@ record LiteralRows(List<Map<String, JsonNode>> rows, List<String> columns) {
 
     private static String lower(String name) {
         return Words.trim(name).toLowerCase(Locale.ROOT);
+    }
+
+    /** Gives each row the date that it stands under, in the column that slices its table. */
+    LiteralRows dated(String partition, TestCase.Rows written) {
+        String column = lower(partition);
+        JsonNode date = Json.object().textNode(written.slice().toString());
+        List<Map<String, JsonNode>> all = new ArrayList<>();
+        for (Map<String, JsonNode> row : rows) {
+            Map<String, JsonNode> filled = new LinkedHashMap<>(row);
+            if (!filled.computeIfAbsent(column, any -> date).asText().equals(date.asText())) {
+                throw written.place()
+                        .error("a row under %s has another %s, which is what slices its table. Leave that column out."
+                                .formatted(written.slice(), column));
+            }
+            all.add(filled);
+        }
+        return new LiteralRows(
+                all,
+                Stream.concat(columns.stream(), Stream.of(column)).distinct().toList());
     }
 
     static LiteralRows concat(List<LiteralRows> parts) {

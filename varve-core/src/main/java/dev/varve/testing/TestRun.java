@@ -90,7 +90,7 @@ final class TestRun {
     }
 
     private List<String> play(TestCase.Step step, int number, LocalDate date) {
-        GivenTables given = new GivenTables(lakehouse, test, known);
+        GivenTables given = new GivenTables(lakehouse, test, tables, known);
         step.given().forEach((table, slices) -> {
             if (tables.needed().contains(table)) {
                 given.give(table, slices, number);

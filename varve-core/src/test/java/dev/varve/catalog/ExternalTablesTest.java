@@ -11,6 +11,7 @@ import dev.varve.Lineage;
 import dev.varve.LoadMode;
 import dev.varve.RunReport;
 import dev.varve.Story;
+import dev.varve.TestReport;
 import dev.varve.Upkeep;
 import dev.varve.Verification;
 import java.io.IOException;
@@ -110,6 +111,40 @@ class ExternalTablesTest {
         assertThat(story.warnings()).contains("raw.visits has 1 file where DAY is null");
         assertThat(story.rows(DAILY)).containsExactly(D23 + " 1", D24 + " 1", D25 + " 3");
         assertThat(story.latest("from raw.visits")).containsExactly(D25 + " 3");
+    }
+
+    @Test
+    void anEmptiedTableEmptiesItsReaders() {
+        story.model("gold.total", "kind: table", "select sum(n) as n from raw.visits")
+                .run();
+        owner.rows("delete from visits");
+        assertThat(story.run().blocked()).isEmpty();
+        assertThat(story.rows("select n from gold.total")).containsExactly("null");
+        assertThat(story.count("gold.daily")).isZero();
+        assertThat(story.run().built()).isEmpty();
+    }
+
+    @Test
+    void aDateFarAheadIsNamedAsTheMistake() {
+        owner.rows("delete from visits where n > 1");
+        owner.rows("insert into visits values (date '9999-12-31', 1)");
+        story.model("gold.daily", "kind: snapshot", "select n from raw.visits");
+        assertThat(story.failure()).contains("If 9999-12-31 is a mistake");
+    }
+
+    @Test
+    void aTestsRowsGetTheirDateInThePartitionColumn() {
+        story.model("gold.days", "kind: interval", "select day, n from raw.visits");
+        String test =
+                "- name: days\n  given:\n    raw.visits: {%s: [{n: 5%%s}]}\n  expect:\n    gold.days: {%1$s: [{day: %1$s, n: 5}]}\n"
+                        .formatted(D23);
+        story.write("tests/days.yaml", test.formatted(""));
+        assertThat(story.varve().test(List.of()).tests())
+                .singleElement()
+                .extracting(TestReport.Result::message)
+                .isEqualTo("");
+        story.write("tests/days.yaml", test.formatted(", day: " + D24));
+        assertThat(story.varve().test(List.of()).tests().get(0).message()).contains("has another day");
     }
 
     @Test

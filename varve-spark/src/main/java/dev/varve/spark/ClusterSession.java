@@ -88,7 +88,7 @@ final class ClusterSession implements TaskSession {
 
     @Override
     public long partBytes() {
-        return SparkCalls.make(settings::partBytes);
+        return settings.partBytes();
     }
 
     private Dataset<org.apache.spark.sql.Row> analyse(String select) {

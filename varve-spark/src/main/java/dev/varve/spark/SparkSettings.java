@@ -1,5 +1,6 @@
 package dev.varve.spark;
 
+import dev.varve.error.Failure;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
@@ -23,7 +24,11 @@ record SparkSettings(Map<String, String> given, Map<String, String> environment)
 
     /** How much Parquet one task reads, by Spark's own setting for that. */
     long partBytes() {
-        return JavaUtils.byteStringAsBytes(given.getOrDefault("spark.sql.files.maxPartitionBytes", "128m"));
+        try {
+            return JavaUtils.byteStringAsBytes(given.getOrDefault("spark.sql.files.maxPartitionBytes", "128m"));
+        } catch (NumberFormatException e) {
+            throw new Failure("spark.sql.files.maxPartitionBytes in varve.yaml must be a size, such as 128m.", e);
+        }
     }
 
     Map<String, String> forContext() {

@@ -3,6 +3,7 @@ package dev.varve.table.kernel;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.error.Failure;
 import dev.varve.storage.Storage;
+import dev.varve.text.Words;
 import io.delta.kernel.Table;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.MapValue;
@@ -20,6 +21,7 @@ import io.delta.kernel.internal.actions.Protocol;
 import io.delta.kernel.internal.deletionvectors.DeletionVectorUtils;
 import io.delta.kernel.utils.CloseableIterator;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +30,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Reads Delta logs. Listing domains and reading statistics need Kernel's internal classes; they go no further than here. */
 public final class KernelLog {
@@ -94,7 +97,11 @@ public final class KernelLog {
     }
 
     private Failure failure(String verb, Throwable cause) {
-        String detail = Failure.messageOf(cause).replace(StorageFileIo.TABLE + "/", "");
+        URISyntaxException unescaped = ExceptionUtils.throwableOfType(cause, URISyntaxException.class);
+        String detail = unescaped != null
+                ? "its writer has not escaped the path %s, as the Delta protocol asks. Have it written without such characters in the name of a partition column."
+                        .formatted(Words.quote(unescaped.getInput()))
+                : Failure.messageOf(cause).replace(StorageFileIo.TABLE + "/", "");
         return new Failure(
                 "Cannot %s the Delta log of %s: %s".formatted(verb, storage.location(folder), detail), cause);
     }

@@ -177,4 +177,18 @@ class ReadingsTest {
     void oneNumberWithTheOtherMarkIsToldOf(int rows) {
         assertThat(deliver("", rows, "70.25", "1,25").warnings()).contains("only numbers in v");
     }
+
+    @Test
+    void aCorrectedFileTakesBackTheClueThatItGaveItsSibling() {
+        story.source("t", "")
+                .land("t_" + D23 + "_1.csv", "id;d;n", "1;03/04/2020;1,234")
+                .land("t_" + D23 + "_2.csv", "id;d;n", "2;25/04/2020;1,5")
+                .run();
+        assertThat(story.rows("select d, n from bronze.t where id = 1")).containsExactly("2020-04-03 1.234");
+
+        story.land("t_" + D23 + "_2.csv", "id;d;n", "2;04/25/2020;1,500.5").run();
+        assertThat(story.rows("select d, n from bronze.t order by id"))
+                .containsExactly("2020-03-04 1234.0", "2020-04-25 1500.5");
+        assertThat(story.varve().verify(List.of()).differences()).isEmpty();
+    }
 }
