@@ -20,7 +20,17 @@ def sqlport(root: Path, repeats: int) -> None:
             f"lake: ../staging\nsources: {{loaded: {{jdbc: {{url: '{theirs}', table: orders}}}}}}\n"
         )
         Timings().run([VARVE, "run", "-p", str(root / "load")])
-        Timings().run([VARVE, "sql", ALL.replace("orders", "loaded"), "-o", str(root / "orders.parquet"), "-p", str(root / "load")])
+        Timings().run(
+            [
+                VARVE,
+                "sql",
+                ALL.replace("orders", "loaded"),
+                "-o",
+                str(root / "orders.parquet"),
+                "-p",
+                str(root / "load"),
+            ]
+        )
         Timings().run([VARVE, "load", "orders", str(root / "orders.parquet"), "-p", str(root)])
         Timings().run([VARVE, "sql", f"create table small as {ALL} limit 1000", "-p", str(root)])
         command = [VARVE, "serve", "--port", "0", "--sql-port", "0", "--json", "-p", str(root)]
