@@ -53,7 +53,7 @@ def compare(client: "subprocess.Popen[str]", ours: str, theirs: str, process: in
         print(url, query, sep="\t", file=client.stdin, flush=True)
         seconds, digest = client.stdout.readline().split()
         timings.seconds.append(float(seconds))
-        return digest
+        return str(digest)
 
     def peak() -> int:
         return int(Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024

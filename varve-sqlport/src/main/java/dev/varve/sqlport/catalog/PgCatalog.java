@@ -172,6 +172,13 @@ public final class PgCatalog {
             out.append(operator.replace("!~~", "NOT ~~").replace("~~*", "ILIKE").replace("~~", "LIKE"));
             return end + 1;
         }
+        if (query.has(at + 1, ":", ":", "text", "[") && token.text().matches("'\\{[\\w,\"-]+}'")) {
+            out.append('[')
+                    .append(Sql.texts(
+                            List.of(token.text().replaceAll("['\"{}]", "").split(",", -1))))
+                    .append(']');
+            return at + 1;
+        }
         if (query.has(at, "collate") && at + 1 < tokens.size()) {
             return unqualified(query, at + 1) + 1;
         }

@@ -149,6 +149,10 @@ create macro col_description(id, number) as
   (select min(c$.column_comment) from pg_sent_columns c$ where c$.relid = id and c$.ordinal_position = number);
 
 -- A view's query would name its inputs, which a reader need not be granted.
+-- The words that DuckDB reserves beyond the standard, which a tool must put in quotes.
+create macro pg_get_keywords() as select unnest(
+  ['analyse', 'analyze', 'anti', 'asof', 'describe', 'do', 'ilike', 'isnull', 'lambda', 'limit', 'notnull', 'offset', 'pivot', 'positional',
+   'qualify', 'returning', 'semi', 'show', 'summarize', 'unpivot', 'variadic']) as word;
 create macro pg_get_viewdef() as null::text;
 create macro pg_get_constraintdef() as null::text;
 create macro pg_get_expr() as null::text;
