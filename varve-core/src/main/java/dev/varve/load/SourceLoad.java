@@ -258,7 +258,10 @@ public final class SourceLoad {
         boolean current = attempt.settled.equals(settled) && attempt.clues.equals(cluesFor(attempt.load));
         try {
             DeliveryLoader.Loaded loaded = Futures.await(attempt.result);
-            if (current) {
+            // A commit that renames a column rewrites the files that an attempt under way means to keep.
+            if (current
+                    && Set.copyOf(table().files(attempt.load.slice()))
+                            .containsAll(loaded.result().rows().untouched())) {
                 return loaded;
             }
             loaded.result().discard();

@@ -56,12 +56,10 @@ final class SharedSparkContext {
                                 .toString());
         settings.forContext().forEach(conf::set);
         try {
-            SharedSparkContext started =
-                    new SharedSparkContext(new SparkContext(conf), Optional.of(settings.forContext()));
             if (!settings.isLocal()) {
-                started.shipment.sendS3Client();
+                Shipment.addS3Client(conf);
             }
-            return started;
+            return new SharedSparkContext(new SparkContext(conf), Optional.of(settings.forContext()));
         } catch (Exception e) {
             throw new Failure(
                     "Cannot start Spark at %s: %s. Check spark in varve.yaml."

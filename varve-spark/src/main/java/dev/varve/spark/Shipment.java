@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
+import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 
 /** Sends the executors of one {@code SparkContext} what they need of Varve, so that nothing is installed there. */
@@ -27,6 +29,7 @@ final class Shipment implements AutoCloseable {
     /** Large libraries that no task uses, which a program around Varve may have. */
     private static final Pattern UNUSED = Pattern.compile("(spark|scala|hive|rocksdbjni|kafka|derby)([-_.].*)?\\.jar");
 
+    private static final String JARS = "spark.jars";
     private static final String NO_NATIVE_LIBRARY = "duckdb_jdbc-nolib.jar";
     private static final List<String> OF_S3 =
             List.of("org/apache/hadoop/fs/s3a/", "software/amazon/", "org/reactivestreams/");
@@ -39,17 +42,22 @@ final class Shipment implements AutoCloseable {
         this.context = context;
     }
 
-    /** Sends Hadoop's client for S3, by which Spark's own SQL reads the lake. A cluster that has one keeps to its own. */
-    void sendS3Client() throws IOException {
+    /**
+     * Adds Hadoop's client for S3, by which Spark's own SQL reads the lake. A cluster that has one keeps to its own. It must be among the jars that an executor
+     * fetches as it starts, since the tasks of a {@code SparkSession} do not fetch those that are added to the context later.
+     */
+    static void addS3Client(SparkConf conf) throws IOException {
+        List<String> jars = new ArrayList<>(conf.contains(JARS) ? List.of(conf.get(JARS)) : List.of());
         for (Path path : OptionalParts.classPath(Shipment.class.getClassLoader())) {
             if (Files.isRegularFile(path) && path.toString().endsWith(".jar")) {
                 try (ZipFile jar = new ZipFile(path.toFile())) {
                     if (jar.stream().anyMatch(entry -> OF_S3.stream().anyMatch(entry.getName()::startsWith))) {
-                        context.addJar(path.toUri().toString());
+                        jars.add(path.toUri().toString());
                     }
                 }
             }
         }
+        conf.set(JARS, String.join(",", jars));
     }
 
     /** Sends Varve, with the parts for the stores that are in use, unless that has been done. Returns the name for {@link ExecutorTask}. */
