@@ -106,9 +106,16 @@ public record DataFile(
 
     /** Returns a hash of the file. The sum over a table identifies its rows, however they are packed into files. */
     long weight() {
-        return tags.containsKey(WEIGHT)
-                ? Long.parseLong(tags.get(WEIGHT))
-                : Digest.additive(path, deletions.map(LogState.Deletions::id).orElse(""));
+        return tags.containsKey(WEIGHT) ? Long.parseLong(tags.get(WEIGHT)) : ownWeight();
+    }
+
+    /** Returns the hash of this file alone, whatever it has replaced. */
+    long ownWeight() {
+        return weight(path, deletions.map(LogState.Deletions::id).orElse(""));
+    }
+
+    static long weight(String path, String deletions) {
+        return Digest.additive(path, deletions);
     }
 
     /** Returns the number of rows, or 0 if there are no statistics. */

@@ -97,13 +97,7 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
 
         Scan.Physical physical = table.physical();
         List<String> partitionColumns = table.metadata().partitionColumns();
-        Map<String, String> logical = partitionColumns.stream()
-                .collect(toMap(
-                        name -> physical.schema()
-                                .columns()
-                                .get(table.schema().names().indexOf(name))
-                                .name(),
-                        name -> name));
+        Map<String, String> logical = partitionColumns.stream().collect(toMap(table::physicalName, name -> name));
         return new Scan(
                 table.schema(),
                 partitionColumns,

@@ -11,7 +11,6 @@ import dev.varve.receipt.TableState;
 import dev.varve.schema.Column;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
-import dev.varve.table.kernel.LogState;
 import dev.varve.text.Digest;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
@@ -45,11 +44,7 @@ public final class ForeignSlices {
      */
     public ForeignSlices(TableSnapshot latest, String column, TableFolder folder, JsonNode kept) {
         Column by = datePartition(latest, column);
-        this.stored = latest.physical()
-                .schema()
-                .columns()
-                .get(latest.schema().columns().indexOf(by))
-                .name();
+        this.stored = latest.physicalName(by.name());
         List<String> values = latest.files().stream()
                 .flatMap(file -> Stream.ofNullable(file.partition().get(stored)))
                 .distinct()
@@ -154,11 +149,7 @@ public final class ForeignSlices {
                         "%s has the partition %s at version %s, and slice_by needs dates like 2020-06-25. Ask its owner, or remove slice_by."
                                 .formatted(logged.name(), Words.quote(value), logged.version())));
         PartitionHistory.State state = history.at(value, logged.version());
-        long sum = files.stream()
-                .mapToLong(file -> PartitionHistory.weight(
-                        file.path(),
-                        file.deletions().map(LogState.Deletions::id).orElse("")))
-                .sum();
+        long sum = files.stream().mapToLong(DataFile::ownWeight).sum();
         return new Receipt(
                 Slice.of(date),
                 Digest.of(logged.id(), String.valueOf(sum - state.repacked())),

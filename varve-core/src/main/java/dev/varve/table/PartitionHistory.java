@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.storage.Requests;
-import dev.varve.text.Digest;
 import dev.varve.text.Json;
 import java.util.HashMap;
 import java.util.Map;
@@ -69,10 +68,6 @@ public final class PartitionHistory {
         }
     }
 
-    static long weight(String path, String deletions) {
-        return Digest.additive(path, deletions);
-    }
-
     private NavigableMap<Long, State> statesOf(String value) {
         return states.computeIfAbsent(value, any -> new TreeMap<>());
     }
@@ -123,7 +118,7 @@ public final class PartitionHistory {
                                 value,
                                 OptionalLong.of(actions.stream()
                                         .mapToLong(action -> (action.type() == LogEntry.ActionType.ADD ? 1 : -1)
-                                                * weight(action.file().path(), action.deletions()))
+                                                * DataFile.weight(action.file().path(), action.deletions()))
                                         .sum()));
                     }
                 });

@@ -223,11 +223,7 @@ public final class TableSnapshot {
 
     /** A file's lowest and highest value in a column, as text, where they can be trusted. Other writers round fractions and times inwards. */
     public Optional<List<String>> bounds(DataFile file, Column column) {
-        String stored = physical()
-                .schema()
-                .columns()
-                .get(schema().columns().indexOf(column))
-                .name();
+        String stored = physicalName(column.name());
         boolean trusted = DataFile.isOurs(file.path())
                 || Set.of(Scalar.BYTE, Scalar.SHORT, Scalar.INTEGER, Scalar.LONG, Scalar.DATE)
                         .contains(column.type());
@@ -241,6 +237,15 @@ public final class TableSnapshot {
 
     Scan.Physical physical() {
         return identity.physical.orElseGet(() -> new Scan.Physical(schema(), Map.of()));
+    }
+
+    /** Returns how the files and the log spell a column. */
+    String physicalName(String column) {
+        return physical()
+                .schema()
+                .columns()
+                .get(schema().names().indexOf(column))
+                .name();
     }
 
     Identity identity() {
