@@ -1,0 +1,1 @@
+create macro gross(net) as net * (100 + $vat) // 100;

@@ -1,0 +1,4 @@
+/*---
+kind: view
+---*/
+select gross(sum(amount))::bigint as gross from takings

@@ -1,0 +1,4 @@
+/*---
+kind: interval
+---*/
+select count(*) as clicks from bronze.clicks

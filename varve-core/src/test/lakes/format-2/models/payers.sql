@@ -1,0 +1,5 @@
+/*---
+kind: merge
+key: mail
+---*/
+select lower(mail) as mail, sum(amount)::bigint as amount from bronze.payments group by 1

@@ -1,0 +1,5 @@
+/*---
+kind: interval
+time_column: ts
+---*/
+select id, ts, amount from bronze.payments

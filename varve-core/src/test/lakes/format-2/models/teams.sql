@@ -1,0 +1,4 @@
+/*---
+kind: table
+---*/
+select string_agg(team, '+') as teams from bronze.people
