@@ -5,6 +5,8 @@ import static dev.varve.VarveException.translating;
 import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.environment.EnvironmentDiff;
+import dev.varve.error.Failure;
+import dev.varve.run.OnlyCopies;
 import dev.varve.run.Runner;
 import dev.varve.run.context.RunLog;
 import dev.varve.schema.TableName;
@@ -23,11 +25,18 @@ public final class Environments {
 
     private final Function<Consumer<String>, Lakehouse> production;
     private final Progress progress;
+    private final boolean allowsLoss;
 
     /** @param production opens the lake, given where its warnings go */
-    Environments(Function<Consumer<String>, Lakehouse> production, Progress progress) {
+    Environments(Function<Consumer<String>, Lakehouse> production, Progress progress, boolean allowsLoss) {
         this.production = production;
         this.progress = progress;
+        this.allowsLoss = allowsLoss;
+    }
+
+    /** Returns these calls, of which {@link #drop} may take away deliveries whose files are gone. */
+    public Environments allowingLoss() {
+        return new Environments(production, progress, true);
     }
 
     /** Returns the environments, by name. */
@@ -66,8 +75,17 @@ public final class Environments {
     /** Removes an environment, and returns what it was. What production has adopted from it stays. */
     public Info drop(String name) {
         return translating(() -> {
-            Environment environment = find(name, production.apply(progress::warning));
+            Lakehouse lakehouse = production.apply(progress::warning);
+            Environment environment = find(name, lakehouse);
             Info info = describe(environment);
+            List<String> lost = allowsLoss
+                    ? List.of()
+                    : OnlyCopies.in(lakehouse.in(environment).read());
+            if (!lost.isEmpty()) {
+                throw new Failure(
+                        "%s has deliveries that production lacks, and whose files are gone: %s. Nothing was changed. Put the files back and run in production, or add --allow-loss."
+                                .formatted(environment.name(), String.join("; ", lost)));
+            }
             environment.drop(progress::waiting);
             return info;
         });

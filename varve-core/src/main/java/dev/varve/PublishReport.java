@@ -3,8 +3,14 @@ package dev.varve;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.publish.Publication;
 import dev.varve.publish.Publisher;
+import dev.varve.publish.Superseded;
 import dev.varve.run.context.RunLog;
+import dev.varve.schema.TableName;
+import dev.varve.time.Slice;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +30,34 @@ public record PublishReport(
 
     /** Publishes, and reports on it. */
     static PublishReport of(
-            Function<Consumer<String>, Lakehouse> opener, List<String> targets, boolean force, Progress progress) {
+            Function<Consumer<String>, Lakehouse> opener,
+            List<String> targets,
+            boolean force,
+            Optional<Superseded.Run> after,
+            Progress progress) {
         RunLog runLog = new RunLog();
         return VarveException.translating(() -> {
             Lakehouse lakehouse = opener.apply(runLog::warn).requireProduction("Tables are published");
             return of(
-                    Publisher.publish(lakehouse, targets, force, runLog, new ProgressAdapter(progress)),
+                    Publisher.publish(lakehouse, targets, force, after, runLog, new ProgressAdapter(progress)),
                     RunReport.of(runLog));
         });
+    }
+
+    /** Returns what a run vouches for. One that had a failure or a range vouches for nothing. */
+    static Optional<Superseded.Run> vouchedBy(RunRequest request, RunReport report) {
+        Map<TableName, Map<Slice, String>> blocked = new HashMap<>();
+        report.blocked()
+                .forEach(entry -> blocked.computeIfAbsent(TableName.parse(entry.table()), any -> new HashMap<>())
+                        .put(
+                                Optional.ofNullable(entry.slice())
+                                        .map(Slice::parse)
+                                        .orElse(Slice.WHOLE),
+                                entry.reason()));
+        return Optional.of(new Superseded.Run(request.spec().selectors(), blocked))
+                .filter(any -> report.succeeded()
+                        && request.spec().from().isEmpty()
+                        && request.spec().to().isEmpty());
     }
 
     private static PublishReport of(List<Publication.Step> steps, RunReport rest) {

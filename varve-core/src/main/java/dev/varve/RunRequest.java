@@ -57,7 +57,12 @@ public final class RunRequest {
 
     /** Lets the run drop or replace slices that no run could bring back. Without this, a table that would lose any fails. */
     public RunRequest allowLoss() {
-        return new RunRequest(spec.allowingLoss());
+        return new RunRequest(spec.consenting(PlanScope.Consent.ALLOW_LOSS));
+    }
+
+    /** Lets a source's edit go ahead although it would have given other values to rows whose files are gone. Those stay as they are stored. */
+    public RunRequest keepStored() {
+        return new RunRequest(spec.consenting(PlanScope.Consent.KEEP_STORED));
     }
 
     /** Sets how many slices to work on at a time. By default, one for each processor. */

@@ -7,6 +7,7 @@ import dev.varve.inspect.SlicePreview;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
 import dev.varve.project.Model;
+import dev.varve.schema.Schema;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
@@ -34,9 +35,14 @@ record ShowRunner(Lakehouse lakehouse, ShowRequest request, Progress progress) {
             ParquetOutput written = request.unmet
                     .map(name -> preview.unmet(request.slice, name))
                     .orElseGet(() -> preview.rows(request.slice));
+            Schema given = preview.givenColumns(request.slice);
             return QueryResult.owning(workspace.session(), session -> {
-                Relation rows =
-                        session.scan(Scan.of(written)).only(written.schema().data()::has);
+                Relation rows = session.scan(Scan.of(written))
+                        .as(new Schema(written.schema().data().columns().stream()
+                                .map(column -> given.column(column.name())
+                                        .filter(own -> own.type().zoned().equals(column.type()))
+                                        .orElse(column))
+                                .toList()));
                 return new QueryResult(session, new Relation(rows.select() + limit, rows.schema()), scratch::close);
             });
         } catch (RuntimeException e) {

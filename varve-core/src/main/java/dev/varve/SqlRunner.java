@@ -1,7 +1,6 @@
 package dev.varve;
 
 import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.TimeTravel;
 import dev.varve.catalog.Workspace;
 import dev.varve.dml.Statement;
 import dev.varve.engine.EmbeddedSession;
@@ -12,6 +11,7 @@ import dev.varve.error.UserError;
 import dev.varve.project.Grants;
 import dev.varve.query.Explain;
 import dev.varve.query.Listings;
+import dev.varve.query.QueriedLake;
 import dev.varve.query.QueryTables;
 import dev.varve.query.QueryWatch;
 import dev.varve.query.ReaderQuery;
@@ -36,36 +36,49 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
         }
         Optional<Explain> explain = Explain.of(text);
         SqlText query = explain.map(Explain::query).orElse(text);
-        ZoneId zone = lakehouse.project().zone();
-        if (request.confinement().isPresent()) {
-            ConfinedSession confined = lakehouse
-                    .services()
-                    .confine(zone, request.confinement().get(), request.grants().isPresent());
-            EmbeddedSession session = confined.session();
-            return request.grants().isPresent()
-                    ? answer(
-                            session,
-                            explain,
-                            problem -> ReaderQuery.reword(problem, confined),
-                            () -> reader(confined, request.grants().get()).prepare(query, explain))
-                    : answer(
-                            session,
-                            explain,
-                            problem -> problem,
-                            () -> tables(lakehouse.query(), session).with(query, confined::prepare));
+        Optional<Statement> statement = request.confinement().isPresent() ? Optional.empty() : Statement.parse(query);
+        if (statement.isEmpty()) {
+            return request.grants()
+                    .map(grants -> forReader(query, explain, grants))
+                    .orElseGet(() -> forOwner(query, explain));
         }
-        Optional<Statement> statement = Statement.parse(query);
-        if (statement.isPresent() && explain.isPresent()) {
+        if (explain.isPresent()) {
             throw new UserError("Only a query can be explained. Nothing was changed.");
         }
-        EmbeddedSession session = lakehouse.services().embedded().open(zone);
-        return statement.isPresent()
-                ? QueryResult.owning(session, any -> new QueryResult(session, change(statement.get(), session)))
-                : answer(
-                        session,
-                        explain,
-                        problem -> problem,
-                        () -> tables(lakehouse.query(), session).with(query, session::prepareForDisplay));
+        return QueryResult.owning(
+                lakehouse.services().embedded().open(lakehouse.project().zone()),
+                session -> new QueryResult(session, change(statement.get(), session)));
+    }
+
+    private QueryResult forOwner(SqlText query, Optional<Explain> explain) {
+        QueriedLake lake = ownersLake(lakehouse.query());
+        ZoneId zone = lake.workspace().zone();
+        Optional<ConfinedSession> confined =
+                request.confinement().map(time -> lakehouse.services().confine(zone, time, false));
+        EmbeddedSession session = confined.map(ConfinedSession::session)
+                .orElseGet(() -> lakehouse.services().embedded().open(zone));
+        session.keepZonelessTimes();
+        return answer(
+                session,
+                explain,
+                problem -> problem,
+                () -> tables(lake, session)
+                        .with(
+                                query,
+                                select -> confined.map(guarded -> guarded.prepare(select))
+                                        .orElseGet(() -> session.prepareForDisplay(select))));
+    }
+
+    /** A reader's days are always those of today's time zone, which its client has been told. */
+    private QueryResult forReader(SqlText query, Optional<Explain> explain, Grants grants) {
+        ConfinedSession confined = lakehouse
+                .services()
+                .confine(lakehouse.project().zone(), request.confinement().orElseThrow(), true);
+        return answer(
+                confined.session(),
+                explain,
+                problem -> ReaderQuery.reword(problem, confined),
+                () -> reader(confined, grants).prepare(query, explain));
     }
 
     private QueryResult answer(
@@ -88,37 +101,36 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
         }
     }
 
-    private QueryTables tables(Workspace lake, EmbeddedSession session) {
-        Workspace workspace = lake.at(request.moments());
-        return new QueryTables(
-                workspace,
-                session,
-                request.slice(),
-                workspace.timeTravel(request.moments())::of,
-                (table, text) -> progress.warning(text));
+    private QueriedLake ownersLake(Workspace workspace) {
+        QueriedLake lake = new QueriedLake(workspace, request.moments(), Grants.ALL);
+        lake.named().forEach(lake.workspace()::stored);
+        return lake;
+    }
+
+    private QueryTables tables(QueriedLake lake, EmbeddedSession session) {
+        return new QueryTables(lake, session, request.slice(), (table, text) -> progress.warning(text));
     }
 
     private ReaderQuery reader(ConfinedSession confined, Grants grants) {
-        Workspace workspace = lakehouse.query().at(request.moments());
-        TimeTravel travel;
+        Workspace workspace = lakehouse.query();
+        QueriedLake lake;
         try {
+            lake = new QueriedLake(workspace, request.moments(), grants);
             // A version of a table that is not granted would tell of that table, also through a view.
-            travel = new TimeTravel(workspace.catalog(), workspace.tags(), workspace.zone(), request.moments());
-            if (!travel.named().stream()
+            if (!lake.named().stream()
                     .allMatch(table -> grants.cover(table)
-                            && workspace.catalog().snapshot(table).exists())) {
+                            && lake.workspace().catalog().snapshot(table).exists())) {
                 throw new UserError("TABLE=VERSION must name a stored table that you may read.");
             }
         } catch (UserError e) {
             throw new UserError(SqlState.INVALID_PARAMETER_VALUE, Failure.messageOf(e));
         }
         QueryTables tables = new QueryTables(
-                workspace,
+                lake,
                 confined.session(),
                 request.slice(),
-                travel::of,
                 (table, text) -> progress.warning(ReaderQuery.fallback(grants, table)));
-        return new ReaderQuery(workspace, confined, grants, request.searchPath(), tables);
+        return new ReaderQuery(lake.workspace(), confined, grants, request.searchPath(), tables);
     }
 
     private void warnOfTags(TableSnapshot dropped) {
@@ -141,7 +153,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
             if (statement.needsTable()) {
                 workspace.stored(statement.table());
             }
-            Statement.Effect effect = tables(workspace, session)
+            Statement.Effect effect = tables(ownersLake(workspace), session)
                     .with(
                             request.text(),
                             bound -> Statement.parse(new SqlText(bound))

@@ -21,6 +21,7 @@ public record Status(boolean healthy, List<Table> tables) {
      * @param reasons why each stale or blocked slice is so
      * @param fallenBack the slices that read a delivery from before their date
      * @param rejected the quarantined rows of each slice that has any
+     * @param keptStored the slices whose files are gone, and that {@link RunRequest#keepStored} has left as earlier settings read them
      */
     public record Table(
             String table,
@@ -37,37 +38,8 @@ public record Status(boolean healthy, List<Table> tables) {
             @Nullable Long version,
             Map<String, String> reasons,
             List<String> fallenBack,
-            Map<String, Long> rejected) {
-        public Table(
-                String table,
-                String kind,
-                List<String> slices,
-                long rows,
-                @Nullable String newestDelivery,
-                List<String> stale,
-                List<RunReport.Failed> failed,
-                List<String> blocked,
-                List<String> pinned,
-                List<String> frozen,
-                boolean overdue) {
-            this(
-                    table,
-                    kind,
-                    slices,
-                    rows,
-                    newestDelivery,
-                    stale,
-                    failed,
-                    blocked,
-                    pinned,
-                    frozen,
-                    overdue,
-                    null,
-                    Map.of(),
-                    List.of(),
-                    Map.of());
-        }
-    }
+            Map<String, Long> rejected,
+            List<String> keptStored) {}
 
     private static <T> Map<String, T> byText(Map<Slice, T> bySlice) {
         Map<String, T> texts = new LinkedHashMap<>();
@@ -99,7 +71,8 @@ public record Status(boolean healthy, List<Table> tables) {
                         table.version().orElse(null),
                         byText(table.reasons()),
                         texts.apply(table.fallenBack()),
-                        byText(table.rejected())))
+                        byText(table.rejected()),
+                        texts.apply(table.keptStored())))
                 .toList();
         return new Status(tables.stream().allMatch(table -> table.failed.isEmpty() && !table.overdue), tables);
     }

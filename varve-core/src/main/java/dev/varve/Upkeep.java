@@ -8,12 +8,18 @@ import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
 import dev.varve.commit.RejectsProtocol;
 import dev.varve.erase.Eraser;
+import dev.varve.erase.ErasureRequest;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
+import dev.varve.load.ErasedValues;
+import dev.varve.run.OnlyCopies;
+import dev.varve.run.Unsettled;
 import dev.varve.run.context.RunLog;
+import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
+import dev.varve.time.Slice;
 import dev.varve.time.TimeSpan;
 import dev.varve.upkeep.Optimizer;
 import dev.varve.upkeep.Vacuum;
@@ -21,6 +27,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +61,26 @@ public final class Upkeep {
     /** @param version the new one, which has the rows of {@code restoredVersion} */
     public record Restored(String table, long version, long restoredVersion, List<String> warnings) {}
 
-    public record Tag(String name, Instant created, Map<String, Long> versions) {}
+    /**
+     * In the lists of slices, {@code all} stands for a table without any.
+     *
+     * @param stale by table, the slices that a run would have loaded or built again when the tag was made
+     * @param blocked by table, those that had failed or were waiting
+     */
+    public record Tag(
+            String name,
+            Instant created,
+            Map<String, Long> versions,
+            Map<String, List<String>> stale,
+            Map<String, List<String>> blocked) {}
+
+    /** Which rows an erase takes from a source that has a key. */
+    public enum Reach {
+        /** Only those that have the value. */
+        BY_VALUE,
+        /** All rows of the keys that have had it. */
+        BY_KEY
+    }
 
     /**
      * @param rows those that the source had
@@ -64,6 +90,7 @@ public final class Upkeep {
      * @param tags which no longer reach those tables
      * @param report what was rebuilt, and what could not be
      * @param exportedFiles which publish has written, and which may still hold the rows
+     * @param otherValues up to 100 other values that the erased keys had in the column
      */
     public record Erased(
             long rows,
@@ -72,24 +99,23 @@ public final class Upkeep {
             List<String> published,
             List<String> tags,
             RunReport report,
-            List<String> exportedFiles) {
-        public Erased(
-                long rows,
-                List<String> tables,
-                List<String> landingFiles,
-                List<String> published,
-                List<String> tags,
-                RunReport report) {
-            this(rows, tables, landingFiles, published, tags, report, List.of());
-        }
-    }
+            List<String> exportedFiles,
+            List<String> otherValues) {}
 
     private final Supplier<Lakehouse> opener;
     private final Progress progress;
 
-    Upkeep(Supplier<Lakehouse> opener, Progress progress) {
+    private final boolean allowsLoss;
+
+    Upkeep(Supplier<Lakehouse> opener, Progress progress, boolean allowsLoss) {
         this.opener = opener;
         this.progress = progress;
+        this.allowsLoss = allowsLoss;
+    }
+
+    /** Returns these calls, of which a restore may take away deliveries whose files are gone, and an erase may build a frozen or pinned slice from today's inputs. */
+    public Upkeep allowingLoss() {
+        return new Upkeep(opener, progress, true);
     }
 
     /**
@@ -179,12 +205,20 @@ public final class Upkeep {
             TableSnapshot latest = own(workspace, table);
             TableSnapshot older = workspace.timeTravel(List.of(moment)).of(latest.name());
             older.checkWritable();
+            List<Slice> lost = OnlyCopies.lostFrom(latest, older, workspace);
+            if (!lost.isEmpty() && !allowsLoss) {
+                throw new Failure(
+                        "Version %s lacks deliveries whose files are gone, so no run could bring them back: %s. Nothing was changed. To go ahead, add --allow-loss."
+                                .formatted(older.version(), OnlyCopies.describe(latest.name(), lost)));
+            }
             Stream<String> rejects = RejectsProtocol.restoreWith(writer, older).stream();
             long version = writer.restore(older).version();
             Stream<String> catchUp = workspace.project().writerOf(latest.name()).stream()
-                    .map(defined ->
-                            "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
-                                    .formatted(latest.name()));
+                    .map(defined -> lost.isEmpty()
+                            ? "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
+                                    .formatted(latest.name())
+                            : "The next run loads the files that are there. It does not bring back %s, whose files are gone; only a restore of version %s does, until a vacuum."
+                                    .formatted(OnlyCopies.describe(latest.name(), lost), latest.version()));
             return new Restored(
                     latest.name().toString(),
                     version,
@@ -196,15 +230,35 @@ public final class Upkeep {
     /** Names the present version of every table, and protects it from vacuum. */
     public Tag tag(String name) {
         requireProduction("Tags are made");
-        return writing((writer, workspace) -> convert(workspace
-                .tags()
-                .create(
-                        name,
-                        workspace.tables().stream()
-                                .map(workspace.catalog()::snapshot)
-                                .filter(TableSnapshot::exists)
-                                .toList(),
-                        workspace.now())));
+        return writing((writer, workspace) -> {
+            List<TableSnapshot> tables = workspace.tables().stream()
+                    .map(workspace.catalog()::snapshot)
+                    .filter(TableSnapshot::exists)
+                    .toList();
+            Unsettled unsettled = Unsettled.of(workspace);
+            return convert(workspace
+                    .tags()
+                    .create(
+                            name,
+                            tables,
+                            writer::recordDefinitions,
+                            new Tags.Unsettled(
+                                    slices(tables, unsettled::whyStale), slices(tables, unsettled::whyBlocked)),
+                            workspace.now()));
+        });
+    }
+
+    private static Map<String, List<String>> slices(
+            List<TableSnapshot> tables, BiFunction<TableName, Slice, Optional<String>> why) {
+        Map<String, List<String>> found = new TreeMap<>();
+        tables.stream()
+                .filter(table -> table.name().equals(table.name().owner()))
+                .forEach(table -> table.state().slices().stream()
+                        .filter(slice -> (slice.isWhole() || table.schema().has(SystemColumns.SLICE))
+                                && why.apply(table.name(), slice).isPresent())
+                        .forEach(slice -> found.computeIfAbsent(table.name().toString(), any -> new ArrayList<>())
+                                .add(slice.toString())));
+        return found;
     }
 
     /** Returns the tags, oldest first. */
@@ -225,15 +279,29 @@ public final class Upkeep {
         });
     }
 
-    /** Removes the rows with this value, and all others of their keys, from a source, all that was built from it, and their history. It cannot be undone. */
+    /** Removes the rows with this value, and all others of their keys, from a source, all that was built from it, and their history. It cannot be undone. It is refused if those keys have had more than ten other values in the column. */
     public Erased erase(String source, String column, String value, Mode mode) {
+        return erase(source, column, value, Optional.empty(), mode);
+    }
+
+    /** As {@link #erase(String, String, String, Mode)}, and says how far to go. */
+    public Erased erase(String source, String column, String value, Reach reach, Mode mode) {
+        return erase(
+                source,
+                column,
+                value,
+                Optional.of(reach == Reach.BY_KEY ? ErasedValues.Reach.KEY : ErasedValues.Reach.VALUE),
+                mode);
+    }
+
+    private Erased erase(String source, String column, String value, Optional<ErasedValues.Reach> reach, Mode mode) {
         requireProduction("Rows are erased");
         return VarveException.translating(() -> {
             RunLog runLog = new RunLog();
-            TableName name = TableName.parse(source);
+            ErasureRequest request = new ErasureRequest(TableName.parse(source), column, value, reach, allowsLoss);
             Eraser.Result result = mode == Mode.DRY_RUN
-                    ? Eraser.dryRun(opener.get().read(), name, column, value)
-                    : Eraser.erase(opener.get(), name, column, value, runLog, new ProgressAdapter(progress));
+                    ? Eraser.dryRun(opener.get().read(), request, runLog)
+                    : Eraser.erase(opener.get(), request, runLog, new ProgressAdapter(progress));
             return new Erased(
                     result.rows(),
                     result.tables().stream().map(TableName::toString).toList(),
@@ -241,7 +309,8 @@ public final class Upkeep {
                     result.published(),
                     result.tags(),
                     RunReport.of(runLog),
-                    result.exported());
+                    result.exported(),
+                    result.otherValues());
         });
     }
 
@@ -256,7 +325,9 @@ public final class Upkeep {
                 new TreeMap<>(tag.tables().entrySet().stream()
                         .collect(toMap(
                                 table -> table.getKey().toString(),
-                                table -> table.getValue().version()))));
+                                table -> table.getValue().version()))),
+                tag.unsettled().stale(),
+                tag.unsettled().blocked());
     }
 
     private static TableSnapshot own(Workspace workspace, String table) {

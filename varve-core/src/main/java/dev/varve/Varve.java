@@ -2,11 +2,11 @@ package dev.varve;
 
 import static dev.varve.VarveException.translating;
 
-import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
 import dev.varve.check.CheckedPlan;
+import dev.varve.export.OutputFile;
 import dev.varve.inspect.ColumnTracer;
 import dev.varve.inspect.LineageTracer;
 import dev.varve.inspect.TableDiff;
@@ -14,7 +14,6 @@ import dev.varve.inspect.TableStatus;
 import dev.varve.load.FreeTableLoad;
 import dev.varve.project.Project;
 import dev.varve.run.ChangeDetector;
-import dev.varve.run.Runner;
 import dev.varve.run.context.RunLog;
 import dev.varve.scaffold.Scaffold;
 import dev.varve.schema.TableName;
@@ -31,9 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,20 +48,12 @@ import org.jspecify.annotations.Nullable;
  * A slice that fails is no exception: it is in the report.
  */
 public final class Varve implements AutoCloseable {
-    private final Path root;
-    private final Services services;
-    private final Optional<Project> fixed;
+    private final OpenProject open;
     private final Progress progress;
 
-    private final Optional<String> environment;
-
-    private Varve(
-            Path root, Services services, Optional<Project> fixed, Progress progress, Optional<String> environment) {
-        this.environment = environment;
-        this.fixed = fixed;
-        this.root = root;
-        this.services = services;
-        this.progress = progress;
+    private Varve(OpenProject open) {
+        this.open = open;
+        this.progress = open.progress();
     }
 
     /** @param folder the one that holds {@code varve.yaml}, or that will after {@link #init} */
@@ -81,12 +70,12 @@ public final class Varve implements AutoCloseable {
     public static Varve open(Path folder, Map<String, String> environment, Clock clock) {
         Path root = folder.toAbsolutePath().normalize();
         Services services = new Services(environment, clock);
-        return new Varve(
+        return new Varve(new OpenProject(
                 root,
                 services,
                 Optional.empty(),
                 Progress.NONE,
-                new EnvironmentVariables(environment).first("VARVE_ENV"));
+                new EnvironmentVariables(environment).first("VARVE_ENV")));
     }
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -96,80 +85,77 @@ public final class Varve implements AutoCloseable {
 
     /** The same project and engine, whose commands tell of their progress. Closing either closes both. */
     public Varve reportingTo(Progress listener) {
-        return new Varve(root, services, fixed, listener, environment);
+        return new Varve(open.reportingTo(listener));
     }
 
     /** The same project and engine, whose calls work in an environment, as with {@code VARVE_ENV}. They never change production. Closing either closes both. */
     public Varve in(String name) {
-        return new Varve(root, services, fixed, progress, Optional.of(name));
+        return new Varve(open.in(name));
+    }
+
+    /** As {@link #in}, but by the definitions that the environment was last run under, and not by this project's. The environment must exist. */
+    public Varve asDefinedIn(String name) {
+        return new Varve(open.asDefinedIn(name));
     }
 
     /** Returns the name of the environment in which calls work, or empty in production. */
     public Optional<String> environment() {
-        return environment;
+        return open.environment();
     }
 
     /** Returns the calls that list, compare, promote and drop environments. They are the same in any environment. */
     public Environments environments() {
-        return new Environments(warnings -> Lakehouse.of(read(), services, warnings), progress);
+        return new Environments(warnings -> Lakehouse.of(open.read(), open.services(), warnings), progress, false);
     }
 
     /** Reads the project, and checks it against the lake. */
     public ProjectInfo project() {
-        return ask(workspace -> {
+        return open.ask(workspace -> {
             workspace.check();
-            return new ProjectInfo(lakehouse(workspace.project(), progress::warning));
+            return new ProjectInfo(open.lakehouse(workspace.project(), progress::warning));
         });
     }
 
     /** The same lake and engine, whose calls keep to this project, whatever becomes of its files. Closing either closes both. */
     public Varve keepingTo(ProjectInfo project) {
-        return new Varve(root, services, Optional.of(project.project()), progress, environment);
+        return new Varve(open.keepingTo(project.project()));
     }
 
     /** A text that changes when the project's files do. No file is read, so it can be asked often. */
     public String projectFingerprint() {
-        return translating(() -> ChangeDetector.ofProject(root));
+        return translating(() -> ChangeDetector.ofProject(open.root()));
     }
 
     /** Every table that the project defines or the lake holds, by name. */
     public List<String> tables() {
-        return ask(workspace ->
+        return open.ask(workspace ->
                 workspace.tables().stream().map(TableName::toString).toList());
     }
 
     /** A table's stored slices, oldest first; none if it has not been written. */
     public List<SliceInfo> slices(String table) {
-        return ask(workspace -> SliceInfo.of(workspace, TableName.parse(table)));
+        return open.ask(workspace -> SliceInfo.of(workspace, TableName.parse(table)));
     }
 
     /** A table's Delta log, for a caller that reads or hands out its Parquet files. */
     public DeltaLog log(String table) {
-        return ask(workspace -> new DeltaLog(workspace.catalog(), TableName.parse(table)));
+        return open.ask(workspace -> new DeltaLog(workspace.catalog(), TableName.parse(table)));
     }
 
     /** Writes a small project that runs, and gives its files. */
     public List<Path> init() {
-        return translating(new Scaffold(root)::starter);
+        return translating(new Scaffold(open.root())::starter);
     }
 
     /** Writes a project with one source for each family of files in a folder, and gives its files. */
     public List<Path> initFrom(Path exports) {
-        return translating(() ->
-                new Scaffold(root).from(exports.toAbsolutePath().normalize(), services.embedded(), progress::warning));
+        return translating(() -> new Scaffold(open.root())
+                .from(exports.toAbsolutePath().normalize(), open.services().embedded(), progress::warning));
     }
 
     /** Loads what is new, and builds what is stale. It waits for any other command that is writing to the lake. */
     public RunReport run(RunRequest request) {
-        ProgressAdapter listener = new ProgressAdapter(progress);
-        if (fixed.isPresent() || environment.isPresent()) {
-            return report((lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, listener));
-        }
-        RunLog runLog = new RunLog();
-        return translating(() -> {
-            Runner.run(services.files(root), services, request.spec(), runLog, listener);
-            return RunReport.of(runLog);
-        });
+        return open.run(request);
     }
 
     /** Says what {@link #run} would do, and why. A model that {@link #check} finds broken is among the failed. It writes nothing. */
@@ -177,7 +163,7 @@ public final class Varve implements AutoCloseable {
         List<String> warnings = new CopyOnWriteArrayList<>();
         return translating(() -> {
             RunLog runLog = CheckedPlan.plan(
-                    lakehouse(read(), warnings::add).on(request.spec().date()).read(), request.spec());
+                    open.lakehouse(warnings::add).on(request.spec().date()).read(), request.spec());
             warnings.forEach(runLog::warn);
             return RunReport.of(runLog);
         });
@@ -185,12 +171,12 @@ public final class Varve implements AutoCloseable {
 
     /** Binds the selected queries and expectations, and all that they read, against their inputs' columns. It reads no stored rows, and writes nothing. */
     public CheckReport check(List<String> selectors) {
-        return translating(() -> CheckReport.of(withoutCluster().read(), selectors, false));
+        return translating(() -> CheckReport.of(open.withoutCluster().read(), selectors, false));
     }
 
     /** Writes the columns of all sources to {@code sources.lock.yaml}, and then does as {@link #check}. */
     public CheckReport checkAndSave(List<String> selectors) {
-        return translating(() -> CheckReport.of(withoutCluster().read(), selectors, true));
+        return translating(() -> CheckReport.of(open.withoutCluster().read(), selectors, true));
     }
 
     /** Computes a slice from today's query and the stored inputs. It writes nothing. */
@@ -204,22 +190,19 @@ public final class Varve implements AutoCloseable {
      * @param names of tests, of their files, or of tables that they expect; none for all
      */
     public TestReport test(List<String> names) {
-        return translating(() -> TestReport.of(TestRunner.run(withoutCluster(), names, new ProgressAdapter(progress))));
-    }
-
-    private Lakehouse withoutCluster() {
-        return lakehouse(read().withoutCluster(), progress::warning);
+        return translating(
+                () -> TestReport.of(TestRunner.run(open.withoutCluster(), names, new ProgressAdapter(progress))));
     }
 
     /** Runs now, and again whenever files arrive or the project changes, until the thread is interrupted or {@link Progress#wantsToStop}. Only the first run forces or pins. */
     public void watch(RunRequest request, Consumer<RunReport> reports) {
-        new WatchLoop(root, () -> lakehouse().read())
+        new WatchLoop(open.root(), () -> lakehouse().read())
                 .run(() -> run(request), () -> run(request.again()), progress, reports);
     }
 
     /** Takes files into a free table, in one commit. A file that was appended before is skipped. */
     public RunReport load(String table, List<Path> files, LoadMode mode) {
-        return report((lakehouse, runLog) -> FreeTableLoad.run(
+        return open.report((lakehouse, runLog) -> FreeTableLoad.run(
                 lakehouse,
                 TableName.parse(table),
                 files,
@@ -230,7 +213,7 @@ public final class Varve implements AutoCloseable {
 
     /** Computes every selected slice again, and compares it with what is stored. It writes nothing. */
     public Verification verify(List<String> selectors) {
-        return ask(workspace -> Verification.of(
+        return open.ask(workspace -> Verification.of(
                 Verifier.verify(workspace, selectors, workspace.today(), new ProgressAdapter(progress))));
     }
 
@@ -243,17 +226,22 @@ public final class Varve implements AutoCloseable {
         return translating(() -> new SqlRunner(lakehouse(), request, progress).run());
     }
 
+    /** Refuses a path for a query's rows that would replace a file of the project or a landing file, or that lies in a lake. */
+    public void checkOutput(Path file) {
+        translating(() -> OutputFile.checked(file, open.read()));
+    }
+
     public Status status() {
-        return ask(workspace -> Status.of(TableStatus.ofAll(workspace)));
+        return open.ask(workspace -> Status.of(TableStatus.ofAll(workspace)));
     }
 
     public TableInfo describe(String table) {
-        return ask(workspace -> TableInfo.of(workspace, workspace.stored(TableName.parse(table))));
+        return open.ask(workspace -> TableInfo.of(workspace, workspace.stored(TableName.parse(table))));
     }
 
     /** Returns a table's commits, newest first. */
     public List<HistoryEntry> history(String table) {
-        return ask(workspace -> workspace
+        return open.ask(workspace -> workspace
                 .catalog()
                 .folder(workspace.stored(TableName.parse(table)).name())
                 .history()
@@ -268,7 +256,7 @@ public final class Varve implements AutoCloseable {
 
     /** @param moment as for {@link SqlRequest#at}; null for now */
     public Lineage lineage(String table, @Nullable String slice, @Nullable String moment) {
-        return ask(lake -> {
+        return open.ask(lake -> {
             Workspace workspace = lake.at(Stream.ofNullable(moment).toList());
             TableSnapshot version = workspace
                     .timeTravel(Stream.ofNullable(moment).toList())
@@ -282,19 +270,19 @@ public final class Varve implements AutoCloseable {
 
     /** Follows a column back to the headers in the landing files. */
     public ColumnLineage columnInputs(String table, String column) {
-        return ask(workspace ->
+        return open.ask(workspace ->
                 ColumnLineage.of(new ColumnTracer(workspace).upstream(TableName.parse(table), column), false));
     }
 
     /** Follows a column forward to all that uses it. */
     public ColumnLineage columnReaders(String table, String column) {
-        return ask(workspace ->
+        return open.ask(workspace ->
                 ColumnLineage.of(new ColumnTracer(workspace).downstream(TableName.parse(table), column), true));
     }
 
     /** Compares two slices, or two versions, each of which is written as {@code v3}, as a tag, or as {@code latest}. */
     public Diff diff(String table, String one, String other) {
-        return ask(workspace -> QueryResult.owning(
+        return open.ask(workspace -> QueryResult.owning(
                 workspace.session(),
                 session -> Diff.of(
                         session, new TableDiff(workspace, session, TableName.parse(table)).between(one, other))));
@@ -321,7 +309,7 @@ public final class Varve implements AutoCloseable {
      * @param version of the table; null for the latest
      */
     public Verification reproduce(String table, @Nullable String slice, @Nullable Long version) {
-        return ask(workspace -> Verification.of(new Reproducer(workspace)
+        return open.ask(workspace -> Verification.of(new Reproducer(workspace)
                 .reproduce(
                         TableName.parse(table),
                         Optional.ofNullable(slice).map(Slice::parse),
@@ -329,53 +317,35 @@ public final class Varve implements AutoCloseable {
     }
 
     /**
-     * Copies the slices that have changed to the targets under {@code publish}. A slice that fails is in the report.
+     * Copies the slices that have changed to the targets under {@code publish}. A slice that fails, as a stale or a blocked one does, is in the report.
      *
      * @param targets none for all
      */
     public PublishReport publish(List<String> targets) {
-        return PublishReport.of(warnings -> lakehouse(read(), warnings), targets, false, progress);
+        return PublishReport.of(open::lakehouse, targets, false, Optional.empty(), progress);
+    }
+
+    /** As {@link #publish}, right after a run. The tables of that run are judged by what it read, and not by what has been loaded since. */
+    public PublishReport publishAfter(RunRequest request, RunReport report, List<String> targets) {
+        return PublishReport.of(open::lakehouse, targets, false, PublishReport.vouchedBy(request, report), progress);
     }
 
     /** As {@link #publish}, but with every slice, and over any file that is in the way. */
     public PublishReport publishAll(List<String> targets) {
-        return PublishReport.of(warnings -> lakehouse(read(), warnings), targets, true, progress);
+        return PublishReport.of(open::lakehouse, targets, true, Optional.empty(), progress);
     }
 
     /** Returns the calls for optimize, vacuum, restore, tags and erase. */
     public Upkeep upkeep() {
-        return new Upkeep(this::lakehouse, progress);
-    }
-
-    private Project read() {
-        return fixed.orElseGet(() -> services.read(root));
+        return new Upkeep(this::lakehouse, progress, false);
     }
 
     Lakehouse lakehouse() {
-        return lakehouse(read(), progress::warning);
-    }
-
-    private Lakehouse lakehouse(Project read, Consumer<String> warnings) {
-        Lakehouse lakehouse = Lakehouse.of(read, services, warnings);
-        return environment
-                .map(name -> lakehouse.in(Environment.of(name, read, services)))
-                .orElse(lakehouse);
-    }
-
-    private <T> T ask(Function<Workspace, T> question) {
-        return translating(() -> question.apply(lakehouse().query()));
-    }
-
-    private RunReport report(BiConsumer<Lakehouse, RunLog> work) {
-        RunLog runLog = new RunLog();
-        return translating(() -> {
-            work.accept(lakehouse(read(), runLog::warn), runLog);
-            return RunReport.of(runLog);
-        });
+        return open.lakehouse();
     }
 
     @Override
     public void close() {
-        services.close();
+        open.services().close();
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param slices how many were compared
  * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale. They are not compared
+ * @param keptStored the slices whose files are gone, and that {@link RunRequest#keepStored} has left as earlier settings read them
  * @param foreign the versions of other people's tables that a reproduced slice was built from
  */
 public record Verification(
@@ -16,19 +17,10 @@ public record Verification(
         int slices,
         List<Difference> differences,
         List<Difference> frozen,
+        List<Difference> keptStored,
         List<ForeignVersion> foreign) {
-    /** Creates a result that names no one else's table. */
-    public Verification(boolean identical, int slices, List<Difference> differences, List<Difference> frozen) {
-        this(identical, slices, differences, frozen, List.of());
-    }
-
     /** A version of a {@code delta} source, as its own history numbers it. */
     public record ForeignVersion(String table, long version) {}
-
-    /** Creates a result without frozen slices. */
-    public Verification(boolean identical, int slices, List<Difference> differences) {
-        this(identical, slices, differences, List.of());
-    }
 
     /** @param slice null for a table without slices */
     public record Difference(String table, @Nullable String slice, String detail) {}
@@ -39,6 +31,7 @@ public record Verification(
                 result.slices(),
                 convert(result.differences()),
                 convert(result.frozen()),
+                convert(result.keptStored()),
                 result.foreign().stream()
                         .map(stamp -> new ForeignVersion(stamp.table().toString(), stamp.tableVersion()))
                         .distinct()

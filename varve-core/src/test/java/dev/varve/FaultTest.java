@@ -64,13 +64,16 @@ public class FaultTest {
                         lakehouse.get(), SqlRequest.of("update free set n = 9 where n = 1"), Progress.NONE)
                 .run()
                 .close()),
-        OPTIMIZE(lakehouse -> new Upkeep(lakehouse, Progress.NONE).optimize("free", List.of(), Upkeep.TARGET_SIZE)),
-        VACUUM(lakehouse -> new Upkeep(lakehouse, Progress.NONE).vacuum("days", Duration.ZERO, Upkeep.Mode.CARRY_OUT)),
-        RESTORE(lakehouse -> new Upkeep(lakehouse, Progress.NONE).restore("days", 0)),
+        OPTIMIZE(lakehouse ->
+                new Upkeep(lakehouse, Progress.NONE, false).optimize("free", List.of(), Upkeep.TARGET_SIZE)),
+        VACUUM(lakehouse ->
+                new Upkeep(lakehouse, Progress.NONE, false).vacuum("days", Duration.ZERO, Upkeep.Mode.CARRY_OUT)),
+        RESTORE(lakehouse -> new Upkeep(lakehouse, Progress.NONE, false).restore("days", 0)),
         ERASE(lakehouse ->
-                new Upkeep(lakehouse, Progress.NONE).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT)),
+                new Upkeep(lakehouse, Progress.NONE, false).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT)),
         RENAME(RUN.work),
-        PROMOTE(lakehouse -> new Environments(any -> lakehouse.get(), Progress.NONE).promote("dev", RunRequest.all())),
+        PROMOTE(lakehouse ->
+                new Environments(any -> lakehouse.get(), Progress.NONE, false).promote("dev", RunRequest.all())),
         /** In this and the next, it is the environment's storage that breaks. */
         ENV_RUN(RUN.work),
         ENV_DROP(lakehouse -> lakehouse.get().environment().orElseThrow().drop(() -> {}));

@@ -32,7 +32,7 @@ final class ChangesCommand extends VarveCommand {
 
     @Override
     int run(Varve varve, Output output) throws IOException {
-        rows.check(output);
+        rows.check(varve, output);
         if (!follow) {
             try (QueryResult changes = varve.changes(table, from, to)) {
                 rows.write(changes, output);

@@ -5,6 +5,7 @@ import dev.varve.Varve;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -24,13 +25,17 @@ final class EnvCommand extends VarveCommand {
     @Nullable
     String name;
 
+    @Option(names = "--allow-loss", description = "Drop it although it has deliveries whose files are gone.")
+    boolean allowLoss;
+
     @Override
     int run(Varve varve, Output output) {
         if ((action == Action.DROP) != (name != null)) {
             throw new UsageError("Write varve env list, or varve env drop NAME.");
         }
         if (name != null) {
-            Environments.Info dropped = varve.environments().drop(name);
+            Environments.Info dropped =
+                    (allowLoss ? varve.environments().allowingLoss() : varve.environments()).drop(name);
             output.result(dropped, out -> out.println("Dropped the environment " + dropped.name() + "."));
             return 0;
         }

@@ -24,18 +24,29 @@ final class EraseCommand extends VarveCommand {
     @Option(names = "--dry-run", description = "Only say what would be erased.")
     boolean dryRun;
 
+    @Option(
+            names = "--by-value",
+            description = "Erase only the rows that have the value, and not the other rows of their keys.")
+    boolean byValue;
+
+    @Option(names = "--by-key", description = "Erase all rows of their keys, however many other values those have had.")
+    boolean byKey;
+
+    @Option(
+            names = "--allow-loss",
+            description = "Build a frozen or pinned slice from today's inputs where those of its receipt are gone.")
+    boolean allowLoss;
+
     @Override
     int run(Varve varve, Output output) {
         int equals = condition.indexOf('=');
         if (equals < 1 || equals == condition.length() - 1) {
             throw new UsageError("Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
         }
-        Upkeep.Erased erased = varve.upkeep()
-                .erase(
-                        source,
-                        condition.substring(0, equals),
-                        condition.substring(equals + 1),
-                        dryRun ? Upkeep.Mode.DRY_RUN : Upkeep.Mode.CARRY_OUT);
+        Upkeep.Erased erased = erase(
+                allowLoss ? varve.upkeep().allowingLoss() : varve.upkeep(),
+                condition.substring(0, equals),
+                condition.substring(equals + 1));
         output.result(erased, out -> {
             out.println("%s %s of %s, and %s the value out of later loads."
                     .formatted(
@@ -43,6 +54,10 @@ final class EraseCommand extends VarveCommand {
                             TextTable.count(erased.rows(), "row"),
                             source,
                             dryRun ? "keep" : "will keep"));
+            if (!erased.otherValues().isEmpty()) {
+                out.println("Their keys have had these other values, whose rows go too: "
+                        + Terminal.plain(String.join(", ", erased.otherValues())));
+            }
             if (!erased.tables().isEmpty()) {
                 out.println((dryRun ? "These would lose their history: " : "These have lost their history: ")
                         + String.join(", ", erased.tables()));
@@ -65,5 +80,15 @@ final class EraseCommand extends VarveCommand {
             erased.landingFiles().forEach(file -> out.println("  " + Terminal.plain(file)));
         });
         return ReportText.problems(erased.report(), output.terminal());
+    }
+
+    private Upkeep.Erased erase(Upkeep upkeep, String column, String value) {
+        if (byValue && byKey) {
+            throw new UsageError("Give --by-value or --by-key, but not both.");
+        }
+        Upkeep.Mode mode = dryRun ? Upkeep.Mode.DRY_RUN : Upkeep.Mode.CARRY_OUT;
+        return byValue || byKey
+                ? upkeep.erase(source, column, value, byKey ? Upkeep.Reach.BY_KEY : Upkeep.Reach.BY_VALUE, mode)
+                : upkeep.erase(source, column, value, mode);
     }
 }

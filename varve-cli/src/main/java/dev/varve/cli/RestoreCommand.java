@@ -25,14 +25,17 @@ final class RestoreCommand extends VarveCommand {
     @Nullable
     String moment;
 
+    @Option(names = "--allow-loss", description = "Go ahead although that takes away deliveries whose files are gone.")
+    boolean allowLoss;
+
     @Override
     int run(Varve varve, Output output) {
         if ((version == null) == (moment == null)) {
             throw new UsageError("Give either --version or --at.");
         }
-        Upkeep.Restored restored = version != null
-                ? varve.upkeep().restore(table, version)
-                : varve.upkeep().restoreAt(table, requireNonNull(moment));
+        Upkeep upkeep = allowLoss ? varve.upkeep().allowingLoss() : varve.upkeep();
+        Upkeep.Restored restored =
+                version != null ? upkeep.restore(table, version) : upkeep.restoreAt(table, requireNonNull(moment));
         output.result(
                 restored,
                 out -> out.println("Version %s of %s has the rows of version %s."

@@ -2,7 +2,9 @@ package dev.varve.cli;
 
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
+import dev.varve.Varve;
 import dev.varve.json.JsonText;
+import dev.varve.text.FormulaGuard;
 import dev.varve.text.ValueText;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -48,6 +50,11 @@ final class RowOutput {
     @Nullable
     Path file;
 
+    @Option(
+            names = "--raw",
+            description = "In a CSV file, leave text as it is that a spreadsheet would run as a formula.")
+    boolean raw;
+
     Format format(Output output) {
         Optional<Format> named = Stream.of(Format.values())
                 .filter(format -> String.valueOf(file).toUpperCase(Locale.ROOT).endsWith("." + format))
@@ -57,7 +64,10 @@ final class RowOutput {
                 .orElse(output.form() == Output.Form.JSON ? Format.JSON : Format.TABLE);
     }
 
-    void check(Output output) {
+    void check(Varve varve, Output output) {
+        if (file != null) {
+            varve.checkOutput(file);
+        }
         if (file == null && (format(output) == Format.PARQUET || format(output) == Format.XLSX)) {
             throw new UsageError(
                     (format(output) == Format.XLSX ? "A workbook" : "Parquet") + " needs a file. Add -o FILE.");
@@ -80,12 +90,14 @@ final class RowOutput {
         Path draft = target != null && replaceable
                 ? Files.createFile(target.resolveSibling("." + UUID.randomUUID() + ".tmp"))
                 : Files.createTempFile("varve-", ".tmp");
+        FormulaGuard guard = new FormulaGuard(raw);
         try {
             long count = switch (format) {
                 case PARQUET -> result.writeParquet(draft);
                 case XLSX -> result.writeWorkbook(draft);
-                default -> write(result, format, draft);
+                default -> write(result, format, guard, draft);
             };
+            guard.warning("--raw").ifPresent(output.terminal()::warn);
             if (target == null) {
                 try (Reader text = Files.newBufferedReader(draft)) {
                     text.transferTo(output.terminal().out());
@@ -107,9 +119,9 @@ final class RowOutput {
         }
     }
 
-    private static long write(QueryResult result, Format format, Path target) throws IOException {
+    private static long write(QueryResult result, Format format, FormulaGuard guard, Path target) throws IOException {
         try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(target))) {
-            long count = write(result, format, new Terminal(out, out, false));
+            long count = write(result, format, guard, new Terminal(out, out, false));
             if (out.checkError()) {
                 throw new IOException("the disk may be full");
             }
@@ -117,7 +129,12 @@ final class RowOutput {
         }
     }
 
+    /** Prints the rows as they are, since a terminal or a pipe runs no formula. */
     static long write(QueryResult result, Format format, Terminal terminal) {
+        return write(result, format, new FormulaGuard(true), terminal);
+    }
+
+    private static long write(QueryResult result, Format format, FormulaGuard guard, Terminal terminal) {
         PrintWriter out = terminal.out();
         List<String> names = result.columns().stream().map(ColumnInfo::name).toList();
         TextTable table = new TextTable(IntStream.range(0, names.size())
@@ -126,7 +143,7 @@ final class RowOutput {
                 .toArray(Integer[]::new));
         Iterator<List<@Nullable Object>> rows = result.iterator();
         switch (format) {
-            case CSV -> out.append(ValueText.csv(names)).append('\n');
+            case CSV -> out.append(guard.csv(names)).append('\n');
             case JSON -> out.append('[');
             default ->
                 table.heading(terminal, names.stream().map(Terminal::plain).toList());
@@ -136,7 +153,7 @@ final class RowOutput {
         for (; rows.hasNext() && (count % ALIGNED_ROWS != 0 || count == 0 || !out.checkError()); count++) {
             List<@Nullable Object> row = rows.next();
             switch (format) {
-                case CSV -> out.append(ValueText.csv(row)).append('\n');
+                case CSV -> out.append(guard.csv(row)).append('\n');
                 case JSON -> JsonText.write(ValueText.object(names, row), out.append(count == 0 ? "" : ",\n "));
                 default ->
                     table.add(row.stream()

@@ -44,6 +44,11 @@ final class RunOptions {
     @Option(names = "--allow-loss", description = "Go ahead where slices would be lost that no run can bring back.")
     boolean allowLoss;
 
+    @Option(
+            names = "--keep-stored",
+            description = "Go ahead with an edit to a source that cannot reach the rows whose files are gone.")
+    boolean keepStored;
+
     @Option(names = "--jobs", paramLabel = "N", description = "Slices at a time. Default: one for each processor.")
     @Nullable
     Integer jobs;
@@ -69,6 +74,7 @@ final class RunOptions {
         request = jobs == null ? request : request.jobs(jobs);
         request = force ? request.force() : request;
         request = allowLoss ? request.allowLoss() : request;
+        request = keepStored ? request.keepStored() : request;
         for (String pin : pins) {
             int equals = pin.indexOf('=');
             if (equals < 0) {

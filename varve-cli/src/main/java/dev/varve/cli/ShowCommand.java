@@ -47,7 +47,7 @@ final class ShowCommand extends VarveCommand {
         request = limit == null ? request : request.limit(limit);
         request = unmet == null ? request : request.unmet(unmet);
         request = date == null ? request : request.date(RunOptions.day(date));
-        rows.check(output);
+        rows.check(varve, output);
         try (QueryResult result = varve.show(request)) {
             rows.write(result, output);
         }

@@ -49,7 +49,7 @@ final class SqlCommand extends VarveCommand {
 
     @Override
     int run(Varve varve, Output output) throws IOException {
-        rows.check(output);
+        rows.check(varve, output);
         if (query == null && Terminal.hasKeyboard()) {
             if (rows.file != null) {
                 throw new UsageError("-o needs a query. Give one, or leave -o out for the shell.");

@@ -71,7 +71,8 @@ final class StatusCommand extends VarveCommand {
                         terminal.paint(Colour.YELLOW, part.apply("blocked", table.blocked())),
                         terminal.paint(Colour.YELLOW, part.apply("stale", table.stale())),
                         part.apply("pinned", table.pinned()),
-                        part.apply("frozen", table.frozen()))
+                        part.apply("frozen", table.frozen()),
+                        part.apply("kept stored", table.keptStored()))
                 .filter(text -> !text.isEmpty())
                 .collect(joining("; "));
         if (table.kind().equals("orphan")) {

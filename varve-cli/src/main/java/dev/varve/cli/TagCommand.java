@@ -2,6 +2,7 @@ package dev.varve.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.Slices;
 import dev.varve.Upkeep;
 import dev.varve.Varve;
 import java.util.List;
@@ -55,7 +56,19 @@ final class TagCommand extends VarveCommand {
                                                             tag.versions().size(), "table"),
                                                     tag.name())
                                     : "Deleted the tag " + tag.name() + "."));
+            if (name != null) {
+                tag.stale()
+                        .forEach((table, slices) ->
+                                output.terminal().warn("The tag names stale rows of " + describe(table, slices) + "."));
+                tag.blocked()
+                        .forEach((table, slices) -> output.terminal()
+                                .warn("The tag names blocked rows of " + describe(table, slices) + "."));
+            }
         }
         return 0;
+    }
+
+    private static String describe(String table, List<String> slices) {
+        return slices.equals(List.of("all")) ? table : table + " " + Slices.fold(slices);
     }
 }

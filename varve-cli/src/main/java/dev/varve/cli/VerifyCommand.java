@@ -29,6 +29,7 @@ final class VerifyCommand extends VarveCommand {
             TextTable lines = new TextTable();
             add(lines, output.terminal().paint(Terminal.Colour.RED, "differs"), result.differences());
             add(lines, output.terminal().paint(Terminal.Colour.YELLOW, "frozen"), result.frozen());
+            add(lines, output.terminal().paint(Terminal.Colour.YELLOW, "kept stored"), result.keptStored());
             lines.print(out);
             result.foreign()
                     .forEach(read ->

@@ -29,6 +29,7 @@ final class CarriedLog {
 
     private final Input input;
     private final TableSnapshot table;
+    private final StoredReads stored;
     private final CachedStates.Slot cache;
     private final List<Slice> slices;
 
@@ -39,7 +40,8 @@ final class CarriedLog {
     private Optional<Map.Entry<Integer, ParquetOutput>> newest = Optional.empty();
     private boolean askedCache;
 
-    CarriedLog(Input input, TableSnapshot table, CachedStates.Slot cache, ZoneId zone) {
+    CarriedLog(Input input, TableSnapshot table, StoredReads stored, CachedStates.Slot cache, ZoneId zone) {
+        this.stored = stored;
         this.input = input;
         this.table = table;
         this.cache = cache;
@@ -83,7 +85,7 @@ final class CarriedLog {
         }
         Map.Entry<Integer, Location> base = compacted.floorEntry(count);
         int from = base == null ? 0 : base.getKey();
-        Relation rows = context.scan(table, table.files(slices.subList(from, count)));
+        Relation rows = scan(context, slices.subList(from, count));
         if (base != null) {
             boolean upset = LogCompaction.upsets(input, rows)
                     .filter(some -> !context.session()
@@ -91,7 +93,7 @@ final class CarriedLog {
                             .isEmpty())
                     .isPresent();
             rows = upset
-                    ? context.scan(table, table.files(slices.subList(0, count)))
+                    ? scan(context, slices.subList(0, count))
                     : scan(context, base.getValue()).plus(rows);
             from = upset ? 0 : from;
         }
@@ -104,6 +106,10 @@ final class CarriedLog {
             newest = Optional.of(Map.entry(count, written));
         }
         return context.scan(written);
+    }
+
+    private Relation scan(QueryContext context, List<Slice> some) {
+        return context.session().scan(stored.scan(new PastReads.Read(table, some)));
     }
 
     private Relation scan(QueryContext context, Location file) {

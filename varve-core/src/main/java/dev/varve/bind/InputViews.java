@@ -5,11 +5,17 @@ import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.model.Input;
 import dev.varve.model.InputRows;
+import dev.varve.model.ModelKind;
 import dev.varve.model.ResolvedModel;
+import dev.varve.model.Scd2Sql;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
+import dev.varve.project.Model;
+import dev.varve.project.ModelReads;
 import dev.varve.receipt.InputStamp;
+import dev.varve.schema.Column;
 import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
 import dev.varve.sql.SqlDialect;
@@ -22,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Shows a model's query exactly the rows that a receipt's stamps stand for. Safe for use by several threads. */
 public final class InputViews {
@@ -29,7 +36,7 @@ public final class InputViews {
 
     private final Workspace workspace;
     private final ResolvedModel resolved;
-    private final PastReads past;
+    private final StoredReads past;
     private final Map<Version, ParquetOutput> latest = new ConcurrentHashMap<>();
 
     private final Optional<CachedStates> states;
@@ -42,10 +49,14 @@ public final class InputViews {
 
     /** @param states given where the state of a change log is to be carried from slice to slice */
     public InputViews(Workspace workspace, ResolvedModel resolved, Optional<CachedStates> states) {
+        this(workspace, resolved, states, new PastReads(workspace.catalog(), resolved.zone()));
+    }
+
+    public InputViews(Workspace workspace, ResolvedModel resolved, Optional<CachedStates> states, StoredReads past) {
         this.states = states.filter(any -> resolved.model().dialect() == SqlDialect.DUCKDB);
         this.workspace = workspace;
         this.resolved = resolved;
-        this.past = new PastReads(workspace.catalog(), resolved.zone());
+        this.past = past;
     }
 
     public PastReads.Read read(InputStamp stamp) {
@@ -67,17 +78,54 @@ public final class InputViews {
         if (!table.exists()) {
             return Relation.empty(input.declared());
         }
-        Supplier<Relation> rows = () -> InputRows.in(stamp.window(), input, stored(context, stamp, read));
+        Supplier<Relation> rows = () -> InputRows.in(
+                stamp.window(),
+                mayRepeat(input, read) ? input.readAs(stamp) : input.withoutEventKey(),
+                stored(context, stamp, read));
+        boolean ordered = resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED;
         Optional<String> by = resolved.model().reads().by(stamp.table());
         if (by.isEmpty()) {
-            return rows.get();
+            return ordered ? inOrder(stamp.table(), rows.get()) : rows.get();
         }
         // Every slice reads the same latest rows, so they are worked out once, in an order that lets each skip the
         // others'.
-        ParquetOutput sorted = latest.computeIfAbsent(
-                new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
-                version -> context.write(rows.get().orderedBy(List.of(by.get()))));
+        ParquetOutput sorted =
+                latest.computeIfAbsent(new Version(stamp.table(), stamp.tableVersion(), stamp.pin()), version -> {
+                    Relation all = rows.get();
+                    // A by read's digest is of values alone, so those must decide the order.
+                    Stream<Column> ties = all.schema().data().filter(input.used()::byQuery).columns().stream()
+                            .filter(column -> ordered && !column.type().isNested());
+                    return context.write(all.orderedBy(Stream.concat(by.stream(), ties.map(Column::name))
+                            .distinct()
+                            .toList()));
+                });
         return InputRows.during(stamp.window(), by.get(), context.scan(sorted));
+    }
+
+    /** Only a second file or batch can send an event again. A feed's batches may share one entry of a receipt. */
+    private static boolean mayRepeat(Input input, PastReads.Read read) {
+        return input.loaded().filter(Input.Loaded::inBatches).isPresent()
+                || read.slices().size() > 1
+                || read.slices().stream()
+                        .anyMatch(slice -> read.table()
+                                        .state()
+                                        .receipt(slice)
+                                        .orElseThrow()
+                                        .files()
+                                        .size()
+                                > 1);
+    }
+
+    /** Gives rows an order that does not depend on how they came to be stored. Any other model's are in the order in which its query gave them. */
+    private Relation inOrder(TableName table, Relation rows) {
+        Stream<String> order = Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name())
+                .filter(any -> rows.schema().has(SystemColumns.ROW.name()));
+        if (workspace.project().definitions().get(table) instanceof Model model
+                && ModelKind.of(model, resolved.zone()).materialization() != ModelKind.Materialization.REPLACE) {
+            order = Stream.concat(model.rules().key().stream(), Stream.of(Scd2Sql.FROM));
+        }
+        List<String> columns = order.filter(rows.schema()::has).toList();
+        return columns.isEmpty() ? rows : rows.orderedBy(columns);
     }
 
     private Relation stored(QueryContext context, InputStamp stamp, PastReads.Read read) {
@@ -89,13 +137,14 @@ public final class InputViews {
                 || stamp.pin().isPresent()
                 || table.version() != workspace.catalog().snapshot(table.name()).version()
                 || !CarriedLog.serves(table, read.slices())) {
-            return inTodaysTypes(context.scan(table, past.files(read)), stamp);
+            return inTodaysTypes(context.session().scan(past.scan(read)), stamp);
         }
         return logs.computeIfAbsent(
                         new Version(table.name(), table.version(), Optional.empty()),
                         version -> new CarriedLog(
                                 input,
                                 table,
+                                past,
                                 states.orElseThrow().slot(resolved.name(), table.name()),
                                 resolved.zone()))
                 .rows(context, read.slices().size());
@@ -120,7 +169,7 @@ public final class InputViews {
             return Optional.empty();
         }
         PastReads.Read read = past.find(resolved.previous().orElseThrow().input(), stamp);
-        return Optional.of(workspace.catalog().scan(read.table(), past.files(read)));
+        return Optional.of(past.scan(read));
     }
 
     /** Ends the work on the rows, and leaves what the next run can start from. */

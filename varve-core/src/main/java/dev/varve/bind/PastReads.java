@@ -2,9 +2,12 @@ package dev.varve.bind;
 
 import dev.varve.catalog.Catalog;
 import dev.varve.error.Failure;
+import dev.varve.error.MissingVersion;
 import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.UsedColumns;
+import dev.varve.parquet.Scan;
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
 import dev.varve.schema.TableName;
 import dev.varve.table.DataFile;
@@ -25,7 +28,7 @@ import java.util.stream.Stream;
  * Finds the rows that an {@link InputStamp} refers to: in the version that was read, or else in any version with the same content. Safe for
  * use by several threads.
  */
-public final class PastReads {
+public final class PastReads implements StoredReads {
     private record Version(TableName table, long number, Optional<Slice> pin, UsedColumns used) {}
 
     /**
@@ -49,9 +52,36 @@ public final class PastReads {
         this.zone = zone;
     }
 
+    /** A recipe is stored once, and a reader further on may have made the order of rows count for only some of its slices. */
+    @Override
     public Read find(Input input, InputStamp stamp) {
         try {
-            TableSnapshot table = catalog.snapshot(stamp.table(), stamp.tableVersion());
+            return findExactly(input, stamp);
+        } catch (MissingVersion e) {
+            return findExactly(
+                    input.using(input.used().withSequence(!input.used().test(ColumnIds.SEQUENCE))), stamp);
+        }
+    }
+
+    @Override
+    public Scan scan(Read read) {
+        return catalog.scan(read.table, files(read));
+    }
+
+    /** Returns the version that was read, or what an erase has left of it. */
+    private TableSnapshot version(InputStamp stamp) {
+        try {
+            return catalog.snapshot(stamp.table(), stamp.tableVersion());
+        } catch (MissingVersion e) {
+            return catalog.production()
+                    .retained(stamp.table(), stamp.tableVersion())
+                    .orElseThrow(() -> e);
+        }
+    }
+
+    private Read findExactly(Input input, InputStamp stamp) {
+        try {
+            TableSnapshot table = version(stamp);
             InputTimeline timeline = timeline(input, stamp, table);
             // A table that was dropped and made again has other rows under the same numbers.
             if (stamp.window().mode() == Window.Mode.BY || holds(timeline, stamp)) {

@@ -40,6 +40,7 @@ record ChangedKeys(Relation keys, Relation rows) {
             TableSnapshot old = earlier.table();
             TableSnapshot table = later.table();
             boolean comparable = old.state().generation().equals(table.state().generation())
+                    && before.eventKey().orElse(List.of()).equals(now.eventKey().orElse(List.of()))
                     && before.pin().isEmpty()
                     && now.pin().isEmpty()
                     && resolved.sensitiveColumns(
@@ -82,7 +83,10 @@ record ChangedKeys(Relation keys, Relation rows) {
         }
 
         private Optional<String> content(Slice slice) {
-            return table.state().receipt(slice).map(Receipt::contentId);
+            return table.state()
+                    .receipt(slice)
+                    .filter(receipt -> !receipt.isDropped())
+                    .map(Receipt::contentId);
         }
     }
 
@@ -93,6 +97,9 @@ record ChangedKeys(Relation keys, Relation rows) {
             Relation added = scan(now.beyond(before));
             List<DataFile> gone = before.beyond(now);
             Relation removed = scan(gone);
+            if (input.eventKey().filter(columns -> !columns.isEmpty()).isPresent()) {
+                return Optional.of(inEvents(input, added, removed));
+            }
             if (input.semantics() != Input.Semantics.CHANGES || window.mode() == Window.Mode.STORED) {
                 Relation keys = distinct(gone.isEmpty() ? added : differing(added, removed, key, input.used()), key);
                 return Optional.of(new ChangedKeys(keys, scan(now.files()).matching(keys, key)));
@@ -103,6 +110,19 @@ record ChangedKeys(Relation keys, Relation rows) {
                             .isEmpty())
                     .isPresent();
             return startsAfresh ? Optional.empty() : Optional.of(inChangeLog(input, added, gone));
+        }
+
+        /** An event that is sent again may have another of the merge's keys than the one that it replaces, and then both change. */
+        private ChangedKeys inEvents(Input input, Relation added, Relation removed) {
+            List<String> key = resolved.model().rules().key();
+            List<String> identity = InputRows.eventIdentity(input);
+            Relation all = scan(now.files());
+            Relation touched = distinct(added.plus(removed), identity);
+            Relation keys = distinct(all.matching(touched, identity).plus(removed), key);
+            return new ChangedKeys(
+                    keys,
+                    InputRows.lastSent(input, all.matching(all.matching(keys, key), identity))
+                            .matching(keys, key));
         }
 
         private ChangedKeys inChangeLog(Input input, Relation added, List<DataFile> gone) {

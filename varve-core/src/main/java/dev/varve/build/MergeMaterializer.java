@@ -8,7 +8,7 @@ import dev.varve.commit.CutOff;
 import dev.varve.commit.PendingSlice;
 import dev.varve.commit.SchemaChange;
 import dev.varve.commit.SliceResult;
-import dev.varve.error.Failure;
+import dev.varve.model.KeyIsolation;
 import dev.varve.model.MergeKind;
 import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
@@ -59,18 +59,6 @@ final class MergeMaterializer implements Materializer {
 
     @Override
     public SliceResult build(ModelPlan.Build build) {
-        model.reads()
-                .follows()
-                .map(context.catalog()::snapshot)
-                .filter(TableSnapshot::exists)
-                .ifPresent(input -> key.stream()
-                        .filter(column -> !input.schema().has(column))
-                        .findFirst()
-                        .ifPresent(column -> {
-                            throw new Failure(
-                                    "%s: the key %s must also be a column of %s, which the merge follows. Keep the input's name for it."
-                                            .formatted(model.place().file(), column, input.name()));
-                        }));
         Optional<Receipt> before = table.state().receipt(Slice.WHOLE).filter(receipt -> build.continues());
         return before.flatMap(receipt -> model.options().watermark().isPresent()
                         ? afterWatermark(build)
@@ -94,10 +82,13 @@ final class MergeMaterializer implements Materializer {
         TableName followed = model.reads().follows().orElseThrow();
         Map<Boolean, List<InputStamp>> stamps = build.origin().inputs().stream()
                 .collect(Collectors.partitioningBy(stamp -> stamp.table().equals(followed)));
-        if (resolved.checksRowsAgainst(followed)
+        // A name that the input lacks may be a column of another table.
+        if (KeyIsolation.whyInFull(resolved).isPresent()
+                || !key.stream().allMatch(context.catalog().snapshot(followed).schema()::has)
                 || !stamps.getOrDefault(false, List.of()).stream()
                         .allMatch(stamp -> before.input(stamp.table())
-                                .filter(old -> old.digest().equals(stamp.digest()))
+                                .filter(old -> old.digest().equals(stamp.digest())
+                                        && old.eventKey().equals(stamp.eventKey()))
                                 .isPresent())) {
             return Optional.empty();
         }

@@ -14,6 +14,7 @@ import dev.varve.model.Blocker;
 import dev.varve.model.PreviousSlice;
 import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.Scan;
+import dev.varve.plan.LostRows;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
 import dev.varve.project.Model;
@@ -93,6 +94,7 @@ public final class ModelBuild {
                 && plan.settings().equals(before.settings())) {
             return;
         }
+        FormerColumns.check(run, resolved, views, plan);
         run.listener().planned(model.name(), plan.builds().size());
         SliceQueue<ModelPlan.Build, Started> queue = new SliceQueue<>(run, plan.builds());
         boolean sideBySide = resolved.previous().isEmpty();
@@ -182,6 +184,9 @@ public final class ModelBuild {
         Slice slice = build.slice();
         try {
             SliceResult result = Futures.await(started);
+            LostRows.of(resolved, result.rows().receipt(), scope.today()).ifPresent(problem -> {
+                throw new Failure(problem);
+            });
             // To an scd2, a missing slice is one without rows, so it does not grow past one that failed.
             if (failed
                     && resolved.kind().foldsSlices()

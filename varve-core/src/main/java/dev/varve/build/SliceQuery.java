@@ -18,6 +18,8 @@ import dev.varve.plan.ModelPlan;
 import dev.varve.project.Model;
 import dev.varve.quality.QualityChecks;
 import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Spills;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
@@ -99,6 +101,27 @@ public record SliceQuery(
 
     /** Computes a slice from all that it reads, without a look at what is stored. */
     public SliceResult wholeSlice(ModelPlan.Build build) {
+        Spills spills = resolved.model()
+                .options()
+                .timeColumn()
+                .map(column -> spills(build, column))
+                .orElse(Spills.NONE);
+        return wholeSlice(build.slice(), build.origin().spilling(spills), build.reason());
+    }
+
+    private Spills spills(ModelPlan.Build build, String column) {
+        try {
+            return new SpillFinder(this, build, column).find();
+        } catch (Failure e) {
+            // The query itself most likely fails too, with a message that names its place.
+            unchecked(build);
+            throw e;
+        }
+    }
+
+    /** Computes a slice from a receipt's own recipe and stamps, which know nothing of the other slices' windows. */
+    public SliceResult wholeSlice(Slice slice, Receipt.Computed origin, String reason) {
+        ModelPlan.Build build = new ModelPlan.Build(slice, origin);
         QualityChecks.CheckedRows checked = compute(build, bindInFull(build), UnaryOperator.identity());
         PartitionFiles files = new PartitionFiles(
                 checked.rows(),
@@ -109,12 +132,17 @@ public record SliceQuery(
                 pending.rejects(checked.rejects(), List.of()),
                 checked.rows().schema(),
                 checked.unmet(),
-                build.reason());
+                reason);
     }
 
     /** Returns the query's rows for a slice before any check. The session then has all that the checks read. */
     public ParquetOutput unchecked(ModelPlan.Build build) {
         return write(build, bindInFull(build));
+    }
+
+    /** Returns the columns that the query gives, without running it. */
+    public Schema columns(ModelPlan.Build build) {
+        return bindInFull(build).schema();
     }
 
     public QueryBinder binder(Slice slice) {

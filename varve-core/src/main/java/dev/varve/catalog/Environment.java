@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
+import dev.varve.project.Definitions;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
@@ -20,12 +21,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The folder of one environment. Its manifest says when it was last written to, and what had been erased from production by then. */
+/** The folder of one environment. Its manifest says when it was last written to, what had been erased from production by then, and how its definitions differ from production's. */
 public record Environment(String name, Storage storage) {
     private static final String MANIFEST = "environment.json";
     private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9_-]{0,62}");
@@ -138,13 +140,60 @@ public record Environment(String name, Storage storage) {
                     "The environment %s is cleared, since rows have been erased from production. Build it again with: varve run --env %1$s"
                             .formatted(name));
         }
-        ObjectNode json = Json.object()
+        ObjectNode json = manifest()
+                .<ObjectNode>deepCopy()
                 .put("format", 1)
                 .put("used", now.truncatedTo(ChronoUnit.MILLIS).toString());
         json.set(
                 "erasures",
                 Json.object(erasures(project, production, Json.texts(manifest().path("erasures")))));
         storage.put(MANIFEST, json.toString().getBytes(UTF_8));
+    }
+
+    /** Returns the definitions that it was last run under, if it has any. */
+    public Optional<Definitions> definitions(ProjectHistory history) {
+        return manifest()
+                .optional("edits")
+                .map(edits -> base(history).orElse(Definitions.NONE).edited(Json.texts(edits)));
+    }
+
+    /** Returns production's definitions as they were when the environment began, or when it last had all of production's edits. */
+    private Optional<Definitions> base(ProjectHistory history) {
+        return Json.optional(manifest(), "base", id -> id).flatMap(history::read);
+    }
+
+    /** Names what production has had edited since then in a way that a project lacks. */
+    public List<String> editsMissingFrom(Project project, ProjectHistory history) {
+        return base(history)
+                .flatMap(base -> history.latest()
+                        .flatMap(history::read)
+                        .map(production -> project.text().lacking(base, production, project.renames())))
+                .orElse(List.of());
+    }
+
+    void record(Project project, ProjectHistory history) {
+        keep(
+                project.text(),
+                editsMissingFrom(project, history).isEmpty()
+                        ? history.latest()
+                        : Json.optional(manifest(), "base", id -> id),
+                history);
+    }
+
+    /** Begins anew from what a promotion has made of production. */
+    void rebase(String id, ProjectHistory history) {
+        definitions(history).ifPresent(own -> keep(own, Optional.of(id), history));
+    }
+
+    private void keep(Definitions definitions, Optional<String> base, ProjectHistory history) {
+        ObjectNode json = manifest().deepCopy();
+        base.ifPresent(id -> json.put("base", id));
+        json.set(
+                "edits",
+                Json.object(definitions.editsSince(base.flatMap(history::read).orElse(Definitions.NONE))));
+        if (!json.equals(manifest())) {
+            storage.put(MANIFEST, json.toString().getBytes(UTF_8));
+        }
     }
 
     /** Removes all that may hold a row or quote one. The caller holds the lease. */

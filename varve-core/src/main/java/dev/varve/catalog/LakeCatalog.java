@@ -9,6 +9,7 @@ import dev.varve.storage.Storage;
 import dev.varve.table.Commit;
 import dev.varve.table.DeltaTable;
 import dev.varve.table.Rename;
+import dev.varve.table.RetainedVersions;
 import dev.varve.table.SnapshotCache;
 import dev.varve.table.TableFolder;
 import dev.varve.table.TableSnapshot;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -35,6 +37,7 @@ public final class LakeCatalog extends Catalog {
     private final Consumer<String> warnings;
     private final Map<TableName, TableSnapshot> current = new ConcurrentHashMap<>();
     private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
+    private final Map<Version, TableSnapshot> retained = new ConcurrentHashMap<>();
 
     /**
      * @param places the folders of the tables that do not lie under their names
@@ -88,6 +91,27 @@ public final class LakeCatalog extends Catalog {
         Map<TableName, String> all = new HashMap<>(places);
         all.putAll(dropped().placesOf(tag));
         return all.equals(places) ? this : new LakeCatalog(storage, externalTables, renames, all, snapshots, warnings);
+    }
+
+    /** Returns the lake in which some tables, and their rejects, also answer to a name that they have had. */
+    LakeCatalog withFormerNames(Map<TableName, TableName> formerNames) {
+        Map<TableName, String> all = new HashMap<>(places);
+        formerNames.forEach((now, former) -> Map.of(now, former, now.rejects(), former.rejects())
+                .forEach((table, alias) -> {
+                    all.putIfAbsent(table, usualPlace(table));
+                    all.put(alias, places.getOrDefault(table, usualPlace(table)));
+                }));
+        return all.equals(places) ? this : new LakeCatalog(storage, externalTables, renames, all, snapshots, warnings);
+    }
+
+    /** Returns what an erase has left of a version, for the slices that were built from it. It is no version to query. */
+    public Optional<TableSnapshot> retained(TableName table, long version) {
+        return Optional.ofNullable(retained.computeIfAbsent(
+                new Version(table, version),
+                key -> new RetainedVersions(table, folder(table))
+                        .read(version)
+                        .map(kept -> renames.applyTo(kept, Rename.since(version, snapshot(table))))
+                        .orElse(null)));
     }
 
     @Override
@@ -161,6 +185,12 @@ public final class LakeCatalog extends Catalog {
 
     private DeltaTable table(TableName name) {
         return new DeltaTable(name, folder(name), snapshots, externalTables.has(name));
+    }
+
+    /** Forgets the versions that have been read, once an erase has removed them. */
+    public void forgetPast() {
+        past.clear();
+        retained.clear();
     }
 
     @Override

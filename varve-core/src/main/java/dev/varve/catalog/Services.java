@@ -12,6 +12,7 @@ import dev.varve.engine.duckdb.SpareEngine;
 import dev.varve.landing.FileLister;
 import dev.varve.landing.LandingZone;
 import dev.varve.landing.LocalLandingZone;
+import dev.varve.project.Definitions;
 import dev.varve.project.Feed;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectFiles;
@@ -87,6 +88,17 @@ public final class Services implements AutoCloseable, SqlParser {
         Project project = ProjectReader.read(files, parser);
         outlines.put(files.root(), parser);
         return project;
+    }
+
+    /** Reads definitions that the lake has kept, as a project on the same lake as another. */
+    public Project read(Definitions definitions, Project host) {
+        return definitions.equals(host.text())
+                ? host
+                : definitions.read(
+                        host,
+                        Optional.ofNullable(outlines.get(host.root()))
+                                .<SqlParser>map(OutlineCache::next)
+                                .orElse(this));
     }
 
     /** Leaves what the project's last reading has parsed for later commands. Only for the lake's writer. */

@@ -29,6 +29,10 @@ public final class TimeTravel {
     private final Catalog catalog;
     private final Map<TableName, Long> versions = new HashMap<>();
     private Optional<Function<TableSnapshot, Long>> others = Optional.empty();
+    private Optional<Moment> moment = Optional.empty();
+
+    /** @param definitions their id in the project's history, if the lake knew them then */
+    public record Moment(String name, Instant time, Optional<String> definitions) {}
 
     /** @param specifications any number of tables, and one time or tag for the rest */
     public TimeTravel(Catalog catalog, Tags tags, ZoneId zone, List<String> specifications) {
@@ -41,15 +45,22 @@ public final class TimeTravel {
                 throw new UserError("Give --at one time or tag, and besides that any number of TABLE=VERSION.");
             } else if (text.matches("\\d{4}-\\d\\d-\\d\\d([T ].*)?")) {
                 Instant time = time(text, zone);
+                moment = Optional.of(new Moment(text, time, new ProjectHistory(tags.storage()).at(time)));
                 others = Optional.of(table -> versionAt(catalog.production(), table, time));
             } else {
                 Tags.Tag tag = tags.get(text);
+                moment = Optional.of(new Moment("the tag " + tag.name(), tag.created(), tag.definitions()));
                 others = Optional.of(table -> tag.versionOf(table)
                         .orElseThrow(() -> new Failure(
                                 "%s is not in the tag %s: it was created, or dropped and created again, since."
                                         .formatted(table.name(), tag.name()))));
             }
         }
+    }
+
+    /** Returns the time or the tag, if there is one. */
+    public Optional<Moment> moment() {
+        return moment;
     }
 
     /** The tables that are given a version of their own. */

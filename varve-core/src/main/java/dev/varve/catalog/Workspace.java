@@ -12,6 +12,7 @@ import dev.varve.error.Futures;
 import dev.varve.error.NewerFormat;
 import dev.varve.error.UserError;
 import dev.varve.landing.FileLister;
+import dev.varve.project.Definitions;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.FileLine;
 import dev.varve.project.Model;
@@ -23,12 +24,14 @@ import dev.varve.sql.SqlDialect;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.table.DataFile;
+import dev.varve.table.Rename;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import dev.varve.text.Words;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,6 +58,30 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
 
     public Tags tags() {
         return catalog.production().tags();
+    }
+
+    public ProjectHistory projectHistory() {
+        return new ProjectHistory(catalog.production().storage());
+    }
+
+    /** Returns production under earlier definitions, for reading. A table that has been renamed since answers to both names. */
+    public Workspace definedBy(Definitions earlier, LocalDate today) {
+        Project then = services.read(earlier, project).on(today);
+        LakeCatalog lake = catalog.production();
+        Map<TableName, TableName> formerNames = new HashMap<>();
+        for (TableDefinition table : project.definitions().values()) {
+            if (then.definition(table.name()).isEmpty()
+                    && tryToRead(table.name()).isEmpty()
+                    && lake.snapshot(table.name()).exists()) {
+                Stream.concat(
+                                Rename.formerNames(lake.snapshot(table.name())).stream(),
+                                table.rules().was().tables().stream())
+                        .filter(former -> then.definition(former).isPresent())
+                        .forEach(former -> formerNames.put(table.name(), former));
+            }
+        }
+        return new Workspace(
+                then.withAliases(formerNames), lake.storage(), lake.withFormerNames(formerNames), services);
     }
 
     /** Returns the lake as a tag among these specifications needs it, which is with the tables that have been dropped since. */

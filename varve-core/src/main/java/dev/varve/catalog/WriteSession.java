@@ -2,6 +2,7 @@ package dev.varve.catalog;
 
 import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
+import dev.varve.project.Definitions;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Scratch;
 import dev.varve.table.Commit;
@@ -77,6 +78,23 @@ public final class WriteSession {
     public void drop(TableName table) {
         states().clear(table);
         workspace.catalog().drop(table);
+    }
+
+    /** Lets the lake, or the environment, know the project's definitions from now on. Returns their id in production's history. */
+    public Optional<String> recordDefinitions() {
+        Definitions definitions = workspace.project().text();
+        ProjectHistory history = workspace.projectHistory();
+        Optional<Overlay> overlay = workspace.catalog().overlay();
+        if (overlay.isPresent()) {
+            overlay.get().environment().record(workspace.project(), history);
+            return Optional.empty();
+        }
+        if (definitions.equals(Definitions.NONE)) {
+            return Optional.empty();
+        }
+        String id = history.record(definitions, workspace.now());
+        promoted.ifPresent(tried -> tried.environment().rebase(id, history));
+        return Optional.of(id);
     }
 
     public CachedStates states() {

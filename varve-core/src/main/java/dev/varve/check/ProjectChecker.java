@@ -12,6 +12,7 @@ import dev.varve.model.Scd2Sql;
 import dev.varve.plan.QueryWarnings;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
+import dev.varve.project.RestatedPast;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.SourcesLock;
@@ -149,6 +150,8 @@ public final class ProjectChecker implements AutoCloseable {
     }
 
     private void check(TableDefinition table) {
+        RestatedPast.in(project, table)
+                .ifPresent(problem -> problems.add(new Problem(table.name(), table.place(), problem)));
         if (table instanceof Source source) {
             ResolvedModel resolved = ResolvedModel.of(project, source.checksAsModel());
             Optional<KnownColumns.Known> columns = known.of(source.name());

@@ -93,6 +93,7 @@ public final class CommitBatch {
     /** Commits the batch, and returns whether that succeeded. If it did not, its slices are reported as failed. */
     public boolean commit() {
         try {
+            results.forEach(result -> run.runLog().forgetUnmet(definition.name(), result.slice()));
             committer.accept(List.copyOf(results), List.copyOf(drops));
             results.forEach(result -> run.runLog().addUnmet(definition.name(), result.slice(), result.unmet()));
             drops.clear();

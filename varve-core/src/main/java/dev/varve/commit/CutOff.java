@@ -3,9 +3,11 @@ package dev.varve.commit;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.catalog.QueryContext;
+import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.parquet.Scan;
 import dev.varve.project.IntakeSettings;
+import dev.varve.project.ModelReads;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.receipt.ColumnIds;
@@ -100,13 +102,21 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                                         ? Map.of()
                                         : part.partition().values())))
                 .toList();
+        Function<Scan, Relation> scan =
+                passesOrderOn(table) ? context.session()::scanNumbered : context.session()::scan;
         return new Sides(
-                context.scan(
-                        table,
-                        table.files(pending.slice()).stream()
-                                .filter(file -> !untouched.contains(file))
-                                .toList()),
-                context.session().scan(new Scan(columns, partitions, files)));
+                scan.apply(context.catalog()
+                        .scan(
+                                table,
+                                table.files(pending.slice()).stream()
+                                        .filter(file -> !untouched.contains(file))
+                                        .toList())),
+                scan.apply(new Scan(columns, partitions, files)));
+    }
+
+    private boolean passesOrderOn(TableSnapshot table) {
+        return definition.reads().rowOrder() == ModelReads.RowOrder.PASSED_ON
+                && table.name().equals(definition.name());
     }
 
     /** The stored columns that are written with the same name and type, or not at all. One that is not written is null. */
@@ -135,6 +145,9 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
         if (isLog) {
             changed.add(ColumnIds.ROW_ORDER);
         }
+        if (passesOrderOn(table) || definition instanceof Source) {
+            changed.add(ColumnIds.SEQUENCE);
+        }
         try {
             same(old, now, comparable, isLog, sides).forEach(changed::remove);
         } catch (Failure e) {
@@ -158,7 +171,7 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
 
     private List<String> same(Receipt old, Receipt now, Schema columns, boolean isLog, Supplier<Sides> rows) {
         if (now.rows() == 0) {
-            return Stream.concat(columns.names().stream(), Stream.of(ColumnIds.ROW_ORDER))
+            return Stream.concat(columns.names().stream(), ColumnIds.MARKS.stream())
                     .toList();
         }
         Sides sides = rows.get();
@@ -179,7 +192,19 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                                                 .toList())))) {
             same.add(ColumnIds.ROW_ORDER);
         }
+        if (sides.before.schema().has(EngineSession.ROW_NUMBER.name())
+                ? lieAlike(sides, columns.filter(same::contains))
+                : same.containsAll(OF_POSITION)) {
+            same.add(ColumnIds.SEQUENCE);
+        }
         return same;
+    }
+
+    /** Returns whether the values of these columns are at the same places in the files. */
+    private boolean lieAlike(Sides sides, Schema columns) {
+        Schema placed = columns.plus(List.of(EngineSession.FILE_NUMBER, EngineSession.ROW_NUMBER));
+        return new ValueComparison(context.session(), sides.before.as(placed), sides.after.as(placed))
+                .areSame(placed.names());
     }
 
     /** The order within a key says nothing once the key is another, nor where a file's name can put it before all slices, or a truncate orders all keys. */

@@ -1,6 +1,5 @@
 package dev.varve.commit;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -24,6 +23,7 @@ import dev.varve.table.TableDamage;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -89,7 +89,7 @@ public final class Offer {
         return whole(build.slice())
                 .filter(receipt ->
                         receipt.origin() instanceof Receipt.Computed origin && origin.isSameAs(build.origin()))
-                .map(receipt -> receipt.adoptedWith(build.origin()));
+                .map(receipt -> receipt.adoptedWith(build.origin().spilling(receipt.spills())));
     }
 
     /** Returns the receipt that a load would adopt. Its files are then known as they lie here. */
@@ -97,17 +97,24 @@ public final class Offer {
         Optional<Receipt.Computed> checked = plan.checks().usedBy(load.slice());
         List<LandedFile> wanted = Stream.concat(load.kept().stream().map(LoadedFile::file), load.read().stream())
                 .toList();
-        Function<LandedFile, String> identity = file -> file.path() + " " + file.hash();
-        Map<String, LandedFile> here = wanted.stream().collect(toMap(identity, file -> file, (one, other) -> one));
+        // A file that has moved since the fork loaded it keeps its path there, and is new under another here.
+        Map<String, LandedFile> known = new HashMap<>();
+        wanted.forEach(file -> known.put(file.pathAtLocation() + " " + file.hash(), file));
+        wanted.forEach(file -> known.put(file.path() + " " + file.hash(), file));
+        Function<LoadedFile, Optional<LandedFile>> here =
+                theirs -> Stream.of(theirs.path(), theirs.file().pathAtLocation())
+                        .flatMap(path -> Stream.ofNullable(
+                                known.get(path + " " + theirs.file().hash())))
+                        .findFirst();
         return whole(load.slice())
                 .filter(any -> settlesAlike(plan))
                 .flatMap(receipt -> receipt.origin() instanceof Receipt.Delivered delivered
                                 && delivered.settings().equals(plan.source().settingsHash(zone))
                                 && delivered.files().size() == wanted.size()
                                 && delivered.files().stream()
-                                        .map(file -> identity.apply(file.file()))
+                                        .flatMap(file -> here.apply(file).stream())
                                         .collect(toSet())
-                                        .equals(here.keySet())
+                                        .equals(Set.copyOf(wanted))
                                 && delivered
                                         .checked()
                                         .map(used ->
@@ -117,7 +124,7 @@ public final class Offer {
                                 delivered.settings(),
                                 delivered.files().stream()
                                         .map(file ->
-                                                file.movedTo(requireNonNull(here.get(identity.apply(file.file())))))
+                                                file.movedTo(here.apply(file).orElseThrow()))
                                         .toList(),
                                 delivered.readings(),
                                 checked)))

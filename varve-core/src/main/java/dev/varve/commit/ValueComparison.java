@@ -75,7 +75,7 @@ public final class ValueComparison {
         }
     }
 
-    boolean areSame(List<String> columns) {
+    public boolean areSame(List<String> columns) {
         return session.query(differences("1", List.of(), columns) + " LIMIT 1").isEmpty();
     }
 

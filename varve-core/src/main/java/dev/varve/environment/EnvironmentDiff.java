@@ -26,6 +26,7 @@ import dev.varve.table.Fork;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Words;
 import dev.varve.time.Slice;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,23 +53,28 @@ public record EnvironmentDiff(List<TableChanges> tables, Map<TableName, List<Sli
                 .toList();
 
         List<TableChanges> tables;
+        List<String> warnings = new ArrayList<>();
         try (Scratch scratch = Scratch.temporary()) {
-            tables = forked.stream()
-                    .map(table -> workspace.work(scratch, context -> compare(context, project, overlay, table)))
+            tables = Stream.concat(
+                            forked.stream()
+                                    .map(table -> workspace.work(
+                                            scratch, context -> compare(context, project, overlay, table))),
+                            ViewChanges.of(
+                                    workspace,
+                                    view -> selectors.isEmpty() || selected.contains(view),
+                                    scratch,
+                                    warnings::add)
+                                    .stream())
                     .filter(changes -> !changes.isEmpty())
                     .toList();
         }
         List<TableName> behind = forked.stream().filter(overlay::isBehind).toList();
-        return new EnvironmentDiff(
-                tables,
-                untried(workspace, selectors),
-                behind.isEmpty()
-                        ? List.of()
-                        : List.of(
-                                "Production has changed %s since the environment last ran, and that shows here too. To see the edit alone, first use: varve run --env %s"
-                                        .formatted(
-                                                Words.list(behind),
-                                                overlay.environment().name())));
+        if (!behind.isEmpty()) {
+            warnings.add(
+                    "Production has changed %s since the environment last ran, and that shows here too. To see the edit alone, first use: varve run --env %s"
+                            .formatted(Words.list(behind), overlay.environment().name()));
+        }
+        return new EnvironmentDiff(tables, untried(workspace, selectors), warnings);
     }
 
     private static TableChanges compare(QueryContext context, Project project, Overlay overlay, TableName name) {

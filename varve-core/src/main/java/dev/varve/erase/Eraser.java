@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.catalog.CachedStates;
 import dev.varve.catalog.DroppedTables;
 import dev.varve.catalog.Environment;
 import dev.varve.catalog.Lakehouse;
@@ -11,11 +12,9 @@ import dev.varve.catalog.Ownership;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
-import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.load.ErasedValues;
-import dev.varve.parquet.Scan;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
@@ -28,15 +27,8 @@ import dev.varve.run.context.Blockers;
 import dev.varve.run.context.ProgressListener;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
-import dev.varve.schema.Column;
-import dev.varve.schema.ColumnNames;
-import dev.varve.schema.Scalar;
-import dev.varve.schema.Schema;
-import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.spi.ServerRecords;
-import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
 import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.table.LogEntry;
@@ -50,11 +42,9 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -69,6 +59,7 @@ public final class Eraser {
      * @param published the copies in a warehouse, which hold the rows until the next publish
      * @param exported the files that publish has written, and that may hold the rows
      * @param tags which no longer reach those tables
+     * @param otherValues what the erased keys had in the column besides
      */
     public record Result(
             long rows,
@@ -76,9 +67,10 @@ public final class Eraser {
             List<String> landingFiles,
             List<String> published,
             List<String> exported,
-            List<String> tags) {
+            List<String> tags,
+            List<String> otherValues) {
         Result exporting(List<String> files) {
-            return new Result(rows, tables, landingFiles, published, files, tags);
+            return new Result(rows, tables, landingFiles, published, files, tags, otherValues);
         }
     }
 
@@ -87,13 +79,13 @@ public final class Eraser {
     private final QueryContext context;
     private final ErasedValues erased;
 
-    private final String column;
-    private final String hash;
-    private final Set<String> files = new TreeSet<>();
+    private final ErasureRequest request;
+    private final SourceSearch search;
     private final Set<TableName> affected = new LinkedHashSet<>();
 
-    private Eraser(Workspace workspace, TableName name, String column, String value, QueryContext context) {
-        if (value.isBlank()) {
+    private Eraser(Workspace workspace, ErasureRequest request, QueryContext context) {
+        TableName name = request.source();
+        if (request.value().isBlank()) {
             throw new UserError(
                     "The value to erase is empty. Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
         }
@@ -107,36 +99,18 @@ public final class Eraser {
         this.source = loaded;
         this.context = context;
         this.erased = ErasedValues.of(table(), source);
-        Schema data = table().schema().data();
-        Column named = data.column(ColumnNames.normalize(column))
-                .filter(found -> !found.type().isNested())
-                .orElseThrow(() -> new UserError("%s has no plain column %s.%s"
-                        .formatted(name, column, Words.suggestOrList(column, data.names()))));
-        Relation given = new Relation(
-                "SELECT " + Sql.text(value) + " AS " + Sql.name(named.name()),
-                Schema.of(new Column(named.name(), Scalar.STRING)));
-        try {
-            this.hash = erased.add(context.session(), given.as(Schema.of(named)), List.of(named.name()))
-                    .get(0);
-        } catch (QueryFailure e) {
-            throw new UserError(
-                    "%s is a %s, and %s is not one. Write the value as varve sql shows it."
-                            .formatted(named.name(), named.type(), Words.quote(value)),
-                    e);
-        }
-
-        this.column = named.name();
-        searchSource();
+        this.request = request;
+        this.search = SourceSearch.of(request, source, erased, context);
         Set<TableName> descendants = descendants();
-        if (!files.isEmpty()
-                || erased.hasBegun(hash)
+        if (!search.files().isEmpty()
+                || erased.hasBegun(search.hash())
                 || (hasForgotten()
                         && new ValueSearch(
                                         Planner.ofStored(workspace, Blockers.of(workspace), workspace.notes()),
                                         context,
                                         descendants,
-                                        value,
-                                        named.type())
+                                        request.value(),
+                                        search.column().type())
                                 .findsIt())) {
             affected.addAll(descendants);
         }
@@ -153,37 +127,65 @@ public final class Eraser {
     }
 
     /** Returns what an erase would do, and changes nothing. */
-    public static Result dryRun(Workspace workspace, TableName name, String column, String value) {
-        try (Scratch scratch = Scratch.temporary()) {
-            return workspace.work(scratch, context -> new Eraser(workspace, name, column, value, context).result());
+    public static Result dryRun(Workspace workspace, ErasureRequest request, RunLog runLog) {
+        try (Scratch scratch = workspace.storage().readersScratch()) {
+            return workspace.work(scratch, context -> {
+                Eraser eraser = new Eraser(workspace, request, context);
+                eraser.plan(Planner.ofStored(workspace, Blockers.of(workspace), workspace.notes()), Optional.empty());
+                eraser.reportSpellings(runLog);
+                return eraser.result();
+            });
         }
     }
 
-    public static Result erase(
-            Lakehouse lakehouse,
-            TableName name,
-            String column,
-            String value,
-            RunLog runLog,
-            ProgressListener listener) {
+    public static Result erase(Lakehouse lakehouse, ErasureRequest request, RunLog runLog, ProgressListener listener) {
         return Runner.underLock(
                 lakehouse,
                 Runtime.getRuntime().availableProcessors(),
                 runLog,
                 listener,
-                (runner, run) -> run.workspace()
-                        .work(
-                                run.writer().scratch(),
-                                context -> new Eraser(run.workspace(), name, column, value, context)
-                                        .carryOut(runner, run)));
+                (runner, run) -> run.workspace().work(run.writer().scratch(), context -> {
+                    Eraser eraser = new Eraser(run.workspace(), request, context);
+                    Result result = eraser.carryOut(runner, run);
+                    eraser.reportSpellings(runLog);
+                    return result;
+                }));
+    }
+
+    private ErasurePlan plan(Planner planner, Optional<CachedStates> states) {
+        ErasurePlan plan = ErasurePlan.of(
+                planner,
+                new CleanedSlices(planner, context, new SourceRows(source, erased, context), affected, states),
+                affected);
+        plan.refusal().filter(any -> !request.allowsLoss()).ifPresent(refusal -> {
+            throw new Failure(refusal);
+        });
+        return plan;
+    }
+
+    private void reportSpellings(RunLog runLog) {
+        if (!search.spellings().isEmpty()) {
+            runLog.add(
+                    RunLog.Outcome.FAILED,
+                    source.name(),
+                    Slice.WHOLE,
+                    "%s has the value in other spellings too, which are not erased: %s. Erase each of those that is meant."
+                            .formatted(
+                                    search.column().name(),
+                                    search.spellings().stream()
+                                            .map(Words::quote)
+                                            .collect(joining(", "))));
+        }
     }
 
     private Result carryOut(Runner runner, RunContext run) {
         Result result = result();
         RunLog runLog = run.runLog();
         runLog.orderBy(affected);
+        run.writer().states().clear();
+        ErasurePlan plan = plan(runner.planner(), Optional.of(run.writer().states()));
         if (!affected.isEmpty()) {
-            erased.begin(hash, column);
+            erased.begin(search.hash(), search.column().name());
         }
         recordErasures(run.writer());
         Blockers blockers = run.blockers();
@@ -193,8 +195,7 @@ public final class Eraser {
                             source.name(),
                             Slice.fold(blockers.failures(source.name()).keySet())));
         }
-        ErasureRewriter rewriter = new ErasureRewriter(run, source, erased, affected, context);
-        affected.forEach(table -> rewriter.rewrite(table, runner));
+        new ErasureWriter(run, runner, context, plan).write();
         run.writer().states().clear();
         Selectors.withReaders(workspace.project(), Set.of(source.name())).forEach(blockers::redact);
         blockers.save(run.writer().notes());
@@ -264,24 +265,6 @@ public final class Eraser {
         return workspace.catalog().snapshot(source.name());
     }
 
-    /** Looks in every file that the source has, in any version. */
-    private void searchSource() {
-        List<String> searched = Stream.concat(
-                        erased.columns().stream(),
-                        Stream.concat(source.rules().key().stream(), Stream.of(SystemColumns.FILE.name())))
-                .toList();
-        Relation found = erased.found(everything(source.name(), table().schema().filter(searched::contains)));
-        if (!source.rules().key().isEmpty()) {
-            erased.add(context.session(), found, source.rules().key());
-        }
-        Relation rejected =
-                everything(source.name().rejects(), SystemColumns.REJECTS).where(erased.mentioned());
-        Stream.of(found, rejected)
-                .forEach(rows -> context.session()
-                        .query("SELECT DISTINCT _file FROM " + rows.from())
-                        .forEach(row -> files.add(row.text(0))));
-    }
-
     /** Returns whether the source once had rows that it has in no version now, and that its readers may have kept. */
     private boolean hasForgotten() {
         TableFolder folder = workspace.catalog().folder(source.name());
@@ -292,24 +275,6 @@ public final class Eraser {
                 || !folder.history()
                         .flatMap(entry -> entry.files(LogEntry.ActionType.REMOVE))
                         .allMatch(folder::has);
-    }
-
-    /** Reads every Parquet file of a table, of any version. A value that does not fit today's type reads as null, since it cannot be the one to erase. */
-    private Relation everything(TableName table, Schema columns) {
-        TableFolder folder = workspace.catalog().folder(table);
-        Relation texts = context.session()
-                .scan(new Scan(
-                        columns.mapTypes(type -> Scalar.STRING),
-                        List.of(),
-                        folder.dataFiles().stream()
-                                .map(file -> new Scan.File(folder.locate(file.key()), Map.of()))
-                                .toList()));
-        return new Relation(
-                columns.columns().stream()
-                        .map(column -> "TRY_CAST(%s AS %s) AS %1$s"
-                                .formatted(Sql.name(column.name()), Sql.type(column.type())))
-                        .collect(joining(", ", "SELECT ", " FROM " + texts.from())),
-                columns);
     }
 
     /** Every table of which any version was built from the source, in the project's order. */
@@ -349,22 +314,23 @@ public final class Eraser {
                 rows,
                 List.copyOf(affected),
                 source.feed().isPresent()
-                        ? files.stream()
+                        ? search.files().stream()
                                 .limit(1)
                                 .map(any -> source.feed().get().toString())
                                 .toList()
                         : locations().filter(workspace.lister()::exists).toList(),
                 WarehouseCopy.copiesOf(affected, workspace),
                 FileExport.filesOf(descendants(), workspace, affected.isEmpty()),
-                tags);
+                tags,
+                search.otherValues());
     }
 
     /** Where the files that hold the rows were loaded from, and where they have moved. */
     private Stream<String> locations() {
         Stream<String> moved = table().state().receipts().values().stream()
                 .flatMap(receipt -> receipt.files().stream())
-                .filter(file -> files.contains(file.path()))
+                .filter(file -> search.files().contains(file.path()))
                 .map(LoadedFile::location);
-        return Stream.concat(files.stream(), moved).distinct().sorted();
+        return Stream.concat(search.files().stream(), moved).distinct().sorted();
     }
 }

@@ -1,8 +1,12 @@
 package dev.varve.erase;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.catalog.QueryContext;
+import dev.varve.model.ResolvedModel;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
 import dev.varve.run.Planner;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
@@ -18,9 +22,12 @@ import dev.varve.table.TableFolder;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -76,7 +83,7 @@ record ValueSearch(Planner planner, QueryContext context, Set<TableName> tables,
                         .isPresent()) {
             return false;
         }
-        List<Slice> suspect = ErasureRewriter.restingOnOlderRows(table.name().owner(), planner, tables);
+        List<Slice> suspect = restingOnOlderRows(table.name().owner());
         boolean accumulates = table.state().recipes().values().stream()
                 .anyMatch(recipe -> recipe.parts().containsKey("watermark"));
         Set<String> innocent = table.files().stream().map(DataFile::key).collect(toCollection(HashSet::new));
@@ -101,6 +108,27 @@ record ValueSearch(Planner planner, QueryContext context, Set<TableName> tables,
             }
         }
         return false;
+    }
+
+    /** Returns the slices of a table that were built from rows which its inputs no longer have. */
+    private List<Slice> restingOnOlderRows(TableName name) {
+        TableState table = context.catalog().snapshot(name).state();
+        Map<String, ReceiptReads> byRecipe = new HashMap<>();
+        Function<Receipt, ReceiptReads> reads = receipt -> byRecipe.computeIfAbsent(
+                receipt.recipe().orElseThrow(),
+                hash -> new ReceiptReads(
+                        planner,
+                        ResolvedModel.recall(
+                                planner.workspace().project(),
+                                name,
+                                requireNonNull(table.recipes().get(hash)))));
+        return table.receipts().values().stream()
+                .filter(receipt -> ReceiptReads.stampsOf(receipt)
+                        .filter(stamp -> tables.contains(stamp.table().owner())
+                                || !context.catalog().snapshot(stamp.table()).exists())
+                        .anyMatch(stamp -> !reads.apply(receipt).isCurrent(stamp, receipt)))
+                .map(Receipt::slice)
+                .toList();
     }
 
     private String select(Path file) {

@@ -7,6 +7,7 @@ import dev.varve.error.Failure;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.project.ExportPattern;
 import dev.varve.sql.Relation;
+import dev.varve.text.FormulaGuard;
 import dev.varve.text.ValueText;
 import dev.varve.text.Words;
 import java.io.IOException;
@@ -24,7 +25,8 @@ public final class RowFiles {
 
     private RowFiles() {}
 
-    public static Written write(Relation rows, ExportPattern.Format format, QueryContext context, ZoneId zone) {
+    public static Written write(
+            Relation rows, ExportPattern.Format format, QueryContext context, ZoneId zone, FormulaGuard guard) {
         if (format == ExportPattern.Format.PARQUET) {
             ParquetOutput written = context.write(rows);
             return new Written(Path.of(written.files().get(0).location().uri()), written.rows());
@@ -37,18 +39,18 @@ public final class RowFiles {
                     file,
                     format == ExportPattern.Format.XLSX
                             ? WorkbookFile.write(names, values, zone, file)
-                            : writeText(names, values, format == ExportPattern.Format.CSV, file));
+                            : writeText(names, values, format == ExportPattern.Format.CSV, guard, file));
         }
     }
 
-    private static long writeText(List<String> names, RowIterator rows, boolean csv, Path file) {
+    private static long writeText(List<String> names, RowIterator rows, boolean csv, FormulaGuard guard, Path file) {
         try (Writer out = Files.newBufferedWriter(file)) {
-            out.write(csv ? ValueText.csv(names) + "\n" : "[");
+            out.write(csv ? guard.csv(names) + "\n" : "[");
             long count = 0;
             for (; rows.hasNext(); count++) {
                 out.write(
                         csv
-                                ? ValueText.csv(rows.next()) + "\n"
+                                ? guard.csv(rows.next()) + "\n"
                                 : (count == 0 ? "" : ",\n ") + ValueText.json(ValueText.object(names, rows.next())));
             }
             out.write(csv ? "" : "]\n");

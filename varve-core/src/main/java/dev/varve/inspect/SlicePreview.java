@@ -6,11 +6,13 @@ import dev.varve.build.SliceQuery;
 import dev.varve.catalog.QueryContext;
 import dev.varve.catalog.Workspace;
 import dev.varve.commit.SliceResult;
+import dev.varve.engine.EmbeddedSession;
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.model.Blocker;
 import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetOutput;
+import dev.varve.plan.LostRows;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
 import dev.varve.project.Expectation;
@@ -19,6 +21,7 @@ import dev.varve.project.Project;
 import dev.varve.quality.QualityChecks;
 import dev.varve.run.Planner;
 import dev.varve.run.context.Blockers;
+import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Scratch;
 import dev.varve.table.TableSnapshot;
@@ -76,6 +79,9 @@ public final class SlicePreview {
         return compute(slice, (query, build) -> {
             try {
                 SliceResult result = query.wholeSlice(build);
+                LostRows.of(resolved, result.rows().receipt(), today).ifPresent(problem -> {
+                    throw new Failure(problem);
+                });
                 result.unmet().forEach((expectation, rows) -> {
                     if (rows > 0) {
                         warnings.accept("The expectation %s fails%s, and its else is %s."
@@ -92,6 +98,17 @@ public final class SlicePreview {
                         "A run would fail %s. %s".formatted(build.slice().in(resolved.name()), e.getMessage()));
                 return rows;
             }
+        });
+    }
+
+    /** Returns the columns of the query as it gives them, in which a time without a zone has not become an instant yet. */
+    public Schema givenColumns(Optional<Slice> slice) {
+        ModelPlan.Build build = build(slice);
+        return work(context -> {
+            if (context.session() instanceof EmbeddedSession embedded) {
+                embedded.keepZonelessTimes();
+            }
+            return new SliceQuery(resolved, views, context, stamp -> Optional.empty()).columns(build);
         });
     }
 
@@ -198,7 +215,15 @@ public final class SlicePreview {
         return planner.plan(
                         resolved,
                         planner.inputs(resolved),
-                        new PlanScope(today, today, from, upTo, mode, true, PlanScope.Pins.UNCHANGED, Set.of()))
+                        new PlanScope(
+                                today,
+                                today,
+                                from,
+                                upTo,
+                                mode,
+                                Set.of(PlanScope.Consent.ALLOW_LOSS),
+                                PlanScope.Pins.UNCHANGED,
+                                Set.of()))
                 .accepted();
     }
 }

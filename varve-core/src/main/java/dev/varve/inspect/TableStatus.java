@@ -6,6 +6,7 @@ import dev.varve.catalog.Workspace;
 import dev.varve.erase.Eraser;
 import dev.varve.error.Failure;
 import dev.varve.model.Input;
+import dev.varve.plan.SourceEdits;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
@@ -43,6 +44,7 @@ import java.util.stream.Stream;
  * @param reasons why each stale or blocked slice is so
  * @param fallenBack the slices that read a delivery from before their date
  * @param rejected the quarantined rows of each slice that has any
+ * @param keptStored the slices that {@code --keep-stored} has left as earlier settings read them
  */
 public record TableStatus(
         TableName table,
@@ -59,7 +61,8 @@ public record TableStatus(
         Optional<Long> version,
         SortedMap<Slice, String> reasons,
         List<Slice> fallenBack,
-        SortedMap<Slice, Long> rejected) {
+        SortedMap<Slice, Long> rejected,
+        List<Slice> keptStored) {
     /** Returns the status of the project's tables, in its order, and then of the lake's other tables. */
     public static List<TableStatus> ofAll(Workspace workspace) {
         RunLog runLog = new RunLog();
@@ -103,7 +106,8 @@ public record TableStatus(
                         Optional.empty(),
                         new TreeMap<>(),
                         List.of(),
-                        new TreeMap<>());
+                        new TreeMap<>(),
+                        List.of());
             }
         }
 
@@ -158,7 +162,9 @@ public record TableStatus(
                     Optional.of(table.version()).filter(any -> table.exists()),
                     reasons,
                     fallenBack(workspace, table.state()),
-                    rejected(name));
+                    rejected(name),
+                    source.map(loaded -> SourceEdits.keptStored(loaded, table.state(), workspace.zone()))
+                            .orElse(List.of()));
         }
 
         private SortedMap<Slice, Long> rejected(TableName table) {

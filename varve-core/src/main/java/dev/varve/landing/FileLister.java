@@ -127,6 +127,7 @@ public final class FileLister {
                         .map(LandingZone.Item::path)
                         .filter(path -> !listed.contains(path))
                         .collect(toSet()),
+                Set.copyOf(unready),
                 items.isEmpty(),
                 warnings);
     }

@@ -162,7 +162,7 @@ public record DeliveryLoader(
                 notices);
     }
 
-    private QualityChecks checks(Slice slice) {
+    QualityChecks checks(Slice slice) {
         ResolvedModel resolved = ResolvedModel.of(workspace.project(), source.checksAsModel());
         QueryBinder binder = new QueryBinder(context.session(), resolved, resolved.parameters(slice));
         checked.ifPresent(used -> binder.over(new InputViews(workspace, resolved).rows(context, used.inputs())));
@@ -180,7 +180,7 @@ public record DeliveryLoader(
         return readings;
     }
 
-    private IngestResult readLanded(
+    IngestResult readLanded(
             SourcePlan.Load load, List<SettledColumn> settled, Clues clues, Supplier<Optional<Relation>> stored) {
         Delivery delivery = delivery(load, settled, Optional.of(clues), stored);
         if (!(context.session() instanceof SplitSession split)) {
@@ -215,6 +215,11 @@ public record DeliveryLoader(
 
     private IngestResult withoutErased(IngestResult read) {
         return ErasedValues.of(table(), source).filter(context, read);
+    }
+
+    /** The stored rows of some of a slice's files. */
+    Optional<Relation> rowsOf(Slice slice, List<LoadedFile> files) {
+        return kept(table(), new SourcePlan.Load(slice, List.of(), files, ""));
     }
 
     /** The stored rows of the files that stay. */
@@ -273,8 +278,7 @@ public record DeliveryLoader(
         }
         Function<String, EventHours> hours = hours(kept(table, load));
         return load.kept().stream()
-                .map(file -> new LoadedFile(
-                        file.file(), Digest.randomId(), file.rows(), file.rejected(), hours.apply(file.path())))
+                .map(file -> file.renewed(hours.apply(file.path())))
                 .toList();
     }
 

@@ -32,10 +32,24 @@ import java.util.stream.Stream;
 /**
  * What has been erased from a source, as salted hashes, and the conditions that find it. This is a stored format.
  *
- * @param stored a salt; for each set of columns, the hashes of its values; and by length, those of single values, to find them in raw text
+ * @param stored a salt; for each set of columns, the hashes of its values, apart from those that take only their own rows; and by length, those of single values, to find them in raw text
  */
 public record ErasedValues(ObjectNode stored, Source source) {
     private static final String UNFINISHED = "unfinished";
+
+    /** Which rows go with those that have a value. */
+    public enum Reach {
+        /** All rows of their keys. */
+        KEY("columns"),
+        /** No others. */
+        VALUE("rows");
+
+        private final String field;
+
+        Reach(String field) {
+            this.field = field;
+        }
+    }
 
     public static ErasedValues of(TableSnapshot table, Source source) {
         return new ErasedValues(
@@ -46,12 +60,13 @@ public record ErasedValues(ObjectNode stored, Source source) {
     }
 
     boolean isEmpty() {
-        return !stored.has("columns");
+        return columns().isEmpty();
     }
 
     /** Returns the columns by which anything has been erased. */
     public List<String> columns() {
-        return Json.texts(stored.path("columns")).keySet().stream()
+        return Stream.of(Reach.values())
+                .flatMap(reach -> Json.texts(stored.path(reach.field)).keySet().stream())
                 .flatMap(names -> Stream.of(names.split(",", -1)))
                 .toList();
     }
@@ -90,13 +105,13 @@ public record ErasedValues(ObjectNode stored, Source source) {
     }
 
     /** Remembers the values that the rows have in these columns, and gives their hashes. */
-    public List<String> add(EngineSession session, Relation rows, List<String> columns) {
+    public List<String> add(EngineSession session, Relation rows, List<String> columns, Reach reach) {
         String text = Sql.cast(Sql.name(columns.get(0)), Scalar.STRING);
         List<String> spellings = new ArrayList<>();
         List<String> hashes = new ArrayList<>();
         for (Row row : session.query("SELECT DISTINCT %s, %s FROM %s WHERE NOT %s"
                 .formatted(hashOf(columns, rows.schema()).orElseThrow(), text, rows.from(), Sql.anyNull(columns)))) {
-            stored.withObjectProperty("columns")
+            stored.withObjectProperty(reach.field)
                     .withObjectProperty(String.join(",", columns))
                     .put(row.text(0), 1);
             hashes.add(row.text(0));
@@ -108,6 +123,15 @@ public record ErasedValues(ObjectNode stored, Source source) {
                         .withObjectProperty(row.text(0))
                         .put(row.text(1), 1));
         return hashes;
+    }
+
+    /** Returns how far the value that one row has in its one column has been erased before, if it has. */
+    public Optional<Reach> reachOf(EngineSession session, Relation value) {
+        return Stream.of(Reach.values())
+                .filter(reach -> !session.query(
+                                value.where(matches(value.schema(), reach)).select())
+                        .isEmpty())
+                .findFirst();
     }
 
     /** Notes that the value with this hash is being erased, until {@link #finish}. */
@@ -159,28 +183,22 @@ public record ErasedValues(ObjectNode stored, Source source) {
 
     /** A condition that holds for an erased row. */
     public String matches(Schema schema) {
+        return Sql.group(matches(schema, Reach.KEY) + " OR " + matches(schema, Reach.VALUE));
+    }
+
+    private String matches(Schema schema, Reach reach) {
         return Stream.concat(
                         Stream.of("false"),
-                        stored.path("columns").properties().stream()
+                        stored.path(reach.field).properties().stream()
                                 .flatMap(entry -> hashOf(List.of(entry.getKey().split(",", -1)), schema)
                                         .map(hash -> among(hash, entry.getValue()))
                                         .stream()))
                 .collect(joining(" OR ", "(", ") IS TRUE"));
     }
 
-    /** The erased rows, and the others of their keys. */
-    public Relation found(Relation rows) {
-        Relation direct = rows.where(matches(rows.schema()));
-        return source.rules().key().isEmpty()
-                ? direct
-                : rows.matching(direct, source.rules().key());
-    }
-
-    public Relation without(Relation rows) {
-        return source.rules().key().isEmpty()
-                ? rows.where("NOT " + Sql.group(matches(rows.schema())))
-                : rows.without(
-                        rows.where(matches(rows.schema())), source.rules().key());
+    /** The rows that take the others of their keys along. */
+    public Relation takingKeys(Relation rows) {
+        return rows.where(matches(rows.schema(), Reach.KEY));
     }
 
     /** A condition for a rejected row. Its fields are not known, so it holds if an erased value stands anywhere in it as a word of its own. */
@@ -203,14 +221,14 @@ public record ErasedValues(ObjectNode stored, Source source) {
         }
         List<String> key = source.rules().key();
         Relation rows = context.session().inParts(context.scan(delivery.rows()));
+        Relation others = rows.where("NOT " + matches(rows.schema()));
         ParquetOutput rest;
         if (key.isEmpty()) {
-            rest = context.write(without(rows));
+            rest = context.write(others);
         } else {
             // The other rows of an erased row's key may lie in another part.
-            ParquetOutput keys =
-                    context.write(rows.where(matches(rows.schema())).only(key::contains));
-            rest = context.write(rows.without(context.scan(keys), key));
+            ParquetOutput keys = context.write(takingKeys(rows).only(key::contains));
+            rest = context.write(others.without(context.scan(keys), key));
             keys.discard();
         }
         return new IngestResult(

@@ -16,6 +16,8 @@ import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.model.Blocker;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.PlanScope;
+import dev.varve.plan.ReplacedExport;
+import dev.varve.plan.SourceEvidence;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Feed;
 import dev.varve.project.Source;
@@ -57,9 +59,11 @@ public final class FeedLoad {
     private final Feed feed;
     private final PlanScope scope;
 
+    private final SourceEvidence evidence;
     private long loadedRows;
 
-    public FeedLoad(RunContext run, SourcePlan plan, Feed feed, PlanScope scope) {
+    public FeedLoad(RunContext run, SourcePlan plan, Feed feed, PlanScope scope, SourceEvidence evidence) {
+        this.evidence = evidence;
         this.run = run;
         this.plan = plan;
         this.source = plan.source();
@@ -94,7 +98,9 @@ public final class FeedLoad {
             drain(slice);
             // Descriptions and properties reach the table even when the feed has nothing new.
             if (table().exists()) {
-                new TableUpdate("LOAD", table().schema(), List.of(), List.of(), List.of()).commit(run.writer(), source);
+                new TableUpdate("LOAD", table().schema(), List.of(), List.of(), List.of())
+                        .with(commit -> commit.recordSettings(plan.settings()))
+                        .commit(run.writer(), source);
             }
         } catch (CommitConflict e) {
             throw e;
@@ -171,6 +177,14 @@ public final class FeedLoad {
                         .isPresent()) {
             return;
         }
+        stored.filter(receipt -> feed.isWhole()
+                        && receipt.files().stream()
+                                .noneMatch(file -> file.file().hash().equals(content)))
+                .flatMap(receipt ->
+                        ReplacedExport.refusal(table().state(), receipt, "What was read of " + feed, scope, evidence))
+                .ifPresent(refusal -> {
+                    throw new Failure(refusal);
+                });
         run.listener().planned(source.name(), 1);
         SourcePlan.Load load = new SourcePlan.Load(
                 slice,

@@ -16,7 +16,6 @@ import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.Source;
 import dev.varve.receipt.Clues;
-import dev.varve.receipt.Reading;
 import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.context.RunContext;
@@ -28,7 +27,6 @@ import dev.varve.sql.Relation;
 import dev.varve.table.Commit;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
-import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -183,9 +181,6 @@ public final class SourceLoad {
             Commit commit = run.writer().begin(table(), "MOVE");
             plan.moved().forEach(commit::put);
             run.writer().commit(commit);
-            run.runLog()
-                    .warn("%s: the files of %s have moved, and are not loaded again."
-                            .formatted(source.name(), Words.count(plan.moved().size(), "slice")));
         }
     }
 
@@ -273,30 +268,19 @@ public final class SourceLoad {
         return Futures.await(inTurn(attempt.load).result);
     }
 
-    /** The files that stay may have been read by a clue in one that is now corrected. If that shows the opposite, the whole delivery is read again. */
+    /** Reads the whole delivery again where the files that stay may have lost the clue that they were read by. */
     private DeliveryLoader.Loaded withItsSiblings(SourcePlan.Load load, DeliveryLoader.Loaded loaded) {
-        Set<Reading> before = table().state()
-                .receipt(load.slice())
-                .filter(old -> !load.kept().isEmpty()
-                        && old.files().size() > load.kept().size())
-                .map(Receipt::readings)
-                .orElse(Set.of());
-        Optional<String> column = loaded.ingested().stream()
-                .flatMap(read -> read.readings().stream())
-                .filter(now -> before.stream()
-                        .anyMatch(old -> old.column().equals(now.column())
-                                && old.way().equals(now.way().other())))
-                .map(Reading::column)
-                .min(Comparator.naturalOrder());
-        if (column.isEmpty()) {
-            return loaded;
-        }
+        SiblingClues clues = SiblingClues.of(
+                table().state(),
+                load,
+                loaded.ingested().map(IngestResult::readings).orElse(Set.of()));
         SourcePlan.Load all = plan.rereads().get(load.slice());
-        if (all == null) {
-            run.runLog()
-                    .warn(
-                            "%s: a corrected file contradicts how %s was read in the other files of %s, some of which are gone. Deliver them again."
-                                    .formatted(source.name(), column.get(), load.slice()));
+        if (all == null || !clues.areInDoubt()) {
+            clues.contradicted()
+                    .ifPresent(column -> run.runLog()
+                            .warn(
+                                    "%s: a corrected file contradicts how %s was read in the other files of %s, some of which are gone. Deliver them again."
+                                            .formatted(source.name(), column, load.slice())));
             return loaded;
         }
         loaded.result().discard();

@@ -69,9 +69,16 @@ public record Input(
         WHOLE
     }
 
-    /** What a source's settings add. */
+    /**
+     * What a source's settings add.
+     *
+     * @param inBatches whether it comes from a feed, whose batches share their names
+     */
     public record Loaded(
-            Optional<String> eventTime, Optional<IntakeSettings.Format> format, Optional<TimeSpan> validFor) {}
+            Optional<String> eventTime,
+            Optional<IntakeSettings.Format> format,
+            Optional<TimeSpan> validFor,
+            boolean inBatches) {}
 
     public static Input of(Project project, TableName table) {
         TableDefinition definition = project.definitions().get(table);
@@ -86,7 +93,11 @@ public record Input(
                     table,
                     semantics,
                     source.rules(),
-                    Optional.of(new Loaded(source.eventTime(), source.intake().format(), source.validFor())),
+                    Optional.of(new Loaded(
+                            source.eventTime(),
+                            source.intake().format(),
+                            source.validFor(),
+                            source.feed().isPresent())),
                     false,
                     declared(source));
         }
@@ -130,7 +141,8 @@ public record Input(
     public Optional<Slice> fallback(InputStamp stamp, Slice reader, ZoneId zone) {
         boolean applies = semantics == Semantics.FULL
                 && stamp.pin().isEmpty()
-                && stamp.window().mode() == Window.Mode.AS_OF;
+                && stamp.window().mode() == Window.Mode.AS_OF
+                && stamp.window().hasEnd();
         return stamp.newest().filter(newest -> applies && !newest.end(zone).isAfter(reader.start(zone)));
     }
 
@@ -138,10 +150,38 @@ public record Input(
         return new Input(table, semantics, rules, loaded, gapless, declared, columns);
     }
 
+    /** Returns the key by which events that are sent again replace each other, if the input has events with times of their own. It may have no columns. */
+    public Optional<List<String>> eventKey() {
+        return Optional.of(rules.key()).filter(any -> semantics == Semantics.EVENTS);
+    }
+
+    /** Returns this input as a stamp has read it. */
+    public Input readAs(InputStamp stamp) {
+        return withEventKey(stamp.eventKey().orElse(List.of()));
+    }
+
+    public Input withoutEventKey() {
+        return withEventKey(List.of());
+    }
+
+    private Input withEventKey(List<String> key) {
+        return semantics != Semantics.EVENTS
+                ? this
+                : new Input(
+                        table,
+                        semantics,
+                        TableRules.ofRows(key, List.of(), Optional.empty(), List.of()),
+                        loaded,
+                        gapless,
+                        declared,
+                        used);
+    }
+
     /** The columns by which its settings decide which of the stored rows a reader sees. A condition gives all its words. */
     public Set<String> decidingColumns() {
         Set<String> columns =
                 new HashSet<>(loaded.flatMap(Loaded::eventTime).stream().toList());
+        eventKey().ifPresent(columns::addAll);
         if (semantics == Semantics.CHANGES) {
             columns.addAll(rules.key());
             columns.addAll(rules.orderBy());

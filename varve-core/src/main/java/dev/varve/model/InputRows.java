@@ -17,6 +17,7 @@ import dev.varve.time.Window;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The SQL that turns an input's stored rows into what a query sees of it. */
 public final class InputRows {
@@ -31,14 +32,43 @@ public final class InputRows {
         return switch (input.semantics()) {
             case CHANGES -> latest(input, FreshStarts.since(input, stored));
             case EVENTS ->
-                window.mode() == Window.Mode.BY
-                        ? stored
-                        : during(
-                                window,
-                                input.loaded().flatMap(Input.Loaded::eventTime).orElseThrow(),
-                                stored);
+                lastSent(
+                        input,
+                        window.mode() == Window.Mode.BY
+                                ? stored
+                                : during(
+                                        window,
+                                        input.loaded()
+                                                .flatMap(Input.Loaded::eventTime)
+                                                .orElseThrow(),
+                                        stored));
             case FULL, TIMED, WHOLE -> stored;
         };
+    }
+
+    /** Leaves out the events that a later file or batch has sent again, under the same key and time. */
+    public static Relation lastSent(Input input, Relation events) {
+        if (input.rules().key().isEmpty() || !events.schema().has(SystemColumns.FILE.name())) {
+            return events;
+        }
+        return new Relation(
+                "SELECT %s FROM (SELECT *, %s AS \"v$age\" FROM %s AS stored) WHERE \"v$age\" = 1"
+                        .formatted(Sql.names(events.schema().names()), sendingRank(input), events.from()),
+                events.schema());
+    }
+
+    /** An expression that is 1 for the events which count, and more for those that have been replaced. */
+    public static String sendingRank(Input input) {
+        Column sending = input.loaded().orElseThrow().inBatches() ? SystemColumns.INSERTED_AT : SystemColumns.FILE;
+        return "rank() OVER (PARTITION BY %s ORDER BY _slice DESC, %s DESC)"
+                .formatted(Sql.names(eventIdentity(input)), sending.name());
+    }
+
+    /** The columns in which two sendings of one event agree. */
+    public static List<String> eventIdentity(Input input) {
+        return Stream.concat(input.rules().key().stream(), input.loaded().flatMap(Input.Loaded::eventTime).stream())
+                .distinct()
+                .toList();
     }
 
     /** The rows whose date or timestamp lies in the window. */
@@ -66,7 +96,7 @@ public final class InputRows {
     }
 
     /**
-     * Returns a query that groups rows into slices by a {@code by:} column, and gives each slice's start and a digest of its rows in each set of columns. A new,
+     * Returns a query that groups rows into slices by a {@code by:} column, and gives each slice's start, which is null for the rows without a time, its number of rows, and a digest of its rows in each set of columns. A new,
      * empty column does not change the digest.
      */
     public static String digests(Relation rows, String column, Grain grain, List<Schema> digested) {
@@ -79,7 +109,8 @@ public final class InputRows {
         String start = grain == Grain.HOUR
                 ? "to_timestamp(floor(epoch(%s) / 3600) * 3600)".formatted(time)
                 : "date_trunc(%s, %s)".formatted(Sql.text(Words.of(grain)), time);
-        return "SELECT %s, %s FROM %s WHERE year(%s) IS NOT NULL GROUP BY 1".formatted(start, sums, rows.from(), time);
+        return "SELECT CASE WHEN year(%s) IS NOT NULL THEN %s END, count(*), %s FROM %s GROUP BY 1"
+                .formatted(time, start, sums, rows.from());
     }
 
     private static String text(Schema columns) {

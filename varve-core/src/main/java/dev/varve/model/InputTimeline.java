@@ -179,7 +179,11 @@ public final class InputTimeline {
 
     public Reading read(Window window) {
         PrefixDigests.Range range = range(window);
-        return new Reading(Long.toHexString(range.sum()), range.newest(), range.touchesDropped());
+        // A window without an end holds whatever keep has left, so it lacks nothing, and changes with each drop.
+        return new Reading(
+                Long.toHexString(window.hasEnd() ? range.sum() : range.sumOfWhatIsLeft()),
+                range.newest(),
+                window.hasEnd() && range.touchesDropped());
     }
 
     /** The stored slices that hold the window's rows. */

@@ -6,6 +6,7 @@ import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,28 +26,36 @@ public record Inputs(List<InputTimeline> timelines, Map<TableName, Map<Slice, St
 
     /** Returns whether what a slice read is all still there, unchanged. */
     public boolean stillHolds(InputStamp stamp, Slice slice) {
-        InputTimeline timeline =
-                stamp.pin().map(pin -> of(stamp.table()).upTo(pin)).orElse(of(stamp.table()));
-        InputTimeline.Reading reading = timeline.read(stamp.window());
-        boolean grouped = stamp.window().mode() == Window.Mode.BY && stamp.pin().isEmpty();
-        return !reading.touchesDropped()
-                && stamp.content()
-                        .equals(
-                                grouped
-                                        ? groups.getOrDefault(stamp.table(), Map.of())
-                                                .getOrDefault(slice, "")
-                                        : reading.content());
+        return !timeline(stamp).read(stamp.window()).touchesDropped()
+                && stamp.content().equals(contentNow(stamp, slice));
     }
 
-    /** Returns those that have a say in which slices a model has. */
+    /** Returns the digest that the rows in a stamp's window have now. */
+    public String contentNow(InputStamp stamp, Slice slice) {
+        return stamp.window().mode() == Window.Mode.BY && stamp.pin().isEmpty()
+                ? groups.getOrDefault(stamp.table(), Map.of()).getOrDefault(slice, "")
+                : timeline(stamp).read(stamp.window()).content();
+    }
+
+    private InputTimeline timeline(InputStamp stamp) {
+        return stamp.pin().map(pin -> of(stamp.table()).upTo(pin)).orElse(of(stamp.table()));
+    }
+
+    /** Returns those that have a say in which slices a model has. One that is read as it is now has none, unless no other could. */
     public Inputs rangingOver(Model model) {
-        Set<TableName> onlyChecked = model.reads().onlyChecked();
+        Set<TableName> silent = new HashSet<>(model.reads().onlyChecked());
+        if (!groups.isEmpty()
+                || sliced().stream()
+                        .map(timeline -> timeline.input().table())
+                        .anyMatch(table ->
+                                !silent.contains(table) && !model.reads().isLatest(table))) {
+            model.reads().inputs().stream().filter(model.reads()::isLatest).forEach(silent::add);
+        }
         Map<TableName, Map<Slice, String>> ranging = new HashMap<>(groups);
-        ranging.keySet().removeAll(onlyChecked);
+        ranging.keySet().removeAll(silent);
         return new Inputs(
                 timelines.stream()
-                        .filter(timeline ->
-                                !onlyChecked.contains(timeline.input().table()))
+                        .filter(timeline -> !silent.contains(timeline.input().table()))
                         .toList(),
                 ranging);
     }

@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.Receipt;
 import java.time.Instant;
 import java.util.Comparator;
@@ -15,16 +16,22 @@ final class PrefixDigests {
 
     private final List<Entry> entries;
     private final long[] sums;
+    private final long[] left;
     private final int[] dropped;
     private final int[] newest;
 
     PrefixDigests(Stream<Entry> unsorted) {
         entries = unsorted.sorted(Comparator.comparing(Entry::time)).toList();
         sums = new long[entries.size() + 1];
+        left = new long[entries.size() + 1];
         dropped = new int[entries.size() + 1];
         newest = new int[entries.size()];
         for (int i = 0; i < entries.size(); i++) {
             sums[i + 1] = sums[i] + entries.get(i).hash;
+            left[i + 1] = left[i]
+                    + (entries.get(i).receipt.columnIds().changed().containsKey(ColumnIds.DROPPED)
+                            ? 0
+                            : entries.get(i).hash);
             dropped[i + 1] = dropped[i] + (entries.get(i).receipt.isDropped() ? 1 : 0);
             newest[i] = i == 0 ? 0 : newer(newest[i - 1], i);
         }
@@ -80,6 +87,10 @@ final class PrefixDigests {
 
         long sum() {
             return sums[until] - sums[from];
+        }
+
+        long sumOfWhatIsLeft() {
+            return left[until] - left[from];
         }
 
         boolean touchesDropped() {

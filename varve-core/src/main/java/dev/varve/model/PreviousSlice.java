@@ -52,6 +52,7 @@ public record PreviousSlice(Input input, ZoneId zone) {
                 InputStamp.digest(content, Digest.of("")),
                 before.map(Receipt::slice),
                 before.map(receipt -> receipt.committedAt(version).version()).orElse(-1L),
+                Optional.empty(),
                 Optional.empty());
     }
 

@@ -1,7 +1,6 @@
 package dev.varve.model;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -15,12 +14,15 @@ import dev.varve.project.ModelQuery;
 import dev.varve.project.ModelReads;
 import dev.varve.project.ReadWindow;
 import dev.varve.project.TableRules;
+import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
+import dev.varve.receipt.TableState;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
+import dev.varve.sql.OrderDependence;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlText;
@@ -29,10 +31,12 @@ import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -84,7 +88,12 @@ public final class RecipeCodec {
                         .map(Column::toString)
                         .sorted()
                         .collect(joining(", ")));
-        model.reads().read().forEach((table, read) -> parts.put("read " + table, read.toString()));
+        // An input without slices reads the same with latest as without.
+        inputs.stream()
+                .filter(input -> input.isSliced() || !model.reads().isLatest(input.table()))
+                .map(Input::table)
+                .forEach(table -> parts.put(
+                        "read " + table, Objects.toString(model.reads().read().get(table), "")));
         parts.put(Recipe.ENGINE, model.dialect() == SqlDialect.DUCKDB ? "" : Words.of(model.dialect()));
         parts.put("kind", Words.of(model.kind()));
         parts.put("grain", Words.of(model.grain()));
@@ -149,6 +158,7 @@ public final class RecipeCodec {
         by.ifPresent(column -> json.put("by", column));
         input.loaded().flatMap(Input.Loaded::eventTime).ifPresent(column -> json.put("eventTime", column));
         input.loaded().flatMap(Input.Loaded::format).ifPresent(format -> json.put("format", format.name()));
+        input.loaded().filter(Input.Loaded::inBatches).ifPresent(any -> json.put("batches", true));
         write(input.declared(), "declared", json);
     }
 
@@ -176,12 +186,6 @@ public final class RecipeCodec {
                 json -> input(json)
                         .using(UsedColumns.fromJson(details.path(Recipe.USES)
                                 .path(json.path("table").asText()))));
-        Map<TableName, ReadWindow> by = details.path("inputs")
-                .valueStream()
-                .filter(input -> input.has("by"))
-                .collect(toMap(
-                        input -> TableName.parse(input.path("table").asText()),
-                        input -> new ReadWindow.By(input.path("by").asText())));
         List<Model> views = Json.list(
                 details.path("views"),
                 view -> view(
@@ -191,15 +195,23 @@ public final class RecipeCodec {
                 inputs.stream().map(Input::table).toList(),
                 Set.copyOf(Json.list(details.path("onlyChecked"), table -> TableName.parse(table.asText()))),
                 views,
-                by,
+                windows(recipe),
                 Set.of(),
                 part.apply("follows").map(TableName::parse),
-                details.has(PREVIOUS));
+                details.has(PREVIOUS),
+                recipe.parts().values().stream()
+                                .anyMatch(text -> OrderDependence.in(new SqlText(text, recipe.dialect())))
+                        ? ModelReads.RowOrder.USED
+                        : ModelReads.RowOrder.IGNORED);
         Model model = new Model(
                 name,
                 DeclaredKind.valueOf(constant.apply("kind")),
                 ModelQuery.recorded(name, new SqlText(part.apply(QUERY).orElseThrow(), recipe.dialect())),
-                Model.Schedule.of(Grain.valueOf(constant.apply("grain"))),
+                new Model.Schedule(
+                        Grain.valueOf(constant.apply("grain")),
+                        Optional.empty(),
+                        part.apply("sparse").isPresent(),
+                        Optional.empty()),
                 rules(details, checks(name, recipe)),
                 reads,
                 new Model.Options(part.apply("time_column"), List.of(), Optional.empty(), schema(details.path(TYPES))));
@@ -215,6 +227,32 @@ public final class RecipeCodec {
                 zone,
                 recipe,
                 Set.of(part.apply("system columns").orElse("").split(" ", -1)));
+    }
+
+    /** Returns the entries of {@code read} that have a say in the range. What the others show is in each stamp. */
+    private static Map<TableName, ReadWindow> windows(Recipe recipe) {
+        Map<TableName, ReadWindow> windows = new HashMap<>();
+        ReadWindow latest = new ReadWindow.Latest();
+        for (JsonNode input : recipe.details().path("inputs")) {
+            TableName table = TableName.parse(input.path("table").asText());
+            if (input.has("by")) {
+                windows.put(table, new ReadWindow.By(input.path("by").asText()));
+            } else if (latest.toString().equals(recipe.parts().get("read " + table))) {
+                windows.put(table, latest);
+            }
+        }
+        return windows;
+    }
+
+    /** Returns the key that an input had when the recipe was last stored. */
+    public static List<String> keyOf(TableName table, Recipe recipe) {
+        return recipe.details()
+                .path("inputs")
+                .valueStream()
+                .filter(input -> input.path("table").asText().equals(table.toString()))
+                .flatMap(input -> input.path("key").valueStream())
+                .map(JsonNode::asText)
+                .toList();
     }
 
     private static Globals globals(Recipe recipe) {
@@ -256,8 +294,16 @@ public final class RecipeCodec {
                 Model.Options.NONE);
     }
 
-    /** The value of {@code $today}, if the recipe uses it. */
-    public static Optional<LocalDate> today(Recipe recipe) {
+    /** The value of {@code $today} with which a table was last built, if its recipe uses it. */
+    public static Optional<LocalDate> lastDate(TableState table) {
+        return table.receipts().values().stream()
+                .max(Comparator.comparing(Receipt::version))
+                .flatMap(Receipt::recipe)
+                .map(table.recipes()::get)
+                .flatMap(RecipeCodec::today);
+    }
+
+    private static Optional<LocalDate> today(Recipe recipe) {
         return Optional.ofNullable(recipe.parts().get(Recipe.TODAY))
                 .map(literal ->
                         LocalDate.parse(literal.substring(literal.indexOf('\'') + 1, literal.lastIndexOf('\''))));
@@ -278,7 +324,8 @@ public final class RecipeCodec {
         Input.Loaded loaded = new Input.Loaded(
                 Json.optional(json, "eventTime", text -> text),
                 Json.optional(json, "format", IntakeSettings.Format::valueOf),
-                Optional.empty());
+                Optional.empty(),
+                json.has("batches"));
 
         return new Input(
                 TableName.parse(json.path("table").asText()),

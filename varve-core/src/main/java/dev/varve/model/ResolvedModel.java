@@ -8,6 +8,7 @@ import dev.varve.project.Expectation;
 import dev.varve.project.Globals;
 import dev.varve.project.Model;
 import dev.varve.project.ModelQuery;
+import dev.varve.project.ModelReads;
 import dev.varve.project.Project;
 import dev.varve.project.ReadWindow;
 import dev.varve.receipt.InputStamp;
@@ -61,11 +62,12 @@ public record ResolvedModel(
         List<Input> inputs = model.reads().inputs().stream()
                 .map(table -> Input.of(project, table))
                 .map(input -> input.using(UsedColumns.of(
-                        input,
-                        uses,
-                        names,
-                        mode(model, kind, input, zone),
-                        model.reads().by(input.table()))))
+                                input,
+                                uses,
+                                names,
+                                mode(model, kind, input, zone),
+                                model.reads().by(input.table()))
+                        .withSequence(model.reads().rowOrder() != ModelReads.RowOrder.IGNORED)))
                 .toList();
         Optional<PreviousSlice> previous = Optional.empty();
         if (model.reads().previous()) {
@@ -156,6 +158,9 @@ public record ResolvedModel(
         ReadWindow read = model.reads().read().get(input.table());
         if (read == null) {
             return kind.window(input, slice, zone);
+        }
+        if (read instanceof ReadWindow.Latest) {
+            return input.isSliced() ? Window.LATEST : kind.window(input, slice, zone);
         }
         Window.Mode mode = read instanceof ReadWindow.By
                 ? Window.Mode.BY

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -37,6 +38,15 @@ public record SliceRange(Slice first, Slice last, Optional<NavigableSet<Slice>> 
 
     public SliceRange extendedTo(Slice slice) {
         return slice.compareTo(last) > 0 ? new SliceRange(first, slice, only) : this;
+    }
+
+    public SliceRange including(List<Slice> others) {
+        if (others.isEmpty()) {
+            return this;
+        }
+        NavigableSet<Slice> all = new TreeSet<>(only.orElse(new TreeSet<>(List.of(first, last))));
+        all.addAll(others);
+        return new SliceRange(all.first(), all.last(), only.map(any -> all));
     }
 
     public boolean isEmpty() {

@@ -58,13 +58,23 @@ public record UsedColumns(Set<String> named, Optional<Set<String>> allBut, Set<S
                 bySettings);
     }
 
+    /** Returns these columns, with or without the order of the rows. */
+    public UsedColumns withSequence(boolean counts) {
+        Set<String> others = new HashSet<>(bySettings);
+        others.remove(ColumnIds.SEQUENCE);
+        if (counts) {
+            others.add(ColumnIds.SEQUENCE);
+        }
+        return new UsedColumns(named, allBut, others);
+    }
+
     /** Returns whether the query itself uses the column. */
     public boolean byQuery(String column) {
         String name = column.toLowerCase(Locale.ROOT);
         return named.contains(name)
                 || allBut.filter(except -> !except.contains(name)
                                 && !SystemColumns.includes(name)
-                                && !name.equals(ColumnIds.ROW_ORDER))
+                                && !ColumnIds.MARKS.contains(name))
                         .isPresent();
     }
 

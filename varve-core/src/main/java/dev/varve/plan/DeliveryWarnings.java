@@ -46,14 +46,7 @@ record DeliveryWarnings(Source source, TableState state, PlanScope scope, ZoneId
                 .forEach(column -> warnings.add(
                         "%s: the format of %s takes 'Z' for a mere letter, so its times are not read as UTC. Write X in its place."
                                 .formatted(source.name(), column.name())));
-        if (source.eventTime().isPresent()
-                && !source.rules().key().isEmpty()
-                && !loads.isEmpty()
-                && state.receipts().isEmpty()) {
-            warnings.add(
-                    source.name()
-                            + ": an event that is sent twice is stored twice, whatever its key. To count it once, use delivery: delta, and read: {INPUT: {by: COLUMN}} in the model.");
-        }
+
         farBack(loads)
                 .ifPresent(load -> warnings.add(
                         "%s: %s is dated %s, months before the first delivery so far, and its readers now begin there. If the date is wrong, add the file to exclude before the next delivery."
@@ -130,11 +123,9 @@ record DeliveryWarnings(Source source, TableState state, PlanScope scope, ZoneId
         if (!takesRunsDate || source.eventTime().isPresent()) {
             return Optional.empty();
         }
-        String effect = !source.deliversEverything()
-                ? "Its rows count as older than that slice's."
-                : state.receipt(load.slice()).isPresent()
-                        ? "It replaces that day's rows, and readers of the latest state will not see it."
-                        : "Readers of the latest state will not see it.";
+        String effect = source.deliversEverything()
+                ? "Readers of the latest state will not see it."
+                : "Its rows count as older than that slice's.";
         return state.slices().stream()
                 .max(Comparator.naturalOrder())
                 .filter(newest -> newest.grain() == Grain.DAY && newest.compareTo(load.slice()) > 0)

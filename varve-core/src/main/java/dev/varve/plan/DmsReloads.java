@@ -69,7 +69,13 @@ final class DmsReloads {
                 : loaded.stream()
                         .anyMatch(file ->
                                 isLoad(file) && DmsFiles.after(file.path()).equals(after) && !isPresent(file));
-        if (emptied && isReplaced(after)) {
+        List<LoadedFile> load = receipts.values().stream()
+                .flatMap(receipt -> receipt.files().stream())
+                .filter(file ->
+                        isLoad(file.file()) && DmsFiles.after(file.path()).equals(after))
+                .toList();
+        boolean isBack = changed && load.stream().anyMatch(file -> file.seenGone() && isPresent(file.file()));
+        if (emptied && (isReplaced(after) || isBack)) {
             Slice date = Collections.max(
                     List.of(today, Slice.of(receipts.lastKey().first().toLocalDate())));
             warnings.accept(
@@ -81,6 +87,16 @@ final class DmsReloads {
         if (changed && !keepsLoadedFiles(after)) {
             warnings.accept(
                     "%s: a file of its full load is replaced, and the changes from before still count. If DMS has reloaded the table, remove the old change files from the folder, and restore the table to its version before this run."
+                            .formatted(source.name()));
+        }
+        if (changed
+                && emptied
+                && load.stream()
+                        .anyMatch(file -> !present.getOrDefault(file.location(), file.file())
+                                .etag()
+                                .equals(file.file().etag()))) {
+            warnings.accept(
+                    "%s: the change files have gone, and its full load has been written again with the same bytes. DMS does that on a truncate or a reload, and the old changes then still count here. To start afresh, take the full load away, run, and put it back."
                             .formatted(source.name()));
         }
         if (!loaded.isEmpty()

@@ -49,14 +49,7 @@ final class InputStamps {
 
     /** Returns the stamp of a pin that an earlier run set. Its version never changes, so neither does its digest. */
     InputStamp held(Input input, Slice slice, InputStamp before) {
-        return new InputStamp(
-                before.table(),
-                before.tableVersion(),
-                window(input, slice, before.pin().orElseThrow()),
-                before.digest(),
-                before.newest(),
-                before.newestVersion(),
-                before.pin());
+        return before.within(window(input, slice, before.pin().orElseThrow()));
     }
 
     /** Returns what a pinned slice reads. A pin on full or changed rows fixes their state, and a pin on events only limits the deliveries. */
@@ -82,7 +75,8 @@ final class InputStamps {
                 InputStamp.digest(content, columns.computeIfAbsent(new InputColumns(timeline, awaited), this::digest)),
                 reading.newest().map(Receipt::slice),
                 reading.newest().map(Receipt::version).orElse(-1L),
-                pin);
+                pin,
+                timeline.input().eventKey());
     }
 
     /** Digests the part of an input's schema that can change the slice's rows. */

@@ -24,7 +24,7 @@ record IrreplaceableSlices(
     /** Setting or lifting a slice's pin is as deliberate as force. */
     boolean overridesFreeze(Receipt receipt) {
         return scope.mode() == PlanScope.Mode.FORCE
-                || scope.mode() == PlanScope.Mode.THAW
+                || scope.thaws(receipt.slice())
                 || !scope.pins().set().isEmpty()
                 || (scope.pins().release() && receipt.isPinned());
     }
@@ -41,7 +41,7 @@ record IrreplaceableSlices(
                 () -> history.editsSince(receipt).or(() -> Optional.of(ModelPlan.REPLACED)));
     }
 
-    private Optional<LossGuard.Irreplaceable> why(Receipt receipt) {
+    Optional<LossGuard.Irreplaceable> why(Receipt receipt) {
         if (isPinned(receipt)) {
             return Optional.of(LossGuard.Irreplaceable.PINNED);
         }
@@ -58,6 +58,9 @@ record IrreplaceableSlices(
      */
     void guardRebuilt(Receipt receipt, List<InputStamp> now) {
         Slice slice = receipt.slice();
+        if (scope.thaws(slice)) {
+            return;
+        }
         if (freeze.held(slice) && !overridesFreeze(receipt)) {
             guard.permits(slice, Optional.of(LossGuard.Irreplaceable.FROZEN), () -> Optional.of(freeze.edit()));
         }

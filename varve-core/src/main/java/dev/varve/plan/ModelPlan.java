@@ -78,11 +78,7 @@ public record ModelPlan(
 
         public Build after(InputStamp previous) {
             return new Build(
-                    slice,
-                    new Receipt.Computed(origin.recipe(), origin.inputs(), origin.requested(), Optional.of(previous)),
-                    reason,
-                    continues,
-                    provisional);
+                    slice, origin.reading(origin.inputs(), Optional.of(previous)), reason, continues, provisional);
         }
     }
 

@@ -10,6 +10,7 @@ import dev.varve.model.ResolvedModel;
 import dev.varve.project.Model;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Spills;
 import dev.varve.receipt.TableState;
 import dev.varve.schema.TableName;
 import dev.varve.time.Grain;
@@ -112,6 +113,12 @@ public final class ModelPlanner {
                     .forEach(slice ->
                             irreplaceable.guardReplaced(own.receipt(slice).orElseThrow()));
         }
+        KeepEdit keep = new KeepEdit(model.rules(), own, zone);
+        keep.guard(
+                builds.stream().map(ModelPlan.Build::slice).toList(),
+                () -> deliveredThrough.of(resolved, inputs),
+                irreplaceable::why,
+                guard);
         if (guard.refusal().isPresent()) {
             return ModelPlan.idle(own, new TreeMap<>(), guard.refusal(), List.of());
         }
@@ -139,7 +146,9 @@ public final class ModelPlanner {
                 frozen,
                 replaces,
                 !replaces && !scope.erases(),
-                freeze.after(complete, !drops.isEmpty()).withEditedAt(editedAt),
+                freeze.after(complete, !drops.isEmpty())
+                        .withEditedAt(editedAt)
+                        .withKeep(keep.toRecord(!builds.isEmpty())),
                 Optional.empty(),
                 warnings(worded, total, chain));
     }
@@ -246,7 +255,7 @@ public final class ModelPlanner {
         if (freeze.holds(slice)) {
             frozen.put(slice, ModelPlan.OUT_OF_RANGE);
         }
-        return scope.mode() != PlanScope.Mode.THAW;
+        return !scope.thaws(slice);
     }
 
     private void consider(Slice slice, SliceChain chain) {
@@ -309,7 +318,12 @@ public final class ModelPlanner {
                 && receipt.flatMap(Receipt::recipe).equals(Optional.of(recipe));
         return new ModelPlan.Build(
                 slice,
-                new Receipt.Computed(recipe, now, requested, previous),
+                new Receipt.Computed(
+                        recipe,
+                        now,
+                        requested,
+                        previous,
+                        receipt.map(Receipt::spills).orElse(Spills.NONE)),
                 reason.orElse(SliceChain.CHANGED),
                 continues,
                 reason.isEmpty());
@@ -323,7 +337,8 @@ public final class ModelPlanner {
         }
         return receipt.flatMap(known -> known.input(input.table()))
                 .filter(before -> before.pin().isPresent() && !scope.pins().release())
-                .map(before -> scope.pins().renew().contains(input.table().owner())
+                .map(before -> scope.thaws(slice)
+                                && scope.pins().renew().contains(input.table().owner())
                         ? stamps.pinned(
                                 input, slice, new PlanScope.Pin(before.pin().orElseThrow(), timeline.state()))
                         : stamps.held(input, slice, before))
@@ -335,9 +350,11 @@ public final class ModelPlanner {
             return Optional.of(replaces ? ModelPlan.REPLACED : "new");
         }
         if (scope.repairs().contains(slice)) {
-            return Optional.of("its last build was cut short");
+            return Optional.of(scope.erases() ? "it may hold erased rows" : "its last build was cut short");
         }
-        Optional<String> stale = reasons.stale(before, now);
+        Optional<String> stale = reasons.stale(before, now)
+                .or(() -> LostRows.of(resolved, receipt.get(), scope.today())
+                        .map(any -> "rows that it left out are due now"));
         return stale.isEmpty() && scope.forces() ? Optional.of("forced") : stale;
     }
 

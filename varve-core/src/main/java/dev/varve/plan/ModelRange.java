@@ -40,11 +40,15 @@ final class ModelRange {
         this.scope = scope;
         this.zone = resolved.zone();
         this.receipts = receipts;
-        this.natural = kind.range(this.inputs);
+        this.natural = kind.range(this.inputs)
+                .map(called -> called.including(receipts.values().stream()
+                        .filter(receipt -> model.options().timeColumn().isPresent() && called.contains(receipt.slice()))
+                        .flatMap(receipt -> receipt.spills().held().stream())
+                        .toList()));
         this.range = model.grain() == Grain.WHOLE ? natural : bounded();
     }
 
-    /** What the inputs alone call for. */
+    /** What the inputs alone call for, with the slices into which their rows spill. */
     Optional<SliceRange> natural() {
         return natural;
     }

@@ -42,7 +42,7 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
                 ? Optional.empty()
                 : Optional.of(
                         resolved.name()
-                                + " has no slices, since none of its inputs has any. Name some with --from and --to, or use kind: table.");
+                                + " has no slices, since none of its inputs has any. To keep a history of a file that is overwritten, give its source delivery: full. Or name some slices with --from and --to. With kind: table, there is no history.");
     }
 
     Optional<String> ofStranded(List<Slice> slices, PlanScope scope) {
@@ -109,10 +109,13 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
 
     /** Warns when a plan rebuilds most of a long history. */
     Optional<String> ofLongRebuild() {
+        boolean followsToday = resolved.model().reads().inputs().stream()
+                .anyMatch(resolved.model().reads()::isLatest);
         Set<Slice> stored =
                 own.slices().stream().filter(slice -> !slice.isWhole()).collect(toSet());
         List<String> reasons = builds.stream()
-                .filter(build -> stored.contains(build.slice()) && !build.provisional())
+                .filter(build ->
+                        stored.contains(build.slice()) && !build.provisional() && !(build.continues() && followsToday))
                 .map(ModelPlan.Build::reason)
                 .filter(reason -> !reason.equals(StaleReasons.NEW_DATE))
                 .toList();

@@ -1,5 +1,7 @@
 package dev.varve.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.receipt.TableState;
 import dev.varve.schema.TableName;
 import dev.varve.time.Slice;
@@ -9,13 +11,14 @@ import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a run asks of one table.
  *
  * @param today the run's date
  * @param horizon the later of that and the clock's. No slice past it makes older ones expire or freeze
- * @param allowsLoss whether slices may go that no run could bring back
+ *
  * @param repairs slices to do again although their receipts look right
  */
 public record PlanScope(
@@ -24,17 +27,26 @@ public record PlanScope(
         Optional<Slice> from,
         Optional<Slice> to,
         Mode mode,
-        boolean allowsLoss,
+        Set<Consent> consents,
         Pins pins,
         Set<Slice> repairs) {
+
+    /** What a run may do although it would otherwise refuse. */
+    public enum Consent {
+        /** Slices may go that no run could bring back. */
+        ALLOW_LOSS,
+        /** Rows whose files are gone may stay as they are under settings that would have read them otherwise. */
+        KEEP_STORED
+    }
+
     public enum Mode {
         STALE,
         /** Stale slices are rebuilt, and a feed is read only once in each period of its {@code poll}. */
         WATCH,
         /** Stale slices are adopted from an environment where they can be, and rebuilt otherwise. */
         ADOPT,
-        /** Stale slices are rebuilt, even if they are frozen. */
-        THAW,
+        /** The slices to repair may hold erased rows, and are rebuilt even if they are frozen. */
+        ERASE,
         FORCE
     }
 
@@ -43,37 +55,46 @@ public record PlanScope(
 
     /**
      * @param release whether the pins that the slices in scope have now are lifted
-     * @param renew inputs whose old versions are about to be deleted. Pins to them move to the same slice of the latest version
+     * @param renew inputs whose old versions are about to be deleted. The pins of the slices to repair move to the same slice of the latest version
      */
     public record Pins(Map<TableName, Pin> set, boolean release, Set<TableName> renew) {
         public static final Pins UNCHANGED = new Pins(Map.of(), false, Set.of());
     }
 
-    public static PlanScope erasing(LocalDate today, Set<TableName> tables, Mode mode) {
+    public static PlanScope erasing(LocalDate today, Set<TableName> tables, Set<Slice> repairs) {
         return new PlanScope(
                 today,
                 today,
                 Optional.empty(),
                 Optional.empty(),
-                mode,
-                false,
+                Mode.ERASE,
+                Set.of(),
                 new Pins(Map.of(), false, tables),
-                Set.of());
+                repairs);
     }
 
     public static PlanScope everything(LocalDate today) {
         return new PlanScope(
-                today, today, Optional.empty(), Optional.empty(), Mode.STALE, false, Pins.UNCHANGED, Set.of());
+                today, today, Optional.empty(), Optional.empty(), Mode.STALE, Set.of(), Pins.UNCHANGED, Set.of());
     }
 
     /** An ordinary run of the same date. */
     public PlanScope ordinary() {
         return new PlanScope(
-                today, horizon, Optional.empty(), Optional.empty(), Mode.STALE, false, Pins.UNCHANGED, Set.of());
+                today, horizon, Optional.empty(), Optional.empty(), Mode.STALE, Set.of(), Pins.UNCHANGED, Set.of());
     }
 
     public PlanScope with(Mode other) {
-        return new PlanScope(today, horizon, from, to, other, allowsLoss, pins, repairs);
+        return new PlanScope(today, horizon, from, to, other, consents, pins, repairs);
+    }
+
+    /** Returns the scope for a second plan within the same run, which forces and pins nothing. */
+    public PlanScope again() {
+        return new PlanScope(today, horizon, from, to, Mode.STALE, consents, Pins.UNCHANGED, Set.of());
+    }
+
+    public boolean allowsLoss() {
+        return consents.contains(Consent.ALLOW_LOSS);
     }
 
     public boolean coversAll() {
@@ -85,11 +106,24 @@ public record PlanScope(
     }
 
     public PlanScope repairing(Set<Slice> slices) {
-        return new PlanScope(today, horizon, from, to, mode, allowsLoss, pins, slices);
+        return new PlanScope(
+                today,
+                horizon,
+                from,
+                to,
+                mode,
+                consents,
+                pins,
+                Stream.concat(repairs.stream(), slices.stream()).collect(toSet()));
     }
 
     public boolean erases() {
-        return !pins.renew().isEmpty();
+        return mode == Mode.ERASE;
+    }
+
+    /** Returns whether an erase needs this slice to be built, whatever holds it. */
+    public boolean thaws(Slice slice) {
+        return erases() && repairs.contains(slice);
     }
 
     public boolean forces() {

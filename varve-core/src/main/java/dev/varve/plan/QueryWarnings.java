@@ -30,14 +30,11 @@ public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> 
             Pattern.compile("(?im)^\\s*--+\\s*kind\\s*:\\s*(snapshot|interval|scd2|merge|append|view)\\b");
     private static final Pattern EARLIER_SLICES =
             Pattern.compile("(?i)\\b_slice (>|> =|between) \\$(slice|start|end) -");
-    private static final Pattern BY_POSITION =
-            Pattern.compile("(?i)\\b(row_number \\( \\) over \\( \\)|positional join)");
 
     public List<String> all() {
         return Stream.of(
                         ofFineWindows(),
                         ofVolatileCalls().stream(),
-                        ofRowOrder().stream(),
                         ofKindInAComment().stream(),
                         ofEarlierSlices().stream(),
                         ofNoEvents().stream(),
@@ -115,18 +112,6 @@ public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> 
                                 model().grain() == Grain.WHOLE
                                         ? "For the run's date, use $today. For a figure as of each day, use kind: snapshot and $slice."
                                         : "For the slice's own date, use $slice or $end, and for the run's, $today."));
-    }
-
-    private Optional<String> ofRowOrder() {
-        return !resolved.queriedInputs().isEmpty()
-                        && resolved.queries()
-                                .anyMatch(query -> BY_POSITION
-                                        .matcher(query.query().sql().normalized())
-                                        .find())
-                ? Optional.of(
-                        model().name()
-                                + " goes by the order of its input's rows, which a table does not keep. For the order in a file, use _row.")
-                : Optional.empty();
     }
 
     private Optional<String> ofKindInAComment() {

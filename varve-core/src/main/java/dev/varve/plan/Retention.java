@@ -29,7 +29,12 @@ public final class Retention {
                 .filter(slice -> slice.start(zone).isBefore(reach))
                 .toList();
         // Slices that an edit has added could push out real ones, and the edit may yet be taken back.
-        if (slices.isEmpty() || table.settings().editedAt().isPresent()) {
+        return table.settings().editedAt().isPresent() ? List.of() : beyond(keep, slices, table, zone);
+    }
+
+    /** Returns those of the slices, which are in order, that lie too far behind the last of them. */
+    static List<Slice> beyond(KeepPolicy keep, List<Slice> slices, TableState table, ZoneId zone) {
+        if (slices.isEmpty()) {
             return List.of();
         }
         Instant end = slices.get(slices.size() - 1).end(zone);
@@ -44,7 +49,9 @@ public final class Retention {
                     return !within.test(keep.all(), slice) && !(endsMonth && within.test(keep.monthEnds(), slice));
                 })
                 .mapToObj(slices::get)
-                .filter(slice -> !table.receipt(slice).orElseThrow().isPinned())
+                .filter(slice -> table.receipt(slice)
+                        .filter(receipt -> !receipt.isPinned())
+                        .isPresent())
                 .toList();
     }
 

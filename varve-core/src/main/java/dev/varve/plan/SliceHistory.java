@@ -51,7 +51,7 @@ final class SliceHistory {
 
     /** Returns whether {@code keep} has since dropped some of what one read of a slice saw. */
     boolean isDropped(Receipt receipt, InputStamp stamp) {
-        if (stamp.pin().isPresent() || receipt.slice().isWhole()) {
+        if (stamp.pin().isPresent() || !stamp.window().hasEnd()) {
             return false;
         }
         InputTimeline input = recall(receipt).inputs.of(stamp.table());
@@ -114,6 +114,7 @@ final class SliceHistory {
         return model.reads().inputs().contains(input)
                 && !model.reads().optional().contains(input)
                 && !model.reads().onlyChecked().contains(input)
+                && !model.reads().isLatest(input)
                 && !resolved.input(input).hasEvents();
     }
 

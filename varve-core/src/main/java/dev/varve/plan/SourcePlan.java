@@ -20,7 +20,7 @@ import java.util.Optional;
  * @param source as its files are to be read, which for an older table may differ from its declaration
  * @param loads in date order
  * @param rereads how to read a slice again, should a load contradict the way in which it was read
- * @param moved the receipts that only learn where their files lie now
+ * @param moved the receipts that only learn where their files lie now, or that they have gone
  * @param blocked the deliveries that wait for a table which their checks read
  * @param start how much of the stored table the loads build on
  * @param settings what the table is to remember

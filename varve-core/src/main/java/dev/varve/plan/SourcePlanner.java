@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.model.Blocker;
-import dev.varve.project.DmsFiles;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.receipt.AppliedSettings;
 import dev.varve.receipt.LandedFile;
@@ -16,9 +14,7 @@ import dev.varve.receipt.ReadingHistory;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.TableState;
 import dev.varve.schema.SettledColumn;
-import dev.varve.time.Grain;
 import dev.varve.time.Slice;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +26,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a source's files with its receipts. */
 public final class SourcePlanner {
@@ -37,11 +34,19 @@ public final class SourcePlanner {
     private final TableState state;
     private final PlanScope scope;
     private final SourceChecks checks;
+    private final SourceEvidence evidence;
     private final ZoneId zone;
     private final String settingsHash;
     private final AppliedSettings settings;
 
-    public SourcePlanner(Source declared, TableState state, SourceChecks checks, PlanScope scope, ZoneId zone) {
+    public SourcePlanner(
+            Source declared,
+            TableState state,
+            SourceChecks checks,
+            SourceEvidence evidence,
+            PlanScope scope,
+            ZoneId zone) {
+        this.evidence = evidence;
         this.checks = checks;
         Set<String> zoned = zonedColumns(declared, state, scope);
         this.source = declared.withZoned(zoned);
@@ -64,6 +69,17 @@ public final class SourcePlanner {
     /** Plans a feed. Only a run can tell what is new there, so this decides only what happens to the stored slices. */
     public SourcePlan planFeed() {
         if (!changesGrain()) {
+            List<Slice> written = List.of(Slice.of(scope.today()));
+            Optional<String> refusal =
+                    withdrawals(Listing.NOTHING).refusalToKeep(keepEdit(), written, scope.endOfHorizon(zone));
+            Map<Slice, List<LoadedFile>> stored = state.slices().stream()
+                    .collect(toMap(
+                            slice -> slice,
+                            slice -> state.receipt(slice).orElseThrow().files()));
+            // A table that is read whole replaces today's slice.
+            stored.keySet()
+                    .removeIf(slice ->
+                            source.feed().orElseThrow().isWhole() && (slice.isWhole() || written.contains(slice)));
             return new SourcePlan(
                     source,
                     List.of(),
@@ -73,13 +89,11 @@ public final class SourcePlanner {
                     checks,
                     new TreeMap<>(),
                     SourcePlan.Start.KEEP_COLUMNS,
-                    settings,
-                    Optional.empty(),
+                    remembering(settings, stored, true),
+                    refusal,
                     List.of());
         }
-        Optional<String> refusal = new WithdrawnFiles(
-                        source, state, new Listing(List.of(), Set.of(), Set.of(), true, List.of()), scope)
-                .refusalToRegrain();
+        Optional<String> refusal = withdrawals(Listing.NOTHING).refusalToRegrain();
         return new SourcePlan(
                 source,
                 List.of(),
@@ -94,25 +108,39 @@ public final class SourcePlanner {
                 List.of());
     }
 
+    private WithdrawnFiles withdrawals(Listing listing) {
+        return new WithdrawnFiles(source, state, listing, scope);
+    }
+
+    private KeepEdit keepEdit() {
+        return new KeepEdit(source.rules(), state, zone);
+    }
+
+    private AppliedSettings remembering(AppliedSettings applied, Map<Slice, List<LoadedFile>> gone, boolean commits) {
+        return applied.withKeep(keepEdit().toRecord(commits))
+                .withEdit(new SourceEdits(source, state, settingsHash, checks, evidence).accept(gone, scope));
+    }
+
     /** @param settled the columns as the stored deliveries left them */
     public SourcePlan plan(Listing found, List<SettledColumn> settled) {
         List<String> warnings = new ArrayList<>(found.warnings());
-        NavigableMap<Slice, Receipt> stored = new TreeMap<>(state.receipts());
-        stored.keySet().removeIf(slice -> slice.grain() != source.tableGrain());
-        MovedFiles moves = MovedFiles.find(source, stored, withoutFarFuture(found, warnings));
-        Map<Slice, Receipt> receipts = moves.receipts();
+        KnownFiles known = KnownFiles.of(source, state, found, scope, evidence, zone, warnings::add);
+        Map<Slice, Receipt> receipts = known.receipts();
+        Listing listing = known.listing();
         Slice today = Slice.of(scope.today());
-        Listing listing = source.is(IntakeSettings.Format.DMS)
-                ? new DmsReloads(source, moves.receipts(), moves.listing()).marked(today, warnings::add)
-                : moves.listing();
         NavigableMap<Slice, DeliveryFiles.Wanted> wanted =
                 new DeliveryFiles(source, receipts.values(), listing, today).wanted();
         wanted.keySet().removeIf(slice -> Retention.staysDropped(receipts.get(slice), source.rules(), scope));
 
         boolean regrained = changesGrain();
-        WithdrawnFiles withdrawals = new WithdrawnFiles(source, state, listing, scope);
-        Optional<String> refusal =
-                regrained ? withdrawals.refusalToRegrain() : withdrawals.refusal(receipts.values(), wanted);
+        WithdrawnFiles withdrawals = withdrawals(listing);
+        Optional<String> refusal = regrained
+                ? withdrawals.refusalToRegrain()
+                : withdrawals
+                        .refusal(receipts.values(), wanted)
+                        .or(() -> withdrawals.refusalToKeep(
+                                keepEdit(), List.copyOf(wanted.keySet()), scope.endOfHorizon(zone)))
+                        .or(() -> refusalToReplace(receipts.get(today), wanted.get(today)));
         if (refusal.isPresent() || (regrained && wanted.isEmpty() && !scope.allowsLoss())) {
             return SourcePlan.idle(source, state, checks, new TreeMap<>(), refusal, warnings);
         }
@@ -130,6 +158,10 @@ public final class SourcePlanner {
                         .or(() -> readings.contradicted(slice)
                                 .filter(column -> files.gone().isEmpty())
                                 .map(again::becauseOfContradiction))
+                        .or(() -> Optional.of(
+                                        new SourcePlan.Load(slice, files.present(), List.of(), "its files are back"))
+                                .filter(any -> files.gone().isEmpty()
+                                        && state.settings().edit().keptStored().containsKey(slice)))
                         .ifPresent(loads::add);
             } else if (!requireNonNull(receipts.get(slice)).isDropped()) {
                 drops.add(slice);
@@ -142,18 +174,39 @@ public final class SourcePlanner {
         warnings.addAll(new DeliveryWarnings(source, state, scope, zone).of(loads, wanted));
         withdrawals.warning().ifPresent(warnings::add);
 
+        Map<Slice, List<LoadedFile>> gone = wanted.entrySet().stream()
+                .filter(entry -> !entry.getValue().gone().isEmpty())
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().gone()));
         return new SourcePlan(
                 source,
                 loads,
                 rereads,
                 drops,
-                moves.amended(),
+                known.amended(),
                 checks,
                 blocked,
                 regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),
-                settingsAfter(found, loads),
+                remembering(settingsAfter(found, loads), gone, !loads.isEmpty()),
                 Optional.empty(),
                 warnings);
+    }
+
+    private Optional<String> refusalToReplace(@Nullable Receipt stored, DeliveryFiles.@Nullable Wanted wanted) {
+        if (!source.isUndatedExport()
+                || stored == null
+                || wanted == null
+                || wanted.present().isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> staying = Stream.concat(
+                        wanted.present().stream(), wanted.gone().stream().map(LoadedFile::file))
+                .map(LandedFile::hash)
+                .collect(toSet());
+        return stored.files().stream()
+                        .anyMatch(file -> !staying.contains(file.file().hash())
+                                && !source.landing().excludes(file.file()))
+                ? ReplacedExport.refusal(state, stored, wanted.present().get(0).location(), scope, evidence)
+                : Optional.empty();
     }
 
     /** Takes out the loads that cannot be checked now. Nothing is dropped meanwhile, since its rows may be about to move into one of them. */
@@ -190,29 +243,6 @@ public final class SourcePlanner {
                 zone));
     }
 
-    /** A date more than a year ahead is a typo, which would become the latest state and stretch every reader's range. */
-    private Listing withoutFarFuture(Listing listing, List<String> warnings) {
-        Instant limit = Slice.of(scope.horizon().plusYears(1)).end(zone);
-        List<Listing.Arrival> due = new ArrayList<>();
-        for (Listing.Arrival arrival : listing.files()) {
-            if (source.tableGrain() != Grain.WHOLE
-                    && arrival.date()
-                            .filter(date -> !date.start(zone).isBefore(limit)
-                                    && state.receipt(date).isEmpty())
-                            .isPresent()) {
-                warnings.add(
-                        "%s: %s waits, since its date %s is more than a year ahead. Rename it, or add it to exclude."
-                                .formatted(
-                                        source.name(),
-                                        arrival.file().path(),
-                                        arrival.date().orElseThrow()));
-            } else {
-                due.add(arrival);
-            }
-        }
-        return listing.withFiles(due);
-    }
-
     private Optional<SourcePlan.Load> load(Slice slice, DeliveryFiles.Wanted wanted, Optional<Receipt> receipt) {
         if (receipt.filter(known -> whyAgain(known).isEmpty()
                         && known.files().size() == 1
@@ -242,7 +272,7 @@ public final class SourcePlanner {
         boolean mixesPaths = !source.deliversEverything()
                 && source.eventTime().isEmpty()
                 && fresh.stream().anyMatch(file -> !loaded.containsKey(file.path()))
-                && wanted.present().stream().anyMatch(file -> !file.path().equals(pathAtLocation(file)));
+                && wanted.present().stream().anyMatch(file -> !file.path().equals(file.pathAtLocation()));
         List<LandedFile> read = again.isPresent() || mixesPaths || source.comparesRows() ? wanted.present() : fresh;
         List<LoadedFile> kept = Stream.concat(
                         wanted.gone().stream(),
@@ -263,15 +293,11 @@ public final class SourcePlanner {
                 slice,
                 mixesPaths
                         ? read.stream()
-                                .map(file -> file.knownAs(pathAtLocation(file)))
+                                .map(file -> file.knownAs(file.pathAtLocation()))
                                 .toList()
                         : read,
                 kept,
                 reason));
-    }
-
-    private static String pathAtLocation(LandedFile file) {
-        return DmsFiles.withAfter(file.location(), DmsFiles.after(file.path()));
     }
 
     private Optional<String> whyAgain(Receipt receipt) {

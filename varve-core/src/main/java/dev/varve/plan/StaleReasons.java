@@ -1,11 +1,13 @@
 package dev.varve.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
+import dev.varve.model.RecipeCodec;
 import dev.varve.model.ResolvedModel;
 import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
@@ -91,7 +93,7 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         Set<String> columns = new TreeSet<>();
         written.forEach(receipt -> columns.addAll(changedColumns(receipt, input)));
         // Rows whose values have changed are never in their old order.
-        boolean onlyOrder = columns.remove(ColumnIds.ROW_ORDER) && columns.isEmpty();
+        boolean onlyOrder = columns.removeAll(ColumnIds.MARKS) && columns.isEmpty();
         return (onlyOrder ? "the order of rows" : Words.list(columns)) + " changed in " + place;
     }
 
@@ -121,9 +123,18 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         List<String> changes = now.stream()
                 .flatMap(stamp -> before.inputs().stream()
                         .filter(old -> old.table().equals(stamp.table()))
-                        .flatMap(old -> change(old, stamp).stream()))
+                        .flatMap(old -> change(old, stamp).or(() -> keyChange(before, old, stamp)).stream()))
                 .toList();
         return changes.isEmpty() ? Optional.empty() : Optional.of(String.join("; ", changes));
+    }
+
+    /** A stamp that names no key was written under the one that its recipe has. */
+    private Optional<String> keyChange(Receipt.Computed origin, InputStamp before, InputStamp now) {
+        return now.eventKey()
+                .filter(key -> !key.equals(before.eventKey()
+                        .orElseGet(() -> RecipeCodec.keyOf(
+                                now.table(), requireNonNull(own.recipes().get(origin.recipe()))))))
+                .map(key -> "the key of " + now.table() + " changed");
     }
 
     private String recipeChange(@Nullable Recipe before) {
@@ -165,6 +176,12 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         }
         if (written.isEmpty() && timeline.state().hasForeignSlices()) {
             return Optional.of("partitions or columns of " + table + " changed" + foreignVersion(table, List.of()));
+        }
+        if (written.isEmpty()
+                && !now.window().hasEnd()
+                && timeline.state().receipts().values().stream().anyMatch(Receipt::isDropped)
+                && !before.content().equals(now.content())) {
+            return Optional.of("slices of " + table + " were dropped");
         }
         if (written.isEmpty()) {
             return Optional.of(

@@ -15,6 +15,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -106,6 +107,18 @@ final class WithdrawnFiles {
                 }
             }
         }
+        return guard.refusal();
+    }
+
+    /** Returns the guard's refusal, if any, of what an edit of {@code keep} would drop. */
+    Optional<String> refusalToKeep(KeepEdit edit, List<Slice> written, Instant horizon) {
+        edit.guard(
+                written,
+                () -> horizon,
+                receipt -> receipt.files().stream()
+                        .flatMap(file -> irreplaceable(receipt, file).stream())
+                        .findFirst(),
+                guard);
         return guard.refusal();
     }
 

@@ -10,9 +10,20 @@ import java.util.Optional;
  * @param onSpark whether the executors read them. It shapes no row, so it is in no hash
  */
 public record LandingSettings(
-        FilePattern files, List<FilePattern> exclude, Optional<FilePattern> ready, Pick pick, boolean onSpark) {
+        FilePattern files,
+        List<FilePattern> exclude,
+        Optional<FilePattern> ready,
+        Pick pick,
+        Optional<SameName> sameName,
+        boolean onSpark) {
     static final LandingSettings NONE =
-            new LandingSettings(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL, false);
+            new LandingSettings(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL, Optional.empty(), false);
+
+    /** What an undated file of events or changes is when it comes again with other bytes. */
+    public enum SameName {
+        NEW,
+        CORRECTED
+    }
 
     public enum Pick {
         ALL,

@@ -3,6 +3,7 @@ package dev.varve.project;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.schema.TableName;
+import dev.varve.sql.OrderDependence;
 import dev.varve.sql.SqlText;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
@@ -57,7 +58,8 @@ final class ModelLinker {
         Set<TableName> optional = header.get("optional").items().stream()
                 .flatMap(item -> inputsNamed(item.text(), item).stream())
                 .collect(toSet());
-        Optional<TableName> follows = follows();
+        Map<TableName, ReadWindow> windows = reads();
+        Optional<TableName> follows = follows(windows);
         Grain grain =
                 model.kind() == DeclaredKind.APPEND && !header.get("grain").isGiven()
                         ? grainOf(follows.orElseThrow())
@@ -71,10 +73,21 @@ final class ModelLinker {
                                 .filter(table -> !queried.contains(table))
                                 .collect(toSet()),
                         List.copyOf(views.values()),
-                        reads(),
+                        windows,
                         optional,
                         follows,
-                        readsPrevious()));
+                        readsPrevious(),
+                        rowOrder()));
+    }
+
+    private ModelReads.RowOrder rowOrder() {
+        Stream<ModelQuery> queries =
+                Stream.concat(model.statements(), views.values().stream().map(Model::query));
+        boolean depends = queries.map(ModelQuery::sql)
+                .flatMap(sql -> Stream.concat(
+                        Stream.of(sql), globals.calledBy(sql).stream().map(Macro::definition)))
+                .anyMatch(OrderDependence::in);
+        return depends ? ModelReads.RowOrder.USED : ModelReads.RowOrder.IGNORED;
     }
 
     private List<TableName> stored(TableName table) {
@@ -100,7 +113,7 @@ final class ModelLinker {
         return tables.stream().filter(table -> grainOf(table) != Grain.WHOLE).toList();
     }
 
-    private Optional<TableName> follows() {
+    private Optional<TableName> follows(Map<TableName, ReadWindow> windows) {
         YamlValue follows = header.get("follows");
         if (model.options().watermark().isPresent()) {
             follows.refuse("and watermark exclude each other. Keep one.");
@@ -109,7 +122,7 @@ final class ModelLinker {
             return Optional.empty();
         }
         List<TableName> candidates = sliced(follows.isGiven() ? inputsNamed(follows.text(), follows) : queried).stream()
-                .filter(queried::contains)
+                .filter(table -> queried.contains(table) && !(windows.get(table) instanceof ReadWindow.Latest))
                 .toList();
         YamlValue blamed = follows.isGiven() ? follows : header.get("kind");
         if (candidates.isEmpty()) {

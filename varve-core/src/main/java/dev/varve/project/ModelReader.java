@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** Reads one file of {@code models/}, as far as that can be done without the others. */
 final class ModelReader {
-    private static final Pattern HEADER = Pattern.compile("/\\*---+(.*?)-*---\\*/", Pattern.DOTALL);
+    static final Pattern HEADER = Pattern.compile("/\\*---+(.*?)-*---\\*/", Pattern.DOTALL);
 
     /** What people write out of habit from sources or from dbt, and what to do instead. */
     private static final Map<String, String> SETTINGS_FROM_ELSEWHERE = new TreeMap<>(Map.of(

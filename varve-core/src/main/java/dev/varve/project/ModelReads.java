@@ -21,9 +21,19 @@ public record ModelReads(
         Map<TableName, ReadWindow> read,
         Set<TableName> optional,
         Optional<TableName> follows,
-        boolean previous) {
-    public static final ModelReads NONE =
-            new ModelReads(List.of(), Set.of(), List.of(), Map.of(), Set.of(), Optional.empty(), false);
+        boolean previous,
+        RowOrder rowOrder) {
+    /** What the order of its inputs' rows means to a model. */
+    public enum RowOrder {
+        IGNORED,
+        /** Its result may depend on it. */
+        USED,
+        /** A reader depends on the order of the model's own rows, which may follow from it. */
+        PASSED_ON
+    }
+
+    public static final ModelReads NONE = new ModelReads(
+            List.of(), Set.of(), List.of(), Map.of(), Set.of(), Optional.empty(), false, RowOrder.IGNORED);
 
     /** The column of a {@code by:} read of this input. */
     public Optional<String> by(TableName input) {
@@ -31,6 +41,15 @@ public record ModelReads(
     }
 
     ModelReads withOptional(Set<TableName> others) {
-        return new ModelReads(inputs, onlyChecked, views, read, others, follows, previous);
+        return new ModelReads(inputs, onlyChecked, views, read, others, follows, previous, rowOrder);
+    }
+
+    ModelReads passingOrderOn() {
+        return new ModelReads(inputs, onlyChecked, views, read, optional, follows, previous, RowOrder.PASSED_ON);
+    }
+
+    /** Returns whether every slice is to see this input as a table would. */
+    public boolean isLatest(TableName input) {
+        return read.get(input) instanceof ReadWindow.Latest;
     }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,7 @@ import java.util.function.Supplier;
  * @param renames the new name of each table that a {@code was} names
  * @param spark the settings of its Spark, by Spark's own names
  * @param definitions each after those that it reads
+ * @param text what the lake keeps of it
  */
 public record Project(
         Path root,
@@ -35,7 +37,8 @@ public record Project(
         Map<String, String> spark,
         Optional<URI> metastore,
         ServerSettings serving,
-        Supplier<List<PublishTarget>> targets) {
+        Supplier<List<PublishTarget>> targets,
+        Definitions text) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -69,7 +72,33 @@ public record Project(
                 spark,
                 metastore,
                 serving,
-                targets);
+                targets,
+                text);
+    }
+
+    /** Returns this project's lake and connections, with the tables, macros and variables of another. */
+    Project definedAs(Project other) {
+        return new Project(
+                root,
+                lake,
+                environments,
+                other.zone,
+                other.definitions,
+                other.renames,
+                other.globals,
+                spark,
+                metastore,
+                serving,
+                targets,
+                other.text);
+    }
+
+    /** Returns this project, in which some tables also answer to another name. */
+    public Project withAliases(Map<TableName, TableName> tables) {
+        Map<TableName, TableDefinition> all = new LinkedHashMap<>(definitions);
+        tables.forEach((alias, table) -> definition(table).ifPresent(definition -> all.put(alias, definition)));
+        return new Project(
+                root, lake, environments, zone, all, renames, globals, spark, metastore, serving, targets, text);
     }
 
     /** Returns this project with Spark on this machine, for work that has next to no rows. */
@@ -77,7 +106,18 @@ public record Project(
         Map<String, String> local = new TreeMap<>(spark);
         local.remove("spark.master");
         return new Project(
-                root, lake, environments, zone, definitions, renames, globals, local, metastore, serving, targets);
+                root,
+                lake,
+                environments,
+                zone,
+                definitions,
+                renames,
+                globals,
+                local,
+                metastore,
+                serving,
+                targets,
+                text);
     }
 
     /** The grain of a stored table's {@code _slice}. A free table has none. */

@@ -83,6 +83,7 @@ public final class ProjectReader {
         top.get("sources").entries().forEach(entry -> readSource(entry, queries));
         readModels(dialect, queries);
         drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
+        passOrderOn();
         definitions.values().forEach(definition -> checkHours(definition, zone));
         String lake = ProjectFiles.lake(top);
         return new Project(
@@ -96,7 +97,14 @@ public final class ProjectReader {
                 ConnectionSettings.spark(top.get("spark")),
                 ConnectionSettings.metastore(top.get("metastore")),
                 ServerSettings.read(top),
-                PublishTarget.read(top.get("publish")));
+                PublishTarget.read(top.get("publish")),
+                Definitions.of(files, top));
+    }
+
+    /** Returns the name that a model's path gives it. Folders below the schema's only sort files. */
+    static String tableOf(String file) {
+        return file.substring(ProjectFiles.MODELS.length(), file.length() - ".sql".length())
+                .replaceFirst("/(.*/)?", ".");
     }
 
     /** The files are parsed side by side, and the first mistake in their order is the one that is reported. */
@@ -106,9 +114,7 @@ public final class ProjectReader {
         Executor threads = models.size() < MANY_MODELS ? Runnable::run : PARSERS;
         try {
             models.forEach((file, text) -> {
-                String path = file.substring(ProjectFiles.MODELS.length(), file.length() - ".sql".length());
-                // Folders below the schema's only sort files.
-                TableName name = claim(path.replaceFirst("/(.*/)?", "."), new FileLine(file, 1));
+                TableName name = claim(tableOf(file), new FileLine(file, 1));
                 parsed.put(
                         name,
                         CompletableFuture.supplyAsync(
@@ -181,6 +187,26 @@ public final class ProjectReader {
                 source == null
                         ? linked
                         : source.with(source.landing(), source.feed(), source.intake(), linked.reads()));
+    }
+
+    /** Marks the models through which the order of a file's rows can reach a query that depends on it. A merge and an scd2 are read in the order of their keys. */
+    private void passOrderOn() {
+        List<TableName> readersFirst = new ArrayList<>(definitions.keySet());
+        Collections.reverse(readersFirst);
+        for (TableName name : readersFirst) {
+            if (definitions.get(name) instanceof Model reader
+                    && !reader.isView()
+                    && reader.reads().rowOrder() != ModelReads.RowOrder.IGNORED) {
+                reader.reads().inputs().forEach(input -> {
+                    if (definitions.get(input) instanceof Model model
+                            && !model.kind().needsKey()) {
+                        definitions.put(
+                                input,
+                                model.with(model.schedule(), model.reads().passingOrderOn()));
+                    }
+                });
+            }
+        }
     }
 
     private static void checkHours(TableDefinition definition, ZoneId zone) {

@@ -12,8 +12,13 @@ public sealed interface PublishTarget {
     record Dataset(String name, FileLine place, String project, String dataset, List<TableName> tables)
             implements PublishTarget {}
 
-    /** A file for each slice. */
-    record Export(String name, FileLine place, ExportPattern files, List<TableName> tables) implements PublishTarget {}
+    /**
+     * A file for each slice.
+     *
+     * @param raw whether text that a spreadsheet would run as a formula stays as it is
+     */
+    record Export(String name, FileLine place, ExportPattern files, boolean raw, List<TableName> tables)
+            implements PublishTarget {}
 
     String name();
 
@@ -25,7 +30,7 @@ public sealed interface PublishTarget {
     static Supplier<List<PublishTarget>> read(YamlValue publish) {
         publish.entries()
                 .forEach(entry -> ServerSettings.named(entry)
-                        .allow(List.of("bigquery", "files", "tables"))
+                        .allow(List.of("bigquery", "files", "raw", "tables"))
                         .get("bigquery")
                         .allow(List.of("project", "dataset")));
         return () -> publish.entries().stream().map(PublishTarget::of).toList();
@@ -41,6 +46,7 @@ public sealed interface PublishTarget {
                 .distinct()
                 .toList();
         if (bigQuery.isGiven()) {
+            entry.get("raw").refuse("applies to files.");
             return new Dataset(
                     entry.name(),
                     entry.place(),
@@ -55,7 +61,8 @@ public sealed interface PublishTarget {
         if (tables.size() > 1 && !files.namesTable()) {
             throw entry.get("files").error("each table needs files of its own. Put {table} into the name.");
         }
-        return new Export(entry.name(), entry.place(), files, tables);
+        return new Export(
+                entry.name(), entry.place(), files, entry.get("raw").flag().orElse(false), tables);
     }
 
     private static String matching(String text, String pattern) {

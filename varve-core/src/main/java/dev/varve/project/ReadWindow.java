@@ -74,6 +74,24 @@ public sealed interface ReadWindow {
         }
     }
 
+    /** All that a table without slices would see. */
+    record Latest() implements ReadWindow {
+        @Override
+        public Instant from(Slice slice, ZoneId zone) {
+            return Instant.MIN;
+        }
+
+        @Override
+        public Instant until(Slice slice, ZoneId zone) {
+            return Instant.MAX;
+        }
+
+        @Override
+        public String toString() {
+            return "latest";
+        }
+    }
+
     /** The latest rows whose column falls in the slice. */
     record By(String column) implements ReadWindow {
         @Override

@@ -25,19 +25,32 @@ record ReadWindowReader(Model model, Map<TableName, TableDefinition> known) {
             return by(entry, tables);
         }
         Map<TableName, ReadWindow> windows = new TreeMap<>();
+        if (isLatest(entry)) {
+            tables.stream()
+                    .filter(any -> model.grain() != Grain.WHOLE)
+                    .forEach(table -> windows.put(table, new ReadWindow.Latest()));
+            return windows;
+        }
         for (TableName table : tables) {
             if (Project.grainOf(table, known) != Grain.WHOLE) {
                 windows.put(table, entry.isMapping() ? around(entry, table) : entry.as(this::window));
             }
         }
         if (windows.isEmpty()) {
-            throw entry.error(entry.name() + " has no slices, so there is no window to read. Remove this entry.");
+            throw entry.error(entry.name()
+                    + " has no slices, so there is no window to read. Remove this entry, or write latest.");
         }
         if (model.grain() == Grain.WHOLE && !windows.containsValue(new ReadWindow.Back(Optional.empty()))) {
             throw entry.error("a window ends with the slice, and the kind %s has none. Read all, or use kind: snapshot."
                     .formatted(Words.of(model.kind())));
         }
         return windows;
+    }
+
+    static boolean isLatest(YamlValue entry) {
+        return entry.isGiven()
+                && !entry.isMapping()
+                && entry.text().equalsIgnoreCase(new ReadWindow.Latest().toString());
     }
 
     private Map<TableName, ReadWindow> by(YamlValue entry, List<TableName> tables) {
@@ -77,7 +90,7 @@ record ReadWindowReader(Model model, Map<TableName, TableDefinition> known) {
                 if (!text.matches("\\d.*")) {
                     throw new UserError(
                             Words.quote(text)
-                                    + " is not a window. Write a length of time such as 7d, or all, mtd, ytd, or {before: 1d, after: 1d}.");
+                                    + " is not a window. Write a length of time such as 7d, or all, mtd, ytd, latest, or {before: 1d, after: 1d}.");
                 }
                 yield new ReadWindow.Back(Optional.of(TimeSpan.parse(text)));
             }

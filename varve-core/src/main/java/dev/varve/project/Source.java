@@ -145,6 +145,14 @@ public record Source(
         return delivery == Delivery.FULL && landing.files().grain().isEmpty();
     }
 
+    /** Returns whether its files hold events or changes, and a new one may come under the name of an old one. DMS dates its files by names of its own. */
+    public boolean isUndatedLog() {
+        return !deliversEverything()
+                && feed.isEmpty()
+                && landing.files().grain().isEmpty()
+                && !is(IntakeSettings.Format.DMS);
+    }
+
     /**
      * The columns declared {@code timestamp_ntz} that stay {@code timestamp}. A table that has no record of its settings
      * was written when the one meant the other, and an upgrade reloads nothing.

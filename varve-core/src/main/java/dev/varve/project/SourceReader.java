@@ -27,6 +27,7 @@ final class SourceReader {
                             "exclude",
                             "ready",
                             "pick",
+                            "same_name",
                             "engine",
                             "delivery",
                             "event_time",
@@ -72,6 +73,7 @@ final class SourceReader {
                                 .toList(),
                         entry.get("ready").optional(FilePattern::parse),
                         entry.get("pick").choice(LandingSettings.Pick.ALL),
+                        entry.get("same_name").choice(LandingSettings.SameName.class),
                         entry.get("engine").choice(SqlDialect.DUCKDB) == SqlDialect.SPARK);
         Source source = new Source(
                 name,
@@ -144,6 +146,9 @@ final class SourceReader {
         } else if (source.eventTime().isEmpty()) {
             throw entry.error(source.name()
                     + " is an events source, and needs event_time: the column that says when each happened.");
+        }
+        if (!source.isUndatedLog()) {
+            entry.get("same_name").refuse("applies to files of events or changes that have no date in their names.");
         }
         if (delivery != Delivery.FULL) {
             Stream.of("valid_for", "keep").forEach(key -> entry.get(key).refuse("applies only to full sources."));

@@ -133,7 +133,8 @@ public final class TestProject {
                 project.spark(),
                 Optional.empty(),
                 project.serving(),
-                project.targets());
+                project.targets(),
+                Definitions.NONE);
     }
 
     /** Returns a model without inputs that reads as the table does. Between two given slices, a reader falls back to the earlier. */
@@ -182,6 +183,7 @@ public final class TestProject {
                         List.of(),
                         Optional.empty(),
                         LandingSettings.Pick.LAST,
+                        source.landing().sameName(),
                         false),
                 Optional.empty(),
                 intake.ofTest(List.copyOf(declared.values()), lists),

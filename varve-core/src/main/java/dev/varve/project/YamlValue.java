@@ -1,5 +1,7 @@
 package dev.varve.project;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -130,6 +132,32 @@ final class YamlValue {
         return isPlain() && text().matches("(?i)true|false")
                 ? Json.object().booleanNode(Boolean.parseBoolean(text()))
                 : Json.object().textNode(text());
+    }
+
+    /** Returns the value as one line of YAML that means the same anywhere, with aliases and the environment filled in. */
+    String toFlow() {
+        if (isMapping()) {
+            return entries().stream()
+                    .map(entry -> Json.quote(entry.name) + ": " + entry.toFlow())
+                    .collect(joining(", ", "{", "}"));
+        }
+        if (isList()) {
+            return items().stream().map(YamlValue::toFlow).collect(joining(", ", "[", "]"));
+        }
+        if (node == null) {
+            return "";
+        }
+        // A value that itself spells a variable must not be filled in again.
+        return isPlain() && text().matches("~|[+-]?\\w[\\w.+-]*")
+                ? text()
+                : Json.quote(text().replace("${", "${VARVE_DOLLAR:-$}{"));
+    }
+
+    /** Returns whether the value, or an item of it, comes from the environment. */
+    boolean readsEnvironment() {
+        return node instanceof ScalarNode scalar
+                ? scalar.getValue().contains("${")
+                : isList() && items().stream().anyMatch(YamlValue::readsEnvironment);
     }
 
     UserError error(String problem) {

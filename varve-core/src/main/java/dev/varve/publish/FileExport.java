@@ -19,6 +19,8 @@ import dev.varve.storage.Scratch;
 import dev.varve.storage.Storage;
 import dev.varve.table.Rename;
 import dev.varve.table.TableSnapshot;
+import dev.varve.text.Digest;
+import dev.varve.text.FormulaGuard;
 import dev.varve.text.Json;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
@@ -27,21 +29,19 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
- * One table's files in one target. A note in the lake records what each file holds. A path is marked as unknown there before it is written, so
+ * One table's files in one target. A note in the lake records what each file holds, and after a space the hash of its bytes. A path is marked as unknown there before it is written, so
  * a crash only makes the next publish repeat some work. No path ever leaves the note, since an erase must be able to list it.
  */
 public final class FileExport {
@@ -56,11 +56,15 @@ public final class FileExport {
     private final ExportPattern pattern;
     private final TableSnapshot table;
     private final Map<String, String> held;
+    private final boolean raw;
+    private final FormulaGuard guard;
 
-    FileExport(Publication publication, ExportPattern pattern, TableSnapshot table) {
+    FileExport(Publication publication, PublishTarget.Export target, TableSnapshot table) {
+        this.raw = target.raw();
+        this.guard = new FormulaGuard(raw);
         this.publication = publication;
         this.workspace = publication.writer().workspace();
-        this.pattern = pattern;
+        this.pattern = target.files();
         this.table = table;
         this.held = noted(table, workspace);
     }
@@ -121,7 +125,7 @@ public final class FileExport {
                     .map(receipt -> Publication.contentOf(table, receipt))
                     .collect(toSet());
             noted(table, workspace).forEach((path, content) -> {
-                if (!current.contains(content)
+                if (!current.contains(content.replaceFirst("[ /].*", ""))
                         && (path.contains("://")
                                 || Files.exists(workspace.project().root().resolve(path)))) {
                     files.add(path);
@@ -145,9 +149,11 @@ public final class FileExport {
     void publish() {
         Grain grain = workspace.project().grainOf(table.name());
         Map<Slice, String> contents = Publication.contents(table, grain);
+        contents.replaceAll((slice, content) -> raw ? content + "/raw" : content);
         List<Slice> changed = contents.keySet().stream()
-                .filter(slice -> publication.force() || !Objects.equals(contents.get(slice), held.get(path(slice))))
+                .filter(slice -> publication.force() || !noted(slice).get(0).equals(contents.get(slice)))
                 .sorted()
+                .filter(slice -> publication.admits(table, slice))
                 .toList();
         if (!changed.isEmpty() && table.schema().has(SystemColumns.OP.name())) {
             publication
@@ -162,23 +168,36 @@ public final class FileExport {
                 return;
             }
         }
+        guard.warning("raw: true on the target, as with --raw")
+                .ifPresent(warning -> publication.runLog().warn(table.name() + ": " + warning));
         warnOfWithdrawn(contents.keySet());
+    }
+
+    /** Returns what a slice's file holds, and the hash of its bytes if that is known. */
+    private List<String> noted(Slice slice) {
+        return List.of(held.getOrDefault(path(slice), UNKNOWN).split(" ", -1));
+    }
+
+    /** Returns whether a file is there that Varve has not written as it is. */
+    private boolean isForeign(Slice slice) {
+        if (publication.force()
+                || (held.containsKey(path(slice)) && noted(slice).size() < 2)
+                || folder(slice).find(name(slice)).isEmpty()) {
+            return false;
+        }
+        return !held.containsKey(path(slice))
+                || !hash(slice).equals(noted(slice).get(1));
     }
 
     /** Writes some slices, and returns whether to go on. One that fails does not stop the others. */
     private boolean write(List<Slice> slices, Map<Slice, String> contents) {
-        Set<Slice> foreign = slices.stream()
-                .filter(slice -> !publication.force()
-                        && !held.containsKey(path(slice))
-                        && folder(slice).find(name(slice)).isPresent())
-                .collect(toSet());
+        Set<Slice> foreign = slices.stream().filter(this::isForeign).collect(toSet());
         slices.stream().filter(slice -> !foreign.contains(slice)).forEach(slice -> held.put(path(slice), UNKNOWN));
         save();
         for (Slice slice : slices) {
             if (!publication.listener().wantsToStop()) {
                 try {
-                    long rows = write(slice, foreign.contains(slice));
-                    held.put(path(slice), requireNonNull(contents.get(slice)));
+                    long rows = write(slice, requireNonNull(contents.get(slice)), foreign.contains(slice));
                     publication
                             .steps()
                             .add(new Publication.Step(path(slice), table.name(), slice, OptionalLong.of(rows)));
@@ -192,7 +211,7 @@ public final class FileExport {
         return !publication.listener().wantsToStop();
     }
 
-    private long write(Slice slice, boolean isForeign) {
+    private long write(Slice slice, String content, boolean isForeign) {
         try (Scratch scratch = publication.writer().scratch().folder()) {
             RowFiles.Written written = workspace.work(
                     scratch,
@@ -200,24 +219,32 @@ public final class FileExport {
                             context.scan(table, table.files(slice)).only(column -> !SystemColumns.includes(column)),
                             pattern.format(),
                             context,
-                            workspace.zone()));
+                            workspace.zone(),
+                            guard));
+            String hash = hash(written.file().toString(), () -> Files.newInputStream(written.file()));
             if (!isForeign) {
                 folder(slice).put(name(slice), written.file());
-            } else if (!isSame(slice, written.file())) {
-                throw new Failure(
-                        path(slice)
-                                + " is there already, and Varve has no record of writing it. Move it away, or overwrite it with publish --force.");
+            } else if (!hash.equals(hash(slice))) {
+                throw new Failure(path(slice)
+                        + (held.containsKey(path(slice))
+                                ? " has been edited since Varve wrote it."
+                                : " is there already, and Varve has no record of writing it.")
+                        + " Move it away, or overwrite it with publish --force.");
             }
+            held.put(path(slice), content + " " + hash);
             return written.rows();
         }
     }
 
-    private boolean isSame(Slice slice, Path file) {
-        try (InputStream theirs = Channels.newInputStream(folder(slice).open(name(slice)));
-                InputStream ours = Files.newInputStream(file)) {
-            return IOUtils.contentEquals(theirs, ours);
+    private String hash(Slice slice) {
+        return hash(path(slice), () -> Channels.newInputStream(folder(slice).open(name(slice))));
+    }
+
+    private static String hash(String path, IOSupplier<InputStream> file) {
+        try (InputStream content = file.get()) {
+            return Digest.of(content);
         } catch (IOException e) {
-            throw Failure.cannot("read " + path(slice), e);
+            throw Failure.cannot("read " + path, e);
         }
     }
 
@@ -230,14 +257,14 @@ public final class FileExport {
         List<String> withdrawn = held.keySet().stream()
                 .filter(path -> pattern.matches(table.name(), path)
                         && !known.contains(path)
-                        && !WITHDRAWN.equals(held.get(path)))
+                        && !held.getOrDefault(path, "").startsWith(WITHDRAWN))
                 .toList();
         if (!withdrawn.isEmpty()) {
             publication
                     .runLog()
                     .warn("%s no longer has the slices of these files, which stay as they are: %s."
                             .formatted(table.name(), Words.list(withdrawn)));
-            withdrawn.forEach(path -> held.put(path, WITHDRAWN));
+            withdrawn.forEach(path -> held.put(path, held.getOrDefault(path, "").replaceFirst("^[^ ]*", WITHDRAWN)));
             save();
         }
     }

@@ -15,6 +15,7 @@ import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -24,9 +25,21 @@ import java.util.OptionalLong;
  * @param steps takes what has been done
  */
 public record Publication(
-        WriteSession writer, boolean force, RunLog runLog, ProgressListener listener, List<Step> steps) {
+        WriteSession writer,
+        boolean force,
+        Superseded superseded,
+        RunLog runLog,
+        ProgressListener listener,
+        List<Step> steps) {
     /** @param rows none for a slice that was removed */
     public record Step(String copy, TableName table, Slice slice, OptionalLong rows) {}
+
+    /** Returns whether a slice may go out. One that may not has failed, and its copy stays as it is. */
+    boolean admits(TableSnapshot table, Slice slice) {
+        Optional<String> refusal = superseded.why(table, slice);
+        refusal.ifPresent(why -> runLog.add(RunLog.Outcome.FAILED, table.name(), slice, why));
+        return refusal.isEmpty();
+    }
 
     /** Returns a text for each stored slice, which changes when its rows do. */
     static Map<Slice, String> contents(TableSnapshot table, Grain grain) {

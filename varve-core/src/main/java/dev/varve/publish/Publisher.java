@@ -1,5 +1,7 @@
 package dev.varve.publish;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Workspace;
 import dev.varve.error.Failure;
@@ -16,6 +18,7 @@ import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -30,10 +33,24 @@ public final class Publisher {
      * @param force whether slices that have not changed are sent too
      */
     public static List<Publication.Step> publish(
-            Lakehouse lakehouse, List<String> names, boolean force, RunLog runLog, ProgressListener listener) {
+            Lakehouse lakehouse,
+            List<String> names,
+            boolean force,
+            Optional<Superseded.Run> after,
+            RunLog runLog,
+            ProgressListener listener) {
         return lakehouse.write(listener::waiting, writer -> {
             List<PublishTarget> targets = select(writer.workspace(), names);
-            Publication publication = new Publication(writer, force, runLog, listener, new ArrayList<>());
+            Set<TableName> tables = targets.stream()
+                    .flatMap(target -> tables(target, writer.workspace().project()).stream())
+                    .collect(toSet());
+            Publication publication = new Publication(
+                    writer,
+                    force,
+                    new Superseded(writer.workspace(), tables, after),
+                    runLog,
+                    listener,
+                    new ArrayList<>());
             targets.forEach(target -> publish(target, publication));
             return publication.steps();
         });
@@ -83,7 +100,7 @@ public final class Publisher {
             Warehouse warehouse = workspace.services().warehouse(dataset);
             copy = table -> new WarehouseCopy(publication, warehouse, table).publish();
         } else {
-            copy = table -> new FileExport(publication, ((PublishTarget.Export) target).files(), table).publish();
+            copy = table -> new FileExport(publication, (PublishTarget.Export) target, table).publish();
         }
         for (TableName table : tables(target, workspace.project())) {
             try {

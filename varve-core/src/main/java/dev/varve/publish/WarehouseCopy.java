@@ -130,7 +130,8 @@ public final class WarehouseCopy {
                         wanted.keySet().stream()
                                 .filter(slice ->
                                         publication.force() || !Objects.equals(wanted.get(slice), held.get(slice)))
-                                .sorted())
+                                .sorted()
+                                .filter(slice -> publication.admits(table, slice)))
                 .toList();
         Map<String, String> comments = table.metadata().comments();
         Map<String, String> descriptions = new TreeMap<>(comments);

@@ -48,7 +48,7 @@ public final class QueryTables {
     private final Workspace workspace;
     private final EmbeddedSession session;
     private final Optional<Slice> asOf;
-    private final Function<TableName, TableSnapshot> versions;
+    private final QueriedLake lake;
     private final BiConsumer<TableName, String> warnings;
     private final Map<TableName, Failure> unusable = new HashMap<>();
 
@@ -57,16 +57,12 @@ public final class QueryTables {
      * @param warnings takes each with the table that it is about
      */
     public QueryTables(
-            Workspace workspace,
-            EmbeddedSession session,
-            Optional<Slice> asOf,
-            Function<TableName, TableSnapshot> versions,
-            BiConsumer<TableName, String> warnings) {
+            QueriedLake lake, EmbeddedSession session, Optional<Slice> asOf, BiConsumer<TableName, String> warnings) {
         this.warnings = warnings;
-        this.workspace = workspace;
+        this.workspace = lake.workspace();
         this.session = session;
         this.asOf = asOf;
-        this.versions = versions;
+        this.lake = lake;
     }
 
     /** Runs something that uses the text, and explains a table that it misses. */
@@ -125,6 +121,7 @@ public final class QueryTables {
                 .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
                 .forEach(table -> define(table, () -> rows.apply(table).select()));
         views.forEach(view -> define(view.name(), () -> {
+            lake.requireKnown(view);
             if (view.dialect() != SqlDialect.DUCKDB) {
                 throw new Failure(
                         "%s is a view in Spark's dialect, and this query runs on DuckDB. To query it, store it with kind: table."
@@ -149,14 +146,14 @@ public final class QueryTables {
     }
 
     InformationSchema informationSchema(Grants grants) {
-        return new InformationSchema(workspace, grants, this::version, this::columnsOfViews);
+        return new InformationSchema(workspace, grants, lake::version, this::columnsOfViews);
     }
 
     /** Binds views to inputs without rows, so that no file is opened. One that cannot be bound is left out. */
     private Map<TableName, Schema> columnsOfViews(Set<TableName> views) {
         try (EmbeddedSession other = session.sibling()) {
             other.keepZonelessTimes();
-            QueryTables empty = new QueryTables(workspace, other, asOf, versions, warnings);
+            QueryTables empty = new QueryTables(lake, other, asOf, warnings);
             empty.define(
                     views,
                     viewsBehind(views),
@@ -178,6 +175,7 @@ public final class QueryTables {
 
     /** Returns the text with its literals, and defines the macros that it calls. */
     private String bound(SqlText text) {
+        lake.requireKnown(text);
         Map<String, String> parameters = workspace.project().globals().literalsWith(sliceParameters());
         List<Macro> macros = workspace.project().globals().calledBy(text);
         Stream.concat(Stream.of(text), macros.stream().map(Macro::definition))
@@ -223,13 +221,8 @@ public final class QueryTables {
         }
     }
 
-    private TableSnapshot version(TableName name) {
-        workspace.stored(name);
-        return versions.apply(name);
-    }
-
     private TableSnapshot opened(TableName name) {
-        TableSnapshot table = version(name);
+        TableSnapshot table = lake.version(name);
         if (table.schema().hasZonelessTimes()) {
             session.keepZonelessTimes();
         }

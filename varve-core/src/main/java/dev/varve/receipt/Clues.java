@@ -43,7 +43,7 @@ public record Clues(Set<Reading> earlier, List<Reading> later) {
         return readings.map(Reading::way).filter(kind::isInstance).map(kind::cast);
     }
 
-    /** Returns whether a delivery that was read so would not be read so with these clues. */
+    /** Returns whether a delivery that was read so would not be read so with these clues, as when the one that it borrowed has been withdrawn. */
     public boolean contradict(Reading reading) {
         Class<? extends Way> kind = reading.way().getClass();
         Set<? extends Way> own = earlier(reading.column(), kind);
@@ -52,9 +52,7 @@ public record Clues(Set<Reading> earlier, List<Reading> later) {
         Set<? extends Way> before = own.isEmpty() && !(assumed && kind == DateOrder.class) ? earlier(kind) : own;
         return reading.basis() != Reading.Basis.SHOWN
                 && (before.isEmpty()
-                        ? !assumed
-                                && next(reading.column(), kind)
-                                        .equals(Optional.of(reading.way().other()))
+                        ? !assumed && !next(reading.column(), kind).equals(Optional.of(reading.way()))
                         : before.contains(reading.way().other()));
     }
 }

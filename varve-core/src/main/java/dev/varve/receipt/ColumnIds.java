@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -20,6 +21,15 @@ import java.util.function.Predicate;
 public record ColumnIds(String base, SortedMap<String, String> changed) {
     /** Stands for the order of each key's rows in a change log, as if that were a column. */
     public static final String ROW_ORDER = "#order";
+
+    /** Stands for the order of all rows of a slice. */
+    public static final String SEQUENCE = "#sequence";
+
+    /** Changes when {@code keep} drops a slice. Only a reader that sees all that is left counts it. */
+    public static final String DROPPED = "#dropped";
+
+    /** The names that have ids, and are no columns. */
+    public static final Set<String> MARKS = Set.of(ROW_ORDER, SEQUENCE, DROPPED);
 
     /** Stands for the order of a table's columns, which matters only to a query with a star. */
     public static final String COLUMN_ORDER = "*";

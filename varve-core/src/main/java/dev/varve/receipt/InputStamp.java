@@ -4,6 +4,7 @@ import dev.varve.schema.TableName;
 import dev.varve.text.Digest;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -13,6 +14,7 @@ import java.util.Optional;
  * @param newest the newest slice that was read, if any was
  * @param newestVersion the Delta version that wrote that slice
  * @param pin the slice of the input that this read is held to, at {@code tableVersion}
+ * @param eventKey the key by which events replaced each other, which may have no columns. Without it, none did
  */
 public record InputStamp(
         TableName table,
@@ -21,7 +23,30 @@ public record InputStamp(
         String digest,
         Optional<Slice> newest,
         long newestVersion,
-        Optional<Slice> pin) {
+        Optional<Slice> pin,
+        Optional<List<String>> eventKey) {
+
+    public InputStamp of(TableName other) {
+        return new InputStamp(other, tableVersion, window, digest, newest, newestVersion, pin, eventKey);
+    }
+
+    public InputStamp within(Window other) {
+        return new InputStamp(table, tableVersion, other, digest, newest, newestVersion, pin, eventKey);
+    }
+
+    /** Returns the same read of a later version, in which its rows have another digest. */
+    public InputStamp movedTo(long version, String content) {
+        return new InputStamp(
+                table,
+                version,
+                window,
+                content + digest.substring(digest.indexOf('/')),
+                newest,
+                newestVersion,
+                pin,
+                eventKey);
+    }
+
     /** Combines the digest of the rows with the {@link Digest} of their columns. */
     public static String digest(String content, String columns) {
         return content + "/" + columns.substring(0, Long.BYTES * 2);

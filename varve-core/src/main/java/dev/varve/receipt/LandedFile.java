@@ -12,6 +12,11 @@ public record LandedFile(String path, String location, long size, String etag, S
         this(path, path, size, etag, hash);
     }
 
+    /** Returns its location, with the mark that its path has to tell it from earlier files of that name. */
+    public String pathAtLocation() {
+        return location + path.replaceFirst("(?s)^.*?(#(after|batch)=.*)?$", "$1");
+    }
+
     public boolean hasMoved() {
         return !path.equals(location);
     }

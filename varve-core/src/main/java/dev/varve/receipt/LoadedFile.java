@@ -1,5 +1,6 @@
 package dev.varve.receipt;
 
+import dev.varve.text.Digest;
 import dev.varve.time.EventHours;
 
 /**
@@ -7,15 +8,31 @@ import dev.varve.time.EventHours;
  *
  * @param contentId changes whenever this file's rows may have
  * @param eventHours for an {@code events} source, the hours in which the file has events
+ * @param seenGone whether a run has found the file missing since it was loaded. It is kept only where that tells a new delivery from an old one
  */
 public record LoadedFile(
-        LandedFile file, String contentId, long rows, long rejected, EventHours eventHours, ColumnIds columnIds) {
+        LandedFile file,
+        String contentId,
+        long rows,
+        long rejected,
+        EventHours eventHours,
+        ColumnIds columnIds,
+        boolean seenGone) {
     public LoadedFile(LandedFile file, String contentId, long rows, long rejected, EventHours eventHours) {
-        this(file, contentId, rows, rejected, eventHours, ColumnIds.of(contentId));
+        this(file, contentId, rows, rejected, eventHours, ColumnIds.of(contentId), false);
+    }
+
+    public LoadedFile seenGone(boolean gone) {
+        return new LoadedFile(file, contentId, rows, rejected, eventHours, columnIds, gone);
+    }
+
+    /** Returns this file with other rows, which have nothing in common with the old ones. */
+    public LoadedFile renewed(EventHours hours) {
+        return new LoadedFile(file, Digest.randomId(), rows, rejected, hours).seenGone(seenGone);
     }
 
     public LoadedFile withColumnIds(ColumnIds ids) {
-        return new LoadedFile(file, contentId, rows, rejected, eventHours, ids);
+        return new LoadedFile(file, contentId, rows, rejected, eventHours, ids, seenGone);
     }
 
     public String path() {
@@ -28,6 +45,6 @@ public record LoadedFile(
 
     /** Returns this file at its new location, with the same rows. */
     public LoadedFile movedTo(LandedFile present) {
-        return new LoadedFile(present.knownAs(path()), contentId, rows, rejected, eventHours, columnIds);
+        return new LoadedFile(present.knownAs(path()), contentId, rows, rejected, eventHours, columnIds, seenGone);
     }
 }

@@ -48,17 +48,27 @@ public record Receipt(
      * @param requested whether the slice lay beyond the model's range, and was built because a run asked for it
      * @param previous what it read of its own table, if the model reads its slice before
      */
-    public record Computed(String recipe, List<InputStamp> inputs, boolean requested, Optional<InputStamp> previous)
+    public record Computed(
+            String recipe, List<InputStamp> inputs, boolean requested, Optional<InputStamp> previous, Spills spills)
             implements Origin {
         public Computed(String recipe, List<InputStamp> inputs, boolean requested) {
-            this(recipe, inputs, requested, Optional.empty());
+            this(recipe, inputs, requested, Optional.empty(), Spills.NONE);
+        }
+
+        public Computed reading(List<InputStamp> others, Optional<InputStamp> before) {
+            return new Computed(recipe, others, requested, before, spills);
+        }
+
+        public Computed spilling(Spills found) {
+            return new Computed(recipe, inputs, requested, previous, found);
         }
 
         /** Returns whether both stand for the same recipe over the same values, in whatever versions they were found. */
         public boolean isSameAs(Computed other) {
             Function<Computed, Set<List<Object>>> reads =
                     origin -> Stream.concat(origin.inputs.stream(), origin.previous.stream())
-                            .map(stamp -> List.<Object>of(stamp.table(), stamp.window(), stamp.digest(), stamp.pin()))
+                            .map(stamp -> List.<Object>of(
+                                    stamp.table(), stamp.window(), stamp.digest(), stamp.pin(), stamp.eventKey()))
                             .collect(toSet());
             return recipe.equals(other.recipe) && reads.apply(this).equals(reads.apply(other));
         }
@@ -86,6 +96,22 @@ public record Receipt(
 
     public Receipt committedAt(long committed) {
         return version == PENDING ? new Receipt(slice, contentId, committed, rows, origin, buildId, columnIds) : this;
+    }
+
+    /** Returns what stays of this receipt once {@code keep} has dropped the rows. The ids stay, so that no reader with slices becomes stale. */
+    public Receipt dropped() {
+        return new Receipt(
+                slice,
+                contentId,
+                version,
+                rows,
+                new Dropped(readings()),
+                buildId,
+                columnIds.changing(List.of(ColumnIds.DROPPED), "keep"));
+    }
+
+    public Spills spills() {
+        return origin instanceof Computed computed ? computed.spills() : Spills.NONE;
     }
 
     public boolean isDropped() {

@@ -20,12 +20,14 @@ import dev.varve.sql.Relation;
 import dev.varve.table.TableSnapshot;
 import dev.varve.text.Digest;
 import dev.varve.text.Json;
+import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** For a {@code by:} read, a digest of the input's rows in each of the model's slices. It is the only part of planning that reads data. */
 record ByColumnDigests(Workspace workspace, Notes notes) {
@@ -42,16 +44,40 @@ record ByColumnDigests(Workspace workspace, Notes notes) {
                                 && !stamp.content().startsWith(OF_USED))
                         .ifPresent(stamp -> older.put(slice, stamp.content())));
         Map<Slice, String> digests = new HashMap<>();
-        groups(resolved, input, column, !older.isEmpty()).properties().forEach(group -> {
-            Slice slice = Slice.parse(group.getKey());
-            String ofAll = group.getValue().path(1).asText();
-            digests.put(
-                    slice,
-                    ofAll.equals(older.get(slice))
-                            ? ofAll
-                            : OF_USED + group.getValue().path(0).asText());
-        });
+        groups(resolved, input, column, !older.isEmpty())
+                .path("groups")
+                .properties()
+                .forEach(group -> {
+                    Slice slice = Slice.parse(group.getKey());
+                    String ofAll = group.getValue().path(1).asText();
+                    digests.put(
+                            slice,
+                            ofAll.equals(older.get(slice))
+                                    ? ofAll
+                                    : OF_USED + group.getValue().path(0).asText());
+                });
         return digests;
+    }
+
+    /** Warns of the rows that lie in no slice, unless that has been done since there were last none. Call this after the model has been planned. */
+    Optional<String> warnOfUntimedRows(ResolvedModel resolved, Input input, String column) {
+        String name = note(resolved, input);
+        if (!(notes.read(name) instanceof ObjectNode noted)
+                || noted.path("untimed").asLong() == 0
+                || noted.path("warned").asBoolean()) {
+            return Optional.empty();
+        }
+        notes.write(name, noted.put("warned", true));
+        return Optional.of("%s reads %s by %s, which is null in %s. Those lie in no slice, so it does not see them."
+                .formatted(
+                        resolved.name(),
+                        input.table(),
+                        column,
+                        Words.count(noted.path("untimed").asLong(), "row")));
+    }
+
+    private static String note(ResolvedModel resolved, Input input) {
+        return "cache/" + resolved.name() + ".by." + input.table();
     }
 
     /** Computes the digests with one grouped scan of the input. They are cached for as long as the input stays the same. */
@@ -62,15 +88,17 @@ record ByColumnDigests(Workspace workspace, Notes notes) {
         if (stored.delivered().isEmpty()) {
             return Json.object();
         }
-        String note = "cache/" + resolved.name() + ".by." + input.table();
+        String note = note(resolved, input);
         String content = Digest.of(
                 resolved.recipe().hash(),
                 table.state().generation(),
                 stored.read(Window.LATEST).content(),
-                String.valueOf(alsoOfAll));
+                String.valueOf(alsoOfAll),
+                input.eventKey().toString());
         JsonNode noted = notes.read(note);
         if (!noted.path("of").asText().equals(content)) {
             ObjectNode groups = Json.object();
+            long untimed = 0;
             try (EngineSession session = workspace.session(resolved.model().dialect(), workspace.zone())) {
                 Relation rows = InputRows.in(
                                 Window.LATEST,
@@ -84,21 +112,29 @@ record ByColumnDigests(Workspace workspace, Notes notes) {
                         column,
                         resolved.model().grain(),
                         alsoOfAll ? List.of(used, rows.schema()) : List.of(used)))) {
-                    groups.putArray(sliceOf(
-                                            (Instant)
-                                                    requireNonNull(row.values().get(0)),
-                                            resolved)
-                                    .toString())
-                            .add(row.text(1))
-                            .add(row.text(alsoOfAll ? 2 : 1));
+                    if (row.isNull(0)) {
+                        untimed = row.number(1);
+                    } else {
+                        groups.putArray(sliceOf(
+                                                (Instant) requireNonNull(
+                                                        row.values().get(0)),
+                                                resolved)
+                                        .toString())
+                                .add(row.text(2))
+                                .add(row.text(alsoOfAll ? 3 : 2));
+                    }
                 }
             } catch (Failure e) {
                 throw new Failure("Cannot read %s by %s. %s".formatted(input.table(), column, e.getMessage()), e);
             }
-            noted = Json.object().put("of", content).set("groups", groups);
+            noted = Json.object()
+                    .put("of", content)
+                    .put("untimed", untimed)
+                    .put("warned", untimed > 0 && noted.path("warned").asBoolean())
+                    .set("groups", groups);
             notes.write(note, noted);
         }
-        return noted.path("groups");
+        return noted;
     }
 
     private Slice sliceOf(Instant start, ResolvedModel resolved) {

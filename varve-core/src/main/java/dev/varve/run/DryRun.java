@@ -7,6 +7,8 @@ import dev.varve.catalog.Workspace;
 import dev.varve.commit.Offer;
 import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
+import dev.varve.model.KeyIsolation;
+import dev.varve.model.ModelKind;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
@@ -41,8 +43,16 @@ import java.util.stream.Stream;
 
 /** Records each plan as if it had been executed, so that the next table is planned against what its inputs would become. */
 public final class DryRun implements PlanExecutor {
+    /** What a dry run looks at. */
+    public enum Reach {
+        LANDING_FILES,
+        /** The sources count as they are stored. */
+        LAKE_ONLY
+    }
+
     private final Workspace workspace;
     private final RunLog runLog;
+    private final Reach reach;
 
     private final Map<TableName, TableState> expected = new HashMap<>();
     private final Map<TableName, Set<Slice>> frozen = new HashMap<>();
@@ -50,7 +60,8 @@ public final class DryRun implements PlanExecutor {
     /** For each expected table, what its readers would find if all that is written again came out the same. */
     private final Map<TableName, NavigableMap<Slice, Receipt>> atBest = new HashMap<>();
 
-    DryRun(Workspace workspace, RunLog runLog) {
+    DryRun(Workspace workspace, RunLog runLog, Reach reach) {
+        this.reach = reach;
         this.workspace = workspace;
         this.runLog = runLog;
     }
@@ -58,6 +69,11 @@ public final class DryRun implements PlanExecutor {
     /** The stale slices that {@code freeze_after} leaves as they are. */
     public List<Slice> frozen(TableName table) {
         return List.copyOf(frozen.getOrDefault(table, Set.of()));
+    }
+
+    @Override
+    public boolean isDue(Source source, PlanScope scope) {
+        return reach == Reach.LANDING_FILES;
     }
 
     TableState state(TableName table) {
@@ -176,7 +192,10 @@ public final class DryRun implements PlanExecutor {
         if (!resolved.kind().foldsSlices()) {
             plan.builds()
                     .forEach(build -> report(
-                            model, build.slice(), build.reason(), build.provisional() || mayBeSpared.test(build)));
+                            model,
+                            build.slice(),
+                            build.reason() + how(resolved, build),
+                            build.provisional() || mayBeSpared.test(build)));
             plan.drops()
                     .forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, model.name(), slice, ModelPlan.OUT_OF_RANGE));
         } else if (!plan.builds().isEmpty() || !plan.drops().isEmpty()) {
@@ -193,6 +212,28 @@ public final class DryRun implements PlanExecutor {
                 written,
                 plan.settings(),
                 plan.replaces() ? state(model.name()).slices() : plan.drops());
+    }
+
+    /** Says of a merge whether it computes only the changed keys, and if not, why. */
+    private String how(ResolvedModel resolved, ModelPlan.Build build) {
+        Optional<TableName> followed = resolved.model()
+                .reads()
+                .follows()
+                .filter(any -> resolved.kind().materialization() == ModelKind.Materialization.MERGE);
+        Optional<Receipt> stored = state(resolved.name()).receipt(Slice.WHOLE).filter(any -> build.continues());
+        if (followed.isEmpty()) {
+            return "";
+        }
+        return KeyIsolation.whyInFull(resolved)
+                .or(() -> stored.flatMap(receipt -> build.origin().inputs().stream()
+                        .filter(now -> !now.table().equals(followed.get())
+                                && receipt.input(now.table())
+                                        .filter(old -> old.digest().equals(now.digest()))
+                                        .isEmpty())
+                        .findFirst()
+                        .map(now -> "it does not follow " + now.table())))
+                .map(why -> "; in full, since " + why)
+                .orElse(stored.isPresent() ? "; only the changed keys" : "");
     }
 
     private void report(Model model, Slice slice, String reason, boolean mayBeSpared) {
@@ -235,9 +276,14 @@ public final class DryRun implements PlanExecutor {
                                 .isPresent());
     }
 
-    /** Does nothing, because a dropped slice makes no reader stale. */
     @Override
-    public void expire(TableDefinition table, List<Slice> slices) {}
+    public void expire(TableDefinition table, List<Slice> slices) {
+        for (TableName name : List.of(table.name(), table.name().rejects())) {
+            NavigableMap<Slice, Receipt> receipts = new TreeMap<>(state(name).receipts());
+            slices.forEach(slice -> receipts.computeIfPresent(slice, (any, receipt) -> receipt.dropped()));
+            expected.put(name, state(name).withReceipts(receipts));
+        }
+    }
 
     private void expect(
             TableDefinition definition,

@@ -3,6 +3,7 @@ package dev.varve.run;
 import dev.varve.catalog.Overlay;
 import dev.varve.catalog.Ownership;
 import dev.varve.catalog.WriteSession;
+import dev.varve.error.Failure;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
@@ -48,6 +49,17 @@ record ForkPlanner(Overlay overlay, Planner planner) {
         return definition instanceof Source source
                 && !scope.forces()
                 && !planner.plan(source, scope).isIdle();
+    }
+
+    /** Refuses to set a fork aside that has deliveries which production lacks, and whose files are gone. */
+    void guardOnlyCopies(TableName table, PlanScope scope) {
+        OnlyCopies.in(planner.workspace(), table)
+                .filter(any -> !scope.allowsLoss())
+                .ifPresent(slices -> {
+                    throw new Failure(
+                            "To follow production, the environment would lose deliveries that only it has, and whose files are gone: %s. Nothing was changed. Put the files back, or go ahead with: varve run %s --allow-loss"
+                                    .formatted(slices, table));
+                });
     }
 
     /** Adds the builds that lie outside the run's range, which are adopted if they can be, and are not computed. */

@@ -121,6 +121,7 @@ record IdleNote(ProjectFiles files, Storage lake, Services services, RunSpec spe
                 .filter(source -> scopes.containsKey(source.name()))
                 .map(source -> planner.plan(source, requireNonNull(scopes.get(source.name()))))
                 .allMatch(plan -> plan.isIdle()
+                        && plan.moved().isEmpty()
                         && plan.refusal().isEmpty()
                         && plan.blocked().isEmpty()
                         && plan.warnings().isEmpty());

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.varve.catalog.Notes;
 import dev.varve.catalog.Workspace;
 import dev.varve.commit.RejectsProtocol;
+import dev.varve.error.Failure;
 import dev.varve.model.Blocker;
 import dev.varve.model.Input;
 import dev.varve.model.InputTimeline;
@@ -16,11 +17,14 @@ import dev.varve.plan.ModelPlan;
 import dev.varve.plan.ModelPlanner;
 import dev.varve.plan.PlanScope;
 import dev.varve.plan.SourceChecks;
+import dev.varve.plan.SourceEvidence;
 import dev.varve.plan.SourcePlan;
 import dev.varve.plan.SourcePlanner;
 import dev.varve.plan.Upstream;
 import dev.varve.project.Model;
+import dev.varve.project.RestatedPast;
 import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.Listing;
 import dev.varve.receipt.LoadedFile;
@@ -51,11 +55,13 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
     }
 
     public SourcePlan plan(Source source, PlanScope scope) {
+        refuseToRestateThePast(source);
         TableState state = states.apply(source.name());
+        SourceEvidence evidence = new LakeEvidence(workspace, source);
         ResolvedModel resolved = ResolvedModel.of(workspace.project(), source.checksAsModel());
         SourceChecks checks = new SourceChecks(resolved, inputs(resolved));
         if (source.feed().isPresent()) {
-            return new SourcePlanner(source, state, checks, scope, workspace.zone()).planFeed();
+            return new SourcePlanner(source, state, checks, evidence, scope, workspace.zone()).planFeed();
         }
         String note = "cache/" + source.name() + ".files";
         Set<LandedFile> loaded = state.receipts().values().stream()
@@ -77,7 +83,7 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                         Stream.concat(loaded.stream(), noted.stream()).toList(),
                         scope.today());
         SourcePlan plan = new SourcePlanner(
-                        source, state, checks, scope.repairing(torn(source.name())), workspace.zone())
+                        source, state, checks, evidence, scope.repairing(torn(source.name())), workspace.zone())
                 .plan(
                         listing,
                         workspace
@@ -108,8 +114,27 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
     }
 
     public ModelPlan plan(ResolvedModel resolved, Inputs inputs, PlanScope scope) {
+        refuseToRestateThePast(resolved.model());
         return ModelPlanner.plan(
                 resolved, states.apply(resolved.name()), inputs, scope.repairing(torn(resolved.name())), this);
+    }
+
+    private void refuseToRestateThePast(TableDefinition table) {
+        RestatedPast.in(workspace.project(), table).ifPresent(problem -> {
+            throw new Failure(problem);
+        });
+    }
+
+    List<String> warningsOfUntimedRows(ResolvedModel resolved) {
+        return resolved.inputs().stream()
+                .flatMap(input -> resolved
+                        .model()
+                        .reads()
+                        .by(input.table())
+                        .flatMap(column ->
+                                new ByColumnDigests(workspace, notes).warnOfUntimedRows(resolved, input, column))
+                        .stream())
+                .toList();
     }
 
     private Set<Slice> torn(TableName table) {

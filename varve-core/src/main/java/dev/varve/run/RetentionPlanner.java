@@ -1,7 +1,11 @@
 package dev.varve.run;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.catalog.Workspace;
 import dev.varve.error.Failure;
 import dev.varve.model.Blocker;
+import dev.varve.model.Input;
 import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.DeliveredThrough;
@@ -10,11 +14,18 @@ import dev.varve.plan.PlanScope;
 import dev.varve.plan.Retention;
 import dev.varve.project.KeepPolicy;
 import dev.varve.project.Model;
+import dev.varve.project.Project;
+import dev.varve.project.Selectors;
+import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.TableState;
+import dev.varve.run.context.RunLog;
 import dev.varve.schema.TableName;
+import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import java.time.ZoneId;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,30 +33,49 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds the slices that {@code keep} lets go, and that no reader still needs. */
-record RetentionPlanner(Planner planner, PlanScope scope) {
-
-    List<Slice> droppable(TableDefinition definition) {
-        List<Slice> expired = expired(definition);
+/**
+ * Finds the slices that {@code keep} lets go, and that no reader still needs.
+ *
+ * @param scopes of the tables that the run has brought up to date, as far as it could
+ */
+record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLog runLog) {
+    List<Slice> droppable(TableDefinition definition, PlanScope scope) {
+        List<Slice> expired = expired(definition, scope);
         if (expired.isEmpty()) {
             return expired;
         }
-        Set<Slice> needed = new HashSet<>();
-        for (Model reader : planner.workspace().project().models()) {
+        Set<Slice> needed = new HashSet<>(neededByOrphans(definition.name(), expired));
+        for (TableDefinition reader : project().definitions().values()) {
             for (TableName input : reader.reads().inputs()) {
-                if (!reader.isView() && input.owner().equals(definition.name())) {
-                    needed.addAll(neededBy(reader, input).orElse(expired));
+                if (input.owner().equals(definition.name()) && !(reader instanceof Model view && view.isView())) {
+                    needed.addAll(neededBy(reader, input, scope.ordinary()).orElse(expired));
                 }
             }
         }
         return expired.stream().filter(slice -> !needed.contains(slice)).toList();
     }
 
-    /**
-     * Returns the slices that are older than {@code keep} allows. None expire in a table that has failed or is blocked as a whole, or whose
-     * grain is about to change.
-     */
-    private List<Slice> expired(TableDefinition definition) {
+    /** Returns the models that see all slices of one of these tables, and so change when {@code keep} drops some. */
+    Set<TableName> readersOfAll(Set<TableName> thinned) {
+        return project().models().stream()
+                .filter(model -> !model.isView()
+                        && model.reads().inputs().stream()
+                                .anyMatch(input -> thinned.contains(input.owner())
+                                        && (model.grain() == Grain.WHOLE
+                                                || model.reads().isLatest(input))
+                                        && (Input.of(project(), input).hasEvents()
+                                                || (!model.reads().isLatest(input)
+                                                        && model.reads().read().containsKey(input)))))
+                .map(Model::name)
+                .collect(toSet());
+    }
+
+    private Project project() {
+        return planner.workspace().project();
+    }
+
+    /** Returns the slices that are older than {@code keep} allows. None expire in a table that has failed or is blocked as a whole, or whose grain is about to change. */
+    private List<Slice> expired(TableDefinition definition, PlanScope scope) {
         Optional<KeepPolicy> keep = definition.rules().keep();
         if (keep.isEmpty() || planner.blockers().to(definition.name()).containsKey(Slice.WHOLE)) {
             return List.of();
@@ -62,23 +92,94 @@ record RetentionPlanner(Planner planner, PlanScope scope) {
     }
 
     /** Returns the slices of a table that a reader has yet to read, or empty if that cannot be worked out. */
-    private Optional<List<Slice>> neededBy(Model reader, TableName table) {
-        ResolvedModel resolved = ResolvedModel.of(planner.workspace().project(), reader);
+    private Optional<List<Slice>> neededBy(TableDefinition reader, TableName table, PlanScope scope) {
+        ResolvedModel resolved =
+                ResolvedModel.of(project(), reader instanceof Source source ? source.checksAsModel() : (Model) reader);
         try {
             Inputs inputs = planner.inputs(resolved);
-            ModelPlan plan = planner.plan(resolved, inputs, scope.ordinary());
-            if (plan.refusal().isPresent() || plan.blocked().containsKey(Slice.WHOLE)) {
-                return Optional.empty();
-            }
-            Stream<Slice> held = plan.blocked().entrySet().stream()
-                    .filter(entry -> entry.getValue().cause() == Blocker.Cause.FAILED)
-                    .map(Map.Entry::getKey);
-            return Optional.of(Stream.concat(plan.builds().stream().map(ModelPlan.Build::slice), held)
+            Optional<List<Slice>> unbuilt =
+                    reader instanceof Source ? unloaded(reader.name()) : unbuilt(resolved, inputs, table, scope);
+            return unbuilt.map(slices -> slices.stream()
                     .flatMap(slice -> inputs.of(table).slices(resolved.window(resolved.input(table), slice)).stream())
                     .distinct()
                     .toList());
         } catch (Failure e) {
             return Optional.empty();
         }
+    }
+
+    private Optional<List<Slice>> unloaded(TableName source) {
+        Set<Slice> waiting = planner.blockers().to(source).keySet();
+        return Optional.of(List.copyOf(waiting)).filter(any -> !waiting.contains(Slice.WHOLE));
+    }
+
+    private Optional<List<Slice>> unbuilt(ResolvedModel resolved, Inputs inputs, TableName table, PlanScope scope) {
+        ModelPlan plan = planner.plan(resolved, inputs, scope);
+        if (plan.refusal().isPresent()
+                || plan.blocked().containsKey(Slice.WHOLE)
+                || waitsForAnUnselectedModel(resolved.name(), table, scope)) {
+            return Optional.empty();
+        }
+        List<Slice> blocked = waiting(plan).toList();
+        // An scd2 plans no slice past a failed one.
+        Stream<Slice> heldBack = blocked.isEmpty() || !resolved.kind().foldsSlices()
+                ? Stream.empty()
+                : resolved.kind().range(inputs.rangingOver(resolved.model())).stream()
+                        .flatMap(range -> range.from(blocked.get(0)).stream())
+                        .filter(slice ->
+                                planner.state(resolved.name()).receipt(slice).isEmpty());
+        return Optional.of(Stream.of(plan.builds().stream().map(ModelPlan.Build::slice), blocked.stream(), heldBack)
+                .flatMap(slices -> slices)
+                .toList());
+    }
+
+    private static Stream<Slice> waiting(ModelPlan plan) {
+        return plan.blocked().entrySet().stream()
+                .filter(entry -> entry.getValue().cause() != Blocker.Cause.GONE)
+                .map(Map.Entry::getKey);
+    }
+
+    /** The reader's own plan does not show the slices that it will get once a model which this run has left out is built. */
+    private boolean waitsForAnUnselectedModel(TableName reader, TableName kept, PlanScope scope) {
+        return Selectors.withInputs(project(), Set.copyOf(project().parents(reader))).stream()
+                .filter(table -> !table.equals(kept.owner())
+                        && Optional.ofNullable(scopes.get(table))
+                                .filter(PlanScope::coversAll)
+                                .isEmpty())
+                .flatMap(table -> planner.resolved(table).stream())
+                .filter(resolved -> !resolved.model().isView())
+                .map(resolved -> planner.plan(resolved, scope))
+                .anyMatch(plan ->
+                        !plan.builds().isEmpty() || waiting(plan).findAny().isPresent());
+    }
+
+    /** A model whose file is missing may come back, and would then have a gap. */
+    private Set<Slice> neededByOrphans(TableName table, List<Slice> expired) {
+        Workspace workspace = planner.workspace();
+        Set<Slice> needed = new HashSet<>();
+        for (TableName orphan : workspace.catalog().tables()) {
+            if (project().writerOf(orphan).isPresent()
+                    || workspace.tryToRead(orphan).isPresent()) {
+                continue;
+            }
+            List<Slice> unread = workspace.catalog().snapshot(orphan).state().receipts().values().stream()
+                    .flatMap(receipt ->
+                            receipt
+                                    .input(table)
+                                    .filter(stamp -> stamp.window().hasEnd())
+                                    .flatMap(InputStamp::newest)
+                                    .stream())
+                    .max(Comparator.naturalOrder())
+                    .stream()
+                    .flatMap(lastRead -> expired.stream().filter(slice -> slice.compareTo(lastRead) > 0))
+                    .toList();
+            if (!unread.isEmpty()) {
+                runLog.warn(
+                        "keep leaves %s %s for %s, which has not read them. It is an orphan: put its model back, or remove it with DROP TABLE."
+                                .formatted(table, Slice.fold(unread), orphan));
+            }
+            needed.addAll(unread);
+        }
+        return needed;
     }
 }

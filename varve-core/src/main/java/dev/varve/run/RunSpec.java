@@ -19,6 +19,7 @@ import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import java.time.LocalDate;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +34,7 @@ import java.util.regex.Pattern;
  *
  * @param date the run's date; today, if there is none
  * @param unpin whether to lift the pins of the slices in the range
- * @param allowLoss whether slices may go that no run could bring back
+ *
  */
 public record RunSpec(
         List<String> selectors,
@@ -44,7 +45,10 @@ public record RunSpec(
         int jobs,
         Map<TableName, Pin> pins,
         boolean unpin,
-        boolean allowLoss) {
+        Set<PlanScope.Consent> consents) {
+    /** How far past the horizon a run may ask for slices. A date beyond is a typo, up to which every later run would build. */
+    private static final int DAYS_AHEAD = 31;
+
     public static final RunSpec EVERYTHING = new RunSpec(
             List.of(),
             Optional.empty(),
@@ -54,7 +58,7 @@ public record RunSpec(
             Runtime.getRuntime().availableProcessors(),
             Map.of(),
             false,
-            false);
+            Set.of());
 
     /** @param version the latest, if there is none */
     public record Pin(Slice slice, Optional<Long> version) {
@@ -72,45 +76,47 @@ public record RunSpec(
     }
 
     public RunSpec selecting(List<String> others) {
-        return new RunSpec(List.copyOf(others), from, to, date, mode, jobs, pins, unpin, allowLoss);
+        return new RunSpec(List.copyOf(others), from, to, date, mode, jobs, pins, unpin, consents);
     }
 
     public RunSpec between(Optional<Slice> first, Optional<Slice> last) {
-        return new RunSpec(selectors, first, last, date, mode, jobs, pins, unpin, allowLoss);
+        return new RunSpec(selectors, first, last, date, mode, jobs, pins, unpin, consents);
     }
 
     public RunSpec on(LocalDate day) {
-        return new RunSpec(selectors, from, to, Optional.of(day), mode, jobs, pins, unpin, allowLoss);
+        return new RunSpec(selectors, from, to, Optional.of(day), mode, jobs, pins, unpin, consents);
     }
 
     public RunSpec with(PlanScope.Mode other) {
-        return new RunSpec(selectors, from, to, date, other, jobs, pins, unpin, allowLoss);
+        return new RunSpec(selectors, from, to, date, other, jobs, pins, unpin, consents);
     }
 
     public RunSpec atATime(int slices) {
         if (slices < 1) {
             throw new UserError("The number of jobs must be at least 1.");
         }
-        return new RunSpec(selectors, from, to, date, mode, slices, pins, unpin, allowLoss);
+        return new RunSpec(selectors, from, to, date, mode, slices, pins, unpin, consents);
     }
 
     public RunSpec pinning(TableName input, Pin pin) {
         Map<TableName, Pin> all = new HashMap<>(pins);
         all.put(input, pin);
-        return new RunSpec(selectors, from, to, date, mode, jobs, Map.copyOf(all), unpin, allowLoss);
+        return new RunSpec(selectors, from, to, date, mode, jobs, Map.copyOf(all), unpin, consents);
     }
 
     public RunSpec unpinning() {
-        return new RunSpec(selectors, from, to, date, mode, jobs, pins, true, allowLoss);
+        return new RunSpec(selectors, from, to, date, mode, jobs, pins, true, consents);
     }
 
-    public RunSpec allowingLoss() {
-        return new RunSpec(selectors, from, to, date, mode, jobs, pins, unpin, true);
+    public RunSpec consenting(PlanScope.Consent consent) {
+        Set<PlanScope.Consent> all = EnumSet.of(consent);
+        all.addAll(consents);
+        return new RunSpec(selectors, from, to, date, mode, jobs, pins, unpin, all);
     }
 
     /** Returns the request for a watch's later runs, without force, pins and anything else that should happen only once. */
     public RunSpec again() {
-        return new RunSpec(selectors, from, to, date, PlanScope.Mode.WATCH, jobs, Map.of(), false, false);
+        return new RunSpec(selectors, from, to, date, PlanScope.Mode.WATCH, jobs, Map.of(), false, Set.of());
     }
 
     /** Gives the selected tables, and refuses what is wrong whatever the lake holds. */
@@ -137,6 +143,12 @@ public record RunSpec(
         Set<TableName> selected = check(project);
         LocalDate today = date.orElse(workspace.today());
         LocalDate horizon = Collections.max(List.of(today, workspace.today()));
+        if (to.filter(last -> last.first().toLocalDate().isAfter(horizon.plusDays(DAYS_AHEAD)))
+                .isPresent()) {
+            throw new UserError(
+                    "%s is more than %s days after %s, and all slices up to it would be built and kept. Check the date. If it is meant, give it as --date too."
+                            .formatted(to.get(), DAYS_AHEAD, horizon));
+        }
         Map<TableName, PlanScope> scopes = new LinkedHashMap<>();
         for (TableDefinition definition : project.definitions().values()) {
             if (selected.contains(definition.name()) && !(definition instanceof Model view && view.isView())) {
@@ -152,7 +164,7 @@ public record RunSpec(
                                 from,
                                 to,
                                 mode,
-                                allowLoss,
+                                consents,
                                 new PlanScope.Pins(own, unpin, Set.of()),
                                 Set.of()));
             }

@@ -7,35 +7,28 @@ import dev.varve.catalog.Lakehouse;
 import dev.varve.catalog.Services;
 import dev.varve.catalog.Workspace;
 import dev.varve.catalog.WriteSession;
-import dev.varve.commit.Offer;
 import dev.varve.error.Failure;
 import dev.varve.error.Futures;
 import dev.varve.error.UserError;
 import dev.varve.model.Blocker;
-import dev.varve.model.ResolvedModel;
-import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
-import dev.varve.plan.SourcePlan;
 import dev.varve.project.ExternalTable;
-import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.ProjectFiles;
 import dev.varve.project.Selectors;
-import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.run.context.Blockers;
 import dev.varve.run.context.ProgressListener;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
 import dev.varve.schema.TableName;
-import dev.varve.table.CommitConflict;
 import dev.varve.table.ForeignSlices;
 import dev.varve.text.Words;
-import dev.varve.time.Slice;
 import java.util.HashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -47,21 +40,20 @@ import java.util.function.Function;
 
 /** The one loop behind {@code run}, {@code plan} and {@code status}. A table is planned when its inputs are done, so that its plan rests on facts. */
 public final class Runner {
-    private static final int ATTEMPTS = 3;
+    /** The reason for which a slice is dropped that is not stale. */
+    static final String BY_KEEP = "keep";
 
     private final Workspace workspace;
     private final Planner planner;
-    private final PlanExecutor executor;
+    private final TableUpdater tables;
     private final RunLog runLog;
-    private final ProgressListener listener;
     private final Map<TableName, Failure> failedAtOnce;
 
     private Runner(Planner planner, PlanExecutor executor, RunLog runLog, ProgressListener listener) {
         this.workspace = planner.workspace();
         this.planner = planner;
-        this.executor = executor;
+        this.tables = new TableUpdater(planner, executor, runLog, listener);
         this.runLog = runLog;
-        this.listener = listener;
         this.failedAtOnce = new HashMap<>(workspace.check());
         for (TableDefinition table : workspace.project().definitions().values()) {
             if (table instanceof ExternalTable external
@@ -116,7 +108,7 @@ public final class Runner {
         Selectors.select(lakehouse.project(), spec.selectors());
         underLock(lakehouse.on(spec.date()), spec.jobs(), runLog, listener, (runner, run) -> {
             run.workspace().catalog().overlay().ifPresent(overlay -> ForkPlanner.prune(run.writer(), overlay, runLog));
-            runner.updateAll(spec);
+            runner.updateAll(spec, run.writer());
             run.blockers().save(run.writer().notes());
             atEnd.accept(runner, run);
             return runLog;
@@ -135,18 +127,35 @@ public final class Runner {
                         writer -> inSession(writer, spec.jobs(), runLog, listener, (runner, run) -> {
                             Unpromoted unpromoted =
                                     new Unpromoted(writer.promoted().orElseThrow(), run.workspace(), runLog);
+                            unpromoted.refuseToTakeBackEdits();
                             unpromoted.reportOtherProjects();
-                            runner.updateAll(spec);
+                            runner.updateAll(spec, writer);
                             unpromoted.reportFrozen();
                             return runLog;
                         }));
     }
 
-    private RunLog updateAll(RunSpec spec) {
-        return withThreads(spec.jobs(), tables -> {
-            updateAll(spec.scopes(workspace), tables);
+    private void updateAll(RunSpec spec, WriteSession writer) {
+        Map<TableName, PlanScope> scopes = spec.scopes(workspace);
+        writer.recordDefinitions();
+        withThreads(spec.jobs(), threads -> {
+            updateAll(scopes, threads);
             return runLog;
         });
+        // A scheduler that asks for one slice goes by the exit code, also when the failure was an earlier run's.
+        if (spec.to().isPresent()
+                && spec.to().equals(spec.from())
+                && runLog.entries(RunLog.Outcome.FAILED).isEmpty()) {
+            runLog.entries(RunLog.Outcome.BLOCKED).stream()
+                    .filter(entry -> planner.blockers().to(entry.table()).values().stream()
+                            .anyMatch(blocker -> blocker.cause() == Blocker.Cause.FAILED
+                                    && blocker.why().equals(entry.text())))
+                    .forEach(entry -> runLog.add(
+                            RunLog.Outcome.FAILED,
+                            entry.table(),
+                            entry.slice(),
+                            "It was not built, because " + entry.text() + ". See varve status."));
+        }
     }
 
     /**
@@ -155,7 +164,12 @@ public final class Runner {
      * @param broken the tables that are known to fail, and why
      */
     public static DryRun plan(Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken) {
-        DryRun dryRun = new DryRun(workspace, runLog);
+        return plan(workspace, spec, runLog, broken, DryRun.Reach.LANDING_FILES);
+    }
+
+    static DryRun plan(
+            Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken, DryRun.Reach reach) {
+        DryRun dryRun = new DryRun(workspace, runLog, reach);
         Planner planner = new Planner(workspace, dryRun::state, Blockers.of(workspace), workspace.notes());
         Runner runner = new Runner(planner, dryRun, runLog, ProgressListener.NONE);
         broken.forEach((table, why) -> runner.failedAtOnce.put(table, new Failure(why)));
@@ -213,9 +227,12 @@ public final class Runner {
         LostNames lost = LostNames.in(workspace, failedAtOnce.keySet());
         lost.warnings().forEach(runLog::warn);
         failedAtOnce.putAll(lost.refused());
+        if (scopes.values().stream().noneMatch(PlanScope::allowsLoss)) {
+            failedAtOnce.putAll(new EmptiedTables(workspace).among(project.withInputs(scopes.keySet()).stream()));
+        }
         project.withInputs(scopes.keySet()).stream()
                 .filter(failedAtOnce::containsKey)
-                .forEach(table -> fail(table, requireNonNull(failedAtOnce.get(table))));
+                .forEach(table -> tables.fail(table, requireNonNull(failedAtOnce.get(table))));
         scopes.keySet().removeAll(failedAtOnce.keySet());
         Map<TableName, CompletableFuture<Void>> done = new HashMap<>();
         for (TableDefinition definition : project.definitions().values()) {
@@ -227,107 +244,23 @@ public final class Runner {
                     scope == null ? inputs : inputs.thenRunAsync(() -> update(definition, scope), threads));
         }
         Futures.await(CompletableFuture.allOf(done.values().toArray(CompletableFuture<?>[]::new)));
-        scopes.forEach((table, scope) ->
-                attempt(table, () -> expire(project.definition(table).orElseThrow(), scope)));
-    }
-
-    /** Brings one table up to date. Whatever goes wrong fails that table alone. */
-    public void update(TableDefinition definition, PlanScope scope) {
-        attempt(definition.name(), () -> planAndExecute(definition, scope));
-        listener.finishedTable(definition.name());
-    }
-
-    /** Does the work on one table. The lock keeps Varve's own writers apart; if another tool commits first, the table is planned again. */
-    private void attempt(TableName table, Runnable work) {
-        for (int attempt = 1; !listener.wantsToStop(); attempt++) {
-            try {
-                work.run();
-                return;
-            } catch (RuntimeException | StackOverflowError e) {
-                if (attempt == ATTEMPTS || !(e instanceof CommitConflict)) {
-                    fail(table, Failure.of(e));
-                    return;
-                }
+        RetentionPlanner retention = new RetentionPlanner(planner, scopes, runLog);
+        Set<TableName> thinned = new HashSet<>();
+        scopes.forEach((table, scope) -> {
+            if (tables.expire(project.definition(table).orElseThrow(), scope, retention)) {
+                thinned.add(table);
             }
-        }
-    }
-
-    private void fail(TableName table, Failure failure) {
-        planner.blockers().fail(table.owner(), Slice.WHOLE, Failure.messageOf(failure));
-        runLog.add(RunLog.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(failure));
-    }
-
-    private void planAndExecute(TableDefinition definition, PlanScope scope) {
-        Optional<ForkPlanner> forks = workspace.catalog().overlay().map(overlay -> new ForkPlanner(overlay, planner));
-        // Only production reads a feed.
-        if (definition instanceof Source source
-                && ((forks.isPresent() && source.feed().isPresent()) || !executor.isDue(source, scope))) {
-            return;
-        }
-        planner.blockers()
-                .clear(
-                        definition.name(),
-                        slice -> definition instanceof Source || scope.covers(slice, workspace.zone()));
-        TableName name = definition.name();
-        if (forks.filter(each -> each.startsAgain(definition, scope)).isEmpty()) {
-            execute(definition, scope, Optional.empty());
-            return;
-        }
-        forks.orElseThrow().overlay().setAside(name);
-        try {
-            if (execute(definition, scope, forks)) {
-                executor.followProduction(name);
-            }
-        } finally {
-            forks.orElseThrow().overlay().putBack(name);
-        }
-    }
-
-    /**
-     * Returns whether the stored table is as good as the plan wants it, so that no older fork of it is needed.
-     *
-     * @param forks given if the table's fork has been set aside
-     */
-    private boolean execute(TableDefinition definition, PlanScope asked, Optional<ForkPlanner> forks) {
-        Optional<Offer> offer = forks.isPresent() && asked.forces()
-                ? Optional.empty()
-                : Offer.of(definition, workspace.catalog(), executor::offer);
-        PlanScope scope = offer.isPresent() && !asked.forces() ? asked.with(PlanScope.Mode.ADOPT) : asked;
-        if (definition instanceof Source source) {
-            SourcePlan plan = planner.plan(source, scope);
-            plan.warnings().forEach(runLog::warn);
-            noteBlocked(source, plan.blocked());
-            executor.load(plan.accepted(), scope, offer);
-            return plan.isIdle();
-        }
-        if (definition instanceof Model model) {
-            ResolvedModel resolved = ResolvedModel.of(workspace.project(), model);
-            ModelPlan own = planner.plan(resolved, scope).accepted();
-            ModelPlan plan =
-                    forks.map(each -> each.widened(resolved, own, scope)).orElse(own);
-            plan.warnings().forEach(runLog::warn);
-            noteBlocked(model, plan.blocked());
-            runLog.spare(model.name(), new SparedSlices(planner, runLog).of(resolved, plan, scope));
-            executor.build(resolved, plan, scope, offer);
-            return own.isIdle() && !plan.blocked().containsKey(Slice.WHOLE);
-        }
-        return workspace.stored(definition.name()).exists();
-    }
-
-    private void noteBlocked(TableDefinition table, Map<Slice, Blocker> blocked) {
-        blocked.forEach((slice, blocker) -> {
-            planner.blockers().block(table.name(), slice, blocker);
-            if (blocker.cause() != Blocker.Cause.GONE && (!slice.isWhole() || blocked.size() == 1)) {
-                runLog.add(RunLog.Outcome.BLOCKED, table.name(), table.reportedAs(slice), blocker.why());
+        });
+        Set<TableName> outdated = Selectors.withReaders(project, retention.readersOfAll(thinned));
+        scopes.forEach((table, scope) -> {
+            if (outdated.contains(table)) {
+                tables.updateAgain(project.definition(table).orElseThrow(), scope);
             }
         });
     }
 
-    private void expire(TableDefinition table, PlanScope scope) {
-        List<Slice> slices = new RetentionPlanner(planner, scope).droppable(table);
-        if (!slices.isEmpty()) {
-            executor.expire(table, slices);
-            slices.forEach(slice -> runLog.add(RunLog.Outcome.DROPPED, table.name(), slice, "keep"));
-        }
+    /** Brings one table up to date. Whatever goes wrong fails that table alone. */
+    public void update(TableDefinition definition, PlanScope scope) {
+        tables.update(definition, scope);
     }
 }

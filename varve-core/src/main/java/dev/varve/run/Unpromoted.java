@@ -2,6 +2,7 @@ package dev.varve.run;
 
 import dev.varve.catalog.Overlay;
 import dev.varve.catalog.Workspace;
+import dev.varve.error.Failure;
 import dev.varve.plan.Edits;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
@@ -18,6 +19,17 @@ import java.util.List;
 
 /** Finds what an environment has, and a promotion from this project will leave behind. */
 record Unpromoted(Overlay environment, Workspace production, RunLog runLog) {
+    /** Refuses a project that is behind production. */
+    void refuseToTakeBackEdits() {
+        List<String> missing =
+                environment.environment().editsMissingFrom(production.project(), production.projectHistory());
+        if (!missing.isEmpty()) {
+            throw new Failure(
+                    "Production has had edits since %s began, and this project would take them back: %s. Nothing was changed. Bring the project up to date, and promote again. If it is meant, use varve run."
+                            .formatted(environment.environment().name(), Words.list(missing)));
+        }
+    }
+
     /** Reports the tables that the project defines otherwise. Where it has no edit at all for one, the promotion has missed its purpose, and fails. */
     void reportOtherProjects() {
         Project project = production.project();

@@ -56,12 +56,14 @@ public final class PackedOutlines {
         } else if (shape instanceof Alias alias) {
             write(out.text(alias.name()).texts(alias.columns()), alias.input());
         } else if (shape instanceof Join join) {
-            writeTerms(writeShapes(out, join.inputs()), join.conditions());
+            writeTerms(writeShapes(out, join.inputs()), join.conditions())
+                    .text(join.rowByRow().name());
         } else if (shape instanceof Select select) {
             write(out, select.from());
             writeTerms(out.list(select.items(), item -> write(out, item)), select.conditions())
                     .list(select.ordinals(), out::count)
-                    .flag(select.comparesRows());
+                    .flag(select.comparesRows())
+                    .list(select.peers(), peers -> out.text(peers.construct()).list(peers.within(), out::texts));
         } else if (shape instanceof Union union) {
             writeShapes(out, union.branches()).flag(union.byName());
         } else if (shape instanceof With with) {
@@ -76,8 +78,15 @@ public final class PackedOutlines {
         return switch (in.count()) {
             case 0 -> new Table(in.text());
             case 1 -> new Alias(in.text(), in.texts(), shape(in));
-            case 2 -> new Join(shapes(in), terms(in));
-            case 3 -> new Select(shape(in), in.list(() -> item(in)), terms(in), in.list(in::count), in.flag());
+            case 2 -> new Join(shapes(in), terms(in), QueryShape.RowByRow.valueOf(in.text()));
+            case 3 ->
+                new Select(
+                        shape(in),
+                        in.list(() -> item(in)),
+                        terms(in),
+                        in.list(in::count),
+                        in.flag(),
+                        in.list(() -> new QueryShape.Peers(in.text(), in.list(in::texts))));
             case 4 -> new Union(shapes(in), in.flag());
             case 5 -> new With(in.text(), shape(in), shape(in));
             default -> new Opaque(shapes(in), terms(in));

@@ -19,7 +19,35 @@ public sealed interface QueryShape {
     record Alias(String name, List<String> columns, QueryShape input) implements QueryShape {}
 
     /** Relations side by side, each under its own name. A later one may refer to those before it. */
-    record Join(List<QueryShape> inputs, List<Term> conditions) implements QueryShape {}
+    record Join(List<QueryShape> inputs, List<Term> conditions, RowByRow rowByRow) implements QueryShape {
+        /** Creates an inner join. */
+        public Join(List<QueryShape> inputs, List<Term> conditions) {
+            this(inputs, conditions, RowByRow.BOTH);
+        }
+    }
+
+    /** The sides of a join on which each row gives what it gives, whichever other rows that side has. */
+    enum RowByRow {
+        BOTH,
+        LEFT,
+        RIGHT,
+        NEITHER;
+
+        public boolean includes(int side) {
+            return this == BOTH || this == (side == 0 ? LEFT : RIGHT);
+        }
+    }
+
+    /**
+     * A construct by which rows depend on each other, other than a plain {@code GROUP BY} or {@code DISTINCT}.
+     *
+     * @param construct as a message names it
+     * @param within the columns in which such rows always agree
+     */
+    record Peers(String construct, List<List<String>> within) {
+        public static final Peers LIMIT = new Peers("a limit", List.of());
+        public static final Peers GROUPING_SETS = new Peers("an aggregate", List.of());
+    }
 
     /**
      * @param conditions all that filters, groups or sorts. It may name the items too
@@ -27,11 +55,26 @@ public sealed interface QueryShape {
      * @param comparesRows whether all items decide which rows there are, as under {@code DISTINCT}
      */
     record Select(
-            QueryShape from, List<Item> items, List<Term> conditions, List<Integer> ordinals, boolean comparesRows)
+            QueryShape from,
+            List<Item> items,
+            List<Term> conditions,
+            List<Integer> ordinals,
+            boolean comparesRows,
+            List<Peers> peers)
             implements QueryShape {
         /** All columns of a relation, as they are. */
         public static Select allOf(QueryShape from) {
-            return new Select(from, List.of(new Star("", Set.of())), List.of(), List.of(), false);
+            return new Select(from, List.of(new Star("", Set.of())), List.of(), List.of(), false, List.of());
+        }
+
+        public Select comparing(List<Peers> more) {
+            return new Select(
+                    from,
+                    items,
+                    conditions,
+                    ordinals,
+                    comparesRows,
+                    Stream.concat(peers.stream(), more.stream()).toList());
         }
 
         public Select narrowed(List<Term> more, List<Integer> moreOrdinals, boolean byRows) {
@@ -40,7 +83,8 @@ public sealed interface QueryShape {
                     items,
                     Stream.concat(conditions.stream(), more.stream()).toList(),
                     Stream.concat(ordinals.stream(), moreOrdinals.stream()).toList(),
-                    comparesRows || byRows);
+                    comparesRows || byRows,
+                    peers);
         }
     }
 

@@ -156,7 +156,9 @@ public final class Commit {
     /** A recipe that is stored already keeps its text. */
     public Commit addRecipe(Recipe recipe) {
         Recipe stored = base.state().recipes().getOrDefault(recipe.hash(), recipe);
-        domains.put(DomainMetadata.RECIPE + recipe.hash(), DomainMetadata.write(stored.withUsesOf(recipe)));
+        domains.put(
+                DomainMetadata.RECIPE + recipe.hash(),
+                DomainMetadata.write(new Recipe(recipe.hash(), stored.parts(), recipe.details())));
         return this;
     }
 

@@ -1,5 +1,7 @@
 package dev.varve.table;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +14,7 @@ import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Reading;
 import dev.varve.receipt.Receipt;
 import dev.varve.receipt.Recipe;
+import dev.varve.receipt.Spills;
 import dev.varve.schema.SettledType;
 import dev.varve.schema.TableName;
 import dev.varve.text.Json;
@@ -80,6 +83,11 @@ final class DomainMetadata {
         settings.freezeAfter().ifPresent(span -> json.put("freezeAfter", span.toString()));
         settings.frozenThrough().ifPresent(instant -> json.put("frozenThrough", instant.toString()));
         settings.editedAt().ifPresent(instant -> json.put("editedAt", instant.toString()));
+        new TreeMap<>(settings.keep())
+                .forEach((name, span) -> json.withObjectProperty("keep").put(name, span));
+        settings.edit().accepted().ifPresent(hash -> json.put("accepted", hash));
+        new TreeMap<>(settings.edit().keptStored())
+                .forEach((slice, hash) -> json.withObjectProperty("keptStored").put(slice.toString(), hash));
         return json.toString();
     }
 
@@ -89,7 +97,15 @@ final class DomainMetadata {
                 Set.copyOf(Json.list(json.path("zonedColumns"), JsonNode::asText)),
                 Json.optional(json, "freezeAfter", TimeSpan::parse),
                 Json.optional(json, "frozenThrough", Instant::parse),
-                Json.optional(json, "editedAt", Instant::parse));
+                Json.optional(json, "editedAt", Instant::parse),
+                Json.texts(json.path("keep")),
+                new AppliedSettings.SourceEdit(
+                        Json.optional(json, "accepted", text -> text),
+                        json.path("keptStored")
+                                .propertyStream()
+                                .collect(toMap(
+                                        entry -> Slice.stored(entry.getKey()),
+                                        entry -> entry.getValue().asText()))));
     }
 
     static String write(Recipe recipe) {
@@ -138,6 +154,12 @@ final class DomainMetadata {
             json.put("requested", true);
         }
         computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
+        computed.spills()
+                .held()
+                .forEach(slice -> json.withArrayProperty("spills").add(slice.toString()));
+        computed.spills()
+                .unheld()
+                .forEach(slice -> json.withArrayProperty("unheld").add(slice.toString()));
     }
 
     private static Receipt.Computed computed(JsonNode json) {
@@ -145,7 +167,11 @@ final class DomainMetadata {
                 json.path("recipe").asText(),
                 Json.list(json.path("inputs"), DomainMetadata::input),
                 json.path("requested").asBoolean(),
-                json.optional("previous").map(DomainMetadata::input));
+                json.optional("previous").map(DomainMetadata::input),
+                new Spills(
+                        Json.list(json.path("spills"), slice -> Slice.parse(slice.asText())),
+                        Json.list(json.path("unheld"), slice -> Slice.parse(slice.asText())),
+                        false));
     }
 
     private static Set<Reading> readings(JsonNode json) {
@@ -196,6 +222,9 @@ final class DomainMetadata {
         if (file.hasMoved()) {
             json.put("location", file.location());
         }
+        if (loaded.seenGone()) {
+            json.put("gone", true);
+        }
         if (loaded.rejected() > 0) {
             json.put("rejected", loaded.rejected());
         }
@@ -217,7 +246,8 @@ final class DomainMetadata {
                 json.path("rows").asLong(),
                 json.path("rejected").asLong(),
                 EventHours.parse(json.path("hours").asText()),
-                columnIds(json, json.path("id").asText()));
+                columnIds(json, json.path("id").asText()),
+                json.path("gone").asBoolean());
     }
 
     private static void write(InputStamp input, ObjectNode json) {
@@ -235,6 +265,7 @@ final class DomainMetadata {
         input.newest()
                 .ifPresent(newest -> json.put("newest", newest.toString()).put("newestVersion", input.newestVersion()));
         input.pin().ifPresent(pin -> json.put("pin", pin.toString()));
+        input.eventKey().ifPresent(key -> key.forEach(json.putArray("key")::add));
     }
 
     private static InputStamp input(JsonNode json) {
@@ -249,7 +280,8 @@ final class DomainMetadata {
                 json.path("digest").asText(),
                 Json.optional(json, "newest", Slice::stored),
                 json.path("newestVersion").asLong(-1),
-                Json.optional(json, "pin", Slice::stored));
+                Json.optional(json, "pin", Slice::stored),
+                json.optional("key").map(key -> Json.list(key, JsonNode::asText)));
     }
 
     /** Adds the ids to a document, unless they are all the same as its own. */

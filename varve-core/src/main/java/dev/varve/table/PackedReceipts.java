@@ -6,6 +6,7 @@ import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Reading;
 import dev.varve.receipt.Receipt;
+import dev.varve.receipt.Spills;
 import dev.varve.schema.SettledType;
 import dev.varve.schema.TableName;
 import dev.varve.text.Packer;
@@ -83,12 +84,18 @@ final class PackedReceipts {
         out.shared(computed.recipe(), out::text)
                 .list(computed.inputs(), stamp -> write(out, stamp))
                 .flag(computed.requested())
-                .optional(computed.previous(), stamp -> write(out, stamp));
+                .optional(computed.previous(), stamp -> write(out, stamp))
+                .list(computed.spills().held(), slice -> write(out, slice))
+                .list(computed.spills().unheld(), slice -> write(out, slice));
     }
 
     private static Receipt.Computed computed(Unpacker in) {
         return new Receipt.Computed(
-                in.shared(String.class, in::text), in.list(() -> stamp(in)), in.flag(), in.optional(() -> stamp(in)));
+                in.shared(String.class, in::text),
+                in.list(() -> stamp(in)),
+                in.flag(),
+                in.optional(() -> stamp(in)),
+                new Spills(in.list(() -> slice(in)), in.list(() -> slice(in)), false));
     }
 
     private static void write(Packer out, InputStamp stamp) {
@@ -100,7 +107,8 @@ final class PackedReceipts {
         out.text(stamp.digest())
                 .optional(stamp.newest(), slice -> write(out, slice))
                 .number(stamp.newestVersion())
-                .optional(stamp.pin(), slice -> write(out, slice));
+                .optional(stamp.pin(), slice -> write(out, slice))
+                .optional(stamp.eventKey(), out::texts);
     }
 
     private static InputStamp stamp(Unpacker in) {
@@ -111,7 +119,8 @@ final class PackedReceipts {
                 in.text(),
                 in.optional(() -> slice(in)),
                 in.number(),
-                in.optional(() -> slice(in)));
+                in.optional(() -> slice(in)),
+                in.optional(in::texts));
     }
 
     private static void write(Packer out, LoadedFile loaded) {
@@ -126,6 +135,7 @@ final class PackedReceipts {
                 .number(loaded.rejected())
                 .shared(loaded.eventHours(), hours -> out.text(hours.toString()));
         write(out, loaded.columnIds());
+        out.flag(loaded.seenGone());
     }
 
     private static LoadedFile file(Unpacker in) {
@@ -135,7 +145,8 @@ final class PackedReceipts {
                 in.number(),
                 in.number(),
                 in.shared(EventHours.class, () -> EventHours.parse(in.text())),
-                columnIds(in));
+                columnIds(in),
+                in.flag());
     }
 
     private static void write(Packer out, Set<Reading> readings) {

@@ -117,18 +117,12 @@ public record Rename(TableName from, TableName to) {
                         .sorted(Comparator.comparing(InputStamp::table))
                         .toList(),
                 origin.requested(),
-                origin.previous().map(this::of));
+                origin.previous().map(this::of),
+                origin.spills());
     }
 
     private InputStamp of(InputStamp stamp) {
-        return new InputStamp(
-                of(stamp.table()),
-                stamp.tableVersion(),
-                stamp.window(),
-                stamp.digest(),
-                stamp.newest(),
-                stamp.newestVersion(),
-                stamp.pin());
+        return stamp.of(of(stamp.table()));
     }
 
     @Override

@@ -2,10 +2,12 @@ package dev.varve.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.UserError;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Storage;
+import dev.varve.text.Json;
 import dev.varve.text.Words;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Names for the versions that all tables had at one moment. Each is a small file under {@code _varve/tags}, in a stored format. */
@@ -24,7 +27,16 @@ public record Tags(Storage storage) {
     /** @param id tells the table from a later one of the same name */
     public record TaggedVersion(String id, long version) {}
 
-    public record Tag(String name, Instant created, Map<TableName, TaggedVersion> tables) {
+    /** The slices that were not up to date when a tag named them. */
+    public record Unsettled(Map<String, List<String>> stale, Map<String, List<String>> blocked) {}
+
+    /** @param definitions the id of the project's, if the tag has them */
+    public record Tag(
+            String name,
+            Instant created,
+            Map<TableName, TaggedVersion> tables,
+            Optional<String> definitions,
+            Unsettled unsettled) {
         public Optional<Long> versionOf(TableSnapshot table) {
             // The table may have had another name then.
             return tables.values().stream()
@@ -58,8 +70,20 @@ public record Tags(Storage storage) {
                                     new TaggedVersion(
                                             table.getValue().path("id").asText(),
                                             table.getValue().path("version").asLong())));
-                    return new Tag(name, Instant.parse(json.path("created").asText()), tables);
+                    return new Tag(
+                            name,
+                            Instant.parse(json.path("created").asText()),
+                            tables,
+                            Json.optional(json, "project", id -> id),
+                            new Unsettled(slices(json.path("stale")), slices(json.path("blocked"))));
                 });
+    }
+
+    private static Map<String, List<String>> slices(JsonNode byTable) {
+        Map<String, List<String>> slices = new TreeMap<>();
+        byTable.properties()
+                .forEach(table -> slices.put(table.getKey(), Json.list(table.getValue(), JsonNode::asText)));
+        return slices;
     }
 
     public Tag get(String name) {
@@ -69,7 +93,12 @@ public record Tags(Storage storage) {
                                 name, all().stream().map(Tag::name).toList())));
     }
 
-    public Tag create(String name, List<TableSnapshot> tables, Instant now) {
+    public Tag create(
+            String name,
+            List<TableSnapshot> tables,
+            Supplier<Optional<String>> definitions,
+            Unsettled unsettled,
+            Instant now) {
         if (!NAME.matcher(name).matches() || name.matches("\\d{4}-\\d\\d-\\d\\d(T.*)?")) {
             throw new UserError(
                     Words.quote(name)
@@ -77,6 +106,11 @@ public record Tags(Storage storage) {
         }
         ObjectNode json = DomainMetadata.envelope()
                 .put("created", now.truncatedTo(ChronoUnit.MILLIS).toString());
+        unsettled.stale.forEach((table, slices) ->
+                slices.forEach(json.withObjectProperty("stale").putArray(table)::add));
+        unsettled.blocked.forEach((table, slices) ->
+                slices.forEach(json.withObjectProperty("blocked").putArray(table)::add));
+        definitions.get().ifPresent(id -> json.put("project", id));
         tables.forEach(table -> json.withObjectProperty("tables")
                 .putObject(table.name().toString())
                 .put("id", table.identity().id())

@@ -8,9 +8,11 @@ import dev.varve.engine.QueryFailure;
 import dev.varve.engine.Row;
 import dev.varve.error.Failure;
 import dev.varve.model.Scd2Sql;
+import dev.varve.project.Grants;
 import dev.varve.project.Model;
 import dev.varve.project.TableDefinition;
 import dev.varve.project.TestCase;
+import dev.varve.query.QueriedLake;
 import dev.varve.query.QueryTables;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
@@ -71,10 +73,9 @@ record ExpectedRows(Workspace workspace, QueryContext context, TableName table) 
                                             .formatted(table, Words.of(definition.grain())));
         }
         Relation all = new QueryTables(
-                        workspace,
+                        new QueriedLake(workspace, List.of(), Grants.ALL),
                         context.embedded(),
                         isView ? Optional.of(slice) : Optional.empty(),
-                        workspace.catalog()::snapshot,
                         (any, warning) -> {})
                 .with(new SqlText("FROM " + Sql.name(table)), context.embedded()::prepareForDisplay);
         if (slice.isWhole() || isView) {

@@ -9,12 +9,14 @@ import dev.varve.schema.TableName;
 import dev.varve.storage.Storage;
 import dev.varve.table.DataFile;
 import dev.varve.table.LogEntry;
+import dev.varve.table.RetainedVersions;
 import dev.varve.table.TableFolder;
 import dev.varve.table.TableMetadata;
 import dev.varve.table.TableSnapshot;
 import dev.varve.table.Tags;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Deletes what no retained version, tag or pin needs.  */
@@ -35,7 +38,12 @@ public final class Vacuum {
     public record Result(TableName table, List<String> files, long bytes, int logFiles) {}
 
     /** What would go from one table. */
-    public record Sweep(TableFolder folder, TableName table, List<Storage.Entry> files, List<Storage.Entry> log) {
+    public record Sweep(
+            TableFolder folder,
+            TableName table,
+            List<Storage.Entry> files,
+            List<Storage.Entry> log,
+            Set<Long> retained) {
         public Result result() {
             return new Result(
                     table,
@@ -45,6 +53,7 @@ public final class Vacuum {
         }
 
         public void carryOut() {
+            retained.forEach(new RetainedVersions(table, folder)::delete);
             folder.delete(files);
             folder.deleteLog(log);
         }
@@ -100,6 +109,12 @@ public final class Vacuum {
                 cutoff,
                 now.minus(table.metadata().duration(TableMetadata.LOG_RETENTION).orElse(LOG))));
         Set<Long> versions = held.getOrDefault(name, Set.of());
+        RetainedVersions retained = new RetainedVersions(name, folder);
+        Map<Boolean, List<Long>> byStaying = retained.all().entrySet().stream()
+                .collect(Collectors.partitioningBy(
+                        version -> versions.contains(version.getKey())
+                                || version.getValue().isAfter(cutoff),
+                        Collectors.mapping(Map.Entry::getKey, Collectors.toList())));
         Stream<DataFile> recent = folder.history()
                 .takeWhile(entry -> age(entry).isAfter(cutoff))
                 .flatMap(entry -> entry.actions().stream())
@@ -107,6 +122,7 @@ public final class Vacuum {
         Set<String> needed = Stream.of(
                         table.files().stream(),
                         recent,
+                        filesOf(retained, byStaying.getOrDefault(true, List.of())),
                         versions.stream()
                                 .flatMap(version -> surviving(name, version).stream())
                                 .flatMap(version -> version.files().stream()))
@@ -128,7 +144,14 @@ public final class Vacuum {
                 folder,
                 name,
                 files,
-                oldest.map(version -> folder.spareLog(version, versions)).orElse(List.of()));
+                oldest.map(version -> folder.spareLog(version, versions)).orElse(List.of()),
+                Set.copyOf(byStaying.getOrDefault(false, List.of())));
+    }
+
+    private static Stream<DataFile> filesOf(RetainedVersions retained, Collection<Long> versions) {
+        return versions.stream()
+                .flatMap(version -> retained.read(version).stream())
+                .flatMap(version -> version.files().stream());
     }
 
     /** Deletes the dropped tables that no tag names, and what a cluster wrote for readers that crashed long ago. */
@@ -144,14 +167,21 @@ public final class Vacuum {
         return Collections.min(List.of(entry.timestamp(), entry.written()));
     }
 
-    /** Leaves nothing of a table but its present rows: no older file, change, log entry or statistic, tagged or not. */
-    public static void purge(WriteSession writer, TableName name) {
+    /** Leaves nothing of a table but its present rows: no older file, change, log entry or statistic, tagged or not. Of its {@link RetainedVersions}, only these stay. */
+    public static void purge(WriteSession writer, TableName name, Set<Long> staying) {
         Catalog catalog = writer.workspace().catalog();
         TableSnapshot table = writer.commit(writer.begin(catalog.snapshot(name), "ERASE"));
         TableFolder folder = catalog.folder(name);
         folder.writeCleanCheckpoint(table, writer.scratch());
         folder.deleteLog(folder.spareLog(table.version(), Set.of()));
-        Set<String> needed = table.files().stream().map(DataFile::key).collect(toSet());
+        RetainedVersions retained = new RetainedVersions(name, folder);
+        retained.all().keySet().stream()
+                .filter(version -> !staying.contains(version))
+                .forEach(retained::delete);
+        catalog.production().forgetPast();
+        Set<String> needed = Stream.concat(table.files().stream(), filesOf(retained, staying))
+                .map(DataFile::key)
+                .collect(toSet());
         folder.delete(folder.dataFiles().stream()
                 .filter(file -> !needed.contains(file.key()))
                 .toList());

@@ -13,7 +13,6 @@ import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.load.DeliveryLoader;
 import dev.varve.model.ResolvedModel;
-import dev.varve.plan.ModelPlan;
 import dev.varve.plan.SourcePlan;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.Source;
@@ -67,6 +66,7 @@ public record Reproducer(Workspace workspace) {
                             })
                             .toList(),
                     List.of(),
+                    List.of(),
                     receipts.stream()
                             .flatMap(receipt -> receipt.inputs().stream())
                             .filter(stamp ->
@@ -95,7 +95,7 @@ public record Reproducer(Workspace workspace) {
         try (EngineSession session = workspace.session(recipe.dialect(), resolved.zone())) {
             QueryContext context = workspace.context(session, scratch);
             SliceResult again = new SliceQuery(resolved, new InputViews(workspace, resolved), context)
-                    .wholeSlice(new ModelPlan.Build(receipt.slice(), origin));
+                    .wholeSlice(receipt.slice(), origin, "");
             return Verifier.compare(
                     context,
                     table,

@@ -13,9 +13,12 @@ import dev.varve.model.RecipeCodec;
 import dev.varve.model.ResolvedModel;
 import dev.varve.model.Scd2Sql;
 import dev.varve.parquet.Scan;
+import dev.varve.plan.LostRows;
 import dev.varve.plan.ModelPlan;
 import dev.varve.plan.PlanScope;
+import dev.varve.plan.SourceEdits;
 import dev.varve.plan.SourcePlan;
+import dev.varve.project.ExternalTable;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
@@ -34,11 +37,11 @@ import dev.varve.sql.Relation;
 import dev.varve.storage.Scratch;
 import dev.varve.table.DataFile;
 import dev.varve.table.PartitionFiles;
+import dev.varve.table.TableDamage;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,8 +57,14 @@ public final class Verifier {
     /**
      * @param slices how many were compared
      * @param frozen the stale slices that {@code freeze_after} holds, which are not compared
+     * @param keptStored the slices that {@code --keep-stored} has left as earlier settings read them
      */
-    public record Result(int slices, List<Difference> differences, List<Difference> frozen, List<InputStamp> foreign) {}
+    public record Result(
+            int slices,
+            List<Difference> differences,
+            List<Difference> frozen,
+            List<Difference> keptStored,
+            List<InputStamp> foreign) {}
 
     private record Check(TableDefinition table, Slice slice, Function<QueryContext, Optional<String>> difference) {}
 
@@ -63,6 +72,7 @@ public final class Verifier {
     private final Planner planner;
     private final PlanScope forced;
     private final List<Difference> staleFrozen = new ArrayList<>();
+    private final List<Difference> keptStored = new ArrayList<>();
 
     private Verifier(Workspace workspace, LocalDate today) {
         this.workspace = workspace;
@@ -91,7 +101,7 @@ public final class Verifier {
                         .toList());
             }
         }
-        return new Result(slices, differences, verifier.staleFrozen, List.of());
+        return new Result(slices, differences, verifier.staleFrozen, verifier.keptStored, List.of());
     }
 
     private Optional<Difference> run(Check check, Scratch scratch) {
@@ -108,9 +118,11 @@ public final class Verifier {
 
     private List<Check> checks(TableDefinition definition) {
         try {
-            return definition instanceof Source source
-                    ? checks(source)
-                    : definition instanceof Model model ? checks(model) : List.of();
+            return withDamage(
+                    definition,
+                    definition instanceof Source source
+                            ? checks(source)
+                            : definition instanceof Model model ? checks(model) : List.of());
         } catch (RuntimeException e) {
             return List.of(new Check(definition, Slice.WHOLE, context -> {
                 throw Failure.of(e);
@@ -118,8 +130,24 @@ public final class Verifier {
         }
     }
 
+    /** A slice with a damaged file differs, also if it could not have been compared. */
+    private List<Check> withDamage(TableDefinition table, List<Check> checks) {
+        Optional<TableDamage> damage = table instanceof ExternalTable
+                ? Optional.empty()
+                : workspace.catalog().damage(table.name());
+        Set<Slice> damaged = damage.map(TableDamage::slices).orElse(Set.of());
+        return Stream.concat(
+                        damaged.stream()
+                                .map(slice -> new Check(table, slice, context -> damage.map(TableDamage::message))),
+                        checks.stream().filter(check -> !damaged.contains(table.reportedAs(check.slice))))
+                .toList();
+    }
+
     /** Returns the checks of a source. A feed has none, because its rows cannot be read again. */
     private List<Check> checks(Source source) {
+        SourceEdits.keptStored(source, planner.state(source.name()), workspace.zone())
+                .forEach(slice -> keptStored.add(new Difference(
+                        source.name(), slice, "its files are gone, and it was read under earlier settings")));
         if (source.feed().isPresent()) {
             return List.of();
         }
@@ -181,19 +209,35 @@ public final class Verifier {
                                                 context,
                                                 table,
                                                 build.slice(),
-                                                () -> new SliceQuery(resolved, views, context).wholeSlice(build)))))
+                                                () -> withItsSpills(
+                                                        resolved,
+                                                        table.state(),
+                                                        new SliceQuery(resolved, views, context).wholeSlice(build))))))
                 .toList();
+    }
+
+    /** Fails a slice whose rows that belong to another are in none. */
+    private SliceResult withItsSpills(ResolvedModel resolved, TableState table, SliceResult result) {
+        Receipt receipt = result.rows().receipt();
+        LostRows.of(resolved, receipt, forced.today())
+                .or(() -> receipt.spills().held().stream()
+                        .filter(slice -> table.receipt(slice).isEmpty()
+                                && !table.require(Optional.of(receipt.slice()))
+                                        .spills()
+                                        .held()
+                                        .contains(slice))
+                        .findFirst()
+                        .map(slice -> "It gives rows for %s, which is missing. Build it again with --force."
+                                .formatted(slice)))
+                .ifPresent(problem -> {
+                    throw new Failure(problem);
+                });
+        return result;
     }
 
     /** The law is about the last run, so {@code $today} keeps the value with which the table was last built. */
     private Project onLastDate(TableState table) {
-        return table.receipts().values().stream()
-                .max(Comparator.comparing(Receipt::version))
-                .flatMap(Receipt::recipe)
-                .map(table.recipes()::get)
-                .flatMap(RecipeCodec::today)
-                .map(workspace.project()::on)
-                .orElse(workspace.project());
+        return RecipeCodec.lastDate(table).map(workspace.project()::on).orElse(workspace.project());
     }
 
     private static boolean isDropped(TableSnapshot table, Slice slice) {

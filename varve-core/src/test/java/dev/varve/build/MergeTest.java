@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.RunRequest;
 import dev.varve.Story;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -74,13 +73,14 @@ class MergeTest {
     }
 
     @Test
-    void verifyFindsAQueryWhoseKeysDependOnEachOther() {
+    void aQueryWhoseKeysDependOnEachOtherIsBuiltInFull() {
         story.source("t", CHANGES)
                 .model("m", "kind: merge; key: id", "select id, count(*) over () as n from bronze.t")
                 .deliver("t", D23, "op,id,seq", "I,1,1")
                 .run();
         story.deliver("t", D24, "op,id,seq", "I,2,1").run();
-        assertThat(story.varve().verify(List.of("m")).identical()).isFalse();
+
+        assertThat(story.rows("select id, n from m order by id")).containsExactly("1 2", "2 2");
     }
 
     @Test

@@ -128,18 +128,22 @@ class RunningTotalTest {
     }
 
     @Test
-    void anEraseSaysSoWhereKeepHasCutTheChain() {
-        IntStream.range(0, 4).forEach(i -> event(i, i, i == 0 ? 1000 : 1));
+    void anEraseFollowsAChainThatKeepHasCut() {
+        IntStream.range(0, 4).forEach(i -> event(i, i, List.of(1000, 100, 1, 1).get(i)));
         story.model("total", SETTINGS + "; freeze_after: 1d; keep: {all: 2d}", TOTAL)
                 .run();
+        Upkeep upkeep = story.varve().upkeep();
 
-        assertThat(story.varve()
-                        .upkeep()
-                        .erase("bronze.t", "v", "1000", Upkeep.Mode.CARRY_OUT)
+        assertThat(upkeep.erase("bronze.t", "v", "1000", Upkeep.Mode.CARRY_OUT)
                         .report()
                         .failed())
-                .extracting(RunReport.Failed::slice)
-                .contains(day(2));
+                .isEmpty();
+        assertThat(story.rows("select total from total order by _slice")).containsExactly("101", "102");
+        assertThat(upkeep.erase("bronze.t", "v", "100", Upkeep.Mode.CARRY_OUT)
+                        .report()
+                        .failed())
+                .isEmpty();
+        assertThat(story.rows("select total from total order by _slice")).containsExactly("1", "2");
     }
 
     @Test

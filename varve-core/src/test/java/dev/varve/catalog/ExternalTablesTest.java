@@ -10,6 +10,7 @@ import dev.varve.InvalidRequestException;
 import dev.varve.Lineage;
 import dev.varve.LoadMode;
 import dev.varve.RunReport;
+import dev.varve.RunRequest;
 import dev.varve.Story;
 import dev.varve.TestReport;
 import dev.varve.Upkeep;
@@ -114,11 +115,16 @@ class ExternalTablesTest {
     }
 
     @Test
-    void anEmptiedTableEmptiesItsReaders() {
+    void anEmptiedTableEmptiesItsReadersOnlyWithLeave() {
         story.model("gold.total", "kind: table", "select sum(n) as n from raw.visits")
                 .run();
+        List<String> before = story.rows("from gold.total");
         owner.rows("delete from visits");
-        assertThat(story.run().blocked()).isEmpty();
+
+        assertThat(story.failure()).contains("raw.visits", "lost all its rows", "--allow-loss");
+        assertThat(story.rows("from gold.total")).isEqualTo(before);
+        assertThat(story.run(RunRequest.select("raw.visits+").allowLoss()).blocked())
+                .isEmpty();
         assertThat(story.rows("select n from gold.total")).containsExactly("null");
         assertThat(story.count("gold.daily")).isZero();
         assertThat(story.run().built()).isEmpty();

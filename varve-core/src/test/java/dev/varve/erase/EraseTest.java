@@ -34,6 +34,10 @@ class EraseTest {
         return story.varve().upkeep().erase("bronze.users", "email", email, mode);
     }
 
+    private Upkeep.Erased eraseAtAnyCost(String email) {
+        return story.varve().upkeep().allowingLoss().erase("bronze.users", "email", email, Upkeep.Mode.CARRY_OUT);
+    }
+
     /** Looks at the name and the bytes of every file under the lake, and at the rows of the compressed ones. */
     private void assertNoTrace(String... values) throws IOException {
         for (java.io.File file :
@@ -67,6 +71,7 @@ class EraseTest {
                 .deliver("users", D25, HEADER, "501,ann@example.org,Ann", "777,zed@example.org,Zedekiah")
                 .run();
         story.run(RunRequest.select("days").slice(D25).pin("bronze.users", D23 + "@0"));
+        story.run();
         story.varve().upkeep().tag("before");
         List<String> before = story.lakeFiles();
         assertThat(erase("zed@example.org", Upkeep.Mode.DRY_RUN).rows()).isEqualTo(3);
@@ -76,7 +81,7 @@ class EraseTest {
         assertThat(erased.report().failed()).isEmpty();
         assertThat(erased.landingFiles()).hasSize(3);
         assertNoTrace("zed@", "old@", "Zedekiah");
-        assertThat(story.run().isIdle()).isTrue();
+        assertThat(story.run()).matches(RunReport::isIdle);
         story.deliver(
                         "users",
                         D26,
@@ -115,7 +120,9 @@ class EraseTest {
         Stream.of("middle", "far").forEach(model -> story.delete("models/" + model + ".sql"));
         story.model("switched", "", "select 1 as a").run();
         story.rows("drop table middle");
-        assertThat(erase("zéd@example.org", Upkeep.Mode.CARRY_OUT).report().failed())
+        assertThatThrownBy(() -> erase("zéd@example.org", Upkeep.Mode.CARRY_OUT))
+                .hasMessageContainingAll("far", "--allow-loss");
+        assertThat(eraseAtAnyCost("zéd@example.org").report().failed())
                 .extracting(RunReport.Failed::table)
                 .containsExactly("far");
         story.rows("drop table far");
@@ -147,12 +154,18 @@ class EraseTest {
     }
 
     @Test
-    void aSliceThatCannotBeRebuiltIsReported() {
+    void aSliceWhoseInputsAreGoneStopsTheEraseBeforeItBegins() {
         story.source("users", "keep: {all: 1d}").model("days", "kind: snapshot", "from bronze.users");
-        story.deliver("users", D23, HEADER, "1,zed@example.org,Zed")
+        story.deliver("users", D23, HEADER, "1,zed@example.org,Zed", "2,bo@example.org,Bo")
                 .deliver("users", D24, HEADER, "1,zed@example.org,Zed")
                 .run();
-        assertThat(erase("zed@example.org", Upkeep.Mode.CARRY_OUT).report().failed())
+        story.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
+        List<String> before = story.lakeFiles();
+
+        assertThatThrownBy(() -> erase("zed@example.org", Upkeep.Mode.CARRY_OUT))
+                .hasMessageContainingAll("days " + D23, "--allow-loss");
+        assertThat(story.lakeFiles()).isEqualTo(before);
+        assertThat(eraseAtAnyCost("zed@example.org").report().failed())
                 .extracting(RunReport.Failed::table, RunReport.Failed::slice)
                 .containsExactly(tuple("days", D23));
     }
@@ -208,21 +221,24 @@ class EraseTest {
 
         assertThat(story.varve()
                         .upkeep()
+                        .allowingLoss()
                         .erase("bronze.users", "name", "Zedekiah", Upkeep.Mode.DRY_RUN)
                         .tables())
                 .contains("bronze.users");
-        assertThat(erase("middle@example.org", Upkeep.Mode.CARRY_OUT).tables()).containsExactly("bronze.users", "days");
+        assertThat(eraseAtAnyCost("middle@example.org").tables()).containsExactly("bronze.users", "days");
         assertNoTrace("MIDDLE@");
     }
 
     @Test
     void statusFailsUntilAnEraseIsFinishedAndAnotherValueDoesNotStartItAgain() {
         story.source("users", "")
-                .model("orphan", "", "from bronze.users")
+                .model("middle", "", "from bronze.users")
+                .model("orphan", "", "from middle")
                 .deliver("users", D23, HEADER, "1,zed@example.org,Zed")
                 .run();
-        story.delete("models/orphan.sql");
-        erase("zed@example.org", Upkeep.Mode.CARRY_OUT);
+        Stream.of("middle", "orphan").forEach(model -> story.delete("models/" + model + ".sql"));
+        story.rows("drop table middle");
+        eraseAtAnyCost("zed@example.org");
         story.run();
 
         assertThat(story.varve().status().tables().get(0).failed())

@@ -87,11 +87,17 @@ class HorizonTest {
                 .deliverDays("t", 0, 3)
                 .run();
 
-        assertThat(story.varve().run(RunRequest.all().to("2099-01-01")).failed())
+        RunRequest farAhead = RunRequest.all().date(LocalDate.parse("2099-01-01"));
+        assertThatThrownBy(() -> story.run(RunRequest.all().to("2099-01-01")))
+                .isInstanceOf(InvalidRequestException.class)
+                .hasMessageContaining("--date");
+        assertThatThrownBy(() -> story.run(RunRequest.all().slice("2099-01-01")))
+                .hasMessageContaining("more than 31 days");
+        assertThat(story.varve().run(farAhead.to("2099-01-01")).failed())
                 .singleElement()
                 .asString()
                 .contains("Check the date that this run asks for");
-        story.run(RunRequest.all().slice("2099-01-01"));
+        story.run(farAhead.slice("2099-01-01"));
         assertThat(story.failure()).contains("An earlier run asked for 2099-01-01", "varve restore m --version 0");
         story.varve().upkeep().restore("m", 0);
         assertThat(story.deliver("t", "1970-01-01", "id,v", "1,0").failure()).contains("the early ones");

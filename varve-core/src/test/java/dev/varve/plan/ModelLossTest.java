@@ -189,7 +189,7 @@ class ModelLossTest {
                 .deliverDays("t", 0, 6)
                 .run();
 
-        assertThat(story.model("m", "", QUERY).failure()).startsWith("far").contains("the settings of m changed");
+        assertThat(story.model("m", "", QUERY).failure()).startsWith("far").contains("restate all past slices");
         story.model("m", "kind: snapshot; keep: {all: 2d}", QUERY).run();
         assertThat(story.count("far")).isEqualTo(6);
     }
@@ -207,14 +207,15 @@ class ModelLossTest {
     }
 
     @Test
-    void whatAMisplacedModelMissesIsToldWhenItIsDroppedAndWhenTheHoleOpens() {
+    void keepWaitsForAMisplacedModel() {
         onlyCopy();
         story.delete("models/m.sql");
 
         assertThat(story.deliverDays("t", 10, 13).warnings()).doesNotContain("orphan");
-        assertThat(story.deliverDays("t", 13, 14).warnings()).contains("that m never read");
-        assertThat(story.model("m", "kind: snapshot", QUERY).warnings()).contains("m will never have " + day(10));
-        assertThat(story.deliverDays("t", 14, 15).warnings()).doesNotContain("never");
+        assertThat(story.deliverDays("t", 13, 14).warnings())
+                .contains("keep leaves bronze.t " + day(10) + " for m", "orphan");
+        assertThat(story.model("m", "kind: snapshot", QUERY).builds("m")).contains(day(10));
+        assertThat(story.deliverDays("t", 14, 15).warnings()).doesNotContain("keep leaves");
     }
 
     @Test

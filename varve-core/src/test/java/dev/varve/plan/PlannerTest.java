@@ -156,7 +156,7 @@ class PlannerTest {
                 Optional.ofNullable(from).map(Slice::parse),
                 Optional.ofNullable(to).map(Slice::parse),
                 mode,
-                false,
+                Set.of(),
                 PlanScope.Pins.UNCHANGED,
                 Set.of());
     }
@@ -279,6 +279,7 @@ class PlannerTest {
                         .toList(),
                 Set.of(),
                 Set.of(),
+                Set.of(),
                 paths.length == 0,
                 List.of());
         return new SourcePlanner(
@@ -286,6 +287,7 @@ class PlannerTest {
                         state(T, loaded),
                         new SourceChecks(
                                 ResolvedModel.of(project, source().checksAsModel()), new Inputs(List.of(), Map.of())),
+                        new NoEvidence(),
                         scope,
                         project.zone())
                 .plan(listing, List.of()).loads().stream()
@@ -310,5 +312,29 @@ class PlannerTest {
         define("nulls: NA", "");
         assertThat(loads("t_2020-06-23.csv")).hasSize(1);
         assertThat(loads()).isEmpty();
+    }
+
+    /** These plans need nothing but receipts and listings. */
+    private static final class NoEvidence implements SourceEvidence {
+        @Override
+        public boolean isProduction() {
+            return true;
+        }
+
+        @Override
+        public boolean wasLoadedToday(Receipt receipt) {
+            return true;
+        }
+
+        @Override
+        public Optional<Overlap> compare(Slice slice, LoadedFile loaded, LandedFile present) {
+            throw new AssertionError("asked for rows");
+        }
+
+        @Override
+        public Map<Slice, String> changedByEdit(
+                String before, Source edited, SourceChecks checks, Map<Slice, List<LoadedFile>> files) {
+            return Map.of();
+        }
     }
 }

@@ -122,7 +122,7 @@ class SourceLossTest {
         assertThat(story.varve().reproduce("bronze.t", day(0), null).identical())
                 .isTrue();
         story.write("inbox/a.csv", "id,v\n1,older\n");
-        story.runOn(day(3));
+        story.source("t", UNDATED + "'inbox/*.csv', same_name: corrected").runOn(day(3));
 
         assertThat(story.rows("select _slice, _file, v from bronze.t order by 1"))
                 .containsExactly(day(0) + " landing/a.csv older", day(1) + " landing/b.csv new");

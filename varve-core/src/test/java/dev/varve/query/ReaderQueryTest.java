@@ -2,6 +2,7 @@ package dev.varve.query;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -9,7 +10,10 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.varve.SqlRequest;
 import dev.varve.Story;
 import dev.varve.VarveException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -124,7 +128,15 @@ class ReaderQueryTest {
 
     @Test
     void aDamagedInputIsNotNamed() {
+        Map<Path, Integer> sizes = story.files("lake/bronze", "parquet").stream()
+                .collect(Collectors.toMap(
+                        file -> file, file -> (int) file.toFile().length()));
         story.files("lake/bronze", "parquet").forEach(file -> story.write(file.toString(), "not parquet at all"));
+        assertThat(refusal(SqlRequest.of("from gold.team")))
+                .startsWith("gold.team cannot be read")
+                .doesNotContain("people");
+        story.files("lake/bronze", "parquet")
+                .forEach(file -> story.write(file.toString(), new byte[requireNonNull(sizes.get(file))]));
         assertThat(refusal(SqlRequest.of("from gold.team")))
                 .isEqualTo("The lake could not be read. Try again, or tell its owner.");
         story.delete("lake/bronze");

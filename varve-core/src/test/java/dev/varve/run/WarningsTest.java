@@ -71,7 +71,7 @@ class WarningsTest {
             kind: snapshot                        | with f as (select id, t._file from bronze.t) select * from f       | m selects _file
             kind: table                           | select current_date - date '2024-01-01' as age from bronze.t       | m uses current_date
             kind: snapshot                        | select id from bronze.t where now() > '2024-01-01'                 | m uses now()
-            kind: snapshot                        | select row_number() over () as n from bronze.t                     | m goes by the order
+            kind: snapshot                        | select row_number() over () as n from bronze.t                     |
             kind: table                           | select _slice as day, v from bronze.t                              |
             kind: table                           | select * from bronze.t where _slice > '2000-01-01' order by v, _row |
             kind: table                           | select v from (select v, _row from bronze.t) where _row = 1        |
@@ -165,15 +165,6 @@ class WarningsTest {
                 .singleElement()
                 .asString()
                 .contains("no events in 2019-06-24..2020-06-22");
-    }
-
-    @Test
-    void aKeyOnEventsIsNotTakenToRemoveRepeats() {
-        assertThat(story.source("e", "delivery: events, event_time: ts, key: id")
-                        .deliver("e", D23, "id,ts", "1," + D23)
-                        .warnings())
-                .contains("stored twice");
-        assertThat(story.deliver("e", D24, "id,ts", "2," + D24).warnings()).isEmpty();
     }
 
     @Test

@@ -120,7 +120,7 @@ class ZonelessTimeTest {
         assertThat(story.run().isIdle()).isTrue();
         assertThat(story.columns("bronze.t")).containsExactly("ts timestamp");
         story.delete("landing/t_" + D23 + ".csv");
-        story.run(RunRequest.all().force());
+        story.run(RunRequest.all().force().keepStored());
         assertThat(story.rows("select ts from bronze.t order by 1"))
                 .containsExactly("2024-01-01T12:00", "2024-01-02T12:00");
     }

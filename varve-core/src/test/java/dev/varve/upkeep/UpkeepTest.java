@@ -182,7 +182,8 @@ class UpkeepTest {
                 .deliver("t", D23, "id,v", "7,7")
                 .run();
         assertThat(story.varve().reproduce("m", D23, 0L).identical()).isTrue();
-        assertThat(story.varve().reproduce("history", null, 0L)).isEqualTo(new Verification(true, 2, List.of()));
+        assertThat(story.varve().reproduce("history", null, 0L))
+                .isEqualTo(new Verification(true, 2, List.of(), List.of(), List.of(), List.of()));
     }
 
     @Test

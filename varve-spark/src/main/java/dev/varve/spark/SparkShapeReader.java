@@ -19,8 +19,10 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedStar;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedSubqueryColumnAliases;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.BaseGroupingSets;
 import org.apache.spark.sql.catalyst.expressions.Exists;
 import org.apache.spark.sql.catalyst.expressions.UnresolvedNamedLambdaVariable;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.plans.NaturalJoin;
 import org.apache.spark.sql.catalyst.plans.UsingJoin;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
@@ -68,7 +70,13 @@ final class SparkShapeReader {
             return select(inputs.get(0), project.projectList());
         }
         if (plan instanceof Aggregate aggregate) {
-            return keyed(select(inputs.get(0), aggregate.aggregateExpressions()), aggregate.groupingExpressions());
+            return keyed(
+                    select(inputs.get(0), aggregate.aggregateExpressions())
+                            .comparing(within(aggregate.groupingExpressions())
+                                    .filter(BaseGroupingSets.class::isInstance)
+                                    .map(sets -> QueryShape.Peers.GROUPING_SETS)
+                                    .toList()),
+                    aggregate.groupingExpressions());
         }
         if (plan instanceof Join join) {
             Stream<Term> implied = join.joinType() instanceof UsingJoin using
@@ -76,9 +84,19 @@ final class SparkShapeReader {
                     : Stream.of(Term.EVERYTHING).filter(all -> join.joinType() instanceof NaturalJoin);
             return new QueryShape.Join(
                     inputs,
-                    Stream.concat(implied, Stream.of(term(join.condition()))).toList());
+                    Stream.concat(implied, Stream.of(term(join.condition()))).toList(),
+                    rowByRow(join));
         }
         return plan instanceof Union union ? new QueryShape.Union(inputs, union.byName()) : ofOther(plan, inputs);
+    }
+
+    private static QueryShape.RowByRow rowByRow(Join join) {
+        return switch (join.joinType().sql().replaceFirst("^(USING|NATURAL) ", "")) {
+            case "INNER", "CROSS" -> QueryShape.RowByRow.BOTH;
+            case "LEFT OUTER", "LEFT SEMI", "LEFT ANTI" -> QueryShape.RowByRow.LEFT;
+            case "RIGHT OUTER" -> QueryShape.RowByRow.RIGHT;
+            default -> QueryShape.RowByRow.NEITHER;
+        };
     }
 
     /** A filter or an order above a select list may use the columns below it, so it becomes part of that select. */
@@ -90,7 +108,10 @@ final class SparkShapeReader {
         QueryShape input = first instanceof QueryShape.Union ? QueryShape.Select.allOf(first) : first;
         QueryShape opaque = new QueryShape.Opaque(inputs, terms);
         return switch (plan.productPrefix()) {
-            case "OneRowRelation", "GlobalLimit", "LocalLimit", "Offset", "UnresolvedHint" -> first;
+            case "OneRowRelation", "UnresolvedHint" -> first;
+            case "GlobalLimit", "LocalLimit", "Offset" ->
+                (first instanceof QueryShape.Select select ? select : QueryShape.Select.allOf(first))
+                        .comparing(List.of(QueryShape.Peers.LIMIT));
             case "Except", "Intersect" ->
                 QueryShape.Select.allOf(new QueryShape.Union(inputs, false)).narrowed(List.of(), List.of(), true);
             case "Sort" -> input instanceof QueryShape.Select select ? keyed(select, plan.expressions()) : opaque;
@@ -128,7 +149,24 @@ final class SparkShapeReader {
 
     private static QueryShape.Select select(QueryShape from, Iterable<?> items) {
         return new QueryShape.Select(
-                from, list(items).stream().map(SparkShapeReader::item).toList(), List.of(), List.of(), false);
+                from,
+                list(items).stream().map(SparkShapeReader::item).toList(),
+                List.of(),
+                List.of(),
+                false,
+                within(items)
+                        .filter(WindowSpecDefinition.class::isInstance)
+                        .map(window -> peers((WindowSpecDefinition) window))
+                        .toList());
+    }
+
+    private static QueryShape.Peers peers(WindowSpecDefinition window) {
+        return new QueryShape.Peers(
+                "a window",
+                list(window.partitionSpec()).stream()
+                        .filter(UnresolvedAttribute.class::isInstance)
+                        .map(column -> lower(((UnresolvedAttribute) column).nameParts()))
+                        .toList());
     }
 
     private static QueryShape.Item item(Object item) {

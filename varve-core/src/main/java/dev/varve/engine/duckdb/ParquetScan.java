@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.engine.EngineSession;
+import dev.varve.error.Failure;
 import dev.varve.parquet.Scan;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
@@ -14,6 +15,7 @@ import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.storage.LocalCopies;
 import dev.varve.storage.LocalLocation;
+import dev.varve.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -38,9 +40,23 @@ record ParquetScan(Scan scan, List<Path> paths, EngineSession session) {
         return new ParquetScan(
                 scan,
                 (fetches ? scan.files().parallelStream() : scan.files().stream())
-                        .map(file -> copies.add(file.location().hold()))
+                        .map(file -> whole(file, copies.add(file.location().hold())))
                         .toList(),
                 session);
+    }
+
+    /** A file of another size than the log says has been replaced or cut, and may read well all the same. A missing one is left to the engine. */
+    private static Path whole(Scan.File file, Path copy) {
+        long size = copy.toFile().length();
+        if (file.size() > 0 && size > 0 && size != file.size()) {
+            throw new Failure(
+                    "The data file %s has %s, and its table's log says %s. The table is damaged; varve status says how to repair it."
+                            .formatted(
+                                    file.location().uri(),
+                                    Words.count(size, "byte"),
+                                    Words.count(file.size(), "byte")));
+        }
+        return copy;
     }
 
     /** @param output the scan's columns, and perhaps those that number its files and rows */

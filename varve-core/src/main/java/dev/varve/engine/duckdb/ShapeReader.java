@@ -32,7 +32,8 @@ final class ShapeReader {
                                         .toList(),
                                 List.of(besides(node, "from_table", "select_list", "cte_map", "modifiers")),
                                 List.of(),
-                                node.path("aggregate_handling").asText().equals("FORCE_AGGREGATES")));
+                                node.path("aggregate_handling").asText().equals("FORCE_AGGREGATES"),
+                                List.of()));
             case "SET_OPERATION_NODE" -> {
                 String operation = node.path("setop_type").asText();
                 QueryShape union = new QueryShape.Union(
@@ -94,7 +95,53 @@ final class ShapeReader {
                 }
             }
         }
-        return select.narrowed(conditions, ordinals, comparesRows);
+        return select.narrowed(conditions, ordinals, comparesRows).comparing(peers(node));
+    }
+
+    private static List<QueryShape.Peers> peers(JsonNode node) {
+        List<QueryShape.Peers> peers = new ArrayList<>();
+        Stream.of("select_list", "qualify", "modifiers")
+                .flatMap(clause -> windows(node.path(clause)))
+                .forEach(window -> peers.add(new QueryShape.Peers("a window", columns(window.path("partitions")))));
+        if (node.path("group_sets").size() > 1) {
+            peers.add(QueryShape.Peers.GROUPING_SETS);
+        }
+        for (JsonNode modifier : node.path("modifiers")) {
+            if (modifier.has("distinct_on_targets")) {
+                peers.add(new QueryShape.Peers("a distinct on", columns(modifier.path("distinct_on_targets"))));
+            } else if (!modifier.path("type").asText().matches("(ORDER|DISTINCT)_MODIFIER")) {
+                peers.add(QueryShape.Peers.LIMIT);
+            }
+        }
+        return peers;
+    }
+
+    private static Stream<JsonNode> windows(JsonNode node) {
+        return Stream.concat(
+                Stream.of(node).filter(own -> is(own, "WINDOW")),
+                node.valueStream().flatMap(ShapeReader::windows));
+    }
+
+    private static List<List<String>> columns(JsonNode expressions) {
+        return expressions
+                .valueStream()
+                .filter(each -> is(each, "COLUMN_REF"))
+                .map(each -> names(each.path("column_names")))
+                .toList();
+    }
+
+    private static QueryShape.RowByRow rowByRow(JsonNode join) {
+        QueryShape.RowByRow sides = switch (join.path("join_type").asText()) {
+            case "INNER" -> QueryShape.RowByRow.BOTH;
+            case "LEFT", "SEMI", "ANTI" -> QueryShape.RowByRow.LEFT;
+            case "RIGHT" -> QueryShape.RowByRow.RIGHT;
+            default -> QueryShape.RowByRow.NEITHER;
+        };
+        return switch (join.path("ref_type").asText()) {
+            case "REGULAR", "NATURAL", "CROSS" -> sides;
+            case "ASOF" -> sides.includes(0) ? QueryShape.RowByRow.LEFT : QueryShape.RowByRow.NEITHER;
+            default -> QueryShape.RowByRow.NEITHER;
+        };
     }
 
     private static QueryShape relation(JsonNode node) {
@@ -116,7 +163,8 @@ final class ShapeReader {
                                                 node.path("ref_type").asText().equals("NATURAL")
                                                         ? Term.EVERYTHING
                                                         : besides(node, "left", "right")))
-                                .toList());
+                                .toList(),
+                        rowByRow(node));
             default ->
                 new QueryShape.Opaque(
                         node.has("source") ? List.of(relation(node.path("source"))) : List.of(),

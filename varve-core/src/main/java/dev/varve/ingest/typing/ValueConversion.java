@@ -216,7 +216,10 @@ final class ValueConversion {
                     "%s in %s names a zone, which a timestamp_ntz cannot hold.".formatted(Words.quote(value), path),
                     "Declare it as timestamp, or ");
         }
-        if (scalar.mustBeTime()
+        if (Words.trim(value).matches("#[\\p{Lu}/0]+[!?]|#+")) {
+            // To take it for text or for null would hide that a figure is missing.
+            advice = "It is a spreadsheet's error, so correct the file. To go on without the row, ";
+        } else if (scalar.mustBeTime()
                 || (scalar.type().isTime() && scalar.format().isEmpty() && value.matches("\\d{9,14}"))) {
             advice = "Say how it is written, with columns: {%s: {format: %s}}, or "
                     .formatted(

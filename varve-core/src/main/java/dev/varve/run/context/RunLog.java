@@ -93,7 +93,11 @@ public final class RunLog {
         entries.merge(
                 new Key(entry.table, entry.slice, entry.outcome),
                 entry,
-                (first, later) -> entry.outcome == Outcome.BUILT || entry.outcome == Outcome.LOADED ? later : first);
+                (first, later) -> (entry.outcome == Outcome.BUILT || entry.outcome == Outcome.LOADED)
+                                && later.effect != Effect.UNCHANGED
+                                && later.effect != Effect.MAY_BE_SPARED
+                        ? later
+                        : first);
     }
 
     /** Returns whether there is nothing at all to report. */
@@ -123,6 +127,13 @@ public final class RunLog {
 
     public synchronized void addUnmet(TableName table, Slice slice, Map<Expectation, Long> unmet) {
         unmet.forEach((expectation, rows) -> unmetRows.add(new UnmetRows(table, slice, expectation, rows)));
+    }
+
+    /** Forgets the counts of a slice that is written a second time. */
+    public synchronized void forgetUnmet(TableName table, Slice slice) {
+        if (written.getOrDefault(table, Set.of()).contains(slice)) {
+            unmetRows.removeIf(unmet -> unmet.table.equals(table) && unmet.slice.equals(slice));
+        }
     }
 
     public synchronized void warn(String warning) {

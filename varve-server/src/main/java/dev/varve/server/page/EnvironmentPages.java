@@ -42,6 +42,10 @@ public record EnvironmentPages(Site site, Queries queries) {
                         "environments",
                         all,
                         "report",
-                        queries.inTurn(() -> environments().diff(name, List.of()))));
+                        queries.inTurn(() -> site.project()
+                                .varve()
+                                .asDefinedIn(name)
+                                .environments()
+                                .diff(name, List.of()))));
     }
 }

@@ -32,7 +32,7 @@ public record SqlPage(Site site, Queries queries) {
     private ResultGrid run(Context context, String query) {
         Varve served = site.project().varve();
         return queries.run(
-                Site.field(context, "environment").map(served::in).orElse(served),
+                Site.field(context, "environment").map(served::asDefinedIn).orElse(served),
                 query,
                 Site.field(context, "as_of"),
                 Site.field(context, "at").stream()

@@ -3,6 +3,8 @@ package dev.varve.server.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.ProjectInfo;
+import dev.varve.PublishReport;
+import dev.varve.RunReport;
 import dev.varve.RunRequest;
 import dev.varve.Varve;
 import dev.varve.VarveException;
@@ -25,6 +27,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Carries out runs one after the other, on the warm engine, and keeps a record of each in the lake. Safe for use by several threads. */
@@ -244,10 +247,11 @@ public final class RunQueue implements AutoCloseable {
         try {
             Optional<String> broken = project.error();
             Varve varve = project.varve().reportingTo(run.progress);
-            RunRecord result = run.record.finished(varve.run(run.request), project.now());
+            RunReport report = varve.run(run.request);
+            RunRecord result = run.record.finished(report, project.now());
             List<String> targets = new RunBody(result.json().path("request")).targets();
             if (!targets.isEmpty() && !run.progress.wantsToStop()) {
-                result = published(result, varve, targets);
+                result = published(result, () -> varve.publishAfter(run.request, report, targets));
             }
             RunRecord whole = result;
             broken.ifPresent(error -> whole.json()
@@ -262,13 +266,13 @@ public final class RunQueue implements AutoCloseable {
     }
 
     /** Publishes after a run without a failure. If that fails, the record keeps what the run has done. */
-    private RunRecord published(RunRecord run, Varve varve, List<String> targets) {
+    private RunRecord published(RunRecord run, Supplier<PublishReport> publish) {
         if (run.state() == RunRecord.State.FAILED) {
             run.json().withArray("/report/warnings").add("Nothing was published, since the run has failed.");
             return run;
         }
         try {
-            return run.published(varve.publish(targets), project.now());
+            return run.published(publish.get(), project.now());
         } catch (VarveException e) {
             return run.failed(
                     "The run has succeeded, but nothing could be published. " + e.getMessage(), project.now());

@@ -1,0 +1,90 @@
+package dev.varve;
+
+import dev.varve.catalog.Environment;
+import dev.varve.catalog.Lakehouse;
+import dev.varve.catalog.Services;
+import dev.varve.catalog.Workspace;
+import dev.varve.project.Project;
+import dev.varve.run.Runner;
+import dev.varve.run.context.RunLog;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * How the calls of one {@link Varve} find their project and their lake.
+ *
+ * @param fixed the project to keep to; without it, each call reads the files anew
+ * @param environment empty in production
+ */
+record OpenProject(
+        Path root, Services services, Optional<Project> fixed, Progress progress, Optional<String> environment) {
+    OpenProject reportingTo(Progress listener) {
+        return new OpenProject(root, services, fixed, listener, environment);
+    }
+
+    OpenProject in(String name) {
+        return new OpenProject(root, services, fixed, progress, Optional.of(name));
+    }
+
+    OpenProject keepingTo(Project project) {
+        return new OpenProject(root, services, Optional.of(project), progress, environment);
+    }
+
+    OpenProject asDefinedIn(String name) {
+        return keepingTo(ask(workspace -> Environment.existing(name, workspace.project(), services)
+                        .definitions(workspace.projectHistory())
+                        .map(own -> services.read(own, workspace.project()))
+                        .orElse(workspace.project())))
+                .in(name);
+    }
+
+    Project read() {
+        return fixed.orElseGet(() -> services.read(root));
+    }
+
+    Lakehouse lakehouse() {
+        return lakehouse(progress::warning);
+    }
+
+    Lakehouse lakehouse(Consumer<String> warnings) {
+        return lakehouse(read(), warnings);
+    }
+
+    Lakehouse withoutCluster() {
+        return lakehouse(read().withoutCluster(), progress::warning);
+    }
+
+    Lakehouse lakehouse(Project project, Consumer<String> warnings) {
+        Lakehouse lakehouse = Lakehouse.of(project, services, warnings);
+        return environment
+                .map(name -> lakehouse.in(Environment.of(name, project, services)))
+                .orElse(lakehouse);
+    }
+
+    <T> T ask(Function<Workspace, T> question) {
+        return VarveException.translating(() -> question.apply(lakehouse().query()));
+    }
+
+    RunReport report(BiConsumer<Lakehouse, RunLog> work) {
+        RunLog runLog = new RunLog();
+        return VarveException.translating(() -> {
+            work.accept(lakehouse(runLog::warn), runLog);
+            return RunReport.of(runLog);
+        });
+    }
+
+    RunReport run(RunRequest request) {
+        ProgressAdapter listener = new ProgressAdapter(progress);
+        if (fixed.isPresent() || environment.isPresent()) {
+            return report((lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, listener));
+        }
+        RunLog runLog = new RunLog();
+        return VarveException.translating(() -> {
+            Runner.run(services.files(root), services, request.spec(), runLog, listener);
+            return RunReport.of(runLog);
+        });
+    }
+}
