@@ -2,6 +2,7 @@ package dev.varve.law;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.SqlRequest;
 import dev.varve.Status;
 import dev.varve.Story;
 import dev.varve.text.Json;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Every row of a lake, in a form that can be compared. */
@@ -22,15 +24,27 @@ final class Contents {
      * @param leftOut tables by their short names
      */
     static List<String> of(Story story, Status status, Set<String> leftOut) {
-        String query = status.tables().stream()
-                .filter(table -> table.rows() > 0
-                        && !table.kind().equals("view")
-                        && !leftOut.contains(World.shortName(table.table())))
+        return of(
+                story,
+                status.tables().stream()
+                        .filter(table -> table.rows() > 0
+                                && !table.kind().equals("view")
+                                && !leftOut.contains(World.shortName(table.table())))
+                        .map(Status.Table::table)
+                        .toList(),
+                UnaryOperator.identity());
+    }
+
+    static List<String> of(Story story, List<String> tables, UnaryOperator<SqlRequest> asking) {
+        String query = tables.stream()
                 .map(table ->
                         " union all select '%s ' || json_merge_patch('{}', to_json(t)) from (select columns(lambda c: c not in ('_inserted_at', '_sources')) from %1$s) t"
-                                .formatted(table.table()))
+                                .formatted(table))
                 .collect(joining("", "select '' where false", ""));
-        return story.rows(query).stream().map(Contents::canonical).sorted().toList();
+        return story.rows(asking.apply(SqlRequest.of(query))).stream()
+                .map(Contents::canonical)
+                .sorted()
+                .toList();
     }
 
     /** The rows that are missing, with a minus, and those that are too many, with a plus. */

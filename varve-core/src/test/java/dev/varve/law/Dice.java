@@ -26,9 +26,9 @@ final class Dice {
 
     /** What a history may use. */
     enum Freedom {
-        /** Only what a run from scratch can arrive at, once keep, freezing and pins are lifted. */
+        /** Only what a run from scratch can arrive at, once keep, freezing and pins are lifted, and cleared files are back. */
         WITHIN_THE_LAW,
-        /** Also files that are undated or cleared away, and far more of what makes a slice irreplaceable. */
+        /** Also files whose date is that of the run, and far more of what makes a slice irreplaceable. */
         WITH_ONLY_COPIES
     }
 
@@ -44,7 +44,7 @@ final class Dice {
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.onlyCopies = freedom == Freedom.WITH_ONLY_COPIES;
         List<String> all = Graph.MODELS.keySet().stream()
-                .filter(model -> onlyCopies || !model.equals("dropped_in"))
+                .filter(model -> onlyCopies || !Graph.OUTSIDE_THE_LAW.contains(model))
                 .toList();
         (oneIn(20) ? all : List.of(any(all), any(List.of(any(all), "heads", "history")))).forEach(this::include);
     }
@@ -90,7 +90,7 @@ final class Dice {
         } else if (choice < 10) {
             resend();
         } else if (choice < 13) {
-            steps.add(onlyCopies && choice < 12 ? new Step.Remove(any(landed)) : new Step.Exclude(any(landed)));
+            steps.add(choice < (onlyCopies ? 12 : 11) ? new Step.Remove(any(landed)) : new Step.Exclude(any(landed)));
         } else if (choice < 17) {
             steps.add(edit());
         } else if (choice < 18) {
@@ -106,7 +106,7 @@ final class Dice {
     private void deliver(String source) {
         String stem = source.equals("names")
                 ? source
-                : source + "_" + (source.equals("drops") ? "part" + random.nextInt(4) : day());
+                : source + "_" + (Graph.UNDATED.contains(source) ? "part" + random.nextInt(4) : day());
         String extra = oneIn(5) ? ",extra" : "";
         Stream<String> rows = Stream.generate(() -> "%s,%s,%s,%s,%sT%02d:30:00Z,n%s%s"
                         .formatted(
@@ -156,7 +156,10 @@ final class Dice {
     private Step run() {
         String selector = any(List.of("*", "*", "*", "*", "bronze.*", "+" + any(models), any(models) + "+"));
         return new Step.Run(
-                selector, oneIn(5) ? day() : null, sources.contains("drops") ? day() : History.LAST_DAY, oneIn(3));
+                selector,
+                oneIn(5) ? day() : null,
+                sources.contains("drops") || sources.contains("stock") ? day() : History.LAST_DAY,
+                oneIn(3));
     }
 
     private Step protection() {
@@ -210,6 +213,28 @@ final class Dice {
             patterns.addAll(List.of(usual.replace("{date}", ""), usual.replace("*", "*_b.csv")));
         }
         return new Step.Edit(source, "files", any(patterns));
+    }
+
+    /** More of the same, after the history. */
+    List<Step> sequel() {
+        int begun = steps.size();
+        IntStream.rangeClosed(0, random.nextInt(4)).forEach(i -> step());
+        if (oneIn(3)) {
+            steps.add(new Step.Edit(any(models), any(List.of("factor", "shift", "expression")), "2"));
+        }
+        if (oneIn(4)) {
+            steps.add(new Step.Rename(oneIn(2) ? any(models) : any(sources)));
+        }
+        steps.add(new Step.Run("*", null, History.LAST_DAY, oneIn(2)));
+        return List.copyOf(steps.subList(begun, steps.size()));
+    }
+
+    /** A history in which most models freeze after a day. */
+    History frozenHistory() {
+        models.stream()
+                .filter(model -> !oneIn(4))
+                .forEach(model -> steps.add(new Step.Edit(model, "freeze_after", "1d")));
+        return history();
     }
 
     /** What happens after the history, while edits are tried in an environment. */

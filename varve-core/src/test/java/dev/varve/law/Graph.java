@@ -1,7 +1,10 @@
 package dev.varve.law;
 
+import static java.util.Map.entry;
+
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -9,24 +12,28 @@ import java.util.stream.Stream;
 
 /** The sources and models from which a random project is drawn. Every file has the same columns, so any table can stand for another. */
 final class Graph {
-    /** The settings of each source. Only {@code drops} is undated, and so outside the law. */
-    static final Map<String, String> SOURCES = Map.of(
-            "changes",
-            "delivery: cdc; key: id; order_by: seq",
-            "deltas",
-            "delivery: delta; key: id; delete_when: v = 0",
-            "exports",
-            "key: id; on_bad_row: quarantine",
-            "copies",
-            "key: id; on_bad_row: quarantine",
-            "clicks",
-            "delivery: events; event_time: ts",
-            "orders",
-            "key: id; expect: [{references: {id: bronze.copies.id}, else: quarantine}, {check: v + $shift < 4, else: drop}]",
-            "names",
-            "delivery: static",
-            "drops",
-            "delivery: delta; key: id");
+    /** The settings of each source. */
+    static final Map<String, String> SOURCES = Map.ofEntries(
+            entry("changes", "delivery: cdc; key: id; order_by: seq"),
+            entry("deltas", "delivery: delta; key: id; delete_when: v = 0"),
+            entry("exports", "key: id; on_bad_row: quarantine"),
+            entry("copies", "key: id; on_bad_row: quarantine"),
+            entry("rates", "key: id; on_bad_row: quarantine; valid_for: 2d"),
+            entry("clicks", "delivery: events; event_time: ts"),
+            entry("batches", "delivery: events; event_time: ts; key: id; same_name: corrected"),
+            entry(
+                    "orders",
+                    "key: id; expect: [{references: {id: bronze.copies.id}, else: quarantine}, {check: v + $shift < 4, else: drop}]"),
+            entry("names", "delivery: static"),
+            entry("drops", "delivery: delta; key: id"),
+            entry("visits", "delivery: events; event_time: ts"),
+            entry("stock", "key: id; on_bad_row: quarantine"));
+
+    /** The sources whose files have no date in their names. */
+    static final Set<String> UNDATED = Set.of("names", "batches", "drops", "visits", "stock");
+
+    /** The models of sources whose rows depend on when a run saw their files, which a run from scratch cannot know. */
+    static final Set<String> OUTSIDE_THE_LAW = Set.of("dropped_in", "visited", "stocked");
 
     /** @param query in which %s stands for an expression over v that edits vary */
     record Model(String header, String query) {}
@@ -136,6 +143,34 @@ final class Graph {
                 "select id, %s as v from bronze.changes");
         model("ordered", "kind: snapshot", "select id, scaled(%s) + $shift as v, named(id) as name from bronze.orders");
         model("dropped_in", "kind: scd2; key: id", "select id, %s as v from bronze.drops");
+        model("visited", "kind: interval", "select count(*) as n, sum(%s) as v from bronze.visits");
+        model("stocked", "kind: snapshot", "select id, %s as v from bronze.stock");
+        model("batched", "kind: interval", "select id, ts, %s as v from bronze.batches");
+        model(
+                "priced",
+                "kind: snapshot",
+                "select id, %s as v, (select max(v) from bronze.rates) as rate from bronze.exports");
+        model(
+                "restated",
+                "kind: snapshot; read: {newest: latest}",
+                "select id, %s as v, (select sum(v) from newest) as total from bronze.exports");
+        model("listed", "kind: snapshot", "select string_agg(name, '') as names, first(%s) as v from bronze.exports");
+        model(
+                "shifted",
+                "kind: interval; time_column: due; read: {bronze.clicks: {before: 1d}}",
+                "select id, ts + interval 7 hour as due, %s as v from bronze.clicks");
+        model("halves", "kind: merge; key: id", "select id // 2 as id, sum(%s) as v from bronze.changes group by 1");
+        model(
+                "by_name",
+                "kind: merge; key: name",
+                "select upper(name) as name, sum(%s) as v from bronze.deltas group by 1");
+        model(
+                "neighbours",
+                "kind: merge; key: id",
+                "select id, %s + coalesce(w, 0) as v from bronze.deltas left join (select id + 1 as id, v as w from bronze.deltas) using (id)");
+        model("ranked", "kind: merge; key: id", "select id, sum(%s) over (order by id) as v from bronze.changes");
+        model("top", "kind: merge; key: id", "select id, %s as v from bronze.deltas order by id desc limit 2");
+        model("board", "kind: view", "select id, scaled(%s) + $shift as v from plain");
     }
 
     private Graph() {}

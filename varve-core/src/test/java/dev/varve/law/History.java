@@ -7,17 +7,40 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A random project, and what happens to it. */
 record History(String zone, SortedSet<String> sources, SortedSet<String> models, List<Step> steps) {
     static final LocalDate FIRST_DAY = LocalDate.of(2020, 6, 28);
     static final int DAYS = 6;
+    static final String PERSON = "987654";
     static final String LAST_DAY = FIRST_DAY.plusDays(DAYS - 1).toString();
 
     History without(int step) {
         List<Step> rest = new ArrayList<>(steps);
         rest.remove(step);
         return new History(zone, sources, models, rest);
+    }
+
+    /** This history with one more person, who has a copy of the first row of each file. */
+    History withPerson() {
+        return new History(
+                zone,
+                sources,
+                models,
+                steps.stream()
+                        .map(step -> step instanceof Step.Deliver file
+                                        && file.lines().size() > 1
+                                ? new Step.Deliver(
+                                        file.file(),
+                                        Stream.concat(
+                                                        file.lines().stream(),
+                                                        Stream.of(file.lines()
+                                                                .get(1)
+                                                                .replaceFirst(",\\d*,", "," + PERSON + ",")))
+                                                .toList())
+                                : step)
+                        .toList());
     }
 
     /** The shortest part of this history that still fails, found by leaving out one step at a time. */

@@ -10,8 +10,10 @@ import dev.varve.RunRequest;
 import dev.varve.Seeds;
 import dev.varve.Status;
 import dev.varve.Story;
+import dev.varve.Upkeep;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Random;
@@ -28,7 +30,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
 /**
- * Four properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
+ * Properties of any history, on seeded random ones. {@code -Dlaw.histories=N} tries more, and {@code -Dlaw.first=N} others.
  * A failure is shrunk to the fewest steps that still show it.
  */
 class LawTest {
@@ -64,6 +66,35 @@ class LawTest {
                 steps.forEach(trial::take);
                 trial.promote();
             });
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> whatATagShowedItShowsForEver() {
+        return forEachSeed(seed -> {
+            Dice dice = new Dice(seed, Dice.Freedom.WITH_ONLY_COPIES);
+            History history = dice.history();
+            List<List<Step>> sequels = Stream.generate(dice::sequel).limit(2).toList();
+            holds(history.withPerson(), "\nand then, each after a tag: " + sequels, world -> {
+                Album album = new Album(world);
+                for (List<Step> sequel : sequels) {
+                    album.tag();
+                    sequel.forEach(world::take);
+                    album.check();
+                }
+                world.story().varve().upkeep().optimize(null, List.of(), Upkeep.TARGET_SIZE);
+                world.story().varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
+                album.check();
+                album.checkAfterErasing();
+            });
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> anEraseLeavesTheLakeOfAHistoryWithoutThePerson() {
+        return forEachSeed(seed -> {
+            History history = new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).frozenHistory();
+            holdsOf(history, "\nand then the erase", Erasure::check);
         });
     }
 
@@ -108,6 +139,14 @@ class LawTest {
     }
 
     private static void holds(History history, String ending, Consumer<World> property) {
+        holdsOf(history, ending, steps -> {
+            try (World world = new World(steps)) {
+                property.accept(world);
+            }
+        });
+    }
+
+    private static void holdsOf(History history, String ending, Consumer<History> property) {
         if (failure(history, property) != null) {
             History least = history.shrunk(shorter -> failure(shorter, property) != null);
             Throwable cause = failure(least, property);
@@ -115,12 +154,8 @@ class LawTest {
         }
     }
 
-    private static Throwable failure(History history, Consumer<World> property) {
-        return catchThrowable(() -> {
-            try (World world = new World(history)) {
-                property.accept(world);
-            }
-        });
+    private static Throwable failure(History history, Consumer<History> property) {
+        return catchThrowable(() -> property.accept(history));
     }
 
     /** With keep, freezing and pins in force, verify is the judge. Once they are lifted, a run from scratch is. */
@@ -145,10 +180,15 @@ class LawTest {
                                     .filter(table -> !table.pinned().isEmpty())
                                     .map(Status.Table::table))
                     .collect(toSet()));
+            List<String> rows = Contents.of(world.story(), status, unfinished);
             assertThat(unfinished).containsAll(unfinished(fresh));
-            assertThat(Contents.difference(
-                            Contents.of(scratch, scratch.varve().status(), unfinished),
-                            Contents.of(world.story(), status, unfinished)))
+            assertThat(Contents.difference(Contents.of(scratch, scratch.varve().status(), unfinished), rows))
+                    .isEmpty();
+
+            world.clearFiles();
+            assertThat(unfinished).containsAll(unfinished(world.run(RunRequest.all())));
+            assertThat(Contents.difference(rows, Contents.of(world.story(), status, unfinished)))
+                    .as("without files")
                     .isEmpty();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -165,6 +205,7 @@ class LawTest {
 
     /** Only a table that has had keep is forced, so that any other slice which is wrongly taken for fresh still shows. */
     private static RunReport liftExceptions(World world) {
+        world.restoreFiles();
         // A pattern that matches nothing withdraws nothing, and a column that only a withdrawn file had is remembered.
         for (String source : world.with("files")) {
             world.edit(new Step.Edit(

@@ -32,6 +32,8 @@ final class World implements AutoCloseable {
     private final Map<String, Map<String, String>> tables = new TreeMap<>();
     private final Set<String> withdrawn = new TreeSet<>();
 
+    private final Map<String, Step.Deliver> delivered = new TreeMap<>();
+    private final List<Set<String>> failures = new ArrayList<>();
     private final Map<String, List<String>> formerNames = new TreeMap<>();
 
     World(History history) {
@@ -48,7 +50,7 @@ final class World implements AutoCloseable {
     }
 
     static String usualPattern(String source) {
-        return "landing/" + source + (source.equals("names") || source.equals("drops") ? "*" : "_{date}*");
+        return "landing/" + source + (Graph.UNDATED.contains(source) ? "*" : "_{date}*");
     }
 
     Story story() {
@@ -57,6 +59,7 @@ final class World implements AutoCloseable {
 
     void take(Step step) {
         if (step instanceof Step.Deliver delivery) {
+            delivered.put(delivery.file(), delivery);
             Stream.of("landing/", "inbox/")
                     .forEach(folder ->
                             story.write(folder + delivery.file(), String.join("\n", delivery.lines()) + "\n"));
@@ -74,9 +77,11 @@ final class World implements AutoCloseable {
         } else if (step instanceof Step.Run run) {
             RunRequest request = RunRequest.select(run.selector()).date(LocalDate.parse(run.date()));
             request = run.from() == null ? request : request.from(run.from());
-            story.varve().run(run.allowLoss() ? request.allowLoss() : request);
+            failures.add(LawTest.unfinished(story.varve().run(run.allowLoss() ? request.allowLoss() : request)));
+        } else if (step instanceof Step.Rename rename) {
+            rename(rename.table());
         } else if (step instanceof Step.Pin pin) {
-            pin(pin);
+            pin(new Step.Pin(currentName(pin.model()), pin.slice(), currentName(pin.input()), pin.pin()));
         }
     }
 
@@ -221,6 +226,20 @@ final class World implements AutoCloseable {
                 .collect(toSet());
     }
 
+    /** Puts back the files that were cleared away. */
+    void restoreFiles() {
+        List.copyOf(delivered.values()).forEach(this::take);
+    }
+
+    void clearFiles() {
+        delivered.keySet().forEach(file -> take(new Step.Remove(file)));
+    }
+
+    /** For each run of the history, the tables that failed or were blocked. */
+    List<Set<String>> failures() {
+        return failures;
+    }
+
     void admit(String file) {
         withdrawn.remove(file);
         write();
@@ -255,5 +274,12 @@ final class World implements AutoCloseable {
     @Override
     public void close() {
         story.close();
+    }
+
+    /** What a table that had this name at some time is called now. */
+    String currentName(String table) {
+        return (table.startsWith("bronze.") ? "bronze." : "")
+                + nameOf(shortName(table))
+                + (table.endsWith("__rejects") ? "__rejects" : "");
     }
 }
