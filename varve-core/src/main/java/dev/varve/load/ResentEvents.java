@@ -66,7 +66,7 @@ public final class ResentEvents {
         if (replaced > 0) {
             run.runLog()
                     .warn(
-                            "%s: %s came again with the same key and time. Both are stored, and models see only the later."
+                            "%s: %s came again with the same key and time. Both are stored, and only an append sees the earlier."
                                     .formatted(source.name(), Words.count(replaced, "event")));
         }
     }

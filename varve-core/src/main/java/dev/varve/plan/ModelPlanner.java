@@ -164,6 +164,7 @@ public final class ModelPlanner {
         modelWarnings.ofStranded(stranded, scope).ifPresent(warnings::add);
         modelWarnings.ofHole(blocked).ifPresent(warnings::add);
         warnings.addAll(modelWarnings.ofEarlyReads());
+        modelWarnings.ofThinnedWindows(inputs).forEach(warnings::add);
         warnings.addAll(modelWarnings.ofNewSettings(inputs));
         modelWarnings.ofLongSilence().ifPresent(warnings::add);
         if (!scope.forces() && scope.mode() != PlanScope.Mode.ADOPT && !replaces) {

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The warnings that go with a model's plan. */
 record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Build> builds) {
@@ -159,5 +160,25 @@ record ModelWarnings(ResolvedModel resolved, TableState own, List<ModelPlan.Buil
                 .map(slices ->
                         "%s has no events in %s. If an event's time is wrong, correct it, or reject it with expect. If not, sparse: true spares the empty slices."
                                 .formatted(resolved.name(), Slice.fold(slices)));
+    }
+
+    /** Warns of new slices whose {@code read} reaches back to what {@code keep} had dropped before the model asked for it. */
+    Stream<String> ofThinnedWindows(Inputs inputs) {
+        return inputs.timelines().stream().flatMap(timeline -> {
+            TableName table = timeline.input().table();
+            List<Slice> slices = builds.stream()
+                    .filter(build -> build.origin().inputs().stream()
+                            .anyMatch(stamp -> stamp.table().equals(table)
+                                    && stamp.window().hasStart()
+                                    && stamp.window().mode() != Window.Mode.BY
+                                    && timeline.read(stamp.window()).touchesDropped()))
+                    .map(ModelPlan.Build::slice)
+                    .toList();
+            return slices.stream()
+                    .limit(1)
+                    .map(any ->
+                            "%s %s sees only a part of what it reads of %s, since keep has dropped the rest. If that makes it wrong, give the model a later start."
+                                    .formatted(resolved.name(), Slice.fold(slices), table));
+        });
     }
 }

@@ -47,7 +47,7 @@ record ReusedNames(Source source, Collection<Receipt> receipts, SourceEvidence e
         List<Listing.Arrival> arrivals = new ArrayList<>();
         for (Listing.Arrival arrival : listing.files()) {
             LandedFile file = arrival.file();
-            pathOf(file, byLocation.getOrDefault(file.location(), List.of()))
+            pathOf(file, byLocation.getOrDefault(file.location(), List.of()), warnings)
                     .ifPresentOrElse(
                             path -> arrivals.add(new Listing.Arrival(file.knownAs(path), arrival.date())),
                             () -> warnings.accept("%s: %s is still being written, and waits for the next run."
@@ -56,9 +56,11 @@ record ReusedNames(Source source, Collection<Receipt> receipts, SourceEvidence e
         return listing.withFiles(arrivals);
     }
 
-    private Optional<String> pathOf(LandedFile file, List<Loaded> namesakes) {
-        Optional<Loaded> last = namesakes.stream().max(Comparator.comparing(Loaded::batch));
-        Optional<Loaded> same = namesakes.stream()
+    private Optional<String> pathOf(LandedFile file, List<Loaded> namesakes, Consumer<String> warnings) {
+        Optional<Loaded> last =
+                namesakes.stream().max(Comparator.comparing(Loaded::batch).thenComparing(Loaded::slice));
+        // An event happens once, but a change may well set a value back to what an earlier batch had.
+        Optional<Loaded> same = (source.deliversChanges() ? last.stream() : namesakes.stream())
                 .filter(loaded -> loaded.file.file().hash().equals(file.hash()))
                 .findFirst();
         // A file that cannot be read has no hash, and fails where it is loaded.
@@ -73,24 +75,34 @@ record ReusedNames(Source source, Collection<Receipt> receipts, SourceEvidence e
         Loaded before = last.get();
         return source.landing()
                 .sameName()
-                .or(() -> evidence.compare(before.slice, before.file, file).map(overlap -> judge(before, overlap)))
+                .or(() -> evidence.compare(before.slice, before.file, file)
+                        .map(overlap -> judge(before, overlap, warnings)))
                 .map(verdict -> verdict == LandingSettings.SameName.CORRECTED
                         ? before.file.path()
                         : String.format(Locale.ROOT, "%s%s%06d", file.location(), BATCH, before.batch() + 1));
     }
 
-    private LandingSettings.SameName judge(Loaded before, SourceEvidence.Overlap overlap) {
+    private LandingSettings.SameName judge(Loaded before, SourceEvidence.Overlap overlap, Consumer<String> warnings) {
         boolean resembles =
                 source.eventTime().isPresent() ? overlap.keepsEarliest() : overlap.shared() * 2 > overlap.stored();
         if (before.file.seenGone() && overlap.shared() == 0) {
             return LandingSettings.SameName.NEW;
         }
         if (overlap.shared() == overlap.stored() || (!before.file.seenGone() && resembles)) {
+            if (overlap.shared() < overlap.stored()) {
+                warnings.accept(
+                        "%s: %s counts as corrected, which replaces %s of the %s that it had. If it is the next batch, set same_name: new, and restore the version before."
+                                .formatted(
+                                        source.name(),
+                                        before.file.location(),
+                                        overlap.stored() - overlap.shared(),
+                                        Words.count(overlap.stored(), "row")));
+            }
             return LandingSettings.SameName.CORRECTED;
         }
         throw new Failure(
                 ("%s has come again with %s of the %s that it had in %s. It may be the next batch, or a correction that replaces them. Nothing was changed."
-                                + " Say which such a file is, with same_name: new or same_name: corrected.")
+                                + " Say which every such file is, with same_name: new or same_name: corrected.")
                         .formatted(
                                 before.file.location(),
                                 overlap.shared(),

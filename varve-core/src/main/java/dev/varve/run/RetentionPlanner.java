@@ -6,6 +6,7 @@ import dev.varve.catalog.Workspace;
 import dev.varve.error.Failure;
 import dev.varve.model.Blocker;
 import dev.varve.model.Input;
+import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
 import dev.varve.model.ResolvedModel;
 import dev.varve.plan.DeliveredThrough;
@@ -24,6 +25,7 @@ import dev.varve.run.context.RunLog;
 import dev.varve.schema.TableName;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
+import dev.varve.time.Window;
 import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -99,13 +101,25 @@ record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLo
             Inputs inputs = planner.inputs(resolved);
             Optional<List<Slice>> unbuilt =
                     reader instanceof Source ? unloaded(reader.name()) : unbuilt(resolved, inputs, table, scope);
-            return unbuilt.map(slices -> slices.stream()
+            return unbuilt.map(slices -> Stream.concat(slices.stream(), toCome(resolved, inputs.of(table)))
                     .flatMap(slice -> inputs.of(table).slices(resolved.window(resolved.input(table), slice)).stream())
                     .distinct()
                     .toList());
         } catch (Failure e) {
             return Optional.empty();
         }
+    }
+
+    /** The reader's slices that the next delivery will build, where those look back for a limited time, as {@code 7d} or a month does. */
+    private Stream<Slice> toCome(ResolvedModel resolved, InputTimeline input) {
+        Grain grain = resolved.model().grain();
+        return Stream.ofNullable(input.delivered().pollLast())
+                .filter(newest -> grain != Grain.WHOLE && !newest.isWhole())
+                .map(newest -> grain.at(newest.end(resolved.zone()), resolved.zone()))
+                .filter(next -> {
+                    Window window = resolved.window(input.input(), next);
+                    return window.hasStart() && window.mode() != Window.Mode.BY;
+                });
     }
 
     private Optional<List<Slice>> unloaded(TableName source) {

@@ -147,4 +147,20 @@ class OnlyCopyTest {
         assertThat(story.rows("select due from bronze.t where _slice = '" + D24 + "'"))
                 .containsExactly("2020-03-04");
     }
+
+    @Test
+    void keepLeavesWhatAReadersNextSliceWillLookBackOn() {
+        story.source("t", "keep: {all: 1d}")
+                .model("m", "kind: snapshot; read: {bronze.t: 3d}", "select sum(v) as v from bronze.t")
+                .deliverDays("t", 0, 3)
+                .run();
+        story.deliverDays("t", 3, 4).run();
+        story.deliverDays("t", 4, 5).run();
+
+        assertThat(story.latest("select v from m")).containsExactly("9");
+        assertThat(story.count("bronze.t")).isEqualTo(2);
+        assertThat(story.model("late", "kind: snapshot; read: {bronze.t: 4d}", "from bronze.t")
+                        .warnings())
+                .contains("only a part");
+    }
 }

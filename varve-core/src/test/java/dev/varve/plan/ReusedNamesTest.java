@@ -5,7 +5,9 @@ import static dev.varve.Story.D24;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Story;
+import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,5 +57,17 @@ class ReusedNamesTest {
         }
         assertThat(String.join("", story.rows("select v from bronze.t order by v")))
                 .isEqualTo(stored.equals("fails") ? first : stored);
+    }
+
+    @Test
+    void aChangeMaySetAValueBackToThatOfAnEarlierBatch() {
+        story.source("t", "files: landing/batch.csv, delivery: delta, key: id");
+        for (String state : List.of("open", "closed", "open")) {
+            story.land("batch.csv", "id,state", "1," + state).runOn(D23);
+            story.delete("landing/batch.csv");
+            story.runOn(D23);
+        }
+
+        assertThat(story.latest("select state from bronze.t")).containsExactly("open");
     }
 }
