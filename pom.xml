@@ -33,11 +33,13 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <archunit.version>1.5.1</archunit.version>
+    <avro.version>1.12.2</avro.version>
     <delta.version>4.4.1</delta.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <kafka.version>4.4.0</kafka.version>
     <postgresql.version>42.7.15</postgresql.version>
     <spark.version>4.2.0</spark.version>
+    <tika.version>4.2.0</tika.version>
     <!-- Newer than Delta Kernel asks for: with its versions, Spark fails at the first query. -->
     <hadoop.version>3.5.0</hadoop.version>
     <jackson.version>2.21.2</jackson.version>

@@ -11,6 +11,7 @@ from deltalake import DeltaTable
 from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
 from cluster import loading
 from feeds import database, kafka
+from formats import formats
 from growth import badrow, bookkeeping, changelog, idle, json
 from readers import sqlport
 from server import crowd, pages
@@ -260,6 +261,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         changelog,
         badrow,
         json,
+        formats,
         merge,
         late,
         cutoff,

@@ -33,7 +33,7 @@
     <dependency>
       <groupId>org.apache.avro</groupId>
       <artifactId>avro</artifactId>
-      <version>1.12.2</version>
+      <version>${avro.version}</version>
     </dependency>
     <dependency>
       <groupId>com.google.protobuf</groupId>

@@ -55,6 +55,7 @@ class ArchitectureTest {
             "engine",
             "engine.duckdb",
             "cluster",
+            "ingest.workbook",
             "ingest.format",
             "ingest.records",
             "ingest.typing",
@@ -110,7 +111,7 @@ class ArchitectureTest {
         "storage,''",
         "table,storage parquet table.kernel",
         "engine,storage parquet",
-        "ingest,ingest.format ingest.records ingest.typing cluster landing engine parquet storage project"
+        "ingest,ingest.workbook ingest.format ingest.records ingest.typing cluster landing engine parquet storage project"
     })
     void aLowPackageUsesOnlyTheValuesAndThese(String layer, String allowed) {
         List<String> used = List.of((layer + " " + allowed).strip().split(" ", -1));

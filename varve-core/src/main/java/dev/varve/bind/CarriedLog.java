@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /**
  * Carries a change log's state from one slice of a reader to the next, so that a backfill is linear, and a night reads only the newest slices. Every so
@@ -42,7 +43,7 @@ final class CarriedLog {
 
     CarriedLog(Input input, TableSnapshot table, StoredReads stored, CachedStates.Slot cache, ZoneId zone) {
         this.stored = stored;
-        this.input = input;
+        this.input = input.storedAs(table.state());
         this.table = table;
         this.cache = cache;
         this.slices = table.state().slices();
@@ -53,6 +54,7 @@ final class CarriedLog {
                 List.of(
                                 input.rules().key(),
                                 input.rules().orderBy(),
+                                new TreeSet<>(input.rules().alphabetical()),
                                 input.rules().deleteWhen(),
                                 zone,
                                 input.is(IntakeSettings.Format.DMS),

@@ -19,6 +19,7 @@ import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Relation;
 import dev.varve.sql.SqlDialect;
+import dev.varve.sql.TextOrder;
 import dev.varve.table.TableSnapshot;
 import dev.varve.time.Slice;
 import dev.varve.time.Window;
@@ -39,6 +40,7 @@ public final class InputViews {
     private final StoredReads past;
     private final Map<Version, ParquetOutput> latest = new ConcurrentHashMap<>();
 
+    private final Map<Version, Input> inputs = new ConcurrentHashMap<>();
     private final Optional<CachedStates> states;
     private final Map<Version, CarriedLog> logs = new ConcurrentHashMap<>();
 
@@ -78,9 +80,11 @@ public final class InputViews {
         if (!table.exists()) {
             return Relation.empty(input.declared());
         }
+        Input known = inputs.computeIfAbsent(
+                new Version(stamp.table(), table.version(), Optional.empty()), any -> input.storedAs(table.state()));
         Supplier<Relation> rows = () -> InputRows.in(
                 stamp.window(),
-                mayRepeat(input, read) ? input.readAs(stamp) : input.withoutEventKey(),
+                mayRepeat(input, read) ? known.readAs(stamp) : known.withoutEventKey(),
                 stored(context, stamp, read));
         boolean ordered = resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED;
         Optional<String> by = resolved.model().reads().by(stamp.table());
@@ -118,14 +122,24 @@ public final class InputViews {
 
     /** Gives rows an order that does not depend on how they came to be stored. Any other model's are in the order in which its query gave them. */
     private Relation inOrder(TableName table, Relation rows) {
-        Stream<String> order = Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name())
-                .filter(any -> rows.schema().has(SystemColumns.ROW.name()));
-        if (workspace.project().definitions().get(table) instanceof Model model
-                && ModelKind.of(model, resolved.zone()).materialization() != ModelKind.Materialization.REPLACE) {
-            order = Stream.concat(model.rules().key().stream(), Stream.of(Scd2Sql.FROM));
+        if (rows.schema().has(SystemColumns.ROW.name())) {
+            return new Relation(
+                    "SELECT * FROM %s ORDER BY %s%s, _row"
+                            .formatted(
+                                    rows.from(),
+                                    rows.schema().has(SystemColumns.SLICE) ? "_slice, " : "",
+                                    TextOrder.ofFiles()),
+                    rows.schema());
         }
-        List<String> columns = order.filter(rows.schema()::has).toList();
-        return columns.isEmpty() ? rows : rows.orderedBy(columns);
+        boolean isKeyed = workspace.project().definitions().get(table) instanceof Model model
+                && ModelKind.of(model, resolved.zone()).materialization() != ModelKind.Materialization.REPLACE;
+        return !isKeyed
+                ? rows
+                : rows.orderedBy(Stream.concat(
+                                workspace.project().definition(table).orElseThrow().rules().key().stream(),
+                                Stream.of(Scd2Sql.FROM))
+                        .filter(rows.schema()::has)
+                        .toList());
     }
 
     private Relation stored(QueryContext context, InputStamp stamp, PastReads.Read read) {

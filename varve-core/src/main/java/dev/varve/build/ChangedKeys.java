@@ -14,6 +14,7 @@ import dev.varve.project.IntakeSettings;
 import dev.varve.receipt.InputStamp;
 import dev.varve.receipt.Receipt;
 import dev.varve.schema.Column;
+import dev.varve.schema.Scalar;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
@@ -162,7 +163,9 @@ record ChangedKeys(Relation keys, Relation rows) {
             List<Slice> fresh = now.slices.stream()
                     .filter(slice -> !before.content(slice).equals(now.content(slice)))
                     .toList();
-            boolean plain = !input.is(IntakeSettings.Format.DEBEZIUM) && !input.is(IntakeSettings.Format.DMS);
+            boolean plain = !input.is(IntakeSettings.Format.DEBEZIUM)
+                    && !input.is(IntakeSettings.Format.DMS)
+                    && !added.schema().has(SystemColumns.GIVEN_NULLS.name());
             boolean follows = before.slices.isEmpty()
                     || fresh.stream()
                             .allMatch(slice -> slice.compareTo(before.slices.get(before.slices.size() - 1)) > 0);
@@ -172,7 +175,7 @@ record ChangedKeys(Relation keys, Relation rows) {
             Optional<Column> order = input.rules().orderBy().stream()
                     .findFirst()
                     .flatMap(added.schema()::column)
-                    .filter(column -> plain && !column.type().isNested());
+                    .filter(column -> plain && !column.type().isNested() && column.type() != Scalar.STRING);
             if (order.isEmpty()) {
                 return current(input, now);
             }

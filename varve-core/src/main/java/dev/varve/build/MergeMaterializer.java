@@ -133,7 +133,7 @@ final class MergeMaterializer implements Materializer {
                                     query.from(),
                                     context.scan(table, table.files()).from(),
                                     Sql.same("q", "t", key),
-                                    new MergeKind(model.rules()).later("t", "q")),
+                                    new MergeKind(model.rules()).later("t", "q", query.schema())),
                     query.schema());
         }
         Relation rows = context.scan(context.write(query));

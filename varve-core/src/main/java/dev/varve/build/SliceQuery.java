@@ -167,6 +167,7 @@ public record SliceQuery(
     private ParquetOutput write(ModelPlan.Build build, Relation query) {
         Model model = resolved.model();
         try {
+            TextOrderCheck.of(query, model.rules(), context.session());
             Relation output = resolved.output(
                     query,
                     build.slice(),

@@ -19,6 +19,7 @@ import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
+import dev.varve.sql.TextOrder;
 import dev.varve.table.DataFile;
 import dev.varve.table.TableSnapshot;
 import java.util.ArrayList;
@@ -219,7 +220,7 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
     private static Relation ranked(Relation rows, List<String> key) {
         return rows.with(
                 new Column(ColumnIds.ROW_ORDER, Scalar.LONG),
-                "rank() OVER (PARTITION BY %s ORDER BY %s)".formatted(Sql.names(key), Sql.names(OF_POSITION)));
+                "rank() OVER (PARTITION BY %s ORDER BY %s, _row)".formatted(Sql.names(key), TextOrder.ofFiles()));
     }
 
     /** The stored files must be whole, lie in the right partitions, and name the right slices in {@code _sources}. */

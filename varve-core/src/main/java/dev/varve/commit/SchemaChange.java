@@ -127,7 +127,7 @@ public record SchemaChange(QueryContext context, TableSnapshot base, Map<String,
         formerNames.forEach((name, former) ->
                 former.stream().filter(changed::contains).findAny().ifPresent(any -> changed.add(name)));
         // A query can take columns by position, which only those at the end leave alone.
-        UnaryOperator<Schema> own = schema -> schema.filter(name -> !name.startsWith("_"));
+        UnaryOperator<Schema> own = schema -> schema.filter(name -> !SystemColumns.isReserved(name));
         commit.noteColumns(
                 changed,
                 next.filter(name -> !stored.has(name)).names(),

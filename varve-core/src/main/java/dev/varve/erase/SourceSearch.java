@@ -8,9 +8,9 @@ import dev.varve.error.Failure;
 import dev.varve.error.UserError;
 import dev.varve.load.ErasedValues;
 import dev.varve.parquet.Scan;
+import dev.varve.project.Archives;
 import dev.varve.project.Source;
 import dev.varve.schema.Column;
-import dev.varve.schema.ColumnNames;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
@@ -42,7 +42,7 @@ record SourceSearch(String hash, Column column, Set<String> files, List<String> 
     static SourceSearch of(ErasureRequest request, Source source, ErasedValues erased, QueryContext context) {
         Schema schema = context.catalog().snapshot(source.name()).schema();
         Column column = schema.data()
-                .column(ColumnNames.normalize(request.column()))
+                .column(source.intake().columnFor(request.column()))
                 .filter(found -> !found.type().isNested())
                 .orElseThrow(() -> new UserError("%s has no plain column %s.%s"
                         .formatted(
@@ -93,7 +93,7 @@ record SourceSearch(String hash, Column column, Set<String> files, List<String> 
                                 .where(erased.mentioned()))
                 .forEach(rows -> context.session()
                         .query("SELECT DISTINCT _file FROM " + rows.from())
-                        .forEach(row -> files.add(row.text(0))));
+                        .forEach(row -> files.add(Archives.landed(row.text(0)))));
         List<String> spellings = column.type() != Scalar.STRING
                 ? List.of()
                 : distinct(

@@ -138,6 +138,7 @@ final class BulkPass {
             }
             ParquetOutput rows = session.write(
                     new Relation(Sql.union(selects), new RowLayout(source, inference).schema())
+                            .withSortedMaps()
                             .with(SystemColumns.INSERTED_AT, Sql.literal(now)),
                     SystemColumns.FILE,
                     parts.keySet(),

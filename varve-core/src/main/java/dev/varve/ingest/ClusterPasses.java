@@ -1,5 +1,6 @@
 package dev.varve.ingest;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.cluster.Cluster;
@@ -7,18 +8,19 @@ import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.ingest.format.FileLimits;
 import dev.varve.ingest.format.FileNotes;
-import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.SampleMismatch;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.parquet.ParquetFile;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.parquet.Scan;
+import dev.varve.project.Archives;
 import dev.varve.receipt.LandedFile;
 import dev.varve.schema.Schema;
 import dev.varve.storage.Scratch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,30 +37,32 @@ final class ClusterPasses implements Passes {
     private final Cluster cluster;
     private final EngineSession session;
     private final Scratch scratch;
-    private final Map<String, FileNotes> notes = new HashMap<>();
+    /** For each landing file, those of itself or of its members. */
+    private final Map<String, Map<String, FileNotes>> notes = new HashMap<>();
 
-    ClusterPasses(
-            Delivery delivery,
-            List<LandedFile> files,
-            Formats.EncodingScan encodingScan,
-            Cluster cluster,
-            EngineSession session,
-            Scratch scratch) {
+    ClusterPasses(Delivery delivery, List<LandedFile> files, Cluster cluster, EngineSession session, Scratch scratch) {
+
         this.delivery = delivery;
         this.files = files;
-        this.opener = delivery.opener(session.zone(), encodingScan);
+        this.opener = delivery.opener(session.zone());
         this.cluster = cluster;
         this.session = session;
         this.scratch = scratch;
     }
 
-    private FileJobs.Input input(LandedFile file, ColumnSurvey.Extent surveyed, boolean isLarge) {
-        return new FileJobs.Input(
-                file, notes.computeIfAbsent(file.path(), path -> new FileNotes(delivery.onDoubt())), surveyed, isLarge);
-    }
-
-    private List<FileJobs.Input> inputs(Stream<LandedFile> some) {
-        return some.map(file -> input(file, ColumnSurvey.Extent.SAMPLE, false)).toList();
+    private List<FileJobs.Input> inputs(Stream<LandedFile> some, ColumnSurvey survey) {
+        return some.map(file -> {
+                    Map<String, FileNotes> own = notes.getOrDefault(file.path(), Map.of());
+                    return new FileJobs.Input(
+                            file,
+                            delivery.onDoubt(),
+                            own,
+                            own.keySet().stream().collect(toMap(path -> path, survey::extent)),
+                            own.keySet().stream()
+                                    .filter(survey.large()::contains)
+                                    .collect(toSet()));
+                })
+                .toList();
     }
 
     /** Returns an inference that has met the same headers, and observed no value. */
@@ -73,14 +77,16 @@ final class ClusterPasses implements Passes {
     public ColumnSurvey survey(long limit) {
         ColumnSurvey survey = ColumnSurvey.empty(delivery.newInference(session.zone()));
         int fruitless = 0;
-        while (survey.loneTexts().size() < files.size()) {
-            int done = survey.loneTexts().size();
+        Set<String> absorbed = new HashSet<>();
+        while (absorbed.size() < files.size()) {
+            int done = absorbed.size();
             cluster.runWhile(
                     new FileJobs.Survey(opener, blank(survey.inference()), limit),
-                    inputs(files.stream().skip(done)),
-                    (input, result) -> absorb(survey, input.landed().path(), result.get()));
+                    inputs(files.stream().skip(done), survey),
+                    (input, result) -> absorb(survey, input.landed().path(), result.get())
+                            && absorbed.add(input.landed().path()));
             // Each round settles one more level of a file's nested fields.
-            fruitless = survey.loneTexts().size() > done ? 0 : fruitless + 1;
+            fruitless = absorbed.size() > done ? 0 : fruitless + 1;
             if (fruitless > FileLimits.COLUMNS) {
                 throw new IllegalStateException(
                         "The headers of " + files.get(done).path() + " find no columns.");
@@ -114,10 +120,7 @@ final class ClusterPasses implements Passes {
                         blank(first.inference()),
                         now,
                         cluster.session().folder(scratch)),
-                files.stream()
-                        .map(file -> input(
-                                file, first.extent(file.path()), first.large().contains(file.path())))
-                        .toList(),
+                inputs(files.stream(), first),
                 (input, result) -> {
                     FileJobs.Converted file = result.get();
                     if (file.aside()
@@ -171,10 +174,12 @@ final class ClusterPasses implements Passes {
                         .query("SELECT DISTINCT _file FROM "
                                 + session.scan(Scan.of(repeats)).from())
                         .stream()
-                        .map(row -> row.text(0))
+                        .map(row -> Archives.landed(row.text(0)))
                         .collect(toSet());
         return ParquetOutput.of(cluster.run(
                 new FileJobs.Reject(opener, repeats, cluster.session().folder(scratch)),
-                inputs(files.stream().filter(file -> paths.contains(file.path())))));
+                inputs(
+                        files.stream().filter(file -> paths.contains(file.path())),
+                        ColumnSurvey.empty(delivery.newInference(session.zone())))));
     }
 }

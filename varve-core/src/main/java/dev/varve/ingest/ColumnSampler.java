@@ -2,18 +2,19 @@ package dev.varve.ingest;
 
 import dev.varve.engine.EngineSession;
 import dev.varve.ingest.format.FileNotes;
-import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.SourceColumn;
 import dev.varve.project.Source;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.schema.SettledColumn;
+import dev.varve.storage.Scratch;
 import dev.varve.time.Slice;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 
@@ -37,18 +38,13 @@ public final class ColumnSampler {
     public void sample(Slice slice, SortedMap<String, Path> files) {
         SchemaInference inference =
                 new SchemaInference(source, zone, settled, slice, Optional.empty(), FileNotes.OnDoubt.WARN);
-        List<DeliveryFile> opened = new ArrayList<>();
-        files.forEach((path, file) -> opened.add(DeliveryFile.open(
-                path,
-                new Formats.Request(
-                        file,
-                        source,
-                        slice,
-                        inference.known(),
-                        Formats.EncodingScan.START,
-                        new FileNotes(FileNotes.OnDoubt.WARN)),
-                session)));
-        ColumnSurvey.of(source, inference, opened, ColumnSurvey.SAMPLE_RECORDS);
+        DeliveryFile.Opener opener = new DeliveryFile.Opener(source, slice, inference.known(), Map.of());
+        try (Scratch members = Scratch.temporary()) {
+            List<DeliveryFile> opened = new ArrayList<>();
+            files.forEach((path, file) -> opened.addAll(
+                    opener.open(path, file, any -> new FileNotes(FileNotes.OnDoubt.WARN), session, members)));
+            ColumnSurvey.of(source, inference, opened, ColumnSurvey.SAMPLE_RECORDS);
+        }
         inference.decideWhatItCan();
         settled = inference.settled();
         columns = new Schema(

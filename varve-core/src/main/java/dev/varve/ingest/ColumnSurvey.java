@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * @param large those with more than {@link #SAMPLE_RECORDS} records
  *
  * @param malformed those in which a row was misshapen
+ * @param unended those whose last line has no end
  * @param loneTexts for each file
  */
 record ColumnSurvey(
@@ -26,7 +27,7 @@ record ColumnSurvey(
         Set<String> unfinished,
         Set<String> large,
         Set<String> malformed,
-
+        Set<String> unended,
         Map<String, List<LoneTexts.Suspect>> loneTexts,
         List<IngestResult.FileWarning> notices) {
     /** How many records of each file are sampled. A file with no more than this is converted in Java, since a query would cost more. */
@@ -41,7 +42,13 @@ record ColumnSurvey(
 
     static ColumnSurvey empty(SchemaInference inference) {
         return new ColumnSurvey(
-                inference, new HashSet<>(), new HashSet<>(), new HashSet<>(), new LinkedHashMap<>(), new ArrayList<>());
+                inference,
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashSet<>(),
+                new HashSet<>(),
+                new LinkedHashMap<>(),
+                new ArrayList<>());
     }
 
     /** Observes up to {@code limit} records of each file. Nothing is decided yet. */
@@ -64,13 +71,16 @@ record ColumnSurvey(
                     survey.malformed.add(file.path());
                 }
 
-                if (seen.get() <= limit
-                        && RowLayout.malformed(row, source.intake()).isEmpty()) {
+                boolean goesOn = seen.get() <= limit || texts.awaitsValues();
+                if (goesOn && RowLayout.malformed(row, source.intake()).isEmpty()) {
                     observe(inference, row, file);
                     texts.observe(row);
                 }
-                return seen.get() <= limit;
+                return goesOn;
             });
+            if (file.content().endsWithinLine()) {
+                survey.unended.add(file.path());
+            }
             if (finished) {
                 texts.finish();
             } else {
@@ -109,6 +119,7 @@ record ColumnSurvey(
         unfinished.addAll(other.unfinished);
         large.addAll(other.large);
         malformed.addAll(other.malformed);
+        unended.addAll(other.unended);
         loneTexts.putAll(other.loneTexts);
         return true;
     }

@@ -1,7 +1,6 @@
 package dev.varve.ingest;
 
 import dev.varve.ingest.format.FileNotes;
-import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.project.Source;
 import dev.varve.receipt.Clues;
@@ -10,6 +9,7 @@ import dev.varve.sql.Relation;
 import dev.varve.time.Slice;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -19,6 +19,7 @@ import java.util.function.Supplier;
  * @param settled the columns as earlier deliveries left them
  * @param clues nothing where deliveries have no receipts of their own, so that the settled columns must remember how they were read
  * @param stored the rows that the table has so far; asked for only when a column must widen
+ * @param locations of the files that lie elsewhere than their paths say
  * @param kept the rows of this delivery's other files, which stay
  */
 public record Delivery(
@@ -28,17 +29,18 @@ public record Delivery(
         Optional<Clues> clues,
         FileNotes.OnDoubt onDoubt,
         Supplier<Optional<Relation>> stored,
+        Map<String, String> locations,
         Optional<Relation> kept) {
     SchemaInference newInference(ZoneId zone) {
         return new SchemaInference(source, zone, settled, slice, clues, onDoubt);
     }
 
-    DeliveryFile.Opener opener(ZoneId zone, Formats.EncodingScan encodingScan) {
-        return new DeliveryFile.Opener(source, slice, newInference(zone).known(), encodingScan);
+    DeliveryFile.Opener opener(ZoneId zone) {
+        return new DeliveryFile.Opener(source, slice, newInference(zone).known(), locations);
     }
 
     /** Returns this delivery with no more of its source than a task needs. */
     Delivery forReading() {
-        return new Delivery(source.forReading(), slice, settled, clues, onDoubt, stored, kept);
+        return new Delivery(source.forReading(), slice, settled, clues, onDoubt, stored, locations, kept);
     }
 }

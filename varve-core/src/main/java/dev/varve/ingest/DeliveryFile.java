@@ -9,37 +9,92 @@ import dev.varve.ingest.format.Cursor;
 import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileRow;
 import dev.varve.ingest.format.Formats;
+import dev.varve.ingest.format.PathColumns;
 import dev.varve.ingest.format.RowFile;
 import dev.varve.ingest.format.TableColumns;
+import dev.varve.ingest.format.ZipMembers;
 import dev.varve.ingest.records.DebeziumFile;
 import dev.varve.ingest.records.TopicFile;
+import dev.varve.project.Archives;
 import dev.varve.project.DeclaredColumn;
+import dev.varve.project.FilePattern;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.storage.Scratch;
 import dev.varve.time.Slice;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 
 /** One file of a delivery, with the errors that name it. */
 record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
-    static DeliveryFile open(String path, Formats.Request request, EngineSession session) {
-        return reading(
-                path,
-                () -> new DeliveryFile(path, Files.size(request.file()), content(request, session), request.notes()));
-    }
-
-    /** What is known of all files of a delivery before one is opened. */
-    record Opener(Source source, Slice slice, TableColumns known, Formats.EncodingScan encodingScan) {
-        DeliveryFile open(String path, Path file, FileNotes notes, EmbeddedSession session) {
-            if (source.intake().columns().stream().anyMatch(DeclaredColumn::isZoneless)) {
-                session.keepZonelessTimes();
+    /**
+     * What is known of all files of a delivery before one is opened.
+     *
+     * @param locations of the files that lie elsewhere than their paths say
+     */
+    record Opener(Source source, Slice slice, TableColumns known, Map<String, String> locations) {
+        /**
+         * Opens a landing file, or each member of an archive.
+         *
+         * @param notes by the path that the rows are to have
+         * @param scratch where members stay while they are read
+         */
+        List<DeliveryFile> open(
+                String path, Path file, Function<String, FileNotes> notes, EngineSession session, Scratch scratch) {
+            if (session instanceof EmbeddedSession embedded
+                    && source.intake().columns().stream().anyMatch(DeclaredColumn::isZoneless)) {
+                embedded.keepZonelessTimes();
             }
-            return DeliveryFile.open(
-                    path, new Formats.Request(file, source, slice, known, encodingScan, notes), session);
+            List<String> values = source.landing().files().values(locations.getOrDefault(path, path));
+            if (!Archives.isArchive(path)) {
+                return List.of(open(
+                        path,
+                        new Formats.Request(
+                                file, String.valueOf(file.getFileName()), source, slice, known, notes.apply(path)),
+                        values,
+                        session));
+            }
+            List<DeliveryFile> files = new ArrayList<>();
+            List<RepeatedExports.File> exports = new ArrayList<>();
+            for (ZipMembers.Member member : reading(path, () -> ZipMembers.unpack(file, source.intake(), scratch))) {
+                String own = Archives.member(path, member.name());
+                DeliveryFile opened = open(
+                        own,
+                        new Formats.Request(
+                                member.file(),
+                                FilePattern.nameOf(member.name()),
+                                source,
+                                slice,
+                                known,
+                                notes.apply(own)),
+                        values,
+                        session);
+                files.add(opened);
+                exports.add(new RepeatedExports.File(own, member.checksum(), () -> !opened.visit(any -> false)));
+            }
+            RepeatedExports.refuse(source, exports, "members");
+            return files;
+        }
+
+        private DeliveryFile open(String path, Formats.Request request, List<String> values, EngineSession session) {
+            return reading(path, () -> {
+                RowFile content = content(request, session);
+                return new DeliveryFile(
+                        path,
+                        Files.size(request.file()),
+                        values.isEmpty()
+                                ? content
+                                : new PathColumns(
+                                        content, source.landing().files().columns(), values),
+                        request.notes());
+            });
         }
     }
 
@@ -62,21 +117,14 @@ record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
         boolean visit(FileRow row) throws IOException;
     }
 
-    /** The file's bytes are not in the encoding that its start suggested. */
-    static final class Undecodable extends Failure {
-        Undecodable(String path, Throwable cause) {
-            super(
-                    path
-                            + ": some of its bytes do not fit the encoding of the rest. Deliver it again in one encoding, or set encoding.",
-                    cause);
-        }
-    }
-
     static <T> T reading(String path, Action<T> action) {
         try {
             return action.run();
         } catch (CharacterCodingException e) {
-            throw new Undecodable(path, e);
+            throw new Failure(
+                    path
+                            + ": some of its bytes do not fit the encoding of the rest. Deliver it again in one encoding, or set encoding.",
+                    e);
         } catch (FileSystemException e) {
             throw Failure.cannot("read " + path, e);
         } catch (IOException e) {

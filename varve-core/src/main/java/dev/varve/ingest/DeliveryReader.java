@@ -1,14 +1,16 @@
 package dev.varve.ingest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.varve.cluster.Cluster;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.EngineSession;
-import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.AmbiguousFormat;
 import dev.varve.ingest.typing.SampleMismatch;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.StoredValues;
 import dev.varve.parquet.ParquetOutput;
+import dev.varve.project.Archives;
 import dev.varve.receipt.LandedFile;
 import dev.varve.storage.Scratch;
 import dev.varve.text.Words;
@@ -21,7 +23,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -38,10 +39,13 @@ public record DeliveryReader(EngineSession session, Scratch scratch, Clock clock
      * @throws AmbiguousFormat if a column has two readings, which another delivery may decide
      */
     public IngestResult read(Delivery delivery, SortedMap<String, Path> files) {
-        return read(
-                delivery,
-                files.keySet(),
-                scan -> new LocalPasses(delivery, files, scan, (EmbeddedSession) session, scratch));
+        try (Scratch members = files.keySet().stream().anyMatch(Archives::isArchive) ? scratch.folder() : null) {
+            return read(
+                    delivery,
+                    files.keySet(),
+                    new LocalPasses(
+                            delivery, files, (EmbeddedSession) session, scratch, requireNonNullElse(members, scratch)));
+        }
     }
 
     /** Has the executors read landing files, with the same result. */
@@ -51,22 +55,14 @@ public record DeliveryReader(EngineSession session, Scratch scratch, Clock clock
         return read(
                 delivery,
                 inOrder.stream().map(LandedFile::path).toList(),
-                scan -> new ClusterPasses(delivery.forReading(), inOrder, scan, cluster, session, scratch));
+                new ClusterPasses(delivery.forReading(), inOrder, cluster, session, scratch));
     }
 
-    private IngestResult read(
-            Delivery delivery, Collection<String> paths, Function<Formats.EncodingScan, Passes> open) {
-        Consumer<ColumnSurvey> decide = survey -> decide(survey, delivery, Words.list(paths));
-        try {
-            return read(delivery, open.apply(Formats.EncodingScan.START), decide);
-        } catch (DeliveryFile.Undecodable e) {
-            return read(delivery, open.apply(Formats.EncodingScan.WHOLE), decide);
-        }
-    }
-
-    private IngestResult read(Delivery delivery, Passes passes, Consumer<ColumnSurvey> decide) {
-        Passes.Converted converted = convert(passes, decide);
-        ParquetOutput rows = converted.written().rows();
+    private IngestResult read(Delivery delivery, Collection<String> paths, Passes passes) {
+        Passes.Converted converted = convert(passes, survey -> decide(survey, delivery, Words.list(paths)));
+        SchemaInference inference = converted.survey().inference();
+        ParquetOutput rows = new RepeatedHour(delivery, session, scratch)
+                .resolve(converted.written().rows(), inference.localTimes());
         List<ParquetOutput> rejects =
                 new ArrayList<>(converted.written().rejects().stream().toList());
         DuplicateKeys duplicates = new DuplicateKeys(delivery.source().rules().key(), session, scratch);
@@ -76,13 +72,14 @@ public record DeliveryReader(EngineSession session, Scratch scratch, Clock clock
             rejects.add(passes.reject(repeats.get()));
             rows = duplicates.remove(rows, repeats.get());
         }
-        SchemaInference inference = converted.survey().inference();
         return new IngestResult(
                 rows,
                 rejects,
                 inference.settled(),
                 inference.readings(),
                 inference.formerNames(),
+                converted.survey().unended(),
+                inference.sometimesAbsent(),
                 Stream.concat(converted.written().notices().stream(), converted.survey().notices().stream())
                         .toList());
     }

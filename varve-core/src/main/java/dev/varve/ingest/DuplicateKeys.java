@@ -11,6 +11,7 @@ import dev.varve.schema.Schema;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
+import dev.varve.sql.TextOrder;
 import dev.varve.storage.Scratch;
 import java.util.List;
 import java.util.Optional;
@@ -50,8 +51,8 @@ record DuplicateKeys(List<String> key, EngineSession session, Scratch scratch) {
         ParquetOutput repeats = session.write(
                 session.prepare("""
                 SELECT _file, _row, 'its key (' || %s || ') came before, in row ' || first(_row) OVER w || if(first(_file) OVER w = _file, '.', ' of ' || first(_file) OVER w || '.') AS reason
-                FROM %s WINDOW w AS (PARTITION BY %s ORDER BY "v$new", _file, _row) QUALIFY "v$new" AND row_number() OVER w > 1""".formatted(
-                                Sql.showKey(key), session.scan(Scan.of(rivals)).from(), Sql.names(key))),
+                FROM %s WINDOW w AS (PARTITION BY %s ORDER BY "v$new", %s, _row) QUALIFY "v$new" AND row_number() OVER w > 1""".formatted(
+                        Sql.showKey(key), session.scan(Scan.of(rivals)).from(), Sql.names(key), TextOrder.ofFiles())),
                 scratch);
         Stream.of(keys, rivals).forEach(ParquetOutput::discard);
         return Optional.of(repeats).filter(found -> found.rows() > 0);

@@ -1,6 +1,7 @@
 package dev.varve.ingest;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.cluster.Job;
 import dev.varve.cluster.TaskContext;
@@ -12,6 +13,7 @@ import dev.varve.receipt.LandedFile;
 import dev.varve.storage.Location;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,25 +23,31 @@ final class FileJobs {
     private FileJobs() {}
 
     /**
-     * A file, and what the driver knows of it.
+     * A landing file, and what the driver knows of it, or of each of its members.
      *
      * @param notes what earlier passes had to assume
-     * @param isLarge whether it is worth a query
+     * @param large those that are worth a query
      */
-    record Input(LandedFile landed, FileNotes notes, ColumnSurvey.Extent surveyed, boolean isLarge) {
-        <R> R read(DeliveryFile.Opener opener, TaskContext context, Function<DeliveryFile, R> work) {
+    record Input(
+            LandedFile landed,
+            FileNotes.OnDoubt onDoubt,
+            Map<String, FileNotes> notes,
+            Map<String, ColumnSurvey.Extent> surveyed,
+            Set<String> large) {
+        <R> R read(DeliveryFile.Opener opener, TaskContext context, Function<List<DeliveryFile>, R> work) {
             return context.lister()
                     .reading(
                             List.of(landed),
                             paths -> work.apply(opener.open(
                                     landed.path(),
                                     requireNonNull(paths.get(landed.path())),
-                                    notes,
-                                    context.session())));
+                                    path -> notes.getOrDefault(path, new FileNotes(onDoubt)),
+                                    context.session(),
+                                    context.scratch())));
         }
     }
 
-    record Surveyed(ColumnSurvey survey, FileNotes notes) {}
+    record Surveyed(ColumnSurvey survey, Map<String, FileNotes> notes) {}
 
     /** @param blank has observed no value. Each task gets a copy */
     record Survey(DeliveryFile.Opener opener, SchemaInference blank, long limit) implements Job<Input, Surveyed> {
@@ -48,7 +56,9 @@ final class FileJobs {
             return input.read(
                     opener,
                     context,
-                    file -> new Surveyed(ColumnSurvey.of(opener.source(), blank, List.of(file), limit), file.notes()));
+                    files -> new Surveyed(
+                            ColumnSurvey.of(opener.source(), blank, files, limit),
+                            files.stream().collect(toMap(DeliveryFile::path, DeliveryFile::notes))));
         }
     }
 
@@ -61,20 +71,25 @@ final class FileJobs {
             implements Job<Input, Converted> {
         @Override
         public Converted run(Input input, TaskContext context) {
-            return input.read(opener, context, file -> convert(file, input, context));
+            return input.read(opener, context, files -> convert(files, input, context));
         }
 
-        private Converted convert(DeliveryFile file, Input input, TaskContext context) {
+        private Converted convert(List<DeliveryFile> files, Input input, TaskContext context) {
             Source source = opener.source();
-            boolean isSurveyed = input.surveyed == ColumnSurvey.Extent.ALL_FILES;
+            boolean isSurveyed = input.surveyed.containsValue(ColumnSurvey.Extent.ALL_FILES);
             BulkPass.Result bulk = new BulkPass(source, decided, context.session(), context.scratch())
-                    .run(input.isLarge ? List.of(file) : List.of(), isSurveyed, now);
+                    .run(
+                            files.stream()
+                                    .filter(file -> input.large.contains(file.path()))
+                                    .toList(),
+                            isSurveyed,
+                            now);
             Optional<SchemaInference> aside = Optional.of(blank)
                     .filter(any -> !isSurveyed && !bulk.aside().isEmpty());
-            aside.ifPresent(inference -> ColumnSurvey.empty(inference).add(source, List.of(file), bulk.aside()));
+            aside.ifPresent(inference -> ColumnSurvey.empty(inference).add(source, files, bulk.aside()));
             ParquetConverter.Written written = new ParquetConverter(
                             source, decided, context.session(), context.scratch())
-                    .convert(List.of(file), path -> input.surveyed, bulk, now);
+                    .convert(files, path -> requireNonNull(input.surveyed.get(path)), bulk, now);
             return new Converted(
                     new ParquetConverter.Written(
                             context.share(written.rows(), folder),
@@ -91,9 +106,9 @@ final class FileJobs {
             return input.read(
                     opener,
                     context,
-                    file -> context.share(
+                    files -> context.share(
                             new RepeatedRows(opener.source(), repeats, context.session())
-                                    .reject(List.of(file), Set.of(), context.scratch()),
+                                    .reject(files, Set.of(), context.scratch()),
                             folder));
         }
     }

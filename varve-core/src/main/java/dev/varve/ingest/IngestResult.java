@@ -15,6 +15,8 @@ import java.util.Set;
  * @param settled the columns, as this delivery leaves them
  * @param readings for its receipt
  * @param formerNames for a column that has a new name, the ones that it was stored under
+ * @param unended the files whose last line has no end
+ * @param sometimesAbsent the columns that some of its changes have left out
  */
 public record IngestResult(
         ParquetOutput rows,
@@ -22,6 +24,8 @@ public record IngestResult(
         List<SettledColumn> settled,
         Set<Reading> readings,
         Map<String, List<String>> formerNames,
+        Set<String> unended,
+        Set<String> sometimesAbsent,
         List<FileWarning> notices) {
     public static final String NO_ROWS = "has no rows.";
 

@@ -2,7 +2,6 @@ package dev.varve.ingest;
 
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.ingest.format.FileNotes;
-import dev.varve.ingest.format.Formats;
 import dev.varve.ingest.typing.SampleMismatch;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.project.Source;
@@ -28,15 +27,16 @@ final class LocalPasses implements Passes {
     LocalPasses(
             Delivery delivery,
             SortedMap<String, Path> paths,
-            Formats.EncodingScan encodingScan,
             EmbeddedSession session,
-            Scratch scratch) {
+            Scratch scratch,
+            Scratch members) {
         this.delivery = delivery;
         this.source = delivery.source();
         this.session = session;
         this.scratch = scratch;
-        DeliveryFile.Opener opener = delivery.opener(session.zone(), encodingScan);
-        paths.forEach((path, file) -> files.add(opener.open(path, file, new FileNotes(delivery.onDoubt()), session)));
+        DeliveryFile.Opener opener = delivery.opener(session.zone());
+        paths.forEach((path, file) ->
+                files.addAll(opener.open(path, file, any -> new FileNotes(delivery.onDoubt()), session, members)));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.varve.ingest;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.ingest.format.Cell;
@@ -12,6 +13,7 @@ import dev.varve.ingest.typing.SourceColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.TablePosition;
 import dev.varve.schema.Scalar;
+import dev.varve.text.Json;
 import dev.varve.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** Finds in one file the rows that alone make a new column of numbers or dates into text: units at the top, totals at the end, or a damaged value. */
 final class LoneTexts {
@@ -26,6 +30,9 @@ final class LoneTexts {
 
     /** Among fewer values, a single text elsewhere is nothing to remark on. */
     private static final int MANY_VALUES = 20;
+
+    private static final Pattern NULL_WORD =
+            Pattern.compile("(?i) *(null|\\(null\\)|#?n/a|#nv|n\\.a\\.|na|\\\\N|none|nil|nan) *");
 
     record Finding(String warning, Optional<FileNotes.Suggestion> suggestion) {}
 
@@ -37,6 +44,7 @@ final class LoneTexts {
         private ValueShape shape = ValueShape.EMPTY;
         private long values;
         private long lastValueRow;
+        private final Set<String> nullWords = new TreeSet<>();
 
         boolean isOpen() {
             return (shape == ValueShape.EMPTY || shape.isValue()) && texts.size() <= MOST_FOOTER_ROWS + 1;
@@ -72,7 +80,11 @@ final class LoneTexts {
             Tally tally = byPosition.get(i).filter(Tally::isOpen).orElse(null);
             Cell cell = row.cells().get(i);
             ValueShape shape = tally == null || inference.isNull(cell) ? ValueShape.EMPTY : ValueShape.of(cell);
-            if (tally != null && shape == ValueShape.TEXT) {
+            if (tally != null
+                    && shape == ValueShape.TEXT
+                    && NULL_WORD.matcher(Cell.textOf(cell)).matches()) {
+                tally.nullWords.add(Words.trim(Cell.textOf(cell)));
+            } else if (tally != null && shape == ValueShape.TEXT) {
                 tally.texts.add(new Text(row.number(), row.place(), Words.quote(Cell.textOf(cell))));
             } else if (tally != null && shape != ValueShape.EMPTY) {
                 tally.shape = tally.shape.with(shape);
@@ -97,6 +109,12 @@ final class LoneTexts {
         }
     }
 
+    /** Returns whether a column has had only words for null, so that its further values may yet be numbers. */
+    boolean awaitsValues() {
+        return tallies.values().stream()
+                .anyMatch(tally -> tally.values == 0 && tally.texts.isEmpty() && !tally.nullWords.isEmpty());
+    }
+
     /** Says that the last row was the file's. */
     void finish() {
         finished = true;
@@ -110,7 +128,20 @@ final class LoneTexts {
                 return;
             }
             Map<Long, Finding> byRow = new LinkedHashMap<>();
-            if (!tally.texts.isEmpty()) {
+            if (!tally.nullWords.isEmpty() && tally.texts.isEmpty()) {
+                byRow.put(
+                        -1L - suspects.size(),
+                        new Finding(
+                                "has %s in %s, where all else is %s, so it is a column of text. If that means no value, set nulls: [%s]."
+                                        .formatted(
+                                                Words.list(tally.nullWords),
+                                                column.name(),
+                                                tally.shape == ValueShape.DATE ? "dates" : "numbers",
+                                                tally.nullWords.stream()
+                                                        .map(Json::quote)
+                                                        .collect(joining(", "))),
+                                Optional.empty()));
+            } else if (!tally.texts.isEmpty()) {
                 explain(column.name(), tally, byRow);
             } else if (tally.shape == ValueShape.FRACTION && tally.values >= MANY_VALUES) {
                 byRow.put(

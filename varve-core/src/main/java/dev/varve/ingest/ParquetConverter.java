@@ -73,7 +73,8 @@ final class ParquetConverter {
             }
             List<ParquetOutput> parts = new ArrayList<>(bulk.rows().stream().toList());
             if (!staged.isEmpty() || parts.isEmpty()) {
-                parts.add(session.write(staged.rows().with(SystemColumns.INSERTED_AT, Sql.literal(now)), scratch));
+                parts.add(session.write(
+                        staged.rows().withSortedMaps().with(SystemColumns.INSERTED_AT, Sql.literal(now)), scratch));
             }
             return new Written(
                     ParquetOutput.of(parts),

@@ -89,12 +89,16 @@ final class RowLayout {
     Object[] convert(FileRow row, List<SourceColumn> columns, String file) {
         @Nullable Object[] values = new Object[schema.columns().size()];
         Cell.Fields rescued = new Cell.Fields(new ArrayList<>(), new ArrayList<>());
+        StringBuilder givenNulls = new StringBuilder(",");
         String operation = row.operation();
         for (int i = 0; i < row.cells().size(); i++) {
             Cell cell = row.cells().get(i);
             Integer position = i < columns.size() ? positions.get(columns.get(i)) : null;
             if (position != null) {
                 values[position] = columns.get(i).convert(cell);
+                if (values[position] == null && source.intake().keepsAbsent()) {
+                    givenNulls.append(columns.get(i).name()).append(',');
+                }
             } else if (cell != null
                     && (i >= columns.size() || source.intake().onNewColumn() == IntakeSettings.OnNewColumn.RESCUE)) {
                 rescued.names().add(i < columns.size() ? columns.get(i).name() : "column_" + (i + 1));
@@ -122,6 +126,12 @@ final class RowLayout {
         if (source.delivery() == Source.Delivery.CDC) {
             values[next++] = truncates ? operation : operation(requireNonNullElse(operation, ""));
         }
+        if (source.intake().keepsAbsent()) {
+            values[next++] = givenNulls.toString();
+        }
+        if (source.marksSnapshots()) {
+            values[next++] = FileRow.SNAPSHOT.equals(operation) ? true : null;
+        }
         values[next] = file;
         values[next + 1] = row.number();
         return values;
@@ -141,6 +151,10 @@ final class RowLayout {
      * convert this file.
      */
     Optional<Relation> select(RowFile.Bulk bulk, List<SourceColumn> columns, String file) {
+        // The engine's rows do not tell a field that a record lacks from a null.
+        if (source.intake().keepsAbsent()) {
+            return Optional.empty();
+        }
         Map<String, String> values = new HashMap<>();
         Map<String, String> mayBeNull = new LinkedHashMap<>();
         required.forEach(column -> mayBeNull.put(column.name(), "false"));

@@ -6,6 +6,7 @@ import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.SourceColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.schema.ColumnNames;
 import dev.varve.text.Json;
 import dev.varve.text.Words;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
             List<SourceColumn> columns = inference.match(header);
             if (!inference.isFirst()
                     && columns.stream()
+                            .skip(source.landing().files().columns().size())
                             .allMatch(column -> column.status() == SourceColumn.Status.NEW
                                     || column.status() == SourceColumn.Status.REFUSED)) {
                 throw failure(
@@ -69,6 +71,7 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
      */
     List<String> check(Collection<SourceColumn> present) {
         IntakeSettings intake = source.intake();
+        refuseTheWrongNamesake(present);
         List<SourceColumn> gained = present.stream()
                 .filter(column -> column.status() == SourceColumn.Status.REFUSED
                         || (column.status() == SourceColumn.Status.NEW && !inference.isFirst()))
@@ -131,6 +134,19 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
                         hint.isEmpty() ? "" : "may have renamed a column." + hint)
                 .filter(warning -> !warning.isEmpty())
                 .toList();
+    }
+
+    /** A setting that names {@code _id} means the column {@code id}, which is another one where the file has both headers. */
+    private void refuseTheWrongNamesake(Collection<SourceColumn> present) {
+        for (SourceColumn column : present) {
+            String header = ColumnNames.declared(column.spelling().orElse(""));
+            if (source.intake().underscored().contains(header)
+                    && !column.name().equals(source.intake().columnFor(header))) {
+                throw failure(
+                        "it has the headers %s and %s, so a setting that names the first would get the second. Keep the underscore with columns: {%1$s: {}}."
+                                .formatted(header, ColumnNames.normalize(header)));
+            }
+        }
     }
 
     /** A declared column that no file has had may be a slip of the pen. */

@@ -7,6 +7,8 @@ import dev.varve.error.Failure;
 import dev.varve.ingest.format.FileNotes;
 import dev.varve.ingest.format.FileNotes.Suggestion;
 import dev.varve.ingest.format.Formats;
+import dev.varve.ingest.format.Preamble;
+import dev.varve.ingest.format.TableColumns;
 import dev.varve.ingest.typing.AmbiguousFormat;
 import dev.varve.ingest.typing.SchemaInference;
 import dev.varve.ingest.typing.SourceColumn;
@@ -14,6 +16,7 @@ import dev.varve.project.Source;
 import dev.varve.schema.ColumnNames;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.TableName;
+import dev.varve.storage.Scratch;
 import dev.varve.text.Json;
 import dev.varve.time.Slice;
 import java.nio.file.Path;
@@ -41,7 +44,7 @@ import java.util.stream.Stream;
 public record SuggestedSettings(
         List<Suggestion> settings, List<Suggestion> columns, Map<String, String> unreadable, boolean malformed) {
     /** These lose no row of a file that does not need them. Any other is written only if every file calls for it. */
-    private static final Set<String> HARMLESS = Set.of("duplicate_headers");
+    private static final Set<String> HARMLESS = Set.of("duplicate_headers", "skip_rows");
 
     /** Tried on files with malformed rows, and kept if that leaves none, and loses no sound row. */
     private static final List<Suggestion> CURES = List.of(
@@ -53,11 +56,13 @@ public record SuggestedSettings(
 
     /** @param files in the order in which they would load */
     public static SuggestedSettings on(TableName name, Map<String, Path> files, EngineSession session, ZoneId zone) {
-        Trial trial = new Trial(name, files, session, zone, List.of());
-        for (Optional<Trial> better = trial.improved(); better.isPresent(); better = trial.improved()) {
-            trial = better.get();
+        try (Scratch members = Scratch.temporary()) {
+            Trial trial = new Trial(name, files, session, zone, members, List.of());
+            for (Optional<Trial> better = trial.improved(); better.isPresent(); better = trial.improved()) {
+                trial = better.get();
+            }
+            return new SuggestedSettings(trial.settings, trial.columns(), trial.unreadable, trial.malformed);
         }
-        return new SuggestedSettings(trial.settings, trial.columns(), trial.unreadable, trial.malformed);
     }
 
     /** What the files give under some settings. */
@@ -66,6 +71,7 @@ public record SuggestedSettings(
         private final Map<String, Path> files;
         private final EngineSession session;
         private final ZoneId zone;
+        private final Scratch members;
         private final List<Suggestion> settings;
         private final Map<String, String> unreadable = new LinkedHashMap<>();
         private final Map<String, Boolean> beganAsText = new HashMap<>();
@@ -75,7 +81,14 @@ public record SuggestedSettings(
         private boolean malformed;
         private boolean skipsData;
 
-        Trial(TableName name, Map<String, Path> files, EngineSession session, ZoneId zone, List<Suggestion> settings) {
+        Trial(
+                TableName name,
+                Map<String, Path> files,
+                EngineSession session,
+                ZoneId zone,
+                Scratch members,
+                List<Suggestion> settings) {
+            this.members = members;
             this.name = name;
             this.files = files;
             this.session = session;
@@ -108,24 +121,22 @@ public record SuggestedSettings(
         private void meet(Source source, String path, Path file) {
             FileNotes notes = new FileNotes(FileNotes.OnDoubt.FAIL);
             try {
-                Formats.Request request = new Formats.Request(
-                        file,
-                        source,
-                        Slice.WHOLE,
-                        header -> known.contains(ColumnNames.fold(header)),
-                        Formats.EncodingScan.WHOLE,
-                        notes);
-                DeliveryFile open = DeliveryFile.open(path, request, session);
+                TableColumns columns = header -> known.contains(ColumnNames.fold(header));
+                DeliveryFile.reading(path, () -> {
+                    Preamble.suggest(new Formats.Request(file, path, source, Slice.WHOLE, columns, notes));
+                    return notes;
+                });
+                List<DeliveryFile> open = new DeliveryFile.Opener(source, Slice.WHOLE, columns, Map.of())
+                        .open(path, file, any -> notes, session, members);
                 if (!known.isEmpty()
-                        && open.content()
-                                .header()
-                                .filter(header -> header.stream().noneMatch(request.known()))
-                                .isPresent()) {
+                        && open.stream()
+                                .flatMap(each -> each.content().header().stream())
+                                .anyMatch(header -> header.stream().noneMatch(columns))) {
                     throw new Failure("its header shares no column with the files before it.");
                 }
-                ColumnSurvey survey = survey(source, List.of(open));
+                ColumnSurvey survey = survey(source, open);
                 malformed |= !survey.malformed().isEmpty();
-                readable.add(open);
+                readable.addAll(open);
                 survey.inference()
                         .columns()
                         .forEach(column ->
@@ -180,8 +191,12 @@ public record SuggestedSettings(
         }
 
         private boolean isNew(Suggestion wish) {
+            // Each wish for skip_rows holds all that are skipped already.
             return settings.stream()
-                    .noneMatch(setting -> setting.key().equals(wish.key())
+                    .noneMatch(setting -> (setting.key().equals(wish.key())
+                                    && (!wish.key().equals("skip_rows")
+                                            || setting.value().length()
+                                                    >= wish.value().length()))
                             || (setting.key().equals("layouts") && wish.key().equals("skip_after_header")));
         }
 
@@ -219,7 +234,14 @@ public record SuggestedSettings(
                     files,
                     session,
                     zone,
-                    Stream.concat(settings.stream(), more.stream()).toList());
+                    members,
+                    Stream.concat(
+                                    settings.stream()
+                                            .filter(old -> more.stream()
+                                                    .noneMatch(
+                                                            wish -> wish.key().equals(old.key()))),
+                                    more.stream())
+                            .toList());
         }
 
         /** Finds the columns with two readings, and those that are text over all files but not in the first. Unless they are declared, files would fail. */

@@ -36,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -70,15 +71,23 @@ public final class FileLister {
                 path -> new LocalLandingZone(root, lake.map(Set::of).orElse(Set.of())));
     }
 
-    /** @param hashed files whose hash need not be worked out again if their size and time stamps are the same */
-    public Listing list(Source source, TableState loaded, Collection<LandedFile> hashed, LocalDate today) {
+    /** @param hashed files whose hash need not be worked out again if their size and time stamps are the same
+     * @param claimed tells the paths that another source reads
+     */
+    public Listing list(
+            Source source,
+            TableState loaded,
+            Collection<LandedFile> hashed,
+            LocalDate today,
+            Predicate<String> claimed) {
         LandingSettings landing = source.landing();
         List<String> warnings = new ArrayList<>();
         List<String> markers = landing.ready().map(this::matches).orElse(List.of());
-        Predicate<Slice> ready =
-                landing.ready().map(pattern -> readiness(pattern, markers)).orElse(slice -> true);
+        BiPredicate<String, Slice> ready = landing.ready()
+                .map(pattern -> readiness(pattern, markers, landing.files()))
+                .orElse((path, slice) -> true);
         Map<LandingZone.Item, Optional<Slice>> dates = new LinkedHashMap<>();
-        List<LandingZone.Item> matches = matchesWarningOfNearMisses(source, warnings);
+        List<LandingZone.Item> matches = matchesWarningOfNearMisses(source, claimed, warnings);
         List<String> unready = new ArrayList<>();
         List<LandingZone.Item> items = matches.stream()
                 .filter(item -> !landing.excludes(item.path())
@@ -94,7 +103,7 @@ public final class FileLister {
             if (date.isEmpty() && landing.files().grain().isPresent()) {
                 warnings.add("%s is not read, since the calendar has no such date. Rename it, or add it to exclude."
                         .formatted(path));
-            } else if (ready.test(date.orElse(Slice.of(today)))) {
+            } else if (ready.test(path, date.orElse(Slice.of(today)))) {
                 dates.put(item, date);
             } else {
                 unready.add(path);
@@ -132,14 +141,15 @@ public final class FileLister {
                 warnings);
     }
 
-    private List<LandingZone.Item> matchesWarningOfNearMisses(Source source, List<String> warnings) {
+    private List<LandingZone.Item> matchesWarningOfNearMisses(
+            Source source, Predicate<String> claimed, List<String> warnings) {
         LandingSettings landing = source.landing();
         Map<Boolean, List<LandingZone.Item>> found = items(landing.files(), landing.files()::resembles)
                 .filter(item -> !isNeverRead(item.path()))
                 .collect(partitioningBy(item -> landing.files().matches(item.path())));
         List<String> missed = requireNonNull(found.get(false)).stream()
                 .map(LandingZone.Item::path)
-                .filter(path -> !landing.excludes(path))
+                .filter(path -> !landing.excludes(path) && !claimed.test(path))
                 .toList();
         if (!missed.isEmpty()) {
             warnings.add("%s does not read %s, which %s nearly matches. Correct the name, or add it to exclude."
@@ -175,12 +185,14 @@ public final class FileLister {
                 : Optional.empty();
     }
 
-    private static Predicate<Slice> readiness(FilePattern pattern, List<String> markers) {
-        Set<Slice> dates =
-                markers.stream().flatMap(path -> pattern.date(path).stream()).collect(toSet());
-        return slice -> pattern.grain()
-                .map(grain -> dates.contains(grain.at(slice.first())))
-                .orElse(!markers.isEmpty());
+    /** A marker whose path gives the same columns as the files' vouches only for the files that agree with it there. */
+    private static BiPredicate<String, Slice> readiness(FilePattern pattern, List<String> markers, FilePattern files) {
+        boolean byColumns = pattern.columns().equals(files.columns());
+        Set<List<?>> marked = markers.stream()
+                .map(path -> List.of(pattern.date(path), byColumns ? pattern.values(path) : List.of()))
+                .collect(toSet());
+        return (path, slice) -> marked.contains(List.of(
+                pattern.grain().map(grain -> grain.at(slice.first())), byColumns ? files.values(path) : List.of()));
     }
 
     /** The file as it is now. */

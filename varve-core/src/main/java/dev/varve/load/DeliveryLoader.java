@@ -1,5 +1,6 @@
 package dev.varve.load;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.bind.InputViews;
@@ -14,6 +15,7 @@ import dev.varve.error.Failure;
 import dev.varve.ingest.Delivery;
 import dev.varve.ingest.DeliveryReader;
 import dev.varve.ingest.IngestResult;
+import dev.varve.ingest.RepeatedExports;
 import dev.varve.ingest.format.FileNotes;
 import dev.varve.landing.FileStillChanging;
 import dev.varve.model.InputRows;
@@ -21,6 +23,7 @@ import dev.varve.model.ResolvedModel;
 import dev.varve.parquet.ParquetFile;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.SourcePlan;
+import dev.varve.project.Archives;
 import dev.varve.project.Expectation;
 import dev.varve.project.Source;
 import dev.varve.quality.QualityChecks;
@@ -34,7 +37,6 @@ import dev.varve.schema.Schema;
 import dev.varve.schema.SettledColumn;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
 import dev.varve.table.DataFile;
 import dev.varve.table.PartitionFiles;
 import dev.varve.table.TableSnapshot;
@@ -128,12 +130,22 @@ public record DeliveryLoader(
         List<ParquetOutput> rejects =
                 new ArrayList<>(passed.map(QualityChecks.CheckedRows::rejects).orElse(List.of()));
         List<LoadedFile> files = Stream.concat(
-                        keptReceipts(table, load).stream(), receipts(load.read(), rows, rejects).stream())
+                        keptReceipts(table, load).stream(),
+                        receipts(load.read(), rows, rejects).stream()
+                                .map(file -> file.unended(
+                                        ingested.orElseThrow().unended().contains(file.path()))))
                 .sorted(Comparator.comparing(LoadedFile::path))
                 .toList();
         List<IngestResult.FileWarning> notices =
                 new ArrayList<>(ingested.map(IngestResult::notices).orElse(List.of()));
         if (passed.isPresent()) {
+            RepeatedExports.refuse(
+                    source,
+                    files.stream()
+                            .map(file -> new RepeatedExports.File(
+                                    file.location(), file.file().hash(), () -> file.rows() > 0))
+                            .toList(),
+                    "pick");
             new RejectChecks(source, context).check(files, rejects).ifPresent(notices::add);
         }
         Map<Expectation, Long> unmet = checks.expectOfSlice(
@@ -210,7 +222,17 @@ public record DeliveryLoader(
             List<SettledColumn> settled,
             Optional<Clues> clues,
             Supplier<Optional<Relation>> stored) {
-        return new Delivery(source, load.slice(), settled, clues, FileNotes.OnDoubt.FAIL, stored, kept(table(), load));
+        return new Delivery(
+                source,
+                load.slice(),
+                settled,
+                clues,
+                FileNotes.OnDoubt.FAIL,
+                stored,
+                load.read().stream()
+                        .filter(LandedFile::hasMoved)
+                        .collect(toMap(LandedFile::path, LandedFile::location)),
+                kept(table(), load));
     }
 
     private IngestResult withoutErased(IngestResult read) {
@@ -232,8 +254,8 @@ public record DeliveryLoader(
             return Optional.empty();
         }
         return Optional.of(context.scan(table, files)
-                .where("_file IN ("
-                        + Sql.texts(load.kept().stream().map(LoadedFile::path).toList()) + ")")
+                .where(Archives.cameIn(
+                        load.kept().stream().map(LoadedFile::path).toList()))
                 .as(table.metadata().fileSchema()));
     }
 
@@ -243,7 +265,8 @@ public record DeliveryLoader(
      */
     private List<DataFile> carryOver(TableSnapshot table, SourcePlan.Load load, List<ParquetOutput> written) {
         Set<String> staying = load.kept().stream().map(LoadedFile::path).collect(toSet());
-        Function<DataFile, Optional<String>> origin = file -> file.onlyValue(SystemColumns.FILE.name());
+        Function<DataFile, Optional<String>> origin =
+                file -> file.onlyValue(SystemColumns.FILE.name()).map(Archives::landed);
         List<DataFile> files = table.files(load.slice());
         kept(table, files.stream().filter(file -> origin.apply(file).isEmpty()).toList(), load)
                 .ifPresent(kept -> written.add(context.writeInParts(kept)));
@@ -295,8 +318,9 @@ public record DeliveryLoader(
                                                 context.session()
                                                         .inParts(events)
                                                         .from()))
-                        .forEach(row -> quarters.computeIfAbsent(row.text(0), path -> new ArrayList<>())
-                                .add(row.number(1)))));
+                        .forEach(
+                                row -> quarters.computeIfAbsent(Archives.landed(row.text(0)), path -> new ArrayList<>())
+                                        .add(row.number(1)))));
         return path -> EventHours.ofQuarters(quarters.getOrDefault(path, List.of()), workspace.zone());
     }
 
@@ -312,13 +336,14 @@ public record DeliveryLoader(
             List<ParquetFile> mixed = new ArrayList<>();
             output.files()
                     .forEach(file -> file.onlyValue(SystemColumns.FILE.name())
+                            .map(Archives::landed)
                             .filter(paths::contains)
                             .ifPresentOrElse(
                                     path -> counts.merge(path, file.rows(), Long::sum), () -> mixed.add(file)));
             Relation rows = context.session().inParts(context.scan(new ParquetOutput(output.schema(), mixed)));
             context.session()
                     .query("SELECT _file, count(*) FROM " + rows.from() + " GROUP BY 1")
-                    .forEach(row -> counts.merge(row.text(0), row.number(1), Long::sum));
+                    .forEach(row -> counts.merge(Archives.landed(row.text(0)), row.number(1), Long::sum));
         }
         return counts;
     }

@@ -7,6 +7,7 @@ import dev.varve.catalog.Workspace;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.Expectation;
 import dev.varve.project.FileDialect;
+import dev.varve.project.FilePattern;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.project.TablePosition;
@@ -87,13 +88,26 @@ public record EditEffects(Workspace workspace, Source before, ZoneId zone, Sourc
     /** The settings that decide which records a file has, and how they are parted. */
     private Stream<Effect> ofFiles(Slice slice) {
         Map<String, Function<IntakeSettings, Object>> settings = new TreeMap<>(Map.of(
-                "sheet", intake -> intake.position().sheet(),
-                "records", intake -> intake.position().records().filter(path -> !path.equals(TablePosition.TOP)),
-                "skip_leading_rows", intake -> intake.position().skipLeadingRows(),
-                "skip_after_header", intake -> intake.position().skipAfterHeader(),
-                "skip_trailing_rows", intake -> intake.position().skipTrailingRows(),
-                "comment", intake -> intake.dialect().comment(),
-                "quote", intake -> intake.dialect().quote().orElse("\"")));
+                "members",
+                intake -> intake.position().members().map(FilePattern::toString),
+                "skip_rows",
+                intake -> intake.position().skipRows().orElse(List.of()),
+                "absent",
+                IntakeSettings::keepsAbsent,
+                "sheet",
+                intake -> intake.position().sheet(),
+                "records",
+                intake -> intake.position().records().filter(path -> !path.equals(TablePosition.TOP)),
+                "skip_leading_rows",
+                intake -> intake.position().skipLeadingRows(),
+                "skip_after_header",
+                intake -> intake.position().skipAfterHeader(),
+                "skip_trailing_rows",
+                intake -> intake.position().skipTrailingRows(),
+                "comment",
+                intake -> intake.dialect().comment(),
+                "quote",
+                intake -> intake.dialect().quote().orElse("\"")));
         Stream<String> edited = settings.entrySet().stream()
                 .filter(setting -> !setting.getValue()
                         .apply(before.intake())
@@ -109,7 +123,12 @@ public record EditEffects(Workspace workspace, Source before, ZoneId zone, Sourc
         return Stream.of(
                         edited,
                         Stream.of("layouts").filter(any -> otherLayouts),
-                        Stream.of("expect").filter(any -> fewerChecks))
+                        Stream.of("expect").filter(any -> fewerChecks),
+                        Stream.of("files")
+                                .filter(any -> !before.landing()
+                                        .files()
+                                        .columns()
+                                        .equals(after.landing().files().columns())))
                 .flatMap(names -> names)
                 .map(name -> new Effect(name + " has changed", ANY_ROW));
     }
@@ -124,8 +143,9 @@ public record EditEffects(Workspace workspace, Source before, ZoneId zone, Sourc
                 .sorted(Comparator.comparing(layout -> layout.from().orElse(Slice.WHOLE)))
                 .collect(toMap(
                         layout -> layout.columns().size(),
-                        layout -> layout.columns().stream()
-                                .map(source.intake()::nameOf)
+                        layout -> Stream.concat(
+                                        layout.columns().stream().map(source.intake()::nameOf),
+                                        layout.widths().stream().map(String::valueOf))
                                 .toList(),
                         (earlier, later) -> later));
     }

@@ -239,6 +239,8 @@ public record ErasedValues(ObjectNode stored, Source source) {
                 delivery.settled(),
                 delivery.readings(),
                 delivery.formerNames(),
+                delivery.unended(),
+                delivery.sometimesAbsent(),
                 delivery.notices());
     }
 }

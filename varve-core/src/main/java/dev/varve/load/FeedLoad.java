@@ -28,7 +28,6 @@ import dev.varve.receipt.LoadedFile;
 import dev.varve.receipt.Receipt;
 import dev.varve.run.context.RunContext;
 import dev.varve.run.context.RunLog;
-import dev.varve.schema.ColumnNames;
 import dev.varve.spi.FeedReader;
 import dev.varve.spi.OptionalParts;
 import dev.varve.storage.Scratch;
@@ -60,6 +59,7 @@ public final class FeedLoad {
     private final PlanScope scope;
 
     private final SourceEvidence evidence;
+    private final LoadNotices notices;
     private long loadedRows;
 
     public FeedLoad(RunContext run, SourcePlan plan, Feed feed, PlanScope scope, SourceEvidence evidence) {
@@ -68,6 +68,7 @@ public final class FeedLoad {
         this.plan = plan;
         this.source = plan.source();
         this.feed = feed;
+        this.notices = new LoadNotices(run, source);
         this.scope = scope;
     }
 
@@ -96,6 +97,7 @@ public final class FeedLoad {
         }
         try {
             drain(slice);
+            notices.finish();
             // Descriptions and properties reach the table even when the feed has nothing new.
             if (table().exists()) {
                 new TableUpdate("LOAD", table().schema(), List.of(), List.of(), List.of())
@@ -118,7 +120,7 @@ public final class FeedLoad {
                 source.intake()
                         .zoneOf(
                                 feed.watermark()
-                                        .map(mark -> source.intake().nameOf(ColumnNames.normalize(mark.column())))
+                                        .map(mark -> source.intake().columnFor(mark.column()))
                                         .orElse(""),
                                 run.workspace().zone()),
                 run.workspace().services().clock(),
@@ -217,9 +219,8 @@ public final class FeedLoad {
         } else {
             advance(position(0, batch));
         }
-        loaded.notices().stream()
-                .filter(notice -> !notice.text().equals(IngestResult.NO_ROWS) || feed.isWhole())
-                .forEach(notice -> run.runLog().addFileWarning(source.name(), notice));
+        notices.add(loaded);
+        notices.flush(true);
         run.listener().finished(source.name(), slice);
     }
 

@@ -148,6 +148,7 @@ public record FreeTableLoad(WriteSession writer, TableName name, RunLog runLog) 
                                 Optional.empty(),
                                 FileNotes.OnDoubt.WARN,
                                 () -> staying.isEmpty() ? Optional.empty() : Optional.of(context.scan(table, staying)),
+                                Map.of(),
                                 Optional.empty()),
                         new TreeMap<>(files.stream()
                                 .collect(toMap(

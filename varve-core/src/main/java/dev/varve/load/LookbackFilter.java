@@ -6,7 +6,6 @@ import dev.varve.catalog.QueryContext;
 import dev.varve.commit.RowDiff;
 import dev.varve.project.Source;
 import dev.varve.quality.QualityChecks;
-import dev.varve.schema.ColumnNames;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
 import dev.varve.sql.Relation;
@@ -44,7 +43,7 @@ record LookbackFilter(QueryContext context, Source source, String watermark) {
                 rows.schema().plus(source.tableGrain().column().stream().toList());
         Relation stored = context.scan(table, table.files()).as(columns);
         return rows.schema()
-                .column(ColumnNames.normalize(watermark))
+                .column(source.intake().columnFor(watermark))
                 .filter(column -> column.type() != Scalar.STRING)
                 .map(column -> Sql.name(column.name()))
                 .map(name ->

@@ -52,7 +52,7 @@ public final class SourceLoad {
     private final Optional<Offer> offer;
     private final CommitBatch batch;
     private final Map<String, List<String>> formerNames = new HashMap<>();
-    private final List<IngestResult.FileWarning> notices = new ArrayList<>();
+    private final LoadNotices notices;
     private List<SettledColumn> settled;
     private ReadingHistory readings;
     private final Set<Slice> unloaded = new HashSet<>();
@@ -73,6 +73,7 @@ public final class SourceLoad {
         this.run = run;
         this.source = plan.source();
         this.plan = plan;
+        this.notices = new LoadNotices(run, source);
         this.batch = new CommitBatch(
                 run,
                 source,
@@ -132,6 +133,7 @@ public final class SourceLoad {
             run.listener().finished(source.name(), load.slice());
         });
         flush();
+        notices.finish();
     }
 
     /** Adopts the deliveries that an environment has loaded, with the columns that it has settled, and returns the others. */
@@ -301,21 +303,21 @@ public final class SourceLoad {
                             (one, other) -> Stream.concat(one.stream(), other.stream())
                                     .distinct()
                                     .toList()));
-            notices.addAll(loaded.notices());
+            notices.add(loaded);
         });
     }
 
     private void flush() {
         boolean hasRows = !batch.results().isEmpty();
-        if (batch.commit()) {
+        boolean committed = batch.commit();
+        if (committed) {
             buildsOnStored |= hasRows;
-            notices.forEach(notice -> run.runLog().addFileWarning(source.name(), notice));
         } else {
             settled = storedColumns();
             readings = storedReadings();
             columns = Optional.empty();
         }
-        notices.clear();
+        notices.flush(committed);
     }
 
     private void commit(List<SliceResult> results, List<Slice> drops) {

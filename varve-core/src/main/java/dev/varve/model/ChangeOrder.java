@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.project.DmsFiles;
 import dev.varve.project.IntakeSettings;
+import dev.varve.schema.Column;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
+import dev.varve.sql.TextOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,21 +17,73 @@ import java.util.stream.Stream;
 
 /**
  * The order of a change log's rows within a key. A delete often carries nothing but its key. So where it has no value in {@code order_by}, it takes
- * the greatest among the rows that were delivered before it.
+ * the greatest among the rows that were delivered before it. A snapshot's row stands right behind the last change
+ * that was delivered before it, since a change that is streamed after a snapshot may have a lower position than the snapshot has.
  */
 record ChangeOrder(Input input, Relation stored) {
+    private static final String STREAMED = Sql.name("v$streamed");
+
     private List<String> orderBy() {
         return input.rules().orderBy();
     }
 
     /** Expressions over {@link #from} that sort the rows, oldest first. */
     List<String> terms() {
-        return around(IntStream.range(0, orderBy().size()).mapToObj(ChangeOrder::rank));
+        return around(Stream.concat(
+                Stream.of(STREAMED).filter(any -> hasSnapshots()),
+                IntStream.range(0, orderBy().size()).mapToObj(ChangeOrder::rank)));
+    }
+
+    private boolean hasSnapshots() {
+        return !orderBy().isEmpty() && stored.schema().has(SystemColumns.OF_SNAPSHOT.name());
+    }
+
+    /** Returns the expression by which a column of {@code order_by} sorts. */
+    private String value(int position) {
+        return TextOrder.of(
+                orderBy().get(position), stored.schema(), input.rules().alphabetical());
+    }
+
+    /** Returns a condition for a row that takes all values of its key along. One that only meets {@code delete_when} does not. */
+    String removes() {
+        return stored.schema().has(SystemColumns.OP.name()) ? "stored._op = 'D'" : "false";
+    }
+
+    private String deletes() {
+        return conditionsOfDeletes().isEmpty()
+                ? "false"
+                : "((" + String.join(" OR ", conditionsOfDeletes()) + ") IS TRUE)";
+    }
+
+    private List<String> conditionsOfDeletes() {
+        return Stream.concat(
+                        Stream.of("_op = 'D'")
+                                .filter(condition -> stored.schema().has(SystemColumns.OP.name())),
+                        input.rules().deleteWhen().map(Sql::group).stream())
+                .toList();
+    }
+
+    /** Returns a condition, over the rows as {@code stored}, for a change that leaves a column as it was. It is empty if none can. */
+    Optional<String> unknown(Column column) {
+        String value = "stored." + Sql.name(column.name());
+        List<String> forms = new ArrayList<>();
+        if (input.is(IntakeSettings.Format.DEBEZIUM)) {
+            Placeholders.condition(value, column.type()).ifPresent(forms::add);
+        }
+        if (stored.schema().has(SystemColumns.GIVEN_NULLS.name())) {
+            forms.add("%s IS NULL AND NOT contains(stored._given_nulls, %s)"
+                    .formatted(value, Sql.text("," + column.name() + ",")));
+        }
+        return forms.isEmpty()
+                        || SystemColumns.includes(column.name())
+                        || input.rules().key().contains(column.name())
+                ? Optional.empty()
+                : Optional.of("(" + String.join(" OR ", forms) + ")");
     }
 
     /** As {@link #terms}, but rows tie where they agree in the first column of {@code order_by}. */
     List<String> coarseTerms() {
-        return orderBy().isEmpty() ? terms() : List.of(rank(0));
+        return orderBy().isEmpty() ? terms() : List.of(hasSnapshots() ? STREAMED : rank(0));
     }
 
     /** Tells the changes from the full load that comes before them, in a format that has one. */
@@ -41,9 +95,7 @@ record ChangeOrder(Input input, Relation stored) {
     private List<String> around(Stream<String> ranks) {
         List<String> terms = new ArrayList<>(phase().stream().toList());
         ranks.forEach(terms::add);
-        Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name())
-                .map(Sql::name)
-                .forEach(terms::add);
+        terms.addAll(List.of(Sql.name(SystemColumns.SLICE), input.fileOrder(), Sql.name(SystemColumns.ROW.name())));
         if (input.is(IntakeSettings.Format.DEBEZIUM)) {
             // An update of a key gives a delete and a row with one number, and their keys may be equal once they are
             // typed.
@@ -56,24 +108,45 @@ record ChangeOrder(Input input, Relation stored) {
         return Sql.name("v$order" + position);
     }
 
-    /** The stored rows, with the value by which each counts in each column of {@code order_by}. Only the keys that have such a delete are sorted for it. */
+    /** The stored rows, with all that {@link #terms} name. */
     String from() {
+        if (!hasSnapshots()) {
+            return ranked();
+        }
+        String position = orderBy().size() == 1
+                ? rank(0)
+                : IntStream.range(0, orderBy().size())
+                        .mapToObj(ChangeOrder::rank)
+                        .collect(joining(", ", "row(", ")"));
+        return """
+        (SELECT *, CASE WHEN NOT "v$borrows" THEN %s WHEN "v$before" < %1$s OR NOT (_of_snapshot IS TRUE) THEN "v$before" WHEN "v$before" IS NOT NULL THEN %1$s END AS %s
+        FROM (SELECT *, max(CASE WHEN NOT "v$borrows" AND %s IS NOT NULL THEN %1$s END) OVER (PARTITION BY %s ORDER BY %s ROWS UNBOUNDED PRECEDING) AS "v$before"
+            FROM (SELECT *, _of_snapshot IS TRUE OR (%s) AS "v$borrows" FROM %s)))""".formatted(
+                        position,
+                        STREAMED,
+                        rank(0),
+                        Sql.names(input.rules().key()),
+                        String.join(", ", around(Stream.empty())),
+                        isBare(),
+                        ranked());
+    }
+
+    private String isBare() {
+        return "(%s) AND %s".formatted(Sql.anyNull(orderBy()), deletes());
+    }
+
+    /** The stored rows, with the value by which each counts in each column of {@code order_by}. Only the keys that have a bare delete are sorted for it. */
+    private String ranked() {
         if (orderBy().isEmpty()) {
             return stored.from();
         }
         String asGiven = IntStream.range(0, orderBy().size())
-                .mapToObj(i -> Sql.name(orderBy().get(i)) + " AS " + rank(i))
+                .mapToObj(i -> value(i) + " AS " + rank(i))
                 .collect(joining(", ", "SELECT *, ", " FROM "));
-        List<String> deletes = Stream.concat(
-                        Stream.of("_op = 'D'")
-                                .filter(condition -> stored.schema().has(SystemColumns.OP.name())),
-                        input.rules().deleteWhen().map(Sql::group).stream())
-                .toList();
-        if (deletes.isEmpty()) {
+        if (conditionsOfDeletes().isEmpty()) {
             return Sql.group(asGiven + stored.from());
         }
-        String isDelete = "(" + String.join(" OR ", deletes) + ") IS TRUE";
-        String isBare = "(%s) AND %s".formatted(Sql.anyNull(orderBy()), isDelete);
+        String isBare = isBare();
         String ranked =
                 stored.matching(stored.where(isBare), input.rules().key()).from();
         List<String> group = new ArrayList<>(List.of(Sql.names(input.rules().key())));
@@ -81,8 +154,8 @@ record ChangeOrder(Input input, Relation stored) {
             ranked = """
                     (SELECT *, CASE WHEN %s IS NULL AND %s THEN max(%1$s) OVER (PARTITION BY %s ORDER BY %s ROWS UNBOUNDED PRECEDING) ELSE %1$s END AS %s
                     FROM %s)""".formatted(
-                            Sql.name(orderBy().get(i)),
-                            isDelete,
+                            value(i),
+                            deletes(),
                             String.join(", ", group),
                             String.join(", ", around(Stream.empty())),
                             rank(i),

@@ -7,8 +7,11 @@ import dev.varve.project.IntakeSettings;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
+import dev.varve.sql.TextOrder;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Leaves out the rows of a change log that a truncate or a new full load has done away with. */
@@ -43,21 +46,21 @@ public final class FreshStarts {
                         input.rules().orderBy().stream(),
                         Stream.of(SystemColumns.SLICE, SystemColumns.FILE.name(), SystemColumns.ROW.name()))
                 .distinct()
-                .map(Sql::name)
+                .map(column -> column.equals(SystemColumns.FILE.name())
+                        ? input.fileOrder()
+                        : TextOrder.of(column, stored.schema(), input.rules().alphabetical()))
                 .toList();
+        Function<String, Stream<String>> each = form ->
+                IntStream.range(0, order.size()).mapToObj(i -> form.formatted(order.get(i), Sql.name("v$" + i)));
         return without(
                 stored,
                 "SELECT %s FROM %s AS \"t$\" ORDER BY %s LIMIT 1"
                         .formatted(
-                                String.join(", ", order),
+                                each.apply("%s AS %s").collect(joining(", ")),
                                 truncates.from(),
-                                order.stream()
-                                        .map(column -> column + " DESC NULLS LAST")
-                                        .collect(joining(", "))),
-                order.stream()
-                        .map("WHEN \"l$\".%s <> \"r$\".%1$s THEN \"l$\".%1$s < \"r$\".%1$s"::formatted)
-                        .collect(joining(
-                                " ", "CASE WHEN \"l$\"._op IN ('T', 'D') THEN \"l$\"._op = 'T' ", " ELSE false END")));
+                                each.apply("%2$s DESC NULLS LAST").collect(joining(", "))),
+                each.apply("WHEN %s <> %s THEN %1$s < %2$s")
+                        .collect(joining(" ", "CASE WHEN _op IN ('T', 'D') THEN _op = 'T' ", " ELSE false END")));
     }
 
     private static Relation sinceReload(Relation stored, Relation reloads) {

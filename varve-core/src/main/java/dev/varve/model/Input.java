@@ -1,5 +1,6 @@
 package dev.varve.model;
 
+import dev.varve.project.Archives;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Model;
@@ -9,6 +10,9 @@ import dev.varve.project.TableDefinition;
 import dev.varve.project.TableRules;
 import dev.varve.receipt.ColumnIds;
 import dev.varve.receipt.InputStamp;
+import dev.varve.receipt.LoadedFile;
+import dev.varve.receipt.Receipt;
+import dev.varve.receipt.TableState;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
@@ -17,6 +21,7 @@ import dev.varve.schema.SystemColumns;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
+import dev.varve.sql.TextOrder;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
@@ -28,6 +33,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /**
@@ -73,12 +79,14 @@ public record Input(
      * What a source's settings add.
      *
      * @param inBatches whether it comes from a feed, whose batches share their names
+     * @param filesSortAsText whether the paths of each delivery are known to be in the same order with their digits as numbers and as text
      */
     public record Loaded(
             Optional<String> eventTime,
             Optional<IntakeSettings.Format> format,
             Optional<TimeSpan> validFor,
-            boolean inBatches) {}
+            boolean inBatches,
+            boolean filesSortAsText) {}
 
     public static Input of(Project project, TableName table) {
         TableDefinition definition = project.definitions().get(table);
@@ -97,7 +105,8 @@ public record Input(
                             source.eventTime(),
                             source.intake().format(),
                             source.validFor(),
-                            source.feed().isPresent())),
+                            source.feed().isPresent(),
+                            false)),
                     false,
                     declared(source));
         }
@@ -160,6 +169,32 @@ public record Input(
         return withEventKey(stamp.eventKey().orElse(List.of()));
     }
 
+    /** Returns this input as one version stores it, which may spare its readers some work. */
+    public Input storedAs(TableState state) {
+        boolean plain = state.receipts().values().stream().map(Receipt::files).allMatch(files -> {
+            List<String> paths = files.stream().map(LoadedFile::path).sorted().toList();
+            return paths.stream().noneMatch(Archives::isArchive)
+                    && (paths.size() < 2
+                            || paths.equals(
+                                    paths.stream().sorted(TextOrder.FILES).toList()));
+        });
+        return new Input(
+                table,
+                semantics,
+                rules,
+                loaded.map(own -> new Loaded(own.eventTime, own.format, own.validFor, own.inBatches, plain)),
+                gapless,
+                declared,
+                used);
+    }
+
+    /** Returns an expression by which the files of one delivery sort. */
+    public String fileOrder() {
+        return loaded.filter(Loaded::filesSortAsText).isPresent()
+                ? Sql.name(SystemColumns.FILE.name())
+                : TextOrder.ofFiles();
+    }
+
     public Input withoutEventKey() {
         return withEventKey(List.of());
     }
@@ -185,7 +220,11 @@ public record Input(
         if (semantics == Semantics.CHANGES) {
             columns.addAll(rules.key());
             columns.addAll(rules.orderBy());
-            columns.addAll(List.of(SystemColumns.OP.name(), ColumnIds.ROW_ORDER));
+            columns.addAll(List.of(
+                    SystemColumns.OP.name(),
+                    SystemColumns.GIVEN_NULLS.name(),
+                    SystemColumns.OF_SNAPSHOT.name(),
+                    ColumnIds.ROW_ORDER));
             rules.deleteWhen().ifPresent(condition -> columns.addAll(new SqlText(condition).names()));
         }
         return columns;
@@ -209,6 +248,7 @@ public record Input(
         loaded.flatMap(Loaded::eventTime).ifPresent(column -> recipePart.add("at " + Sql.name(column)));
         if (semantics == Semantics.CHANGES) {
             recipePart.add("key (%s) order (%s)".formatted(Sql.names(rules.key()), Sql.names(rules.orderBy())));
+            new TreeSet<>(rules.alphabetical()).forEach(column -> recipePart.add("alphabetical " + Sql.name(column)));
             rules.deleteWhen().ifPresent(condition -> recipePart.add("delete " + Sql.group(condition)));
             loaded.flatMap(Loaded::format).ifPresent(format -> recipePart.add(Words.of(format)));
         }

@@ -3,7 +3,6 @@ package dev.varve.model;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.error.Failure;
-import dev.varve.project.IntakeSettings;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
@@ -59,9 +58,10 @@ public final class InputRows {
 
     /** An expression that is 1 for the events which count, and more for those that have been replaced. */
     public static String sendingRank(Input input) {
-        Column sending = input.loaded().orElseThrow().inBatches() ? SystemColumns.INSERTED_AT : SystemColumns.FILE;
+        String sending =
+                input.loaded().orElseThrow().inBatches() ? SystemColumns.INSERTED_AT.name() : input.fileOrder();
         return "rank() OVER (PARTITION BY %s ORDER BY _slice DESC, %s DESC)"
-                .formatted(Sql.names(eventIdentity(input)), sending.name());
+                .formatted(Sql.names(eventIdentity(input)), sending);
     }
 
     /** The columns in which two sendings of one event agree. */
@@ -135,7 +135,9 @@ public final class InputRows {
                                 .map(term -> "(" + term + ") DESC NULLS LAST")
                                 .collect(joining(", ")));
         String columns = stored.schema().columns().stream()
-                .map(column -> (input.is(IntakeSettings.Format.DEBEZIUM) ? lastKnown(column, newestFirst) + " AS " : "")
+                .map(column -> order.unknown(column)
+                                .map(unknown -> lastKnown(column, unknown, order.removes(), newestFirst) + " AS ")
+                                .orElse("")
                         + Sql.name(column.name()))
                 .collect(joining(", "));
         Relation last = new Relation(
@@ -149,17 +151,9 @@ public final class InputRows {
                 .orElse(alive);
     }
 
-    /**
-     * The newest value that is not Debezium's placeholder, back to the key's last delete. A real null is a value too. In an ordered frame, {@code arbitrary} gives
-     * the first.
-     */
-    private static String lastKnown(Column column, String newestFirst) {
-        String name = "stored." + Sql.name(column.name());
-        return Placeholders.condition(name, column.type())
-                .filter(any -> !SystemColumns.includes(column.name()))
-                .map(placeholder ->
-                        "arbitrary(CASE WHEN stored._op <> 'D' THEN %s END) FILTER (WHERE stored._op = 'D' OR %s IS NOT TRUE) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
-                                .formatted(name, placeholder, newestFirst))
-                .orElse(name);
+    /** The newest value that is known, back to the key's last delete. A real null is a value too. In an ordered frame, {@code arbitrary} gives the first. */
+    private static String lastKnown(Column column, String unknown, String removes, String newestFirst) {
+        return "arbitrary(CASE WHEN NOT (%s) THEN stored.%s END) FILTER (WHERE %1$s OR %s IS NOT TRUE) OVER (%s ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)"
+                .formatted(removes, Sql.name(column.name()), unknown, newestFirst);
     }
 }

@@ -28,14 +28,12 @@ public final class LogCompaction {
         String newestFirst = order.coarseTerms().stream()
                 .map(term -> "(" + term + ") DESC NULLS LAST")
                 .collect(joining(", "));
-        // A placeholder needs the rows before it, back to one that has every value.
+        // A row with an unknown value needs those before it, back to one that has every value.
         String complete = Stream.concat(
                         Stream.of("true"),
                         stored.schema().data().columns().stream()
-                                .filter(column -> input.is(IntakeSettings.Format.DEBEZIUM))
-                                .flatMap(column ->
-                                        Placeholders.condition(Sql.name(column.name()), column.type()).stream())
-                                .map(placeholder -> "(_op = 'D' OR " + placeholder + " IS NOT TRUE)"))
+                                .flatMap(column -> order.unknown(column).stream())
+                                .map(unknown -> "(%s OR %s IS NOT TRUE)".formatted(order.removes(), unknown)))
                 .collect(joining(" AND "));
         Relation needed = new Relation(
                 """

@@ -6,8 +6,10 @@ import dev.varve.project.TableRules;
 import dev.varve.schema.Schema;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
+import dev.varve.sql.TextOrder;
 import dev.varve.time.Slice;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** What a table would hold, cut to the last row per key. */
@@ -24,7 +26,7 @@ public record MergeKind(TableRules rules) implements ModelKind {
                 .forEach(column -> query.schema().require(column, "key or order_by"));
         String key = Sql.names(rules.key());
         String order = rules.orderBy().stream()
-                .map(column -> Sql.name(column) + " DESC NULLS LAST")
+                .map(column -> TextOrder.of(column, query.schema(), rules.alphabetical()) + " DESC NULLS LAST")
                 .collect(joining(", "));
         String last = order.isEmpty()
                 ? query.select()
@@ -55,11 +57,15 @@ public record MergeKind(TableRules rules) implements ModelKind {
     }
 
     /** A condition that holds where the row {@code left} comes after {@code right} by {@code order_by}, nulls first. */
-    public String later(String left, String right) {
+    public String later(String left, String right, Schema columns) {
         String later = "false";
         for (int i = rules.orderBy().size() - 1; i >= 0; i--) {
-            String one = left + "." + Sql.name(rules.orderBy().get(i));
-            String other = right + "." + Sql.name(rules.orderBy().get(i));
+            String column = rules.orderBy().get(i);
+            UnaryOperator<String> value = row -> TextOrder.applies(column, columns, rules.alphabetical())
+                    ? TextOrder.of(row + "." + Sql.name(column))
+                    : row + "." + Sql.name(column);
+            String one = value.apply(left);
+            String other = value.apply(right);
             later = "CASE WHEN %s IS NOT DISTINCT FROM %s THEN %s ELSE coalesce(%s > %s, %s IS NULL) END"
                     .formatted(one, other, later, one, other, other);
         }

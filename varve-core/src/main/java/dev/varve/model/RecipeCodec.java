@@ -141,6 +141,8 @@ public final class RecipeCodec {
     private static ObjectNode write(TableRules rules, ObjectNode json) {
         rules.key().forEach(json.putArray("key")::add);
         rules.orderBy().forEach(json.putArray("orderBy")::add);
+        new TreeSet<>(rules.alphabetical())
+                .forEach(column -> json.withArrayProperty("alphabetical").add(column));
         rules.deleteWhen().ifPresent(condition -> json.put("deleteWhen", condition));
         rules.checks()
                 .forEach(each -> json.withArrayProperty("expect")
@@ -325,7 +327,8 @@ public final class RecipeCodec {
                 Json.optional(json, "eventTime", text -> text),
                 Json.optional(json, "format", IntakeSettings.Format::valueOf),
                 Optional.empty(),
-                json.has("batches"));
+                json.has("batches"),
+                false);
 
         return new Input(
                 TableName.parse(json.path("table").asText()),
@@ -338,9 +341,10 @@ public final class RecipeCodec {
 
     private static TableRules rules(JsonNode json, List<Expectation> expect) {
         return TableRules.ofRows(
-                Json.list(json.path("key"), JsonNode::asText),
-                Json.list(json.path("orderBy"), JsonNode::asText),
-                Json.optional(json, "deleteWhen", text -> text),
-                expect);
+                        Json.list(json.path("key"), JsonNode::asText),
+                        Json.list(json.path("orderBy"), JsonNode::asText),
+                        Json.optional(json, "deleteWhen", text -> text),
+                        expect)
+                .withAlphabetical(Set.copyOf(Json.list(json.path("alphabetical"), JsonNode::asText)));
     }
 }

@@ -110,13 +110,18 @@ public final class Scd2Sql {
         built.forEach((slice, rows) -> pieces.add(
                 "SELECT %s, %s, %s FROM %s".formatted(literal(slice), literal(end(slice)), carried, rows.from())));
         String data = Sql.names(values.data().names());
+        ColumnType time = columns(grain).get(0).type();
+        Relation all = new Relation(
+                Sql.union(pieces),
+                Schema.of(new Column("v$from", time), new Column("v$to", time)).plus(values.columns()));
         return new Relation(
                         """
                 SELECT %s, min("v$from") AS _valid_from, CASE WHEN count("v$to") = count(*) THEN max("v$to") END AS _valid_to, min(_inserted_at) AS _inserted_at
                 FROM (SELECT *, count(*) FILTER (WHERE "v$opens") OVER (PARTITION BY %s ORDER BY "v$from" ROWS UNBOUNDED PRECEDING) AS "v$stretch"
                   FROM (SELECT *, lag("v$to") OVER (PARTITION BY %s ORDER BY "v$from") IS DISTINCT FROM "v$from" AS "v$opens" FROM (%s) AS p))
                 GROUP BY %s, "v$stretch"
-                """.formatted(data, Sql.names(key), data, Sql.union(pieces), data),
+                """.formatted(
+                                data, Sql.names(key), data, all.withSortedMaps().select(), data),
                         values.data().plus(columns(grain)).plus(List.of(SystemColumns.INSERTED_AT)))
                 .as(stored.schema());
     }

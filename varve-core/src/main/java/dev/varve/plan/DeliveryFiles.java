@@ -8,7 +8,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.project.DmsFiles;
 import dev.varve.project.FilePattern;
 import dev.varve.project.IntakeSettings;
-import dev.varve.project.LandingSettings;
 import dev.varve.project.Source;
 import dev.varve.receipt.LandedFile;
 import dev.varve.receipt.Listing;
@@ -24,6 +23,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -170,11 +170,16 @@ final class DeliveryFiles {
         if (present.size() + gone.size() <= 1) {
             return new Wanted(present, gone);
         }
-        Optional<String> last = Stream.concat(
-                        present.stream().map(LandedFile::path), gone.stream().map(LoadedFile::path))
-                .max(BY_NAME);
-        Predicate<String> picked =
-                path -> source.landing().pick() == LandingSettings.Pick.ALL || last.equals(Optional.of(path));
+        // Files whose paths give a column different values are no versions of each other.
+        Set<String> last =
+                Set.copyOf(Stream.concat(present.stream(), gone.stream().map(LoadedFile::file))
+                        .filter(any -> source.landing().picksLast())
+                        .collect(toMap(
+                                file -> source.landing().files().values(file.location()),
+                                LandedFile::path,
+                                BinaryOperator.maxBy(BY_NAME)))
+                        .values());
+        Predicate<String> picked = path -> last.isEmpty() || last.contains(path);
         return new Wanted(
                 present.stream()
                         .filter(file -> picked.test(file.path()))

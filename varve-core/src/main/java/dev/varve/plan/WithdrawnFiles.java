@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.project.DmsFiles;
 import dev.varve.project.FilePattern;
 import dev.varve.project.IntakeSettings;
-import dev.varve.project.LandingSettings;
 import dev.varve.project.Source;
 import dev.varve.receipt.Listing;
 import dev.varve.receipt.LoadedFile;
@@ -148,8 +147,7 @@ final class WithdrawnFiles {
         if (!pattern.matches(file.location())) {
             return change.or(() -> Optional.of("files is " + pattern + ", which no longer covers what was loaded"));
         }
-        if (source.landing().pick() == LandingSettings.Pick.LAST
-                && receipt.files().size() > 1) {
+        if (source.landing().picksLast() && receipt.files().size() > 1) {
             return Optional.of("pick is last");
         }
         if (source.isUndatedExport() || receipt.slice().isWhole()) {
@@ -158,7 +156,7 @@ final class WithdrawnFiles {
         // The same path stands in several slices only if they were loaded as an undated export.
         boolean redated = presentPaths.contains(file.location())
                 && !DmsFiles.isFullLoad(file.path())
-                && source.landing().pick() == LandingSettings.Pick.ALL;
+                && !source.landing().picksLast();
         return redated ? change.or(() -> Optional.of("delivery is " + Words.of(source.delivery()))) : Optional.empty();
     }
 

@@ -7,6 +7,7 @@ import dev.varve.time.Grain;
 import dev.varve.time.Slice;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -22,8 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** One {@code {date}} of a file pattern. A path may hold several, each with some of the date's fields. */
 record DatePattern(String regex, DateTimeFormatter format, String letters) {
     private static final Pattern PIECE = Pattern.compile("([a-zA-Z])\\1*|'([^']*)'|.");
-    private static final List<ChronoField> FIELDS =
-            List.of(ChronoField.YEAR, ChronoField.MONTH_OF_YEAR, ChronoField.DAY_OF_MONTH, ChronoField.HOUR_OF_DAY);
+    private static final List<ChronoField> FIELDS = List.of(
+            ChronoField.YEAR,
+            ChronoField.MONTH_OF_YEAR,
+            ChronoField.DAY_OF_MONTH,
+            ChronoField.HOUR_OF_DAY,
+            ChronoField.MINUTE_OF_HOUR);
 
     static DatePattern of(@Nullable String pattern) {
         if (pattern == null) {
@@ -73,8 +78,8 @@ record DatePattern(String regex, DateTimeFormatter format, String letters) {
     }
 
     /** The slice that the texts spell together. Where two give the same field, the later one counts: a file's name over its folder's. */
-    static Optional<Slice> read(List<DatePattern> patterns, List<String> texts) {
-        int[] values = {0, 1, 1, 0};
+    static Optional<Slice> read(List<DatePattern> patterns, List<String> texts, ZoneId zone) {
+        int[] values = {0, 1, 1, 0, 0};
         try {
             for (int i = 0; i < patterns.size(); i++) {
                 TemporalAccessor parsed = patterns.get(i).format.parse(texts.get(i));
@@ -84,7 +89,16 @@ record DatePattern(String regex, DateTimeFormatter format, String letters) {
                     }
                 }
             }
-            return Optional.of(grain(patterns).at(LocalDateTime.of(values[0], values[1], values[2], values[3], 0)));
+            LocalDateTime local = LocalDateTime.of(values[0], values[1], values[2], values[3], values[4]);
+            Grain grain = grain(patterns);
+            return Optional.of(
+                    grain == Grain.HOUR
+                            ? grain.at(
+                                    local.atZone(zone)
+                                            .withLaterOffsetAtOverlap()
+                                            .toInstant(),
+                                    zone)
+                            : grain.at(local));
         } catch (DateTimeException e) {
             return Optional.empty();
         }

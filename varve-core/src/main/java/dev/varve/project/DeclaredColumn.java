@@ -66,7 +66,7 @@ public record DeclaredColumn(
     }
 
     private static DeclaredColumn read(YamlValue entry) {
-        String name = ColumnNames.normalize(entry.name());
+        String name = ColumnNames.declared(entry.name());
         if (name.isEmpty()) {
             throw entry.error("a column's name needs a letter or a digit. Give it one, and list the header under was.");
         }

@@ -5,6 +5,7 @@ import dev.varve.sql.Sql;
 import dev.varve.text.Words;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
@@ -21,8 +22,10 @@ public record FileDialect(
         Optional<String> escape,
         Optional<String> comment,
         boolean trim,
-        Optional<String> decimal) {
-    static final List<String> KEYS = List.of("encoding", "delimiter", "quote", "escape", "comment", "trim", "decimal");
+        Optional<String> decimal,
+        Optional<Locale> locale) {
+    static final List<String> KEYS =
+            List.of("encoding", "delimiter", "quote", "escape", "comment", "trim", "decimal", "locale");
 
     static FileDialect read(YamlValue source) {
         FileDialect dialect = new FileDialect(
@@ -33,7 +36,8 @@ public record FileDialect(
                 source.get("escape").optional(text -> text.equals("\\\\") ? "\\" : character(text)),
                 source.get("comment").optional(FileDialect::character),
                 source.get("trim").flag().orElse(false),
-                source.get("decimal").optional(FileDialect::mark));
+                source.get("decimal").optional(FileDialect::mark),
+                source.get("locale").optional(FileDialect::locale));
         Optional<String> quote = dialect.quote.or(() -> Optional.of("\""));
         if (dialect.delimiter.equals(quote)) {
             source.get("delimiter").refuse("must differ from quote.");
@@ -52,14 +56,26 @@ public record FileDialect(
             Charset charset = Charset.forName(name.replaceFirst("(?i)^utf-?8-sig$", "UTF-8")
                     .replaceFirst("(?i)^latin-1$", "latin1")
                     .replaceFirst("(?i)^cp932$", "windows-31j"));
-            // What people call Shift_JIS is nearly always Microsoft's superset of it.
-            return charset.name().equals("Shift_JIS") ? Charset.forName("windows-31j") : charset;
+            return inPractice(charset);
         } catch (IllegalArgumentException e) {
             throw new UserError(
                     Words.quote(name) + " is not an encoding, such as UTF-8 or windows-1252."
                             + Words.suggest(name, Charset.availableCharsets().keySet()),
                     e);
         }
+    }
+
+    /** What people call Shift_JIS is nearly always Microsoft's superset of it. */
+    public static Charset inPractice(Charset charset) {
+        return charset.name().equals("Shift_JIS") ? Charset.forName("windows-31j") : charset;
+    }
+
+    private static Locale locale(String tag) {
+        Locale locale = Locale.forLanguageTag(tag.replace('_', '-'));
+        if (!List.of(Locale.getISOLanguages()).contains(locale.getLanguage())) {
+            throw new UserError(Words.quote(tag) + " is not a language. Write one such as de, fr or pt-BR.");
+        }
+        return locale;
     }
 
     private static String character(String text) {
@@ -92,6 +108,8 @@ public record FileDialect(
                 "comment",
                 comment.orElse(""),
                 "trim",
-                trim ? "true" : "");
+                trim ? "true" : "",
+                "locale",
+                locale.map(Locale::toLanguageTag).orElse(""));
     }
 }

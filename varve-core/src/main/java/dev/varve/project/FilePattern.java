@@ -4,9 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.error.Failure;
 import dev.varve.error.UserError;
+import dev.varve.schema.ColumnNames;
 import dev.varve.text.Words;
 import dev.varve.time.Grain;
 import dev.varve.time.Slice;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,43 +18,90 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A glob, in which {@code {date}} or {@code {date:PATTERN}} stands for a delivery's date. */
+/** A glob, in which {@code {date}} or {@code {date:PATTERN}} stands for a delivery's date, and {@code {column:NAME}} for the value of a column. */
 public final class FilePattern {
-    private static final Pattern DATE = Pattern.compile("\\{date(?::([^}]+))?}");
+    private static final Pattern DATE = Pattern.compile("\\{date(?::([^}]+))?}|\\{column:([^}]*)}");
     private static final Pattern COPY_MARK = Pattern.compile("(?i) ?\\(\\d+\\)(?=\\.)|( -)? copy( \\d+)?(?=\\.)");
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
 
     private final String text;
     private final List<DatePattern> dates = new ArrayList<>();
+    private final List<String> columns = new ArrayList<>();
+    private final ZoneId zone;
     private final Pattern regex;
     private final Pattern nearMiss;
 
-    private FilePattern(String text) {
+    private FilePattern(String text, ZoneId zone) {
         this.text = text;
-        StringBuilder regex = new StringBuilder();
-        Matcher date = DATE.matcher(text);
+        this.zone = zone;
+        StringBuilder exact = new StringBuilder();
+        StringBuilder near = new StringBuilder();
+        Matcher field = DATE.matcher(text);
         int at = 0;
-        while (date.find()) {
-            DatePattern pattern = DatePattern.of(date.group(1));
-            regex.append(glob(text.substring(at, date.start())));
-            // After a wildcard, a date does not begin in the middle of a number.
-            regex.append(text.startsWith("*", date.start() - 1) ? "(?<!\\d)(" : "(")
-                    .append(pattern.regex())
-                    .append(')');
-            dates.add(pattern);
-            at = date.end();
+        while (field.find()) {
+            String group = field.group(2) == null ? dateGroup(field) : columnGroup(field.group(2));
+            exact.append(glob(text.substring(at, field.start()))).append(group);
+            near.append(withAnyDigits(at, field.start()))
+                    .append(group.replaceAll("\\\\d(\\{\\d}|\\\\d)", "\\\\d{1,10}"));
+            at = field.end();
         }
-        this.regex = Pattern.compile(regex.append(glob(text.substring(at))).toString(), Pattern.DOTALL);
-        this.nearMiss = Pattern.compile(
-                this.regex.pattern().replace("\\d\\d", "\\d\\d?").replace("\\d{2}", "\\d\\d?"),
-                Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
+        this.regex = Pattern.compile(exact + glob(text.substring(at)), Pattern.DOTALL);
+        this.nearMiss =
+                Pattern.compile(near + withAnyDigits(at, text.length()), Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
+    }
+
+    private String dateGroup(Matcher field) {
+        dates.add(DatePattern.of(field.group(1)));
+        // After a wildcard, a date does not begin in the middle of a number.
+        boolean afterWildcard = text.startsWith("*", field.start() - 1)
+                || (!columns.isEmpty() && text.startsWith("}", field.start() - 1));
+        return "%s(?<date%s>%s)"
+                .formatted(
+                        afterWildcard ? "(?<!\\d)" : "",
+                        dates.size(),
+                        dates.get(dates.size() - 1).regex());
+    }
+
+    private String columnGroup(String name) {
+        if (ColumnNames.normalize(name).isEmpty() || columns.contains(name.strip())) {
+            throw new IllegalArgumentException("each {column:NAME} needs a name of its own");
+        }
+        columns.add(name.strip());
+        return "(?<column%s>[^/]+?)".formatted(columns.size());
+    }
+
+    /** Returns the expression for a part of the text, in which any number may stand for one in the file's name. */
+    private String withAnyDigits(int start, int end) {
+        int name = Math.min(end, Math.max(start, text.lastIndexOf('/') + 1));
+        return glob(text.substring(start, name))
+                + glob(text.substring(name, end)).replaceAll("(\\\\Q\\d\\\\E)+", "\\\\d+");
+    }
+
+    /** Returns this pattern for files whose names give their hour in a zone. */
+    FilePattern in(ZoneId local) {
+        return new FilePattern(text, local);
+    }
+
+    /** The names that {@code {column:NAME}} gives. */
+    public List<String> columns() {
+        return List.copyOf(columns);
+    }
+
+    /** Returns what a path has for each of {@link #columns}, and nothing if it does not match. */
+    public List<String> values(String path) {
+        Matcher match = regex.matcher(path);
+        return columns.isEmpty() || !match.matches()
+                ? List.of()
+                : IntStream.rangeClosed(1, columns.size())
+                        .mapToObj(i -> match.group("column" + i))
+                        .toList();
     }
 
     public static FilePattern parse(String text) {
         ConnectionSettings.checkScheme(text);
         try {
-            FilePattern pattern =
-                    new FilePattern(text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"));
+            FilePattern pattern = new FilePattern(
+                    text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"), ZoneOffset.UTC);
             if (!pattern.dates.isEmpty()) {
                 DatePattern.grain(pattern.dates);
             }
@@ -94,7 +144,7 @@ public final class FilePattern {
         return regex.matcher(path).matches();
     }
 
-    /** Returns whether a path matches, or would but for its case, a missing zero in its date, or the mark that a second download gets. */
+    /** Returns whether a path matches, or would but for its case, its digits, or the mark that a second download gets. */
     public boolean resembles(String path) {
         return nearMiss.matcher(path).matches()
                 || (!dates.isEmpty()
@@ -110,7 +160,10 @@ public final class FilePattern {
         }
         return DatePattern.read(
                 dates,
-                IntStream.rangeClosed(1, dates.size()).mapToObj(match::group).toList());
+                IntStream.rangeClosed(1, dates.size())
+                        .mapToObj(i -> match.group("date" + i))
+                        .toList(),
+                zone);
     }
 
     private static String glob(String glob) {
@@ -135,7 +188,7 @@ public final class FilePattern {
         if (piece.startsWith("{") && piece.length() > 1) {
             if (!inside.contains(",")) {
                 throw new IllegalArgumentException(
-                        piece + " is neither {date}, {date:PATTERN} nor a choice like {a,b}");
+                        piece + " is neither {date}, {date:PATTERN}, {column:NAME} nor a choice like {a,b}");
             }
             return Stream.of(inside.split(",", -1)).map(FilePattern::glob).collect(joining("|", "(?:", ")"));
         }

@@ -1,7 +1,9 @@
 package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import dev.varve.error.UserError;
 import dev.varve.schema.ColumnNames;
 import dev.varve.sql.Sql;
 import dev.varve.text.Words;
@@ -21,6 +23,8 @@ import java.util.stream.Stream;
  * How a source's files become named, typed rows.
  *
  * @param timezone for the times that name none, if it is not the project's
+ * @param absent what a field means that a change lacks, if the source says
+ * @param underscored the names with a leading underscore that {@code key}, {@code order_by} and {@code event_time} give, and {@code columns} does not
  * @param namesPrimaryKey whether the source's key is given as {@code primary_key}
  */
 public record IntakeSettings(
@@ -35,6 +39,8 @@ public record IntakeSettings(
         OnMissingColumn onMissingColumn,
         OnBadRow onBadRow,
         Ragged ragged,
+        Optional<Absent> absent,
+        Set<String> underscored,
         List<MetadataColumn> metadata,
         boolean namesPrimaryKey) {
     public enum Format {
@@ -42,6 +48,10 @@ public record IntakeSettings(
         JSON,
         PARQUET,
         XLSX,
+        XLS,
+        AVRO,
+        XML,
+        FIXED,
         DMS,
         DEBEZIUM
     }
@@ -68,8 +78,21 @@ public record IntakeSettings(
         ALLOW
     }
 
-    /** The columns of the rows that have this many fields, in files without a header. */
-    public record Layout(List<String> columns, Optional<Slice> from) {}
+    public enum Absent {
+        CLEAR,
+        KEEP
+    }
+
+    /**
+     * The columns of the rows that have this many fields, in files without a header.
+     *
+     * @param widths in characters, for the format {@code fixed}
+     */
+    public record Layout(List<String> columns, List<Integer> widths, Optional<Slice> from) {
+        public int length() {
+            return widths.stream().mapToInt(width -> width).sum();
+        }
+    }
 
     static final List<String> KEYS = List.of(
             "format",
@@ -82,6 +105,7 @@ public record IntakeSettings(
             "on_missing_column",
             "on_bad_row",
             "ragged",
+            "absent",
             "metadata",
             "primary_key");
 
@@ -102,6 +126,8 @@ public record IntakeSettings(
                 onMissingColumn,
                 onBadRow,
                 ragged,
+                absent,
+                underscored,
                 metadata,
                 namesPrimaryKey);
     }
@@ -112,7 +138,8 @@ public record IntakeSettings(
      * @param lists whether some are lists of rows. Those are written as plain JSON records, and may leave columns out
      */
     IntakeSettings ofTest(List<DeclaredColumn> known, boolean lists) {
-        boolean binary = format.equals(Optional.of(Format.PARQUET)) || format.equals(Optional.of(Format.XLSX));
+        boolean binary = format.filter(Set.of(Format.PARQUET, Format.XLSX, Format.XLS, Format.AVRO)::contains)
+                .isPresent();
         return new IntakeSettings(
                 format.filter(any -> !lists && !binary),
                 dialect,
@@ -125,17 +152,26 @@ public record IntakeSettings(
                 lists ? OnMissingColumn.FILL : onMissingColumn,
                 onBadRow,
                 ragged,
+                absent,
+                underscored,
                 metadata,
                 namesPrimaryKey);
     }
 
     static IntakeSettings read(YamlValue source) {
         Optional<Format> format = source.get("format").choice(Format.class);
+        boolean fixed = format.equals(Optional.of(Format.FIXED));
         List<Layout> layouts = source.get("layouts").items().stream()
-                .map(IntakeSettings::layout)
+                .map(layout -> layout(layout, fixed))
                 .toList();
-        boolean header =
-                source.get("header").flag().orElse(layouts.isEmpty() || !format.equals(Optional.of(Format.DMS)));
+        if (fixed && (layouts.isEmpty() || source.get("header").flag().orElse(false))) {
+            throw source.get("format")
+                    .error(
+                            "fixed takes its columns from layouts, such as layouts: [{columns: [id, name], widths: [4, 20]}]. To pass over a header, set skip_leading_rows.");
+        }
+        boolean header = source.get("header")
+                .flag()
+                .orElse(layouts.isEmpty() || !(fixed || format.equals(Optional.of(Format.DMS))));
         if (header) {
             source.get("layouts").refuse("describes files without a header. Add header: false.");
         }
@@ -146,29 +182,87 @@ public record IntakeSettings(
         if (!ofDebezium) {
             source.get("primary_key").refuse("applies to the format debezium. Use key.");
         }
+        List<DeclaredColumn> columns = DeclaredColumn.readAll(source.get("columns"), ofDebezium);
+        Set<String> underscored = Stream.of("key", "primary_key", "order_by", "event_time")
+                .flatMap(key -> source.get(key).texts().stream())
+                .map(ColumnNames::declared)
+                .filter(name -> name.startsWith("_")
+                        && columns.stream().noneMatch(column -> column.name().equals(name)))
+                .collect(toSet());
         return new IntakeSettings(
                 format,
                 FileDialect.read(source),
                 TablePosition.read(source),
                 layouts,
-                DeclaredColumn.readAll(source.get("columns"), ofDebezium),
+                columns,
                 Set.copyOf(source.get("nulls").texts()),
                 source.get("timezone").optional(ProjectReader::zone),
                 source.get("on_new_column").choice(OnNewColumn.ADD),
                 source.get("on_missing_column").choice(OnMissingColumn.FILL),
                 source.get("on_bad_row").choice(OnBadRow.FAIL),
                 source.get("ragged").choice(Ragged.BAD),
+                source.get("absent").choice(Absent.class),
+                underscored,
                 MetadataColumn.readAll(source, ofDebezium),
                 source.get("primary_key").isGiven());
     }
 
-    private static Layout layout(YamlValue layout) {
-        List<String> columns =
-                layout.allow(List.of("columns", "from")).get("columns").texts();
+    private static Layout layout(YamlValue layout, boolean fixed) {
+        List<String> columns = layout.allow(List.of("columns", "widths", "from"))
+                .get("columns")
+                .texts();
         if (columns.isEmpty() || Set.copyOf(columns).size() < columns.size()) {
             throw layout.error("a layout needs columns, each named once.");
         }
-        return new Layout(columns, layout.get("from").optional(Slice::parse));
+        if (!fixed) {
+            layout.get("widths").refuse("needs format: fixed.");
+        }
+        List<Integer> widths = layout.get("widths").items().stream()
+                .map(item -> item.as(IntakeSettings::width))
+                .toList();
+        if (fixed && widths.size() != columns.size()) {
+            throw layout.error(
+                    "this layout has %s, and needs as many widths.".formatted(Words.count(columns.size(), "column")));
+        }
+        return new Layout(columns, widths, layout.get("from").optional(Slice::parse));
+    }
+
+    private static int width(String text) {
+        if (!text.matches("[1-9]\\d{0,4}")) {
+            throw new UserError(Words.quote(text) + " is not a number of characters.");
+        }
+        return Integer.parseInt(text);
+    }
+
+    /** Returns the name of the column that a header or a setting means. Only one that has the underscore means a column which is declared with it. */
+    public String columnFor(String spelling) {
+        String kept = ColumnNames.declared(spelling);
+        String plain = ColumnNames.normalize(spelling);
+        return columns.stream().anyMatch(column -> column.name().equals(kept)) ? kept : nameOf(plain);
+    }
+
+    /** Returns these settings for a source whose expectations deal with its totals. */
+    IntakeSettings withoutTotals() {
+        return new IntakeSettings(
+                format,
+                dialect,
+                position.withoutTotals(),
+                layouts,
+                columns,
+                nulls,
+                timezone,
+                onNewColumn,
+                onMissingColumn,
+                onBadRow,
+                ragged,
+                absent,
+                underscored,
+                metadata,
+                namesPrimaryKey);
+    }
+
+    public boolean keepsAbsent() {
+        return absent.equals(Optional.of(Absent.KEEP));
     }
 
     /** Returns the declared name of a column that is spelled so, or else the spelling itself. */
@@ -178,7 +272,8 @@ public record IntakeSettings(
                         spellings.apply(column).map(ColumnNames::fold).anyMatch(ColumnNames.fold(spelling)::equals))
                 .map(DeclaredColumn::name)
                 .findFirst();
-        return find.apply(column -> Stream.of(column.name()))
+        return find.apply(column ->
+                        Stream.of(column.name()).filter(name -> name.startsWith("_") == spelling.startsWith("_")))
                 .or(() -> find.apply(column -> column.was().stream()))
                 .orElse(spelling);
     }
@@ -208,6 +303,7 @@ public record IntakeSettings(
                 "layouts",
                 layouts.stream()
                         .map(layout -> Sql.names(layout.columns)
+                                + (layout.widths.isEmpty() ? "" : layout.widths)
                                 + layout.from.map(from -> " from " + from).orElse(""))
                         .collect(joining(";")));
         parts.put(
@@ -218,6 +314,7 @@ public record IntakeSettings(
         parts.put("on_missing_column", onMissingColumn == OnMissingColumn.FILL ? "" : Words.of(onMissingColumn));
         parts.put("on_bad_row", onBadRow == OnBadRow.FAIL ? "" : Words.of(onBadRow));
         parts.put("ragged", ragged == Ragged.BAD ? "" : Words.of(ragged));
+        parts.put("absent", keepsAbsent() ? "keep" : "");
         parts.put(
                 "metadata",
                 metadata.stream().map(MetadataColumn::toString).sorted().collect(joining(";")));

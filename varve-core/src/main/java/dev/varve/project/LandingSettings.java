@@ -13,11 +13,11 @@ public record LandingSettings(
         FilePattern files,
         List<FilePattern> exclude,
         Optional<FilePattern> ready,
-        Pick pick,
+        Optional<Pick> pick,
         Optional<SameName> sameName,
         boolean onSpark) {
-    static final LandingSettings NONE =
-            new LandingSettings(FilePattern.parse(""), List.of(), Optional.empty(), Pick.ALL, Optional.empty(), false);
+    static final LandingSettings NONE = new LandingSettings(
+            FilePattern.parse(""), List.of(), Optional.empty(), Optional.empty(), Optional.empty(), false);
 
     /** What an undated file of events or changes is when it comes again with other bytes. */
     public enum SameName {
@@ -38,5 +38,9 @@ public record LandingSettings(
     /** A file that has moved may be excluded by either of its paths. */
     public boolean excludes(LandedFile file) {
         return excludes(file.path()) || (file.hasMoved() && excludes(file.location()));
+    }
+
+    public boolean picksLast() {
+        return pick.equals(Optional.of(Pick.LAST));
     }
 }

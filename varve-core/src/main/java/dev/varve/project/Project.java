@@ -172,4 +172,15 @@ public record Project(
                 .forEach(reader -> all.addAll(reader.reads().inputs()));
         return all;
     }
+
+    /** Returns whether a source reads the file at this path, or waits for it. */
+    public boolean hasSourceOf(String path) {
+        return definitions.values().stream()
+                .anyMatch(table -> table instanceof Source source
+                        && (source.landing().files().matches(path)
+                                || source.landing()
+                                        .ready()
+                                        .filter(marker -> marker.matches(path))
+                                        .isPresent()));
+    }
 }

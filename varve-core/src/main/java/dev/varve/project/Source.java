@@ -102,11 +102,11 @@ public record Source(
         return new Source(
                 name,
                 place,
-                LandingSettings.NONE,
+                landing,
                 feed,
                 delivery,
-                intake,
-                TableRules.ofRows(rules.key(), rules.orderBy(), Optional.empty(), List.of()),
+                rules.dropsRows() ? intake.withoutTotals() : intake,
+                TableRules.ofRows(rules.key(), rules.orderBy(), rules.deleteWhen(), List.of()),
                 eventTime,
                 validFor,
                 freshWithin,
@@ -120,9 +120,19 @@ public record Source(
 
     /** The columns that follow the files' own, less {@code _slice}. */
     public List<Column> systemColumns() {
-        return Stream.of(SystemColumns.OP, SystemColumns.FILE, SystemColumns.ROW, SystemColumns.INSERTED_AT)
-                .filter(column -> !column.equals(SystemColumns.OP) || delivery == Delivery.CDC)
+        return Stream.of(
+                        Stream.of(SystemColumns.OP).filter(any -> delivery == Delivery.CDC),
+                        Stream.of(SystemColumns.GIVEN_NULLS).filter(any -> intake.keepsAbsent()),
+                        Stream.of(SystemColumns.OF_SNAPSHOT).filter(any -> marksSnapshots()),
+                        Stream.of(SystemColumns.FILE, SystemColumns.ROW, SystemColumns.INSERTED_AT))
+                .flatMap(some -> some)
                 .toList();
+    }
+
+    /** Only where rows may be ordered by a position does it matter which came from a snapshot. */
+    public boolean marksSnapshots() {
+        return is(IntakeSettings.Format.DEBEZIUM)
+                && !(rules.orderBy().isEmpty() && intake.metadata().isEmpty());
     }
 
     /** Returns whether a key may come only once in a delivery. */
@@ -221,6 +231,13 @@ public record Source(
     /** A hash of the settings that shape rows. Receipts store it, so a setting at its default must not count. */
     public String settingsHash(ZoneId zone) {
         Map<String, String> parts = new TreeMap<>(intake.hashedSettings());
+        parts.put(
+                "path",
+                landing.files().columns().isEmpty()
+                        ? ""
+                        : landing.files()
+                                .toString()
+                                .substring(landing.files().base().length()));
         parts.put("delivery", Words.of(delivery));
         parts.put("key", Sql.names(rules.key()));
         parts.put("event_time", eventTime.orElse(""));

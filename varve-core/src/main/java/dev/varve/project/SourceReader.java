@@ -8,9 +8,11 @@ import dev.varve.schema.TableName;
 import dev.varve.sql.SqlDialect;
 import dev.varve.text.Words;
 import dev.varve.time.TimeSpan;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -57,22 +59,24 @@ final class SourceReader {
                 .isPresent();
         Delivery delivery = entry.get("delivery").choice(changes ? Delivery.CDC : Delivery.FULL);
         if (intake.format()
-                .filter(format -> format != IntakeSettings.Format.JSON)
+                .filter(format -> format != IntakeSettings.Format.JSON && format != IntakeSettings.Format.XML)
                 .isPresent()) {
-            entry.get("records").refuse("applies only to the format json.");
+            entry.get("records").refuse("applies only to the formats json and xml.");
         }
         if (changes && delivery != Delivery.CDC) {
             entry.get("delivery").refuse("must be cdc for this format. Remove it.");
         }
+        Function<String, FilePattern> pattern =
+                text -> FilePattern.parse(text).in(intake.timezone().orElse(ZoneOffset.UTC));
         LandingSettings landing = feed.isPresent()
                 ? LandingSettings.NONE
                 : new LandingSettings(
-                        entry.get("files").as(FilePattern::parse),
+                        entry.get("files").as(pattern),
                         entry.get("exclude").items().stream()
                                 .map(item -> item.as(FilePattern::parse))
                                 .toList(),
-                        entry.get("ready").optional(FilePattern::parse),
-                        entry.get("pick").choice(LandingSettings.Pick.ALL),
+                        entry.get("ready").optional(pattern),
+                        entry.get("pick").choice(LandingSettings.Pick.class),
                         entry.get("same_name").choice(LandingSettings.SameName.class),
                         entry.get("engine").choice(SqlDialect.DUCKDB) == SqlDialect.SPARK);
         Source source = new Source(
@@ -96,7 +100,7 @@ final class SourceReader {
     private static void check(Feed feed, Source source, YamlValue entry) {
         Stream.of(List.of("files", "exclude", "ready", "pick", "engine"), FileDialect.KEYS, TablePosition.KEYS)
                 .flatMap(List::stream)
-                .filter(key -> !key.equals("decimal"))
+                .filter(key -> !key.equals("decimal") && !key.equals("locale"))
                 .forEach(key -> entry.get(key).refuse("applies to files, and this source reads " + feed + "."));
         boolean kafka = feed.type() == Feed.Type.KAFKA;
         if (!kafka || !(source.is(IntakeSettings.Format.JSON) || source.is(IntakeSettings.Format.DEBEZIUM))) {
@@ -123,11 +127,10 @@ final class SourceReader {
         if (SystemColumns.includes(text)) {
             return text.toLowerCase(Locale.ROOT);
         }
-        String name = ColumnNames.normalize(text);
-        if (name.isEmpty()) {
+        if (ColumnNames.normalize(text).isEmpty()) {
             throw new UserError(Words.quote(text) + " is not a column's name.");
         }
-        return intake.nameOf(name);
+        return intake.columnFor(text);
     }
 
     private static void check(Source source, YamlValue entry) {
@@ -137,7 +140,7 @@ final class SourceReader {
                 throw entry.error("%s is a %s source, and needs a key.".formatted(source.name(), Words.of(delivery)));
             }
         } else {
-            Stream.of("order_by", "delete_when")
+            Stream.of("order_by", "delete_when", "absent")
                     .forEach(key ->
                             entry.get(key).refuse("applies to delta and cdc sources. Set delivery, or remove it."));
         }

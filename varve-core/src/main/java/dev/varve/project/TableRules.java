@@ -2,14 +2,18 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.error.UserError;
+import dev.varve.schema.ColumnType;
+import dev.varve.schema.Scalar;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlDialect;
 import dev.varve.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
@@ -17,6 +21,7 @@ import java.util.function.UnaryOperator;
  * The settings that sources and models share.
  *
  * @param key a source's {@code primary_key}, if it has one
+ * @param alphabetical the columns of {@code order_by} that are declared as strings
  * @param deleteWhen an SQL condition
  * @param columnDescriptions by the column's name in lower case
  * @param places where each of the table's settings is given, by its name
@@ -24,6 +29,7 @@ import java.util.function.UnaryOperator;
 public record TableRules(
         List<String> key,
         List<String> orderBy,
+        Set<String> alphabetical,
         Optional<String> deleteWhen,
         List<Expectation> expect,
         Optional<KeepPolicy> keep,
@@ -46,6 +52,7 @@ public record TableRules(
         return new TableRules(
                 key,
                 orderBy,
+                Set.of(),
                 deleteWhen,
                 expect,
                 Optional.empty(),
@@ -55,6 +62,22 @@ public record TableRules(
                 Map.of(),
                 FormerNames.NONE,
                 Map.of());
+    }
+
+    public TableRules withAlphabetical(Set<String> columns) {
+        return new TableRules(
+                key,
+                orderBy,
+                columns,
+                deleteWhen,
+                expect,
+                keep,
+                clusterBy,
+                changeFeed,
+                description,
+                columnDescriptions,
+                was,
+                places);
     }
 
     /** @param column turns what the user wrote into a column's name */
@@ -74,10 +97,17 @@ public record TableRules(
             }
         }
         descriptions.values().removeIf(String::isEmpty);
+        List<String> orderBy = columns(table.get("order_by"), column);
+        Set<String> alphabetical = orderBy.stream()
+                .filter(name -> table.get("columns").entries().stream()
+                        .anyMatch(entry ->
+                                isString(entry) && column.apply(entry.name()).equalsIgnoreCase(name)))
+                .collect(toSet());
         ExpectationReader conditions = new ExpectationReader(queries, dialect, column);
         return new TableRules(
                 columns(table.get(table.get("primary_key").isGiven() ? "primary_key" : "key"), column),
-                columns(table.get("order_by"), column),
+                orderBy,
+                alphabetical,
                 table.get("delete_when").optional(conditions::rowCondition),
                 table.get("expect").items().stream().map(conditions::read).toList(),
                 KeepPolicy.read(table.get("keep")),
@@ -87,6 +117,12 @@ public record TableRules(
                 descriptions,
                 FormerNames.read(table, ofModel),
                 table.entries().stream().collect(toMap(YamlValue::name, YamlValue::place)));
+    }
+
+    private static boolean isString(YamlValue column) {
+        return (column.isMapping() ? column.get("type") : column)
+                .optional(ColumnType::parse)
+                .equals(Optional.of(Scalar.STRING));
     }
 
     static List<String> columns(YamlValue setting, UnaryOperator<String> column) {
@@ -113,6 +149,10 @@ public record TableRules(
                 .filter(Expectation.MaxDrop.class::isInstance)
                 .map(Expectation.MaxDrop.class::cast)
                 .toList();
+    }
+
+    public boolean dropsRows() {
+        return expect.stream().anyMatch(expectation -> expectation.action() == Expectation.Action.DROP);
     }
 
     public boolean quarantines() {

@@ -182,7 +182,7 @@ public final class TestProject {
                         FilePattern.parse(folder(source.name(), Slice.WHOLE) + date + "*"),
                         List.of(),
                         Optional.empty(),
-                        LandingSettings.Pick.LAST,
+                        Optional.of(LandingSettings.Pick.LAST),
                         source.landing().sameName(),
                         false),
                 Optional.empty(),

@@ -81,7 +81,8 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                         source,
                         state,
                         Stream.concat(loaded.stream(), noted.stream()).toList(),
-                        scope.today());
+                        scope.today(),
+                        workspace.project()::hasSourceOf);
         SourcePlan plan = new SourcePlanner(
                         source, state, checks, evidence, scope.repairing(torn(source.name())), workspace.zone())
                 .plan(

@@ -11,6 +11,7 @@ import dev.varve.error.UserError;
 import dev.varve.ingest.SuggestedSettings;
 import dev.varve.ingest.format.Formats;
 import dev.varve.landing.FileLister;
+import dev.varve.project.Archives;
 import dev.varve.project.FilePattern;
 import dev.varve.project.Project;
 import dev.varve.schema.ColumnNames;
@@ -33,7 +34,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes a new project. It never writes over a file. */
@@ -48,10 +48,6 @@ public record Scaffold(Path root) {
             "models/gold/customers_by_country.sql",
             "tests/customers.yaml");
     private static final int LONGEST_NAME = 100;
-
-    /** What people put beside their data, to say what it is. */
-    private static final Pattern PROSE =
-            Pattern.compile("(.*/)?((?i:readme|licen[cs]e)|NOTICE|COPYING|SOURCES?|CHANGE(S|LOG)|NOTES)\\.(?i:txt)");
 
     /** The files that were written. */
     public List<Path> starter() {
@@ -78,11 +74,12 @@ public record Scaffold(Path root) {
                 FileLister.onDisk(folder, Optional.of(root.resolve("lake"))).matches(FilePattern.parse("**")).stream()
                         .filter(path -> !FileLister.isNeverRead(path))
                         .collect(Collectors.partitioningBy(
-                                path -> Formats.byName(path).isPresent()
-                                        && !PROSE.matcher(path).matches()));
+                                path -> (Formats.byName(path).isPresent() || Archives.isArchive(path))
+                                        && !Formats.isProse(path)));
         List<FileFamily> families = FileFamily.among(paths.getOrDefault(true, List.of()));
         if (families.isEmpty()) {
-            throw new UserError("There is no csv, tsv, txt, json, parquet or xlsx file in " + folder + ".");
+            throw new UserError(
+                    "There is no csv, tsv, txt, json, xml, parquet, avro, xlsx, xls or zip file in " + folder + ".");
         }
         paths.getOrDefault(false, List.of()).stream()
                 .collect(Collectors.groupingBy(Scaffold::whyLeftOut, TreeMap::new, Collectors.toList()))
@@ -105,6 +102,7 @@ public record Scaffold(Path root) {
                 family.paths().forEach(path -> files.put(path, folder.resolve(path)));
                 SuggestedSettings advice = SuggestedSettings.on(name, files, session, ZoneId.of("UTC"));
                 advice.unreadable().forEach((path, why) -> warnings.accept(path + " is excluded: " + why));
+                family.doubt().ifPresent(doubt -> warnings.accept(name + ": " + doubt));
                 yaml.append(source(name, base.isEmpty() ? "" : base + "/", family, advice));
             }
         }
@@ -112,12 +110,12 @@ public record Scaffold(Path root) {
     }
 
     private static String whyLeftOut(String path) {
-        if (PROSE.matcher(path).matches()) {
+        if (Formats.isProse(path)) {
             return "they are notes";
         }
         return switch (Formats.extension(path)) {
-            case "xls", "xlsb", "ods" -> "Varve reads workbooks only as xlsx";
-            case "zip", "tar", "tgz", "7z" -> "they are archives, which must be unpacked first";
+            case "xlsb", "ods" -> "Varve reads workbooks only as xlsx and xls";
+            case "tar", "tgz", "7z" -> "they are archives, which must be unpacked first";
             default -> "their names tell no format that Varve reads";
         };
     }
@@ -134,7 +132,11 @@ public record Scaffold(Path root) {
     }
 
     private static String source(TableName name, String base, FileFamily family, SuggestedSettings advice) {
-        List<String> lines = new ArrayList<>(List.of("files: " + Json.quote(base + family.pattern())));
+        List<String> lines = new ArrayList<>(List.of("files: " + Json.quote(base + family.pattern())
+                + family.doubt().map(Scaffold::comment).orElse("")));
+        if (family.hasVersions()) {
+            lines.add("pick: last" + comment("Some dates have several exports. If these are parts of one, use all."));
+        }
         if (!family.isDated()) {
             lines.add("delivery: static"
                     + comment("Only the newest content is kept. For a history by the date of each run, use full."));

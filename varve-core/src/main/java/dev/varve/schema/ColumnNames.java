@@ -19,6 +19,12 @@ public final class ColumnNames {
         return OTHER.matcher(lower(header)).replaceAll(" ").strip().replace(' ', '_');
     }
 
+    /** As {@link #normalize}, but a leading underscore stays, unless the name would then be one of Varve's own. */
+    public static String declared(String name) {
+        String kept = name.strip().replaceFirst("(?s)[^_].*", "") + normalize(name);
+        return normalize(name).isEmpty() || SystemColumns.isReserved(kept) ? normalize(name) : kept;
+    }
+
     /** Returns only the letters and digits of a header. Two headers with the same result name the same column. */
     public static String fold(String header) {
         return OTHER.matcher(lower(header)).replaceAll("");

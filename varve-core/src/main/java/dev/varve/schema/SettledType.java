@@ -1,12 +1,13 @@
 package dev.varve.schema;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** A column's type, with the ways in which numbers and dates were written by the deliveries whose receipts do not say so themselves. */
 public sealed interface SettledType {
     /** That of a column which has had no value yet. */
-    Single NONE = new Single(Scalar.UNKNOWN, Set.of(), Set.of());
+    Single NONE = new Single(Scalar.UNKNOWN, Set.of(), Set.of(), List.of(), Optional.empty());
 
     /** One of the two ways in which numbers, or dates, can be read. */
     sealed interface Way {
@@ -35,7 +36,17 @@ public sealed interface SettledType {
         }
     }
 
-    record Single(ColumnType type, Set<DecimalMark> marks, Set<DateOrder> orders) implements SettledType {}
+    /**
+     * @param sortsAs for text in {@code order_by}, the regular expressions that all its values have matched
+     * @param currency the one that its amounts have named
+     */
+    record Single(
+            ColumnType type,
+            Set<DecimalMark> marks,
+            Set<DateOrder> orders,
+            List<String> sortsAs,
+            Optional<String> currency)
+            implements SettledType {}
 
     record Struct(List<SettledColumn> fields) implements SettledType {}
 

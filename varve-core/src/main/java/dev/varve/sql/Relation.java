@@ -156,4 +156,40 @@ public record Relation(String select, Schema schema) {
             check(map.value());
         }
     }
+
+    /** Returns the rows with each map's entries in the order of their keys, so that equal maps are stored alike. */
+    public Relation withSortedMaps() {
+        return schema.columns().stream().noneMatch(column -> hasMap(column.type()))
+                ? this
+                : new Relation(
+                        schema.columns().stream()
+                                .map(column -> sorted(Sql.name(column.name()), column.type(), 0) + " AS "
+                                        + Sql.name(column.name()))
+                                .collect(joining(", ", "SELECT ", " FROM " + from())),
+                        schema);
+    }
+
+    private static boolean hasMap(ColumnType type) {
+        return type instanceof ColumnType.MapOf
+                || (type instanceof ColumnType.Array array && hasMap(array.element()))
+                || (type instanceof ColumnType.Struct struct
+                        && struct.fields().columns().stream().anyMatch(field -> hasMap(field.type())));
+    }
+
+    private static String sorted(String value, ColumnType type, int depth) {
+        String item = Sql.name("v$" + depth);
+        if (type instanceof ColumnType.MapOf map) {
+            return "map_from_entries(list_sort(list_transform(map_entries(%s), lambda %s: {'key': %2$s.key, 'value': %s})))"
+                    .formatted(value, item, sorted(item + ".value", map.value(), depth + 1));
+        }
+        if (type instanceof ColumnType.Array array && hasMap(type)) {
+            return "list_transform(%s, lambda %s: %s)".formatted(value, item, sorted(item, array.element(), depth + 1));
+        }
+        return type instanceof ColumnType.Struct struct && hasMap(type)
+                ? struct.fields().columns().stream()
+                        .map(field -> Sql.text(field.name()) + ": "
+                                + sorted(Sql.group(value) + "." + Sql.name(field.name()), field.type(), depth))
+                        .collect(joining(", ", "CASE WHEN " + value + " IS NOT NULL THEN {", "} END"))
+                : value;
+    }
 }

@@ -225,6 +225,9 @@ final class DomainMetadata {
         if (loaded.seenGone()) {
             json.put("gone", true);
         }
+        if (loaded.unended()) {
+            json.put("unended", true);
+        }
         if (loaded.rejected() > 0) {
             json.put("rejected", loaded.rejected());
         }
@@ -247,7 +250,8 @@ final class DomainMetadata {
                 json.path("rejected").asLong(),
                 EventHours.parse(json.path("hours").asText()),
                 columnIds(json, json.path("id").asText()),
-                json.path("gone").asBoolean());
+                json.path("gone").asBoolean(),
+                json.path("unended").asBoolean());
     }
 
     private static void write(InputStamp input, ObjectNode json) {

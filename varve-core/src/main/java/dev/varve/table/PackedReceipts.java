@@ -136,6 +136,7 @@ final class PackedReceipts {
                 .shared(loaded.eventHours(), hours -> out.text(hours.toString()));
         write(out, loaded.columnIds());
         out.flag(loaded.seenGone());
+        out.flag(loaded.unended());
     }
 
     private static LoadedFile file(Unpacker in) {
@@ -146,6 +147,7 @@ final class PackedReceipts {
                 in.number(),
                 in.shared(EventHours.class, () -> EventHours.parse(in.text())),
                 columnIds(in),
+                in.flag(),
                 in.flag());
     }
 

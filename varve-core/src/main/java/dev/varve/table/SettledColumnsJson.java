@@ -38,6 +38,8 @@ final class SettledColumnsJson {
             single.orders().stream()
                     .sorted()
                     .forEach(order -> json.withArrayProperty("order").add(Words.of(order)));
+            single.sortsAs().forEach(way -> json.withArrayProperty("sortsAs").add(way));
+            single.currency().ifPresent(currency -> json.put("currency", currency));
         } else if (type instanceof SettledType.Struct struct) {
             json.set("fields", write(struct.fields()));
         } else if (type instanceof SettledType.Array array) {
@@ -70,7 +72,9 @@ final class SettledColumnsJson {
         return new SettledType.Single(
                 Json.optional(json, "type", ColumnType::parse).orElse(Scalar.UNKNOWN),
                 constants(json.path("decimal"), SettledType.DecimalMark::valueOf),
-                constants(json.path("order"), SettledType.DateOrder::valueOf));
+                constants(json.path("order"), SettledType.DateOrder::valueOf),
+                Json.list(json.path("sortsAs"), JsonNode::asText),
+                Json.optional(json, "currency", text -> text));
     }
 
     private static <E> Set<E> constants(JsonNode names, Function<String, E> constant) {

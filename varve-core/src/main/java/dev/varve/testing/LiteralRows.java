@@ -75,10 +75,12 @@ record LiteralRows(List<Map<String, JsonNode>> rows, List<String> columns) {
         RowFile file = Formats.open(
                 new Formats.Request(
                         Files.writeString(context.scratch().newFile("csv"), text),
-                        Source.plain(TableName.parse("rows"), "{header: true, skip_leading_rows: 0, encoding: UTF-8}"),
+                        "rows.csv",
+                        Source.plain(
+                                TableName.parse("rows"),
+                                "{header: true, skip_leading_rows: 0, skip_rows: [], encoding: UTF-8}"),
                         Slice.WHOLE,
                         any -> true,
-                        Formats.EncodingScan.START,
                         new FileNotes(FileNotes.OnDoubt.FAIL)),
                 context.session());
         file.header().orElse(List.of()).forEach(name -> columns.add(lower(name)));

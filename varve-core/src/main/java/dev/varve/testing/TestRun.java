@@ -14,7 +14,6 @@ import dev.varve.run.RunSpec;
 import dev.varve.run.Runner;
 import dev.varve.run.context.ProgressListener;
 import dev.varve.run.context.RunLog;
-import dev.varve.schema.ColumnNames;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.storage.Scratch;
@@ -127,7 +126,7 @@ final class TestRun {
                                 slices.stream()
                                         .flatMap(rows -> rows.listed().stream())
                                         .flatMap(JsonNode::propertyStream)
-                                        .map(cell -> source.intake().nameOf(ColumnNames.normalize(cell.getKey()))))
+                                        .map(cell -> source.intake().columnFor(cell.getKey())))
                         .collect(toCollection(TreeSet::new));
                 for (String column : given) {
                     String meant = Words.suggest(

@@ -27,8 +27,8 @@ class RejectChecksTest {
                 .model("history", "", "from bronze.t");
         story.land("t.csv", "id,n", "1,1").runOn(day(0));
 
-        assertThat(story.land("t.csv", "id,n", "1,$1", "2,$2").failure())
-                .contains("All of its rows are rejected", "row 1 of landing/t.csv", "$1");
+        assertThat(story.land("t.csv", "id,n", "1,one", "2,two").failure())
+                .contains("All of its rows are rejected", "row 1 of landing/t.csv", "one");
         assertThat(story.count("history")).isEqualTo(1);
     }
 

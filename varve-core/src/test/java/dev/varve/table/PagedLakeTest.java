@@ -12,6 +12,7 @@ import dev.varve.SqlRequest;
 import dev.varve.Story;
 import dev.varve.Verification;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
@@ -66,7 +67,12 @@ class PagedLakeTest {
     }
 
     @Test
-    void itGoesOnFromWhereItWas() {
+    void itGoesOnFromWhereItWas() throws IOException {
+        // Some of its files have the same bytes, so the changelog asks for this setting.
+        story.write(
+                "varve.yaml",
+                Files.readString(story.root().resolve("varve.yaml")).replace("/*.csv\",", "/*.csv\", pick: all,"));
+        assertThat(story.runOn(D25)).matches(RunReport::isIdle, "idle");
         long clicks = story.count("bronze.clicks");
         story.land("clicks/" + D23 + "/late.csv", "ts", D23 + "T09:00:00Z")
                 .deliver("people", D26, "id,team", "1,HR")

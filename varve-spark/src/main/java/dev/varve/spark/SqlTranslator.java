@@ -8,6 +8,7 @@ import dev.varve.sql.SqlText;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,8 +35,8 @@ final class SqlTranslator {
             CastByName.NAME);
 
     private final StringBuilder spelled = new StringBuilder();
-    /** For each open bracket, whether it is a cast's. */
-    private final Deque<Boolean> brackets = new ArrayDeque<>();
+    /** For each open bracket, the word before it. */
+    private final Deque<String> brackets = new ArrayDeque<>();
 
     private SqlTranslator() {}
 
@@ -76,16 +77,19 @@ final class SqlTranslator {
     private int take(String sql, List<SqlText.Token> tokens, int i) {
         SqlText.Token token = tokens.get(i);
         if (token.is("(")) {
-            brackets.push(
-                    i > 0 && (tokens.get(i - 1).is("cast") || tokens.get(i - 1).is("try_cast")));
+            brackets.push(i > 0 ? tokens.get(i - 1).text().toLowerCase(Locale.ROOT) : "");
         } else if (token.is(")")) {
             brackets.poll();
-        } else if (token.is("as") && Boolean.TRUE.equals(brackets.peek())) {
+        } else if (token.is("as") && ("cast".equals(brackets.peek()) || "try_cast".equals(brackets.peek()))) {
             int last = endOfType(tokens, i);
             spelled.append("AS ")
                     .append(type(
                             sql.substring(token.end(), tokens.get(last).end()).strip()));
             return last;
+        } else if ("regexp_replace".equals(brackets.peek()) && token.text().matches("'g'|'0*\\\\1'")) {
+            // Spark replaces every match from a position on, and names a group with a dollar.
+            spelled.append(token.text().equals("'g'") ? "1" : token.text().replace('\\', '$'));
+            return i;
         }
         boolean called = i + 1 < tokens.size() && tokens.get(i + 1).is("(");
         spelled.append(

@@ -1,5 +1,7 @@
 package dev.varve.engine.duckdb;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.engine.QueryFailure;
 import dev.varve.error.Failure;
 import dev.varve.error.SqlState;
@@ -21,6 +23,10 @@ final class DuckDbErrors {
 
     private static final Pattern MISSING_TABLE =
             Pattern.compile("^Catalog Error: Table with name \"?([^\" ]+)\"? does not exist");
+
+    /** An unknown name, and the same without its underscores among those that the engine offers. */
+    private static final Pattern UNDERSCORED =
+            Pattern.compile("(?is)^Binder Error: .*?column (?:named )?\"(_+)(\\w+)\".*Candidate bindings.*[\".]\\2\"");
 
     /** By how the message begins. The first that fits counts. */
     private static final List<Map.Entry<String, SqlState>> STATES = List.of(
@@ -65,13 +71,25 @@ final class DuckDbErrors {
         return new QueryFailure(
                 Optional.of(stateOf(message)),
                 CANDIDATES
-                        .matcher(pointer.replaceFirst(""))
-                        .replaceFirst("")
-                        .strip()
-                        .replaceAll("\\s*\\n\\s*", " "),
+                                .matcher(pointer.replaceFirst(""))
+                                .replaceFirst("")
+                                .strip()
+                                .replaceAll("\\s*\\n\\s*", " ")
+                        + droppedUnderscore(message),
                 line,
                 missing.find() ? missing.group(1) : null,
                 cause);
+    }
+
+    private static String droppedUnderscore(String message) {
+        return UNDERSCORED
+                .matcher(message)
+                .results()
+                .limit(1)
+                .map(name ->
+                        " A header loses its leading underscore, so write %s, or declare %s%1$s under the source's columns."
+                                .formatted(name.group(2), name.group(1)))
+                .collect(joining());
     }
 
     private static SqlState stateOf(String message) {

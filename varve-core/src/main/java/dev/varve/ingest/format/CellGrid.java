@@ -1,7 +1,9 @@
 package dev.varve.ingest.format;
 
-import dev.varve.project.Expectation;
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.project.TablePosition;
+import dev.varve.text.Json;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,7 +12,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table in the rows of a CSV file or a sheet: its header or its layouts, and which rows are skipped. */
@@ -20,8 +24,6 @@ final class CellGrid {
 
     /** How many rows at the end are searched for a total. */
     static final int LAST_ROWS = 3;
-
-    private static final String DROP = "add an expectation with else: drop";
 
     /** Gives the rows anew at each call. */
     interface Rows {
@@ -35,28 +37,94 @@ final class CellGrid {
     private final GridHeader header;
     private final List<GridRow> firstRows;
     private final Totals totals;
-    private final boolean dropsRows;
+    private final List<Pattern> skipped;
+
+    /** Whether the source has said how to deal with totals: by an expectation that drops rows, or by an empty {@code skip_rows}. */
+    private final boolean knowsItsTotals;
+
+    private boolean hasAddedUp;
 
     CellGrid(Rows source, Formats.Request request) throws IOException {
-        List<GridRow> sample = sample(source);
+        this(source, sample(source), request);
+    }
+
+    CellGrid(Rows source, List<GridRow> sample, Formats.Request request) throws IOException {
         GridHeader found = request.intake().layouts().isEmpty() ? GridHeader.find(sample, request) : GridHeader.NONE;
         this.source = source;
         this.position = request.intake().position();
         this.notes = request.notes();
         this.layouts = new HeaderlessLayouts(request, sample);
         this.header = found;
+        this.skipped = position.skipRows().orElse(List.of()).stream()
+                .map(regex -> Pattern.compile(regex, Pattern.DOTALL))
+                .toList();
         List<GridRow> below = sample.stream()
                 .filter(row -> row.line() > found.line() && !found.isRepeatedBy(row))
                 .skip(position.skipAfterHeader())
                 .toList();
-        this.firstRows = below.subList(0, Math.max(0, below.size() - position.skipTrailingRows()));
+        this.firstRows = below.subList(0, Math.max(0, below.size() - position.skipTrailingRows())).stream()
+                .filter(row -> !isSkipped(row))
+                .toList();
         this.totals = new Totals(firstRows);
-        this.dropsRows = request.source().rules().expect().stream()
-                .anyMatch(expectation -> expectation.action() == Expectation.Action.DROP);
-        totals.within().ifPresent(row -> warnOfTotal(row, DROP));
+        this.knowsItsTotals = request.source().rules().dropsRows()
+                || position.skipRows().filter(List::isEmpty).isPresent();
+        if (!knowsItsTotals && firstRows.stream().anyMatch(Totals::mentionsOne)) {
+            RunningSums sums = new RunningSums();
+            firstRows.forEach(sums::add);
+            if (sums.isOpen() || !sums.totals(false).isEmpty()) {
+                refuseTotals();
+            }
+        }
+        totals.within().ifPresent(row -> warnOfTotal(row, skipRows(List.of(row))));
     }
 
-    private static List<GridRow> sample(Rows source) throws IOException {
+    private boolean isSkipped(GridRow row) {
+        return !skipped.isEmpty()
+                && skipped.stream().anyMatch(regex -> regex.matcher(row.label()).matches());
+    }
+
+    /** Reads the whole table, once something in it is called a total. */
+    private void refuseTotals() throws IOException {
+        if (hasAddedUp) {
+            return;
+        }
+        hasAddedUp = true;
+        RunningSums sums = new RunningSums();
+        try (Cursor<GridRow> rows = new Body(source.open(), false)) {
+            for (GridRow row = rows.next(); row != null; row = rows.next()) {
+                sums.add(row);
+            }
+        }
+        List<GridRow> found = sums.totals(true);
+        if (!found.isEmpty()) {
+            notes.suggest("skip_rows", regexes(found), "These rows add up others.");
+            hasAddedUp = notes.onlyWarns();
+            notes.doubt(
+                    "has %s in line %s, which is the sum of other rows, and would double their amounts"
+                            .formatted(found.get(0).quoted(), found.get(0).line()),
+                    "To leave it out, %s. If it is to be loaded, set skip_rows: []".formatted(skipRows(found)));
+        }
+    }
+
+    private String skipRows(List<GridRow> rows) {
+        return "set skip_rows: " + regexes(rows);
+    }
+
+    /** Returns the source's {@code skip_rows} as YAML, with the labels of these rows. A number in one may be another tomorrow. */
+    private String regexes(List<GridRow> rows) {
+        return Stream.concat(
+                        position.skipRows().orElse(List.of()).stream(),
+                        rows.stream()
+                                .map(row -> row.label()
+                                        .replaceAll("[\\\\^\\[\\]]", "\\\\$0")
+                                        .replaceAll("[.*+?$|(){}]", "[$0]")
+                                        .replaceAll("\\d+", "[0-9]+")))
+                .distinct()
+                .map(Json::quote)
+                .collect(joining(", ", "[", "]"));
+    }
+
+    static List<GridRow> sample(Rows source) throws IOException {
         List<GridRow> sample = new ArrayList<>();
         long characters = 0;
         try (Cursor<GridRow> rows = source.open()) {
@@ -101,7 +169,7 @@ final class CellGrid {
 
     /** The table's rows, as the file has them. */
     Cursor<GridRow> body() throws IOException {
-        return new Body(source.open());
+        return new Body(source.open(), true);
     }
 
     FileRow place(GridRow row, long number) {
@@ -112,11 +180,14 @@ final class CellGrid {
     }
 
     boolean mayBeTotal(GridRow row) {
-        return !dropsRows && totals.isClosing(row) && !totals.isCategory(row);
+        return !knowsItsTotals && (Totals.mentionsOne(row) || (totals.isClosing(row) && !totals.isCategory(row)));
     }
 
-    /** Warns of a total among the table's last rows. */
-    private void checkLast(List<GridRow> last) {
+    /** Refuses a total among the table's last rows, or warns of what only looks like one. */
+    private void checkLast(List<GridRow> last) throws IOException {
+        if (!knowsItsTotals && last.stream().anyMatch(Totals::mentionsOne)) {
+            refuseTotals();
+        }
         IntStream.range(0, last.size())
                 .filter(i -> (i == last.size() - 1 ? totals.isClosing(last.get(i)) : totals.isLabelled(last.get(i)))
                         && !totals.isCategory(last.get(i)))
@@ -128,12 +199,14 @@ final class CellGrid {
                     if (endsTable) {
                         notes.suggest("skip_trailing_rows", rows, "The file ends with a total.");
                     }
-                    warnOfTotal(last.get(i), endsTable ? "set skip_trailing_rows: " + rows : DROP);
+                    warnOfTotal(
+                            last.get(i),
+                            endsTable ? "set skip_trailing_rows: " + rows : skipRows(List.of(last.get(i))));
                 });
     }
 
     private void warnOfTotal(GridRow row, String advice) {
-        if (!dropsRows) {
+        if (!knowsItsTotals && !(hasAddedUp && notes.hasSuggested("skip_rows"))) {
             notes.warn(
                     "total",
                     "has %s, which looks like a total, and is loaded as a row. To leave it out, %s."
@@ -180,28 +253,42 @@ final class CellGrid {
         private int skippedAfterHeader;
         private final Deque<GridRow> last = new ArrayDeque<>();
 
-        Body(Cursor<GridRow> rows) {
+        private final boolean checksItsEnd;
+
+        Body(Cursor<GridRow> rows, boolean checksItsEnd) {
+            this.checksItsEnd = checksItsEnd;
             this.rows = rows;
         }
 
         @Override
         public @Nullable GridRow next() throws IOException {
+            GridRow row = nextOfTable();
+            while (row != null && isSkipped(row)) {
+                row = nextOfTable();
+            }
+            if (row != null) {
+                if (last.size() == LAST_ROWS) {
+                    last.remove();
+                }
+                last.add(row);
+            } else if (checksItsEnd) {
+                checkLast(List.copyOf(last));
+            }
+            return row;
+        }
+
+        private @Nullable GridRow nextOfTable() throws IOException {
             while (ahead.size() <= position.skipTrailingRows()) {
                 GridRow row = rows.next();
                 if (row == null) {
-                    ahead.forEach(skipped -> checkSkipped(skipped, "skip_trailing_rows", true));
-                    checkLast(List.copyOf(last));
+                    ahead.forEach(footer -> checkSkipped(footer, "skip_trailing_rows", true));
                     return null;
                 }
                 if (row.line() > header.line() && !row.isBlank()) {
                     take(row);
                 }
             }
-            if (last.size() == LAST_ROWS) {
-                last.remove();
-            }
-            last.add(ahead.remove());
-            return last.getLast();
+            return ahead.remove();
         }
 
         private void take(GridRow row) throws IOException {

@@ -1,6 +1,5 @@
 package dev.varve.ingest.format;
 
-import dev.varve.project.TablePosition;
 import dev.varve.storage.Scratch;
 import java.io.IOException;
 import java.util.List;
@@ -8,13 +7,21 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Delimited text. */
-record CsvFile(Formats.Request request, TextFile text, CsvDialect dialect, CellGrid grid, RowWidths widths)
+record CsvFile(
+        Formats.Request request,
+        TextFile text,
+        CsvDialect dialect,
+        CellGrid grid,
+        RowWidths widths,
+        boolean endsWithinLine)
         implements RowFile {
     static CsvFile open(Formats.Request request) throws IOException {
         TextFile text = TextFile.open(request);
         CsvDialect dialect = CsvDialect.find(text, request);
-        CellGrid grid = new CellGrid(() -> dialect.parser(text), request);
-        return new CsvFile(request, text, dialect, grid, new RowWidths(grid, request.notes()));
+        List<GridRow> sample = CellGrid.sample(() -> dialect.parser(text));
+        UnsplitLines.check(sample, request);
+        CellGrid grid = new CellGrid(() -> dialect.parser(text), sample, request);
+        return new CsvFile(request, text, dialect, grid, new RowWidths(grid, request.notes()), text.endsWithinLine());
     }
 
     @Override
@@ -51,8 +58,7 @@ record CsvFile(Formats.Request request, TextFile text, CsvDialect dialect, CellG
 
     /** Returns whether the engine can split it as it is. */
     boolean isStandard() {
-        TablePosition position = request.intake().position();
-        return dialect.isStandard() && position.skipAfterHeader() == 0 && position.skipTrailingRows() == 0;
+        return dialect.isStandard() && !request.intake().position().skipsRows();
     }
 
     CsvParser belowHeader() throws IOException {

@@ -83,4 +83,9 @@ record DmsFile(RowFile inner, String name) implements RowFile {
                             Optional.of(Sql.name(columns.get(0).name())));
                 });
     }
+
+    @Override
+    public boolean endsWithinLine() {
+        return inner.endsWithinLine();
+    }
 }

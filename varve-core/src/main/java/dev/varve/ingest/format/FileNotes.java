@@ -45,9 +45,17 @@ public final class FileNotes implements Serializable {
     }
 
     public void suggest(String key, Object value, String why) {
-        if (suggestions.stream().noneMatch(other -> other.key.equals(key))) {
+        if (!hasSuggested(key)) {
             suggestions.add(new Suggestion(key, value.toString(), why));
         }
+    }
+
+    boolean hasSuggested(String key) {
+        return suggestions.stream().anyMatch(other -> other.key.equals(key));
+    }
+
+    boolean onlyWarns() {
+        return onDoubt == OnDoubt.WARN;
     }
 
     void noteDoubtfulSkip() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param number from 1, not counting what is skipped
  * @param line where it begins; 0 in a format without lines
  * @param cells one for each name; more or fewer in a ragged row
- * @param operation {@code I}, {@code U}, {@code D} or {@link #TRUNCATE}, in a format that has them
+ * @param operation {@code I}, {@code U}, {@code D}, {@link #SNAPSHOT} or {@link #TRUNCATE}, in a format that has them
  * @param problem why it cannot be read, as a sentence or two
  * @param raw the record as it came
  */
@@ -24,6 +24,9 @@ public record FileRow(
         Supplier<String> raw) {
     /** The operation that empties the table. Its row has no key. */
     public static final String TRUNCATE = "T";
+
+    /** The operation of a row that a snapshot has read. It is stored as an insert. */
+    public static final String SNAPSHOT = "R";
 
     public static FileRow bad(long number, long line, String problem, Supplier<String> raw) {
         return new FileRow(number, line, List.of(), List.of(), null, problem, raw);

@@ -28,8 +28,7 @@ import java.util.concurrent.ForkJoinTask;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * JSON records without nested values, copied to a CSV file for the engine. DuckDB's own JSON reader cannot tell of an unknown or repeated key, a number in
+/** Records without nested values, copied to a CSV file for the engine. DuckDB's own JSON reader cannot tell of an unknown or repeated key, a number in
  * quotes, or digits that a double loses. Here each value keeps its spelling, and a record that is unlike the first ones is marked as odd.
  */
 final class FlatRecords {
@@ -50,15 +49,24 @@ final class FlatRecords {
     private final Map<String, Integer> positions = new HashMap<>();
     private final String oddRow;
 
-    private FlatRecords(Map<String, Kind> columns) {
+    private final Cell.Origin origin;
+
+    private FlatRecords(Map<String, Kind> columns, Cell.Origin origin) {
+        this.origin = origin;
         this.names = List.copyOf(columns.keySet());
         this.kinds = List.copyOf(columns.values());
         this.oddRow = "1" + ",".repeat(names.size()) + "\n";
         names.forEach(name -> positions.put(name, positions.size()));
     }
 
+    /** Copies a file's rows, unless the first ones have nested values. */
+    static Optional<RowFile.Bulk> bulk(RowFile file, Cell.Origin origin, Scratch scratch) throws IOException {
+        Optional<FlatRecords> flat = of(file, origin);
+        return flat.isEmpty() ? Optional.empty() : Optional.of(flat.get().ofRows(file, scratch));
+    }
+
     /** Returns empty if the first records have nested values. */
-    static Optional<FlatRecords> of(RowFile file) throws IOException {
+    static Optional<FlatRecords> of(RowFile file, Cell.Origin origin) throws IOException {
         Map<String, Kind> columns = new LinkedHashMap<>();
         try (Cursor<FileRow> rows = file.rows()) {
             for (FileRow row = rows.next(); row != null && row.number() <= SAMPLE; row = rows.next()) {
@@ -67,11 +75,14 @@ final class FlatRecords {
                     if (cell instanceof Cell.Fields || cell instanceof Cell.Items) {
                         return Optional.empty();
                     }
-                    columns.merge(row.names().get(i), kindOf(cell), (first, next) -> first == Kind.NULL ? next : first);
+                    columns.merge(
+                            row.names().get(i),
+                            origin == Cell.Origin.FIELD ? Kind.TEXT : kindOf(cell),
+                            (first, next) -> first == Kind.NULL ? next : first);
                 }
             }
         }
-        return columns.isEmpty() ? Optional.empty() : Optional.of(new FlatRecords(columns));
+        return columns.isEmpty() ? Optional.empty() : Optional.of(new FlatRecords(columns, origin));
     }
 
     private static Kind kindOf(@Nullable Cell cell) {
@@ -200,6 +211,6 @@ final class FlatRecords {
                 .filter(i -> kinds.get(i) != Kind.TEXT)
                 .mapToObj(i -> "c" + i)
                 .collect(toSet());
-        return new RowFile.Bulk(new Relation(select, schema), names, Cell.Origin.JSON, bare, "odd", Optional.empty());
+        return new RowFile.Bulk(new Relation(select, schema), names, origin, bare, "odd", Optional.empty());
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** Opens a file in the format that its source, or else its name, gives. */
 public final class Formats {
@@ -23,28 +24,27 @@ public final class Formats {
             Map.entry("ndjson", IntakeSettings.Format.JSON),
             Map.entry("parquet", IntakeSettings.Format.PARQUET),
             Map.entry("xlsx", IntakeSettings.Format.XLSX),
-            Map.entry("xlsm", IntakeSettings.Format.XLSX));
+            Map.entry("xlsm", IntakeSettings.Format.XLSX),
+            Map.entry("xls", IntakeSettings.Format.XLS),
+            Map.entry("avro", IntakeSettings.Format.AVRO),
+            Map.entry("xml", IntakeSettings.Format.XML));
 
-    /** How much of a text file is looked at to find its encoding. */
-    public enum EncodingScan {
-        START,
-        WHOLE
-    }
+    /** What people put beside their data, to say what it is. */
+    private static final Pattern PROSE = Pattern.compile(
+            "(.*/)?((?i:readme|licen[cs]e)|NOTICE|COPYING|SOURCES?|CHANGE(S|LOG)|NOTES)(\\.(?i:txt|md|pdf))?");
 
     /**
      * A file, and what is known before it is opened.
-     *
-     * @param date of its delivery
-     *
-     */
-    public record Request(
-            Path file, Source source, Slice date, TableColumns known, EncodingScan encodingScan, FileNotes notes) {
+     * @param name the file's own, which a copy of it may not have
+     * @param date of its delivery */
+    public record Request(Path file, String name, Source source, Slice date, TableColumns known, FileNotes notes) {
         IntakeSettings intake() {
             return source.intake();
         }
 
-        String name() {
-            return String.valueOf(file.getFileName());
+        /** For a look at something that is not going to be loaded. */
+        Request withoutNotes() {
+            return new Request(file, name, source, date, known, new FileNotes(FileNotes.OnDoubt.WARN));
         }
     }
 
@@ -57,6 +57,10 @@ public final class Formats {
 
     public static Optional<IntakeSettings.Format> byName(String name) {
         return Optional.ofNullable(BY_EXTENSION.get(extension(name)));
+    }
+
+    public static boolean isProse(String path) {
+        return PROSE.matcher(path).matches();
     }
 
     /** Opens a file of JSON values, for a format that gives them a meaning of its own. */
@@ -80,12 +84,15 @@ public final class Formats {
                 .or(() -> named)
                 .orElseThrow(
                         () -> new IOException(
-                                "its name does not tell its format. Set format to csv, json, parquet or xlsx, or narrow the files pattern"));
+                                "its name does not tell its format. Set format to csv, fixed, json, xml, parquet, avro, xlsx or xls, or narrow the files pattern"));
         return switch (format) {
             case CSV -> CsvFile.open(request);
             case JSON -> JsonRecords.open(request);
             case PARQUET -> ParquetRows.open(request.file(), session);
-            case XLSX -> XlsxFile.open(request);
+            case XLSX, XLS -> SheetFile.open(request);
+            case AVRO -> AvroFile.open(request.file());
+            case XML -> XmlFile.open(request);
+            case FIXED -> new FixedFile(request);
             case DEBEZIUM -> throw new IllegalArgumentException("Change events are records, and no plain rows.");
             case DMS ->
                 new DmsFile(

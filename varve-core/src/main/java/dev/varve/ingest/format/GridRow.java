@@ -58,6 +58,16 @@ record GridRow(
         });
     }
 
+    /** Returns the first field that is not empty. */
+    String label() {
+        return IntStream.range(0, cells.size())
+                .filter(this::isFilled)
+                .limit(1)
+                .mapToObj(i -> Words.trim(Cell.textOf(cells.get(i))))
+                .findFirst()
+                .orElse("");
+    }
+
     String quoted() {
         return Words.quote(String.join(" ", texts()).strip());
     }

@@ -54,8 +54,8 @@ final class HeaderlessLayouts {
         }
     }
 
-    /** Returns, among layouts with the same number of columns, those with the latest {@code from} up to the date. */
-    private static List<IntakeSettings.Layout> inForce(List<IntakeSettings.Layout> layouts, Slice date) {
+    /** Returns, among layouts that fit the same rows, those with the latest {@code from} up to the date. */
+    static List<IntakeSettings.Layout> inForce(List<IntakeSettings.Layout> layouts, Slice date) {
         Function<IntakeSettings.Layout, LocalDateTime> from =
                 layout -> layout.from().orElse(Slice.WHOLE).first();
         Optional<LocalDateTime> latest = layouts.stream()

@@ -74,7 +74,7 @@ public record JsonFile(TextFile text) implements RowFile {
 
     @Override
     public Optional<Bulk> bulk(Scratch scratch, boolean padded) throws IOException {
-        Optional<FlatRecords> flat = FlatRecords.of(this);
+        Optional<FlatRecords> flat = FlatRecords.of(this, Cell.Origin.JSON);
         return flat.isEmpty()
                 ? Optional.empty()
                 : Optional.of(

@@ -110,8 +110,7 @@ record JsonRecords(TextFile text, String path) implements RowFile {
 
     @Override
     public Optional<Bulk> bulk(Scratch scratch, boolean padded) throws IOException {
-        Optional<FlatRecords> flat = FlatRecords.of(this);
-        return flat.isEmpty() ? Optional.empty() : Optional.of(flat.get().ofRows(this, scratch));
+        return FlatRecords.bulk(this, Cell.Origin.JSON, scratch);
     }
 
     /** Streams through the wrappers, so that one may be of any size. */

@@ -22,6 +22,11 @@ public interface RowFile {
         return false;
     }
 
+    /** Returns whether it is of a format in which a cut could go unseen, and its last line has no end. */
+    default boolean endsWithinLine() {
+        return false;
+    }
+
     /** Returns just these records, of a file that {@link #bulk} has read without an error. The numbers are in order. */
     default Cursor<FileRow> rows(List<Long> numbers) throws IOException {
         Cursor<FileRow> rows = rows();

@@ -1,12 +1,9 @@
 package dev.varve.ingest.format;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.github.pjfanning.xlsx.impl.StreamingCell;
+import dev.varve.ingest.workbook.Workbook;
 import dev.varve.schema.Scalar;
 import dev.varve.text.Words;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -18,19 +15,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.poi.ss.usermodel.CellStyle;
-import org.apache.poi.ss.usermodel.Row;
-import org.apache.poi.xssf.usermodel.XSSFRichTextString;
+import org.apache.poi.ss.util.CellReference;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a sheet's cells the values that Excel shows, by their types in ECMA-376 (part 1, 18.18.11) and their number formats (18.8.30). */
 final class SheetCells {
-    /** The library's getters pass every number through a double, and turn an ISO date into a number. These have the cell as it is stored. */
-    private static final Field TYPE = FieldUtils.getDeclaredField(StreamingCell.class, "type", true);
-
-    private static final Field VALUE = FieldUtils.getDeclaredField(StreamingCell.class, "rawContents", true);
-    private static final Field IS_FORMULA = FieldUtils.getDeclaredField(StreamingCell.class, "formulaType", true);
 
     private static final Pattern DECORATION =
             Pattern.compile("\"[^\"]*\"|\\\\.|_.|\\*.|\\[(?![hms]+])[^]]*]|general|standard|e[+-]|am/pm");
@@ -47,59 +36,44 @@ final class SheetCells {
 
     private final boolean countsFrom1904;
     private final Formats.Request request;
-    private final Map<Short, String> formats = new HashMap<>();
+    private final Map<Workbook.NumberFormat, String> formats = new HashMap<>();
 
     SheetCells(boolean countsFrom1904, Formats.Request request) {
         this.countsFrom1904 = countsFrom1904;
         this.request = request;
     }
 
-    GridRow row(Row row) throws IOException {
+    GridRow row(Workbook.StoredRow row) throws IOException {
         List<@Nullable Cell> cells = new ArrayList<>();
-        for (org.apache.poi.ss.usermodel.Cell stored : row) {
-            Cell cell = cell(stored);
+        for (Workbook.StoredCell stored : row.cells()) {
+            Cell cell = cell(stored, row.line());
             if (cell != null) {
-                if (stored.getColumnIndex() >= FileLimits.COLUMNS) {
+                if (stored.column() >= FileLimits.COLUMNS) {
                     throw new IOException(FileLimits.tooManyColumns());
                 }
-                while (cells.size() < stored.getColumnIndex()) {
+                while (cells.size() <= stored.column()) {
                     cells.add(null);
                 }
-                cells.add(cell);
+                cells.set(stored.column(), cell);
             }
         }
-        return new GridRow(row.getRowNum() + 1L, cells, null, () -> Cell.json(new Cell.Items(cells)));
+        return new GridRow(row.line(), cells, null, () -> Cell.json(new Cell.Items(cells)));
     }
 
-    private static String read(Field field, Object cell) {
-        try {
-            return requireNonNullElse(field.get(cell), "").toString();
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private @Nullable Cell cell(org.apache.poi.ss.usermodel.Cell stored) {
-        String type = read(TYPE, stored);
-        String value = read(VALUE, stored);
-        if (value.isEmpty()) {
-            if (!type.equals("str") && Boolean.parseBoolean(read(IS_FORMULA, stored))) {
+    private @Nullable Cell cell(Workbook.StoredCell stored, long line) {
+        return switch (stored.type()) {
+            case NUMBER -> number(new BigDecimal(stored.text()), format(stored.format()));
+            case BOOLEAN -> new Cell.Typed(Scalar.BOOLEAN, stored.text());
+            case ISO_TIME -> isoTime(stored.text(), format(stored.format()));
+            case TEXT -> text(stored.text());
+            case UNCOMPUTED -> {
                 request.notes()
                         .warn(
                                 "formula",
-                                "has a formula without a stored result in %s, which is loaded as null. Open the workbook in Excel, and save it."
-                                        .formatted(stored.getAddress()));
+                                "has a formula without a stored result in %s%s, which is loaded as null. Open the workbook in Excel, and save it."
+                                        .formatted(CellReference.convertNumToColString(stored.column()), line));
+                yield null;
             }
-            return null;
-        }
-        return switch (type) {
-            case "n" -> number(new BigDecimal(value.strip()), format(stored.getCellStyle()));
-            case "b" ->
-                new Cell.Typed(Scalar.BOOLEAN, String.valueOf(value.strip().matches("1|(?i)true")));
-            case "d" -> isoTime(value.strip(), format(stored.getCellStyle()));
-            // The library has undone the escapes, such as _x000D_, in every other kind of text.
-            case "str" -> text(new XSSFRichTextString(value).getString());
-            default -> text(value);
         };
     }
 
@@ -125,22 +99,18 @@ final class SheetCells {
     }
 
     /** The letters of a number format. Built-in formats that depend on the locale have only a number. */
-    private String format(@Nullable CellStyle style) {
-        return style == null
-                ? ""
-                : formats.computeIfAbsent(style.getDataFormat(), id -> {
-                    if ((id >= 14 && id <= 17) || (id >= 27 && id <= 31) || id == 36 || (id >= 50 && id <= 58)) {
-                        return "ymd";
-                    }
-                    String pattern =
-                            requireNonNullElse(style.getDataFormatString(), "").toLowerCase(Locale.ROOT);
-                    // POI has a placeholder for each built-in format that it does not know.
-                    return id >= 32 && id <= 35
-                            ? "hms"
-                            : pattern.startsWith("reserved-")
-                                    ? ""
-                                    : DECORATION.matcher(pattern).replaceAll("");
-                });
+    private String format(Workbook.NumberFormat format) {
+        return formats.computeIfAbsent(format, any -> {
+            int id = format.id();
+            if ((id >= 14 && id <= 17) || (id >= 27 && id <= 31) || id == 36 || (id >= 50 && id <= 58)) {
+                return "ymd";
+            }
+            return id >= 32 && id <= 35
+                    ? "hms"
+                    : DECORATION
+                            .matcher(format.pattern().toLowerCase(Locale.ROOT))
+                            .replaceAll("");
+        });
     }
 
     private static boolean showsClock(String format) {

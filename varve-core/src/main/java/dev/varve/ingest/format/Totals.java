@@ -1,6 +1,5 @@
 package dev.varve.ingest.format;
 
-import dev.varve.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -10,8 +9,10 @@ import java.util.stream.IntStream;
 final class Totals {
     private static final String WORDS =
             "(sub-?)?totals?|totale|totaal|sum|\\pL*summe|gesamt|\\pL*ergebnis|saldo|合計|итого";
-    private static final Pattern LABEL = Pattern.compile("(?iu)(grand )?(%s)( général)?(:.*)?".formatted(WORDS));
-    private static final Pattern MENTION = Pattern.compile("(?iu)(.*\\PL)?(%s)(\\PL.*)?".formatted(WORDS));
+    private static final Pattern LABEL =
+            Pattern.compile("(?iu)(grand )?(%s)(général)?(:.*)?|\\*{1,9}".formatted(WORDS));
+    private static final Pattern MENTION =
+            Pattern.compile("(?iu)(.*\\PL)?(%s)(\\PL.*)?|\\*{1,9}(\\h.*)?".formatted(WORDS));
 
     /** Fewer rows than this do not show that a column is always filled. */
     private static final int ENOUGH_ROWS = 5;
@@ -23,26 +24,27 @@ final class Totals {
     Totals(List<GridRow> sample) {
         this.sample = sample;
         this.others = sample.stream()
-                .filter(row -> !MENTION.matcher(label(row)).matches())
+                .filter(row -> !MENTION.matcher(row.label()).matches())
                 .toList();
     }
 
-    private static String label(GridRow row) {
-        return IntStream.range(0, row.cells().size())
-                .filter(row::isFilled)
-                .limit(1)
-                .mapToObj(i -> Words.trim(Cell.textOf(row.cells().get(i))))
-                .findFirst()
-                .orElse("");
+    /** Returns whether a row's label has a word for a total, or is the stars with which SAP marks one. */
+    static boolean mentionsOne(GridRow row) {
+        return MENTION.matcher(row.label()).matches() && hasNumber(row);
+    }
+
+    /** Returns whether the label is such a word, and nothing more. */
+    static boolean namesOne(GridRow row) {
+        return LABEL.matcher(row.label()).matches();
     }
 
     private static boolean hasNumber(GridRow row) {
-        return IntStream.range(0, row.cells().size()).anyMatch(i -> row.shape(i).isNumber());
+        return row.cells().stream().anyMatch(RunningSums::isAmount);
     }
 
     /** A label that only mentions a total may be a name, so such a row must also be emptier than all others. */
     boolean isLabelled(GridRow row) {
-        String label = label(row);
+        String label = row.label();
         return (LABEL.matcher(label).matches()
                         || (MENTION.matcher(label).matches()
                                 && others.stream().allMatch(other -> other.filled() > row.filled())))
@@ -66,7 +68,7 @@ final class Totals {
     boolean isCategory(GridRow row) {
         return sample.stream()
                 .anyMatch(other ->
-                        label(other).equals(label(row)) && !other.texts().equals(row.texts()));
+                        other.label().equals(row.label()) && !other.texts().equals(row.texts()));
     }
 
     /** The first total among the sample that is not at its end. */

@@ -65,7 +65,7 @@ final class ConnectTypes {
     private Target target(String field) {
         return targets.computeIfAbsent(field, any -> {
             IntakeSettings intake = request.source().intake();
-            String column = intake.nameOf(ColumnNames.normalize(field));
+            String column = intake.columnFor(field);
             return new Target(
                     column,
                     request.known().typeOf(field),

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Debezium's change events, whole or flattened, and plain rows that come with a schema. */
 final class DebeziumEvents {
     private static final Map<String, String> OPERATIONS =
-            Map.of("c", "I", "r", "I", "u", "U", "d", "D", "t", FileRow.TRUNCATE);
+            Map.of("c", "I", "r", FileRow.SNAPSHOT, "u", "U", "d", "D", "t", FileRow.TRUNCATE);
     private static final Set<String> MARKERS = Set.of("__op", "__deleted");
 
     private final Formats.Request request;
@@ -139,6 +139,12 @@ final class DebeziumEvents {
     private Cell.@Nullable Fields image(Datum image) {
         if (image.value() instanceof Cell.Text document) {
             return MongoDocuments.row(document.text(), request.known());
+        }
+        if (image.names().size() == 1
+                && image.names().get(0).matches("(.*\\.)?Value")
+                && image.field(image.names().get(0)).value() instanceof Cell.Fields) {
+            throw new BadRecord(
+                    "it is in Avro's JSON encoding, which wraps each value in the name of its type. Read the topic with its registry, or have the events written by Kafka Connect's JsonConverter.");
         }
         return image.value() instanceof Cell.Fields ? types.row(image, true) : null;
     }

@@ -1,5 +1,7 @@
 package dev.varve.ingest.typing;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.ingest.format.Cell;
 import dev.varve.ingest.typing.ScalarInference.TypeOrigin;
 import dev.varve.schema.Column;
@@ -68,7 +70,7 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         }
         String absent = absent(from);
         if (type == Scalar.STRING) {
-            return Optional.of(nulls.isEmpty() ? value : "CASE WHEN %s THEN NULL ELSE %s END".formatted(absent, value));
+            return Optional.of(text(value, absent));
         }
         boolean admitted =
                 bare || origin == Cell.Origin.FIELD || scalar.typeOrigin() == TypeOrigin.DECLARED || type.isTime();
@@ -78,6 +80,24 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
                         Sql.literal(null, type),
                         String.join(" ", admitted ? cases(value) : List.of()),
                         UNUSUAL));
+    }
+
+    private String text(String value, String absent) {
+        List<String> unusual = new ArrayList<>(nulls.isEmpty() ? List.of() : List.of(absent));
+        if (scalar.holdsIds()) {
+            unusual.add("contains(%s, 'E+')".formatted(value));
+        }
+        scalar.sorting()
+                .map(OrderEvidence::ways)
+                .ifPresent(ways -> unusual.add(
+                        ways.isEmpty()
+                                ? "true"
+                                : ways.stream()
+                                        .map(way -> "NOT " + Sql.matches(value, way))
+                                        .collect(joining(" OR "))));
+        return unusual.isEmpty()
+                ? value
+                : "CASE WHEN %s THEN NULL ELSE %s END".formatted(String.join(" OR ", unusual), value);
     }
 
     private Optional<String> typed(String value, ColumnType from) {
@@ -139,7 +159,13 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         if (type.isTime()) {
             return times(value);
         }
-        return ScalarInference.isNumber(type) ? numbers(value) : List.of();
+        // The commonest places of a currency are before the digits, and at the very end.
+        return !ScalarInference.isNumber(type)
+                ? List.of()
+                : numbers(scalar.currency()
+                        .map(unit -> "regexp_replace(%s, %s, '\\1')"
+                                .formatted(value, Sql.text("^(-?)%s ?| ?%1$s$".formatted(Pattern.quote(unit)))))
+                        .orElse(value));
     }
 
     /** The commonest spelling is the one that the engine prints, which is quicker to test than a pattern. */
@@ -171,6 +197,13 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
                     value,
                     "-?(%s|[1-9]\\d{0,2}([%s]\\d{3}){1,2})%s".formatted(WHOLE, group, fraction(commas ? "," : "\\.")),
                     plain));
+            String amount =
+                    "(%s|[1-9]\\d{0,2}([%s]\\d{3}){1,2})%s".formatted(WHOLE, group, fraction(commas ? "," : "\\."));
+            cases.add(number(
+                    value,
+                    "%s-|\\(%1$s\\)".formatted(amount),
+                    "CASE WHEN regexp_matches(%s, '[1-9]') THEN '-' ELSE '' END || trim(%s, ' ()-')"
+                            .formatted(value, plain)));
             if (type == Scalar.DOUBLE || type instanceof ColumnType.Decimal) {
                 // With more digits in a row, it could be a phone number.
                 cases.add(number(
@@ -216,12 +249,14 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         if (scalar.format().isPresent()) {
             return patterned(value, scalar.format().get()).stream().toList();
         }
+        // The engine's cast cuts the finer digits too, but only Java warns of them.
+        String fraction = scalar.spelling().hasCut() ? "(\\.\\d{1,9})?" : "(\\.\\d{1,6}0{0,3})?";
         String offset = "(Z|[+-](0\\d|1[0-4])(:[0-5]\\d)?)";
         String zone = type == Scalar.TIMESTAMP && instant.isPlain() ? offset + "?" : "";
         String time = type == Scalar.DATE
                 ? ""
-                : "([T ]%s(:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s)?)%s"
-                        .formatted(CLOCK, zone, type != Scalar.TIMESTAMP || instant.takesDates() ? "?" : "");
+                : "([T ]%s(:[0-5]\\d%s%s)?)%s"
+                        .formatted(CLOCK, fraction, zone, type != Scalar.TIMESTAMP || instant.takesDates() ? "?" : "");
         List<String> cases = new ArrayList<>(
                 type == Scalar.DATE
                         ? List.of(asPrinted(value, "strlen(%s) = 10 AND %1$s >= '1000'".formatted(value)))
@@ -230,7 +265,7 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         if (type == Scalar.TIMESTAMP && !instant.isPlain()) {
             cases.add(when(
                     value,
-                    YEAR + "-\\d\\d-\\d\\d[T ]%s:[0-5]\\d(\\.\\d{1,6}0{0,3})?%s".formatted(CLOCK, offset),
+                    YEAR + "-\\d\\d-\\d\\d[T ]%s:[0-5]\\d%s%s".formatted(CLOCK, fraction, offset),
                     Sql.cast("trim(" + value + ")", type)));
         }
         List<String> dates = Stream.concat(

@@ -96,7 +96,9 @@ final class ColumnMatcher implements Serializable {
 
     /** The column of this name. One that was settled under another of its spellings becomes it. */
     SourceColumn declare(String name, List<String> was) {
-        Set<String> folds = Stream.concat(Stream.of(name), was.stream())
+        // A name with a leading underscore claims only the column whose header had one.
+        List<String> byName = name.startsWith("_") ? List.of() : List.of(name);
+        Set<String> folds = Stream.concat(byName.stream(), was.stream())
                 .map(ColumnNames::fold)
                 .collect(toSet());
         // A column that arrived when its spelling was already declared stood beside this one in a file, so it is a
@@ -115,6 +117,10 @@ final class ColumnMatcher implements Serializable {
                                         .map(ColumnNames::loose)
                                         .filter(loose::contains)
                                         .isPresent()
+                                || (byName.isEmpty()
+                                        && column.spelling()
+                                                .map(ColumnNames::declared)
+                                                .equals(Optional.of(name)))
                                 || (folds.contains(ColumnNames.fold(column.name())) && !columns.containsKey(name))))
                 .toList();
         former.forEach(column -> columns.remove(column.name()));
@@ -224,6 +230,12 @@ final class ColumnMatcher implements Serializable {
         }
         List<SourceColumn> matched = new ArrayList<>();
         for (int i = 0; i < headers.size(); i++) {
+            // Beside _id, the header id has the better claim to that name, wherever it stands.
+            int namesake = headers.get(i).startsWith("_") && !found.containsKey(i) ? namesake(headers, i) : -1;
+            if (namesake > i && !found.containsKey(namesake)) {
+                found.put(namesake, newColumn(headers.get(namesake), namesake, taken));
+                taken.add(requireNonNull(found.get(namesake)));
+            }
             SourceColumn column =
                     found.containsKey(i) ? requireNonNull(found.get(i)) : newColumn(headers.get(i), i, taken);
             taken.add(column);
@@ -232,6 +244,16 @@ final class ColumnMatcher implements Serializable {
             matched.add(column);
         }
         return matched;
+    }
+
+    /** Returns the position of the header that gives the same name as another, and has no leading underscore, or -1. */
+    private static int namesake(List<String> headers, int position) {
+        String name = ColumnNames.normalize(headers.get(position));
+        return IntStream.range(0, headers.size())
+                .filter(i -> !headers.get(i).startsWith("_")
+                        && ColumnNames.normalize(headers.get(i)).equals(name))
+                .findFirst()
+                .orElse(-1);
     }
 
     /** The closest first. */

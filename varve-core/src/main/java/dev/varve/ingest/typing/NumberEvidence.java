@@ -16,7 +16,7 @@ final class NumberEvidence implements Serializable {
     private static final int EXACT_DIGITS = 15;
 
     private long count;
-    private long addresses;
+    private long onlyAmongOthers;
     private boolean fractional;
     private boolean beyondLong;
     private boolean doubtful;
@@ -30,7 +30,7 @@ final class NumberEvidence implements Serializable {
             return;
         }
         count++;
-        addresses += number.spelling() == ParsedNumber.Spelling.ADDRESS ? 1 : 0;
+        onlyAmongOthers += number.spelling() == ParsedNumber.Spelling.AMONG_OTHERS ? 1 : 0;
         fractional |= number.fractional();
         doubtful |= number.needsFractions();
         beyondLong |= number.fractional() && !number.fitsLong();
@@ -57,7 +57,7 @@ final class NumberEvidence implements Serializable {
 
     void absorb(NumberEvidence other) {
         count += other.count;
-        addresses += other.addresses;
+        onlyAmongOthers += other.onlyAmongOthers;
         fractional |= other.fractional;
         beyondLong |= other.beyondLong;
         doubtful |= other.doubtful;
@@ -82,7 +82,7 @@ final class NumberEvidence implements Serializable {
                     : digits.decimal();
         }
         if (!fractional) {
-            return doubtful || addresses == count ? Optional.empty() : Optional.of(Scalar.LONG);
+            return doubtful || onlyAmongOthers == count ? Optional.empty() : Optional.of(Scalar.LONG);
         }
         return !inexact ? Optional.of(Scalar.DOUBLE) : finite ? digits.decimal() : Optional.empty();
     }

@@ -20,8 +20,8 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
     /** How certain it is, from the spelling, that the text is a quantity and not a code. */
     enum Spelling {
         PLAIN,
-        /** {@code 192.168.100.200}: a number only among others. */
-        ADDRESS,
+        /** {@code 192.168.100.200}, {@code (12)} or {@code 12-}: a number only among others. */
+        AMONG_OTHERS,
         /** {@code 1e3} or {@code 555 123}: a number only among fractions. */
         DOUBTFUL,
         /** {@code +50}: likewise. */
@@ -37,6 +37,7 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
     private static final Pattern WITH_COMMA = pattern("\\.", ",");
     private static final Pattern ADDRESS = Pattern.compile("\\d{1,3}(\\.[012]\\d\\d){3}");
 
+    private static final Pattern UNSIGNED = Pattern.compile("[\\d.,'’\\h]+");
     private static final Pattern PHONE = Pattern.compile("(\\d+\\.)?\\d{7,}");
 
     private static Pattern pattern(String group, String mark) {
@@ -49,10 +50,16 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
         if (isSmallWhole(text)) {
             return new ParsedNumber(text, BigDecimal.valueOf(Long.parseLong(text)), false, Spelling.PLAIN);
         }
+        if (text.endsWith("-") || (text.startsWith("(") && text.endsWith(")"))) {
+            return negated(
+                    text.substring(text.endsWith("-") ? 0 : 1, text.length() - 1)
+                            .strip(),
+                    mark);
+        }
         Matcher parts = (mark == DecimalMark.POINT ? WITH_POINT : WITH_COMMA).matcher(text);
         if (text.length() > LONGEST
                 || !parts.matches()
-                || (parts.group("whole").isEmpty() && (parts.group("part") == null || mark == DecimalMark.COMMA))) {
+                || (parts.group("whole").isEmpty() && parts.group("part") == null)) {
             return null;
         }
         String written = parts.group("whole");
@@ -83,7 +90,27 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
                                 ? Spelling.SIGNED
                                 : doubtful
                                         ? Spelling.DOUBTFUL
-                                        : ADDRESS.matcher(text).matches() ? Spelling.ADDRESS : Spelling.PLAIN);
+                                        : ADDRESS.matcher(text).matches() ? Spelling.AMONG_OTHERS : Spelling.PLAIN);
+    }
+
+    /** Accountants put a negative amount in brackets, and SAP puts its sign last. */
+    private static @Nullable ParsedNumber negated(String amount, DecimalMark mark) {
+        ParsedNumber number = UNSIGNED.matcher(amount).matches() ? parse(amount, mark) : null;
+        return number == null
+                ? null
+                : new ParsedNumber(
+                        number.value.signum() == 0 ? number.plain : "-" + number.plain,
+                        number.value.negate(),
+                        number.fractional,
+                        number.spelling == Spelling.PLAIN && !number.fractional
+                                ? Spelling.AMONG_OTHERS
+                                : number.spelling);
+    }
+
+    /** Returns what this many percent are. */
+    ParsedNumber ofAHundred() {
+        BigDecimal share = value.movePointLeft(2);
+        return new ParsedNumber(share.toString(), share, true, spelling);
     }
 
     /** A number from a format that has numbers, where an exponent is no sign of text. */

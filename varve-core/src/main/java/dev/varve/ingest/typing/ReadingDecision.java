@@ -33,6 +33,10 @@ record ReadingDecision(ColumnPath path, TableHints hints) {
                 "%s in %s may be a fraction or a whole number. Set decimal: \",\" or decimal: \".\" to say which mark comes before a fraction."
                         .formatted(Words.quote(mark.doubts().get(0)), path));
         Reading point = new Reading(path.label(), DecimalMark.POINT, Reading.Basis.ASSUMED);
+        // Where commas part the fields too, a fraction such as 1661.67 shows what 25,881 beside it is.
+        if (isFirst && !hints.pointsMayGroup() && hints.marksBeside().equals(Set.of(DecimalMark.POINT))) {
+            return point;
+        }
         boolean mayBePoint = isFirst
                 && mark.doubts().stream().noneMatch(text -> text.contains(","))
                 && !hints.marksBeside().contains(DecimalMark.COMMA);

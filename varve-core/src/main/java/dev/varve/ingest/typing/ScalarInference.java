@@ -9,9 +9,13 @@ import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
 import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,24 +30,37 @@ final class ScalarInference implements Serializable {
         DECLARED
     }
 
+    /** Excel shows a number of twelve digits or more with an exponent, and saves what it shows. */
+    private static final Pattern ROUNDED = Pattern.compile(" *\\d(?:[.,]\\d{1,9})?E\\+(?:1[1-9]|[2-9]\\d) *");
+
     private final FormatChoice<DecimalMark> mark;
     private final FormatChoice<DateOrder> order;
     private final TypeEvidence evidence;
     private final TrailingZeros zeros;
-    private Optional<Reading> reading = Optional.empty();
+    private final TimeSpelling spelling;
+    private final Locale locale;
+    private final Currencies currencies;
+    private final OrderEvidence sorting;
+    private boolean isKey;
+    private boolean ordersRows;
+    private @Nullable Reading reading;
     private ColumnType type;
     private TypeOrigin typeOrigin;
     private Optional<String> format = Optional.empty();
     private @Nullable DateFormat dates;
     private boolean mustBeTime;
 
-    ScalarInference(SettledType.Single stored, TrailingZeros.Recent recent) {
+    ScalarInference(SettledType.Single stored, TrailingZeros.Recent recent, ZoneId zone, Optional<Locale> locale) {
+        this.spelling = new TimeSpelling(zone, locale);
+        this.locale = locale.orElse(Locale.ENGLISH);
+        this.currencies = new Currencies(stored.currency());
+        this.sorting = new OrderEvidence(stored.sortsAs());
         this.zeros = new TrailingZeros(recent);
         this.type = stored.type();
         this.typeOrigin = type == Scalar.UNKNOWN ? TypeOrigin.FRESH : TypeOrigin.SETTLED;
         this.mark = new FormatChoice<>(DecimalMark.class, stored.marks());
         this.order = new FormatChoice<>(DateOrder.class, stored.orders());
-        this.evidence = new TypeEvidence(mark, order, zeros);
+        this.evidence = new TypeEvidence(mark, order, zeros, spelling);
     }
 
     static boolean isNumber(ColumnType type) {
@@ -59,12 +76,24 @@ final class ScalarInference implements Serializable {
     void declare(ColumnType declared) {
         type = declared;
         typeOrigin = declared == Scalar.UNKNOWN ? TypeOrigin.FRESH : TypeOrigin.DECLARED;
+        if (declared.isTime()) {
+            spelling.cutAtMicroseconds();
+        }
+    }
+
+    void useAsKey() {
+        isKey = true;
+    }
+
+    void useAsOrder() {
+        ordersRows = true;
+        spelling.cutAtMicroseconds();
     }
 
     void declareFormat(String pattern) {
         format = Optional.of(pattern);
         if (type != Scalar.BINARY) {
-            dates = new DateFormat(pattern);
+            dates = new DateFormat(pattern, locale);
             requireTime();
         }
     }
@@ -72,21 +101,73 @@ final class ScalarInference implements Serializable {
     /** Makes the column a date or a timestamp. Any other value is then a bad row, and does not turn the column into text. */
     void requireTime() {
         mustBeTime = true;
+        spelling.cutAtMicroseconds();
         if (!type.isTime()) {
             declare(Scalar.UNKNOWN);
         }
     }
 
     void observe(Cell cell) {
+        if (isRounded(cell)) {
+            return;
+        }
+        if (sorting().isPresent() || (ordersRows && type == Scalar.UNKNOWN)) {
+            sorting.observe(Cell.textOf(cell));
+        }
         if (dates != null && !(cell instanceof Cell.Typed typed && typed.type().isTime())) {
-            evidence.observe(dates.parse(Words.trim(Cell.textOf(cell))));
+            evidence.observe(dates.parse(Words.trim(Cell.textOf(cell)), spelling));
+        } else if (cell instanceof Cell.Text text && takesUnits()) {
+            Amount amount = Amount.of(Words.trim(text.text()));
+            amount.currency().ifPresent(currencies::observe);
+            evidence.observe(new Cell.Text(amount.number(), text.origin()), type);
         } else if (type != Scalar.STRING) {
             evidence.observe(cell, mustBeTime ? Scalar.DATE : type);
         }
     }
 
+    /** Returns whether an amount may come with a currency, or in percent. */
+    boolean takesUnits() {
+        return typeOrigin == TypeOrigin.DECLARED && isNumber(type);
+    }
+
+    /** Returns whether the column is a key of whole numbers, which a spreadsheet may have rounded. Long ones are text. */
+    boolean holdsIds() {
+        return isKey
+                && type != Scalar.DOUBLE
+                && type != Scalar.FLOAT
+                && !(type == Scalar.STRING && typeOrigin == TypeOrigin.DECLARED);
+    }
+
+    boolean isRounded(Cell cell) {
+        return holdsIds()
+                && cell instanceof Cell.Text text
+                && text.text().contains("E+")
+                && ROUNDED.matcher(text.text()).matches();
+    }
+
+    /** Returns how its values must be written, if it is text that orders rows. */
+    Optional<OrderEvidence> sorting() {
+        return ordersRows && type == Scalar.STRING && typeOrigin != TypeOrigin.DECLARED
+                ? Optional.of(sorting)
+                : Optional.empty();
+    }
+
+    Optional<String> currency() {
+        return currencies.only().filter(any -> takesUnits());
+    }
+
+    TimeSpelling spelling() {
+        return spelling;
+    }
+
+    boolean hasOnlyLocalTimes() {
+        return type == Scalar.TIMESTAMP && evidence.hasOnlyLocalTimes();
+    }
+
     void absorb(ScalarInference other) {
         evidence.absorb(other.evidence);
+        currencies.absorb(other.currencies);
+        sorting.absorb(other.sorting);
     }
 
     /** Returns whether a later value that fits could still change the decision, as a fraction beside {@code 1e3} would. */
@@ -116,13 +197,28 @@ final class ScalarInference implements Serializable {
             chooseOrder(path, hints);
             type = typeOrigin != TypeOrigin.DECLARED && evidence.hasTimes() ? Scalar.TIMESTAMP : type;
         }
-        reading.filter(found -> type != Scalar.STRING).ifPresent(hints.readings());
+        currencies.decide(path);
+        sorting().ifPresent(ways -> ways.decide(path));
+        checkUnit(path);
+        Optional.ofNullable(reading).filter(found -> type != Scalar.STRING).ifPresent(hints.readings());
         trailingZeros()
                 .flatMap(TrailingZeros::twins)
                 .ifPresent(twins -> hints.warnings()
                         .accept(
                                 "has %s in %s, which become one number. If they are codes, declare columns: {%s: {type: string}}. If they are not, declare it as double."
                                         .formatted(twins, path, path.column())));
+    }
+
+    private void checkUnit(ColumnPath path) {
+        Optional.ofNullable(dates)
+                .flatMap(counts -> counts.likelierUnit(evidence.latest()))
+                .ifPresent(unit -> {
+                    throw new AmbiguousFormat(
+                            path.column(),
+                            Optional.of(unit),
+                            "the format %s puts every value of %s into January 1970. They are more likely %s."
+                                    .formatted(format.orElseThrow(), path, unit));
+                });
     }
 
     private ColumnType infer(ColumnPath path, TableHints hints) {
@@ -144,12 +240,14 @@ final class ScalarInference implements Serializable {
     }
 
     private DecimalMark chooseMark(ColumnPath path, TableHints hints) {
-        reading = new ReadingDecision(path, hints).ofNumbers(mark);
+        reading = new ReadingDecision(path, hints).ofNumbers(mark).orElse(null);
         return mark.chosen().orElse(DecimalMark.POINT);
     }
 
     private void chooseOrder(ColumnPath path, TableHints hints) {
-        reading = new ReadingDecision(path, hints).ofDates(order, evidence.shortYears());
+        reading = new ReadingDecision(path, hints)
+                .ofDates(order, evidence.shortYears())
+                .orElse(null);
     }
 
     /** Returns the search for codes that would become one number, where that applies. */
@@ -185,10 +283,11 @@ final class ScalarInference implements Serializable {
     }
 
     @Nullable
-    ParsedTime parsed(String text) {
+    ParsedTime parsed(String given) {
         if (dates != null) {
-            return dates.parse(text);
+            return dates.parse(given, spelling);
         }
+        String text = spelling.of(given);
         // Eight digits are a number, unless the column is known to hold dates.
         String spelled = (typeOrigin == TypeOrigin.DECLARED || mustBeTime) && text.matches("\\d{8}")
                 ? text.replaceFirst("(....)(..)", "$1-$2-")
@@ -202,6 +301,8 @@ final class ScalarInference implements Serializable {
         return new SettledType.Single(
                 type,
                 isNumber(type) ? mark.remembered(withReadings) : Set.of(),
-                type.isTime() ? order.remembered(withReadings) : Set.of());
+                type.isTime() ? order.remembered(withReadings) : Set.of(),
+                sorting().map(OrderEvidence::ways).orElse(List.of()),
+                currency());
     }
 }

@@ -1,5 +1,6 @@
 package dev.varve.ingest.typing;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.ingest.format.Cell;
@@ -55,7 +56,7 @@ public final class SchemaInference implements Serializable {
             List<ScalarInference> scalars,
             AtomicInteger columnCount,
             TrailingZeros.Recent recentSpellings,
-            Map<String, String> skippedTimes,
+            Map<String, String> remarks,
             Map<String, List<String>> formerNames,
             AtomicBoolean decided) {
         boolean isNull(Cell cell) {
@@ -85,6 +86,7 @@ public final class SchemaInference implements Serializable {
     private final Clues clues;
     private final FileNotes.OnDoubt onDoubt;
     private final Set<Reading> readings = new HashSet<>();
+    private final PartialRecords partial;
     private List<String> lastNames = List.of();
     private boolean pointsMayGroup;
 
@@ -110,6 +112,7 @@ public final class SchemaInference implements Serializable {
                 new HashMap<>(),
                 new AtomicBoolean());
         this.date = date;
+        this.partial = new PartialRecords(source);
         this.clues = clues.orElseGet(() -> new ReadingHistory(settled, List.of()).cluesFor(date, false));
         this.onDoubt = onDoubt;
         this.columns = new ColumnMatcher(Optional.empty(), settled, context);
@@ -129,6 +132,12 @@ public final class SchemaInference implements Serializable {
         columns.all().stream()
                 .filter(column -> source.eventTime().equals(Optional.of(column.name())))
                 .forEach(column -> column.typeInference().scalar().requireTime());
+        source.rules()
+                .key()
+                .forEach(name -> columns.named(name).typeInference().scalar().useAsKey());
+        source.rules().orderBy().stream()
+                .filter(name -> !SystemColumns.includes(name))
+                .forEach(name -> columns.named(name).typeInference().scalar().useAsOrder());
         if (!first && source.intake().onNewColumn() != IntakeSettings.OnNewColumn.ADD) {
             columns.refuseNewColumns();
         }
@@ -161,6 +170,7 @@ public final class SchemaInference implements Serializable {
         pointsMayGroup |= file.mayGroupWithPoints();
         if (file.header().isEmpty() && context.source().intake().layouts().isEmpty()) {
             columns.expectKeys();
+            partial.expect();
         }
     }
 
@@ -182,8 +192,9 @@ public final class SchemaInference implements Serializable {
     public void observe(FileRow row) {
         try {
             if (!row.names().equals(lastNames)) {
-                match(row.names());
-                lastNames = row.names();
+                partial.observe(
+                        match(row.names()).stream().map(SourceColumn::name).toList(), row);
+                lastNames = row.removes() ? List.of() : row.names();
             }
             columns.observe(row.names(), row.cells());
         } catch (BadRow e) {
@@ -213,6 +224,7 @@ public final class SchemaInference implements Serializable {
         }
         columns.absorb(other.columns);
         pointsMayGroup |= other.pointsMayGroup;
+        partial.absorb(other.partial);
         return true;
     }
 
@@ -283,6 +295,20 @@ public final class SchemaInference implements Serializable {
         return columns.all();
     }
 
+    /** Returns the columns that some of the observed changes have lacked, where the source does not say what that means. */
+    public Set<String> sometimesAbsent() {
+        return partial.absentAmong(
+                columns.all().stream().map(SourceColumn::name).toList());
+    }
+
+    /** Returns the zone of each column whose times have named none. */
+    public Map<String, ZoneId> localTimes() {
+        return columns.all().stream()
+                .filter(column -> column.typeInference().scalar().hasOnlyLocalTimes())
+                .collect(toMap(
+                        SourceColumn::name, column -> column.typeInference().zone()));
+    }
+
     /** For a column that {@code was} gives a new name, the names that it was stored under. */
     public Map<String, List<String>> formerNames() {
         return formerNames;
@@ -316,8 +342,8 @@ public final class SchemaInference implements Serializable {
 
     /** Returns the warnings about the values that were converted since the last call. */
     public List<String> takeWarnings() {
-        List<String> warnings = List.copyOf(context.skippedTimes().values());
-        context.skippedTimes().clear();
+        List<String> warnings = List.copyOf(context.remarks().values());
+        context.remarks().clear();
         return warnings;
     }
 

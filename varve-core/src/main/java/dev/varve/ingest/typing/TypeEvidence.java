@@ -9,8 +9,10 @@ import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
 import java.io.Serializable;
+import java.time.LocalDateTime;
 import java.util.EnumMap;
 import java.util.Map;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What a delivery's single values in one column could be. It takes the same memory for any number of them. */
@@ -21,6 +23,9 @@ final class TypeEvidence implements Serializable {
             new EnumMap<>(Map.of(DecimalMark.POINT, new NumberEvidence(), DecimalMark.COMMA, new NumberEvidence()));
     private final ShortYears shortYears = new ShortYears();
     private final TrailingZeros zeros;
+    private final TimeSpelling spelling;
+    private LocalDateTime latest = LocalDateTime.MIN;
+    private boolean zoned;
     private long values;
     private long booleans;
     private long binaries;
@@ -29,7 +34,9 @@ final class TypeEvidence implements Serializable {
     private boolean timed;
     private boolean blanks;
 
-    TypeEvidence(FormatChoice<DecimalMark> mark, FormatChoice<DateOrder> order, TrailingZeros zeros) {
+    TypeEvidence(
+            FormatChoice<DecimalMark> mark, FormatChoice<DateOrder> order, TrailingZeros zeros, TimeSpelling spelling) {
+        this.spelling = spelling;
         this.zeros = zeros;
         this.mark = mark;
         this.order = order;
@@ -100,7 +107,8 @@ final class TypeEvidence implements Serializable {
         return plausible;
     }
 
-    private void observeMoment(String text) {
+    private void observeMoment(String given) {
+        String text = spelling.of(given);
         ParsedTime dayFirst = ParsedTime.parse(text, DateOrder.DAY_FIRST);
         ParsedTime monthFirst = dayFirst;
         if (ParsedTime.hasOrder(text)) {
@@ -115,6 +123,8 @@ final class TypeEvidence implements Serializable {
     void observe(@Nullable ParsedTime parsed) {
         moments += parsed == null ? 0 : 1;
         timed |= parsed != null && parsed.time() != null;
+        zoned |= parsed != null && parsed.offset() != null;
+        latest = parsed == null ? latest : ObjectUtils.max(latest, parsed.local());
     }
 
     void absorb(TypeEvidence other) {
@@ -129,6 +139,9 @@ final class TypeEvidence implements Serializable {
         numerals += other.numerals;
         moments += other.moments;
         timed |= other.timed;
+        zoned |= other.zoned;
+        latest = ObjectUtils.max(latest, other.latest);
+        spelling.absorb(other.spelling);
         blanks |= other.blanks;
     }
 
@@ -171,6 +184,15 @@ final class TypeEvidence implements Serializable {
 
     boolean hasTimes() {
         return timed;
+    }
+
+    /** Returns whether there are times of day, and none names its zone. */
+    boolean hasOnlyLocalTimes() {
+        return timed && !zoned;
+    }
+
+    LocalDateTime latest() {
+        return latest;
     }
 
     ShortYears shortYears() {

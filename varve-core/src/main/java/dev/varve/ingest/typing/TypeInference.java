@@ -46,9 +46,12 @@ final class TypeInference implements Serializable {
     TypeInference(ColumnPath path, SettledType stored, SchemaInference.Context context) {
         this.path = path;
         this.context = context;
-        this.scalar = new ScalarInference(
-                stored instanceof SettledType.Single single ? single : SettledType.NONE, context.recentSpellings());
         this.zone = context.source().intake().zoneOf(path.column(), context.zone());
+        this.scalar = new ScalarInference(
+                stored instanceof SettledType.Single single ? single : SettledType.NONE,
+                context.recentSpellings(),
+                zone,
+                context.source().intake().dialect().locale());
         this.fields = new ColumnMatcher(
                 Optional.of(path), stored instanceof SettledType.Struct struct ? struct.fields() : List.of(), context);
         fields.expectKeys();
@@ -184,7 +187,10 @@ final class TypeInference implements Serializable {
                 ? form
                 : seen.size() == 1 && !scalar.mustBeTime() ? seen.iterator().next() : Form.LEAF;
         switch (shown) {
-            case LEAF -> scalar.decide(path, hints);
+            case LEAF -> {
+                scalar.decide(path, hints);
+                ValueConversion.noteCut(scalar, path, context.remarks());
+            }
             case STRUCT -> fields.all().forEach(field -> field.typeInference().decide(hints));
             case ARRAY, MAP ->
                 Stream.of(keys, items)
@@ -220,7 +226,7 @@ final class TypeInference implements Serializable {
         }
         Cell cell = adapted(given);
         if (form == null || form == Form.LEAF) {
-            return ValueConversion.convert(cell, scalar, path, zone, context.zone(), context.skippedTimes());
+            return ValueConversion.convert(cell, scalar, path, zone, context.zone(), context.remarks());
         }
         if (form != formOf(cell)) {
             throw new BadRow(

@@ -32,7 +32,7 @@ final class ValueConversion {
 
     /**
      * @param ofDays the project's zone. A date alone begins there, as it does when its column widens
-     * @param skippedTimes gets, for each column, a warning of its first time that the clocks skip
+     * @param remarks gets one warning on each topic
      */
     static @Nullable String convert(
             Cell cell,
@@ -40,10 +40,17 @@ final class ValueConversion {
             ColumnPath path,
             ZoneId zone,
             ZoneId ofDays,
-            Map<String, String> skippedTimes) {
+            Map<String, String> remarks) {
         ColumnType type = scalar.type();
         String given = Cell.textOf(cell);
+        if (scalar.isRounded(cell)) {
+            throw new BadRow(
+                    "%s in %s is an id that a spreadsheet has rounded, so its last digits are lost."
+                            .formatted(Words.quote(given), path),
+                    "Export the file again, and do not save it from a spreadsheet. To go on without the row, ");
+        }
         if (type == Scalar.STRING) {
+            scalar.sorting().ifPresent(ways -> ways.require(given, path));
             return given;
         }
         String text = Words.trim(given);
@@ -59,7 +66,7 @@ final class ValueConversion {
                                 scalar,
                                 zone,
                                 ofDays,
-                                () -> skippedTimes.computeIfAbsent(
+                                () -> remarks.computeIfAbsent(
                                         path.label(),
                                         column ->
                                                 "has %s in %s, a time that the clocks skip in %s, so it is moved forward. If the file's times are in another zone, set timezone on the source or the column."
@@ -76,7 +83,18 @@ final class ValueConversion {
                                     .formatted(path.column(), Words.quote(type.toString())))
                     : badRow(given, scalar, path);
         }
+        noteCut(scalar, path, remarks);
         return value;
+    }
+
+    static void noteCut(ScalarInference scalar, ColumnPath path, Map<String, String> remarks) {
+        if (scalar.spelling().hasCut() && scalar.type().isTime()) {
+            remarks.computeIfAbsent(
+                    "cut " + path,
+                    any ->
+                            "has times in %s that are finer than the microseconds that a timestamp holds, so they are cut."
+                                    .formatted(path));
+        }
     }
 
     /**
@@ -103,9 +121,12 @@ final class ValueConversion {
             return text;
         }
         boolean stated = scalar.typeOrigin() == TypeOrigin.DECLARED || cell instanceof Cell.Typed;
-        ParsedNumber number = cell instanceof Cell.Text
-                ? scalar.mark().read(mark -> ParsedNumber.parse(text, mark))
-                : ParsedNumber.ofNumber(text);
+        Amount amount = scalar.takesUnits() ? Amount.of(text) : new Amount(text, "");
+        if (amount.currency().isPresent() && !amount.currency().equals(scalar.currency())) {
+            return null;
+        }
+        ParsedNumber number =
+                cell instanceof Cell.Text ? scalar.mark().read(amount::parse) : ParsedNumber.ofNumber(text);
         if (number == null) {
             return stated
                             && (type == Scalar.DOUBLE || type == Scalar.FLOAT)
@@ -154,7 +175,7 @@ final class ValueConversion {
             return null;
         }
         ParsedTime parsed = cell instanceof Cell.Typed typed && typed.type().isTime()
-                ? ParsedTime.parse(text, DateOrder.DAY_FIRST)
+                ? ParsedTime.parse(scalar.spelling().of(text), DateOrder.DAY_FIRST)
                 : scalar.parsed(text);
         if (parsed == null) {
             return null;
@@ -203,11 +224,21 @@ final class ValueConversion {
                 .map(format -> "in the format " + format)
                 .orElse(scalar.type() == Scalar.UNKNOWN ? "a date or a timestamp" : "a " + scalar.type());
         String advice = "Add it to nulls, or ";
-        if ((scalar.mustBeTime() || scalar.type().isTime()) && value.matches(".*:\\d\\d[.,]\\d{7,}.*")) {
+        boolean isTime = scalar.mustBeTime() || scalar.type().isTime();
+        if (isTime && scalar.spelling().cut(value, "").matches(".*:\\d\\d[.,]\\d{7,}.*")) {
             return new BadRow(
                     "%s in %s is finer than the microseconds that a timestamp holds."
                             .formatted(Words.quote(value), path),
-                    "Have it delivered with six digits, or ");
+                    "Have it cut with columns: {%s: {type: timestamp}}, or ".formatted(path.column()));
+        }
+        if (isTime && scalar.spelling().ambiguousZone(value).isPresent()) {
+            return new BadRow(
+                    "%s in %s names the zone %s, which has several meanings."
+                            .formatted(
+                                    Words.quote(value),
+                                    path,
+                                    scalar.spelling().ambiguousZone(value).orElseThrow()),
+                    "Set timezone to a place that has this name, or ");
         }
         if (scalar.type() == Scalar.TIMESTAMP_NTZ
                 && ParsedTime.parse(Words.trim(value), DateOrder.DAY_FIRST) != null
@@ -238,11 +269,13 @@ final class ValueConversion {
 
     /** An amount that does not fit must not be made null. */
     private static Optional<String> adviceOnANumber(String text, ScalarInference scalar) {
-        if (text.matches("\\([\\d.,' ]+\\)|[\\d.,' ]+-|.*\\d.*\\p{Sc}.*|.*\\p{Sc}.*\\d.*")) {
-            return Optional.of("Declare the column with type: string and convert it in a model, or ");
+        if (!scalar.takesUnits() && !Amount.of(text).unit().isEmpty()) {
+            return Optional.of(
+                    "Declare the column's type as a number, so that it takes a currency or a percent sign, or ");
         }
         if (scalar.typeOrigin() != TypeOrigin.DECLARED
-                || Stream.of(DecimalMark.values()).allMatch(mark -> ParsedNumber.parse(text, mark) == null)) {
+                || Stream.of(DecimalMark.values())
+                        .allMatch(mark -> Amount.of(text).parse(mark) == null)) {
             return Optional.empty();
         }
         return Optional.of("Check the source's decimal, declare a type with room for it, or ");

@@ -64,10 +64,10 @@ class CsvRowsTest {
 
     @ParameterizedTest
     @ValueSource(ints = {4, 3_000})
-    void aTotalIsToldOfAndCanBeSkipped(int rows) {
+    void aTotalIsRefusedAndCanBeSkipped(int rows) {
         assertThat(deliver("", "site,amount", rows, i -> "s" + i + ",2", "Total," + 2 * rows)
-                        .warnings())
-                .contains("skip_trailing_rows: 1");
+                        .failure())
+                .contains("skip_rows: [\"Total\"]");
         assertThat(story.source("t", "skip_trailing_rows: 1").warnings()).isEmpty();
         assertThat(story.rows("select sum(amount) from bronze.t")).containsExactly("" + 2 * rows);
     }
@@ -198,10 +198,10 @@ class CsvRowsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ,,300                                   | skip_trailing_rows: 1
-            Gesamtergebnis,,300                     | skip_trailing_rows: 1
-            Total: Ads,x,300~Total: Account,x,300   | skip_trailing_rows: 2
-            Total,,300~,,~"Filters:~Year is 2024",, | skip_trailing_rows: 2
-            North Total,,30~South,x,1               | else: drop
+            Gesamtergebnis,,301                     | skip_trailing_rows: 1
+            Total: Ads,x,7~Total: Account,x,7       | skip_trailing_rows: 2
+            Total,,7~,,~"Filters:~Year is 2024",,   | skip_trailing_rows: 2
+            North Total,,30~South,x,1               | skip_rows
             Total Energies,Paris,5                  |
             """)
     void totalsOfManyKindsAreToldOf(String tail, String advice) {

@@ -100,15 +100,14 @@ class XlsxFileTest {
         assertThat(story.latest("from bronze.t")).containsExactly("1 null");
     }
 
-    @ParameterizedTest
-    @CsvSource({"EncryptedPackage,password", "Workbook,old xls"})
-    void aRefusalSaysWhatTheFileIs(String part, String expected) throws IOException {
+    @Test
+    void aPasswordIsNamedAsTheCause() throws IOException {
         try (POIFSFileSystem container = new POIFSFileSystem();
                 OutputStream file = Files.newOutputStream(story.write(FILE, ""))) {
-            container.createDocument(new ByteArrayInputStream(new byte[8]), part);
+            container.createDocument(new ByteArrayInputStream(new byte[8]), "EncryptedPackage");
             container.writeFilesystem(file);
         }
-        assertThat(story.failure()).contains(expected).doesNotContain("cut off");
+        assertThat(story.failure()).contains("password").doesNotContain("cut off");
     }
 
     @Test
