@@ -187,7 +187,7 @@ final class LoneTexts {
                                             : "")
                                     + (hasHeader
                                             ? " If it is the header, set skip_leading_rows. "
-                                            : " If that row is a header, remove header: false. ")
+                                            : " If that row is a header, remove header: false, or keep the layouts and set skip_leading_rows. ")
                                     + otherwise,
                             Optional.of(new FileNotes.Suggestion(
                                     "skip_after_header",

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,7 +25,12 @@ public final class RepeatedExports {
     private static final Pattern TIMED = Pattern.compile(
             "(?s)(.*?)(?<=^|\\D|\\d{8})((?:[01]\\d|2[0-3])([-:._h]?)[0-5]\\d(?:\\3[0-5]\\d(?:\\.?\\d{1,6})?)?|1\\d{9}(?:\\d{3})?)([^\\d/]*)");
 
-    private static final Pattern DATED = Pattern.compile("(?s)(.*\\D)?(19|20)\\d\\d([-._]?)[01]\\d\\3[0-3]\\d");
+    /** What a browser, a file manager or a person adds to a name that is taken. */
+    private static final Pattern RESAVED = Pattern.compile(
+            "(?i)( ?\\(\\d+\\)|[-_. ]+(copy( \\d+)?|corrected|fixed|final|new|revised|updated|v\\d+|([01]\\d|2[0-3])([-.:]?[0-5]\\d){1,2}(?<!00\\d\\d)))(?=(\\.\\w+){1,2}$)");
+
+    private static final Pattern DATED = Pattern.compile(
+            "(?s)(.*\\D)?((19|20)\\d\\d([-._]?)[01]\\d\\4[0-3]\\d|[0-3]\\d([-._]?)[0-3]\\d\\5(19|20)\\d\\d)");
     private static final Pattern COUNTS = Pattern.compile("(?is).*(part|page|chunk|batch|seq|file|split)[-_. ]?");
 
     /** @param checksum the same for files that have the same bytes */
@@ -56,10 +62,18 @@ public final class RepeatedExports {
             }
         }
         if (source.deliversEverything() && source.rules().key().isEmpty()) {
-            differingByTime(files.stream().map(File::path).toList()).ifPresent(paths -> {
+            Set<String> paths = files.stream().map(File::path).collect(Collectors.toSet());
+            for (File file : files) {
+                String original = RESAVED.matcher(file.path).replaceFirst("");
+                if (!original.equals(file.path) && paths.contains(original)) {
+                    throw new Failure("%s is named like a later export of %s, whose rows would be added together. %s"
+                            .formatted(file.path, original, advice));
+                }
+            }
+            differingByTime(files.stream().map(File::path).toList()).ifPresent(alike -> {
                 throw new Failure(
                         "%s differ only by a time of day, so they are most likely exports of the same rows, which would be added together. %s"
-                                .formatted(Words.list(paths), advice));
+                                .formatted(Words.list(alike), advice));
             });
         }
     }

@@ -189,7 +189,7 @@ record RepeatedHour(Delivery delivery, EngineSession session, Scratch scratch) {
             Row row = found.get(0);
             throw new Failure(
                     ("%s: the key (%s) has rows whose %s lies in the hour that the clocks repeat, and their order does not show which is which."
-                                    + " Set timezone to the zone that the times are really in, such as UTC or +01:00, or take them as they are written with columns: {%3$s: {type: timestamp_ntz}}.")
+                                    + " Set timezone to the zone that the times are really in, such as UTC or +01:00, or take them as they are written, and in the order of the clock's face, with columns: {%3$s: {type: timestamp_ntz}}.")
                             .formatted(row.text(0), row.text(1), column));
         }
     }

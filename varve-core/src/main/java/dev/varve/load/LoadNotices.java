@@ -7,6 +7,7 @@ import dev.varve.engine.Row;
 import dev.varve.ingest.IngestResult;
 import dev.varve.project.Archives;
 import dev.varve.project.Source;
+import dev.varve.receipt.Receipt;
 import dev.varve.run.context.RunContext;
 import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
@@ -17,6 +18,7 @@ import dev.varve.text.Words;
 import dev.varve.time.Slice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -30,6 +32,7 @@ final class LoadNotices {
     private final List<IngestResult.FileWarning> notices = new ArrayList<>();
     private final Set<String> absent = new TreeSet<>();
     private final Set<Slice> withAbsent = new TreeSet<>();
+    private final Set<Slice> loadedSlices = new TreeSet<>();
 
     /** Whether every file so far has ended in a line end. It is empty before the first. */
     private Optional<Boolean> alwaysEnded;
@@ -48,6 +51,7 @@ final class LoadNotices {
     }
 
     void add(DeliveryLoader.Loaded loaded) {
+        loadedSlices.add(loaded.result().slice());
         loaded.notices().stream()
                 .filter(notice -> !notice.text().equals(IngestResult.NO_ROWS)
                         || source.feed().filter(feed -> !feed.isWhole()).isEmpty())
@@ -77,9 +81,41 @@ final class LoadNotices {
         notices.clear();
     }
 
-    /** Warns where a change has left out a field in which its key had a value. */
     void finish() {
         TableSnapshot table = table();
+        warnOfCleared(table);
+        if (source.deliversEverything() && !source.landing().files().columns().isEmpty()) {
+            loadedSlices.forEach(slice -> warnOfLacking(table, slice));
+        }
+    }
+
+    /** Warns where a whole delivery has no file for a value in the paths, such as a company, which the one before had. */
+    private void warnOfLacking(TableSnapshot table, Slice slice) {
+        Optional<Receipt> before =
+                Optional.ofNullable(table.state().receipts().lowerEntry(slice)).map(Map.Entry::getValue);
+        Set<String> lacking = new TreeSet<>(before.map(this::pathValues).orElse(List.of()));
+        table.state()
+                .receipt(slice)
+                .map(this::pathValues)
+                .ifPresentOrElse(values -> values.forEach(lacking::remove), lacking::clear);
+        if (!lacking.isEmpty()) {
+            run.runLog()
+                    .warn(
+                            "%s: the delivery of %s has no file for %s, as the one before had. Until one comes, readers see those rows as deleted. To wait for it, set ready."
+                                    .formatted(source.name(), slice, Words.list(List.copyOf(lacking))));
+        }
+    }
+
+    private List<String> pathValues(Receipt receipt) {
+        return receipt.files().stream()
+                .map(file -> String.join(
+                        "/", source.landing().files().values(file.file().location())))
+                .filter(value -> !value.isEmpty())
+                .toList();
+    }
+
+    /** Warns where a change has left out a field in which its key had a value. */
+    private void warnOfCleared(TableSnapshot table) {
         List<String> columns = absent.stream().filter(table.schema()::has).toList();
         List<String> cleared = columns.isEmpty()
                 ? List.of()

@@ -31,6 +31,8 @@ import java.util.stream.Stream;
 
 /** Decides which files make up each of a source's deliveries: dating, {@code exclude}, {@code pick}, and files that are gone. */
 final class DeliveryFiles {
+    private static final Pattern CLOCK =
+            Pattern.compile("(?i)(?<!\\d)(1[0-2]|0?[1-9])((?:[-._:]?[0-5]\\d){1,2})[-_\\h]?([ap])m(?!\\pL)");
     private static final Pattern NUMBER = Pattern.compile("\\d+");
     private static final int NUMBER_WIDTH = 40;
     private static final Comparator<String> BY_NAME =
@@ -188,10 +190,13 @@ final class DeliveryFiles {
                 gone.stream().filter(file -> picked.test(file.path())).toList());
     }
 
-    /** The name without its extension, with numbers padded so that 10 comes after 9. */
+    /** The name without its extension, with numbers padded so that 10 comes after 9, and with times on a clock of 24 hours. */
     private static String sortKey(String path) {
         String name = FilePattern.nameOf(path).replaceFirst("(?i)(\\.[a-z][a-z0-9]*)?(\\.gz|\\.zst)?$", "");
-        return NUMBER.matcher(name)
+        return NUMBER.matcher(CLOCK.matcher(name)
+                        .replaceAll(time -> (Integer.parseInt(time.group(1)) % 12
+                                        + (time.group(3).equalsIgnoreCase("p") ? 12 : 0))
+                                + time.group(2)))
                 .replaceAll(number ->
                         "0".repeat(Math.max(0, NUMBER_WIDTH - number.group().length())) + number.group());
     }

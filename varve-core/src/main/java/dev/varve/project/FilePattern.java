@@ -144,6 +144,12 @@ public final class FilePattern {
         return regex.matcher(path).matches();
     }
 
+    public boolean matchesInAnyCase(String path) {
+        return Pattern.compile(regex.pattern(), regex.flags() | Pattern.CASE_INSENSITIVE)
+                .matcher(path)
+                .matches();
+    }
+
     /** Returns whether a path matches, or would but for its case, its digits, or the mark that a second download gets. */
     public boolean resembles(String path) {
         return nearMiss.matcher(path).matches()

@@ -138,8 +138,10 @@ public record Scaffold(Path root) {
             lines.add("pick: last" + comment("Some dates have several exports. If these are parts of one, use all."));
         }
         if (!family.isDated()) {
-            lines.add("delivery: static"
-                    + comment("Only the newest content is kept. For a history by the date of each run, use full."));
+            lines.add(
+                    "delivery: static"
+                            + comment(
+                                    "The table holds the files that are there now. For a history by the date of each run, use full."));
         }
         advice.settings()
                 .forEach(setting -> lines.add(setting.key() + ": " + setting.value() + comment(setting.why())));

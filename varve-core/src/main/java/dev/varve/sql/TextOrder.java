@@ -37,7 +37,8 @@ public final class TextOrder {
             Pattern.compile("\\d{4}-\\d\\d-\\d\\d([T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?Z?)?");
     private static final Pattern DATE = Pattern.compile(
             "(?is)(\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}|\\d\\d?/\\d\\d?/\\d\\d|\\d\\d[-.]\\d\\d[-.]\\d\\d|\\d\\d?[-/.](19|20)\\d\\d|\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?)([T ,].*)?"
-                    + "|.*\\d ?[ap]\\.?m\\.?|(.*\\PL)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\pL*\\.?[-, /]+\\d\\d.*|\\d\\d\\pL{3}\\d{4}.*");
+                    + "|.*\\d ?[ap]\\.?m\\.?|(.*\\PL)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\\pL*\\.?[-, /]+\\d\\d.*|\\d\\d\\pL{3}\\d{4}.*"
+                    + "|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t?ember|ober)?|(\\pL{0,3} ?\\d{1,3}|\\d\\pL)[-/._ ](fy)?(19|20)\\d\\d");
 
     /** Paths, with their digits as numbers, as {@link #ofFiles} has them. */
     public static final Comparator<String> FILES = Comparator.comparing(path -> LONG_ID.matcher(path)
@@ -138,11 +139,12 @@ public final class TextOrder {
      */
     public static String refusal(String column, List<String> examples) {
         boolean dates = examples.stream().anyMatch(DATE.asMatchPredicate());
-        return "order_by names %s, which is text such as %s, and %s. Declare its type, as in columns: {%1$s: {type: %s}}. With type: string, it sorts by the alphabet."
+        return "order_by names %s, which is text such as %s, and %s. With columns: {%1$s: {type: string}}, it sorts by the alphabet."
                 .formatted(
                         column,
                         examples.stream().distinct().map(Words::quote).collect(joining(" and ")),
-                        dates ? "dates do not sort as text" : "its order cannot be told",
-                        dates ? "timestamp" : "double");
+                        dates
+                                ? "dates do not sort as text. Declare it with type: timestamp, and with a format such as \"MM/yyyy\" if it is written in an unusual way, or order by another column"
+                                : "its order cannot be told. Have it written in one way, or declare it with type: double if it holds numbers");
     }
 }

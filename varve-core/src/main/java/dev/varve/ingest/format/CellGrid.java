@@ -90,9 +90,13 @@ final class CellGrid {
         }
         hasAddedUp = true;
         RunningSums sums = new RunningSums();
-        try (Cursor<GridRow> rows = new Body(source.open(), false)) {
-            for (GridRow row = rows.next(); row != null; row = rows.next()) {
-                sums.add(row);
+        try (Body rows = new Body(source.open(), false)) {
+            for (GridRow row = rows.nextOfTable(); row != null; row = rows.nextOfTable()) {
+                if (!isSkipped(row)) {
+                    sums.add(row);
+                } else if (Totals.mentionsOne(row)) {
+                    sums.closeGroup(row);
+                }
             }
         }
         List<GridRow> found = sums.totals(true);
@@ -110,7 +114,7 @@ final class CellGrid {
         return "set skip_rows: " + regexes(rows);
     }
 
-    /** Returns the source's {@code skip_rows} as YAML, with the labels of these rows. A number in one may be another tomorrow. */
+    /** Returns the source's {@code skip_rows} as YAML, with the labels of these rows. A number in one may be another tomorrow, and so may the group that Excel names. */
     private String regexes(List<GridRow> rows) {
         return Stream.concat(
                         position.skipRows().orElse(List.of()).stream(),
@@ -118,7 +122,8 @@ final class CellGrid {
                                 .map(row -> row.label()
                                         .replaceAll("[\\\\^\\[\\]]", "\\\\$0")
                                         .replaceAll("[.*+?$|(){}]", "[$0]")
-                                        .replaceAll("\\d+", "[0-9]+")))
+                                        .replaceAll("\\d+", "[0-9]+")
+                                        .replaceFirst("(?s).+ (Total|Ergebnis)$", ".* $1")))
                 .distinct()
                 .map(Json::quote)
                 .collect(joining(", ", "[", "]"));
@@ -254,6 +259,7 @@ final class CellGrid {
         private final Deque<GridRow> last = new ArrayDeque<>();
 
         private final boolean checksItsEnd;
+        private boolean hasOtherTotal;
 
         Body(Cursor<GridRow> rows, boolean checksItsEnd) {
             this.checksItsEnd = checksItsEnd;
@@ -271,7 +277,11 @@ final class CellGrid {
                     last.remove();
                 }
                 last.add(row);
+                hasOtherTotal = hasOtherTotal || (!skipped.isEmpty() && Totals.mentionsOne(row));
             } else if (checksItsEnd) {
+                if (hasOtherTotal && !knowsItsTotals) {
+                    refuseTotals();
+                }
                 checkLast(List.copyOf(last));
             }
             return row;

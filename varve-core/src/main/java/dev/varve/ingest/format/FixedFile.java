@@ -108,7 +108,7 @@ final class FixedFile implements RowFile {
                 row.line(),
                 fitting.size() > 1
                         ? "more than one layout has its length. Tell them apart with from."
-                        : "it has %s, and the widths add up to %s. If it is no row of the table, set skip_rows."
+                        : "it has %s, and the widths add up to %s. Check the widths. If it is no row of the table, set skip_rows."
                                 .formatted(
                                         Words.count(length(line), "character"),
                                         byLength.keySet().stream()

@@ -48,6 +48,7 @@ final class RunningSums {
     private final Map<String, Sums> sinceLevel = new HashMap<>();
 
     private Sums sinceLast = new Sums();
+    private boolean hasGroups;
 
     static boolean isAmount(@Nullable Cell cell) {
         return cell instanceof Cell.Numeric
@@ -83,11 +84,7 @@ final class RunningSums {
                 && Stream.concat(Stream.of(sinceLast, all), sinceLevel.values().stream())
                         .anyMatch(sums -> isSum(row, amounts, sums))) {
             keep(found, row);
-            sinceLast = new Sums();
-            sinceLevel.computeIfPresent(level(row), (level, any) -> new Sums());
-            if (sinceLevel.size() < MOST_FOUND) {
-                sinceLevel.putIfAbsent(level(row), new Sums());
-            }
+            closeGroup(row);
         } else if (mentions && (all.rows == 0 || Totals.namesOne(row)) && open.size() < MOST_FOUND) {
             // It may stand above the rows that it adds up.
             open.add(new Candidate(row, amounts, new Sums()));
@@ -102,6 +99,23 @@ final class RunningSums {
         }
     }
 
+    /** Takes a total, also one that the source leaves out. The next group begins after it. */
+    void closeGroup(GridRow total) {
+        hasGroups = true;
+        sinceLast = new Sums();
+        sinceLevel.computeIfPresent(level(total), (level, any) -> new Sums());
+        if (sinceLevel.size() < MOST_FOUND) {
+            sinceLevel.putIfAbsent(level(total), new Sums());
+        }
+    }
+
+    /** Returns whether one of some rows holds the sum of the others. */
+    static boolean addsUp(GridRow total, List<GridRow> rows) {
+        RunningSums sums = new RunningSums();
+        rows.stream().filter(row -> !row.texts().equals(total.texts())).forEach(row -> sums.all.add(amounts(row)));
+        return sums.isSum(total, amounts(total), sums.all);
+    }
+
     private static String level(GridRow row) {
         return row.label().replaceFirst("(?s)\\h.*", "");
     }
@@ -113,9 +127,9 @@ final class RunningSums {
         }
     }
 
-    /** One row that has the same amount as the next proves little, unless that is called a total outright. */
-    private static boolean isSum(GridRow row, double[] amounts, Sums sums) {
-        return sums.rows > (Totals.namesOne(row) ? 0 : 1)
+    /** One row that has the same amount as the next proves little, unless that is called a total outright, or others have been. */
+    private boolean isSum(GridRow row, double[] amounts, Sums sums) {
+        return sums.rows > (hasGroups || Totals.namesOne(row) ? 0 : 1)
                 && IntStream.range(0, Math.min(amounts.length, sums.values.length))
                         .anyMatch(i -> amounts[i] != 0
                                 && Math.abs(amounts[i] - sums.values[i])

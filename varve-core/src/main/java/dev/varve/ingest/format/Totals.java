@@ -54,21 +54,34 @@ final class Totals {
     /** Returns whether a row at the table's end is one. It may then also have nothing but numbers, and lack the first column. */
     boolean isClosing(GridRow row) {
         return isLabelled(row)
+                || hasLaterLabel(row)
                 || (hasNumber(row)
                         && !row.isFilled(0)
                         && IntStream.range(0, row.cells().size())
                                 .allMatch(i -> !row.isFilled(i) || row.shape(i).isNumber())
-                        && sample.size() >= ENOUGH_ROWS
+                        && (sample.size() >= ENOUGH_ROWS || RunningSums.addsUp(row, sample))
                         && sample.stream()
                                 .allMatch(other ->
                                         other.isFilled(0) || other.texts().equals(row.texts())));
     }
 
+    /** A count of the rows may stand before the label. */
+    private boolean hasLaterLabel(GridRow row) {
+        List<String> texts = row.texts();
+        return hasNumber(row)
+                && IntStream.range(1, texts.size())
+                        .anyMatch(i -> LABEL.matcher(texts.get(i)).matches()
+                                && sample.stream()
+                                        .map(GridRow::texts)
+                                        .noneMatch(other -> !other.equals(texts) && other.contains(texts.get(i))));
+    }
+
     /** Returns whether other rows have the same label, which is then one of the column's values, as in official statistics. */
     boolean isCategory(GridRow row) {
-        return sample.stream()
-                .anyMatch(other ->
-                        other.label().equals(row.label()) && !other.texts().equals(row.texts()));
+        return !hasLaterLabel(row)
+                && sample.stream()
+                        .anyMatch(other -> other.label().equals(row.label())
+                                && !other.texts().equals(row.texts()));
     }
 
     /** The first total among the sample that is not at its end. */

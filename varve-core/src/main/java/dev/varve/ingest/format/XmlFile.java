@@ -16,6 +16,7 @@ import java.io.Reader;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +43,7 @@ final class XmlFile implements RowFile {
     /** The paths from a record to the elements that come more than once in some parent. They are arrays everywhere, also where there is one. */
     private final Set<List<String>> repeated = new HashSet<>();
 
+    private final Map<String, ColumnType> known = new HashMap<>();
     private boolean knowsRepeats;
     private long characters;
 
@@ -140,7 +142,13 @@ final class XmlFile implements RowFile {
                                 .thenComparing(found -> Math.abs(found.size() - 2))
                                 .thenComparing(found -> -counts.getOrDefault(found, 0)))));
         request.notes().suggest("records", likeliest, "These elements are the rows.");
-        return new IOException("%s. Set records to their path, such as %s".formatted(problem, likeliest));
+        return new IOException("%s. %s records to their path, such as %s"
+                .formatted(
+                        problem,
+                        path.isEmpty()
+                                ? "Set"
+                                : "If it is an error's answer, deliver it again. If it does have rows, set",
+                        likeliest));
     }
 
     @Override
@@ -173,7 +181,8 @@ final class XmlFile implements RowFile {
                 if (walk.here.equals(path) || path.equals(List.of("*"))) {
                     long line = walk.xml.getLocation().getLineNumber();
                     characters = 0;
-                    Cell.Fields row = element(walk.xml, List.of(), request.known()::typeOf);
+                    Cell.Fields row =
+                            element(walk.xml, List.of(), name -> known.computeIfAbsent(name, request.known()::typeOf));
                     return new FileRow(
                             count.incrementAndGet(), line, row.names(), row.values(), null, null, () -> Cell.json(row));
                 }
@@ -236,7 +245,9 @@ final class XmlFile implements RowFile {
     }
 
     private static List<String> below(List<String> at, String name) {
-        return Stream.concat(at.stream(), Stream.of(name)).toList();
+        return at.isEmpty()
+                ? List.of(name)
+                : Stream.concat(at.stream(), Stream.of(name)).toList();
     }
 
     /** A child without children has its text under an empty name. Its attributes become fields beside it, so that its shape does not depend on them. */

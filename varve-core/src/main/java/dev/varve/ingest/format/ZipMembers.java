@@ -42,8 +42,8 @@ public final class ZipMembers {
             List<ZipArchiveEntry> wanted = files.stream()
                     .filter(entry -> intake.position()
                             .members()
-                            .map(glob ->
-                                    glob.matches(entry.getName()) || glob.matches(FilePattern.nameOf(entry.getName())))
+                            .map(glob -> glob.matchesInAnyCase(entry.getName())
+                                    || glob.matchesInAnyCase(FilePattern.nameOf(entry.getName())))
                             .orElse(!Formats.isProse(entry.getName())))
                     .toList();
             if (wanted.isEmpty()) {

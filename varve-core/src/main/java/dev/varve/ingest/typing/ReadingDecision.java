@@ -12,7 +12,7 @@ import java.util.function.Function;
 /** Decides how one column's numbers or dates are read, or says which setting must. {@code Clues.contradict} follows the same order of clues. */
 record ReadingDecision(ColumnPath path, TableHints hints) {
     /** Returns nothing where the source's settings or the values leave no choice. */
-    Optional<Reading> ofNumbers(FormatChoice<DecimalMark> mark) {
+    Optional<Reading> ofNumbers(FormatChoice<DecimalMark> mark, boolean isMoney) {
         if (hints.given().isPresent()) {
             mark.choose(hints.given().get());
             return Optional.empty();
@@ -21,12 +21,13 @@ record ReadingDecision(ColumnPath path, TableHints hints) {
         Set<DecimalMark> elsewhere = hints.clues().earlier(DecimalMark.class);
         Optional<Reading> reading = mark.best(path.label(), earlier, elsewhere);
         if (reading.isEmpty() && !mark.doubts().isEmpty()) {
-            reading = Optional.of(markWithoutEarlier(mark, elsewhere.isEmpty()));
+            reading = Optional.of(markWithoutEarlier(mark, elsewhere.isEmpty(), isMoney));
         }
         return taken(reading, mark, earlier, way -> "a decimal " + way);
     }
 
-    private Reading markWithoutEarlier(FormatChoice<DecimalMark> mark, boolean isFirst) {
+    /** Money seldom has three decimals, so €1.200 is no fraction just because commas part the fields. */
+    private Reading markWithoutEarlier(FormatChoice<DecimalMark> mark, boolean isFirst, boolean isMoney) {
         AmbiguousFormat doubt = new AmbiguousFormat(
                 path.column(),
                 Optional.empty(),
@@ -40,7 +41,8 @@ record ReadingDecision(ColumnPath path, TableHints hints) {
         boolean mayBePoint = isFirst
                 && mark.doubts().stream().noneMatch(text -> text.contains(","))
                 && !hints.marksBeside().contains(DecimalMark.COMMA);
-        if (mayBePoint && (!hints.pointsMayGroup() || hints.marksBeside().contains(DecimalMark.POINT))) {
+        if (mayBePoint
+                && (!(hints.pointsMayGroup() || isMoney) || hints.marksBeside().contains(DecimalMark.POINT))) {
             return point;
         }
         return borrowedFromNext(DecimalMark.class, isFirst).orElseGet(() -> {

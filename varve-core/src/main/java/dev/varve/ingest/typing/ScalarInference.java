@@ -240,7 +240,9 @@ final class ScalarInference implements Serializable {
     }
 
     private DecimalMark chooseMark(ColumnPath path, TableHints hints) {
-        reading = new ReadingDecision(path, hints).ofNumbers(mark).orElse(null);
+        reading = new ReadingDecision(path, hints)
+                .ofNumbers(mark, currency().isPresent())
+                .orElse(null);
         return mark.chosen().orElse(DecimalMark.POINT);
     }
 

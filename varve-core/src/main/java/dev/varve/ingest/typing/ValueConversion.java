@@ -251,7 +251,7 @@ final class ValueConversion {
             // To take it for text or for null would hide that a figure is missing.
             advice = "It is a spreadsheet's error, so correct the file. To go on without the row, ";
         } else if (scalar.mustBeTime()
-                || (scalar.type().isTime() && scalar.format().isEmpty() && value.matches("\\d{9,14}"))) {
+                || (scalar.type().isTime() && scalar.format().isEmpty() && value.matches("\\d{9,14}|\\w+[-/. ]\\d+"))) {
             advice = "Say how it is written, with columns: {%s: {format: %s}}, or "
                     .formatted(
                             path.column(),
@@ -277,6 +277,9 @@ final class ValueConversion {
                 || Stream.of(DecimalMark.values())
                         .allMatch(mark -> Amount.of(text).parse(mark) == null)) {
             return Optional.empty();
+        }
+        if (Amount.of(text).unit().equals("%")) {
+            return Optional.of("A percentage is stored as a hundredth, so declare a type with two more decimals, or ");
         }
         return Optional.of("Check the source's decimal, declare a type with room for it, or ");
     }

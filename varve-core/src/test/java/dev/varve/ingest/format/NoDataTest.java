@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What would pass for rows of data, and is none. */
 class NoDataTest {
@@ -18,7 +19,7 @@ class NoDataTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-        a,$5.00;b,$7.00;Transactions Total,$12.00        | "Transactions Total"   | 2
+        a,$5.00;b,$7.00;Transactions Total,$12.00        | ".* Total"             | 2
         a,5;b,7;*,12;c,1;d,2;*,3;**,15                   | "[*]", "[*][*]"        | 4
         Total,12;a,5;b,7                                 | "Total"                | 2
         a,5;b,7;Total 2024,12;c,1;d,1;e,1;f,1            | "Total [0-9]+"         | 6
@@ -31,6 +32,71 @@ class NoDataTest {
         assertThat(story.count("bronze.t")).isEqualTo(left);
         assertThat(story.source("t", "skip_rows: []").warnings()).isEmpty();
         assertThat(story.count("bronze.t")).isEqualTo(rows.split(";", -1).length);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 300})
+    void aNewGroupsTotalIsFoundAmongThoseThatAreSkipped(int rows) {
+        story.source("t", "skip_rows: [A Total, Grand Total]")
+                .deliver(
+                        "t",
+                        D23,
+                        ("dept,amount;" + "A,1;".repeat(rows) + "A Total," + rows + ";" + "C,4;".repeat(rows)
+                                        + "C Total," + 4 * rows + ";D,1;D,1;D,1;Grand Total,9")
+                                .split(";", -1));
+        assertThat(story.failure()).contains("C Total", "\".* Total\"");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"id,site,amount;1,a,10;2,b,20;2,Total,30", "site,amount;North,100;South,50;,150"})
+    void aLastRowThatMayBeATotalIsToldOf(String lines) {
+        assertThat(story.source("t", "").deliver("t", D23, lines.split(";", -1)).warnings())
+                .contains("skip_trailing_rows: 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {" (1)", " - Copy", "_corrected", "_1430"})
+    void anExportThatWasSavedAgainIsNotAddedToTheFirst(String mark) {
+        story.source("t", "files: \"landing/t_{date}*.csv\"")
+                .land("t_" + D23 + ".csv", "id,n", "1,1")
+                .land("t_" + D23 + mark + ".csv", "id,n", "1,2");
+        assertThat(story.failure()).contains("pick");
+        story.source("t", "files: \"landing/t_{date}*.csv\", pick: last").run();
+        assertThat(story.rows("select n from bronze.t")).containsExactly("2");
+    }
+
+    @Test
+    void theAfternoonsExportIsTheLast() {
+        story.source("t", "files: \"landing/t_{date}*.csv\", pick: last");
+        Stream.of("12-05AM", "11-30AM", "02-15PM", "12-40PM")
+                .forEach(time -> story.land("t_" + D23 + "_" + time + ".csv", "id,made", "1," + time));
+        story.run();
+        assertThat(story.rows("select made from bronze.t")).containsExactly("02-15PM");
+    }
+
+    @Test
+    void aCompanyWhoseFileIsLateIsToldOf() {
+        story.source("t", "files: \"landing/{column:company}/{date}.csv\"")
+                .land("acme/" + D23 + ".csv", "id,n", "1,1")
+                .land("beta/" + D23 + ".csv", "id,n", "1,2")
+                .land("acme/" + Story.D24 + ".csv", "id,n", "1,3");
+        assertThat(story.warnings()).contains("no file for beta");
+        assertThat(story.land("beta/" + Story.D24 + ".csv", "id,n", "1,4").warnings())
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Q4 2023,Q1 2024", "P12-2023,P01-2024", "Jan,Feb"})
+    void aPeriodBeforeItsYearHasNoOrderAsText(String earlier, String later) {
+        story.source("t", "delivery: delta, key: id, order_by: period")
+                .deliver("t", D23, "id,period", "1," + earlier, "1," + later);
+        assertThat(story.failure()).contains("order_by", "type");
+    }
+
+    @Test
+    void eurosWithThreeDigitsAfterAPointMayBeThousands() {
+        story.source("t", "columns: {amount: double}").deliver("t", D23, "id,amount", "1,€1.200", "2,€950");
+        assertThat(story.failure()).contains("decimal");
     }
 
     @Test
