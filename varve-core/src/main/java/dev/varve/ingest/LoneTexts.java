@@ -44,6 +44,7 @@ final class LoneTexts {
         private ValueShape shape = ValueShape.EMPTY;
         private long values;
         private long lastValueRow;
+        private boolean storedAsText;
         private final Set<String> nullWords = new TreeSet<>();
 
         boolean isOpen() {
@@ -81,6 +82,13 @@ final class LoneTexts {
             Cell cell = row.cells().get(i);
             ValueShape shape = tally == null || inference.isNull(cell) ? ValueShape.EMPTY : ValueShape.of(cell);
             if (tally != null
+                    && shape == ValueShape.CODE
+                    && cell instanceof Cell.Text text
+                    && text.origin() == Cell.Origin.SHEET) {
+                shape = ValueShape.of(new Cell.Text(text.text(), Cell.Origin.FIELD));
+                tally.storedAsText = true;
+            }
+            if (tally != null
                     && shape == ValueShape.TEXT
                     && NULL_WORD.matcher(Cell.textOf(cell)).matches()) {
                 tally.nullWords.add(Words.trim(Cell.textOf(cell)));
@@ -89,6 +97,7 @@ final class LoneTexts {
             } else if (tally != null && shape != ValueShape.EMPTY) {
                 tally.shape = tally.shape.with(shape);
                 tally.values++;
+
                 tally.lastValueRow = row.number();
             }
         }
@@ -128,7 +137,16 @@ final class LoneTexts {
                 return;
             }
             Map<Long, Finding> byRow = new LinkedHashMap<>();
-            if (!tally.nullWords.isEmpty() && tally.texts.isEmpty()) {
+            if (tally.storedAsText) {
+                if (tally.shape == ValueShape.FRACTION && tally.texts.isEmpty()) {
+                    byRow.put(
+                            -1L - suspects.size(),
+                            new Finding(
+                                    "stores numbers as text in %s, so it is a column of text. If they are amounts, declare columns: {%1$s: double}."
+                                            .formatted(column.name()),
+                                    Optional.empty()));
+                }
+            } else if (!tally.nullWords.isEmpty() && tally.texts.isEmpty()) {
                 byRow.put(
                         -1L - suspects.size(),
                         new Finding(
@@ -143,6 +161,7 @@ final class LoneTexts {
                                 Optional.empty()));
             } else if (!tally.texts.isEmpty()) {
                 explain(column.name(), tally, byRow);
+
             } else if (tally.shape == ValueShape.FRACTION && tally.values >= MANY_VALUES) {
                 byRow.put(
                         0L,

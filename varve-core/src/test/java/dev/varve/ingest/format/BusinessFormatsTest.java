@@ -49,6 +49,22 @@ class BusinessFormatsTest {
     }
 
     @Test
+    void amountsThatASheetStoresAsTextAreToldOf() throws IOException {
+        story.source("t", "")
+                .write(
+                        "landing/t_" + Story.D23 + ".xlsx",
+                        Samples.workbook(
+                                false,
+                                Map.of(
+                                        "Sales",
+                                        List.of(
+                                                List.of("id", "amount"),
+                                                List.of("7", "9.50"),
+                                                List.of("8", "10.25")))));
+        assertThat(story.warnings()).contains("as text in amount").doesNotContain("in id");
+    }
+
+    @Test
     void aZipsMembersAreFilesOfItsDelivery() throws IOException {
         story.source("t", "files: 'landing/{column:company}/gl_{date}.zip', delivery: events, event_time: ts")
                 .model("m", "kind: interval", "select sum(v) as v from bronze.t");
