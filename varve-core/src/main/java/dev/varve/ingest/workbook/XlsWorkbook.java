@@ -65,6 +65,7 @@ public record XlsWorkbook(Path file, List<Sheet> sheets, boolean countsFrom1904,
         private final List<BoundSheetRecord> sheets = new ArrayList<>();
         private final Map<Integer, String> patterns = new HashMap<>();
         private final List<Integer> styles = new ArrayList<>();
+        private final Map<Integer, NumberFormat> formats = new HashMap<>();
         private SSTRecord texts = new SSTRecord();
         private boolean from1904;
 
@@ -142,7 +143,7 @@ public record XlsWorkbook(Path file, List<Sheet> sheets, boolean countsFrom1904,
 
         private StoredCell cell(CellValueRecordInterface stored) throws IOException {
             NumberFormat format = stored.getXFIndex() < styles.size()
-                    ? NumberFormat.of(styles.get(stored.getXFIndex()), patterns)
+                    ? formats.computeIfAbsent(styles.get(stored.getXFIndex()), id -> NumberFormat.of(id, patterns))
                     : NumberFormat.GENERAL;
             Object value = value(stored);
             return new StoredCell(

@@ -74,7 +74,7 @@ final class XlsxRows implements Workbook.Rows {
 
     private StoredCell cell(XMLStreamReader xml, int column) throws IOException, XMLStreamException {
         String type = requireNonNullElse(xml.getAttributeValue(null, "t"), "n");
-        int style = NumberUtils.toInt(xml.getAttributeValue(null, "s"));
+        int style = NumberUtils.toInt(requireNonNullElse(xml.getAttributeValue(null, "s"), "0"));
         Workbook.NumberFormat format =
                 style >= 0 && style < book.styles().size() ? book.styles().get(style) : Workbook.NumberFormat.GENERAL;
         String value = "";
