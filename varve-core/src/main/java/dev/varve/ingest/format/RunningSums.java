@@ -38,7 +38,7 @@ final class RunningSums {
     }
 
     /** @param since the rows that have come between it and the next such row */
-    private record Candidate(GridRow row, double[] amounts, Sums since) {}
+    private record Candidate(GridRow row, Sums since) {}
 
     private final Sums all = new Sums();
     private final List<GridRow> found = new ArrayList<>();
@@ -87,7 +87,7 @@ final class RunningSums {
             closeGroup(row);
         } else if (mentions && (all.rows == 0 || Totals.namesOne(row)) && open.size() < MOST_FOUND) {
             // It may stand above the rows that it adds up.
-            open.add(new Candidate(row, amounts, new Sums()));
+            open.add(new Candidate(row, new Sums()));
             sinceLast = new Sums();
         } else {
             all.add(amounts);
@@ -146,7 +146,8 @@ final class RunningSums {
         List<GridRow> totals = new ArrayList<>(found);
         for (int i = 0; i < open.size() - (isWhole ? 0 : 1); i++) {
             Candidate above = open.get(i);
-            if (isSum(above.row, above.amounts, above.since) || (isWhole && isSum(above.row, above.amounts, all))) {
+            double[] amounts = amounts(above.row);
+            if (isSum(above.row, amounts, above.since) || (isWhole && isSum(above.row, amounts, all))) {
                 keep(totals, above.row);
             }
         }

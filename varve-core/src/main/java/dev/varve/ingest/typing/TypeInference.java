@@ -231,7 +231,8 @@ final class TypeInference implements Serializable {
         if (form != formOf(cell)) {
             throw new BadRow(
                     "%s in %s is not a %s.".formatted(Words.quote(Cell.textOf(cell)), path, type().stored()),
-                    "Take it as JSON text with columns: {%s: {type: string}}, or ".formatted(path.column()));
+                    (cell instanceof Cell.Items ? "Declare it as an array, take" : "Take")
+                            + " it as JSON text with columns: {%s: {type: string}}, or ".formatted(path.column()));
         }
         if (cell instanceof Cell.Items array) {
             return array.values().stream().map(items(Form.ARRAY)::convert).toList();
