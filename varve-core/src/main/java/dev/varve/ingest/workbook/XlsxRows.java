@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ingest.workbook.Workbook.StoredCell;
 import dev.varve.ingest.workbook.Workbook.StoredRow;
-import dev.varve.ingest.workbook.Workbook.Type;
 import dev.varve.text.Xml;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -85,16 +84,23 @@ final class XlsxRows implements Workbook.Rows {
             value = element.equals("v") ? xml.getElementText() : element.equals("is") ? richText(xml) : value;
         }
         if (value.isEmpty()) {
-            return new StoredCell(column, isFormula && !type.equals("str") ? Type.UNCOMPUTED : Type.TEXT, "", format);
+            return new StoredCell(
+                    column,
+                    isFormula && !type.equals("str") ? Workbook.Type.UNCOMPUTED : Workbook.Type.TEXT,
+                    "",
+                    format);
         }
         return switch (type) {
-            case "n", "" -> new StoredCell(column, Type.NUMBER, value.strip(), format);
+            case "n", "" -> new StoredCell(column, Workbook.Type.NUMBER, value.strip(), format);
             case "b" ->
                 new StoredCell(
-                        column, Type.BOOLEAN, String.valueOf(value.strip().matches("1|(?i)true")), format);
-            case "d" -> new StoredCell(column, Type.ISO_TIME, value.strip(), format);
-            case "s" -> new StoredCell(column, Type.TEXT, shared(Integer.parseInt(value.strip())), format);
-            default -> new StoredCell(column, Type.TEXT, unescaped(value), format);
+                        column,
+                        Workbook.Type.BOOLEAN,
+                        String.valueOf(value.strip().matches("1|(?i)true")),
+                        format);
+            case "d" -> new StoredCell(column, Workbook.Type.ISO_TIME, value.strip(), format);
+            case "s" -> new StoredCell(column, Workbook.Type.TEXT, shared(Integer.parseInt(value.strip())), format);
+            default -> new StoredCell(column, Workbook.Type.TEXT, unescaped(value), format);
         };
     }
 
