@@ -37,8 +37,8 @@ public final class LogCompaction {
                 .collect(joining(" AND "));
         Relation needed = new Relation(
                 """
-                SELECT %s FROM (SELECT *, rank() OVER (PARTITION BY %s ORDER BY %s) AS "v$rank" FROM %s AS stored)
-                QUALIFY "v$rank" <= coalesce(min("v$rank") FILTER (WHERE %s) OVER (PARTITION BY %2$s), "v$rank")""".formatted(Sql.names(stored.schema().names()), group, newestFirst, order.from(), complete),
+                SELECT %s FROM (SELECT *, rank() OVER (PARTITION BY %s ORDER BY %s) AS "v$rank", %5$s AS "v$complete" FROM %4$s AS stored)
+                QUALIFY "v$rank" <= coalesce(min("v$rank") FILTER (WHERE "v$complete") OVER (PARTITION BY %2$s), "v$rank")""".formatted(Sql.names(stored.schema().names()), group, newestFirst, order.from(), complete),
                 stored.schema());
         // A fresh start also does away with the older rows that are yet to come.
         return FreshStarts.among(input, stored)
