@@ -20,6 +20,7 @@ public final class RestatedPast {
         }
         return shapingInputs(reader)
                 .filter(input -> !reader.reads().isLatest(input)
+                        && reader.reads().by(input).isEmpty()
                         && project.definitions().get(input.owner()) instanceof Model model
                         && model.grain() == Grain.WHOLE)
                 .flatMap(input ->

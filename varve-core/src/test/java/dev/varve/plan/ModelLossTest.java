@@ -195,6 +195,19 @@ class ModelLossTest {
     }
 
     @Test
+    void aReadByAColumnSaysThatThePastFollowsTodaysRows() {
+        story.source("t", "")
+                .deliver("t", day(0), "id,placed", "1," + day(0))
+                .model("m", "", "select id, placed from bronze.t")
+                .model("far", "kind: interval", "select id from m");
+        assertThat(story.failure()).contains("restate all past slices");
+
+        story.model("far", "kind: interval; read: {m: {by: placed}}", "select id from m")
+                .run();
+        assertThat(story.count("far")).isEqualTo(1);
+    }
+
+    @Test
     void aReaderOfRejectsKeepsWhatKeepHasDropped() {
         story.source("t", "keep: {all: 1d}, on_bad_row: quarantine")
                 .model("bad", "kind: append", "select raw from bronze.t__rejects");
