@@ -72,7 +72,7 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         for (TableDefinition table : project.definitions().values()) {
             if (then.definition(table.name()).isEmpty()
                     && tryToRead(table.name()).isEmpty()
-                    && lake.snapshot(table.name()).exists()) {
+                    && (lake.snapshot(table.name()).exists() || (table instanceof Model model && model.isView()))) {
                 Stream.concat(
                                 Rename.formerNames(lake.snapshot(table.name())).stream(),
                                 table.rules().was().tables().stream())

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.project.DmsFiles;
-import dev.varve.project.FilePattern;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.receipt.LandedFile;
@@ -23,20 +22,12 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Decides which files make up each of a source's deliveries: dating, {@code exclude}, {@code pick}, and files that are gone. */
 final class DeliveryFiles {
-    private static final Pattern CLOCK =
-            Pattern.compile("(?i)(?<!\\d)(1[0-2]|0?[1-9])((?:[-._:]?[0-5]\\d){1,2})[-_\\h]?([ap])m(?!\\pL)");
-    private static final Pattern NUMBER = Pattern.compile("\\d+");
-    private static final int NUMBER_WIDTH = 40;
-    private static final Comparator<String> BY_NAME =
-            Comparator.comparing(DeliveryFiles::sortKey).thenComparing(Comparator.naturalOrder());
 
     /**
      * The files that a slice should hold.
@@ -173,14 +164,15 @@ final class DeliveryFiles {
             return new Wanted(present, gone);
         }
         // Files whose paths give a column different values are no versions of each other.
-        Set<String> last =
-                Set.copyOf(Stream.concat(present.stream(), gone.stream().map(LoadedFile::file))
-                        .filter(any -> source.landing().picksLast())
-                        .collect(toMap(
-                                file -> source.landing().files().values(file.location()),
-                                LandedFile::path,
-                                BinaryOperator.maxBy(BY_NAME)))
-                        .values());
+        Set<String> last = Stream.concat(present.stream(), gone.stream().map(LoadedFile::file))
+                .filter(any -> source.landing().picksLast())
+                .collect(groupingBy(
+                        file -> source.landing().files().values(file.location()),
+                        Collectors.mapping(LandedFile::path, Collectors.toList())))
+                .values()
+                .stream()
+                .map(LastExport::of)
+                .collect(toSet());
         Predicate<String> picked = path -> last.isEmpty() || last.contains(path);
         return new Wanted(
                 present.stream()
@@ -188,16 +180,5 @@ final class DeliveryFiles {
                         .sorted(Comparator.comparing(LandedFile::path))
                         .toList(),
                 gone.stream().filter(file -> picked.test(file.path())).toList());
-    }
-
-    /** The name without its extension, with numbers padded so that 10 comes after 9, and with times on a clock of 24 hours. */
-    private static String sortKey(String path) {
-        String name = FilePattern.nameOf(path).replaceFirst("(?i)(\\.[a-z][a-z0-9]*)?(\\.gz|\\.zst)?$", "");
-        return NUMBER.matcher(CLOCK.matcher(name)
-                        .replaceAll(time -> (Integer.parseInt(time.group(1)) % 12
-                                        + (time.group(3).equalsIgnoreCase("p") ? 12 : 0))
-                                + time.group(2)))
-                .replaceAll(number ->
-                        "0".repeat(Math.max(0, NUMBER_WIDTH - number.group().length())) + number.group());
     }
 }

@@ -239,8 +239,13 @@ public final class ModelPlanner {
                                         .isPresent()));
     }
 
+    /** A pin keeps a slice outside the range only while the model reads the pinned input. */
     private boolean isWanted(Receipt receipt) {
-        return receipt.isDropped() || irreplaceable.isPinned(receipt) || range.contains(receipt);
+        boolean pinned = irreplaceable.isPinned(receipt)
+                && inputs.timelines().stream()
+                        .flatMap(timeline -> receipt.input(timeline.input().table()).stream())
+                        .anyMatch(stamp -> stamp.pin().isPresent());
+        return receipt.isDropped() || pinned || range.contains(receipt);
     }
 
     /**

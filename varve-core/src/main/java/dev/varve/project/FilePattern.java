@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -144,10 +145,9 @@ public final class FilePattern {
         return regex.matcher(path).matches();
     }
 
-    public boolean matchesInAnyCase(String path) {
+    public Predicate<String> inAnyCase() {
         return Pattern.compile(regex.pattern(), regex.flags() | Pattern.CASE_INSENSITIVE)
-                .matcher(path)
-                .matches();
+                .asMatchPredicate();
     }
 
     /** Returns whether a path matches, or would but for its case, its digits, or the mark that a second download gets. */

@@ -118,7 +118,7 @@ public final class QueryTables {
     private void define(Set<TableName> named, List<Model> views, Function<TableName, Relation> rows) {
         Stream.concat(named.stream(), views.stream().flatMap(view -> view.reads().inputs().stream()))
                 .distinct()
-                .filter(table -> views.stream().noneMatch(view -> view.name().equals(table)))
+                .filter(table -> viewNamed(table).isEmpty())
                 .forEach(table -> define(table, () -> rows.apply(table).select()));
         views.forEach(view -> define(view.name(), () -> {
             lake.requireKnown(view);
@@ -129,12 +129,27 @@ public final class QueryTables {
             }
             return Sql.userSql(bound(view.query().sql()));
         }));
+        // At an earlier moment, a view that has been renamed since answers to its present name too.
+        named.forEach(name -> viewNamed(name)
+                .filter(view -> !view.name().equals(name))
+                .ifPresent(view -> define(name, () -> {
+                    lake.requireKnown(view);
+                    return Sql.userSql(bound(view.query().sql()));
+                })));
+    }
+
+    private Optional<Model> viewNamed(TableName name) {
+        return workspace.project().definitions().get(name) instanceof Model model && model.isView()
+                ? Optional.of(model)
+                : Optional.empty();
     }
 
     /** Returns the views among these tables, each after those that it reads. */
     List<Model> viewsBehind(Set<TableName> tables) {
         return workspace.project().models().stream()
-                .filter(model -> model.isView() && tables.contains(model.name()))
+                .filter(model -> tables.stream()
+                        .flatMap(name -> viewNamed(name).stream())
+                        .anyMatch(view -> view.name().equals(model.name())))
                 .flatMap(view -> Stream.concat(view.reads().views().stream(), Stream.of(view)))
                 .distinct()
                 .toList();

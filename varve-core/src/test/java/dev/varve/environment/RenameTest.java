@@ -206,4 +206,17 @@ class RenameTest {
                 .run();
         assertThat(story.rows("select amount from m order by _slice")).containsExactly("0", "1", "2");
     }
+
+    @Test
+    void aRenamedViewAnswersAtAnEarlierTagUnderBothNames() {
+        story.model("a", "kind: view", "select sum(v) from bronze.t").run();
+        story.varve().upkeep().tag("june");
+        story.delete("models");
+        story.model("b", "kind: view; was: a", "select 2 * sum(v) from bronze.t")
+                .run();
+
+        assertThat(story.rows(SqlRequest.of("from b").at("june")))
+                .isEqualTo(story.rows(SqlRequest.of("from a").at("june")))
+                .isNotEqualTo(story.rows("from b"));
+    }
 }

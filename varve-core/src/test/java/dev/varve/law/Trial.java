@@ -34,6 +34,11 @@ final class Trial {
         this.story = world.story();
         this.dev = story.in("dev");
         this.main = story.fixed();
+        // A tag records the project. An edit that production first ran after the environment began could not be edited
+        // again there.
+        story.varve()
+                .upkeep()
+                .deleteTag(story.varve().upkeep().tag("before_the_trial").name());
     }
 
     void take(Step step) {

@@ -173,6 +173,24 @@ class ModelLossTest {
     }
 
     @Test
+    void aPinOnAnInputThatIsNoLongerReadKeepsNoSliceOutsideTheRange() {
+        story.source("t", "")
+                .source("u", "")
+                .model("m", "kind: snapshot", QUERY)
+                .deliverDays("t", 0, 3)
+                .deliverDays("u", 2, 3)
+                .run();
+        story.run(RunRequest.select("m").slice(day(1)).pin("bronze.t", day(0)));
+
+        assertThat(story.model("m", "kind: snapshot", "from bronze.u").failure())
+                .contains(day(1) + " (pinned)");
+        story.run(RunRequest.all().allowLoss());
+
+        assertThat(story.rows("select distinct _slice from m")).containsExactly(day(2));
+        assertThat(story.run().isIdle()).isTrue();
+    }
+
+    @Test
     void unpinningThawsOnlyThePinnedSlices() {
         frozen();
         story.run(RunRequest.select("m").slice(day(1)).pin("bronze.t", day(0)));

@@ -1,9 +1,6 @@
 package dev.varve.ingest.format;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.varve.project.TablePosition;
-import dev.varve.text.Json;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,16 +11,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table in the rows of a CSV file or a sheet: its header or its layouts, and which rows are skipped. */
 final class CellGrid {
     private static final int SAMPLE_ROWS = 200;
     private static final int SAMPLE_CHARACTERS = 1 << 20;
-
-    /** How many rows at the end are searched for a total. */
-    static final int LAST_ROWS = 3;
 
     /** Gives the rows anew at each call. */
     interface Rows {
@@ -39,10 +32,7 @@ final class CellGrid {
     private final Totals totals;
     private final List<Pattern> skipped;
 
-    /** Whether the source has said how to deal with totals: by an expectation that drops rows, or by an empty {@code skip_rows}. */
-    private final boolean knowsItsTotals;
-
-    private boolean hasAddedUp;
+    private final TotalsCheck totalsCheck;
 
     CellGrid(Rows source, Formats.Request request) throws IOException {
         this(source, sample(source), request);
@@ -66,67 +56,18 @@ final class CellGrid {
                 .filter(row -> !isSkipped(row))
                 .toList();
         this.totals = new Totals(firstRows);
-        this.knowsItsTotals = request.source().rules().dropsRows()
-                || position.skipRows().filter(List::isEmpty).isPresent();
-        if (!knowsItsTotals && firstRows.stream().anyMatch(Totals::mentionsOne)) {
-            RunningSums sums = new RunningSums();
-            firstRows.forEach(sums::add);
-            if (sums.isOpen() || !sums.totals(false).isEmpty()) {
-                refuseTotals();
-            }
-        }
-        totals.within().ifPresent(row -> warnOfTotal(row, skipRows(List.of(row))));
+        this.totalsCheck = new TotalsCheck(this::withSkipped, this::isSkipped, totals, request);
+        totalsCheck.checkFirst(firstRows);
+    }
+
+    private Cursor<GridRow> withSkipped() throws IOException {
+        Body body = new Body(source.open());
+        return Cursor.of(body, body::nextOfTable);
     }
 
     private boolean isSkipped(GridRow row) {
         return !skipped.isEmpty()
                 && skipped.stream().anyMatch(regex -> regex.matcher(row.label()).matches());
-    }
-
-    /** Reads the whole table, once something in it is called a total. */
-    private void refuseTotals() throws IOException {
-        if (hasAddedUp) {
-            return;
-        }
-        hasAddedUp = true;
-        RunningSums sums = new RunningSums();
-        try (Body rows = new Body(source.open(), false)) {
-            for (GridRow row = rows.nextOfTable(); row != null; row = rows.nextOfTable()) {
-                if (!isSkipped(row)) {
-                    sums.add(row);
-                } else if (Totals.mentionsOne(row)) {
-                    sums.closeGroup(row);
-                }
-            }
-        }
-        List<GridRow> found = sums.totals(true);
-        if (!found.isEmpty()) {
-            notes.suggest("skip_rows", regexes(found), "These rows add up others.");
-            hasAddedUp = notes.onlyWarns();
-            notes.doubt(
-                    "has %s in line %s, which is the sum of other rows, and would double their amounts"
-                            .formatted(found.get(0).quoted(), found.get(0).line()),
-                    "To leave it out, %s. If it is to be loaded, set skip_rows: []".formatted(skipRows(found)));
-        }
-    }
-
-    private String skipRows(List<GridRow> rows) {
-        return "set skip_rows: " + regexes(rows);
-    }
-
-    /** Returns the source's {@code skip_rows} as YAML, with the labels of these rows. A number in one may be another tomorrow, and so may the group that Excel names. */
-    private String regexes(List<GridRow> rows) {
-        return Stream.concat(
-                        position.skipRows().orElse(List.of()).stream(),
-                        rows.stream()
-                                .map(row -> row.label()
-                                        .replaceAll("[\\\\^\\[\\]]", "\\\\$0")
-                                        .replaceAll("[.*+?$|(){}]", "[$0]")
-                                        .replaceAll("\\d+", "[0-9]+")
-                                        .replaceFirst("(?s).+ (Total|Ergebnis)$", ".* $1")))
-                .distinct()
-                .map(Json::quote)
-                .collect(joining(", ", "[", "]"));
     }
 
     static List<GridRow> sample(Rows source) throws IOException {
@@ -174,7 +115,7 @@ final class CellGrid {
 
     /** The table's rows, as the file has them. */
     Cursor<GridRow> body() throws IOException {
-        return new Body(source.open(), true);
+        return new Body(source.open());
     }
 
     FileRow place(GridRow row, long number) {
@@ -185,38 +126,7 @@ final class CellGrid {
     }
 
     boolean mayBeTotal(GridRow row) {
-        return !knowsItsTotals && (Totals.mentionsOne(row) || (totals.isClosing(row) && !totals.isCategory(row)));
-    }
-
-    /** Refuses a total among the table's last rows, or warns of what only looks like one. */
-    private void checkLast(List<GridRow> last) throws IOException {
-        if (!knowsItsTotals && last.stream().anyMatch(Totals::mentionsOne)) {
-            refuseTotals();
-        }
-        IntStream.range(0, last.size())
-                .filter(i -> (i == last.size() - 1 ? totals.isClosing(last.get(i)) : totals.isLabelled(last.get(i)))
-                        && !totals.isCategory(last.get(i)))
-                .findFirst()
-                .ifPresent(i -> {
-                    int rows = position.skipTrailingRows() + last.size() - i;
-                    boolean endsTable =
-                            last.stream().skip(i + 1L).allMatch(row -> totals.isClosing(row) || row.filled() == 1);
-                    if (endsTable) {
-                        notes.suggest("skip_trailing_rows", rows, "The file ends with a total.");
-                    }
-                    warnOfTotal(
-                            last.get(i),
-                            endsTable ? "set skip_trailing_rows: " + rows : skipRows(List.of(last.get(i))));
-                });
-    }
-
-    private void warnOfTotal(GridRow row, String advice) {
-        if (!knowsItsTotals && !(hasAddedUp && notes.hasSuggested("skip_rows"))) {
-            notes.warn(
-                    "total",
-                    "has %s, which looks like a total, and is loaded as a row. To leave it out, %s."
-                            .formatted(row.quoted(), advice));
-        }
+        return totalsCheck.mayBeTotal(row);
     }
 
     /** Warns where a file lacks the row that its settings skip, so that a row of data goes in its place. */
@@ -258,11 +168,9 @@ final class CellGrid {
         private int skippedAfterHeader;
         private final Deque<GridRow> last = new ArrayDeque<>();
 
-        private final boolean checksItsEnd;
         private boolean hasOtherTotal;
 
-        Body(Cursor<GridRow> rows, boolean checksItsEnd) {
-            this.checksItsEnd = checksItsEnd;
+        Body(Cursor<GridRow> rows) {
             this.rows = rows;
         }
 
@@ -273,16 +181,16 @@ final class CellGrid {
                 row = nextOfTable();
             }
             if (row != null) {
-                if (last.size() == LAST_ROWS) {
+                if (last.size() == TotalsCheck.LAST_ROWS) {
                     last.remove();
                 }
                 last.add(row);
                 hasOtherTotal = hasOtherTotal || (!skipped.isEmpty() && Totals.mentionsOne(row));
-            } else if (checksItsEnd) {
-                if (hasOtherTotal && !knowsItsTotals) {
-                    refuseTotals();
+            } else {
+                if (hasOtherTotal) {
+                    totalsCheck.checkAll();
                 }
-                checkLast(List.copyOf(last));
+                totalsCheck.checkLast(List.copyOf(last));
             }
             return row;
         }

@@ -176,7 +176,7 @@ record CsvQuery(CsvFile file, List<String> names, Scratch scratch, boolean padde
                 // Without its quotes, a long field may have more columns than a row can. It is no total.
                 return List.of();
             }
-            return rows.subList(Math.max(0, rows.size() - CellGrid.LAST_ROWS), rows.size());
+            return rows.subList(Math.max(0, rows.size() - TotalsCheck.LAST_ROWS), rows.size());
         }
     }
 }

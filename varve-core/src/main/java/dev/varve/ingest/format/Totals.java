@@ -87,7 +87,7 @@ final class Totals {
     /** The first total among the sample that is not at its end. */
     Optional<GridRow> within() {
         return sample.stream()
-                .limit(Math.max(0, sample.size() - CellGrid.LAST_ROWS))
+                .limit(Math.max(0, sample.size() - TotalsCheck.LAST_ROWS))
                 .filter(row -> isLabelled(row) && !isCategory(row))
                 .findFirst();
     }

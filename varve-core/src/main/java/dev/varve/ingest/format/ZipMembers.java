@@ -18,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 
@@ -39,11 +41,10 @@ public final class ZipMembers {
                             && !FileLister.isNeverRead(entry.getName()))
                     .sorted(Comparator.comparing(ZipArchiveEntry::getName))
                     .toList();
+            Optional<Predicate<String>> asked = intake.position().members().map(FilePattern::inAnyCase);
             List<ZipArchiveEntry> wanted = files.stream()
-                    .filter(entry -> intake.position()
-                            .members()
-                            .map(glob -> glob.matchesInAnyCase(entry.getName())
-                                    || glob.matchesInAnyCase(FilePattern.nameOf(entry.getName())))
+                    .filter(entry -> asked.map(glob ->
+                                    glob.test(entry.getName()) || glob.test(FilePattern.nameOf(entry.getName())))
                             .orElse(!Formats.isProse(entry.getName())))
                     .toList();
             if (wanted.isEmpty()) {

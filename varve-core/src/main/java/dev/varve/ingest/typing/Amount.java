@@ -41,6 +41,10 @@ record Amount(String number, String unit) {
         }
     }
 
+    boolean isPercent() {
+        return unit.equals(PERCENT);
+    }
+
     Optional<String> currency() {
         return Optional.of(unit).filter(given -> !given.isEmpty() && !given.equals(PERCENT));
     }
@@ -48,6 +52,6 @@ record Amount(String number, String unit) {
     @Nullable
     ParsedNumber parse(DecimalMark mark) {
         ParsedNumber parsed = ParsedNumber.parse(number, mark);
-        return parsed != null && unit.equals(PERCENT) ? parsed.ofAHundred() : parsed;
+        return parsed != null && isPercent() ? parsed.ofAHundred() : parsed;
     }
 }

@@ -159,6 +159,9 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
         if (type.isTime()) {
             return times(value);
         }
+        if (scalar.hasPercents()) {
+            return List.of();
+        }
         // The commonest places of a currency are before the digits, and at the very end.
         return !ScalarInference.isNumber(type)
                 ? List.of()

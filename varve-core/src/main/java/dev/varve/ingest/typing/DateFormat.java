@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.project.DeclaredColumn;
 import java.io.Serializable;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -121,6 +122,13 @@ final class DateFormat implements Serializable {
                 .filter(unit -> LIKELY_SECONDS.contains(seconds * Math.pow(10, digits - unit.getValue())))
                 .map(Map.Entry::getKey)
                 .findFirst();
+    }
+
+    /** As {@link #likelierUnit}, for one value among later ones. A round time is left alone, since somebody was born on each day of that January. */
+    Optional<String> likelierUnitOfOne(LocalDateTime time) {
+        boolean isRound =
+                time.toLocalTime().toNanoOfDay() % Duration.ofMinutes(15).toNanos() == 0;
+        return isRound ? Optional.empty() : likelierUnit(time);
     }
 
     private @Nullable ParsedTime counted(String text) {

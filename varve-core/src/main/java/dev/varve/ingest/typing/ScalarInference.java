@@ -43,6 +43,7 @@ final class ScalarInference implements Serializable {
     private final OrderEvidence sorting;
     private boolean isKey;
     private boolean ordersRows;
+    private boolean hasPercents;
     private @Nullable Reading reading;
     private ColumnType type;
     private TypeOrigin typeOrigin;
@@ -119,6 +120,7 @@ final class ScalarInference implements Serializable {
         } else if (cell instanceof Cell.Text text && takesUnits()) {
             Amount amount = Amount.of(Words.trim(text.text()));
             amount.currency().ifPresent(currencies::observe);
+            hasPercents |= amount.isPercent();
             evidence.observe(new Cell.Text(amount.number(), text.origin()), type);
         } else if (type != Scalar.STRING) {
             evidence.observe(cell, mustBeTime ? Scalar.DATE : type);
@@ -156,6 +158,15 @@ final class ScalarInference implements Serializable {
         return currencies.only().filter(any -> takesUnits());
     }
 
+    boolean hasPercents() {
+        return hasPercents;
+    }
+
+    /** Returns the unit that one count since 1970 seems to have, if that is not the column's. */
+    Optional<String> otherUnit(ParsedTime time) {
+        return dates == null ? Optional.empty() : dates.likelierUnitOfOne(time.local());
+    }
+
     TimeSpelling spelling() {
         return spelling;
     }
@@ -167,6 +178,7 @@ final class ScalarInference implements Serializable {
     void absorb(ScalarInference other) {
         evidence.absorb(other.evidence);
         currencies.absorb(other.currencies);
+        hasPercents |= other.hasPercents;
         sorting.absorb(other.sorting);
     }
 
@@ -200,6 +212,7 @@ final class ScalarInference implements Serializable {
         currencies.decide(path);
         sorting().ifPresent(ways -> ways.decide(path));
         checkUnit(path);
+        checkOrder(path);
         Optional.ofNullable(reading).filter(found -> type != Scalar.STRING).ifPresent(hints.readings());
         trailingZeros()
                 .flatMap(TrailingZeros::twins)
@@ -219,6 +232,19 @@ final class ScalarInference implements Serializable {
                             "the format %s puts every value of %s into January 1970. They are more likely %s."
                                     .formatted(format.orElseThrow(), path, unit));
                 });
+    }
+
+    /** A program pads all fractions or none, so 1.10 beside 1.9 is more likely a version, and the later one. */
+    private void checkOrder(ColumnPath path) {
+        if (ordersRows
+                && trailingZeros().filter(TrailingZeros::areUnevenlyPadded).isPresent()) {
+            throw new AmbiguousFormat(
+                    path.column(),
+                    Optional.empty(),
+                    ("order_by names %s, whose values may be versions, where 1.10 follows 1.9, or fractions, where it comes before."
+                                    + " If they are fractions, declare columns: {%s: {type: double}}. If not, have the two parts delivered as two columns, and order by both.")
+                            .formatted(path, path.column()));
+        }
     }
 
     private ColumnType infer(ColumnPath path, TableHints hints) {

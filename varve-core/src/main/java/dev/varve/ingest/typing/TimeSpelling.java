@@ -27,6 +27,7 @@ final class TimeSpelling implements Serializable {
     private static final Pattern YEAR =
             Pattern.compile("(?<![\\d.,])(19|20)\\d\\d(?!\\d)|(?<=\\d\\.)(19|20)\\d\\d(?= )");
     private static final Pattern WORD = Pattern.compile("\\pL{3,}\\.?");
+    private static final Pattern FIRST_IN_FRENCH = Pattern.compile("\\b1er\\b");
     private static final int USUAL_YEAR = 2024;
 
     private final ZoneId zone;
@@ -130,7 +131,7 @@ final class TimeSpelling implements Serializable {
     String inEnglish(String text, TextStyle style) {
         return months.isEmpty()
                 ? text
-                : WORD.matcher(text)
+                : WORD.matcher(FIRST_IN_FRENCH.matcher(text).replaceFirst("1"))
                         .replaceAll(word -> Optional.ofNullable(months.get(plain(word.group())))
                                 .map(month -> month.getDisplayName(style, Locale.ENGLISH))
                                 .orElse(word.group()));

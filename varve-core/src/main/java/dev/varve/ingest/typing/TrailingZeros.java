@@ -92,7 +92,12 @@ final class TrailingZeros implements Serializable {
 
     /** Returns whether only the rest of the values can tell. */
     boolean needsAllValues() {
-        return isOpen() && padded && fewestDigits < mostDigits;
+        return isOpen() && areUnevenlyPadded();
+    }
+
+    /** Returns whether one value ends in a zero, and another has more or fewer digits. */
+    boolean areUnevenlyPadded() {
+        return areCodes && padded && fewestDigits < mostDigits;
     }
 
     /** A pattern for the digits after the point, under which no further value can be another's twin. Returns empty if any will do. */

@@ -10,6 +10,7 @@ import dev.varve.schema.Scalar;
 import dev.varve.schema.SettledType.DateOrder;
 import dev.varve.schema.SettledType.DecimalMark;
 import dev.varve.text.Words;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -64,6 +65,7 @@ final class ValueConversion {
                                 cell,
                                 text,
                                 scalar,
+                                path,
                                 zone,
                                 ofDays,
                                 () -> remarks.computeIfAbsent(
@@ -72,6 +74,12 @@ final class ValueConversion {
                                                 "has %s in %s, a time that the clocks skip in %s, so it is moved forward. If the file's times are in another zone, set timezone on the source or the column."
                                                         .formatted(Words.quote(text), column, zone)))
                         : isAdmitted(cell, scalar) ? plain(cell, text, scalar) : null;
+        if (value == null && lacksItsPercentSign(cell, text, scalar)) {
+            throw new BadRow(
+                    "%s in %s has no percent sign, as its other values have, so it may be a hundred times too large."
+                            .formatted(Words.quote(given), path),
+                    "Correct the file, or ");
+        }
         if (value == null) {
             boolean quotedNumber = !isAdmitted(cell, scalar)
                     && ScalarInference.isNumber(type)
@@ -117,12 +125,14 @@ final class ValueConversion {
                 || (cell instanceof Cell.Typed typed && !ScalarInference.isNumber(typed.type()))) {
             return null;
         }
-        if (type == Scalar.LONG && ParsedNumber.isSmallWhole(text)) {
+        if (type == Scalar.LONG && !scalar.hasPercents() && ParsedNumber.isSmallWhole(text)) {
             return text;
         }
         boolean stated = scalar.typeOrigin() == TypeOrigin.DECLARED || cell instanceof Cell.Typed;
         Amount amount = scalar.takesUnits() ? Amount.of(text) : new Amount(text, "");
-        if (amount.currency().isPresent() && !amount.currency().equals(scalar.currency())) {
+        if ((amount.currency().isPresent() && !amount.currency().equals(scalar.currency()))
+                || (amount.isPercent() && !scalar.hasPercents())
+                || lacksItsPercentSign(cell, text, scalar)) {
             return null;
         }
         ParsedNumber number =
@@ -135,6 +145,16 @@ final class ValueConversion {
                     : null;
         }
         return number.spelling() == ParsedNumber.Spelling.CODE && !stated ? null : number(number, scalar);
+    }
+
+    /** Among percentages, 0.04 is one too, but 4 could be 4% or 400%. */
+    private static boolean lacksItsPercentSign(Cell cell, String text, ScalarInference scalar) {
+        ParsedNumber bare = !scalar.hasPercents()
+                ? null
+                : cell instanceof Cell.Text
+                        ? scalar.mark().read(mark -> ParsedNumber.parse(text, mark))
+                        : ParsedNumber.ofNumber(text);
+        return bare != null && bare.value().abs().compareTo(BigDecimal.ONE) > 0;
     }
 
     private static @Nullable String number(ParsedNumber number, ScalarInference scalar) {
@@ -167,7 +187,13 @@ final class ValueConversion {
     }
 
     private static @Nullable String time(
-            Cell cell, String text, ScalarInference scalar, ZoneId zone, ZoneId ofDays, Runnable onSkipped) {
+            Cell cell,
+            String text,
+            ScalarInference scalar,
+            ColumnPath path,
+            ZoneId zone,
+            ZoneId ofDays,
+            Runnable onSkipped) {
         if (cell instanceof Cell.Text given
                 && given.origin() == Cell.Origin.TYPED
                 && scalar.typeOrigin() == TypeOrigin.FRESH
@@ -180,6 +206,12 @@ final class ValueConversion {
         if (parsed == null) {
             return null;
         }
+        scalar.otherUnit(parsed).ifPresent(unit -> {
+            throw new BadRow(
+                    "%s in %s falls into January 1970, unlike its other values. It is more likely in %s."
+                            .formatted(Words.quote(text), path, unit),
+                    "Correct the file, or ");
+        });
         if (scalar.type() == Scalar.TIMESTAMP_NTZ) {
             // A count since 1970 names no zone, but an offset in the text would be lost.
             boolean counted = scalar.format()

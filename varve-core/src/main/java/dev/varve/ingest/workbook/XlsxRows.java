@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.poi.ss.util.CellReference;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class XlsxRows implements Workbook.Rows {
     private final XlsxWorkbook book;
     private final String part;
-    private final ZipFile zip;
+    private final OfficePackage parts;
     private final List<String> shared = new ArrayList<>();
     private @Nullable XMLStreamReader sheet;
     private @Nullable XMLStreamReader texts;
@@ -30,13 +29,13 @@ final class XlsxRows implements Workbook.Rows {
     XlsxRows(XlsxWorkbook book, String part) throws IOException {
         this.book = book;
         this.part = part;
-        this.zip = ZipFile.builder().setPath(book.file()).get();
+        this.parts = OfficePackage.open(book.file());
     }
 
     @Override
     public @Nullable StoredRow next() throws IOException {
         try {
-            sheet = sheet == null ? XlsxWorkbook.read(zip, part) : sheet;
+            sheet = sheet == null ? parts.read(part) : sheet;
             if (!advance(sheet, "row", "")) {
                 // A part's checksum is tested at its end.
                 while (texts != null && texts.hasNext()) {
@@ -105,7 +104,7 @@ final class XlsxRows implements Workbook.Rows {
     }
 
     private String shared(int index) throws IOException, XMLStreamException {
-        texts = texts == null ? XlsxWorkbook.read(zip, book.texts().orElse("of shared strings")) : texts;
+        texts = texts == null ? parts.read(book.texts().orElse("of shared strings")) : texts;
         while (shared.size() <= index && advance(texts, "si", "")) {
             shared.add(unescaped(richText(texts)));
         }
@@ -132,7 +131,7 @@ final class XlsxRows implements Workbook.Rows {
     }
 
     @Override
-    public void close() throws IOException {
-        zip.close();
+    public void close() {
+        parts.close();
     }
 }

@@ -32,6 +32,9 @@ class BusinessSpellingsTest {
         columns: {v: 'decimal(10,2)'}              | $1,200.00;-$5.00;($7.50);$-1.25;3.00          | 1200.00;-5.00;-7.50;-1.25;3.00
         columns: {v: 'decimal(10,2)'}              | 12,50 €;1.200,00- €                           | 12.50;-1200.00
         columns: {v: 'decimal(5,3)'}               | 3.5%;-10 %                                    | 0.035;-0.100
+        columns: {v: 'decimal(5,3)'}               | 3.5%;0;0.04                                   | 0.035;0.000;0.040
+        locale: fr                                 | 1er mars 2024;2 mars 2024                     | 2024-03-01;2024-03-02
+        columns: {v: {format: epoch_millis}}       | 1719824400123;1641600000                      | 2024-07-01T09:00:00.123Z;1970-01-20T00:00:00Z
         """)
     void aValueIsReadAsItIsMeant(String settings, String written, String meant) {
         List<String> values = List.of(written.split(";", -1));
@@ -136,5 +139,28 @@ class BusinessSpellingsTest {
                 .model("m", "", "from bronze.t")
                 .run();
         assertThat(story.rows("select _id, id, _synced from m")).containsExactly("1 2 3");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+    columns: {v: 'decimal(6,3)'}         | 3.5%          | 4          | has no percent sign
+    columns: {v: double}                 | 4             | 3.5%       | has no percent sign
+    columns: {v: {format: epoch_millis}} | 1719824400123 | 1719824411 | epoch_seconds
+    delivery: delta, key: n, order_by: v | 1.9           | 1.10       | may be versions
+    """)
+    void oneValueInAnotherUnitFailsItsDelivery(String settings, String usual, String odd, String cause) {
+        for (int rows : List.of(2, 30_000)) {
+            story.source("t", settings)
+                    .deliver(
+                            "t",
+                            D23,
+                            Stream.concat(
+                                            Stream.of("n,v"),
+                                            IntStream.rangeClosed(1, rows)
+                                                    .mapToObj(i -> i + "," + (i == rows ? odd : usual)))
+                                    .toArray(String[]::new));
+
+            assertThat(story.failure()).contains(cause);
+        }
     }
 }
