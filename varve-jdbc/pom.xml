@@ -47,6 +47,12 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>com.h2database</groupId>
+          <artifactId>h2</artifactId>
+          <version>2.4.240</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>com.mysql</groupId>
           <artifactId>mysql-connector-j</artifactId>
           <version>9.7.0</version>

@@ -41,22 +41,29 @@
       <version>4.37.1</version>
     </dependency>
     <dependency>
-      <groupId>io.apicurio</groupId>
-      <artifactId>apicurio-registry-protobuf-schema-utilities</artifactId>
-      <version>3.1.7</version>
+      <!-- Google's types, which a registered schema may import without a reference. -->
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-common-protos</artifactId>
+      <version>2.85.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.squareup.wire</groupId>
+      <artifactId>wire-schema-jvm</artifactId>
+      <version>7.2.2</version>
       <exclusions>
         <!-- Only for generating code. -->
         <exclusion>
-          <groupId>com.ibm.icu</groupId>
-          <artifactId>icu4j</artifactId>
+          <groupId>com.squareup</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>
     <dependency>
-      <!-- The parser of .proto files would bring an older one than its own file system needs. -->
-      <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-stdlib</artifactId>
-      <version>2.2.20</version>
+      <!-- Kafka's client needs it for OAUTHBEARER, and does not bring it. -->
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 

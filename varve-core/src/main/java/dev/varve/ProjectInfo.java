@@ -33,6 +33,7 @@ public final class ProjectInfo {
      * @param place its file and line
      * @param retryAfter a length of time as settings write it, such as {@code 1m}
      * @param alertOn any of {@code failed}, {@code blocked}, {@code overdue} and {@code rejects}
+     * @param alertFormat {@code json}, {@code slack}, {@code teams} or {@code google_chat}
      * @param publish the targets that it publishes after a run without a failure
      */
     public record Job(
@@ -44,29 +45,8 @@ public final class ProjectInfo {
             String retryAfter,
             @Nullable URI onFailure,
             List<String> alertOn,
+            String alertFormat,
             List<String> publish) {
-        public Job(
-                String name,
-                String place,
-                String cron,
-                List<String> select,
-                int retries,
-                String retryAfter,
-                @Nullable URI onFailure,
-                List<String> alertOn) {
-            this(name, place, cron, select, retries, retryAfter, onFailure, alertOn, List.of());
-        }
-
-        public Job(
-                String name,
-                String place,
-                String cron,
-                List<String> select,
-                int retries,
-                String retryAfter,
-                @Nullable URI onFailure) {
-            this(name, place, cron, select, retries, retryAfter, onFailure, List.of("failed"));
-        }
 
         /** Without the address, which may be a secret. */
         @Override
@@ -190,6 +170,7 @@ public final class ProjectInfo {
                         job.retryAfter().toString(),
                         job.onFailure().orElse(null),
                         job.alertOn(),
+                        Words.of(job.alertFormat()),
                         job.publish()))
                 .toList());
     }

@@ -3,6 +3,7 @@ package dev.varve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -20,6 +21,8 @@ final class Relay implements AutoCloseable {
     private final AtomicInteger cuts = new AtomicInteger();
     final List<String> requests = new CopyOnWriteArrayList<>();
     private volatile String marker = "";
+    private volatile Predicate<String> refused = any -> false;
+    private volatile int status;
 
     Relay(int target) throws IOException {
         background(() -> {
@@ -29,6 +32,10 @@ final class Relay implements AutoCloseable {
                 AtomicBoolean doomed = new AtomicBoolean();
                 pump(client, server, request -> {
                     requests.add(request);
+                    if (refused.test(request.lines().findFirst().orElse(""))) {
+                        refuse(client);
+                        return false;
+                    }
                     doomed.compareAndSet(
                             false,
                             request.lines().findFirst().orElse("").matches(marker) && cuts.getAndDecrement() > 0);
@@ -47,6 +54,23 @@ final class Relay implements AutoCloseable {
     void loseAnswers(String requestLine, int count) {
         marker = requestLine;
         cuts.set(count);
+    }
+
+    /** The requests whose first line matches get this status, and never reach the server. */
+    void refuse(String requestLine, int code) {
+        status = code;
+        refused = line -> line.matches(requestLine);
+    }
+
+    private void refuse(Socket client) {
+        try {
+            client.getOutputStream()
+                    .write("HTTP/1.1 %s Refused\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"
+                            .formatted(status)
+                            .getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     boolean hasCut() {

@@ -2,6 +2,7 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.catalog.Services;
 import dev.varve.storage.LocalLocation;
@@ -23,6 +24,9 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.sync.RequestBody;
 
 @Tag("slow")
 class S3StorageTest extends StorageContract {
@@ -132,5 +136,42 @@ class S3StorageTest extends StorageContract {
         assertThatThrownBy(() -> openWith("AWS_SECRET_ACCESS_KEY", "mistaken").list("t", ""))
                 .hasMessageContaining("access is denied")
                 .hasMessageNotContaining("mistaken");
+    }
+
+    /** A status of 0 stands for an answer that is lost each time. The old object has the size of the new one. */
+    @ParameterizedTest
+    @ValueSource(ints = {403, 500, 0})
+    void anUploadThatReplacesAnObjectFailsUnlessTheNewOneIsThere(int status) throws IOException {
+        byte[] content = new byte[33 << 20];
+        for (String request : List.of(
+                "POST .*uploads.*",
+                "PUT .*partNumber=1.*",
+                "PUT .*partNumber=2.*",
+                "POST .*uploadId=.*",
+                "(POST .*uploadId=|HEAD .*/a ).*",
+                "(PUT .*partNumber=2|DELETE .*uploadId=).*")) {
+            minio.client.putObject(put -> put.bucket(bucket).key("my lake/a"), RequestBody.fromBytes(content));
+            content[0]++;
+            try (Relay relay = new Relay(minio.port)) {
+                Storage lake = openWith("AWS_ENDPOINT_URL", relay.url());
+                try (Storage.Lease lease = lake.lease(() -> {})) {
+                    relay.refuse(status == 0 ? "never" : request, status);
+                    relay.loseAnswers(request, Integer.MAX_VALUE);
+                    Map<String, Location> files = Map.of(
+                            "a", new LocalLocation(Files.write(lease.scratch().newFile("csv"), content)));
+
+                    Throwable failure = catchThrowable(() -> lake.moveIn(files));
+
+                    boolean isNew = minio.client.getObjectAsBytes(get ->
+                                            get.bucket(bucket).key("my lake/a").range("bytes=0-0"))
+                                    .asByteArray()[0]
+                            == content[0];
+                    assertThat(failure == null)
+                            .as(request)
+                            .isEqualTo(status == 0 && request.equals("POST .*uploadId=.*"));
+                    assertThat(isNew).as(request).isEqualTo(status == 0 && request.contains("POST .*uploadId="));
+                }
+            }
+        }
     }
 }

@@ -8,6 +8,7 @@ import dev.varve.engine.Engine;
 import dev.varve.engine.TaskSession;
 import dev.varve.engine.duckdb.ConfinedSession;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.engine.duckdb.EngineLimits;
 import dev.varve.engine.duckdb.SpareEngine;
 import dev.varve.landing.FileLister;
 import dev.varve.landing.LandingZone;
@@ -43,6 +44,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -56,6 +58,7 @@ public final class Services implements AutoCloseable, SqlParser {
     private final Clock clock;
     private final DuckDbEngine embedded;
     private final SpareEngine confined;
+    private final AtomicBoolean sharesMemory = new AtomicBoolean();
     private final SnapshotCache snapshots = new SnapshotCache();
     private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
     private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
@@ -67,10 +70,8 @@ public final class Services implements AutoCloseable, SqlParser {
     public Services(Map<String, String> environment, Clock clock) {
         this.clock = clock;
         this.environment = Map.copyOf(environment);
-        this.embedded = new DuckDbEngine(Optional.ofNullable(environment.get("VARVE_ENGINE_MEMORY")));
-        this.confined = new SpareEngine(new EnvironmentVariables(environment)
-                .first("VARVE_QUERY_MEMORY")
-                .orElse("1GB"));
+        this.embedded = new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(environment)));
+        this.confined = new SpareEngine(EngineLimits.ofAQuery(new EnvironmentVariables(environment)));
     }
 
     public Project read(Path root) {
@@ -129,6 +130,9 @@ public final class Services implements AutoCloseable, SqlParser {
     }
 
     public ConfinedSession confine(ZoneId zone, Duration time, boolean hidesTables) {
+        if (sharesMemory.compareAndSet(false, true)) {
+            embedded.limit(EngineLimits.besideQueries(new EnvironmentVariables(environment)));
+        }
         return new ConfinedSession(confined.take(), zone, time, hidesTables);
     }
 

@@ -6,6 +6,7 @@ import dev.varve.cluster.TaskContext;
 import dev.varve.cluster.Wire;
 import dev.varve.engine.EmbeddedSession;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.engine.duckdb.EngineLimits;
 import dev.varve.storage.LocalStorage;
 import dev.varve.storage.Scratch;
 import dev.varve.text.EnvironmentVariables;
@@ -44,9 +45,8 @@ public final class Worker implements BinaryOperator<byte[]> {
         Path root = Path.of(setup.root());
         // No task asks the time. What its rows say of it comes from the driver.
         try (Services services = new Services(environment, Clock.fixed(Instant.EPOCH, setup.zone()));
-                DuckDbEngine engine = DuckDbEngine.onOneCore(new EnvironmentVariables(environment)
-                        .first("VARVE_ENGINE_MEMORY")
-                        .orElse(MEMORY));
+                DuckDbEngine engine =
+                        DuckDbEngine.onOneCore(EngineLimits.ofATask(new EnvironmentVariables(environment)));
                 EmbeddedSession session = engine.open(setup.zone())) {
             Wire wire = new Wire(address -> services.storage(root, address));
             TaskContext context = new TaskContext(session, scratch, services.lister(root, List.of()), wire.storages());

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 /** {@code ALTER TABLE name SET TBLPROPERTIES (name = value, …)} or {@code UNSET TBLPROPERTIES (name, …)}. */
 record AlterTable(TableName table, Map<String, String> set, List<String> unset) implements Statement {
     private static final String FLAG = "true|false";
+    private static final String INTERVAL = "an interval";
     private static final String COUNT = "[1-9]\\d{0,8}";
 
     /** The properties that Varve honours, or that ask nothing of it, with the values that each takes. */
@@ -32,9 +33,9 @@ record AlterTable(TableName table, Map<String, String> set, List<String> unset) 
             TableMetadata.CHECKPOINT_INTERVAL,
             COUNT,
             TableMetadata.LOG_RETENTION,
-            TableMetadata.INTERVAL.pattern(),
+            INTERVAL,
             TableMetadata.FILE_RETENTION,
-            TableMetadata.INTERVAL.pattern(),
+            INTERVAL,
             TableMetadata.CLUSTER_BY,
             "[^,]+(,[^,]+){0,3}",
             "delta.dataSkippingNumIndexedCols",
@@ -79,7 +80,10 @@ record AlterTable(TableName table, Map<String, String> set, List<String> unset) 
                 throw new UserError("Varve cannot write a table with the property %s. It knows %s."
                         .formatted(name, String.join(", ", new TreeSet<>(KNOWN.keySet()))));
             }
-            if (pattern != null && !value.matches("(?i)" + pattern)) {
+            if (pattern != null
+                    && !(pattern.equals(INTERVAL)
+                            ? TableMetadata.isDuration(value)
+                            : value.matches("(?i)" + pattern))) {
                 throw new UserError(
                         "%s is not a value of %s. A flag is 'true' or 'false', a time is like 'interval 30 days', and columns are up to 4 names with commas between."
                                 .formatted(Words.quote(value), name));

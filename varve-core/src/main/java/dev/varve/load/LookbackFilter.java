@@ -4,14 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.catalog.QueryContext;
 import dev.varve.commit.RowDiff;
+import dev.varve.engine.Row;
 import dev.varve.project.Source;
 import dev.varve.quality.QualityChecks;
 import dev.varve.schema.Scalar;
 import dev.varve.schema.Schema;
+import dev.varve.schema.SystemColumns;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import dev.varve.table.TableSnapshot;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Removes the rows that the table already has from those read from a database. Each read overlaps the previous one by the lookback.
@@ -72,9 +75,44 @@ record LookbackFilter(QueryContext context, Source source, String watermark) {
                                                 .map(column -> "s." + Sql.name(column))
                                                 .collect(joining(", "))),
                         stored.schema());
-        return RowDiff.between(newest.as(rows.schema()), rows, List.of())
-                .where(RowDiff.CHANGE_TYPE.name() + " = " + Sql.text(RowDiff.INSERT))
-                .as(rows.schema());
+        Relation changes = RowDiff.between(newest.as(rows.schema()), rows, List.of());
+        Relation fresh = only(RowDiff.INSERT, changes).as(rows.schema());
+        return key.isEmpty()
+                ? lessThoseThatGainedColumns(
+                        fresh,
+                        context.scan(context.write(only(RowDiff.DELETE, changes).as(rows.schema()))))
+                : fresh;
+    }
+
+    private static Relation only(String changeType, Relation changes) {
+        return changes.where(RowDiff.CHANGE_TYPE.name() + " = " + Sql.text(changeType));
+    }
+
+    /**
+     * A column that the database adds with a default makes each row differ from its stored self. Without a key, it would then count twice.
+     *
+     * @param unmatched the stored rows that this read did not give again
+     */
+    private Relation lessThoseThatGainedColumns(Relation fresh, Relation unmatched) {
+        List<String> columns = unmatched.schema().data().names();
+        Row counts = context.session()
+                .query(columns.stream()
+                        .map(column -> ", count(%s)".formatted(Sql.name(column)))
+                        .collect(joining("", "SELECT count(*)", " FROM " + unmatched.from())))
+                .get(0);
+        Predicate<String> wasThere =
+                column -> !columns.contains(column) || counts.number(columns.indexOf(column) + 1) > 0;
+        if (counts.number(0) == 0 || columns.stream().allMatch(wasThere)) {
+            return fresh;
+        }
+        Relation candidates = context.scan(context.write(fresh));
+        return candidates
+                .matching(
+                        only(
+                                RowDiff.INSERT,
+                                RowDiff.between(unmatched.only(wasThere), candidates.only(wasThere), List.of())),
+                        List.of(SystemColumns.ROW.name()))
+                .orderedBy(List.of(SystemColumns.ROW.name()));
     }
 
     private static Relation renumbered(Relation rows, long before) {

@@ -3,6 +3,7 @@ package dev.varve.model;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.error.Failure;
+import dev.varve.project.IntakeSettings;
 import dev.varve.schema.Column;
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
@@ -26,7 +27,7 @@ public final class InputRows {
     /** @param stored the rows of the slices that {@link InputTimeline#slices} gives for the window */
     public static Relation in(Window window, Input input, Relation stored) {
         if (window.mode() == Window.Mode.STORED) {
-            return stored;
+            return input.is(IntakeSettings.Format.DEBEZIUM) ? Placeholders.asNulls(stored) : stored;
         }
         return switch (input.semantics()) {
             case CHANGES -> latest(input, FreshStarts.since(input, stored));

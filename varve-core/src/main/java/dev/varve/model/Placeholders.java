@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
+import dev.varve.schema.SystemColumns;
+import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -29,6 +31,19 @@ public final class Placeholders {
             "{\"%s\":\"%1$s\"}".formatted(TEXT));
 
     private Placeholders() {}
+
+    /** Returns changes in which a value that was left out is null. */
+    static Relation asNulls(Relation changes) {
+        String columns = changes.schema().columns().stream()
+                .map(column -> condition(Sql.name(column.name()), column.type())
+                                .filter(any -> !SystemColumns.includes(column.name()))
+                                .map(leftOut -> "CASE WHEN %s THEN NULL ELSE %s END AS "
+                                        .formatted(leftOut, Sql.name(column.name())))
+                                .orElse("")
+                        + Sql.name(column.name()))
+                .collect(joining(", "));
+        return new Relation("SELECT %s FROM %s".formatted(columns, changes.from()), changes.schema());
+    }
 
     /** Returns a condition that is true where a value is the placeholder, or empty if its type has none. */
     static Optional<String> condition(String value, ColumnType type) {

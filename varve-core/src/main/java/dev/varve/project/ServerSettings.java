@@ -30,6 +30,7 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
             TimeSpan retryAfter,
             Optional<URI> onFailure,
             List<String> alertOn,
+            AlertFormat alertFormat,
             List<String> publish) {
         /** Without the address, which may be a secret. */
         @Override
@@ -56,7 +57,14 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
         jobs.entries()
                 .forEach(job -> named(job)
                         .allow(List.of(
-                                "cron", "select", "retries", "retry_after", "on_failure", "alert_on", "publish")));
+                                "cron",
+                                "select",
+                                "retries",
+                                "retry_after",
+                                "on_failure",
+                                "alert_on",
+                                "alert_format",
+                                "publish")));
         shares.entries()
                 .forEach(share -> named(share)
                         .allow(List.of("tables", "recipients"))
@@ -103,6 +111,13 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
     }
 
     private static Job job(YamlValue job) {
+        Optional<URI> address = job.get("on_failure")
+                .optional()
+                .filter(text -> !text.isEmpty())
+                .map(text -> job.get("on_failure").as(ServerSettings::webAddress));
+        if (!job.get("on_failure").isGiven()) {
+            job.get("alert_format").refuse("needs on_failure, the address to which alerts go.");
+        }
         return new Job(
                 job.name(),
                 job.place(),
@@ -110,11 +125,9 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
                 job.get("select").texts(),
                 job.get("retries").optional(ServerSettings::count).orElse(0),
                 job.get("retry_after").optional(TimeSpan::parse).orElse(new TimeSpan(1, "m")),
-                job.get("on_failure")
-                        .optional()
-                        .filter(text -> !text.isEmpty())
-                        .map(text -> job.get("on_failure").as(ServerSettings::webAddress)),
+                address,
                 alertOn(job),
+                job.get("alert_format").choice(address.map(AlertFormat::of).orElse(AlertFormat.JSON)),
                 job.get("publish").texts());
     }
 

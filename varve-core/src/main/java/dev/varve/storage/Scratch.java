@@ -39,10 +39,14 @@ public final class Scratch implements AutoCloseable {
 
     /** A private folder outside the lake, for commands that only read. */
     public static Scratch temporary() {
+        return temporaryIn(Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    public static Scratch temporaryIn(Path parent) {
         try {
-            return new Scratch(Files.createTempDirectory("varve-"));
+            return new Scratch(Files.createTempDirectory(parent, "varve-"));
         } catch (IOException e) {
-            throw Failure.cannot("create a temporary folder", e);
+            throw Failure.cannot("create a temporary folder in " + parent + " (TMPDIR names another place)", e);
         }
     }
 

@@ -1,15 +1,16 @@
 package dev.varve.table;
 
+import dev.varve.error.Failure;
 import dev.varve.schema.Schema;
+import dev.varve.schema.TableName;
+import dev.varve.table.kernel.Intervals;
+import dev.varve.text.Words;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -44,8 +45,6 @@ public record TableMetadata(
     public static final String CHECKPOINT_INTERVAL = "delta.checkpointInterval";
     public static final String LOG_RETENTION = "delta.logRetentionDuration";
     public static final String FILE_RETENTION = "delta.deletedFileRetentionDuration";
-    public static final Pattern INTERVAL =
-            Pattern.compile("(?i)(?:interval +)?(\\d{1,6}) +(second|minute|hour|day|week)s?");
 
     /** Returns the properties, less those in which Varve notes what it has loaded. */
     public Map<String, String> givenProperties() {
@@ -68,15 +67,19 @@ public record TableMetadata(
                 .toList();
     }
 
-    /** A property such as {@code interval 30 days}. */
-    public Optional<Duration> duration(String property) {
-        Matcher parts = INTERVAL.matcher(properties.getOrDefault(property, ""));
-        if (!parts.matches()) {
-            return Optional.empty();
-        }
-        return Optional.of(ChronoUnit.valueOf(parts.group(2).toUpperCase(Locale.ROOT) + "S")
-                .getDuration()
-                .multipliedBy(Long.parseLong(parts.group(1))));
+    public static boolean isDuration(String value) {
+        return Intervals.parse(value).isPresent();
+    }
+
+    /** Returns a property such as {@code interval 30 days}. One that cannot be read must not pass for none, which would keep less. */
+    public Optional<Duration> duration(TableName table, String property) {
+        return properties.entrySet().stream()
+                .filter(given -> given.getKey().equalsIgnoreCase(property))
+                .map(given -> Intervals.parse(given.getValue())
+                        .orElseThrow(() -> new Failure(
+                                "%s has the %s %s, which Varve cannot read, so it does not know what to keep. Nothing was deleted. Write it in weeks or shorter units, such as 'interval 30 days'."
+                                        .formatted(table, property, Words.quote(given.getValue())))))
+                .max(Comparator.naturalOrder());
     }
 
     public boolean hasChangeFeed() {

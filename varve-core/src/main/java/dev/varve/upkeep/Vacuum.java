@@ -102,12 +102,15 @@ public final class Vacuum {
         TableSnapshot table = catalog.snapshot(name);
         table.checkWritable();
         TableFolder folder = catalog.folder(name);
-        Instant cutoff = now.minus(retain.or(() ->
-                        table.metadata().duration(TableMetadata.FILE_RETENTION).filter(own -> own.compareTo(SAFE) > 0))
+        Instant cutoff = now.minus(retain.or(() -> table.metadata()
+                        .duration(name, TableMetadata.FILE_RETENTION)
+                        .filter(own -> own.compareTo(SAFE) > 0))
                 .orElse(SAFE));
         Instant logCutoff = Collections.min(List.of(
                 cutoff,
-                now.minus(table.metadata().duration(TableMetadata.LOG_RETENTION).orElse(LOG))));
+                now.minus(table.metadata()
+                        .duration(name, TableMetadata.LOG_RETENTION)
+                        .orElse(LOG))));
         Set<Long> versions = held.getOrDefault(name, Set.of());
         RetainedVersions retained = new RetainedVersions(name, folder);
         Map<Boolean, List<Long>> byStaying = retained.all().entrySet().stream()

@@ -1,5 +1,6 @@
 package dev.varve.law;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.RunRequest;
@@ -9,6 +10,7 @@ import dev.varve.VarveException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Erases one person from every source. The judge is a twin lake, to which the same things have happened without that person. */
@@ -55,6 +57,13 @@ final class Erasure {
                 return;
             }
             erases.forEach(erased -> unfinished.addAll(LawTest.unfinished(erased.report())));
+            // A frozen slice stays, empty, even if only the person's rows had called for it.
+            Map<String, List<String>> slices = twin.story().varve().status().tables().stream()
+                    .collect(toMap(Status.Table::table, Status.Table::slices));
+            world.story().varve().status().tables().stream()
+                    .filter(table -> world.with("freeze_after").contains(table.table())
+                            && table.slices().size() > slices.get(table.table()).size())
+                    .forEach(table -> unfinished.add(table.table()));
             Set<String> leftOut = world.withReaders(unfinished);
             List<String> wanted = Contents.of(twin.story(), twin.story().varve().status(), leftOut);
             assertThat(Contents.difference(

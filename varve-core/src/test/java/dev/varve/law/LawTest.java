@@ -210,7 +210,10 @@ class LawTest {
         for (String source : world.with("files")) {
             world.edit(new Step.Edit(
                     source, "files", world.setting(source, "files").replace(".cvs", "")));
-            String name = source.equals("names") ? source : source + "_" + History.LAST_DAY;
+            String name =
+                    source.equals("names") || world.setting(source, "files").endsWith(source + ".csv")
+                            ? source
+                            : source + "_" + History.LAST_DAY;
             world.admit(name + ".csv");
             world.take(new Step.Deliver(
                     name + ".csv",
@@ -239,7 +242,8 @@ class LawTest {
         Set<String> exempt = world.withReaders(before.tables().stream()
                 .filter(table -> (Set.of("table", "merge").contains(table.kind()) && thinned.contains(table.table()))
                         || isStuck(table)
-                        || hasNeverLoaded(table))
+                        || hasNeverLoaded(table)
+                        || matchesNothing(world, table))
                 .map(table -> World.shortName(table.table()))
                 .collect(toSet()));
         List<String> rows = Contents.of(world.story(), before, exempt);
@@ -260,6 +264,11 @@ class LawTest {
     /** Its own pattern matches nothing, and so withdraws nothing that a mistaken one has loaded. */
     private static boolean hasNeverLoaded(Status.Table table) {
         return table.table().startsWith("bronze.") && table.slices().isEmpty() && table.rows() == 0;
+    }
+
+    private static boolean matchesNothing(World world, Status.Table table) {
+        return table.table().startsWith("bronze.")
+                && world.setting(World.shortName(table.table()), "files").endsWith(".cvs");
     }
 
     /** A table that cannot be built keeps whatever it has, and says so. That includes what a mistake has built. */

@@ -214,4 +214,17 @@ class ChangeCaptureTest {
 
         assertThat(story.warnings()).contains("taken as changes to one table");
     }
+
+    @Test
+    void anAppendSeesNullForAValueThatDebeziumLeftOut() {
+        story.source("t", "format: debezium, key: id")
+                .model("log", "kind: append", "select id, body from bronze.t")
+                .land(
+                        "t_" + D23 + ".json",
+                        event("c", "null", "{'id': 1, 'body': 'long'}"),
+                        event("u", "null", "{'id': 1, 'body': '__debezium_unavailable_value'}"))
+                .run();
+
+        assertThat(story.rows("select body from log order by 1")).containsExactly("long", "null");
+    }
 }

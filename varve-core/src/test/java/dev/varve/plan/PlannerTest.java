@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.engine.duckdb.EngineLimits;
 import dev.varve.model.Blocker;
 import dev.varve.model.InputTimeline;
 import dev.varve.model.Inputs;
@@ -27,6 +28,7 @@ import dev.varve.receipt.TableState;
 import dev.varve.schema.Schema;
 import dev.varve.schema.TableName;
 import dev.varve.text.Digest;
+import dev.varve.text.EnvironmentVariables;
 import dev.varve.time.EventHours;
 import dev.varve.time.Slice;
 import java.nio.file.Path;
@@ -53,7 +55,8 @@ class PlannerTest {
     private static final TableName M = TableName.parse("m");
 
     @AutoClose
-    private static final DuckDbEngine ENGINE = new DuckDbEngine(Optional.empty());
+    private static final DuckDbEngine ENGINE =
+            new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of())));
 
     private final NavigableMap<Slice, Receipt> loaded = new TreeMap<>();
     private final NavigableMap<Slice, Receipt> built = new TreeMap<>();

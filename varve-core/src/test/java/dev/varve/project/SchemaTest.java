@@ -10,7 +10,9 @@ import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import dev.varve.engine.duckdb.DuckDbEngine;
+import dev.varve.engine.duckdb.EngineLimits;
 import dev.varve.error.UserError;
+import dev.varve.text.EnvironmentVariables;
 import dev.varve.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -32,7 +33,8 @@ class SchemaTest {
     private static final JsonNode SCHEMA = Json.parse(TEXT);
 
     @AutoClose
-    private static final DuckDbEngine ENGINE = new DuckDbEngine(Optional.empty());
+    private static final DuckDbEngine ENGINE =
+            new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of())));
 
     private static final String SOURCE = "sources: {t: {files: x, %s}}";
 

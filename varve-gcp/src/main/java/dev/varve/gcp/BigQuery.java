@@ -36,6 +36,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -52,6 +53,9 @@ public final class BigQuery implements Warehouse {
     private final Bigquery client;
     private final PublishTarget.Dataset target;
     private final String location;
+
+    /** The schemas that loads must state. */
+    private final Map<TableName, TableSchema> stated = new ConcurrentHashMap<>();
 
     public static final class Plugin implements Warehouse.Provider {
         @Override
@@ -128,6 +132,10 @@ public final class BigQuery implements Warehouse {
                                         .setField(SystemColumns.SLICE)
                                         .setType(grain.name()));
         Table stored = GoogleApi.retrying("prepare " + address(table), () -> prepare(table, wanted, warnings));
+        stated.compute(
+                table,
+                (name, before) ->
+                        BigQueryTypes.needsStating(stored.getSchema().getFields()) ? stored.getSchema() : null);
         if (stored.getExpirationTime() != null) {
             warnings.accept(
                     "BigQuery will delete %s at %s. To keep it, remove the table's expiry, and the dataset's default for new tables."
@@ -205,6 +213,7 @@ public final class BigQuery implements Warehouse {
         JobConfigurationLoad load = new JobConfigurationLoad()
                 .setDestinationTable(reference(partition(table, slice)))
                 .setSourceFormat("PARQUET")
+                .setSchema(stated.get(table))
                 // On a whole table, WRITE_TRUNCATE would replace the schema, and with it the policy tags and row access
                 // policies.
                 .setWriteDisposition(slice.isWhole() ? "WRITE_TRUNCATE_DATA" : "WRITE_TRUNCATE")

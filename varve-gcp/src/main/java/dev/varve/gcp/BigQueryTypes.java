@@ -18,6 +18,7 @@ import java.util.Optional;
 
 /** The columns that BigQuery finds in Varve's Parquet files, with list inference on. */
 final class BigQueryTypes {
+    private static final String DATETIME = "DATETIME";
     private static final int NUMERIC_SCALE = 9;
     private static final int NUMERIC_WHOLE = 29;
 
@@ -68,7 +69,8 @@ final class BigQueryTypes {
                     case BYTE, SHORT, INTEGER, LONG -> "INTEGER";
                     case FLOAT, DOUBLE -> "FLOAT";
                     case DATE -> "DATE";
-                    case TIMESTAMP, TIMESTAMP_NTZ -> "TIMESTAMP";
+                    case TIMESTAMP -> "TIMESTAMP";
+                    case TIMESTAMP_NTZ -> DATETIME;
                     case BINARY -> "BYTES";
                     case STRING, UNKNOWN -> "STRING";
                 });
@@ -84,8 +86,11 @@ final class BigQueryTypes {
                 Optional<List<TableFieldSchema>> inner = extended(
                         requireNonNullElse(old.getFields(), List.of()),
                         requireNonNullElse(field.getFields(), List.of()));
+                // A TIMESTAMP takes times without a zone too, so the table need not be made anew for them.
+                boolean holdsIt = old.getType().equals(field.getType())
+                        || (old.getType().equals("TIMESTAMP") && field.getType().equals(DATETIME));
                 if (inner.isEmpty()
-                        || !old.getType().equals(field.getType())
+                        || !holdsIt
                         || !requireNonNullElse(old.getMode(), "NULLABLE").equals(field.getMode())) {
                     return Optional.empty();
                 }
@@ -93,5 +98,12 @@ final class BigQueryTypes {
             }
         }
         return Optional.of(List.copyOf(all.values()));
+    }
+
+    /** BigQuery takes each time in Parquet for a TIMESTAMP, unless the load has a schema that says otherwise. */
+    static boolean needsStating(List<TableFieldSchema> fields) {
+        return fields.stream()
+                .anyMatch(field -> field.getType().equals(DATETIME)
+                        || needsStating(requireNonNullElse(field.getFields(), List.of())));
     }
 }

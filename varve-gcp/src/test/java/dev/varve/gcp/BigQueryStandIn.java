@@ -139,6 +139,13 @@ final class BigQueryStandIn extends StandIn {
                             ColumnType.parse(column.type()),
                             load.at("/parquetOptions/enableListInference").asBoolean()))
                     .toList();
+            // A time in Parquet is a TIMESTAMP, unless the job's schema makes it a DATETIME.
+            List<String> stated = columns(load.at("/schema/fields"));
+            List<String> loaded = found.stream()
+                    .map(column -> column.replace(
+                            "TIMESTAMP_NTZ",
+                            stated.contains(column.replace("TIMESTAMP_NTZ", "DATETIME")) ? "DATETIME" : "TIMESTAMP"))
+                    .toList();
             boolean replacesSchema =
                     !id.contains("$") && load.path("writeDisposition").asText().equals("WRITE_TRUNCATE");
             if (replacesSchema) {
@@ -146,7 +153,7 @@ final class BigQueryStandIn extends StandIn {
                         .forEach(field -> ((ObjectNode) field).retain("name", "type", "mode", "fields"));
             }
             require(
-                    replacesSchema || columns(table.at("/schema/fields")).containsAll(found),
+                    replacesSchema || columns(table.at("/schema/fields")).containsAll(loaded),
                     0,
                     "invalid",
                     "Provided Schema does not match Table: " + found);

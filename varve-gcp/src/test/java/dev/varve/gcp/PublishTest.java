@@ -240,4 +240,19 @@ class PublishTest {
         assertThat(report.published()).extracting(PublishReport.Sent::slice).containsExactly(D23, D24);
         assertThat(service.rows).containsOnlyKeys("silver_staff$20200623", "silver_staff$20200624");
     }
+
+    @Test
+    void aTimeWithoutAZoneIsADatetimeUnlessItsColumnIsThereAsATimestamp() {
+        story.source("t", "columns: {opens: timestamp_ntz}").deliver("t", D23, "opens", "2020-06-23 09:00");
+        published("bronze.t");
+        assertThat(BigQueryStandIn.columns(service.tables.get("bronze_t").at("/schema/fields")))
+                .contains("opens DATETIME");
+
+        ((ObjectNode) service.tables.get("bronze_t").at("/schema/fields/0")).put("type", "TIMESTAMP");
+        story.deliver("t", D24, "opens", "2020-06-24 09:00");
+
+        assertThat(published("bronze.t")).containsExactly(D24);
+        assertThat(BigQueryStandIn.columns(service.tables.get("bronze_t").at("/schema/fields")))
+                .contains("opens TIMESTAMP");
+    }
 }

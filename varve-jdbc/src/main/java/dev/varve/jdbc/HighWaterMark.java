@@ -14,6 +14,7 @@ import dev.varve.text.Words;
 import dev.varve.time.TimeSpan;
 import java.math.BigDecimal;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -26,6 +27,14 @@ import java.util.Set;
 
 /** The greatest value that a watermark's column has had. Its JSON is a stored format. */
 final class HighWaterMark {
+    /** A transaction may commit long after it has set its rows' watermark. */
+    private static final TimeSpan USUAL_TIME_BACK = new TimeSpan(1, "d");
+
+    /** SQL Server's datetime counts thirds of a hundredth of a second, so it can compare below its own value as a driver reads and sends that. */
+    private static final Duration ROUNDING = Duration.ofMillis(10);
+
+    private static final String USUAL_COUNT_BACK = "10000";
+
     private final Model.Watermark setting;
     private final ZoneId zone;
     private final Clock clock;
@@ -88,6 +97,14 @@ final class HighWaterMark {
         };
     }
 
+    boolean isInstant() {
+        return position.path("type").asText().equals("timestamp");
+    }
+
+    boolean isTime() {
+        return !position.path("type").asText().equals("number");
+    }
+
     JsonNode position() {
         return position;
     }
@@ -102,15 +119,17 @@ final class HighWaterMark {
             case "date" ->
                 LocalDate.ofInstant(
                         back(LocalDate.parse(value).atStartOfDay(zone).toInstant()), zone);
-            case "timestamp" -> back(Instant.parse(value)).atOffset(ZoneOffset.UTC);
+            case "timestamp" -> back(Instant.parse(value)).minus(ROUNDING).atOffset(ZoneOffset.UTC);
             case "timestamp_ntz" ->
                 LocalDateTime.ofInstant(
-                        back(LocalDateTime.parse(value).atZone(zone).toInstant()), zone);
+                        back(LocalDateTime.parse(value).atZone(zone).toInstant())
+                                .minus(ROUNDING),
+                        zone);
             default ->
                 whole(new BigDecimal(value)
                         .subtract(new BigDecimal(setting.lookback()
                                 .filter(back -> back.matches("\\d+"))
-                                .orElse("0"))));
+                                .orElse(USUAL_COUNT_BACK))));
         });
     }
 
@@ -125,7 +144,8 @@ final class HighWaterMark {
         Instant time = Collections.min(List.of(greatest, clock.instant()));
         return setting.lookback()
                 .filter(back -> !back.matches("\\d+"))
-                .map(span -> TimeSpan.parse(span).before(time, zone))
-                .orElse(time);
+                .map(TimeSpan::parse)
+                .orElse(USUAL_TIME_BACK)
+                .before(time, zone);
     }
 }

@@ -73,7 +73,8 @@ public final class JdbcFeedReader implements FeedReader {
         Optional<HighWaterMark> mark = request.feed().watermark().map(setting -> new HighWaterMark(setting, request));
         String table =
                 Stream.of(request.feed().name().split("\\.", -1)).map(name).collect(joining("."));
-        boolean ofMySql = MySql.serves(request.feed().settings().getOrDefault(Feed.URL, ""));
+        String url = request.feed().settings().getOrDefault(Feed.URL, "");
+        boolean ofMySql = MySql.serves(url);
         List<SqlColumn> described = ofMySql ? describeMySql(connection, table) : List.of();
         mark.filter(any -> ofMySql).ifPresent(water -> water.positionIn(schemaOf(described)));
         Optional<Object> since =
@@ -88,7 +89,7 @@ public final class JdbcFeedReader implements FeedReader {
                                         : "*",
                                 table)
                 + mark.map(water -> (since.isPresent()
-                                        ? " WHERE %s >= ? OR %1$s IS NULL ORDER BY %1$s"
+                                        ? " WHERE %s >= ? OR " + lacksAValue(url, water) + " ORDER BY %1$s"
                                         : " ORDER BY %s")
                                 .formatted(name.apply(water.column())))
                         .orElse("");
@@ -106,6 +107,15 @@ public final class JdbcFeedReader implements FeedReader {
                         scratch);
             }
         }
+    }
+
+    /** Returns a condition on the column {@code %1$s}. A zero date and minus infinity stand for no time, as null does. */
+    private static String lacksAValue(String url, HighWaterMark mark) {
+        // MySQL finds no TIMESTAMP below a time that such a column cannot hold.
+        String first = MySql.serves(url)
+                ? mark.isInstant() ? "1970-01-01 00:00:01" : "0001-01-02"
+                : url.startsWith("jdbc:postgresql:") ? "0001-01-02" : "";
+        return "%1$s IS NULL" + (mark.isTime() && !first.isEmpty() ? " OR %1$s < '" + first + "'" : "");
     }
 
     private List<SqlColumn> describeMySql(Connection connection, String table) throws SQLException {
@@ -129,6 +139,7 @@ public final class JdbcFeedReader implements FeedReader {
             throws SQLException, IOException {
         Supplier<Schema> schema = () -> schemaOf(columns);
         int marked = mark.map(water -> water.positionIn(schema.get())).orElse(-1);
+        mark.ifPresent(any -> columns.get(marked).useAsWatermark());
         long content = Digest.additive(schema.get().toString());
         try (StagedRows staged = new StagedRows(scratch, schema.get())) {
             while (rows.next()) {
@@ -145,6 +156,12 @@ public final class JdbcFeedReader implements FeedReader {
                     mark.get().pass(value);
                 }
             }
+            columns.stream()
+                    .filter(SqlColumn::hasCutATime)
+                    .forEach(column -> request.warnings()
+                            .accept(
+                                    "%s has times that are finer than the microseconds that a timestamp holds, so they are cut."
+                                            .formatted(column.column().name())));
             Path file = Path.of(session.write(staged.rows(schema.get()), scratch)
                     .files()
                     .get(0)

@@ -20,6 +20,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoField;
+import java.time.temporal.Temporal;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -28,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +57,10 @@ final class SqlColumn {
             "_uuid",
             Scalar.STRING);
 
+    /** The names of types that are instants, whatever their drivers call them in JDBC's terms. */
+    private static final Pattern ZONED =
+            Pattern.compile("datetimeoffset|timestamp_?l?tz|timestamp.* with (local )?time zone");
+
     private final String name;
     private final ColumnType type;
     private final boolean open;
@@ -62,6 +68,9 @@ final class SqlColumn {
     private final boolean recast;
     private final boolean isFloat;
     private final boolean isBits;
+    private final boolean isStoredAsText;
+    private boolean hasCutATime;
+    private boolean isMark;
     private int whole;
     private int scale;
 
@@ -74,6 +83,9 @@ final class SqlColumn {
                 || columns.getScale(number) > precision;
         String own = columns.getColumnTypeName(number).toLowerCase(Locale.ROOT);
         ColumnType wanted = known.typeOf(name);
+        this.isStoredAsText = wanted == Scalar.STRING;
+        // A table that has such a column as its database's text goes on that way.
+        boolean isZoned = ZONED.matcher(own).matches() && !isStoredAsText;
         this.spelled = ofMySql && MySql.spells(own);
         this.isFloat = ofMySql && own.startsWith("float");
         this.isBits = ofMySql && own.equals("bit") && precision == Long.SIZE;
@@ -82,33 +94,36 @@ final class SqlColumn {
                         || (own.equals("year") && wanted == Scalar.DATE));
         this.type = recast
                 ? wanted
-                : ofMySql && own.equals("year")
-                        ? Scalar.LONG
-                        : switch (columns.getColumnType(number)) {
-                            case Types.BOOLEAN -> Scalar.BOOLEAN;
-                            case Types.BIT -> precision <= 1 ? Scalar.BOOLEAN : Scalar.STRING;
-                            case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Scalar.LONG;
-                            case Types.BIGINT -> own.contains("unsigned") ? new ColumnType.Decimal(20, 0) : Scalar.LONG;
-                            case Types.REAL, Types.FLOAT, Types.DOUBLE ->
-                                own.equals("money") ? Scalar.STRING : Scalar.DOUBLE;
-                            case Types.NUMERIC, Types.DECIMAL ->
-                                open
-                                        ? new ColumnType.Decimal(MOST, USUAL_SCALE)
-                                        : new ColumnType.Decimal(precision, columns.getScale(number));
-                            case Types.DATE -> Scalar.DATE;
-                            case Types.TIMESTAMP ->
-                                own.equals(ofMySql ? "timestamp" : "timestamptz")
-                                        ? Scalar.TIMESTAMP
-                                        : Scalar.TIMESTAMP_NTZ;
-                            case Types.TIMESTAMP_WITH_TIMEZONE -> Scalar.TIMESTAMP;
-                            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
-                                own.equals("uuid") ? Scalar.STRING : Scalar.BINARY;
-                            case Types.ARRAY ->
-                                Optional.ofNullable(ELEMENTS.get(own))
-                                        .<ColumnType>map(ColumnType.Array::new)
-                                        .orElse(Scalar.STRING);
-                            default -> Scalar.STRING;
-                        };
+                : isZoned
+                        ? Scalar.TIMESTAMP
+                        : ofMySql && own.equals("year")
+                                ? Scalar.LONG
+                                : switch (columns.getColumnType(number)) {
+                                    case Types.BOOLEAN -> Scalar.BOOLEAN;
+                                    case Types.BIT -> precision <= 1 ? Scalar.BOOLEAN : Scalar.STRING;
+                                    case Types.TINYINT, Types.SMALLINT, Types.INTEGER -> Scalar.LONG;
+                                    case Types.BIGINT ->
+                                        own.contains("unsigned") ? new ColumnType.Decimal(20, 0) : Scalar.LONG;
+                                    case Types.REAL, Types.FLOAT, Types.DOUBLE ->
+                                        own.equals("money") ? Scalar.STRING : Scalar.DOUBLE;
+                                    case Types.NUMERIC, Types.DECIMAL ->
+                                        open
+                                                ? new ColumnType.Decimal(MOST, USUAL_SCALE)
+                                                : new ColumnType.Decimal(precision, columns.getScale(number));
+                                    case Types.DATE -> Scalar.DATE;
+                                    case Types.TIMESTAMP ->
+                                        own.equals(ofMySql ? "timestamp" : "timestamptz")
+                                                ? Scalar.TIMESTAMP
+                                                : Scalar.TIMESTAMP_NTZ;
+                                    case Types.TIMESTAMP_WITH_TIMEZONE -> Scalar.TIMESTAMP;
+                                    case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+                                        own.equals("uuid") ? Scalar.STRING : Scalar.BINARY;
+                                    case Types.ARRAY ->
+                                        Optional.ofNullable(ELEMENTS.get(own))
+                                                .<ColumnType>map(ColumnType.Array::new)
+                                                .orElse(Scalar.STRING);
+                                    default -> Scalar.STRING;
+                                };
     }
 
     static List<SqlColumn> of(ResultSetMetaData columns, boolean ofMySql, TableColumns known) throws SQLException {
@@ -142,7 +157,9 @@ final class SqlColumn {
     Object read(ResultSet row, int number) throws SQLException {
         if (spelled || recast) {
             String text = row.getString(number);
-            return text == null ? null : recast ? recast(text) : type.isTime() ? spelledTime(text) : text;
+            return text == null || (isMark && text.startsWith("0000-00-00"))
+                    ? null
+                    : recast ? recast(text) : type.isTime() ? spelledTime(text) : text;
         }
         if (type instanceof ColumnType.Array) {
             Array array = row.getArray(number);
@@ -212,13 +229,27 @@ final class SqlColumn {
         return number.toPlainString();
     }
 
-    private String time(TemporalAccessor time) {
-        int year = time.get(ChronoField.YEAR);
-        if (year < 1
-                || year > 9999
-                || (time.isSupported(ChronoField.NANO_OF_SECOND) && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0)) {
+    /** Makes a zero date null, as it stands for a row that has never been changed. The column must stay a time to be a watermark. */
+    void useAsWatermark() {
+        isMark = !isStoredAsText;
+    }
+
+    boolean hasCutATime() {
+        return hasCutATime;
+    }
+
+    private String time(TemporalAccessor given) {
+        int year = given.get(ChronoField.YEAR);
+        boolean isTooFine =
+                given.isSupported(ChronoField.NANO_OF_SECOND) && given.get(ChronoField.NANO_OF_SECOND) % 1000 != 0;
+        if (year < 1 || year > 9999 || (isTooFine && isStoredAsText)) {
             whole = MOST + 1;
         }
+        boolean cuts = isTooFine && !isStoredAsText && Math.abs(year) != Year.MAX_VALUE;
+        hasCutATime |= cuts;
+        TemporalAccessor time = cuts
+                ? ((Temporal) given).with(ChronoField.MICRO_OF_SECOND, given.get(ChronoField.MICRO_OF_SECOND))
+                : given;
         if (Math.abs(year) == Year.MAX_VALUE) {
             return year < 0 ? "-infinity" : "infinity";
         }

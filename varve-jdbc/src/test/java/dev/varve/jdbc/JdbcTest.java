@@ -2,6 +2,7 @@ package dev.varve.jdbc;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
 import static dev.varve.Story.built;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +11,11 @@ import dev.varve.Postgres;
 import dev.varve.RunReport;
 import dev.varve.RunRequest;
 import dev.varve.Story;
+import dev.varve.Upkeep;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
@@ -17,6 +23,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
@@ -141,5 +148,42 @@ class JdbcTest {
                 .contains("has no rows");
         assertThatThrownBy(story.source("t", "jdbc: {url: x, table: orders}, delivery: delta, key: id")::run)
                 .hasMessageContaining("needs a watermark");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "timestamptz, '2020-06-23 10:00', '2020-06-22 11:00'",
+        "bigint, 20000, 10001",
+        "date, 2020-06-23, -infinity"
+    })
+    void aTransactionThatCommitsLateIsLoadedByDefault(String type, String greatest, String earlier)
+            throws SQLException {
+        source(
+                "id int, mark " + type,
+                "delivery: delta, key: id, watermark: {column: mark}"
+                        + (type.equals("date") ? ", columns: {mark: date}, nulls: [-infinity]" : ""));
+        try (Connection slow = DriverManager.getConnection(Postgres.url());
+                Statement statement = slow.createStatement()) {
+            statement.execute("begin; insert into orders values (1, '%s')".formatted(earlier));
+            after("insert into orders values (2, '%s')".formatted(greatest), D23);
+            statement.execute("commit");
+        }
+
+        story.runOn(D24);
+
+        assertThat(story.runOn(D25).isIdle()).isTrue();
+        assertThat(story.rows("select id from bronze.t order by id")).containsExactly("1", "2");
+    }
+
+    @Test
+    void theLookbackBringsBackNeitherAnErasedRowNorOneThatHasGainedAColumn() {
+        source("n int, who text, ts timestamp", "delivery: events, event_time: ts, watermark: {column: n}");
+        after("insert into orders values (1, 'ann', '2020-06-23'), (2, 'bo', '2020-06-23')", D23);
+        after("alter table orders add w int default 7; insert into orders values (3, 'cy', '2020-06-24')", D24);
+        story.varve().upkeep().erase("bronze.t", "who", "ann", Upkeep.Mode.CARRY_OUT);
+
+        after("insert into orders values (4, 'di', '2020-06-25')", D25);
+
+        assertThat(story.rows("select who from bronze.t order by n")).containsExactly("bo", "cy", "di");
     }
 }

@@ -2,6 +2,7 @@ package dev.varve.jdbc;
 
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
+import static dev.varve.Story.D25;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Servers;
@@ -112,5 +113,20 @@ class MySqlTest {
         story.runOn(D24);
 
         assertThat(story.rows("select id from bronze.t order by id")).containsExactly("1", "2", "3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"timestamp null", "datetime", "date"})
+    void aRowWhoseWatermarkIsAZeroDateIsLoadedOnce(String type) throws SQLException {
+        source("id int, changed " + type, "delivery: delta, key: id, watermark: {column: changed}");
+        execute("insert into orders values (1, '2020-06-23')");
+        story.runOn(D23);
+        execute("insert into orders values (2, '0000-00-00')");
+
+        story.runOn(D24);
+        story.runOn(D25);
+
+        assertThat(story.rows("select id, changed is null from bronze.t order by id"))
+                .containsExactly("1 false", "2 true");
     }
 }

@@ -50,6 +50,7 @@ record KafkaClients(Feed feed) {
                 "allow.auto.create.topics",
                 "false"));
         all.keySet().removeIf(key -> key.equals("group.id") || key.startsWith(Feed.REGISTRY));
+        OAuthLogin.prepare(all);
         return all;
     }
 

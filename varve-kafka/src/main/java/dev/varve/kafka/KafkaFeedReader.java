@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,12 @@ public final class KafkaFeedReader implements FeedReader {
     private final KafkaClients clients;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Offsets offsets;
-    private final Optional<RegistryRecords> registry;
+    private final Optional<RegistryRecords> keys;
+    private final Optional<RegistryRecords> values;
+
+    /** The record before each partition's next. A tombstone says nothing new if that is the delete of its key. */
+    private final Map<TopicPartition, ConsumerRecord<byte[], byte[]>> previous = new HashMap<>();
+
     private final Consumer<String> warnings;
     private boolean sawGap;
 
@@ -62,7 +68,8 @@ public final class KafkaFeedReader implements FeedReader {
 
     private KafkaFeedReader(KafkaClients clients, Request request) {
         this.clients = clients;
-        this.registry = RegistryRecords.of(request.feed(), clients.patience());
+        this.keys = RegistryRecords.of(request.feed(), "key", clients.patience());
+        this.values = RegistryRecords.of(request.feed(), "value", clients.patience());
         this.warnings = request.warnings();
         TopicDescription topic = clients.describe();
         List<TopicPartition> partitions = topic.partitions().stream()
@@ -71,12 +78,11 @@ public final class KafkaFeedReader implements FeedReader {
         this.consumer = clients.consumer();
         try {
             consumer.assign(partitions);
-            this.offsets = new Offsets(
-                    request,
-                    topic.topicId().toString(),
-                    consumer.beginningOffsets(partitions),
-                    consumer.endOffsets(partitions));
-            partitions.forEach(partition -> consumer.seek(partition, offsets.next(partition)));
+            Map<TopicPartition, Long> beginnings = consumer.beginningOffsets(partitions);
+            this.offsets =
+                    new Offsets(request, topic.topicId().toString(), beginnings, consumer.endOffsets(partitions));
+            beginnings.forEach(
+                    (partition, first) -> consumer.seek(partition, Math.max(first, offsets.next(partition) - 1)));
         } catch (RuntimeException e) {
             consumer.close();
             throw e;
@@ -111,13 +117,14 @@ public final class KafkaFeedReader implements FeedReader {
             consumer.pause(offsets.done());
             for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
                 TopicPartition partition = new TopicPartition(record.topic(), record.partition());
-                if (record.offset() < offsets.end(partition)) {
+                if (record.offset() >= offsets.next(partition) && record.offset() < offsets.end(partition)) {
                     TopicRecords writer = writers.get(partition);
                     if (writer == null) {
                         writer = new TopicRecords(
                                 files.computeIfAbsent(
                                         record.topic() + "/" + record.partition(), name -> scratch.newFile("messages")),
-                                consumer.assignment().size());
+                                consumer.assignment().size(),
+                                loadedBefore(record, partition));
                         writers.put(partition, writer);
                     }
                     if (record.offset() > offsets.next(partition)) {
@@ -129,6 +136,7 @@ public final class KafkaFeedReader implements FeedReader {
                     records++;
                     bytes += Math.max(0, record.serializedValueSize());
                 }
+                previous.put(partition, record);
             }
             // A position also moves past transaction marks and aborted records, which no poll gives.
             for (TopicPartition partition : consumer.assignment()) {
@@ -143,6 +151,13 @@ public final class KafkaFeedReader implements FeedReader {
         }
     }
 
+    private Optional<TopicRecords.Message> loadedBefore(
+            ConsumerRecord<byte[], byte[]> record, TopicPartition partition) {
+        return Optional.ofNullable(previous.get(partition))
+                .filter(before -> before.key() != null && Arrays.equals(before.key(), record.key()))
+                .map(this::message);
+    }
+
     private TopicRecords.Message message(ConsumerRecord<byte[], byte[]> record) {
         Map<String, byte[]> headers = new HashMap<>();
         record.headers().forEach(header -> headers.compute(header.key(), (name, earlier) -> header.value()));
@@ -150,12 +165,17 @@ public final class KafkaFeedReader implements FeedReader {
                 record.offset(),
                 record.timestamp(),
                 headers,
-                payload(record.key(), record.value() == null ? RegistryRecords::required : RegistryRecords::optional),
-                payload(record.value(), RegistryRecords::required));
+                payload(
+                        record.key(),
+                        keys,
+                        record.value() == null ? RegistryRecords::required : RegistryRecords::optional),
+                payload(record.value(), values, RegistryRecords::required));
     }
 
-    private TopicRecords.@Nullable Payload payload(
-            byte @Nullable [] bytes, BiFunction<RegistryRecords, byte[], TopicRecords.Payload> decoding) {
+    private static TopicRecords.@Nullable Payload payload(
+            byte @Nullable [] bytes,
+            Optional<RegistryRecords> registry,
+            BiFunction<RegistryRecords, byte[], TopicRecords.Payload> decoding) {
         return bytes == null
                 ? null
                 : registry.isPresent() ? decoding.apply(registry.get(), bytes) : TopicRecords.Payload.of(bytes);

@@ -93,7 +93,7 @@ final class Offsets {
     /** Moves a partition's next offset, and returns whether it has advanced. */
     boolean advance(TopicPartition partition, long offset) {
         long before = next(partition);
-        next.put(name(partition), Math.min(offset, end(partition)));
+        next.put(name(partition), Math.max(before, Math.min(offset, end(partition))));
         advanced |= next(partition) > before;
         return next(partition) > before;
     }

@@ -3,15 +3,19 @@ package dev.varve.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Servers;
+import dev.varve.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -19,6 +23,11 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.jose4j.jwk.JsonWebKeySet;
+import org.jose4j.jwk.RsaJsonWebKey;
+import org.jose4j.jwk.RsaJwkGenerator;
+import org.jose4j.jws.JsonWebSignature;
+import org.jose4j.lang.JoseException;
 
 /** One KRaft broker for all tests, with a plain listener and one that asks for a password. */
 final class Broker {
@@ -26,6 +35,7 @@ final class Broker {
     private static final int PORT = Servers.freePort();
     static final String PLAIN = "127.0.0.1:" + PORT;
     static final String GUARDED = "127.0.0.1:" + Servers.freePort();
+    private static final RsaJsonWebKey ISSUER = Failable.get(() -> RsaJwkGenerator.generateJwk(2048));
     static final Admin ADMIN = start();
 
     private Broker() {}
@@ -33,6 +43,9 @@ final class Broker {
     private static Admin start() {
         try {
             Path folder = Files.createTempDirectory(Path.of("target"), "kafka-").toAbsolutePath();
+            ISSUER.setKeyId("only");
+            URI keys = Files.writeString(folder.resolve("keys.json"), new JsonWebKeySet(ISSUER).toJson())
+                    .toUri();
             String settings = Files.writeString(folder.resolve("server.properties"), """
                     process.roles=broker,controller
                     node.id=1
@@ -40,7 +53,12 @@ final class Broker {
                     controller.quorum.voters=1@127.0.0.1:%3$d
                     controller.listener.names=CONTROLLER
                     listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
-                    sasl.enabled.mechanisms=PLAIN
+                    sasl.enabled.mechanisms=PLAIN,OAUTHBEARER
+                            listener.name.sasl_plaintext.oauthbearer.sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required;
+                            listener.name.sasl_plaintext.oauthbearer.sasl.server.callback.handler.class=org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler
+                            sasl.oauthbearer.jwks.endpoint.url=%6$s
+                            sasl.oauthbearer.expected.audience=kafka
+                            sasl.oauthbearer.expected.issuer=tests
                     listener.name.sasl_plaintext.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_varve="%s";
                     log.dirs=%s
                     transaction.state.log.replication.factor=1
@@ -49,7 +67,7 @@ final class Broker {
                     log.cleaner.backoff.ms=100
                     log.cleaner.dedupe.buffer.size=4194304
                     """.formatted(
-                                    PLAIN, GUARDED, Servers.freePort(), PASSWORD, folder.resolve("data")))
+                                    PLAIN, GUARDED, Servers.freePort(), PASSWORD, folder.resolve("data"), keys))
                     .toString();
             assertThat(Servers.start(
                                     "kafka",
@@ -65,7 +83,10 @@ final class Broker {
                             .join()
                             .exitValue())
                     .isZero();
-            Servers.start("kafka", Map.of(), Servers.java("kafka.Kafka", settings));
+            Servers.start(
+                    "kafka",
+                    Map.of("JAVA_TOOL_OPTIONS", "-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=" + keys),
+                    Servers.java("kafka.Kafka", settings));
             Servers.awaitPort(PORT);
             return Admin.create(Map.of("bootstrap.servers", PLAIN));
         } catch (IOException e) {
@@ -136,5 +157,22 @@ final class Broker {
         Map<String, Object> settings = new HashMap<>(more);
         settings.put("bootstrap.servers", PLAIN);
         return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+    }
+
+    /** Returns a token that the listener with a login takes. */
+    static String token() throws JoseException {
+        JsonWebSignature token = new JsonWebSignature();
+        long now = Instant.now().getEpochSecond();
+        token.setPayload(Json.object()
+                .put("sub", "varve")
+                .put("aud", "kafka")
+                .put("iss", "tests")
+                .put("iat", now)
+                .put("exp", now + 600)
+                .toString());
+        token.setKey(ISSUER.getPrivateKey());
+        token.setKeyIdHeaderValue(ISSUER.getKeyId());
+        token.setAlgorithmHeaderValue("RS256");
+        return token.getCompactSerialization();
     }
 }

@@ -6,12 +6,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.varve.RunRequest;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.Varve;
 import dev.varve.text.Digest;
+import dev.varve.text.Json;
 import java.io.File;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -282,5 +286,52 @@ public class KafkaTest {
                                 "select count(*), count(distinct id), max(id) from (select id from bronze.t union all select raw[5:]::int from bronze.t__rejects)"))
                 .containsExactly(total + " " + total + " " + (total - 1));
         assertThat(story.rows("select n from daily")).containsExactly(String.valueOf(total / 10 * 9));
+    }
+
+    @Test
+    void aTombstoneThatComesAgainApartFromItsDeleteTakesNoLaterRow() {
+        Broker.create(topic, 1);
+        source("format: debezium, key: id, metadata: {lsn: source.lsn}, order_by: lsn");
+        String delete = "{`op`: `d`, `before`: {`id`: 1}, `source`: {`lsn`: 11}}";
+        send(0, "{`id`: 1}", delete, null, "{`op`: `c`, `after`: {`id`: 1}, `source`: {`lsn`: 12}}", delete);
+        story.run();
+
+        send(0, "{`id`: 1}", (String) null);
+        story.run();
+
+        assertThat(story.latest("select id, lsn from bronze.t")).containsExactly("1 12");
+        assertThat(story.count("bronze.t")).isEqualTo(3);
+    }
+
+    @Test
+    void oauthLogsInWithTheProjectsSettingsAlone() throws Exception {
+        Broker.create(topic, 1);
+        send(0, "", event(1, D23));
+        byte[] token =
+                Json.object().put("access_token", Broker.token()).toString().getBytes(UTF_8);
+        HttpServer issuer = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        issuer.createContext("/token", exchange -> {
+            exchange.sendResponseHeaders(200, token.length);
+            try (exchange) {
+                exchange.getResponseBody().write(token);
+            }
+        });
+        issuer.start();
+        try {
+            story.source(
+                            "t",
+                            ("kafka: {servers: '%s', topic: %s, config: {security.protocol: SASL_PLAINTEXT, sasl.mechanism: OAUTHBEARER, sasl.oauthbearer.token.endpoint.url: 'http://127.0.0.1:%s/token', "
+                                            + "sasl.oauthbearer.client.credentials.client.id: varve, sasl.oauthbearer.client.credentials.client.secret: s3cret}}, %s")
+                                    .formatted(
+                                            Broker.GUARDED,
+                                            topic,
+                                            issuer.getAddress().getPort(),
+                                            EVENTS))
+                    .run();
+        } finally {
+            issuer.stop(0);
+        }
+
+        assertThat(story.count("bronze.t")).isOne();
     }
 }

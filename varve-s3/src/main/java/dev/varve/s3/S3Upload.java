@@ -1,6 +1,7 @@
 package dev.varve.s3;
 
 import dev.varve.error.Failure;
+import dev.varve.text.Digest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -8,6 +9,7 @@ import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -21,6 +23,9 @@ import software.amazon.awssdk.services.s3.model.UploadPartResponse;
 record S3Upload(Bucket bucket, String key) {
     static final long PART_SIZE = 32L << 20;
     private static final int MOST_PARTS = 10_000;
+
+    /** The object's metadata that tells which upload has made it. */
+    private static final String MARK = "varve-upload";
 
     private record Piece(String upload, int number, long offset, long length) {}
 
@@ -85,12 +90,15 @@ record S3Upload(Bucket bucket, String key) {
 
     private void inParts(long size, Optional<ChecksumAlgorithm> checksum, Function<Piece, CompletedPart> send) {
         long length = Math.max(PART_SIZE, size / MOST_PARTS + 1);
+        String mark = Digest.randomId();
         String upload = bucket.call(
                 "write",
                 key,
                 () -> bucket.client()
-                        .createMultipartUpload(request ->
-                                request.bucket(bucket.name()).key(key).checksumAlgorithm(checksum.orElse(null)))
+                        .createMultipartUpload(request -> request.bucket(bucket.name())
+                                .key(key)
+                                .metadata(Map.of(MARK, mark))
+                                .checksumAlgorithm(checksum.orElse(null)))
                         .uploadId());
         try {
             List<CompletedPart> parts = IntStream.rangeClosed(1, (int) ((size - 1) / length + 1))
@@ -99,6 +107,15 @@ record S3Upload(Bucket bucket, String key) {
                             upload, number, (number - 1) * length, Math.min(length, size - (number - 1) * length)))
                     .map(piece -> bucket.call("write", key, () -> send.apply(piece)))
                     .toList();
+            complete(upload, parts, mark);
+        } catch (Failure e) {
+            abort(upload, e);
+            throw e;
+        }
+    }
+
+    private void complete(String upload, List<CompletedPart> parts, String mark) {
+        try {
             bucket.call(
                     "write",
                     key,
@@ -108,12 +125,11 @@ record S3Upload(Bucket bucket, String key) {
                                     .uploadId(upload)
                                     .multipartUpload(all -> all.parts(parts))));
         } catch (Failure e) {
-            // A retried completion is refused if the first got through. The key is ours alone, so an object there is
-            // the proof.
+            // A retried completion is refused if the first got through. Only the mark proves that, since an older
+            // object may have the same size.
             if (bucket.head(key)
-                    .filter(object -> object.contentLength() == size)
+                    .filter(object -> object.metadata().containsValue(mark))
                     .isEmpty()) {
-                abort(upload, e);
                 throw e;
             }
         }

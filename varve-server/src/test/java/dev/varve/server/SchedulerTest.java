@@ -261,4 +261,34 @@ class SchedulerTest {
                 .hasMessageContaining("not a cron line");
         assertThatThrownBy(story.set("jobs", "{j: {corn: x}}")::run).hasMessageContaining("Did you mean cron");
     }
+
+    @ParameterizedTest
+    @CsvSource({
+        "slack, text, /text",
+        "google_chat, text, /text",
+        "teams, type attachments, /attachments/0/content/body/1/inlines/0/text"
+    })
+    void aChatGetsOnlyWhatItKnowsAndHasRoomFor(String format, String fields, String reason) throws IOException {
+        try (Hook hook = new Hook()) {
+            IntStream.range(0, 12)
+                    .forEach(i -> story.model(
+                                    "m" + i,
+                                    "kind: snapshot",
+                                    "select error('<users/all> ' || repeat('&ü', 300)) as e from bronze.employees")
+                            .model("reader" + i, "kind: snapshot", "from m" + i));
+            story.set("jobs", hook.job("alert_on: [failed, blocked], alert_format: " + format));
+            try (Parts parts = new Parts()) {
+                Stream.of("24T23:00:00Z", "25T00:00:00Z").forEach(time -> parts.at("2020-06-" + time));
+                parts.await(() -> !hook.told.isEmpty());
+            }
+
+            JsonNode message = hook.told.get(0);
+            assertThat(message.fieldNames()).toIterable().containsExactly(fields.split(" "));
+            assertThat(message.at(reason).asText())
+                    .contains("failed", "users/all")
+                    .hasSizeLessThan(4_000);
+            assertThat(message.toString()).contains("http://varve.test/runs/").hasSizeLessThan(8_000);
+            assertThat(message.path("text").asText()).doesNotContain("<users/all>");
+        }
+    }
 }

@@ -8,6 +8,7 @@ import dev.varve.engine.EngineSession;
 import dev.varve.error.Failure;
 import dev.varve.sql.ColumnBound;
 import dev.varve.sql.QueryOutline;
+import dev.varve.sql.Sql;
 import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlParser;
 import dev.varve.sql.SqlText;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** DuckDB, started when it is first needed. */
 public final class DuckDbEngine implements Engine, SqlParser {
-    private final Optional<String> memoryLimit;
+    private EngineLimits limits;
     private final boolean onOneCore;
     private final AtomicLong sessions = new AtomicLong();
     private volatile CompletableFuture<Void> starting = CompletableFuture.completedFuture(null);
@@ -35,19 +36,29 @@ public final class DuckDbEngine implements Engine, SqlParser {
 
     private record Database(DuckDBConnection connection, ThreadBalancer threads, Scratch spill) {}
 
-    /** @param memoryLimit such as {@code 1GB}; beyond it, queries spill to a temporary folder */
-    public DuckDbEngine(Optional<String> memoryLimit) {
-        this(memoryLimit, false);
+    public DuckDbEngine(EngineLimits limits) {
+        this(limits, false);
     }
 
-    private DuckDbEngine(Optional<String> memoryLimit, boolean onOneCore) {
-        this.memoryLimit = memoryLimit;
+    private DuckDbEngine(EngineLimits limits, boolean onOneCore) {
+        this.limits = limits;
         this.onOneCore = onOneCore;
     }
 
     /** Creates the engine of a task on a cluster, which has one core to itself. */
-    public static DuckDbEngine onOneCore(String memoryLimit) {
-        return new DuckDbEngine(Optional.of(memoryLimit), true);
+    public static DuckDbEngine onOneCore(EngineLimits limits) {
+        return new DuckDbEngine(limits, true);
+    }
+
+    /** Holds the database to other limits from now on. What it has taken beyond them spills. */
+    public synchronized void limit(EngineLimits others) {
+        limits = others;
+        if (database != null) {
+            try (JdbcConnection connection = connect()) {
+                connection.execute(
+                        "SET memory_limit = " + Sql.text(others.memory().get()));
+            }
+        }
     }
 
     boolean isOnOneCore() {
@@ -111,7 +122,7 @@ public final class DuckDbEngine implements Engine, SqlParser {
     }
 
     private Database start() throws SQLException {
-        Scratch spill = Scratch.temporary();
+        Scratch spill = limits.spillsInto().map(Scratch::temporaryIn).orElseGet(Scratch::temporary);
         Properties settings = new Properties();
         settings.setProperty("autoinstall_known_extensions", "false");
         settings.setProperty("autoload_known_extensions", "false");
@@ -119,7 +130,7 @@ public final class DuckDbEngine implements Engine, SqlParser {
         // Files are read once or twice, and a landing file may change under the same name.
         settings.setProperty("enable_external_file_cache", "false");
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
-        memoryLimit.ifPresent(limit -> settings.setProperty("memory_limit", limit));
+        settings.setProperty("memory_limit", limits.memory().get());
         if (onOneCore) {
             settings.setProperty("threads", "1");
         }

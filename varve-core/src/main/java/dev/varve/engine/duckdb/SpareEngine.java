@@ -4,11 +4,11 @@ import java.util.Optional;
 
 /** Gives out engines that have not been used. Starting one takes longer than a small query, so the next is started ahead. Safe for use by several threads. */
 public final class SpareEngine implements AutoCloseable {
-    private final String memoryLimit;
+    private final EngineLimits limits;
     private Optional<DuckDbEngine> spare = Optional.empty();
 
-    public SpareEngine(String memoryLimit) {
-        this.memoryLimit = memoryLimit;
+    public SpareEngine(EngineLimits limits) {
+        this.limits = limits;
     }
 
     /** Returns an engine, which the caller must close. */
@@ -20,7 +20,7 @@ public final class SpareEngine implements AutoCloseable {
     }
 
     private DuckDbEngine create() {
-        return new DuckDbEngine(Optional.of(memoryLimit));
+        return new DuckDbEngine(limits);
     }
 
     @Override

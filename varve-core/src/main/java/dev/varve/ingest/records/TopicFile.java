@@ -58,6 +58,10 @@ public final class TopicFile implements RowFile {
     public Cursor<FileRow> rows() throws IOException {
         TopicRecords.Reader messages = new TopicRecords.Reader(request.file());
         Set<ByteBuffer> deleted = new HashSet<>();
+        messages.loadedBefore()
+                .filter(this::isDeleteEvent)
+                .map(TopicRecords.Message::key)
+                .ifPresent(key -> deleted.add(ByteBuffer.wrap(key.bytes())));
         return Cursor.flat(messages, message -> {
             try {
                 return rows(message, deleted, messages.partitions());
@@ -69,6 +73,17 @@ public final class TopicFile implements RowFile {
                 return List.of(FileRow.bad(message.offset() + 1, 0, Failure.messageOf(e), () -> raw(message)));
             }
         });
+    }
+
+    private boolean isDeleteEvent(TopicRecords.Message message) {
+        Set<ByteBuffer> deleted = new HashSet<>();
+        try {
+            rows(message, deleted, 1);
+        } catch (BadRecord e) {
+            // It was quarantined, so its tombstone is all that deletes the key.
+            return false;
+        }
+        return !deleted.isEmpty();
     }
 
     /** @param deleted the keys whose last record so far is a delete event. The tombstone that follows one says nothing new */

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's records on their way from a broker to intake, in a scratch file. */
@@ -49,10 +50,17 @@ public final class TopicRecords implements Closeable {
             @Nullable Payload key,
             @Nullable Payload value) {}
 
-    /** @param partitions how many the topic has */
-    public TopicRecords(Path file, int partitions) throws IOException {
+    /**
+     * @param partitions how many the topic has
+     * @param loadedBefore the record before the first, where that may tell what the first means
+     */
+    public TopicRecords(Path file, int partitions, Optional<Message> loadedBefore) throws IOException {
         this.out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file), BUFFER));
         out.writeInt(partitions);
+        out.writeBoolean(loadedBefore.isPresent());
+        if (loadedBefore.isPresent()) {
+            add(loadedBefore.get());
+        }
     }
 
     public void add(Message message) throws IOException {
@@ -99,10 +107,16 @@ public final class TopicRecords implements Closeable {
         private final DataInputStream in;
         private final List<String> schemas = new ArrayList<>();
         private final int partitions;
+        private final Optional<Message> loadedBefore;
 
         Reader(Path file) throws IOException {
             this.in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file), BUFFER));
             this.partitions = in.readInt();
+            this.loadedBefore = Optional.ofNullable(in.readBoolean() ? next() : null);
+        }
+
+        Optional<Message> loadedBefore() {
+            return loadedBefore;
         }
 
         int partitions() {

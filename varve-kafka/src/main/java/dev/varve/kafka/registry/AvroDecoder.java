@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.schema.ColumnNames;
 import dev.varve.text.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,9 +21,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.Conversions;
 import org.apache.avro.LogicalTypes;
+import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
@@ -56,6 +59,9 @@ final class AvroDecoder implements Decoder {
         System.getProperties().putIfAbsent("org.apache.avro.limits.collectionItems.maxLength", "10000000");
     }
 
+    /** The fast reader would make an instance of any class that a schema names. */
+    private static final GenericData DATA = new GenericData().setFastReaderEnabled(false);
+
     private final GenericDatumReader<Object> reader;
     private final Part root;
     private final String schema;
@@ -76,10 +82,10 @@ final class AvroDecoder implements Decoder {
     }
 
     AvroDecoder(RegistryClient.Registered registered) {
-        Schema.Parser parser = new Schema.Parser().setValidateDefaults(false);
+        Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
         registered.references().values().forEach(parser::parse);
         Schema written = parser.parse(registered.text());
-        this.reader = new GenericDatumReader<>(written);
+        this.reader = new GenericDatumReader<>(written, written, DATA);
         this.root = part(written, new HashSet<>());
         this.schema = root.schema.toString();
     }
@@ -122,7 +128,7 @@ final class AvroDecoder implements Decoder {
 
     private static Part record(Schema schema, Set<String> above) {
         if (!above.add(schema.getFullName())) {
-            return text(GenericData.get()::toString);
+            return text(AvroText.of(schema));
         }
         List<Part> parts = schema.getFields().stream()
                 .map(field -> part(field.schema(), above))
@@ -149,16 +155,28 @@ final class AvroDecoder implements Decoder {
         }
         List<Part> parts =
                 schema.getTypes().stream().map(branch -> part(branch, above)).toList();
+        List<String> names = schema.getTypes().stream()
+                .map(branch -> nameOf(branch, branches))
+                .toList();
         Map<String, ObjectNode> fields = new LinkedHashMap<>();
-        branches.forEach(branch ->
-                fields.put(branch.getName(), parts.get(schema.getTypes().indexOf(branch)).schema));
+        IntStream.range(0, names.size())
+                .filter(i -> schema.getTypes().get(i).getType() != Schema.Type.NULL)
+                .forEach(i -> fields.put(names.get(i), parts.get(i).schema));
         return new Part(ConnectSchemas.struct(fields), (value, out) -> {
-            int branch = GenericData.get().resolveUnion(schema, value);
+            int branch = DATA.resolveUnion(schema, value);
             out.writeStartObject();
-            out.writeFieldName(schema.getTypes().get(branch).getName());
+            out.writeFieldName(names.get(branch));
             parts.get(branch).write(value, out);
             out.writeEndObject();
         });
+    }
+
+    /** Only their full names tell a union's types apart, so those name the fields where the short ones would be alike. */
+    private static String nameOf(Schema branch, List<Schema> all) {
+        long alike = all.stream()
+                .filter(other -> ColumnNames.normalize(other.getName()).equals(ColumnNames.normalize(branch.getName())))
+                .count();
+        return alike > 1 ? branch.getFullName() : branch.getName();
     }
 
     private static Part array(Part items) {
@@ -200,11 +218,7 @@ final class AvroDecoder implements Decoder {
         }
         ObjectNode described = ConnectSchemas.of("bytes");
         if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal) {
-            described
-                    .put("name", ConnectSchemas.DECIMAL)
-                    .putObject("parameters")
-                    .put("scale", decimal.getScale())
-                    .put("connect.decimal.precision", decimal.getPrecision());
+            described = ConnectSchemas.decimal(decimal.getPrecision(), decimal.getScale());
         } else if (schema.getObjectProp("connect.parameters") instanceof Map<?, ?> parameters) {
             described.set("parameters", new ObjectMapper().valueToTree(parameters));
         }

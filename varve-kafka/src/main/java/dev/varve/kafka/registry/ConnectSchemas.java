@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** The parts of a schema in the form that Kafka Connect's JSON converter writes. */
 final class ConnectSchemas {
-    static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
+
     static final String DATE = "io.debezium.time.Date";
     static final String INSTANT = "io.debezium.time.ZonedTimestamp";
 
@@ -19,6 +19,12 @@ final class ConnectSchemas {
 
     static ObjectNode named(String type, String name) {
         return of(type).put("name", name);
+    }
+
+    static ObjectNode decimal(int precision, int scale) {
+        ObjectNode decimal = named("bytes", "org.apache.kafka.connect.data.Decimal");
+        decimal.putObject("parameters").put("scale", scale).put("connect.decimal.precision", precision);
+        return decimal;
     }
 
     static ObjectNode struct(Map<String, ObjectNode> fields) {

@@ -1,59 +1,85 @@
 package dev.varve.kafka.registry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.DescriptorValidationException;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.FileDescriptor;
-import com.squareup.wire.schema.internal.parser.ProtoParser;
-import io.apicurio.registry.utils.protobuf.schema.FileDescriptorUtils;
-import java.util.LinkedHashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
-/** Parses a registered Protobuf schema. Registries give its text, and Protobuf's own library has no parser for that. */
+/** Links a registered Protobuf schema with the files that it imports. */
 final class ProtoFiles {
-    /** What Confluent's serializers import, and never register.  */
-    private static final Map<String, String> BUILT_IN = Map.of(
-            "confluent/type/decimal.proto",
-            "syntax = \"proto3\"; package confluent.type; message Decimal { bytes value = 1; uint32 precision = 2; int32 scale = 3; }",
-            "confluent/meta.proto",
-            """
-            syntax = "proto3"; package confluent; import "google/protobuf/descriptor.proto";
-            message Meta { string doc = 1; map<string, string> params = 2; repeated string tags = 3; }
-            extend google.protobuf.FileOptions { Meta file_meta = 1088; }
-            extend google.protobuf.MessageOptions { Meta message_meta = 1088; }
-            extend google.protobuf.FieldOptions { Meta field_meta = 1088; }
-            extend google.protobuf.EnumOptions { Meta enum_meta = 1088; }
-            extend google.protobuf.EnumValueOptions { Meta enum_value_meta = 1088; }
-            """);
+    /** Serializers import these, and never register them. Google's libraries carry the text of theirs. */
+    private static final Pattern WELL_KNOWN = Pattern.compile("(google|confluent)(/\\w+)+\\.proto");
 
-    private final Map<String, String> texts = new LinkedHashMap<>();
-    private final Map<String, FileDescriptor> files = new LinkedHashMap<>();
+    private final Map<String, String> references;
+    private final Map<String, Optional<FileDescriptor>> linked = new HashMap<>();
 
-    private ProtoFiles() {}
-
-    static FileDescriptor parse(RegistryClient.Registered registered) {
-        ProtoFiles all = new ProtoFiles();
-        BUILT_IN.forEach((name, text) -> {
-            if (Stream.concat(Stream.of(registered.text()), registered.references().values().stream())
-                    .anyMatch(importer -> importer.contains(name))) {
-                all.add(name, text);
-            }
-        });
-        registered.references().forEach(all::add);
-        return all.add("registered.proto", registered.text());
+    private ProtoFiles(Map<String, String> references) {
+        this.references = references;
     }
 
-    private FileDescriptor add(String name, String text) {
+    static FileDescriptor link(RegistryClient.Registered registered) {
+        return new ProtoFiles(registered.references()).link("the registered schema", registered.text());
+    }
+
+    private FileDescriptor link(String name, String text) {
+        FileDescriptorProto file = ProtoText.parse(name, text);
         try {
-            Optional<String> home =
-                    Optional.ofNullable(ProtoParser.Companion.parse(FileDescriptorUtils.DEFAULT_LOCATION, text)
-                            .getPackageName());
-            FileDescriptor file = FileDescriptorUtils.protoFileToFileDescriptor(text, name, home, texts, files);
-            texts.put(name, text);
-            files.put(name, file);
-            return file;
+            // A file that is not to be had may only declare options. Any type that a field takes from it is reported.
+            FileDescriptor linkedFile = FileDescriptor.buildFrom(
+                    file,
+                    file.getDependencyList().stream()
+                            .flatMap(imported -> imported(imported).stream())
+                            .toArray(FileDescriptor[]::new),
+                    true);
+            linkedFile.getMessageTypes().forEach(ProtoFiles::requireKnownTypes);
+            return linkedFile;
         } catch (DescriptorValidationException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    /** Where imports may be missing, the library puts an empty message in the place of a type that it cannot find. */
+    private static void requireKnownTypes(Descriptor message) {
+        message.getNestedTypes().forEach(ProtoFiles::requireKnownTypes);
+        for (FieldDescriptor field : message.getFields()) {
+            if (field.getJavaType() == FieldDescriptor.JavaType.MESSAGE
+                    && field.getMessageType().getFile().getName().endsWith(".placeholder.proto")) {
+                throw new IllegalArgumentException("the type %s of %s is in no file that the schema refers to"
+                        .formatted(field.toProto().getTypeName(), field.getFullName()));
+            }
+        }
+    }
+
+    private Optional<FileDescriptor> imported(String name) {
+        // The entry also ends a circle of imports.
+        if (linked.putIfAbsent(name, Optional.empty()) == null) {
+            linked.put(
+                    name,
+                    Optional.ofNullable(references.get(name))
+                            .or(() -> wellKnown(name))
+                            .map(text -> link(name, text)));
+        }
+        return requireNonNull(linked.get(name));
+    }
+
+    private static Optional<String> wellKnown(String name) {
+        try (InputStream text = WELL_KNOWN.matcher(name).matches()
+                ? ProtoFiles.class.getResourceAsStream(name.startsWith("google") ? "/" + name : name)
+                : null) {
+            return text == null ? Optional.empty() : Optional.of(new String(text.readAllBytes(), UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -17,6 +17,10 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,6 +33,8 @@ import java.util.function.Function;
 /** Reads Protobuf. A field that can be absent is then null, and any other has its default. A message within itself is text. */
 final class ProtobufDecoder implements Decoder {
 
+    private static final int UNSIGNED_DIGITS = 20;
+
     private final FileDescriptor file;
     private final Map<Descriptor, Part> messages = new HashMap<>();
     private final Map<Descriptor, String> schemas = new HashMap<>();
@@ -40,7 +46,7 @@ final class ProtobufDecoder implements Decoder {
     private record Part(ObjectNode schema, Writer writer) {}
 
     ProtobufDecoder(RegistryClient.Registered registered) {
-        this.file = ProtoFiles.parse(registered);
+        this.file = ProtoFiles.link(registered);
     }
 
     @Override
@@ -51,6 +57,9 @@ final class ProtobufDecoder implements Decoder {
         Descriptor type = file.getMessageTypes().get(steps == 0 ? 0 : in.readSInt32());
         for (int step = 1; step < steps; step++) {
             type = type.getNestedTypes().get(in.readSInt32());
+        }
+        if (type.getOptions().getMapEntry()) {
+            throw new IOException("its indexes name the entry of a map, and no message");
         }
         Part message = messages.computeIfAbsent(type, root -> message(root, new HashSet<>()));
         message.writer.write(DynamicMessage.parseFrom(type, in), out);
@@ -101,11 +110,16 @@ final class ProtobufDecoder implements Decoder {
                 number(
                         "int64",
                         "io.debezium.time.NanoTime",
-                        value -> Duration.ofHours(number(value, "hours"))
-                                .plusMinutes(number(value, "minutes"))
-                                .plusSeconds(number(value, "seconds"))
-                                .plusNanos(number(value, "nanos"))
-                                .toNanos());
+                        value -> sinceMidnight(value).toNanos());
+            case "google.type.DateTime" ->
+                new Part(ConnectSchemas.of(""), (value, out) -> out.writeString(dateTime((Message) value)));
+            case "google.type.Decimal" ->
+                number(
+                        "",
+                        "",
+                        value -> get(value, "value").equals("")
+                                ? BigDecimal.ZERO
+                                : new BigDecimal((String) get(value, "value")));
             case "confluent.type.Decimal" ->
                 number("", "", value -> {
                     ByteString digits = (ByteString) get(value, "value");
@@ -123,6 +137,29 @@ final class ProtobufDecoder implements Decoder {
                                         .strip())
                         : struct(type, above);
         };
+    }
+
+    /** It has an offset, a zone or neither. The last is a time in the source's zone. */
+    private static String dateTime(Message time) {
+        LocalDateTime local = LocalDate.of(
+                        (int) number(time, "year"), (int) number(time, "month"), (int) number(time, "day"))
+                .atStartOfDay()
+                .plus(sinceMidnight(time));
+        String zone = (String) get(get(time, "time_zone"), "id");
+        if (time.hasField(time.getDescriptorForType().findFieldByName("utc_offset"))) {
+            return local.toInstant(ZoneOffset.ofTotalSeconds((int) number(get(time, "utc_offset"), "seconds")))
+                    .toString();
+        }
+        return zone.isEmpty()
+                ? DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(local)
+                : local.atZone(ZoneId.of(zone)).toInstant().toString();
+    }
+
+    private static Duration sinceMidnight(Object time) {
+        return Duration.ofHours(number(time, "hours"))
+                .plusMinutes(number(time, "minutes"))
+                .plusSeconds(number(time, "seconds"))
+                .plusNanos(number(time, "nanos"));
     }
 
     private static Part struct(Descriptor type, Set<String> above) {
@@ -185,7 +222,10 @@ final class ProtobufDecoder implements Decoder {
             case BOOL -> new Part(ConnectSchemas.of("boolean"), (value, out) -> out.writeBoolean((Boolean) value));
             case FLOAT, DOUBLE -> number("double", "", value -> value);
             case UINT32, FIXED32 -> number("int64", "", value -> Integer.toUnsignedString((Integer) value));
-            case UINT64, FIXED64 -> number("", "", value -> Long.toUnsignedString((Long) value));
+            case UINT64, FIXED64 ->
+                new Part(
+                        ConnectSchemas.decimal(UNSIGNED_DIGITS, 0),
+                        (value, out) -> out.writeNumber(Long.toUnsignedString((Long) value)));
             default -> number("int64", "", value -> value);
         };
     }

@@ -23,10 +23,15 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads schemas through Confluent's REST interface, which other registries offer too. */
 final class RegistryClient {
     private static final int MOST_REFERENCES = 500;
+
+    /** A subject outside the default context begins with its own, as in {@code :.finance:orders-value}. */
+    private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
     private final String url;
     private final Optional<String> authorization;
@@ -53,9 +58,13 @@ final class RegistryClient {
                 .build();
     }
 
-    /** Returns empty if the registry does not know the id. */
-    Optional<Registered> schema(int id) {
-        return get("/schemas/ids/" + id).map(schema -> {
+    /**
+     * Returns empty if the registry does not know the id.
+     *
+     * @param subject by which the registry finds the context, since each context has its own ids
+     */
+    Optional<Registered> schema(int id, String subject) {
+        return get("/schemas/ids/%s?subject=%s".formatted(id, encoded(subject))).map(schema -> {
             Map<String, String> references = new LinkedHashMap<>();
             addReferences(schema, references, new HashSet<>());
             return new Registered(
@@ -65,17 +74,27 @@ final class RegistryClient {
         });
     }
 
+    private static String encoded(String subject) {
+        return URLEncoder.encode(subject, UTF_8).replace("+", "%20");
+    }
+
+    /** A reference that names no context is in that of the schema which has it. */
+    private static String qualified(String subject, JsonNode referring) {
+        Matcher context = CONTEXT.matcher(referring.path("subject").asText());
+        return context.lookingAt() && !CONTEXT.matcher(subject).lookingAt() ? context.group() + subject : subject;
+    }
+
     private void addReferences(JsonNode schema, Map<String, String> texts, Set<String> asked) {
         for (JsonNode reference : schema.path("references")) {
             String name = reference.path("name").asText();
-            String subject = reference.path("subject").asText();
+            String subject = qualified(reference.path("subject").asText(), schema);
             if (asked.add(name)) {
                 if (asked.size() > MOST_REFERENCES) {
                     throw new Failure("a schema refers to more than " + MOST_REFERENCES + " others.");
                 }
                 JsonNode referred = get("/subjects/%s/versions/%s?deleted=true"
                                 .formatted(
-                                        URLEncoder.encode(subject, UTF_8).replace("+", "%20"),
+                                        encoded(subject),
                                         reference.path("version").asInt()))
                         .orElseThrow(() -> new Failure(
                                 "the schema registry does not have the subject %s, which a schema refers to."

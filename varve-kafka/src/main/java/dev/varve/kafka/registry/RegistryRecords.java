@@ -24,16 +24,23 @@ public final class RegistryRecords {
             JsonFactory.builder().disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS).build();
 
     private final RegistryClient client;
+    private final String subject;
     private final Map<Integer, Optional<Decoder>> decoders = new HashMap<>();
 
-    private RegistryRecords(RegistryClient client) {
+    private RegistryRecords(RegistryClient client, String subject) {
         this.client = client;
+        this.subject = subject;
     }
 
-    /** Returns empty if the feed names no registry. */
-    public static Optional<RegistryRecords> of(Feed feed, Duration patience) {
+    /**
+     * Returns empty if the feed names no registry.
+     *
+     * @param part {@code key} or {@code value}
+     */
+    public static Optional<RegistryRecords> of(Feed feed, String part, Duration patience) {
         return feed.settings().containsKey(Feed.REGISTRY + Feed.URL)
-                ? Optional.of(new RegistryRecords(new RegistryClient(feed.settings(), patience)))
+                ? Optional.of(
+                        new RegistryRecords(new RegistryClient(feed.settings(), patience), feed.name() + "-" + part))
                 : Optional.empty();
     }
 
@@ -41,7 +48,7 @@ public final class RegistryRecords {
     public Payload required(byte[] bytes) {
         return decode(bytes)
                 .orElseThrow(() -> new Failure(
-                        "the schema registry does not know the schema with id %s. Check that its url under registry is the one that the producer uses. Apicurio's ends in /apis/ccompat/v7."
+                        "the schema registry does not know the schema with id %s. Check that its url under registry is the one that the producer uses, with its /contexts/.NAME if it has one. Apicurio's ends in /apis/ccompat/v7."
                                 .formatted(id(bytes))));
     }
 
@@ -69,7 +76,7 @@ public final class RegistryRecords {
             return Optional.of(Payload.of(bytes));
         }
         int id = id(bytes);
-        return decoders.computeIfAbsent(id, any -> client.schema(id).map(schema -> decoder(id, schema)))
+        return decoders.computeIfAbsent(id, any -> client.schema(id, subject).map(schema -> decoder(id, schema)))
                 .map(decoder -> {
                     ByteArrayOutputStream json = new ByteArrayOutputStream();
                     try (JsonGenerator out = JSON.createGenerator(json)) {

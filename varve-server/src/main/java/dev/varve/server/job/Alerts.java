@@ -1,5 +1,6 @@
 package dev.varve.server.job;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ProjectInfo;
@@ -128,11 +129,13 @@ public final class Alerts {
     /** The address is looked up for each call, so that mending it in the project is enough. */
     private CompletableFuture<Optional<String>> call(Alert alert) {
         return project.current().jobs().stream()
-                .filter(job -> job.name().equals(alert.job()))
-                .flatMap(job -> Stream.ofNullable(job.settings().onFailure()))
+                .map(CronJob::settings)
+                .filter(job -> job.name().equals(alert.job()) && job.onFailure() != null)
                 .findFirst()
-                .map(address ->
-                        Webhook.send(address, alert.body(runs.find(alert.run()), base.get() + "/runs/" + alert.run())))
+                .map(job -> Webhook.send(
+                        requireNonNull(job.onFailure()),
+                        new AlertMessage(alert, runs.find(alert.run()), base.get() + "/runs/" + alert.run())
+                                .body(job.alertFormat())))
                 .orElseGet(
                         () -> CompletableFuture.completedFuture(Optional.of("the job has no such address any more")));
     }
