@@ -65,7 +65,7 @@ def compare(client: "subprocess.Popen[str]", ours: str, theirs: str, process: in
     varve.megabytes = peak()
     report("A million rows through the SQL port", varve, {"PostgreSQL": peer})
     report("The first time after a start", Timings(first.seconds[:1]), {"PostgreSQL": peer})
-    read(ours, ALL + ", range(10)", larger)
+    read(ours, ALL + ", generate_series(1, 10)", larger)
     larger.megabytes = peak()
     report("Ten million rows", larger, {"one million": varve})
     for number in range(200):

@@ -1,5 +1,6 @@
 package dev.varve;
 
+import dev.varve.spi.Dialect;
 import dev.varve.spi.ServerRecords;
 import java.util.function.Supplier;
 
@@ -15,5 +16,10 @@ public final class Internals {
     /** The server's own records in the lake, which no other program may write. */
     public static ServerRecords serverRecords(Varve varve) {
         return new ServerRecords(varve.lakehouse().storage());
+    }
+
+    /** Returns a reader's request whose text is in another dialect. */
+    public static SqlRequest inDialect(SqlRequest request, Dialect dialect) {
+        return request.in(dialect);
     }
 }

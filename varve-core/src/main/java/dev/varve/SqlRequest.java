@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.project.Grants;
+import dev.varve.spi.Dialect;
 import dev.varve.sql.SqlDialect;
 import dev.varve.sql.SqlText;
 import dev.varve.time.Slice;
@@ -23,6 +24,7 @@ public final class SqlRequest {
     private Optional<Grants> grants = Optional.empty();
     private List<String> searchPath = List.of();
     private Optional<BooleanSupplier> cancel = Optional.empty();
+    private Optional<Dialect> dialect = Optional.empty();
 
     private SqlRequest(String text) {
         this.text = text;
@@ -36,6 +38,7 @@ public final class SqlRequest {
         copy.grants = grants;
         copy.searchPath = searchPath;
         copy.cancel = cancel;
+        copy.dialect = dialect;
         return VarveException.translating(() -> {
             change.accept(copy);
             return copy;
@@ -61,7 +64,7 @@ public final class SqlRequest {
 
     /**
      * Restricts the query, for text from someone who may read the project's tables and nothing else. It must be one SELECT, can open no other
-     * file, and is stopped after this time. Its memory limit is {@code VARVE_QUERY_MEMORY}, by default 1GB.
+     * file, and is stopped after this time. Its memory limit is {@code VARVE_QUERY_MEMORY}, by default up to 1GB.
      */
     public SqlRequest confined(Duration time) {
         return with(copy -> copy.confinement = Optional.of(time));
@@ -84,6 +87,14 @@ public final class SqlRequest {
     /** Makes a query fail soon after this becomes true, also while its rows are read. Another thread asks. A statement that writes is not stopped. */
     public SqlRequest cancelledWhen(BooleanSupplier wanted) {
         return with(copy -> copy.cancel = Optional.of(wanted));
+    }
+
+    SqlRequest in(Dialect other) {
+        return with(copy -> copy.dialect = Optional.of(other));
+    }
+
+    Optional<Dialect> dialect() {
+        return dialect;
     }
 
     Optional<Duration> confinement() {

@@ -78,7 +78,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
                 confined.session(),
                 explain,
                 problem -> ReaderQuery.reword(problem, confined),
-                () -> reader(confined, grants).prepare(query, explain));
+                () -> reader(confined, grants).prepare(query, explain, request.dialect()));
     }
 
     private QueryResult answer(

@@ -1,6 +1,7 @@
 package dev.varve.query;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.bind.QueryBinder;
 import dev.varve.catalog.Workspace;
@@ -107,12 +108,7 @@ public final class QueryTables {
             session.keepZonelessTimes();
         }
         List<ColumnBound> known = views.isEmpty() && asOf.isEmpty() ? bounds.get() : List.of();
-        define(
-                named,
-                views,
-                table -> rows(table, known)
-                        .only(column ->
-                                asOf.isEmpty() || !SystemColumns.includes(column) || allWords.contains(column)));
+        define(named, views, table -> rows(table, known).only(column -> isShown(column, allWords)));
     }
 
     private void define(Set<TableName> named, List<Model> views, Function<TableName, Relation> rows) {
@@ -155,24 +151,37 @@ public final class QueryTables {
                 .toList();
     }
 
+    /** Returns the columns that {@link #define} would give a table or a view, without opening a file. */
+    Schema columnsOf(TableName table, Set<String> words) {
+        if (viewNamed(table).isEmpty()) {
+            return opened(table).schema().filter(column -> isShown(column, words));
+        }
+        return Optional.ofNullable(columnsOfViews(Set.of(table), words).get(table))
+                .orElseThrow(() -> new Failure("The view " + table + " cannot be bound. varve sql says why."));
+    }
+
+    private boolean isShown(String column, Set<String> words) {
+        return asOf.isEmpty() || !SystemColumns.includes(column) || words.contains(column);
+    }
+
     /** Returns why a table could not be defined, if it could not. */
     Optional<Failure> whyUnusable(TableName table) {
         return Optional.ofNullable(unusable.get(table));
     }
 
     InformationSchema informationSchema(Grants grants) {
-        return new InformationSchema(workspace, grants, lake::version, this::columnsOfViews);
+        return new InformationSchema(workspace, grants, lake::version, views -> columnsOfViews(views, Set.of()));
     }
 
     /** Binds views to inputs without rows, so that no file is opened. One that cannot be bound is left out. */
-    private Map<TableName, Schema> columnsOfViews(Set<TableName> views) {
+    private Map<TableName, Schema> columnsOfViews(Set<TableName> views, Set<String> words) {
+        Set<String> allWords = Stream.concat(
+                        words.stream(), viewsBehind(views).stream().flatMap(view -> view.query().names().stream()))
+                .collect(toSet());
         try (EmbeddedSession other = session.sibling()) {
             other.keepZonelessTimes();
             QueryTables empty = new QueryTables(lake, other, asOf, warnings);
-            empty.define(
-                    views,
-                    viewsBehind(views),
-                    table -> Relation.empty(empty.opened(table).schema()));
+            empty.define(views, viewsBehind(views), table -> Relation.empty(empty.columnsOf(table, allWords)));
             return views.stream()
                     .filter(view -> empty.whyUnusable(view).isEmpty())
                     .collect(toMap(

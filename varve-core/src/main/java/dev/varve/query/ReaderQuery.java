@@ -1,5 +1,6 @@
 package dev.varve.query;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.catalog.Workspace;
 import dev.varve.engine.QueryFailure;
 import dev.varve.engine.duckdb.ConfinedSession;
@@ -9,6 +10,7 @@ import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.project.Grants;
 import dev.varve.schema.TableName;
+import dev.varve.spi.Dialect;
 import dev.varve.sql.ColumnBound;
 import dev.varve.sql.Relation;
 import dev.varve.sql.Sql;
@@ -55,7 +57,62 @@ public final class ReaderQuery {
                 .formatted(grants.cover(table) ? table : "An input of a view");
     }
 
-    public Relation prepare(SqlText given, Optional<Explain> explain) {
+    public Relation prepare(SqlText given, Optional<Explain> explain, Optional<Dialect> dialect) {
+        SqlText quoted = given.replacing(at -> given.has(at, TableName.DEFAULT_SCHEMA, ".")
+                ? Optional.of(Sql.name(TableName.DEFAULT_SCHEMA))
+                : Optional.empty());
+        SqlText bound = new SqlText(quoted.bind(tables.sliceParameters()));
+        return prepare(
+                dialect.map(other -> new SqlText(other.translate(bound, new GrantedLake(bound.names()))))
+                        .orElse(bound),
+                explain);
+    }
+
+    private final class GrantedLake implements Dialect.Lake {
+        private final Set<String> words;
+
+        GrantedLake(Set<String> words) {
+            this.words = words;
+        }
+
+        @Override
+        public JsonNode parse(String query) {
+            return confined.parse(new SqlText(query));
+        }
+
+        @Override
+        public Optional<Dialect.Table> find(List<String> name) {
+            return ReaderQuery.this.find(withoutCatalog(name)).map(table -> {
+                try {
+                    return new Dialect.Table(
+                            tables.columnsOf(table, words).filter(grants::coverColumn),
+                            !tables.viewsBehind(Set.of(table)).isEmpty());
+                } catch (Failure e) {
+                    throw unusable(table, e);
+                }
+            });
+        }
+
+        @Override
+        public RuntimeException noTable(List<String> name) {
+            return ReaderQuery.this.noTable(String.join(".", withoutCatalog(name)));
+        }
+
+        @Override
+        public void set(String setting, String value) {
+            confined.set(setting, value);
+        }
+    }
+
+    private static QueryFailure unusable(TableName table, Failure cause) {
+        return new QueryFailure(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                table
+                        + " cannot be read: it is not built, is damaged, or has no rows for that time. The lake's owner can tell which.",
+                cause);
+    }
+
+    private Relation prepare(SqlText given, Optional<Explain> explain) {
         SqlText text = runnable(given);
         QueryReach reach = confined.reach(text);
         reach.forbidden().stream().findFirst().ifPresent(what -> {
@@ -75,11 +132,7 @@ public final class ReaderQuery {
         Map<List<String>, String> views = new HashMap<>();
         named.forEach((name, table) -> {
             tables.whyUnusable(table).ifPresent(failure -> {
-                throw new QueryFailure(
-                        SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
-                        table
-                                + " cannot be read: it is not built, is damaged, or has no rows for that time. The lake's owner can tell which.",
-                        failure);
+                throw unusable(table, failure);
             });
             // OFFSET keeps the query's conditions away from the rows that a view leaves out, whose values an error
             // could quote.
@@ -102,11 +155,8 @@ public final class ReaderQuery {
     }
 
     /** Returns the text that the engine gets. The project's variables and macros are not the reader's. */
-    private SqlText runnable(SqlText given) {
-        SqlText quoted = given.replacing(at -> given.has(at, TableName.DEFAULT_SCHEMA, ".")
-                ? Optional.of(Sql.name(TableName.DEFAULT_SCHEMA))
-                : Optional.empty());
-        SqlText text = new SqlText(InformationSchema.renamedIn(quoted).bind(tables.sliceParameters()));
+    private static SqlText runnable(SqlText given) {
+        SqlText text = InformationSchema.renamedIn(given);
         text.parameters().stream().findFirst().ifPresent(parameter -> {
             throw new UserError(SqlState.UNDEFINED_PARAMETER, parameter.text() + " has no value here.");
         });
@@ -117,26 +167,35 @@ public final class ReaderQuery {
     private Map<List<String>, TableName> resolve(Set<List<String>> names, Set<TableName> listings) {
         Map<List<String>, TableName> named = new LinkedHashMap<>();
         for (List<String> written : names) {
-            List<String> name = written.size() == 3 && written.get(0).equals(ConfinedSession.CATALOG)
-                    ? written.subList(1, 3)
-                    : written;
+            List<String> name = withoutCatalog(written);
             String text = String.join(".", name);
-            Optional<TableName> parsed =
-                    TableName.tryParse(text).filter(any -> name.stream().noneMatch(part -> part.contains(".")));
-            List<TableName> found = parsed.isEmpty()
-                    ? List.of()
-                    : name.size() == 1
-                            ? candidates(text)
-                            : parsed.filter(this::isThere).stream().toList();
-            if (found.size() == 1) {
-                named.put(name, found.get(0));
-            } else if (name.size() == 1
-                    ? QueryReach.isEngines(text)
-                    : parsed.filter(listings::contains).isEmpty()) {
+            Optional<TableName> found = find(name);
+            found.ifPresent(table -> named.put(name, table));
+            if (found.isEmpty()
+                    && (name.size() == 1
+                            ? QueryReach.isEngines(text)
+                            : parsed(name).filter(listings::contains).isEmpty())) {
                 throw noTable(text);
             }
         }
         return named;
+    }
+
+    private static List<String> withoutCatalog(List<String> name) {
+        return name.size() == 3 && name.get(0).equals(ConfinedSession.CATALOG) ? name.subList(1, 3) : name;
+    }
+
+    private static Optional<TableName> parsed(List<String> name) {
+        return TableName.tryParse(String.join(".", name))
+                .filter(any -> name.stream().noneMatch(part -> part.contains(".")));
+    }
+
+    private Optional<TableName> find(List<String> name) {
+        if (name.size() > 1 || parsed(name).isEmpty()) {
+            return parsed(name).filter(this::isThere);
+        }
+        List<TableName> found = candidates(name.get(0));
+        return found.size() == 1 ? Optional.of(found.get(0)) : Optional.empty();
     }
 
     private boolean isThere(TableName table) {

@@ -1,5 +1,6 @@
 package dev.varve.sqlport;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -17,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -164,5 +166,68 @@ class ClientsTest {
                         "1",
                         "[5, 3]",
                         "(4, 17)");
+    }
+
+    private String resource(String name) throws IOException {
+        return IOUtils.resourceToString("/dev/varve/sqlport/clients/" + name, UTF_8);
+    }
+
+    private void orders() {
+        port.story.timezone("Europe/Berlin").rows("""
+        create table gold.orders as from (values (1::bigint, 'a_b', 4.00::decimal(10,2), 0.12345678::double, date '2020-06-24', timestamptz '2020-06-24 10:00Z'),
+        (2, 'Ann', 10.55, 0.5, date '2020-06-25', timestamptz '2020-06-25 10:00Z'), (3, null, null, null, date '2020-07-01', timestamptz '2020-06-30 23:00Z')) t(id, name, amount, rate, day, placed)""");
+        port.story.rows("create table secret as select 1 as n");
+        port.granting("gold.*");
+    }
+
+    @Test
+    void asyncpgSendsEachParameterInItsOwnType() throws IOException {
+        orders();
+
+        assertThat(run("python-with-drivers", "-c", resource("with_asyncpg.py")).lines())
+                .containsExactly(
+                        "['int8', 'numeric', 'date', 'timestamptz', 'text', 'float8']",
+                        "[2]",
+                        "[1, 3]",
+                        "8.00 3 1 day, 0:00:00 [1, 2, 3]",
+                        "3");
+    }
+
+    @Test
+    void psqlOdbcListsTablesAndComparesWithoutRounding() throws IOException {
+        orders();
+
+        assertThat(run("python-with-drivers", "-c", resource("with_odbc.py")).lines())
+                .containsExactly(
+                        "[('gold', 'orders')]",
+                        "['int8', 'text', 'numeric', 'float8', 'date', 'timestamptz']",
+                        "[] [] [] []",
+                        "[2]",
+                        "2020-06-26 00:00:00 0.62345678");
+    }
+
+    @Test
+    void nodePostgresLeavesItsParametersUntyped() throws IOException {
+        orders();
+
+        assertThat(run("node-with-pg", "-e", resource("with_node.js")).lines())
+                .containsExactly(
+                        "[{\"count\":\"1\"}]",
+                        "[{\"id\":\"1\",\"due\":\"4.760\"},{\"id\":\"3\",\"due\":null}]",
+                        "[{\"id\":\"3\"}]");
+    }
+
+    @Test
+    void supersetChartsATableWithATimeFilter() throws IOException {
+        orders();
+
+        assertThat(run(
+                                "python-with-superset",
+                                "-c",
+                                resource("with_superset.py"),
+                                port.story.root().toString())
+                        .lines()
+                        .filter(line -> line.startsWith("chart ")))
+                .containsExactly("chart day [('2020-06-25', 10.55)]", "chart placed [('2020-06-25', 10.55)]");
     }
 }

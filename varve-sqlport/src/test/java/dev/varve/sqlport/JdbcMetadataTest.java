@@ -80,8 +80,8 @@ class JdbcMetadataTest {
         assertThat(rows(lake.getBestRowIdentifier(null, "silver", "staff", 0, true)))
                 .isEmpty();
         assertThat(rows(lake.getProcedures(null, null, null))).isEmpty();
-        assertThat(rows(lake.getFunctions(null, null, null))).isEmpty();
-        assertThat(rows(lake.getFunctionColumns(null, null, null, null))).isEmpty();
+        assertThat(rows(lake.getFunctions(null, "silver", null))).isEmpty();
+        assertThat(rows(lake.getFunctionColumns(null, "silver", null, null))).isEmpty();
         assertThat(rows(lake.getUDTs(null, null, null, null))).isEmpty();
         assertThat(rows(lake.getTablePrivileges(null, "silver", "staff"), "PRIVILEGE"))
                 .containsExactly("SELECT");

@@ -29,10 +29,12 @@ import org.postgresql.PGConnection;
 /** The port has one turn at the engine here, so whatever kept it would stop all that follows. */
 @Tag("slow")
 class LimitsTest {
-    private static final String ENDLESS = "select count(*) from range(1000000000000000) where hash(range) = 1";
-    private static final String STALLS =
-            "select repeat('x', 1000) || range from range(1000000000000000) where range < 50000 or hash(range) = 1";
-    private static final String FLOOD = "select repeat('x', 1000) from range(1000000000)";
+    private static final String IN_DUCKDB = "set varve.dialect = duckdb; ";
+    private static final String ENDLESS =
+            IN_DUCKDB + "select count(*) from range(1000000000000000) where hash(range) = 1";
+    private static final String STALLS = IN_DUCKDB
+            + "select repeat('x', 1000) || range from range(1000000000000000) where range < 50000 or hash(range) = 1";
+    private static final String FLOOD = "select repeat('x', 1000) from generate_series(1, 1000000)";
     private static final Duration LONG = Duration.ofMinutes(5);
 
     @RegisterExtension
@@ -145,7 +147,7 @@ class LimitsTest {
                             10_000,
                             "x".repeat(10_000).getBytes(UTF_8),
                             (short) 0);
-            assertThat(client.send('E', "", 0).send('S').replies()).isEqualTo("1E(54000)Z");
+            assertThat(client.send('E', "", 0).send('S').replies()).isEqualTo("12E(54000)Z");
             assertThat(client.send('Q', "from t").replies()).isEqualTo("TDCZ");
         }
     }

@@ -42,7 +42,7 @@ final class Port implements Host, AfterEachCallback {
     final List<String> log = new CopyOnWriteArrayList<>();
     final Semaphore turns = new Semaphore(1, true);
     volatile Limits limits = new Limits(Duration.ofSeconds(30), 50);
-    private final List<Connection> connections = new ArrayList<>();
+    private final List<Connection> connections = new CopyOnWriteArrayList<>();
     private SqlPort port;
     private volatile Host.Project project;
 

@@ -7,6 +7,7 @@ import dev.varve.Servers;
 import dev.varve.error.UserError;
 import dev.varve.sql.SqlText;
 import dev.varve.sqlport.catalog.PgCatalog;
+import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.types.Parameters;
 import dev.varve.sqlport.types.WireType;
 import dev.varve.sqlport.wire.Frame;
@@ -23,6 +24,7 @@ import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -69,7 +71,7 @@ class ProtocolTest {
     @Test
     void theExtendedProtocolSuspendsAPortalAndSkipsToSyncAfterAnError() throws IOException {
         try (RawClient client = new RawClient(port.number()).logIn()) {
-            client.send('P', "s", "from range(3) where range >= $1", NONE)
+            client.send('P', "s", "select n from generate_series(0, 2) n where n >= $1", NONE)
                     .send('D', 'S', "s")
                     .send('B', "", "s", NONE, (short) 1, 1, '0', NONE);
             assertThat(client.send('E', "", 2).send('E', "", 2).send('S').replies())
@@ -172,12 +174,27 @@ class ProtocolTest {
 
     private static void interpret(Message message, Random random) {
         if (message instanceof Message.Parse parse) {
-            PgCatalog.translate(new SqlText(parse.text()), Map::of);
+            PgCatalog.translate(new SqlText(parse.text()), new PgCatalog.Session() {
+                @Override
+                public Map<String, String> literals() {
+                    return Map.of();
+                }
+
+                @Override
+                public Optional<String> valueOf(String function) {
+                    return Optional.empty();
+                }
+
+                @Override
+                public boolean followsPostgres() {
+                    return random.nextBoolean();
+                }
+            });
         } else if (message instanceof Message.Bind bind) {
             WireType type = List.of(WireType.values()).get(random.nextInt(WireType.values().length));
             bind.parameters()
-                    .forEach(value -> Parameters.literal(
-                            random.nextBoolean() ? type.oid() : type.arrayOid(), value, random.nextBoolean()));
+                    .forEach(value -> Parameters.literal(new Parameter(
+                            random.nextBoolean() ? type.oid() : type.arrayOid(), value, random.nextBoolean())));
         }
     }
 

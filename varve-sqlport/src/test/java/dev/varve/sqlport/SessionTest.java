@@ -46,7 +46,7 @@ class SessionTest {
                         "select nope(1)", "42883",
                         "select name::int from silver.staff", "22P02",
                         "delete from silver.staff", "25006",
-                        "from read_csv('varve.yaml')", "42501",
+                        "from read_csv('varve.yaml')", "0A000",
                         "set varve.asof = '2020-06-23'", "42704",
                         "set time zone 'Asia/Tokyo'", "0A000",
                         "set varve.at = 'no-such-tag'", "22023")
@@ -114,7 +114,7 @@ class SessionTest {
     @Test
     void aCursorGoesForwardAndEndsWithItsTransaction() throws SQLException {
         Connection connection = port.hr().connect("preferQueryMode=simple");
-        rows(connection, "begin; declare c no scroll cursor for from range(5)");
+        rows(connection, "begin; declare c no scroll cursor for select generate_series(0, 4)");
         assertThat(rows(connection, "fetch forward 2 from c")).containsExactly("0", "1");
         assertThat(rows(connection, "fetch all in c")).containsExactly("2", "3", "4");
         assertThat(rows(connection, "fetch c")).isEmpty();
@@ -128,8 +128,8 @@ class SessionTest {
         Connection connection = port.hr().connect();
         rows(
                 connection,
-                "begin; declare c cursor for select if(range = 900000, error('late'), range) from range(1000000)");
-        assertThat(refusal(connection, "fetch all from c")).contains("late");
+                "begin; declare c cursor for select case n when 900000 then (n || ' is late')::int else n end from generate_series(0, 999999) n");
+        assertThat(refusal(connection, "fetch all from c")).startsWith("22P02");
         assertThat(refusal(connection, "fetch all from c")).contains("has failed");
     }
 

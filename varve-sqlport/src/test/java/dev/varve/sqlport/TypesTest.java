@@ -33,7 +33,7 @@ class TypesTest {
     @ValueSource(
             strings = {"preferQueryMode=simple", "prepareThreshold=0", "prepareThreshold=-1&binaryTransferEnable=16"})
     void everyTypeIsAsVarveSqlGivesIt(String mode) throws SQLException {
-        Connection connection = port.everyType().connect(mode);
+        Connection connection = port.everyType().connect(mode + "&options=-c%20varve.dialect=duckdb");
         for (String query : List.of(
                 "from gold.types order by id",
                 "from gold.local order by id",
@@ -79,7 +79,7 @@ class TypesTest {
         values.put("small = ?", (short) 2);
         values.put("whole = ?", 3);
         values.put("big = ?", 4L);
-        values.put("single = ?::float", 0.1f);
+        values.put("single = ?::real", 0.1f);
         values.put("dbl = ?", 0.1);
         values.put("money = ?", new BigDecimal("12.500"));
         values.put("wide = ?", new BigDecimal("0.00001"));

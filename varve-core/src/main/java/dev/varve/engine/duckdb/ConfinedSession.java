@@ -58,16 +58,30 @@ public final class ConfinedSession {
     /** Returns what a query could reach, and refuses all but one SELECT. */
     public QueryReach reach(SqlText query) {
         try (JdbcConnection connection = engine.connect()) {
-            JsonNode tree = new QueryParser(query).staticTree(connection);
-            String error = tree.path("error_message").asText();
-            if (error.startsWith("Only SELECT")) {
-                throw new UserError(SqlState.READ_ONLY_SQL_TRANSACTION, "A reader can only read. Give one SELECT.");
-            }
-            if (tree.path("statements").size() != 1) {
-                throw new UserError(SqlState.SYNTAX_ERROR, error.isEmpty() ? "Give one SELECT." : error);
-            }
-            return QueryReach.of(tree);
+            return QueryReach.of(oneSelect(new QueryParser(query).staticTree(connection)));
         }
+    }
+
+    /** Returns the parse tree of one SELECT, with its empty lists and texts, and refuses anything else. */
+    public JsonNode parse(SqlText query) {
+        try (JdbcConnection connection = engine.connect()) {
+            return oneSelect(new QueryParser(query).parse(connection, false)).at("/statements/0/node");
+        }
+    }
+
+    private static JsonNode oneSelect(JsonNode tree) {
+        String error = tree.path("error_message").asText();
+        if (error.startsWith("Only SELECT")) {
+            throw new UserError(SqlState.READ_ONLY_SQL_TRANSACTION, "A reader can only read. Give one SELECT.");
+        }
+        if (tree.path("statements").size() != 1) {
+            throw new UserError(SqlState.SYNTAX_ERROR, error.isEmpty() ? "Give one SELECT." : error);
+        }
+        return tree;
+    }
+
+    public void set(String setting, String value) {
+        session.set(setting, value);
     }
 
     /** Returns the name by which a query that is given to {@link #expose} reads a table that has been defined. */

@@ -73,6 +73,10 @@ final class DuckDbSession implements EmbeddedSession {
         Optional.ofNullable(connected).ifPresent(JdbcConnection::interrupt);
     }
 
+    void set(String setting, String value) {
+        connection().execute("SET %s = %s".formatted(Sql.name(setting), Sql.text(value)));
+    }
+
     /** Restricts file access and running time. This applies to the whole database, and cannot be undone. */
     void confine(Duration time) {
         connection()

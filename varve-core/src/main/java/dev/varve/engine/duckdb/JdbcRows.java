@@ -1,5 +1,6 @@
 package dev.varve.engine.duckdb;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.varve.engine.EngineSession;
 import dev.varve.engine.Row;
 import dev.varve.schema.ColumnType;
@@ -93,7 +94,7 @@ final class JdbcRows implements EngineSession.Rows {
             return ((Number) value).longValue();
         }
         if (value instanceof Float number) {
-            return Double.valueOf(number.toString());
+            return Double.valueOf(NumberOutput.toString(number.floatValue(), true));
         }
         if (value instanceof BigInteger number) {
             return new BigDecimal(number);

@@ -95,9 +95,13 @@ final class QueryParser {
     }
 
     JsonNode parse(JdbcConnection connection) {
+        return parse(connection, true);
+    }
+
+    JsonNode parse(JdbcConnection connection, boolean skipsEmpty) {
         try (EngineSession.Rows rows = connection.stream(
-                "SELECT CAST(json_serialize_sql(%s, skip_default := true, skip_empty := true, skip_null := true) AS VARCHAR)"
-                        .formatted(Sql.text(parsed)))) {
+                "SELECT CAST(json_serialize_sql(%s, skip_default := true, skip_empty := %s, skip_null := true) AS VARCHAR)"
+                        .formatted(Sql.text(parsed), skipsEmpty))) {
             return Json.parse(requireNonNull(rows.next()).text(0));
         }
     }

@@ -6,12 +6,16 @@ import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
+import dev.varve.sqlport.dialect.function.Functions;
+import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.types.Parameters;
+import dev.varve.sqlport.types.PgType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,9 +29,19 @@ public final class PgCatalog {
     private static final Set<String> KEYWORDS =
             Set.of("current_user", "session_user", "current_role", "current_schema", "current_catalog");
 
+    /** The views of the information schema that {@code pg_catalog.sql} defines. */
+    private static final String STANDARD_VIEWS = "columns|character_sets";
+
     /** The types that DuckDB lacks. */
     private static final Pattern TEXT_TYPES =
             Pattern.compile("name|regclass|regtype|regproc|regprocedure|regnamespace|regrole");
+
+    /** The functions that DuckDB lacks, or has with another meaning, and that the port has for any query. */
+    private static final Set<String> OF_THE_DIALECT = Set.of("format", "quote_ident", "quote_literal");
+
+    /** DuckDB's types of these names hold less than PostgreSQL's. */
+    private static final Map<String, String> WIDER_TYPES =
+            Map.of("numeric", "DECIMAL(38, 18)", "decimal", "DECIMAL(38, 18)", "float", "DOUBLE");
 
     private static final int DEEPEST = 32;
 
@@ -38,20 +52,45 @@ public final class PgCatalog {
         this.isCatalogQuery = isCatalogQuery;
     }
 
-    /** @param session the literals that {@code pg_catalog.sql} names, but for {@code $pg_types} */
-    public static SqlText translate(SqlText query, Supplier<Map<String, String>> session) {
+    /** What the catalog knows of a session. */
+    public interface Session {
+        /** Returns the literals that {@code pg_catalog.sql} names, but for {@code $pg_types}. */
+        Map<String, String> literals();
+
+        /** Returns the value of a function without arguments, such as {@code current_user}. */
+        Optional<String> valueOf(String function);
+
+        boolean followsPostgres();
+    }
+
+    /** Returns whether a query names one of the catalog's views. */
+    public static boolean isReadBy(SqlText query) {
         List<SqlText.Token> tokens = query.tokens();
-        boolean isCatalogQuery = IntStream.range(0, tokens.size())
-                .anyMatch(at -> query.isSchema(at, "pg_catalog")
-                        || query.isSchema(at, "information_schema")
-                        || ((query.has(at - 1, "from") || query.has(at - 1, "join"))
-                                && Definitions.isView(tokens.get(at))));
-        PgCatalog catalog = new PgCatalog(isCatalogQuery);
-        String text = catalog.rewrite(query, 0, tokens.size());
-        if (!isCatalogQuery && catalog.definitions.isUnused()) {
-            return query;
+        return IntStream.range(0, tokens.size())
+                .anyMatch(at -> query.isSchema(at, "information_schema")
+                        || (Definitions.isView(tokens.get(at))
+                                && Stream.of("from", "join", ".", ",", "(")
+                                        .anyMatch(before -> query.has(at - 1, before))
+                                && (!query.has(at - 1, ".") || (at > 1 && query.isSchema(at - 2, "pg_catalog")))));
+    }
+
+    /** Returns empty for a query that uses nothing of the catalog. */
+    public static Optional<SqlText> translate(SqlText query, Session session) {
+        boolean callsIt = query.calls().stream()
+                .map(SqlText.Token::name)
+                .anyMatch(name ->
+                        Definitions.isMacro(name) && session.valueOf(name).isEmpty());
+        boolean isCatalogQuery = isReadBy(query)
+                || query.hasAny("regclass")
+                || (callsIt && (session.followsPostgres() || query.hasAny("pg_catalog")));
+        if (!isCatalogQuery && session.followsPostgres()) {
+            return Optional.empty();
         }
-        return catalog.definitions.around(text, session.get());
+        PgCatalog catalog = new PgCatalog(isCatalogQuery);
+        String text = catalog.rewrite(query, 0, query.tokens().size());
+        return !isCatalogQuery && catalog.definitions.isUnused()
+                ? Optional.empty()
+                : Optional.of(catalog.definitions.around(text, session.literals()));
     }
 
     /** Returns the tokens from one position up to another, with the white space before each. */
@@ -78,8 +117,14 @@ public final class PgCatalog {
         int at = unqualified(query, start);
         SqlText.Token token = tokens.get(at);
         boolean isField = at == start && query.has(at - 1, ".");
-        boolean isMacro = token.type() == SqlText.TokenType.WORD && !isField && Definitions.isMacro(token.name());
-        if (isMacro && query.has(at + 1, "(")) {
+        boolean isCallable = token.type() == SqlText.TokenType.WORD && !isField;
+        boolean isMacro = isCallable
+                && (Definitions.isMacro(token.name()) || (isCatalogQuery && OF_THE_DIALECT.contains(token.name())));
+        if (query.has(at + 1, "(")
+                && (isMacro
+                        || (isCallable
+                                && isCatalogQuery
+                                && token.name().matches("generate_series|string_to_array|unnest")))) {
             List<String> arguments = new ArrayList<>();
             int end = at + 1;
             while (end < tokens.size() && !query.has(end, ")")) {
@@ -87,10 +132,13 @@ public final class PgCatalog {
                 end = endOfArgument(query, first);
                 arguments.add(rewrite(query, first, end));
             }
-            if (end < tokens.size()) {
-                return call(token.name(), arguments, query, start, end + 1, out);
+            if (end == tokens.size()) {
+                throw new UserError(SqlState.SYNTAX_ERROR, "The bracket after " + token.name() + " is not closed.");
             }
-            throw new UserError(SqlState.SYNTAX_ERROR, "The bracket after " + token.name() + " is not closed.");
+            return isMacro
+                    ? call(token.name(), arguments, query, start, end + 1, out)
+                    : FromFunctions.write(
+                            token.name() + "(" + String.join(", ", arguments) + ")", query, start, end + 1, out);
         }
         if (isMacro && KEYWORDS.contains(token.name()) && !query.has(at - 1, "as")) {
             return call(token.name(), List.of(), query, start, at + 1, out);
@@ -114,7 +162,7 @@ public final class PgCatalog {
         boolean ours = query.isSchema(at, "pg_catalog")
                 || (query.isSchema(at, "information_schema")
                         && at + 2 < query.tokens().size()
-                        && query.tokens().get(at + 2).name().matches("_pg_.*|columns"));
+                        && query.tokens().get(at + 2).name().matches("_pg_.*|" + STANDARD_VIEWS));
         return ours && at + 2 < query.tokens().size() ? at + 2 : at;
     }
 
@@ -138,13 +186,25 @@ public final class PgCatalog {
 
     /** Writes a macro out. Where it is a whole item of the outermost select list, the column gets its name, as in PostgreSQL. */
     private int call(String name, List<String> given, SqlText query, int start, int end, StringBuilder out) {
-        out.append(definitions.call(name, given));
+        out.append(OF_THE_DIALECT.contains(name) ? ofTheDialect(name, given) : definitions.call(name, given));
         boolean first = query.has(start - 1, "select")
                 || (query.has(start - 1, ",") && query.has(0, "select") && isPlainList(query, start));
         if (first && (end == query.tokens().size() || query.has(end, ",") || query.has(end, "from"))) {
             out.append(" AS ").append(Sql.name(name));
         }
         return end;
+    }
+
+    private static String ofTheDialect(String name, List<String> given) {
+        return Functions.call(
+                        name,
+                        given.stream()
+                                .map(String::strip)
+                                .map(argument -> argument.matches("'[^']*'")
+                                        ? Expression.text(argument.substring(1, argument.length() - 1))
+                                        : Expression.raw(PgType.TEXT, "CAST(" + argument + " AS VARCHAR)"))
+                                .toList())
+                .sql();
     }
 
     /** Returns whether nothing but calls without arguments stand between the first SELECT and a position. */
@@ -194,12 +254,15 @@ public final class PgCatalog {
             return unqualified(query, operandEnd + 2) + 1;
         }
         boolean isType = query.has(start - 2, ":", ":") || (query.has(start - 1, "as") && query.has(at + 1, ")"));
-        if (Definitions.isView(token) || (at > start && token.name().equals("columns"))) {
+        if (Definitions.isView(token) || (at > start && token.name().matches(STANDARD_VIEWS))) {
             out.append(definitions.view(token.name()));
         } else if (isType && !isValue && TEXT_TYPES.matcher(token.name()).matches()) {
             out.append("VARCHAR");
         } else {
-            out.append(token.text());
+            out.append(
+                    isType && !query.has(at + 1, "(")
+                            ? WIDER_TYPES.getOrDefault(token.text().toLowerCase(Locale.ROOT), token.text())
+                            : token.text());
         }
         // In PostgreSQL, a backslash escapes in a pattern unless something else is named.
         boolean isPattern = isValue

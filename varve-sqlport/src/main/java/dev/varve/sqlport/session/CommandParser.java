@@ -68,7 +68,10 @@ record CommandParser(SqlText statement) {
     private Command set() {
         boolean local = word(1).equals("local");
         int at = local || (word(1).equals("session") && !word(2).equals("authorization")) ? 2 : 1;
-        if (word(at).equals("transaction") || word(at).equals("characteristics")) {
+        // Npgsql resets the user in this way before it lends a connection out again.
+        if (word(at).equals("transaction")
+                || word(at).equals("characteristics")
+                || statement.has(at, "session", "authorization", "default")) {
             return new Command.Nothing("SET");
         }
         int sign = IntStream.range(at, size())

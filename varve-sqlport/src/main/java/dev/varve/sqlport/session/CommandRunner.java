@@ -4,8 +4,7 @@ import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
-import dev.varve.sqlport.catalog.PgCatalog;
-import dev.varve.sqlport.types.Parameters;
+import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.wire.Formats;
 import dev.varve.sqlport.wire.Replies;
 import java.util.List;
@@ -26,24 +25,6 @@ final class CommandRunner {
         this.statements = statements;
     }
 
-    /** Returns a statement as it will run: with PostgreSQL's catalog, and then with its parameters, which are never rewritten. */
-    String translated(SqlText statement, List<String> literals) {
-        Command command = new CommandParser(statement).parse();
-        SqlText text = statement;
-        if (command instanceof Command.Query query) {
-            text = PgCatalog.translate(query.text(), settings::literals);
-        } else if (command instanceof Command.Declare declare) {
-            String head = statement
-                    .text()
-                    .substring(
-                            0,
-                            statement.text().length() - declare.query().text().length());
-            text = new SqlText(head
-                    + PgCatalog.translate(declare.query(), settings::literals).text());
-        }
-        return Parameters.bind(text, literals).text();
-    }
-
     /** Returns the columns of a statement that gives rows. */
     Optional<List<Replies.Field>> describe(Portal portal) {
         Optional<List<Replies.Field>> fields =
@@ -62,20 +43,21 @@ final class CommandRunner {
             return rowsOf(portal, new Command.Query(new SqlText(select)));
         }
         return command instanceof Command.Query query
-                ? Optional.of(portal.result(() -> open(query.text())))
+                ? Optional.of(portal.result(() -> open(query.text(), portal.parameters())))
                 : Optional.empty();
     }
 
-    private OpenResult open(SqlText query) {
+    private OpenResult open(SqlText query, List<Parameter> parameters) {
         statements.requireRoomForResult();
-        return queries.open(query);
+        return queries.open(query, parameters);
     }
 
     void execute(Portal portal, long most) {
         Command command = portal.command();
         Optional<OpenResult> result = rowsOf(portal, command);
         if (result.isEmpty()) {
-            run(command).ifPresentOrElse(replies::complete, () -> replies.signal(Replies.Signal.EMPTY_QUERY));
+            run(command, portal.parameters())
+                    .ifPresentOrElse(replies::complete, () -> replies.signal(Replies.Signal.EMPTY_QUERY));
             return;
         }
         queries.requireReader();
@@ -108,7 +90,7 @@ final class CommandRunner {
     }
 
     /** Runs a statement without rows, and returns its tag. An empty one has none. */
-    private Optional<String> run(Command command) {
+    private Optional<String> run(Command command, List<Parameter> parameters) {
         if (command instanceof Command.Transaction transaction) {
             if (!transaction.tag().matches("BEGIN|START.*")) {
                 endTransaction();
@@ -133,7 +115,8 @@ final class CommandRunner {
             return Optional.of(deallocate.name().isEmpty() ? "DEALLOCATE ALL" : "DEALLOCATE");
         }
         if (command instanceof Command.Declare declare) {
-            Portal cursor = new Portal(declare.query().text(), Formats.TEXT, Optional.empty(), declare.held());
+            Portal cursor =
+                    new Portal(declare.query().text(), parameters, Formats.TEXT, Optional.empty(), declare.held());
             if (!(cursor.command() instanceof Command.Query query)) {
                 throw new UserError(SqlState.SYNTAX_ERROR, "A cursor needs a query.");
             }
@@ -175,7 +158,7 @@ final class CommandRunner {
 
     void checkTimeTravel() {
         if (settings.isTravelling()) {
-            queries.open(new SqlText("SELECT 1")).close();
+            queries.open(new SqlText("SELECT 1"), List.of()).close();
         }
     }
 

@@ -1,14 +1,12 @@
 package dev.varve.sqlport.session;
 
-import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
 import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
+import dev.varve.sqlport.dialect.PortQuery;
 import dev.varve.sqlport.types.BinaryValues;
+import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.TextValues;
-import dev.varve.sqlport.types.WireType;
 import dev.varve.sqlport.wire.Connection;
 import dev.varve.sqlport.wire.Formats;
 import dev.varve.sqlport.wire.Replies;
@@ -33,21 +31,22 @@ final class OpenResult implements AutoCloseable {
     private final ZoneId zone;
     private final Connection connection;
     private final long opened = System.nanoTime();
-    private final List<ColumnInfo> columns;
+    private final List<PortQuery.Column> columns;
+    private final List<Integer> parameterTypes;
     private Optional<Iterator<List<@Nullable Object>>> rows = Optional.empty();
     private boolean closed;
 
-    OpenResult(QueryResult result, Stopwatch watch, ZoneId zone, Connection connection) {
+    OpenResult(QueryResult result, PortQuery query, Stopwatch watch, ZoneId zone, Connection connection) {
         this.result = result;
         this.watch = watch;
         this.zone = zone;
         this.connection = connection;
-        this.columns = result.columns();
+        this.columns = query.columns(result.columns());
+        this.parameterTypes = query.parameterTypes();
     }
 
-    /** Only a scalar's spelling is parsed, since a struct's does not quote the names of its fields. */
-    private static ColumnType typeOf(ColumnInfo column) {
-        return column.type().contains("<") ? new ColumnType.Array(Scalar.STRING) : ColumnType.parse(column.type());
+    List<Integer> parameterTypes() {
+        return parameterTypes;
     }
 
     List<Replies.Field> fields(Formats formats) {
@@ -59,14 +58,9 @@ final class OpenResult implements AutoCloseable {
         formats.require(columns.size());
         return IntStream.range(0, columns.size())
                 .mapToObj(i -> {
-                    ColumnType type = typeOf(columns.get(i));
-                    WireType sent = WireType.of(type);
+                    PgType type = columns.get(i).type();
                     return new Replies.Field(
-                            columns.get(i).name(),
-                            sent.oid(),
-                            sent.size(),
-                            WireType.modifier(type),
-                            formats.isBinary(i));
+                            columns.get(i).name(), type.oid(), type.size(), type.modifier(), formats.isBinary(i));
                 })
                 .toList();
     }
@@ -77,8 +71,8 @@ final class OpenResult implements AutoCloseable {
         formats.require(columns.size());
         List<BiConsumer<Object, ByteBuf>> encoders = IntStream.range(0, columns.size())
                 .mapToObj(i -> formats.isBinary(i)
-                        ? BinaryValues.encoder(WireType.of(typeOf(columns.get(i))))
-                        : text.encoder(WireType.of(typeOf(columns.get(i)))))
+                        ? BinaryValues.encoder(columns.get(i).type())
+                        : text.encoder(columns.get(i).type()))
                 .toList();
         long count = closed ? 0 : watch.over(() -> stream(most, encoders));
         if (count < most) {

@@ -3,6 +3,7 @@ package dev.varve.sqlport.session;
 import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.sql.SqlText;
+import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.wire.Formats;
 import dev.varve.sqlport.wire.Replies;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import java.util.function.Supplier;
 /** A statement with its parameters, and its result once that has been asked for. */
 final class Portal implements AutoCloseable {
     private final String text;
+    private final List<Parameter> parameters;
     private final Formats formats;
     private final Optional<Prepared> origin;
     private final boolean held;
@@ -21,7 +23,8 @@ final class Portal implements AutoCloseable {
     private boolean expired;
 
     /** @param held whether it outlasts its transaction */
-    Portal(String text, Formats formats, Optional<Prepared> origin, boolean held) {
+    Portal(String text, List<Parameter> parameters, Formats formats, Optional<Prepared> origin, boolean held) {
+        this.parameters = parameters;
         this.text = text;
         this.formats = formats;
         this.origin = origin;
@@ -33,7 +36,20 @@ final class Portal implements AutoCloseable {
     }
 
     int length() {
-        return text.length();
+        return text.length()
+                + parameters.stream()
+                        .mapToInt(parameter ->
+                                parameter.value().map(bytes -> bytes.length).orElse(0))
+                        .sum();
+    }
+
+    List<Parameter> parameters() {
+        return parameters;
+    }
+
+    /** Returns the types that its query has found for its parameters, once it has been opened. */
+    Optional<List<Integer>> parameterTypes() {
+        return result.map(OpenResult::parameterTypes);
     }
 
     Formats formats() {

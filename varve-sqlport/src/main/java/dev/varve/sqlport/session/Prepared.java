@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.sql.SqlText;
+import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.types.Parameters;
 import dev.varve.sqlport.types.WireType;
 import dev.varve.sqlport.wire.Formats;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 final class Prepared {
     private final String text;
     private final List<Integer> types;
+    private List<Integer> told;
     private Optional<List<Map.Entry<String, Integer>>> columns = Optional.empty();
 
     Prepared(Message.Parse parse) {
@@ -31,6 +33,7 @@ final class Prepared {
         new CommandParser(statement).parse();
         this.text = statement.text();
         this.types = Parameters.types(statement, parse.types());
+        this.told = types;
     }
 
     SqlText text() {
@@ -41,14 +44,20 @@ final class Prepared {
         return text.length() + types.size();
     }
 
-    /** Returns the types of its parameters. One that is open is taken as text, which the query then converts. */
-    List<Integer> describedTypes() {
-        return types.stream()
-                .map(type -> type == 0 ? WireType.TEXT.oid() : type)
-                .toList();
+    boolean hasParameters() {
+        return !types.isEmpty();
     }
 
-    List<String> literals(Message.Bind bind) {
+    /** Returns the types of its parameters, and keeps them, since the client may now send its values in their binary forms. */
+    List<Integer> describeParameters(Optional<List<Integer>> found) {
+        told = found.filter(all -> all.size() == types.size())
+                .orElseGet(() -> types.stream()
+                        .map(type -> type == 0 ? WireType.TEXT.oid() : type)
+                        .toList());
+        return told;
+    }
+
+    List<Parameter> parameters(Message.Bind bind) {
         if (bind.parameters().size() != types.size()) {
             throw new UserError(
                     SqlState.PROTOCOL_VIOLATION,
@@ -59,15 +68,17 @@ final class Prepared {
         }
         Formats formats = bind.parameterFormats().require(types.size());
         return IntStream.range(0, types.size())
-                .mapToObj(
-                        i -> Parameters.literal(types.get(i), bind.parameters().get(i), formats.isBinary(i)))
+                .mapToObj(i -> new Parameter(
+                        formats.isBinary(i) ? told.get(i) : types.get(i),
+                        bind.parameters().get(i),
+                        formats.isBinary(i)))
                 .toList();
     }
 
-    /** Returns literals that stand in for the parameters, so that the columns can be found before there are any. */
-    List<String> placeholders(Optional<String> text) {
+    /** Returns values that stand in for the parameters, so that the columns can be found before there are any. */
+    List<Parameter> placeholders(Optional<String> text) {
         return types.stream()
-                .map(type -> Parameters.literal(
+                .map(type -> new Parameter(
                         type, text.filter(any -> Parameters.isText(type)).map(value -> value.getBytes(UTF_8)), false))
                 .toList();
     }

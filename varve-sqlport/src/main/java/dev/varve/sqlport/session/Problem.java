@@ -4,13 +4,17 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.error.Failure;
 import dev.varve.error.SqlState;
+import dev.varve.sqlport.dialect.value.Refusals;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** An error as a client hears it. What is not the client's business goes to the server's log. */
 record Problem(SqlState state, String message) {
-    static Problem of(Throwable error, Host host) {
+    static Problem of(Throwable given, Host host) {
+        Throwable error = Refusals.within(Failure.messageOf(given))
+                .<Throwable>map(refusal -> refusal)
+                .orElse(given);
         Optional<SqlState> known = SqlState.of(error);
         if (error instanceof OutOfMemoryError || error instanceof StackOverflowError) {
             return new Problem(

@@ -7,6 +7,8 @@ import dev.varve.Varve;
 import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.sql.SqlText;
+import dev.varve.sqlport.dialect.PortQuery;
+import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.wire.Connection;
 import dev.varve.sqlport.wire.Replies;
 import java.util.List;
@@ -48,11 +50,12 @@ final class ReaderQueries {
     }
 
     /** Binds a query against the lake as it is now, with the grants that the project gives now. The caller must close it. */
-    OpenResult open(SqlText query) {
+    OpenResult open(SqlText statement, List<Parameter> parameters) {
+        PortQuery query = new PortQuery(parameters, settings);
         Host.Project project = host.project();
         List<String> tables = reader(project).tables();
         Stopwatch watch = new Stopwatch(this, settings.timeLimit(host.limits().queryTime()));
-        SqlRequest request = settings.applyTo(SqlRequest.of(query.text()))
+        SqlRequest request = settings.applyTo(query.request(statement))
                 .confined(host.limits().resultTime().plus(host.limits().queryTime()))
                 .granting(tables, settings.searchPath())
                 .cancelledWhen(watch::wantsToStop);
@@ -62,7 +65,7 @@ final class ReaderQueries {
                 connection.replies().problem(Replies.Severity.WARNING, SqlState.WARNING, text);
             }
         });
-        return new OpenResult(watch.over(() -> varve.sql(request)), watch, project.zone(), connection);
+        return new OpenResult(watch.over(() -> varve.sql(request)), query, watch, project.zone(), connection);
     }
 
     /** Ends the connection of a reader who has been removed, or has another password. */

@@ -100,8 +100,14 @@ final class Session implements AutoCloseable {
             replies.signal(Replies.Signal.PARSE_COMPLETE);
         } else if (message instanceof Message.Bind bind) {
             Prepared statement = statements.prepared(bind.statement());
-            String text = commands.translated(statement.text(), statement.literals(bind));
-            statements.add(bind.portal(), new Portal(text, bind.resultFormats(), Optional.of(statement), false));
+            statements.add(
+                    bind.portal(),
+                    new Portal(
+                            statement.text().text(),
+                            statement.parameters(bind),
+                            bind.resultFormats(),
+                            Optional.of(statement),
+                            false));
             replies.signal(Replies.Signal.BIND_COMPLETE);
         } else if (message instanceof Message.Describe describe) {
             (describe.target() == Message.Target.PORTAL
@@ -125,8 +131,7 @@ final class Session implements AutoCloseable {
         statements.closePortal("");
         List<SqlText> all = SqlText.statements(text);
         for (SqlText statement : all.isEmpty() ? List.of(new SqlText("")) : all) {
-            try (Portal portal =
-                    new Portal(commands.translated(statement, List.of()), Formats.TEXT, Optional.empty(), false)) {
+            try (Portal portal = new Portal(statement.text(), List.of(), Formats.TEXT, Optional.empty(), false)) {
                 commands.describe(portal).ifPresent(replies::rowDescription);
                 commands.execute(portal, Long.MAX_VALUE);
             }
@@ -136,25 +141,28 @@ final class Session implements AutoCloseable {
         }
     }
 
-    /** A quoted text for a parameter binds as the real one will. Where the engine looks at its value, as at a format's, null is tried. */
+    /** In DuckDB's dialect, a quoted text for a parameter binds as the real one will. Where the engine looks at its value, as at a format's, null is tried. */
     private Optional<List<Replies.Field>> describe(Prepared statement) {
-        Optional<List<Replies.Field>> fields;
-        try {
-            fields = describe(statement, Optional.of("0"));
-        } catch (VarveException e) {
-            if (statement.describedTypes().isEmpty()) {
-                throw e;
-            }
-            fields = describe(statement, Optional.empty());
+        if (settings.followsPostgres() || !statement.hasParameters()) {
+            return describe(statement, Optional.empty());
         }
-        replies.parameterDescription(statement.describedTypes());
-        return fields;
+        try {
+            return describe(statement, Optional.of("0"));
+        } catch (VarveException e) {
+            return describe(statement, Optional.empty());
+        }
     }
 
     private Optional<List<Replies.Field>> describe(Prepared statement, Optional<String> placeholder) {
-        String text = commands.translated(statement.text(), statement.placeholders(placeholder));
-        try (Portal portal = new Portal(text, Formats.TEXT, Optional.of(statement), false)) {
-            return commands.describe(portal);
+        try (Portal portal = new Portal(
+                statement.text().text(),
+                statement.placeholders(placeholder),
+                Formats.TEXT,
+                Optional.of(statement),
+                false)) {
+            Optional<List<Replies.Field>> fields = commands.describe(portal);
+            replies.parameterDescription(statement.describeParameters(portal.parameterTypes()));
+            return fields;
         }
     }
 

@@ -9,6 +9,7 @@ import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.schema.TableName;
 import dev.varve.sql.Sql;
+import dev.varve.sqlport.catalog.PgCatalog;
 import dev.varve.sqlport.wire.Replies;
 import dev.varve.text.Words;
 import java.time.Duration;
@@ -19,13 +20,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A session's settings. One that would change a result is either followed or refused, and never ignored. */
-final class Settings {
+final class Settings implements PgCatalog.Session {
+    private static final String DIALECT = "varve.dialect";
     private static final String AS_OF = "varve.as_of";
     private static final String AT = "varve.at";
     private static final String SEARCH_PATH = "search_path";
@@ -104,7 +107,7 @@ final class Settings {
         fixed.put("default_table_access_method", new Fixed("heap"));
         fixed.forEach((name, setting) -> values.put(name, setting.value));
         values.putAll(HARMLESS);
-        values.putAll(Map.of(AS_OF, "", AT, "", SEARCH_PATH, "", TIMEOUT, "0"));
+        values.putAll(Map.of(DIALECT, "postgres", AS_OF, "", AT, "", SEARCH_PATH, "", TIMEOUT, "0"));
         // JDBC always sends its own machine's zone. The client is told the one that holds.
         startup.forEach((name, value) -> {
             if (!name.matches("(?i)user|database|options|timezone|_pq_\\..*")) {
@@ -149,6 +152,9 @@ final class Settings {
                 || (name.equalsIgnoreCase(TIMEOUT) && !DURATION.matcher(value).matches())) {
             throw new UserError(
                     SqlState.INVALID_PARAMETER_VALUE, Words.quote(value) + " is no value for " + name + ".");
+        }
+        if (name.equalsIgnoreCase(DIALECT) && !value.matches("(?i)postgres(ql)?|duckdb")) {
+            throw new UserError(SqlState.INVALID_PARAMETER_VALUE, DIALECT + " is postgres or duckdb.");
         }
         if (setting == null) {
             local.remove(name);
@@ -233,8 +239,24 @@ final class Settings {
         }
     }
 
-    /** Returns what {@code pg_catalog.sql} needs to know of the session. */
-    Map<String, String> literals() {
+    @Override
+    public boolean followsPostgres() {
+        return !get(DIALECT).equalsIgnoreCase("duckdb");
+    }
+
+    @Override
+    public Optional<String> valueOf(String function) {
+        return switch (function) {
+            case "current_user", "session_user", "current_role", "user" -> Optional.of(user);
+            case "current_catalog", "current_database" -> Optional.of("varve");
+            case "current_schema" ->
+                Optional.of(searchPath().stream().findFirst().orElse(TableName.DEFAULT_SCHEMA));
+            default -> Optional.empty();
+        };
+    }
+
+    @Override
+    public Map<String, String> literals() {
         return Map.of(
                 "pg_user",
                 Sql.text(user),
@@ -244,7 +266,13 @@ final class Settings {
                 "(CAST([" + Sql.texts(searchPath()) + "] AS VARCHAR[]))",
                 "pg_settings",
                 values.keySet().stream()
-                        .map(name -> "(" + Sql.texts(List.of(name, get(name))) + ")")
+                        .map(name -> "("
+                                + Sql.texts(List.of(
+                                        name,
+                                        name.equals(SEARCH_PATH) && get(name).isEmpty()
+                                                ? Sql.name(TableName.DEFAULT_SCHEMA)
+                                                : get(name)))
+                                + ")")
                         .collect(joining(", ", "(VALUES ", ")")));
     }
 }

@@ -3,8 +3,10 @@ package dev.varve.sqlport.types;
 import dev.varve.error.SqlState;
 import dev.varve.error.UserError;
 import dev.varve.sqlport.wire.MessageParser;
+import dev.varve.sqlport.wire.Replies;
 import io.netty.buffer.ByteBuf;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -15,6 +17,8 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 
@@ -23,6 +27,7 @@ public final class BinaryValues {
     /** A numeric is written in digits of this many decimal ones. */
     private static final int GROUP = 4;
 
+    private static final int LONGEST_NUMERIC = 20;
     private static final int BASE = 10_000;
     private static final int NEGATIVE = 0x4000;
     private static final long MICROS_PER_SECOND = 1_000_000;
@@ -30,21 +35,42 @@ public final class BinaryValues {
     private BinaryValues() {}
 
     /** As {@link TextValues#encoder}. */
-    public static BiConsumer<Object, ByteBuf> encoder(WireType type) {
-        return switch (type) {
+    public static BiConsumer<Object, ByteBuf> encoder(PgType type) {
+        if (type.isArray()) {
+            BiConsumer<Object, ByteBuf> item = encoder(type.element());
+            return (value, out) -> array((List<?>) value, type.wire(), item, out);
+        }
+        return switch (type.wire()) {
             case BOOL -> (value, out) -> out.writeBoolean((Boolean) value);
             case BYTEA -> (value, out) -> out.writeBytes((byte[]) value);
             case INT2 -> (value, out) -> out.writeShort(((Long) value).intValue());
-            case INT4 -> (value, out) -> out.writeInt(((Long) value).intValue());
+            case INT4, OID -> (value, out) -> out.writeInt(((Long) value).intValue());
             case INT8 -> (value, out) -> out.writeLong((Long) value);
             case FLOAT4 -> (value, out) -> out.writeFloat(Float.parseFloat(value.toString()));
             case FLOAT8 -> (value, out) -> out.writeDouble((Double) value);
-            case NUMERIC -> (value, out) -> numeric((BigDecimal) value, out);
+            case NUMERIC -> (value, out) -> numeric(TextValues.numeric(value, type), out);
+            case TIME ->
+                (value, out) -> out.writeLong(LocalTime.parse((String) value).getLong(ChronoField.MICRO_OF_DAY));
+            case INTERVAL ->
+                (value, out) -> {
+                    Interval span = Interval.of(value);
+                    out.writeLong(span.micros()).writeInt(span.days()).writeInt(span.months());
+                };
             case DATE -> (value, out) -> out.writeInt(days((LocalDate) value));
             case TIMESTAMP -> (value, out) -> out.writeLong(micros(((LocalDateTime) value).toInstant(ZoneOffset.UTC)));
             case TIMESTAMPTZ -> (value, out) -> out.writeLong(micros((Instant) value));
             default -> new TextValues(ZoneOffset.UTC).encoder(type);
         };
+    }
+
+    private static void array(List<?> items, WireType type, BiConsumer<Object, ByteBuf> encoder, ByteBuf out) {
+        out.writeInt(items.isEmpty() ? 0 : 1)
+                .writeInt(items.stream().anyMatch(Objects::isNull) ? 1 : 0)
+                .writeInt(type.oid());
+        if (!items.isEmpty()) {
+            out.writeInt(items.size()).writeInt(1);
+        }
+        items.forEach(item -> Replies.value(item, encoder, out));
     }
 
     private static int days(LocalDate day) {
@@ -134,7 +160,7 @@ public final class BinaryValues {
         int count = in.getShort();
         int weight = in.getShort();
         int sign = Short.toUnsignedInt(in.getShort());
-        in.getShort();
+        int scale = in.getShort();
         if (sign != 0 && sign != NEGATIVE) {
             return sign == 0xC000 ? "NaN" : sign == 0xD000 ? "Infinity" : "-Infinity";
         }
@@ -146,7 +172,11 @@ public final class BinaryValues {
             }
             digits.append(String.valueOf(BASE + digit), 1, 1 + GROUP);
         }
-        return digits + "E" + (weight + 1 - count) * GROUP;
+        String number = digits + "E" + (weight + 1 - count) * GROUP;
+        // The scale is part of the value, as in 1.50. A number that no query could take is not worked out.
+        return Math.abs(weight) + count < LONGEST_NUMERIC && scale >= 0 && scale < LONGEST_NUMERIC * GROUP
+                ? new BigDecimal(number).setScale(scale, RoundingMode.DOWN).toPlainString()
+                : number;
     }
 
     static UserError malformed(WireType type) {

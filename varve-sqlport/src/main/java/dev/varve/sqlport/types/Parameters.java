@@ -8,11 +8,8 @@ import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
-import dev.varve.sqlport.wire.MessageParser;
 import dev.varve.text.Words;
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,10 +34,6 @@ public final class Parameters {
     private static final Pattern DATE_WITH_OFFSET =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) ([+-]\\d\\d(:\\d\\d){0,2})");
 
-    /** An item of an array, and the comma after it. */
-    private static final Pattern ITEM =
-            Pattern.compile("\\s*+(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"\\s*+|([^\",{}\\\\]++))(?:,|$)", Pattern.DOTALL);
-
     private Parameters() {}
 
     /** Returns an object id for each parameter of a statement, with 0 where the client has left the type open. */
@@ -63,9 +56,10 @@ public final class Parameters {
         return parameter.name().matches("[1-9]\\d{0,8}") ? Integer.parseInt(parameter.name()) : 0;
     }
 
-    public static SqlText bind(SqlText statement, List<String> literals) {
+    public static SqlText bind(SqlText statement, List<Parameter> parameters) {
         Map<String, String> byName = new HashMap<>();
-        IntStream.range(0, literals.size()).forEach(i -> byName.put(String.valueOf(i + 1), literals.get(i)));
+        IntStream.range(0, parameters.size())
+                .forEach(i -> byName.put(String.valueOf(i + 1), literal(parameters.get(i))));
         return bind(statement, byName);
     }
 
@@ -79,35 +73,59 @@ public final class Parameters {
         return byName.isEmpty() ? statement : new SqlText(statement.bind(byName));
     }
 
+    /** Refuses values that would make a statement too long, before any is written into it. */
+    public static void requireRoom(SqlText statement, List<Parameter> values) {
+        if (statement.parameters().stream()
+                        .mapToInt(Parameters::number)
+                        .filter(number -> number > 0 && number <= values.size())
+                        .mapToLong(number -> values.get(number - 1)
+                                .value()
+                                .map(bytes -> bytes.length)
+                                .orElse(0))
+                        .sum()
+                > LONGEST_QUERY) {
+            throw tooLong();
+        }
+    }
+
     public static UserError tooLong() {
         return new UserError(
                 SqlState.PROGRAM_LIMIT_EXCEEDED,
                 "With all that is filled in, a query may have up to %s MB.".formatted(LONGEST_QUERY >> 20));
     }
 
-    /** @param oid the parameter's type, or 0 to let the query decide, as it does for a quoted text */
-    public static String literal(int oid, Optional<byte[]> value, boolean binary) {
-        Optional<WireType> element = Stream.of(WireType.values())
-                .filter(type -> type.arrayOid() == oid)
+    /** Returns the type to which a statement casts a parameter outright, as in {@code $1::oid[]}. */
+    public static Optional<PgType> castOf(SqlText statement, int number) {
+        List<SqlText.Token> tokens = statement.tokens();
+        return IntStream.range(0, tokens.size() - 3)
+                .filter(at -> statement.has(at, "$" + number, ":", ":"))
+                .limit(1)
+                .boxed()
+                .flatMap(at -> WireType.named(tokens.get(at + 3).name())
+                        .filter(any -> !statement.has(at + 4, "with"))
+                        .map(PgType::of)
+                        .map(type -> statement.has(at + 4, "[") ? type.array() : type)
+                        .stream())
                 .findFirst();
-        if (element.isPresent()) {
-            return value.map(bytes -> (binary ? binaryItems(element.get(), bytes) : textItems(text(bytes)))
-                            .stream().map(item -> literal(element.get(), item)).collect(joining(", ", "([", "])")))
-                    .orElse("(NULL)");
-        }
-        if (oid == 0) {
-            return literal(WireType.TEXT, value.map(Parameters::text).map(text -> {
+    }
+
+    /** Returns a parameter as a literal for a query in DuckDB's dialect. */
+    public static String literal(Parameter parameter) {
+        if (parameter.oid() == 0) {
+            return literal(WireType.TEXT, parameter.text(WireType.TEXT).map(text -> {
                 Matcher date = DATE_WITH_OFFSET.matcher(text);
                 return date.matches() ? date.group(1) + " 00:00:00" + date.group(2) : text;
             }));
         }
-        WireType type = Stream.of(WireType.values())
-                .filter(known -> known.oid() == oid)
-                .findFirst()
-                .orElseThrow(() -> new UserError(
-                        SqlState.FEATURE_NOT_SUPPORTED,
-                        "A parameter cannot be of the type " + oid + ". Send it as text, and cast it."));
-        return literal(type, value.map(bytes -> binary ? BinaryValues.text(type, bytes) : text(bytes)));
+        PgType type = parameter.type().orElseThrow();
+        return !type.isArray()
+                ? literal(type.wire(), parameter.text(type.wire()))
+                : parameter
+                        .items()
+                        .map(items -> items.stream()
+                                .map(item -> literal(type.wire(), item))
+                                .collect(joining(", ", "([", "])")))
+                        .orElse("(NULL)");
     }
 
     /** Returns whether a parameter of this type becomes a quoted text, whose type the query decides. */
@@ -115,10 +133,6 @@ public final class Parameters {
         return oid == 0
                 || Stream.of(WireType.values())
                         .anyMatch(type -> type.oid() == oid && type.engineType().isEmpty());
-    }
-
-    private static String text(byte[] bytes) {
-        return MessageParser.utf8(ByteBuffer.wrap(bytes));
     }
 
     private static String literal(WireType type, Optional<String> value) {
@@ -163,45 +177,5 @@ public final class Parameters {
             throw tooLong;
         }
         return Sql.literal(number.toPlainString(), new ColumnType.Decimal(digits, scale));
-    }
-
-    private static List<Optional<String>> textItems(String array) {
-        UserError malformed = new UserError(
-                SqlState.INVALID_TEXT_REPRESENTATION, Words.quote(array) + " is not an array of one dimension.");
-        if (!array.startsWith("{") || !array.endsWith("}")) {
-            throw malformed;
-        }
-        List<Optional<String>> items = new ArrayList<>();
-        Matcher item = ITEM.matcher(array);
-        for (int at = 1; at < array.length() - 1; at = item.end()) {
-            if (!item.region(at, array.length() - 1).lookingAt()) {
-                throw malformed;
-            }
-            items.add(
-                    item.group(1) != null
-                            ? Optional.of(item.group(1).replaceAll("(?s)\\\\(.)", "$1"))
-                            : Optional.of(item.group(2).strip()).filter(bare -> !bare.equalsIgnoreCase("null")));
-        }
-        return items;
-    }
-
-    /** The number of dimensions, a flag, the items' type, each dimension's length and lower bound, and the items. */
-    private static List<Optional<String>> binaryItems(WireType type, byte[] array) {
-        MessageParser in = new MessageParser(ByteBuffer.wrap(array));
-        int dimensions = in.int32();
-        in.int32();
-        if (in.int32() != type.oid() || dimensions < 0 || dimensions > 1) {
-            throw new UserError(
-                    SqlState.INVALID_BINARY_REPRESENTATION, "A parameter is not an array of one dimension.");
-        }
-        List<Optional<String>> items = new ArrayList<>();
-        if (dimensions == 1) {
-            int count = in.int32();
-            in.int32();
-            while (items.size() < count) {
-                items.add(in.value().map(bytes -> BinaryValues.text(type, bytes)));
-            }
-        }
-        return items;
     }
 }

@@ -1,6 +1,7 @@
 package dev.varve.sqlport.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.varve.text.ValueText;
 import dev.varve.text.Words;
@@ -13,13 +14,18 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Spells values as PostgreSQL does with {@code DateStyle} ISO. Only one thread may use it. */
 public final class TextValues {
     private static final int MICRO_DIGITS = 6;
+    private static final int FLOAT_DIGITS = 6;
+    private static final int DOUBLE_DIGITS = 15;
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("(?i)^(null)?$|[\"\\\\{},\\s]");
 
     private final ZoneId zone;
     private final StringBuilder text = new StringBuilder();
@@ -29,32 +35,64 @@ public final class TextValues {
     }
 
     /** Returns what writes a value of this type, which is as {@code QueryResult} gives it and not null. */
-    public BiConsumer<Object, ByteBuf> encoder(WireType type) {
-        Function<Object, String> spell = switch (type) {
-            case BOOL -> value -> (Boolean) value ? "t" : "f";
-            case BYTEA -> value -> "\\x" + HexFormat.of().formatHex((byte[]) value);
-            case FLOAT4, FLOAT8 -> value -> number((Double) value);
-            case NUMERIC -> value -> ((BigDecimal) value).toPlainString();
-            case DATE -> value -> date((LocalDate) value);
-            case TIMESTAMP -> value -> time(((LocalDateTime) value).toInstant(ZoneOffset.UTC), false);
-            case TIMESTAMPTZ -> value -> time((Instant) value, true);
-            case JSON -> ValueText::json;
-            default -> Object::toString;
-        };
+    public BiConsumer<Object, ByteBuf> encoder(PgType type) {
+        Function<Object, String> spell = spelling(type);
         return (value, out) -> out.writeBytes(spell.apply(value).getBytes(UTF_8));
     }
 
-    private static String number(double value) {
+    private Function<Object, String> spelling(PgType type) {
+        if (type.isArray()) {
+            Function<Object, String> item = spelling(type.element());
+            return value -> ((List<?>) value)
+                    .stream()
+                            .map(each -> each == null ? "NULL" : quoted(item.apply(each)))
+                            .collect(joining(",", "{", "}"));
+        }
+        return switch (type.wire()) {
+            case BOOL -> value -> (Boolean) value ? "t" : "f";
+            case BYTEA -> value -> "\\x" + HexFormat.of().formatHex((byte[]) value);
+            case FLOAT4 -> value -> number((Double) value, FLOAT_DIGITS);
+            case FLOAT8 -> value -> number((Double) value, DOUBLE_DIGITS);
+            case NUMERIC -> value -> numeric(value, type).toPlainString();
+            case INTERVAL -> value -> Interval.of(value).toString();
+            case DATE -> value -> date((LocalDate) value);
+            case TIMESTAMP -> value -> time(((LocalDateTime) value).toInstant(ZoneOffset.UTC), false);
+            case TIMESTAMPTZ -> value -> time((Instant) value, true);
+            case JSON -> value -> value instanceof String json ? json : ValueText.json(value);
+            default -> Object::toString;
+        };
+    }
+
+    private static String quoted(String item) {
+        return NEEDS_QUOTES.matcher(item).find()
+                ? '"' + item.replace("\\", "\\\\").replace("\"", "\\\"") + '"'
+                : item;
+    }
+
+    /** A value has no more places than it needs, unless its type gives all values the same. */
+    static BigDecimal numeric(Object value, PgType type) {
+        BigDecimal number = value instanceof Double near ? new BigDecimal(Words.shortest(near)) : (BigDecimal) value;
+        return type.isHeldAsDouble() || (type.form() == PgType.Form.VARYING && type.scale() >= PgType.WIDE_SCALE)
+                ? number.stripTrailingZeros()
+                : number;
+    }
+
+    /** @param digits from which on it has an exponent */
+    private static String number(double value, int digits) {
         String shortest = Words.shortest(value);
         int mark = shortest.indexOf('E');
-        if (mark < 0) {
+        if (mark < 0 && (digits > FLOAT_DIGITS || !(Math.abs(value) >= 1e6) || Double.isInfinite(value))) {
             return shortest.endsWith(".0") ? shortest.substring(0, shortest.length() - 2) : shortest;
         }
-        int exponent = Integer.parseInt(shortest.substring(mark + 1));
-        return exponent >= -4 && exponent < 15
-                ? new BigDecimal(shortest).stripTrailingZeros().toPlainString()
+        BigDecimal exact = new BigDecimal(shortest).stripTrailingZeros();
+        int exponent = exact.precision() - exact.scale() - 1;
+        return exponent >= -4 && exponent < digits
+                ? exact.toPlainString()
                 : String.format(
-                        Locale.ROOT, "%se%+03d", number(Double.parseDouble(shortest.substring(0, mark))), exponent);
+                        Locale.ROOT,
+                        "%se%+03d",
+                        exact.movePointLeft(exponent).stripTrailingZeros().toPlainString(),
+                        exponent);
     }
 
     private String date(LocalDate day) {

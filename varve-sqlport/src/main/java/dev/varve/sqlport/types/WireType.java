@@ -2,6 +2,9 @@ package dev.varve.sqlport.types;
 
 import dev.varve.schema.ColumnType;
 import dev.varve.schema.Scalar;
+import dev.varve.text.Words;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The types of PostgreSQL that are sent or taken. A constant's name is that in {@code pg_type}. */
 public enum WireType {
@@ -62,11 +65,19 @@ public enum WireType {
         };
     }
 
-    /** Returns a column's {@code atttypmod}, which holds a decimal's digits. */
-    public static int modifier(ColumnType type) {
-        return type instanceof ColumnType.Decimal decimal
-                ? ((decimal.precision() << Short.SIZE) | decimal.scale()) + 4
-                : -1;
+    /** Returns the type that a name in lower case means, as PostgreSQL's grammar or DuckDB's parser spells it. */
+    public static Optional<WireType> named(String name) {
+        String own = switch (name) {
+            case "int" -> "int4";
+            case "decimal" -> "numeric";
+            case "double" -> "float8";
+            case "blob" -> "bytea";
+            case "jsonb" -> "json";
+            default -> name;
+        };
+        return Stream.of(values())
+                .filter(type -> type.sqlName.equals(own) || Words.of(type).equals(own))
+                .findFirst();
     }
 
     public int oid() {

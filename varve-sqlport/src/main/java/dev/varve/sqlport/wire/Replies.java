@@ -137,15 +137,19 @@ public final class Replies {
         message('D', () -> {
             out.writeShort(values.size());
             for (int i = 0; i < values.size(); i++) {
-                Object value = values.get(i);
-                int start = out.writerIndex();
-                out.writeInt(-1);
-                if (value != null) {
-                    encoders.get(i).accept(value, out);
-                    out.setInt(start, out.writerIndex() - start - Integer.BYTES);
-                }
+                value(values.get(i), encoders.get(i), out);
             }
         });
+    }
+
+    /** Writes a value after its length, which is -1 for null. */
+    public static void value(@Nullable Object value, BiConsumer<Object, ByteBuf> encoder, ByteBuf out) {
+        int start = out.writerIndex();
+        out.writeInt(-1);
+        if (value != null) {
+            encoder.accept(value, out);
+            out.setInt(start, out.writerIndex() - start - Integer.BYTES);
+        }
     }
 
     /** A message is written whole or not at all, so that an error can follow it. */

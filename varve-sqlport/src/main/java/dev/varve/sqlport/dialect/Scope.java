@@ -1,0 +1,86 @@
+package dev.varve.sqlport.dialect;
+
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
+import dev.varve.sqlport.dialect.value.Expression;
+import dev.varve.text.Words;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the names in one SELECT mean, by PostgreSQL's rules. The translation names every column by an alias of its own, so DuckDB's rules never decide.
+ *
+ * @param tables what may stand before a dot
+ * @param columns those that a star gives, and that a name without a table may mean
+ * @param withQueries the CTEs by their names
+ */
+record Scope(Optional<Scope> outer, List<Table> tables, List<Column> columns, Map<String, Select> withQueries) {
+    static final Scope EMPTY = new Scope(Optional.empty(), List.of(), List.of(), Map.of());
+
+    record Column(String name, Expression value) {}
+
+    /** @param name the alias, or the parts of the name as it is written */
+    record Table(List<String> name, List<Column> columns) {}
+
+    Scope inner(List<Table> own, List<Column> all) {
+        return new Scope(Optional.of(this), own, all, withQueries);
+    }
+
+    Scope with(String name, Select query) {
+        Map<String, Select> all = new HashMap<>(withQueries);
+        all.put(name, query);
+        return new Scope(outer, tables, columns, all);
+    }
+
+    Expression column(List<String> name) {
+        String last = name.get(name.size() - 1);
+        Optional<Column> found =
+                name.size() == 1 ? find(last) : among(table(name.subList(0, name.size() - 1)).columns, last);
+        return found.orElseThrow(() -> new UserError(
+                        SqlState.UNDEFINED_COLUMN,
+                        "There is no column " + String.join(".", name) + "."
+                                + Words.suggest(
+                                        last, columns.stream().map(Column::name).toList())))
+                .value;
+    }
+
+    private Optional<Column> find(String name) {
+        return among(columns, name).or(() -> outer.flatMap(scope -> scope.find(name)));
+    }
+
+    /** A lake does not tell names apart by their case, so a column such as Revenue needs no quotes. */
+    static Optional<Column> among(List<Column> columns, String name) {
+        List<Column> exact =
+                columns.stream().filter(column -> column.name.equals(name)).toList();
+        List<Column> found = exact.isEmpty()
+                ? columns.stream()
+                        .filter(column -> column.name.equalsIgnoreCase(name))
+                        .toList()
+                : exact;
+        if (found.stream().distinct().count() > 1) {
+            throw new UserError(SqlState.AMBIGUOUS_COLUMN, "Several columns are called " + name + ". Name its table.");
+        }
+        return found.stream().findFirst();
+    }
+
+    Table table(List<String> name) {
+        String last = name.get(name.size() - 1);
+        List<Table> found = tables.stream()
+                .filter(table -> table.name.get(table.name.size() - 1).equalsIgnoreCase(last)
+                        && (name.size() == 1
+                                || table.name.size() == 1
+                                || table.name.get(table.name.size() - 2).equalsIgnoreCase(name.get(name.size() - 2))))
+                .toList();
+        if (found.size() == 1) {
+            return found.get(0);
+        }
+        return outer.filter(any -> found.isEmpty())
+                .map(scope -> scope.table(name))
+                .orElseThrow(() -> new UserError(
+                        SqlState.UNDEFINED_TABLE,
+                        "The FROM clause has %s called %s."
+                                .formatted(found.isEmpty() ? "nothing" : "several things", String.join(".", name))));
+    }
+}
