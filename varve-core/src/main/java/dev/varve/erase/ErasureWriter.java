@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.bind.PastReads;
 import dev.varve.catalog.QueryContext;
+import dev.varve.error.MissingVersion;
 import dev.varve.parquet.ParquetOutput;
 import dev.varve.plan.PlanScope;
 import dev.varve.project.Model;
@@ -76,7 +77,7 @@ final class ErasureWriter {
         }
     }
 
-    /** Keeps the slices that were read of one version. */
+    /** Keeps the slices that were read of one version, unless a vacuum has taken them already. */
     private void retain(long number, List<PastReads.Read> reads) {
         TableSnapshot version = reads.get(0).table();
         RetainedVersions store =
@@ -85,6 +86,12 @@ final class ErasureWriter {
         reads.stream()
                 .filter(read -> read.table().version() == version.version())
                 .forEach(read -> read.slices().forEach(slice -> slices.put(slice, read)));
+        slices.entrySet()
+                .removeIf(slice -> !(cleaned.of(version, slice.getKey()) instanceof CleanedSlices.Rewritten)
+                        && isGone(new PastReads.Read(
+                                version,
+                                List.of(slice.getKey()),
+                                slice.getValue().sameToday())));
         List<DataFile> files = new ArrayList<>();
         slices.forEach((slice, read) -> files.addAll(
                 cleaned.of(version, slice) instanceof CleanedSlices.Rewritten outcome
@@ -100,6 +107,15 @@ final class ErasureWriter {
                 slice -> slices.containsKey(slice) || slices.containsKey(Slice.WHOLE),
                 files,
                 run.workspace().now());
+    }
+
+    private boolean isGone(PastReads.Read read) {
+        try {
+            cleaned.files(read);
+            return false;
+        } catch (MissingVersion e) {
+            return true;
+        }
     }
 
     private List<PartitionFiles> parts(TableSnapshot table, Slice slice, ParquetOutput rows) {

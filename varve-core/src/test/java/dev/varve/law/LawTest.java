@@ -274,7 +274,9 @@ class LawTest {
     /** A table that cannot be built keeps whatever it has, and says so. That includes what a mistake has built. */
     private static boolean isStuck(Status.Table table) {
         return !table.kind().equals("view")
-                && !(table.blocked().isEmpty() && table.failed().isEmpty());
+                && !(table.blocked().isEmpty()
+                        && table.failed().isEmpty()
+                        && table.stale().isEmpty());
     }
 
     /** Runs, and gives --allow-loss to each table that asks for it, as one may for slices that a mistake has made. */

@@ -12,7 +12,10 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -142,5 +145,28 @@ class SessionTest {
         port.reread();
         assertThat(refusal(connection, "from gold.it")).contains("has a new password");
         assertThat(connection.isValid(10)).isFalse();
+    }
+
+    @Test
+    void rowsThatAreReadAheadComeOnceAndBeforeTheirError() throws SQLException {
+        Connection connection = port.hr().connect();
+        connection.setAutoCommit(false);
+        List<Integer> seen = new ArrayList<>();
+
+        try (Statement statement = connection.createStatement()) {
+            statement.setFetchSize(5_000);
+            ResultSet numbers = statement.executeQuery("select n + 0 / (n - 900000) from generate_series(0, 999999) n");
+            assertThatThrownBy(() -> {
+                        while (numbers.next()) {
+                            seen.add(numbers.getInt(1));
+                            numbers.setFetchSize(seen.size() % 3 == 0 ? 700 : 5_000);
+                        }
+                    })
+                    .hasMessageContaining("Division by zero");
+        }
+
+        assertThat(seen)
+                .hasSizeGreaterThan(100_000)
+                .isEqualTo(IntStream.range(0, seen.size()).boxed().toList());
     }
 }

@@ -17,6 +17,7 @@ final class CommandRunner {
     private final ReaderQueries queries;
     private final Statements statements;
     private boolean inTransaction;
+    private Runnable whenIdle = () -> {};
 
     CommandRunner(Replies replies, Settings settings, ReaderQueries queries, Statements statements) {
         this.replies = replies;
@@ -74,6 +75,7 @@ final class CommandRunner {
         long count = send(portal, result.get(), most, portal.formats());
         if (count == most) {
             replies.signal(Replies.Signal.PORTAL_SUSPENDED);
+            whenIdle = () -> result.get().readAhead(most, portal.formats());
         } else {
             replies.complete(command instanceof Command.Show ? "SHOW" : "SELECT " + count);
         }
@@ -160,6 +162,12 @@ final class CommandRunner {
         if (settings.isTravelling()) {
             queries.open(new SqlText("SELECT 1"), List.of()).close();
         }
+    }
+
+    /** Uses the time until the client's next message. */
+    void idle() {
+        whenIdle.run();
+        whenIdle = () -> {};
     }
 
     /** Ends what a series of statements outside a transaction has left, and returns whether one is open. */

@@ -26,6 +26,8 @@ final class OpenResult implements AutoCloseable {
     /** The protocol counts columns in 16 bits, which some clients read with a sign. */
     private static final int MOST_COLUMNS = Short.MAX_VALUE;
 
+    private static final int LARGE_BATCH = 500;
+
     private final QueryResult result;
     private final Stopwatch watch;
     private final ZoneId zone;
@@ -34,6 +36,8 @@ final class OpenResult implements AutoCloseable {
     private final List<PortQuery.Column> columns;
     private final List<Integer> parameterTypes;
     private Optional<Iterator<List<@Nullable Object>>> rows = Optional.empty();
+    private final ReadAhead ahead = new ReadAhead();
+    private long sent;
     private boolean closed;
 
     OpenResult(QueryResult result, PortQuery query, Stopwatch watch, ZoneId zone, Connection connection) {
@@ -67,18 +71,46 @@ final class OpenResult implements AutoCloseable {
 
     /** Sends up to so many rows, and returns their number. After the last, it lets go of the engine. */
     long send(long most, Formats formats) {
-        TextValues text = new TextValues(zone);
-        formats.require(columns.size());
-        List<BiConsumer<Object, ByteBuf>> encoders = IntStream.range(0, columns.size())
-                .mapToObj(i -> formats.isBinary(i)
-                        ? BinaryValues.encoder(columns.get(i).type())
-                        : text.encoder(columns.get(i).type()))
-                .toList();
-        long count = closed ? 0 : watch.over(() -> stream(most, encoders));
+        List<BiConsumer<Object, ByteBuf>> encoders = encoders(formats);
+        long ready = closed ? 0 : ahead.moveTo(connection.replies(), most);
+        long count = closed || ready == most ? ready : ready + watch.over(() -> stream(most - ready, encoders));
+        sent += count;
         if (count < most) {
             close();
         }
         return count;
+    }
+
+    /** Makes the next rows ready, until the client speaks. Only a client that has fetched several large batches is likely to go on. */
+    void readAhead(long batch, Formats formats) {
+        if (closed || batch < LARGE_BATCH || sent <= batch) {
+            return;
+        }
+        List<BiConsumer<Object, ByteBuf>> encoders = encoders(formats);
+        Iterator<List<@Nullable Object>> next = rows.orElseThrow();
+        try {
+            watch.over(() -> {
+                ahead.fill(batch, replies -> {
+                    boolean goesOn = !connection.hasMessage() && next.hasNext();
+                    if (goesOn) {
+                        replies.row(next.next(), encoders);
+                    }
+                    return goesOn;
+                });
+                return ahead;
+            });
+        } catch (RuntimeException e) {
+            ahead.fail(e);
+        }
+    }
+
+    private List<BiConsumer<Object, ByteBuf>> encoders(Formats formats) {
+        formats.require(columns.size());
+        return IntStream.range(0, columns.size())
+                .mapToObj(i -> formats.isBinary(i)
+                        ? BinaryValues.encoder(columns.get(i).type())
+                        : new TextValues(zone).encoder(columns.get(i).type()))
+                .toList();
     }
 
     private long stream(long most, List<BiConsumer<Object, ByteBuf>> encoders) {

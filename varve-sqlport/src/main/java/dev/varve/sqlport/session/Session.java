@@ -90,6 +90,7 @@ final class Session implements AutoCloseable {
         replies.ready(inTransaction);
         connection.flush();
         idle = true;
+        commands.idle();
     }
 
     private void answer(Message message) {

@@ -66,7 +66,7 @@ public final class Sessions implements AutoCloseable {
                 connection.close();
             } catch (Connection.Closed e) {
                 connection.close();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | LinkageError e) {
                 Problem problem = Problem.of(e, host);
                 connection.end(problem.state(), problem.message());
             }

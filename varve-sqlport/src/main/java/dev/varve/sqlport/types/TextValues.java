@@ -29,6 +29,8 @@ public final class TextValues {
 
     private final ZoneId zone;
     private final StringBuilder text = new StringBuilder();
+    private LocalDate lastDay = LocalDate.MIN;
+    private int lengthOfDay;
 
     public TextValues(ZoneId zone) {
         this.zone = zone;
@@ -36,16 +38,19 @@ public final class TextValues {
 
     /** Returns what writes a value of this type, which is as {@code QueryResult} gives it and not null. */
     public BiConsumer<Object, ByteBuf> encoder(PgType type) {
-        Function<Object, String> spell = spelling(type);
-        return (value, out) -> out.writeBytes(spell.apply(value).getBytes(UTF_8));
+        Function<Object, CharSequence> spell = spelling(type);
+        return (value, out) -> out.writeCharSequence(spell.apply(value), UTF_8);
     }
 
-    private Function<Object, String> spelling(PgType type) {
+    /** What it gives is good until its next call. */
+    private Function<Object, CharSequence> spelling(PgType type) {
         if (type.isArray()) {
-            Function<Object, String> item = spelling(type.element());
+            Function<Object, CharSequence> item = spelling(type.element());
             return value -> ((List<?>) value)
                     .stream()
-                            .map(each -> each == null ? "NULL" : quoted(item.apply(each)))
+                            .map(each -> each == null
+                                    ? "NULL"
+                                    : quoted(item.apply(each).toString()))
                             .collect(joining(",", "{", "}"));
         }
         return switch (type.wire()) {
@@ -95,7 +100,7 @@ public final class TextValues {
                         exponent);
     }
 
-    private String date(LocalDate day) {
+    private CharSequence date(LocalDate day) {
         int infinite = Times.infinity(day);
         if (infinite != 0) {
             return infinite < 0 ? "-infinity" : "infinity";
@@ -104,7 +109,7 @@ public final class TextValues {
         return end(day);
     }
 
-    private String time(Instant instant, boolean zoned) {
+    private CharSequence time(Instant instant, boolean zoned) {
         int infinite = Times.infinity(instant);
         if (infinite != 0) {
             return infinite < 0 ? "-infinity" : "infinity";
@@ -129,15 +134,21 @@ public final class TextValues {
         return end(time.toLocalDate());
     }
 
+    /** Rows come mostly in the order of their times, so the last day is often there already. */
     private void begin(LocalDate day) {
-        text.setLength(0);
-        padded(text, day.getYear() > 0 ? day.getYear() : 1 - day.getYear(), 4);
-        two('-', day.getMonthValue());
-        two('-', day.getDayOfMonth());
+        if (!day.equals(lastDay)) {
+            text.setLength(0);
+            padded(text, day.getYear() > 0 ? day.getYear() : 1 - day.getYear(), 4);
+            two('-', day.getMonthValue());
+            two('-', day.getDayOfMonth());
+            lastDay = day;
+            lengthOfDay = text.length();
+        }
+        text.setLength(lengthOfDay);
     }
 
-    private String end(LocalDate day) {
-        return (day.getYear() > 0 ? text : text.append(" BC")).toString();
+    private CharSequence end(LocalDate day) {
+        return day.getYear() > 0 ? text : text.append(" BC");
     }
 
     private void two(char before, int number) {

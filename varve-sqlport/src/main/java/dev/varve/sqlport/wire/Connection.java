@@ -73,6 +73,10 @@ public final class Connection {
         }
     }
 
+    public boolean hasMessage() {
+        return !inbox.isEmpty();
+    }
+
     public Replies replies() {
         return replies;
     }

@@ -70,6 +70,16 @@ public final class Replies {
         return taken;
     }
 
+    /** Gives its first messages to another. */
+    public void moveTo(Replies other, long messages) {
+        int end = out.readerIndex();
+        for (long i = 0; i < messages; i++) {
+            end += 1 + out.getInt(end + 1);
+        }
+        other.out.writeBytes(out, end - out.readerIndex());
+        out.discardReadBytes();
+    }
+
     public void signal(Signal signal) {
         message(signal.type, () -> {});
     }

@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /** The functions and operators that the port answers as PostgreSQL does. Any other is refused, even if DuckDB has one of its name. */
 public final class Functions {
@@ -61,7 +60,8 @@ public final class Functions {
                     .results()
                     .map(line -> new Signature(
                             line.group(1),
-                            Stream.of(StringUtils.split(line.group(2), ", "))
+                            Stream.of(line.group(2).split(", ", -1))
+                                    .filter(name -> !name.isEmpty())
                                     .map(Functions::type)
                                     .toList(),
                             type(line.group(3)),

@@ -13,7 +13,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 
 /**
  * An expression in DuckDB's SQL, which gives what one in PostgreSQL's would.
@@ -88,8 +87,8 @@ public record Expression(String sql, PgType type, Optional<Constant> constant) {
                 .matcher(given)
                 .replaceAll("WHEN CAST(CASE WHEN $1 THEN '" + FAILURE + "$2 END AS BOOLEAN) THEN NULL");
         boolean repeatsALongOne = IntStream.range(0, operands.size())
-                .anyMatch(i ->
-                        operands.get(i).length() > REPEATABLE && StringUtils.countMatches(template, "#" + (i + 1)) > 1);
+                .anyMatch(i -> operands.get(i).length() > REPEATABLE
+                        && template.indexOf("#" + (i + 1)) < template.lastIndexOf("#" + (i + 1)));
         if (!repeatsALongOne) {
             return "("
                     + OPERAND.matcher(template)

@@ -4,7 +4,6 @@ import dev.varve.schema.ColumnType;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
 import java.util.List;
-import org.apache.commons.lang3.StringUtils;
 
 /** Moves a numeric between the forms in which the engine can hold it. PostgreSQL's has any number of digits, and DuckDB's decimal 38 at a fixed scale. */
 public final class Numerics {
@@ -92,8 +91,9 @@ public final class Numerics {
                     .allMatch(value -> value.type().isHeldAsDouble()
                             || value.type().is(WireType.INT4)
                             || (value.constant().isPresent()
-                                    && StringUtils.getDigits(value.requireConstant("")
-                                                            .orElse(""))
+                                    && value.requireConstant("")
+                                                    .orElse("")
+                                                    .replaceAll("\\D", "")
                                                     .length()
                                             <= DOUBLE_DIGITS));
             return fitDoubles
