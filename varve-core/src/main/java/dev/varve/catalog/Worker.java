@@ -22,7 +22,6 @@ import java.util.function.BinaryOperator;
  * Runs one task on an executor. The task has connections, a folder and a DuckDB of its own, so it leaves nothing behind, not even a cached copy of a landing file.
  */
 public final class Worker implements BinaryOperator<byte[]> {
-    private static final String MEMORY = "1GB";
 
     @Override
     public byte[] apply(byte[] shared, byte[] input) {

@@ -30,8 +30,13 @@ record IrreplaceableSlices(
     }
 
     /** @param natural the range that the inputs call for, which the slice is not in */
-    boolean mayDrop(Receipt receipt, Optional<SliceRange> natural) {
-        return guard.permits(receipt.slice(), why(receipt), () -> history.editThatExcludes(receipt, natural));
+    boolean mayDrop(Receipt receipt, Optional<SliceRange> natural, boolean wouldReadDropped) {
+        return guard.permits(
+                receipt.slice(),
+                why(receipt)
+                        .or(() -> Optional.of(LossGuard.Irreplaceable.INPUT_DROPPED)
+                                .filter(any -> wouldReadDropped)),
+                () -> history.editThatExcludes(receipt, natural));
     }
 
     void guardReplaced(Receipt receipt) {

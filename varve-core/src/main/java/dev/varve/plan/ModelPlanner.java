@@ -254,7 +254,7 @@ public final class ModelPlanner {
      */
     private boolean dropOrHold(Receipt receipt) {
         Slice slice = receipt.slice();
-        if (irreplaceable.mayDrop(receipt, range.natural())) {
+        if (irreplaceable.mayDrop(receipt, range.natural(), wouldReadDropped(receipt))) {
             drops.add(slice);
             return true;
         }
@@ -262,6 +262,14 @@ public final class ModelPlanner {
             frozen.put(slice, ModelPlan.OUT_OF_RANGE);
         }
         return !scope.thaws(slice);
+    }
+
+    /** Returns whether an edited query would read what keep has dropped, so that it could not build the slice again. */
+    private boolean wouldReadDropped(Receipt receipt) {
+        return !receipt.recipe().equals(Optional.of(resolved.recipe().hash()))
+                && inputs.timelines().stream()
+                        .anyMatch(input -> input.read(resolved.window(input.input(), receipt.slice()))
+                                .touchesDropped());
     }
 
     private void consider(Slice slice, SliceChain chain) {

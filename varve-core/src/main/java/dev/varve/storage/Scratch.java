@@ -46,7 +46,7 @@ public final class Scratch implements AutoCloseable {
         try {
             return new Scratch(Files.createTempDirectory(parent, "varve-"));
         } catch (IOException e) {
-            throw Failure.cannot("create a temporary folder in " + parent + " (TMPDIR names another place)", e);
+            throw Failure.cannot("work in the temporary folder " + parent + ", which TMPDIR chooses", e);
         }
     }
 

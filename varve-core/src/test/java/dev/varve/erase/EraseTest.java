@@ -4,7 +4,6 @@ import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
 import static dev.varve.Story.D26;
-import static dev.varve.Story.day;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -279,27 +278,5 @@ class EraseTest {
         assertThatThrownBy(() -> erase("", Upkeep.Mode.CARRY_OUT))
                 .isInstanceOf(InvalidRequestException.class)
                 .hasMessageContaining("empty");
-    }
-
-    @Test
-    void aSecondEraseNeedsNothingThatTheFirstHasPurged() {
-        story.source("a", "key: id")
-                .source("b", "key: id")
-                .model("kept", "kind: snapshot; keep: {all: 2d}", "select id, v from bronze.a")
-                .model("reader", "kind: snapshot", "select distinct id, v from kept");
-        story.deliver("a", day(0), "id,v", "1,1", "9,9")
-                .deliver("a", day(5), "id,v", "1,2", "9,9")
-                .deliver("b", day(4), "id,v", "1,1", "9,9")
-                .run();
-        story.model(
-                        "kept",
-                        "kind: snapshot; keep: {all: 2d}",
-                        "select id, v, (select count(*) from bronze.b) as n from bronze.a")
-                .run(RunRequest.all().allowLoss());
-        story.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
-
-        story.varve().upkeep().erase("bronze.b", "id", "9", Upkeep.Mode.CARRY_OUT);
-
-        assertThat(story.rows("select id from bronze.b")).containsExactly("1");
     }
 }

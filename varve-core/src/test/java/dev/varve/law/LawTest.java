@@ -134,7 +134,10 @@ class LawTest {
 
     private static Stream<DynamicTest> forEachSeed(LongConsumer check) {
         long first = Long.getLong("law.first", 0);
-        return LongStream.range(first, first + Long.getLong("law.histories", Seeds.count(1, 20)))
+        // This history has a second erase meet a version that the first has purged.
+        LongStream rare = LongStream.of(320).limit(Long.getLong("law.histories") == null ? Seeds.count(0, 1) : 0);
+        return LongStream.concat(
+                        LongStream.range(first, first + Long.getLong("law.histories", Seeds.count(1, 20))), rare)
                 .mapToObj(seed -> DynamicTest.dynamicTest("history " + seed, () -> check.accept(seed)));
     }
 
@@ -274,9 +277,7 @@ class LawTest {
     /** A table that cannot be built keeps whatever it has, and says so. That includes what a mistake has built. */
     private static boolean isStuck(Status.Table table) {
         return !table.kind().equals("view")
-                && !(table.blocked().isEmpty()
-                        && table.failed().isEmpty()
-                        && table.stale().isEmpty());
+                && !(table.blocked().isEmpty() && table.failed().isEmpty());
     }
 
     /** Runs, and gives --allow-loss to each table that asks for it, as one may for slices that a mistake has made. */

@@ -263,4 +263,18 @@ class ModelLossTest {
 
         assertThat(story.rows("select v from reader order by _slice")).containsExactly("1", "1", "1", "2");
     }
+
+    @Test
+    void aSliceThatTheEditedQueryCouldNotBuildAgainIsIrreplaceable() {
+        story.source("t", "")
+                .source("u", "keep: {all: 1d}")
+                .model("m", "kind: snapshot", QUERY)
+                .deliverDays("t", 0, 4)
+                .deliverDays("u", 0, 4)
+                .run();
+
+        assertThat(story.model("m", "kind: snapshot; start: " + day(3), "select t.* from bronze.t, bronze.u")
+                        .failure())
+                .contains("keep has dropped what was read");
+    }
 }

@@ -1,5 +1,7 @@
 package dev.varve.jdbc;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.error.Failure;
@@ -24,6 +26,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The greatest value that a watermark's column has had. Its JSON is a stored format. */
 final class HighWaterMark {
@@ -33,12 +37,13 @@ final class HighWaterMark {
     /** SQL Server's datetime counts thirds of a hundredth of a second, so it can compare below its own value as a driver reads and sends that. */
     private static final Duration ROUNDING = Duration.ofMillis(10);
 
-    private static final String USUAL_COUNT_BACK = "10000";
+    private static final long USUAL_COUNT_BACK = 10_000;
 
     private final Model.Watermark setting;
     private final ZoneId zone;
     private final Clock clock;
     private final ObjectNode position;
+    private @Nullable String greatest;
 
     HighWaterMark(Model.Watermark setting, FeedReader.Request request) {
         this.setting = setting;
@@ -83,7 +88,26 @@ final class HighWaterMark {
     /** Advances the mark to a row's value; rows come in ascending order. An infinity, a zero date or a time in the future is ignored, since a later read would miss rows from it. */
     void pass(String value) {
         if (value.matches("-?\\d.*") && !value.matches("0000-.*|\\d{4}-(00-|..-00).*") && !isAhead(value)) {
-            position.put("value", value);
+            boolean isNumber = !isTime();
+            // A number that has been typed wrongly may lie far ahead, and nothing tells it from a right one. So the
+            // mark stays at the one before the greatest.
+            if (!isNumber || !value.equals(greatest)) {
+                position.put(
+                        "value",
+                        isNumber
+                                ? requireNonNullElse(
+                                        greatest, position.path("value").asText(value))
+                                : value);
+            }
+            greatest = value;
+        }
+    }
+
+    /** Gives up a number that the table's greatest has fallen behind, as after its numbers have begun again. */
+    void forgetUnlessReachedBy(BigDecimal greatestNow) {
+        if (position.has("value")
+                && greatestNow.compareTo(new BigDecimal(position.path("value").asText())) < 0) {
+            position.remove("value");
         }
     }
 
@@ -127,10 +151,22 @@ final class HighWaterMark {
                         zone);
             default ->
                 whole(new BigDecimal(value)
-                        .subtract(new BigDecimal(setting.lookback()
+                        .subtract(setting.lookback()
                                 .filter(back -> back.matches("\\d+"))
-                                .orElse(USUAL_COUNT_BACK))));
+                                .map(BigDecimal::new)
+                                .orElseGet(() -> usualCountBack(Double.parseDouble(value)))));
         });
+    }
+
+    /** A number that is a time of the last year, counted since 1970, gets a day as any time does. */
+    private BigDecimal usualCountBack(double mark) {
+        long now = clock.instant().getEpochSecond();
+        long day = Duration.ofDays(1).toSeconds();
+        return BigDecimal.valueOf(LongStream.of(1, 1_000, 1_000_000, 1_000_000_000)
+                .filter(perSecond -> mark / perSecond > now - 366 * day && mark / perSecond < now + day)
+                .map(perSecond -> perSecond * day)
+                .findFirst()
+                .orElse(USUAL_COUNT_BACK));
     }
 
     /** A database uses an index on whole numbers only for a whole number. */

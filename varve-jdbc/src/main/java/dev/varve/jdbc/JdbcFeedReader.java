@@ -12,6 +12,7 @@ import dev.varve.storage.Scratch;
 import dev.varve.text.Digest;
 import dev.varve.text.Json;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -77,6 +78,12 @@ public final class JdbcFeedReader implements FeedReader {
         boolean ofMySql = MySql.serves(url);
         List<SqlColumn> described = ofMySql ? describeMySql(connection, table) : List.of();
         mark.filter(any -> ofMySql).ifPresent(water -> water.positionIn(schemaOf(described)));
+        if (mark.isPresent() && !mark.get().isTime()) {
+            checkGreatest(
+                    connection,
+                    "SELECT max(%s) FROM %s".formatted(name.apply(mark.get().column()), table),
+                    mark.get());
+        }
         Optional<Object> since =
                 mark.flatMap(HighWaterMark::since).map(value -> ofMySql ? MySql.parameter(value) : value);
         // Rows that share the greatest value may still be coming, and one without a value can never pass it.
@@ -116,6 +123,16 @@ public final class JdbcFeedReader implements FeedReader {
                 ? mark.isInstant() ? "1970-01-01 00:00:01" : "0001-01-02"
                 : url.startsWith("jdbc:postgresql:") ? "0001-01-02" : "";
         return "%1$s IS NULL" + (mark.isTime() && !first.isEmpty() ? " OR %1$s < '" + first + "'" : "");
+    }
+
+    private static void checkGreatest(Connection connection, String query, HighWaterMark mark) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet greatest = statement.executeQuery(query)) {
+            Optional.ofNullable(greatest.next() ? greatest.getString(1) : null)
+                    .filter(number -> number.matches("-?[\\d.]+"))
+                    .map(BigDecimal::new)
+                    .ifPresent(mark::forgetUnlessReachedBy);
+        }
     }
 
     private List<SqlColumn> describeMySql(Connection connection, String table) throws SQLException {

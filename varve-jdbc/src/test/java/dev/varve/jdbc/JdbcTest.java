@@ -16,6 +16,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.function.Function;
@@ -185,5 +186,24 @@ class JdbcTest {
         after("insert into orders values (4, 'di', '2020-06-25')", D25);
 
         assertThat(story.rows("select who from bronze.t order by n")).containsExactly("bo", "cy", "di");
+    }
+
+    @Test
+    void aNumberLosesNoRowToOneThatIsFarAheadNorToANewStartOrToItsUnit() {
+        source("id int, mark bigint", "delivery: delta, key: id, watermark: {column: mark}");
+        long now = Instant.now().toEpochMilli();
+
+        for (String change : List.of(
+                "values (1, 1)",
+                "values (2, 999999999)",
+                "values (3, 3)",
+                "values (4, %s), (5, %1$s + 1)".formatted(now),
+                "values (6, %s - 60000)".formatted(now))) {
+            after("insert into orders " + change, D23);
+        }
+        after("truncate orders; insert into orders values (7, 1)", D24);
+
+        assertThat(story.rows("select id from bronze.t order by id"))
+                .containsExactly("1", "2", "3", "4", "5", "6", "7");
     }
 }

@@ -115,7 +115,7 @@ final class RandomAvro {
                                 ? path
                                 : "(" + path + ").\""
                                         + branch.getFullName()
-                                                .replace("shop.", "")
+                                                .replace("shop.", "web_shop.")
                                                 .replace('.', '_')
                                                 .replace("Paid", "paid")
                                         + "\"",

@@ -198,4 +198,32 @@ class RegistrySchemasTest {
         assertThat(story.rows("select price, \"of\" from bronze.t"))
                 .containsExactly("0.01 {\"price\": 1.25, \"of\": null}");
     }
+
+    @Test
+    void aUnionThatGainsATypeKeepsItsColumn() {
+        for (String types : List.of("`null`, `string`", "`null`, `string`, `long`")) {
+            load(
+                    registry.register(
+                            "value" + types.length(),
+                            "AVRO",
+                            "{`type`: `record`, `name`: `R`, `fields`: [{`name`: `u`, `type`: [%s]}]}"
+                                    .formatted(types)
+                                    .replace('`', '"')),
+                    List.of(new byte[] {2, 2, 'a'}));
+        }
+
+        assertThat(story.rows("select u from bronze.t")).containsExactly("a", "a");
+    }
+
+    @Test
+    void protobufsDecimalsAreExact() {
+        int id = registry.register(
+                "order",
+                "PROTOBUF",
+                "syntax = 'proto3'; import 'confluent/type/decimal.proto'; message Order { confluent.type.Decimal total = 1; }");
+
+        load(id, List.of(new byte[] {0, 10, 5, 10, 1, 1, 24, 1}, new byte[] {0, 10, 5, 10, 1, 2, 24, 1}));
+
+        assertThat(story.rows("select sum(total) from bronze.t")).containsExactly("0.300000000");
+    }
 }

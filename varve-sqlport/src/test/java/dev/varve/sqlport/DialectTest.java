@@ -38,6 +38,10 @@ class DialectTest {
         select to_char(to_date('26 Jun 2020', 'DD Mon YYYY'), 'FMDay, YYYY-MM'), to_char(1234.5, 'FM9,990.00'), timestamp '2020-03-01' - '2020-01-31 02:00' ⇒ Friday, 2020-06 1,234.50 29 days 22:00:00
         select count, array_agg from (select count(*), array_agg(name order by id) from t where id = any('{1,2}')) c ⇒ 2 {a_b,"Ann Smith"}
         select 3::numeric in (select 2.5), substr('abc', -1, 3) ⇒ f a
+                select id / 10 as "Id", count(*) from t group by "Id" ⇒ 0 3
+                select -id as "Id" from t order by id limit 1 ⇒ -1
+                select (select count(*) from t "A" where "A".id < a.id) from t a where id = 3 ⇒ 2
+                select E'caf\\u00e9\\\\u', string_agg(distinct (-id)::text, ''), count(distinct (id / 2, amount is null)), log(2, 8) from t ⇒ café\\u -1-2-3 3 3
         with recursive r(n) as (select 1 union all select n + 1 from r where n < 4) select sum(n) from r ⇒ 10
         select id + 1 as id from t group by id order by id desc limit 1 ⇒ 4
         select count(*) from generate_series(date '2020-01-01', date '2020-03-01', '1 month') d, lateral (values (d), (d)) v ⇒ 6""".lines().toList()) {

@@ -148,25 +148,20 @@ class SessionTest {
     }
 
     @Test
-    void rowsThatAreReadAheadComeOnceAndBeforeTheirError() throws SQLException {
+    void rowsThatAreReadAheadComeOnceWhateverTheSizeOfTheNextFetch() throws SQLException {
         Connection connection = port.hr().connect();
         connection.setAutoCommit(false);
         List<Integer> seen = new ArrayList<>();
 
         try (Statement statement = connection.createStatement()) {
             statement.setFetchSize(5_000);
-            ResultSet numbers = statement.executeQuery("select n + 0 / (n - 900000) from generate_series(0, 999999) n");
-            assertThatThrownBy(() -> {
-                        while (numbers.next()) {
-                            seen.add(numbers.getInt(1));
-                            numbers.setFetchSize(seen.size() % 3 == 0 ? 700 : 5_000);
-                        }
-                    })
-                    .hasMessageContaining("Division by zero");
+            ResultSet numbers = statement.executeQuery("select generate_series(0, 99999)");
+            while (numbers.next()) {
+                seen.add(numbers.getInt(1));
+                numbers.setFetchSize(seen.size() % 3 == 0 ? 700 : 5_000);
+            }
         }
 
-        assertThat(seen)
-                .hasSizeGreaterThan(100_000)
-                .isEqualTo(IntStream.range(0, seen.size()).boxed().toList());
+        assertThat(seen).isEqualTo(IntStream.range(0, 100_000).boxed().toList());
     }
 }

@@ -11,12 +11,14 @@ import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class ConnectTypes {
     private static final Pattern NUMBER = Pattern.compile("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
     private static final Pattern BASE64 = Pattern.compile("[A-Za-z0-9+/]+={0,2}");
+
+    private static final int USUAL_SCALE = 9;
 
     private final Formats.Request request;
     private final Map<String, Target> targets = new HashMap<>();
@@ -114,6 +118,12 @@ final class ConnectTypes {
                             Short.parseShort(datum.field("scale").text()))
                     .toPlainString());
         }
+        if (name.equals("varve.Decimal")) {
+            return exact(new BigDecimal(datum.text()));
+        }
+        if (datum.attribute("union").equals("true")) {
+            return union(datum, target, ofDatabase);
+        }
         String type = datum.attribute("type");
         if (type.equals("map")) {
             return map(datum, target, ofDatabase);
@@ -134,6 +144,30 @@ final class ConnectTypes {
             case "string" -> new Cell.Text(datum.text(), Cell.Origin.TYPED);
             default -> ofDatabase ? bare(value, target) : value;
         };
+    }
+
+    /** A column that had one type before its union got a second goes on taking the value itself. */
+    private @Nullable Cell union(Datum union, Target target, boolean ofDatabase) {
+        String name = union.names().get(0);
+        Datum branch = union.field(name);
+        Predicate<String> isKnown = field -> target.field(field).type != Scalar.UNKNOWN;
+        if (target.type != Scalar.UNKNOWN && !(target.type instanceof ColumnType.Struct)) {
+            return decode(branch, target, ofDatabase);
+        }
+        String field =
+                !isKnown.test(name) && isKnown.test(branch.attribute("short")) ? branch.attribute("short") : name;
+        return new Cell.Fields(
+                List.of(field), Collections.singletonList(decode(branch, target.field(field), ofDatabase)));
+    }
+
+    /** It gets room for most numbers, so that its column seldom has to widen. */
+    private static Cell exact(BigDecimal number) {
+        int scale = Math.max(USUAL_SCALE, number.scale());
+        return (long) number.precision() - number.scale() + scale > ColumnType.Decimal.MAX_PRECISION
+                        || scale > ColumnType.Decimal.MAX_PRECISION
+                ? new Cell.Numeric(number.toString())
+                : new Cell.Typed(
+                        new ColumnType.Decimal(ColumnType.Decimal.MAX_PRECISION, scale), number.toPlainString());
     }
 
     private ConnectTimes times(Target target) {

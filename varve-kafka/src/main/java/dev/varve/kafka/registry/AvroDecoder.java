@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.schema.ColumnNames;
-import dev.varve.text.Json;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -155,14 +154,16 @@ final class AvroDecoder implements Decoder {
         }
         List<Part> parts =
                 schema.getTypes().stream().map(branch -> part(branch, above)).toList();
-        List<String> names = schema.getTypes().stream()
-                .map(branch -> nameOf(branch, branches))
-                .toList();
+        List<String> names = schema.getTypes().stream().map(Schema::getFullName).toList();
         Map<String, ObjectNode> fields = new LinkedHashMap<>();
         IntStream.range(0, names.size())
                 .filter(i -> schema.getTypes().get(i).getType() != Schema.Type.NULL)
-                .forEach(i -> fields.put(names.get(i), parts.get(i).schema));
-        return new Part(ConnectSchemas.struct(fields), (value, out) -> {
+                .forEach(i -> fields.put(
+                        names.get(i),
+                        parts.get(i)
+                                .schema
+                                .put("short", shortName(schema.getTypes().get(i), branches))));
+        return new Part(ConnectSchemas.struct(fields).put("union", true), (value, out) -> {
             int branch = DATA.resolveUnion(schema, value);
             out.writeStartObject();
             out.writeFieldName(names.get(branch));
@@ -171,8 +172,8 @@ final class AvroDecoder implements Decoder {
         });
     }
 
-    /** Only their full names tell a union's types apart, so those name the fields where the short ones would be alike. */
-    private static String nameOf(Schema branch, List<Schema> all) {
+    /** A table may have a type's field under its name without the namespace, which serves as long as no other type has it. */
+    private static String shortName(Schema branch, List<Schema> all) {
         long alike = all.stream()
                 .filter(other -> ColumnNames.normalize(other.getName()).equals(ColumnNames.normalize(branch.getName())))
                 .count();
@@ -212,7 +213,7 @@ final class AvroDecoder implements Decoder {
         }
         if (logicalType(schema).equals("big-decimal")) {
             return new Part(
-                    Json.object(),
+                    ConnectSchemas.named("", ConnectSchemas.ANY_DECIMAL),
                     (value, out) -> out.writeNumber(new Conversions.BigDecimalConversion()
                             .fromBytes((ByteBuffer) value, schema, schema.getLogicalType())));
         }

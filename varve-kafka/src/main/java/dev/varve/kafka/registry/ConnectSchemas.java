@@ -8,6 +8,9 @@ import java.util.Map;
 /** The parts of a schema in the form that Kafka Connect's JSON converter writes. */
 final class ConnectSchemas {
 
+    /** A decimal whose values each have their own scale. */
+    static final String ANY_DECIMAL = "varve.Decimal";
+
     static final String DATE = "io.debezium.time.Date";
     static final String INSTANT = "io.debezium.time.ZonedTimestamp";
 

@@ -116,12 +116,12 @@ final class ProtobufDecoder implements Decoder {
             case "google.type.Decimal" ->
                 number(
                         "",
-                        "",
+                        ConnectSchemas.ANY_DECIMAL,
                         value -> get(value, "value").equals("")
                                 ? BigDecimal.ZERO
                                 : new BigDecimal((String) get(value, "value")));
             case "confluent.type.Decimal" ->
-                number("", "", value -> {
+                number("", ConnectSchemas.ANY_DECIMAL, value -> {
                     ByteString digits = (ByteString) get(value, "value");
                     return new BigDecimal(
                             digits.isEmpty() ? BigInteger.ZERO : new BigInteger(digits.toByteArray()),

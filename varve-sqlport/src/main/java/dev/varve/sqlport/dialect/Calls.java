@@ -49,6 +49,9 @@ record Calls(Expressions expressions) {
                 || name.isEmpty()) {
             throw Refusals.unsupported("the function " + name);
         }
+        if (name.matches("row|mode")) {
+            throw Refusals.unsupported(name.equals("row") ? "a row of several values here" : "the aggregate mode");
+        }
         if (node.path("class").asText().equals("WINDOW") || Aggregates.includes(name)) {
             return aggregate(name, node);
         }
@@ -99,11 +102,13 @@ record Calls(Expressions expressions) {
             throw Refusals.unsupported("a percentile, unless it is within a group of one ascending order");
         }
         List<Expression> arguments = Stream.concat(
-                        arguments(node).stream(),
+                        (name.equals("count") ? counted(node) : arguments(node)).stream(),
                         order.stream()
                                 .filter(any -> isPercentile)
                                 .map(term -> expressions.sortable(term.path("expression"))))
                 .toList();
+        // PostgreSQL finds the distinct values by sorting them, and reports rely on that order.
+        boolean sortsItself = order.isEmpty() && node.path("distinct").asBoolean() && name.endsWith("_agg");
         String sorted = isPercentile ? "" : orderBy(order);
         String filter = Stream.of("filter", "filter_expr")
                 .filter(node::has)
@@ -121,9 +126,23 @@ record Calls(Expressions expressions) {
                                         function,
                                         node.path("distinct").asBoolean() ? "DISTINCT " : "",
                                         Expression.list(given),
-                                        sorted,
+                                        sortsItself
+                                                ? " ORDER BY " + given.get(0).sql()
+                                                : sorted,
                                         filter,
                                         over)));
+    }
+
+    /** A row of several values can be counted, and no more. */
+    private List<Expression> counted(JsonNode node) {
+        JsonNode only = node.at("/arguments/0/expression");
+        return only.path("function_name").asText().equals("row")
+                        && node.path("arguments").size() == 1
+                ? List.of(Expression.call(
+                        PgType.JSON,
+                        "row",
+                        arguments(only).stream().map(Casts::known).toList()))
+                : arguments(node);
     }
 
     private String orderBy(List<JsonNode> terms) {

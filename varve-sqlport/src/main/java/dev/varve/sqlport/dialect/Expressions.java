@@ -13,7 +13,6 @@ import dev.varve.sqlport.dialect.value.Literals;
 import dev.varve.sqlport.dialect.value.Refusals;
 import dev.varve.sqlport.types.PgType;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -73,8 +72,8 @@ record Expressions(Translator translator, Scope scope) {
             case "COLLATE" -> collated(node);
             case "LAMBDA" -> Functions.call("->", List.of(of(node.path("lhs")), of(node.path("expr"))));
             default ->
-                throw Refusals.unsupported("DuckDB's "
-                        + node.path("class").asText().toLowerCase(Locale.ROOT).replace('_', ' ') + " here");
+                throw Refusals.unsupported(
+                        Nodes.type(node).equals("STAR") ? "a star within an expression" : "this kind of expression");
         };
     }
 

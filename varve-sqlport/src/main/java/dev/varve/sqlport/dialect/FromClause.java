@@ -177,7 +177,8 @@ record FromClause(String sql, List<Scope.Table> tables, List<Scope.Column> colum
             List<String> shared = kind.equals("NATURAL")
                     ? left.columns.stream()
                             .map(Scope.Column::name)
-                            .filter(name -> Scope.among(right.columns, name).isPresent())
+                            .filter(name ->
+                                    Scope.among(right.columns, name::equals).isPresent())
                             .toList()
                     : Nodes.names(node, "using_columns");
             List<String> conditions = new ArrayList<>();
@@ -190,7 +191,7 @@ record FromClause(String sql, List<Scope.Table> tables, List<Scope.Column> colum
             }
             for (String name : shared) {
                 List<Scope.Column> pair = Stream.of(left, right)
-                        .map(side -> Scope.among(side.columns, name)
+                        .map(side -> Scope.inAnyCase(side.columns, name)
                                 .orElseThrow(() -> new UserError(
                                         SqlState.UNDEFINED_COLUMN, "One side of a join has no column " + name + ".")))
                         .toList();

@@ -38,7 +38,7 @@ final class Nodes {
                         : !Set.of("", "false").contains(field.getValue().asText()))
                 .findFirst()
                 .ifPresent(field -> {
-                    throw Refusals.unsupported("DuckDB's " + field.getKey().replace('_', ' '));
+                    throw Refusals.unsupported("this query's " + field.getKey().replace('_', ' '));
                 });
     }
 

@@ -8,6 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * What the names in one SELECT mean, by PostgreSQL's rules. The translation names every column by an alias of its own, so DuckDB's rules never decide.
@@ -36,8 +39,11 @@ record Scope(Optional<Scope> outer, List<Table> tables, List<Column> columns, Ma
 
     Expression column(List<String> name) {
         String last = name.get(name.size() - 1);
-        Optional<Column> found =
-                name.size() == 1 ? find(last) : among(table(name.subList(0, name.size() - 1)).columns, last);
+        // A lake does not tell names apart by their case, so a column such as Revenue needs no quotes where nothing has
+        // the name as it is written.
+        Optional<Column> found = name.size() == 1
+                ? find(last::equals).or(() -> find(last::equalsIgnoreCase))
+                : inAnyCase(table(name.subList(0, name.size() - 1)).columns, last);
         return found.orElseThrow(() -> new UserError(
                         SqlState.UNDEFINED_COLUMN,
                         "There is no column " + String.join(".", name) + "."
@@ -46,41 +52,45 @@ record Scope(Optional<Scope> outer, List<Table> tables, List<Column> columns, Ma
                 .value;
     }
 
-    private Optional<Column> find(String name) {
+    private Optional<Column> find(Predicate<String> name) {
         return among(columns, name).or(() -> outer.flatMap(scope -> scope.find(name)));
     }
 
-    /** A lake does not tell names apart by their case, so a column such as Revenue needs no quotes. */
-    static Optional<Column> among(List<Column> columns, String name) {
-        List<Column> exact =
-                columns.stream().filter(column -> column.name.equals(name)).toList();
-        List<Column> found = exact.isEmpty()
-                ? columns.stream()
-                        .filter(column -> column.name.equalsIgnoreCase(name))
-                        .toList()
-                : exact;
-        if (found.stream().distinct().count() > 1) {
-            throw new UserError(SqlState.AMBIGUOUS_COLUMN, "Several columns are called " + name + ". Name its table.");
+    static Optional<Column> inAnyCase(List<Column> columns, String name) {
+        return among(columns, name::equals).or(() -> among(columns, name::equalsIgnoreCase));
+    }
+
+    static Optional<Column> among(List<Column> columns, Predicate<String> name) {
+        List<Column> found = columns.stream()
+                .filter(column -> name.test(column.name))
+                .distinct()
+                .toList();
+        if (found.size() > 1) {
+            throw new UserError(
+                    SqlState.AMBIGUOUS_COLUMN, "Several columns are called " + found.get(0).name + ". Name its table.");
         }
         return found.stream().findFirst();
     }
 
     Table table(List<String> name) {
-        String last = name.get(name.size() - 1);
-        List<Table> found = tables.stream()
-                .filter(table -> table.name.get(table.name.size() - 1).equalsIgnoreCase(last)
-                        && (name.size() == 1
-                                || table.name.size() == 1
-                                || table.name.get(table.name.size() - 2).equalsIgnoreCase(name.get(name.size() - 2))))
-                .toList();
-        if (found.size() == 1) {
-            return found.get(0);
-        }
-        return outer.filter(any -> found.isEmpty())
-                .map(scope -> scope.table(name))
+        return table(name, String::equals)
+                .or(() -> table(name, String::equalsIgnoreCase))
                 .orElseThrow(() -> new UserError(
                         SqlState.UNDEFINED_TABLE,
-                        "The FROM clause has %s called %s."
-                                .formatted(found.isEmpty() ? "nothing" : "several things", String.join(".", name))));
+                        "The FROM clause has nothing called " + String.join(".", name) + "."));
+    }
+
+    private Optional<Table> table(List<String> name, BiPredicate<String, String> same) {
+        List<Table> found = tables.stream()
+                .filter(table -> IntStream.rangeClosed(1, Math.min(name.size(), table.name.size()))
+                        .allMatch(back ->
+                                same.test(table.name.get(table.name.size() - back), name.get(name.size() - back))))
+                .toList();
+        if (found.size() > 1) {
+            throw new UserError(
+                    SqlState.UNDEFINED_TABLE,
+                    "The FROM clause has several things called " + String.join(".", name) + ".");
+        }
+        return found.stream().findFirst().or(() -> outer.flatMap(scope -> scope.table(name, same)));
     }
 }

@@ -160,7 +160,7 @@ record Selects(Translator translator) {
         List<String> keys = Nodes.list(node, "group_expressions").stream()
                 .map(item -> {
                     boolean isInput = Nodes.bareName(item)
-                            .flatMap(name -> Scope.among(scope.columns(), name))
+                            .flatMap(name -> Scope.among(scope.columns(), name::equals))
                             .isPresent();
                     return (isInput ? Optional.<Integer>empty() : sortKey(item, columns))
                             .map(position -> columns.get(position).value())
@@ -179,7 +179,7 @@ record Selects(Translator translator) {
     private static Optional<Integer> sortKey(JsonNode item, List<Scope.Column> columns) {
         return Nodes.position(item, columns.size())
                 .or(() -> Nodes.bareName(item)
-                        .flatMap(name -> Scope.among(columns, name))
+                        .flatMap(name -> Scope.among(columns, name::equals))
                         .map(columns::indexOf));
     }
 

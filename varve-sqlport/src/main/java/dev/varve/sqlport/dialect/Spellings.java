@@ -1,10 +1,16 @@
 package dev.varve.sqlport.dialect;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.varve.error.SqlState;
+import dev.varve.error.UserError;
 import dev.varve.sql.Sql;
 import dev.varve.sql.SqlText;
 import dev.varve.sqlport.dialect.value.Refusals;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Respells a query before DuckDB parses it, where its tree would lose a difference that matters to PostgreSQL. */
@@ -25,6 +31,7 @@ final class Spellings {
             "current_catalog",
             "current_schema");
     private static final Set<String> OF_SYNTAX = Set.of(
+            "date",
             "date_part",
             "regexp_matches",
             "regexp_full_match",
@@ -34,6 +41,8 @@ final class Spellings {
             "quantile_cont",
             "quantile_disc");
     private static final Set<String> UNITS = Set.of("year", "month", "day", "hour", "minute", "second");
+
+    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(?:u(\\p{XDigit}{4})|U00(\\p{XDigit}{6})|.)");
 
     private Spellings() {}
 
@@ -53,7 +62,11 @@ final class Spellings {
             return Optional.of(" ");
         }
         if (token.type() != SqlText.TokenType.WORD) {
-            return Optional.empty();
+            return token.type() == SqlText.TokenType.STRING
+                            && at > 0
+                            && query.tokens().get(at - 1).end() == token.start()
+                    ? prefixed(query.tokens().get(at - 1), token.text())
+                    : Optional.empty();
         }
         // PostgreSQL folds only the letters of ASCII.
         String word = token.text()
@@ -71,6 +84,29 @@ final class Spellings {
             return Optional.of(Sql.name(WRITTEN + word) + (isCalled ? "" : "()"));
         }
         return Optional.of(isType(query, at) ? type(query, at, word) : word);
+    }
+
+    /** DuckDB knows no escapes for Unicode, and keeps the spaces at the end of a national text, which PostgreSQL takes as padding. */
+    private static Optional<String> prefixed(SqlText.Token prefix, String text) {
+        if (prefix.is("&") || (prefix.is("n") && text.endsWith(" '"))) {
+            throw Refusals.unsupported("a text that is written as U&'…', or as N'…' with spaces at its end");
+        }
+        return Optional.of(text)
+                .filter(any -> prefix.is("e"))
+                .map(any -> ESCAPE.matcher(text).replaceAll(escape -> {
+                    String digits = requireNonNullElse(escape.group(1), requireNonNullElse(escape.group(2), ""));
+                    if (digits.isEmpty()
+                            ? escape.group().matches("\\\\[uU]")
+                            : Integer.parseInt(digits, 16) > Character.MAX_CODE_POINT) {
+                        throw new UserError(SqlState.SYNTAX_ERROR, "An escape names no character of Unicode.");
+                    }
+                    return Matcher.quoteReplacement(
+                            digits.isEmpty()
+                                    ? escape.group()
+                                    : Character.toString(Integer.parseInt(digits, 16))
+                                            .replace("\\", "\\\\")
+                                            .replace("'", "''"));
+                }));
     }
 
     /** Returns whether a text is that of {@code INTERVAL '3' DAY}. */

@@ -24,7 +24,7 @@ final class Translator {
     private final Function<String, Optional<Expression>> ofSession;
     private final boolean hasLateral;
     private final Map<Integer, PgType> inferred = new HashMap<>();
-    private final Map<JsonNode, Select> subqueries = new IdentityHashMap<>();
+    private final IdentityHashMap<JsonNode, Select> subqueries = new IdentityHashMap<>();
     private int aliases;
 
     /** @param ofSession gives the value of a function such as {@code current_user} */

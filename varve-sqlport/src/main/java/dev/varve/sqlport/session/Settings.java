@@ -62,7 +62,6 @@ final class Settings implements PgCatalog.Session {
             Map.entry("default_transaction_read_only", "off"),
             Map.entry("extra_float_digits", "1"),
             Map.entry("idle_in_transaction_session_timeout", "0"),
-            Map.entry("IntervalStyle", "postgres"),
             Map.entry("jit", "off"),
             Map.entry("lock_timeout", "0"),
             Map.entry("transaction_isolation", "read committed"),
@@ -97,6 +96,7 @@ final class Settings implements PgCatalog.Session {
                 zone.normalized().equals(ZoneOffset.UTC)
                         ? new Fixed("UTC", "(etc/)?(utc|gmt)")
                         : new Fixed(zone.getId()));
+        fixed.put("IntervalStyle", new Fixed("postgres"));
         fixed.put("integer_datetimes", new Fixed("on"));
         fixed.put("standard_conforming_strings", new Fixed("on", "on|true"));
         fixed.put("bytea_output", new Fixed("hex"));
@@ -149,6 +149,7 @@ final class Settings implements PgCatalog.Session {
                                     name.equalsIgnoreCase(ZONE) ? " For another zone, use AT TIME ZONE." : ""));
         }
         if (value.length() > LONGEST_VALUE
+                || (name.equalsIgnoreCase("extra_float_digits") && !value.matches("[1-3]"))
                 || (name.equalsIgnoreCase(TIMEOUT) && !DURATION.matcher(value).matches())) {
             throw new UserError(
                     SqlState.INVALID_PARAMETER_VALUE, Words.quote(value) + " is no value for " + name + ".");

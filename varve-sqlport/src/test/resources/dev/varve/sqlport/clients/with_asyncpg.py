@@ -17,7 +17,9 @@ async def main():
             found = await query.fetch(0, decimal.Decimal("4.004"), datetime.date(2020, 1, 1), until, "", 1.0)
             print([row["id"] for row in found])
         print([row[0] for row in await pool.fetch("select id from gold.orders where id = any($1) order by 1", [1, 3])])
-        figures = "select min(amount) * $1, 7 / 2, min(placed + $2 - placed), array_agg(id order by id) from gold.orders"
+        figures = (
+            "select min(amount) * $1, 7 / 2, min(placed + $2 - placed), array_agg(id order by id) from gold.orders"
+        )
         print(*await pool.fetchrow(figures, 2, datetime.timedelta(days=1)))
         print((await pool.fetchrow("select count(*) from gold.orders"))["count"])
 

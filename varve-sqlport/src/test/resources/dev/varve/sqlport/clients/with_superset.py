@@ -39,7 +39,9 @@ dataset = ask("dataset/", {"database": database, "schema": "gold", "table_name":
 for time in ("day", "placed"):
     query = {
         "columns": [{"columnType": "BASE_AXIS", "sqlExpression": time, "label": time, "timeGrain": "P1D"}],
-        "metrics": [{"expressionType": "SIMPLE", "aggregate": "SUM", "column": {"column_name": "amount"}, "label": "sum"}],
+        "metrics": [
+            {"expressionType": "SIMPLE", "aggregate": "SUM", "column": {"column_name": "amount"}, "label": "sum"}
+        ],
         "filters": [{"col": time, "op": "TEMPORAL_RANGE", "val": "2020-06-25 : 2020-06-30"}],
     }
     rows = ask("chart/data", {"datasource": {"id": dataset, "type": "table"}, "queries": [query]})["result"][0]["data"]

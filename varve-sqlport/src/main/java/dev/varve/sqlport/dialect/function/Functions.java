@@ -121,6 +121,13 @@ public final class Functions {
                         TimeArithmetic.isTime(left) || TimeArithmetic.isTime(right)
                                 ? TimeArithmetic.of(name, left, right)
                                 : Arithmetic.of(name, left, right);
+                    case "log" ->
+                        NumberFunctions.inexact(
+                                "ln(#2) / ln(#1)",
+                                "#1 <= 0 OR #2 <= 0 OR #1 = 1",
+                                Stream.of(left, right)
+                                        .map(value -> Casts.implicit(value, PgType.of(WireType.NUMERIC)))
+                                        .toList());
                     case "mod" -> Arithmetic.of("%", left, right);
                     case "^", "power", "pow" -> NumberFunctions.power(List.of(left, right));
                     case "round", "trunc" -> NumberFunctions.toPlaces(name, left, right);
