@@ -161,7 +161,13 @@ class DifferentialTest {
             while (results.next()) {
                 List<String> row = new ArrayList<>();
                 for (int i = 0; i < areNumbers.size(); i++) {
-                    row.add(areNumbers.get(i) ? number(results.getString(i + 1)) : results.getString(i + 1));
+                    row.add(
+                            areNumbers.get(i)
+                                    ? number(
+                                            results.getMetaData().getColumnType(i + 1) == Types.REAL
+                                                    ? Objects.toString(results.getObject(i + 1), null)
+                                                    : results.getString(i + 1))
+                                    : results.getString(i + 1));
                 }
                 rows.add(row);
             }
@@ -171,7 +177,7 @@ class DifferentialTest {
         }
     }
 
-    /** A number counts by its value, so zeros at its end do not. */
+    /** A number counts by its value, so zeros at its end do not, nor which of two spellings a real has. */
     private static String number(String text) {
         return text == null || !text.matches("-?\\d.*") ? text : "#" + new BigDecimal(text).stripTrailingZeros();
     }

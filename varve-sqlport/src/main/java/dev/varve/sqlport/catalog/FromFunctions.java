@@ -9,6 +9,9 @@ final class FromFunctions {
             "select", "from", "join", "where", "on", "by", "having", "and", "or", "limit", "union", "left", "right",
             "inner", "cross", "full", "with");
 
+    /** How many tokens back its clause is sought, so that a long query costs no more than its length. */
+    private static final int FARTHEST = 500;
+
     private FromFunctions() {}
 
     /** Writes a call that lies between two positions, and returns the position after what it has written. */
@@ -32,7 +35,7 @@ final class FromFunctions {
 
     private static boolean isInFrom(SqlText query, int position) {
         int depth = 0;
-        for (int at = position - 1; at >= 0 && depth >= 0; at--) {
+        for (int at = position - 1; at >= Math.max(0, position - FARTHEST) && depth >= 0; at--) {
             depth += query.has(at, ")") ? 1 : query.has(at, "(") ? -1 : 0;
             if (depth == 0
                     && query.tokens().get(at).type() == SqlText.TokenType.WORD

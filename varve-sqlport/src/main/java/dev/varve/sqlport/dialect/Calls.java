@@ -126,7 +126,7 @@ record Calls(Expressions expressions) {
                                         function,
                                         node.path("distinct").asBoolean() ? "DISTINCT " : "",
                                         Expression.list(given),
-                                        sortsItself
+                                        sortsItself && given.get(0).constant().isEmpty()
                                                 ? " ORDER BY " + given.get(0).sql()
                                                 : sorted,
                                         filter,

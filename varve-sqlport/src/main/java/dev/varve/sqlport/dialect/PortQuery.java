@@ -116,10 +116,11 @@ public final class PortQuery implements Dialect {
 
     /** In DuckDB's dialect, a parameter without a type is a quoted text, unless the statement casts it outright. */
     private String bound(SqlText query) {
+        Map<Integer, PgType> casts = Parameters.casts(query);
         List<Parameter> typed = IntStream.range(0, parameters.size())
                 .mapToObj(i -> parameters.get(i).oid() != 0
                         ? parameters.get(i)
-                        : Parameters.castOf(query, i + 1)
+                        : Optional.ofNullable(casts.get(i + 1))
                                 .map(type -> new Parameter(
                                         type.oid(),
                                         parameters.get(i).value(),

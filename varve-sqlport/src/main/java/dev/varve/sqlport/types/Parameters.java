@@ -94,19 +94,19 @@ public final class Parameters {
                 "With all that is filled in, a query may have up to %s MB.".formatted(LONGEST_QUERY >> 20));
     }
 
-    /** Returns the type to which a statement casts a parameter outright, as in {@code $1::oid[]}. */
-    public static Optional<PgType> castOf(SqlText statement, int number) {
+    /** Returns the types to which a statement casts parameters outright, as in {@code $1::oid[]}, by their numbers. */
+    public static Map<Integer, PgType> casts(SqlText statement) {
         List<SqlText.Token> tokens = statement.tokens();
-        return IntStream.range(0, tokens.size() - 3)
-                .filter(at -> statement.has(at, "$" + number, ":", ":"))
-                .limit(1)
-                .boxed()
-                .flatMap(at -> WireType.named(tokens.get(at + 3).name())
-                        .filter(any -> !statement.has(at + 4, "with"))
+        Map<Integer, PgType> casts = new HashMap<>();
+        IntStream.range(0, tokens.size() - 3)
+                .filter(at -> tokens.get(at).type() == SqlText.TokenType.PARAMETER
+                        && statement.has(at + 1, ":", ":")
+                        && !statement.has(at + 4, "with"))
+                .forEach(at -> WireType.named(tokens.get(at + 3).name())
                         .map(PgType::of)
-                        .map(type -> statement.has(at + 4, "[") ? type.array() : type)
-                        .stream())
-                .findFirst();
+                        .ifPresent(type -> casts.putIfAbsent(
+                                number(tokens.get(at)), statement.has(at + 4, "[") ? type.array() : type)));
+        return casts;
     }
 
     /** Returns a parameter as a literal for a query in DuckDB's dialect. */
