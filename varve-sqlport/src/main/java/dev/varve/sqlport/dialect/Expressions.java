@@ -40,6 +40,9 @@ record Expressions(Translator translator, Scope scope) {
             "IS NOT DISTINCT FROM");
 
     Expression of(JsonNode node) {
+        if (Nodes.type(node).matches("COMPARE_(NOT_)?IN") && isRow(node.at("/children/0"))) {
+            return rowIn(node);
+        }
         return switch (node.path("class").asText()) {
             case "CONSTANT" ->
                 constant(
@@ -75,6 +78,34 @@ record Expressions(Translator translator, Scope scope) {
                 throw Refusals.unsupported(
                         Nodes.type(node).equals("STAR") ? "a star within an expression" : "this kind of expression");
         };
+    }
+
+    private static boolean isRow(JsonNode node) {
+        return node.path("function_name").asText().equals("row");
+    }
+
+    /** Two rows are equal if all their values are, so a null among them may leave that open. */
+    private Expression rowIn(JsonNode node) {
+        List<List<Expression>> rows = node.path("children")
+                .valueStream()
+                .map(row -> row.path("arguments")
+                        .valueStream()
+                        .filter(any -> isRow(row))
+                        .map(value -> of(value.path("expression")))
+                        .toList())
+                .toList();
+        List<Expression> own = rows.get(0);
+        if (own.isEmpty() || rows.stream().anyMatch(row -> row.size() != own.size())) {
+            throw new UserError(SqlState.SYNTAX_ERROR, "All rows of an IN must have the same number of values.");
+        }
+        String any = rows.stream()
+                .skip(1)
+                .map(row -> IntStream.range(0, own.size())
+                        .mapToObj(i ->
+                                Comparisons.compare("=", own.get(i), row.get(i)).sql())
+                        .collect(joining(" AND ", "(", ")")))
+                .collect(joining(" OR ", "(", ")"));
+        return Expression.raw(PgType.BOOL, Nodes.type(node).equals("COMPARE_IN") ? any : "(NOT " + any + ")");
     }
 
     Expression condition(JsonNode node) {

@@ -174,6 +174,7 @@ public final class Functions {
                                                 .anyMatch(end -> end.type().hasDate())
                                 ? timeSeries(arguments)
                                 : null;
+                    case "width_bucket" -> arguments.size() == 4 ? NumberFunctions.bucket(arguments) : null;
                     case "concat" -> TextFunctions.concat(name, arguments);
                     case "concat_ws" ->
                         arguments.size() > 1

@@ -86,4 +86,26 @@ final class NumberFunctions {
                         "abs(#1) < 0.01 AND round(#1, 16) <> #1",
                         "A numeric's power is too small. Cast its base to float.");
     }
+
+    /** @param arguments the value, the two bounds, and the number of buckets between them */
+    static Expression bucket(List<Expression> arguments) {
+        List<Expression> given = arguments.subList(0, 3);
+        PgType type = given.stream().anyMatch(value -> value.type().is(WireType.NUMERIC))
+                        && given.stream().noneMatch(value -> value.type().isFloat())
+                ? PgType.of(WireType.NUMERIC)
+                : PgType.FLOAT8;
+        List<Expression> numbers =
+                given.stream().map(value -> Casts.implicit(value, type)).toList();
+        Expression count =
+                Casts.implicit(arguments.get(3), PgType.INT4).unless("#1 < 1", "There must be a bucket at least.");
+        Expression share = Arithmetic.of(
+                "/",
+                Arithmetic.of("*", count, Arithmetic.of("-", numbers.get(0), numbers.get(1))),
+                Arithmetic.of("-", numbers.get(2), numbers.get(1)));
+        return Expression.of(
+                PgType.INT4,
+                "CASE WHEN isnan(#1) THEN error('NaN lies in no bucket.') WHEN #1 < 0 THEN 0 WHEN #1 >= #2 THEN #2 + 1 ELSE CAST(floor(#1) AS INTEGER) + 1 END",
+                share,
+                count);
+    }
 }
