@@ -115,7 +115,7 @@ record Expressions(Translator translator, Scope scope) {
     /** Returns an expression to sort or to group by. DuckDB would take a bare constant for a position. */
     Expression sortable(JsonNode node) {
         Expression value = Casts.known(of(node));
-        return value.constant().isPresent()
+        return value.constant().isPresent() || value.sql().matches("[-+(). \\deE]+")
                 ? Expression.of(value.type(), "CAST(#1 AS " + value.type().engineType() + ")", value)
                 : value;
     }

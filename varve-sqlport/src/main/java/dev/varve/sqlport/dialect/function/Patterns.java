@@ -171,16 +171,21 @@ final class Patterns {
     }
 
     private static Expression translated(String regex, String flags) {
+        boolean ignoresCase = !flags.isEmpty() || regex.startsWith("(?i)");
         return Expression.text(parts(regex).stream()
                 .map(part -> part.equals("\\w")
                         ? "[\\pL0-9_]"
-                        : part.equals("\\W") ? "[^\\pL0-9_]" : part.startsWith("[") ? withClasses(part) : part)
-                .collect(joining("", flags.isEmpty() && !regex.startsWith("(?i)") ? "(?s)" : "(?si)", "")));
+                        : part.equals("\\W")
+                                ? "[^\\pL0-9_]"
+                                : part.startsWith("[") ? withClasses(part, ignoresCase) : part)
+                .collect(joining("", ignoresCase ? "(?si)" : "(?s)", "")));
     }
 
-    private static String withClasses(String set) {
+    /** Where case does not count, PostgreSQL takes upper and lower case for any letter, also of a script without cases. */
+    private static String withClasses(String set, boolean ignoresCase) {
+        String members = ignoresCase ? set.replaceAll("\\[:(upper|lower):]", "[:alpha:]") : set;
         return "["
-                + CLASS.matcher(set.substring(1)).replaceAll(name -> {
+                + CLASS.matcher(members.substring(1)).replaceAll(name -> {
                     if (name.group().startsWith("[") && !CLASSES.containsKey(name.group())) {
                         throw Refusals.unsupported("the class " + name.group());
                     }
