@@ -132,10 +132,10 @@
                     <dependency>dev.varve:varve-core:*:tests</dependency>
                   </dependenciesToScan>
                   <includes>
-                    <include>dev/varve/ingest/**/*Test.java</include>
-                    <include>dev/varve/load/*Test.java</include>
-                    <include>dev/varve/quality/*Test.java</include>
-                    <include>dev/varve/erase/*Test.java</include>
+                    <include>dev/varve/pipeline/ingest/**/*Test.java</include>
+                    <include>dev/varve/pipeline/load/*Test.java</include>
+                    <include>dev/varve/pipeline/quality/*Test.java</include>
+                    <include>dev/varve/command/erase/*Test.java</include>
                   </includes>
                   <systemPropertyVariables>
                     <varve.test.loadsOnSpark>true</varve.test.loadsOnSpark>

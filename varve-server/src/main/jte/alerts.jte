@@ -1,5 +1,5 @@
 @import dev.varve.server.page.PageFrame
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @param PageFrame frame
 @template.layout(frame = frame, title = "Alerts", section = "runs", content = @`
   <div class="heading"><h1>Alerts that were not delivered</h1></div>

@@ -1,7 +1,7 @@
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.State
 @import dev.varve.server.view.TableView
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @param TableView table
 @if(table.hasState())<span class="badge ${table.state().word()}">${table.label()}</span>@endif
 @if(table.status().overdue() && table.state() != State.OVERDUE)<span class="badge overdue">overdue</span>@endif

@@ -1,7 +1,7 @@
 @import dev.varve.ColumnLineage
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.Optional
 @param PageFrame frame
 @param ColumnLineage inputs

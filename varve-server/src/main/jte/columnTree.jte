@@ -1,6 +1,6 @@
 @import dev.varve.ColumnLineage
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @param List<ColumnLineage> columns
 @for(var column : columns)

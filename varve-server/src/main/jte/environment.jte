@@ -4,7 +4,7 @@
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.ChangedRows
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @import java.util.Optional
 @param PageFrame frame

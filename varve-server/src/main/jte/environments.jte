@@ -1,6 +1,6 @@
 @import dev.varve.Environments
 @import dev.varve.server.page.PageFrame
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @param PageFrame frame
 @param List<Environments.Info> environments

@@ -1,5 +1,5 @@
 @import dev.varve.server.page.PageFrame
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import gg.jte.Content
 @param PageFrame frame
 @param String title

@@ -1,7 +1,7 @@
 @import dev.varve.Lineage
 @import dev.varve.LineageRange
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @param LineageRange range
 !{Lineage first = range.slices().get(0); List<String> files = range.files();}

@@ -1,7 +1,7 @@
 @import com.fasterxml.jackson.databind.JsonNode
 @import dev.varve.server.run.TableOutcome
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @param String title
 @param List<TableOutcome> tables

@@ -5,7 +5,7 @@
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.Overview
 @import dev.varve.server.view.State
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @param PageFrame frame
 @param Overview overview

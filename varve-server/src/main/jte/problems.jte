@@ -1,7 +1,7 @@
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.Problem
 @import dev.varve.server.view.State
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @param List<Problem> problems
 @param int most = 5

@@ -1,6 +1,6 @@
 @import com.fasterxml.jackson.databind.JsonNode
 @import dev.varve.server.run.RunRecord
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @param RunRecord run
 !{JsonNode progress = run.json().path("progress"); String doing = progress.path("doing").asText();}
 @if(run.state() == RunRecord.State.RUNNING)

@@ -1,8 +1,8 @@
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.Rejects
-@import dev.varve.text.Words
-@import dev.varve.time.Slice
+@import dev.varve.shared.text.Words
+@import dev.varve.shared.time.Slice
 @param PageFrame frame
 @param Rejects rejects
 !{String name = rejects.table().name();}

@@ -2,7 +2,7 @@
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.run.RunRecord
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @param PageFrame frame
 @param RunRecord run
 !{String took = Display.took(run, frame.now());}

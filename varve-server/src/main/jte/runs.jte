@@ -3,7 +3,7 @@
 @import dev.varve.server.run.RunRecord
 @import dev.varve.server.run.Verdict
 @import dev.varve.server.view.Display
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @import java.util.Map
 @param PageFrame frame

@@ -3,7 +3,7 @@
 @import dev.varve.server.view.ReceiptView
 @import dev.varve.server.view.SliceView
 @import dev.varve.server.view.State
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.Optional
 @param PageFrame frame
 @param SliceView view

@@ -1,6 +1,6 @@
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.ResultGrid
-@import dev.varve.text.Words
+@import dev.varve.shared.text.Words
 @import java.util.List
 @import java.util.Map
 @import java.util.Optional

@@ -9,8 +9,8 @@
 @import dev.varve.server.view.Problem
 @import dev.varve.server.view.RowsChart
 @import dev.varve.server.view.TableView
-@import dev.varve.text.Words
-@import dev.varve.time.Slice
+@import dev.varve.shared.text.Words
+@import dev.varve.shared.time.Slice
 @import java.util.List
 @import java.util.Optional
 @param PageFrame frame

@@ -1,10 +1,10 @@
 package dev.varve;
 
-import dev.varve.catalog.Workspace;
-import dev.varve.check.ProjectChecker;
+import dev.varve.command.check.ProjectChecker;
+import dev.varve.lake.workspace.Workspace;
 import dev.varve.project.Selectors;
 import dev.varve.project.SourcesLock;
-import dev.varve.schema.TableName;
+import dev.varve.shared.schema.TableName;
 import java.util.List;
 import java.util.Set;
 

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.schema.Schema;
+import dev.varve.shared.schema.Schema;
 import java.util.List;
 import java.util.Map;
 
@@ -9,9 +9,6 @@ import java.util.Map;
  * @param description what the project says of a table's column; empty if it says nothing
  */
 public record ColumnInfo(String name, String type, String description) {
-    public ColumnInfo(String name, String type) {
-        this(name, type, "");
-    }
 
     static List<ColumnInfo> of(Schema schema, Map<String, String> descriptions) {
         return schema.columns().stream()

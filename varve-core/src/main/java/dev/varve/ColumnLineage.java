@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.inspect.ColumnTracer;
-import dev.varve.text.Words;
+import dev.varve.command.inspect.ColumnTracer;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,17 +2,17 @@ package dev.varve;
 
 import static dev.varve.VarveException.translating;
 
-import dev.varve.catalog.Catalog;
-import dev.varve.catalog.TimeTravel;
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.storage.Location;
-import dev.varve.table.DataFile;
-import dev.varve.table.LogEntry;
-import dev.varve.table.TableFolder;
-import dev.varve.table.TableMetadata;
-import dev.varve.table.TableSnapshot;
-import dev.varve.text.Words;
+import dev.varve.lake.catalog.Catalog;
+import dev.varve.lake.catalog.TimeTravel;
+import dev.varve.lake.storage.Location;
+import dev.varve.lake.table.DataFile;
+import dev.varve.lake.table.LogEntry;
+import dev.varve.lake.table.TableFolder;
+import dev.varve.lake.table.TableMetadata;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

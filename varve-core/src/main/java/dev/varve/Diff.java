@@ -2,9 +2,9 @@ package dev.varve;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.commit.RowDiff;
-import dev.varve.engine.EngineSession;
-import dev.varve.sql.Relation;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.pipeline.commit.RowDiff;
+import dev.varve.shared.sql.Relation;
 import java.util.Map;
 
 /**

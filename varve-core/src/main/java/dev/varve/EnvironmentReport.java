@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.environment.EnvironmentDiff;
-import dev.varve.time.Slice;
+import dev.varve.command.environment.EnvironmentDiff;
+import dev.varve.shared.time.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

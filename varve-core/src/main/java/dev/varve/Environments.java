@@ -2,14 +2,14 @@ package dev.varve;
 
 import static dev.varve.VarveException.translating;
 
-import dev.varve.catalog.Environment;
-import dev.varve.catalog.Lakehouse;
-import dev.varve.environment.EnvironmentDiff;
-import dev.varve.error.Failure;
-import dev.varve.run.OnlyCopies;
-import dev.varve.run.Runner;
-import dev.varve.run.context.RunLog;
-import dev.varve.schema.TableName;
+import dev.varve.command.environment.Environment;
+import dev.varve.command.environment.EnvironmentDiff;
+import dev.varve.command.environment.EnvironmentLake;
+import dev.varve.command.environment.Promotion;
+import dev.varve.lake.workspace.ProductionLake;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.schema.TableName;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,12 +23,12 @@ public final class Environments {
      */
     public record Info(String name, List<String> tables, long bytes, Instant used) {}
 
-    private final Function<Consumer<String>, Lakehouse> production;
+    private final Function<Consumer<String>, ProductionLake> production;
     private final Progress progress;
     private final boolean allowsLoss;
 
     /** @param production opens the lake, given where its warnings go */
-    Environments(Function<Consumer<String>, Lakehouse> production, Progress progress, boolean allowsLoss) {
+    Environments(Function<Consumer<String>, ProductionLake> production, Progress progress, boolean allowsLoss) {
         this.production = production;
         this.progress = progress;
         this.allowsLoss = allowsLoss;
@@ -42,7 +42,7 @@ public final class Environments {
     /** Returns the environments, by name. */
     public List<Info> list() {
         return translating(() -> {
-            Lakehouse lakehouse = production.apply(progress::warning);
+            ProductionLake lakehouse = production.apply(progress::warning);
             return Environment.all(lakehouse.project(), lakehouse.services()).stream()
                     .map(Environments::describe)
                     .toList();
@@ -56,9 +56,9 @@ public final class Environments {
      */
     public EnvironmentReport diff(String name, List<String> selectors) {
         return translating(() -> {
-            Lakehouse lakehouse = production.apply(progress::warning);
+            ProductionLake lakehouse = production.apply(progress::warning);
             return EnvironmentReport.of(
-                    EnvironmentDiff.of(lakehouse.in(find(name, lakehouse)).read(), selectors));
+                    EnvironmentDiff.of(new EnvironmentLake(lakehouse, find(name, lakehouse)).read(), selectors));
         });
     }
 
@@ -66,8 +66,8 @@ public final class Environments {
     public RunReport promote(String name, RunRequest request) {
         RunLog runLog = new RunLog();
         return translating(() -> {
-            Lakehouse lakehouse = production.apply(runLog::warn);
-            Runner.promote(lakehouse, find(name, lakehouse), request.spec(), runLog, new ProgressAdapter(progress));
+            ProductionLake lakehouse = production.apply(runLog::warn);
+            Promotion.run(lakehouse, find(name, lakehouse), request.spec(), runLog, new ProgressAdapter(progress));
             return RunReport.of(runLog);
         });
     }
@@ -75,12 +75,11 @@ public final class Environments {
     /** Removes an environment, and returns what it was. What production has adopted from it stays. */
     public Info drop(String name) {
         return translating(() -> {
-            Lakehouse lakehouse = production.apply(progress::warning);
+            ProductionLake lakehouse = production.apply(progress::warning);
             Environment environment = find(name, lakehouse);
             Info info = describe(environment);
-            List<String> lost = allowsLoss
-                    ? List.of()
-                    : OnlyCopies.in(lakehouse.in(environment).read());
+            List<String> lost =
+                    allowsLoss ? List.of() : new EnvironmentLake(lakehouse, environment).irreplaceableDeliveries();
             if (!lost.isEmpty()) {
                 throw new Failure(
                         "%s has deliveries that production lacks, and whose files are gone: %s. Nothing was changed. Put the files back and run in production, or add --allow-loss."
@@ -91,7 +90,7 @@ public final class Environments {
         });
     }
 
-    private static Environment find(String name, Lakehouse lakehouse) {
+    private static Environment find(String name, ProductionLake lakehouse) {
         return Environment.existing(name, lakehouse.project(), lakehouse.services());
     }
 

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.table.LogEntry;
+import dev.varve.lake.table.LogEntry;
 import java.time.Instant;
 import java.util.Map;
 

@@ -1,5 +1,7 @@
 package dev.varve;
 
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.Workspace;
 import dev.varve.spi.Dialect;
 import dev.varve.spi.ServerRecords;
 import java.util.function.Supplier;
@@ -15,7 +17,8 @@ public final class Internals {
 
     /** The server's own records in the lake, which no other program may write. */
     public static ServerRecords serverRecords(Varve varve) {
-        return new ServerRecords(varve.lakehouse().storage());
+        Lakehouse lakehouse = varve.lakehouse();
+        return Workspace.serverRecords(lakehouse.storage(), lakehouse.project());
     }
 
     /** Returns a reader's request whose text is in another dialect. */

@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.inspect.LineageNode;
-import dev.varve.time.Slice;
+import dev.varve.command.inspect.LineageNode;
+import dev.varve.shared.time.Slice;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,26 +27,6 @@ public record Lineage(
         @Nullable String query,
         List<String> fallbackFor,
         boolean gone) {
-    public Lineage(
-            String table,
-            @Nullable String slice,
-            long version,
-            boolean pinned,
-            List<String> files,
-            List<Lineage> inputs,
-            @Nullable String query) {
-        this(table, slice, version, pinned, files, inputs, query, List.of(), false);
-    }
-
-    public Lineage(
-            String table,
-            @Nullable String slice,
-            long version,
-            boolean pinned,
-            List<String> files,
-            List<Lineage> inputs) {
-        this(table, slice, version, pinned, files, inputs, null);
-    }
 
     /** Converts a tree. A slice that many others read is converted only once, by way of {@code shared}. */
     static Lineage of(LineageNode trace, IdentityHashMap<List<LineageNode>, List<Lineage>> shared) {

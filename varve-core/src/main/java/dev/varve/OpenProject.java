@@ -1,12 +1,14 @@
 package dev.varve;
 
-import dev.varve.catalog.Environment;
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Services;
-import dev.varve.catalog.Workspace;
+import dev.varve.command.environment.Environment;
+import dev.varve.command.environment.EnvironmentLake;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.ProductionLake;
+import dev.varve.lake.workspace.Services;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.Runner;
 import dev.varve.project.Project;
-import dev.varve.run.Runner;
-import dev.varve.run.context.RunLog;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -58,10 +60,10 @@ record OpenProject(
     }
 
     Lakehouse lakehouse(Project project, Consumer<String> warnings) {
-        Lakehouse lakehouse = Lakehouse.of(project, services, warnings);
+        ProductionLake lake = ProductionLake.of(project, services, warnings);
         return environment
-                .map(name -> lakehouse.in(Environment.of(name, project, services)))
-                .orElse(lakehouse);
+                .<Lakehouse>map(name -> new EnvironmentLake(lake, Environment.of(name, project, services)))
+                .orElse(lake);
     }
 
     <T> T ask(Function<Workspace, T> question) {

@@ -1,8 +1,8 @@
 package dev.varve;
 
-import dev.varve.run.context.ProgressListener;
-import dev.varve.schema.TableName;
-import dev.varve.time.Slice;
+import dev.varve.pipeline.execution.ProgressListener;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
 
 /** Forwards a command's progress from the inner packages to the caller's {@link Progress}. */
 record ProgressAdapter(Progress progress) implements ProgressListener {

@@ -2,7 +2,9 @@ package dev.varve;
 
 import static dev.varve.VarveException.translating;
 
-import dev.varve.catalog.Lakehouse;
+import dev.varve.command.publish.Publisher;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.project.FileLine;
 import dev.varve.project.Grants;
 import dev.varve.project.Model;
@@ -10,9 +12,8 @@ import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
-import dev.varve.publish.Publisher;
-import dev.varve.schema.TableName;
-import dev.varve.text.Words;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -183,7 +184,7 @@ public final class ProjectInfo {
                             .map(project()::renamed)
                             .distinct()
                             .toList();
-                    tables.forEach(table -> lakehouse.read().requireStorable(table, share.place()));
+                    tables.forEach(table -> lakehouse.read().tables().requireStorable(table, share.place()));
                     return new Share(share.name(), share.place().toString(), names(tables), share.tokens());
                 })
                 .toList());
@@ -192,7 +193,7 @@ public final class ProjectInfo {
     /** It refuses a name or a pattern that no table or view has. A table that has been renamed is granted under its new name. */
     public List<Reader> readers() {
         return translating(() -> {
-            Set<TableName> tables = new TreeSet<>(lakehouse.read().tables());
+            Set<TableName> tables = new TreeSet<>(lakehouse.read().tables().all());
             project().definitions().values().stream()
                     .filter(TableDefinition::quarantines)
                     .forEach(definition -> tables.add(definition.name().rejects()));
@@ -226,7 +227,7 @@ public final class ProjectInfo {
 
     /** An environment has no jobs, and shares nothing. */
     private <T> List<T> inProduction(Supplier<List<T>> settings) {
-        return lakehouse.environment().isPresent() ? List.of() : settings.get();
+        return lakehouse instanceof ProductionLake ? settings.get() : List.of();
     }
 
     private static List<String> names(Collection<TableName> tables) {

@@ -1,12 +1,12 @@
 package dev.varve;
 
-import dev.varve.catalog.Lakehouse;
-import dev.varve.publish.Publication;
-import dev.varve.publish.Publisher;
-import dev.varve.publish.Superseded;
-import dev.varve.run.context.RunLog;
-import dev.varve.schema.TableName;
-import dev.varve.time.Slice;
+import dev.varve.command.publish.Publication;
+import dev.varve.command.publish.PublishGuard;
+import dev.varve.command.publish.Publisher;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,7 @@ public record PublishReport(
             Function<Consumer<String>, Lakehouse> opener,
             List<String> targets,
             boolean force,
-            Optional<Superseded.Run> after,
+            Optional<PublishGuard.Run> after,
             Progress progress) {
         RunLog runLog = new RunLog();
         return VarveException.translating(() -> {
@@ -45,7 +45,7 @@ public record PublishReport(
     }
 
     /** Returns what a run vouches for. One that had a failure or a range vouches for nothing. */
-    static Optional<Superseded.Run> vouchedBy(RunRequest request, RunReport report) {
+    static Optional<PublishGuard.Run> vouchedBy(RunRequest request, RunReport report) {
         Map<TableName, Map<Slice, String>> blocked = new HashMap<>();
         report.blocked()
                 .forEach(entry -> blocked.computeIfAbsent(TableName.parse(entry.table()), any -> new HashMap<>())
@@ -54,7 +54,7 @@ public record PublishReport(
                                         .map(Slice::parse)
                                         .orElse(Slice.WHOLE),
                                 entry.reason()));
-        return Optional.of(new Superseded.Run(request.spec().selectors(), blocked))
+        return Optional.of(new PublishGuard.Run(request.spec().selectors(), blocked))
                 .filter(any -> report.succeeded()
                         && request.spec().from().isEmpty()
                         && request.spec().to().isEmpty());

@@ -2,15 +2,15 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.engine.EmbeddedSession;
-import dev.varve.engine.EngineSession;
-import dev.varve.engine.RowIterator;
-import dev.varve.error.Failure;
-import dev.varve.export.WorkbookFile;
-import dev.varve.parquet.ParquetOutput;
-import dev.varve.query.QueryWatch;
-import dev.varve.sql.Relation;
-import dev.varve.storage.Scratch;
+import dev.varve.command.export.WorkbookFile;
+import dev.varve.command.query.QueryWatch;
+import dev.varve.lake.engine.EmbeddedSession;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.engine.RowIterator;
+import dev.varve.lake.parquet.ParquetOutput;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.sql.Relation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.run.context.RunLog;
-import dev.varve.text.Words;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,16 +19,6 @@ public record RunReport(
         List<Checked> expectations,
         List<String> warnings,
         long spared) {
-    public RunReport(
-            List<Loaded> loaded,
-            List<Built> built,
-            List<Dropped> dropped,
-            List<Failed> failed,
-            List<Blocked> blocked,
-            List<Checked> expectations,
-            List<String> warnings) {
-        this(loaded, built, dropped, failed, blocked, expectations, warnings, 0);
-    }
 
     /**
      * @param rejected the rows that were quarantined
@@ -40,12 +30,7 @@ public record RunReport(
             @Nullable Long rows,
             @Nullable Long rejected,
             String reason,
-            boolean adopted) {
-        public Loaded(
-                String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason) {
-            this(table, slice, rows, rejected, reason, false);
-        }
-    }
+            boolean adopted) {}
 
     /**
      * @param unchanged whether it came out with the rows that it had
@@ -60,23 +45,7 @@ public record RunReport(
             String reason,
             boolean unchanged,
             boolean mayBeSpared,
-            boolean adopted) {
-        public Built(
-                String table,
-                @Nullable String slice,
-                @Nullable Long rows,
-                @Nullable Long rejected,
-                String reason,
-                boolean unchanged,
-                boolean mayBeSpared) {
-            this(table, slice, rows, rejected, reason, unchanged, mayBeSpared, false);
-        }
-
-        public Built(
-                String table, @Nullable String slice, @Nullable Long rows, @Nullable Long rejected, String reason) {
-            this(table, slice, rows, rejected, reason, false, false);
-        }
-    }
+            boolean adopted) {}
 
     public record Dropped(String table, @Nullable String slice, String reason) {}
 
@@ -89,11 +58,7 @@ public record RunReport(
      * @param ofSlice whether it is about the slice as a whole. {@code unmet} is then 1 or 0
      */
     public record Checked(
-            String table, @Nullable String slice, String name, String action, long unmet, boolean ofSlice) {
-        public Checked(String table, @Nullable String slice, String name, String action, long unmet) {
-            this(table, slice, name, action, unmet, false);
-        }
-    }
+            String table, @Nullable String slice, String name, String action, long unmet, boolean ofSlice) {}
 
     /** Returns whether nothing failed. Slices that only wait for a delivery do not count. */
     public boolean succeeded() {

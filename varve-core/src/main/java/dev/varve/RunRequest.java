@@ -1,9 +1,9 @@
 package dev.varve;
 
-import dev.varve.plan.PlanScope;
-import dev.varve.run.RunSpec;
-import dev.varve.schema.TableName;
-import dev.varve.time.Slice;
+import dev.varve.pipeline.plan.PlanScope;
+import dev.varve.pipeline.run.RunSpec;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;

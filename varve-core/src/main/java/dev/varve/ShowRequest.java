@@ -2,9 +2,9 @@ package dev.varve;
 
 import static dev.varve.VarveException.translating;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.time.Slice;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.util.Optional;
 

@@ -1,17 +1,17 @@
 package dev.varve;
 
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Workspace;
-import dev.varve.error.UserError;
-import dev.varve.inspect.SlicePreview;
-import dev.varve.parquet.ParquetOutput;
-import dev.varve.parquet.Scan;
+import dev.varve.command.inspect.SlicePreview;
+import dev.varve.lake.parquet.ParquetOutput;
+import dev.varve.lake.parquet.Scan;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.Workspace;
 import dev.varve.project.Model;
-import dev.varve.schema.Schema;
-import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
-import dev.varve.storage.Scratch;
-import dev.varve.time.Slice;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.time.Slice;
 
 /** One call of {@link Varve#show}. */
 record ShowRunner(Lakehouse lakehouse, ShowRequest request, Progress progress) {
@@ -36,7 +36,7 @@ record ShowRunner(Lakehouse lakehouse, ShowRequest request, Progress progress) {
                     .map(name -> preview.unmet(request.slice, name))
                     .orElseGet(() -> preview.rows(request.slice));
             Schema given = preview.givenColumns(request.slice);
-            return QueryResult.owning(workspace.session(), session -> {
+            return QueryResult.owning(workspace.engines().session(), session -> {
                 Relation rows = session.scan(Scan.of(written))
                         .as(new Schema(written.schema().data().columns().stream()
                                 .map(column -> given.column(column.name())

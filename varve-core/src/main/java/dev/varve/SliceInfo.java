@@ -1,10 +1,10 @@
 package dev.varve;
 
-import dev.varve.catalog.Workspace;
-import dev.varve.inspect.TableStatus;
-import dev.varve.receipt.TableState;
-import dev.varve.schema.TableName;
-import dev.varve.time.Slice;
+import dev.varve.command.inspect.TableStatus;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.shared.receipt.TableState;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +24,9 @@ public record SliceInfo(
         @Nullable String query,
         boolean fellBack) {
     static List<SliceInfo> of(Workspace workspace, TableName name) {
-        TableState table = workspace.catalog().snapshot(name).state();
-        Set<Slice> fallenBack = Set.copyOf(TableStatus.fallenBack(workspace, table));
-        return table.receipts().values().stream()
-                .filter(receipt -> !receipt.isDropped())
+        TableState table = workspace.catalog().state(name);
+        Set<Slice> fallenBack = Set.copyOf(TableStatus.fallenBack(workspace.project(), table));
+        return table.stored()
                 .map(receipt -> new SliceInfo(
                         receipt.slice().label(),
                         receipt.rows(),

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.time.Slice;
+import dev.varve.shared.time.Slice;
 import java.util.Collection;
 
 /** Slices as the API spells them. */

@@ -1,10 +1,10 @@
 package dev.varve;
 
 import dev.varve.project.Grants;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.time.Slice;
 import dev.varve.spi.Dialect;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
-import dev.varve.time.Slice;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

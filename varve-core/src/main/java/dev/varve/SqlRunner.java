@@ -1,26 +1,26 @@
 package dev.varve;
 
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Workspace;
-import dev.varve.dml.Statement;
-import dev.varve.engine.EmbeddedSession;
-import dev.varve.engine.duckdb.ConfinedSession;
-import dev.varve.error.Failure;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.command.dml.Statement;
+import dev.varve.command.query.Explain;
+import dev.varve.command.query.Listings;
+import dev.varve.command.query.QueriedLake;
+import dev.varve.command.query.QueryTables;
+import dev.varve.command.query.QueryWatch;
+import dev.varve.command.query.ReaderQuery;
+import dev.varve.lake.engine.EmbeddedSession;
+import dev.varve.lake.engine.duckdb.ConfinedSession;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.table.Tags;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.Workspace;
 import dev.varve.project.Grants;
-import dev.varve.query.Explain;
-import dev.varve.query.Listings;
-import dev.varve.query.QueriedLake;
-import dev.varve.query.QueryTables;
-import dev.varve.query.QueryWatch;
-import dev.varve.query.ReaderQuery;
-import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
-import dev.varve.table.TableSnapshot;
-import dev.varve.table.Tags;
-import dev.varve.text.Words;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -103,7 +103,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
 
     private QueriedLake ownersLake(Workspace workspace) {
         QueriedLake lake = new QueriedLake(workspace, request.moments(), Grants.ALL);
-        lake.named().forEach(lake.workspace()::stored);
+        lake.named().forEach(lake.workspace().tables()::stored);
         return lake;
     }
 
@@ -133,13 +133,12 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
         return new ReaderQuery(lake.workspace(), confined, grants, request.searchPath(), tables);
     }
 
-    private void warnOfTags(TableSnapshot dropped) {
-        List<String> tags = new Tags(lakehouse.lake())
-                .all().stream()
-                        .filter(tag -> tag.versionOf(dropped).isPresent())
-                        .map(Tags.Tag::name)
-                        .toList();
-        if (!tags.isEmpty() && lakehouse.environment().isEmpty()) {
+    private void warnOfTags(Workspace workspace, TableSnapshot dropped) {
+        List<String> tags = workspace.tags().all().stream()
+                .filter(tag -> tag.versionOf(dropped).isPresent())
+                .map(Tags.Tag::name)
+                .toList();
+        if (!tags.isEmpty() && workspace.catalog().isProduction()) {
             progress.warning("%s is kept aside for these tags, and goes when they are deleted: %s."
                     .formatted(dropped.name(), Words.list(tags)));
         }
@@ -151,16 +150,16 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
             TableSnapshot table = workspace.catalog().snapshot(statement.table());
             statement.check(workspace, table);
             if (statement.needsTable()) {
-                workspace.stored(statement.table());
+                workspace.tables().stored(statement.table());
             }
             Statement.Effect effect = tables(ownersLake(workspace), session)
                     .with(
                             request.text(),
                             bound -> Statement.parse(new SqlText(bound))
                                     .orElseThrow()
-                                    .run(writer, workspace.context(session, writer.scratch()), table));
+                                    .run(writer, workspace.engines().context(session, writer.scratch()), table));
             if (!workspace.catalog().snapshot(table.name()).exists()) {
-                warnOfTags(table);
+                warnOfTags(workspace, table);
             }
             return session.prepare(
                     "SELECT %s AS operation, %s AS \"table\", %s::BIGINT AS version, %s::BIGINT AS \"rows\""

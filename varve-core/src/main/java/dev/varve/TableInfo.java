@@ -1,10 +1,10 @@
 package dev.varve;
 
-import dev.varve.catalog.Workspace;
-import dev.varve.inspect.TableStatus;
-import dev.varve.table.DataFile;
-import dev.varve.table.TableMetadata;
-import dev.varve.table.TableSnapshot;
+import dev.varve.command.inspect.TableStatus;
+import dev.varve.lake.table.DataFile;
+import dev.varve.lake.table.TableMetadata;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.workspace.Workspace;
 import java.util.List;
 import java.util.Map;
 
@@ -27,13 +27,9 @@ public record TableInfo(
                 table.name().toString(),
                 TableStatus.kind(workspace.project(), table),
                 metadata.description(),
-                workspace
-                        .catalog()
-                        .overlay()
-                        .map(overlay -> overlay.location(table.name()))
-                        .orElse(workspace.catalog().folder(table.name()).location()),
+                workspace.catalog().location(table.name()),
                 table.version(),
-                workspace.rows(table),
+                TableStatus.rows(workspace.engines(), table),
                 table.files().size(),
                 table.files().stream().mapToLong(DataFile::size).sum(),
                 ColumnInfo.of(table.schema(), metadata.comments()),

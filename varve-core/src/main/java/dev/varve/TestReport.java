@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.testing.TestRunner;
+import dev.varve.command.testing.TestRunner;
 import java.util.List;
 
 /**

@@ -2,27 +2,26 @@ package dev.varve;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Ownership;
-import dev.varve.catalog.Workspace;
-import dev.varve.catalog.WriteSession;
-import dev.varve.commit.RejectsProtocol;
-import dev.varve.erase.Eraser;
-import dev.varve.erase.ErasureRequest;
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
-import dev.varve.load.ErasedValues;
-import dev.varve.run.OnlyCopies;
-import dev.varve.run.Unsettled;
-import dev.varve.run.context.RunLog;
-import dev.varve.schema.SystemColumns;
-import dev.varve.schema.TableName;
-import dev.varve.table.TableSnapshot;
-import dev.varve.table.Tags;
-import dev.varve.time.Slice;
-import dev.varve.time.TimeSpan;
-import dev.varve.upkeep.Optimizer;
-import dev.varve.upkeep.Vacuum;
+import dev.varve.command.erase.Eraser;
+import dev.varve.command.erase.ErasureRequest;
+import dev.varve.command.upkeep.Optimizer;
+import dev.varve.command.upkeep.Vacuum;
+import dev.varve.lake.catalog.Ownership;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.table.Tags;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.lake.workspace.WriteSession;
+import dev.varve.pipeline.commit.RejectsProtocol;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.load.ErasedValues;
+import dev.varve.pipeline.run.IrreplaceableDeliveries;
+import dev.varve.pipeline.run.OutdatedSlices;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.TimeSpan;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -132,18 +131,10 @@ public final class Upkeep {
                                 ? "The target size must be above zero."
                                 : "Name the table that --zorder is for.");
             }
-            return each(
-                    workspace,
-                    table,
-                    workspace
-                            .catalog()
-                            .overlay()
-                            .map(overlay -> overlay.tables().stream()
-                                    .filter(overlay.forked()::contains)
-                                    .toList())
-                            .orElseGet(workspace.catalog()::tables),
-                    name -> {
-                        Optimizer.Result result = workspace.work(
+            return each(workspace, table, workspace.catalog().ownTables(), name -> {
+                Optimizer.Result result = workspace
+                        .engines()
+                        .work(
                                 writer.scratch(),
                                 context -> new Optimizer(
                                                 writer,
@@ -151,9 +142,9 @@ public final class Upkeep {
                                                 workspace.catalog().snapshot(name),
                                                 targetSize)
                                         .run(zorder));
-                        return new Optimized(
-                                name.toString(), result.version(), result.method(), result.removed(), result.added());
-                    });
+                return new Optimized(
+                        name.toString(), result.version(), result.method(), result.removed(), result.added());
+            });
         });
     }
 
@@ -166,7 +157,7 @@ public final class Upkeep {
     public List<Vacuumed> vacuum(@Nullable String table, @Nullable Duration retain, Mode mode) {
         Function<Workspace, List<Vacuumed>> work = workspace -> {
             // Every command that writes to an environment deletes what that no longer needs.
-            if (workspace.catalog().overlay().isPresent()) {
+            if (!workspace.catalog().isProduction()) {
                 return List.of();
             }
             Vacuum vacuum = new Vacuum(workspace);
@@ -205,11 +196,11 @@ public final class Upkeep {
             TableSnapshot latest = own(workspace, table);
             TableSnapshot older = workspace.timeTravel(List.of(moment)).of(latest.name());
             older.checkWritable();
-            List<Slice> lost = OnlyCopies.lostFrom(latest, older, workspace);
+            List<Slice> lost = IrreplaceableDeliveries.lostFrom(latest, older, workspace.project(), workspace.lister());
             if (!lost.isEmpty() && !allowsLoss) {
                 throw new Failure(
                         "Version %s lacks deliveries whose files are gone, so no run could bring them back: %s. Nothing was changed. To go ahead, add --allow-loss."
-                                .formatted(older.version(), OnlyCopies.describe(latest.name(), lost)));
+                                .formatted(older.version(), Slice.in(latest.name(), lost)));
             }
             Stream<String> rejects = RejectsProtocol.restoreWith(writer, older).stream();
             long version = writer.restore(older).version();
@@ -218,7 +209,7 @@ public final class Upkeep {
                             ? "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
                                     .formatted(latest.name())
                             : "The next run loads the files that are there. It does not bring back %s, whose files are gone; only a restore of version %s does, until a vacuum."
-                                    .formatted(OnlyCopies.describe(latest.name(), lost), latest.version()));
+                                    .formatted(Slice.in(latest.name(), lost), latest.version()));
             return new Restored(
                     latest.name().toString(),
                     version,
@@ -231,11 +222,11 @@ public final class Upkeep {
     public Tag tag(String name) {
         requireProduction("Tags are made");
         return writing((writer, workspace) -> {
-            List<TableSnapshot> tables = workspace.tables().stream()
+            List<TableSnapshot> tables = workspace.tables().all().stream()
                     .map(workspace.catalog()::snapshot)
                     .filter(TableSnapshot::exists)
                     .toList();
-            Unsettled unsettled = Unsettled.of(workspace);
+            OutdatedSlices unsettled = OutdatedSlices.of(workspace);
             return convert(workspace
                     .tags()
                     .create(
@@ -254,7 +245,7 @@ public final class Upkeep {
         tables.stream()
                 .filter(table -> table.name().equals(table.name().owner()))
                 .forEach(table -> table.state().slices().stream()
-                        .filter(slice -> (slice.isWhole() || table.schema().has(SystemColumns.SLICE))
+                        .filter(slice -> table.layout().storedAs(slice).equals(slice)
                                 && why.apply(table.name(), slice).isPresent())
                         .forEach(slice -> found.computeIfAbsent(table.name().toString(), any -> new ArrayList<>())
                                 .add(slice.toString())));
@@ -263,8 +254,8 @@ public final class Upkeep {
 
     /** Returns the tags, oldest first. */
     public List<Tag> tags() {
-        return VarveException.translating(() -> new Tags(opener.get().lake())
-                .all().stream().map(Upkeep::convert).toList());
+        return VarveException.translating(() ->
+                opener.get().read().tags().all().stream().map(Upkeep::convert).toList());
     }
 
     /** Deletes a tag, and returns it. */
@@ -331,7 +322,7 @@ public final class Upkeep {
     }
 
     private static TableSnapshot own(Workspace workspace, String table) {
-        TableSnapshot stored = workspace.stored(TableName.parse(table));
+        TableSnapshot stored = workspace.tables().stored(TableName.parse(table));
         Ownership.requireOurs(workspace.project(), stored.name());
         return stored;
     }

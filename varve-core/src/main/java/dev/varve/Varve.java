@@ -2,27 +2,29 @@ package dev.varve;
 
 import static dev.varve.VarveException.translating;
 
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Services;
-import dev.varve.catalog.Workspace;
-import dev.varve.check.CheckedPlan;
-import dev.varve.export.OutputFile;
-import dev.varve.inspect.ColumnTracer;
-import dev.varve.inspect.LineageTracer;
-import dev.varve.inspect.TableDiff;
-import dev.varve.inspect.TableStatus;
-import dev.varve.load.FreeTableLoad;
+import dev.varve.command.check.CheckedPlan;
+import dev.varve.command.dml.FreeTableLoad;
+import dev.varve.command.export.OutputFile;
+import dev.varve.command.inspect.ColumnTracer;
+import dev.varve.command.inspect.LineageTracer;
+import dev.varve.command.inspect.StatusSurvey;
+import dev.varve.command.inspect.TableDiff;
+import dev.varve.command.scaffold.Scaffold;
+import dev.varve.command.testing.TestRunner;
+import dev.varve.command.verify.Reproducer;
+import dev.varve.command.verify.Verifier;
+import dev.varve.lake.catalog.ProjectValidation;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.ProductionLake;
+import dev.varve.lake.workspace.Services;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.ChangeDetector;
 import dev.varve.project.Project;
-import dev.varve.run.ChangeDetector;
-import dev.varve.run.context.RunLog;
-import dev.varve.scaffold.Scaffold;
-import dev.varve.schema.TableName;
-import dev.varve.table.TableSnapshot;
-import dev.varve.testing.TestRunner;
-import dev.varve.text.EnvironmentVariables;
-import dev.varve.time.Slice;
-import dev.varve.verify.Reproducer;
-import dev.varve.verify.Verifier;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.EnvironmentVariables;
+import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.IdentityHashMap;
@@ -105,13 +107,13 @@ public final class Varve implements AutoCloseable {
 
     /** Returns the calls that list, compare, promote and drop environments. They are the same in any environment. */
     public Environments environments() {
-        return new Environments(warnings -> Lakehouse.of(open.read(), open.services(), warnings), progress, false);
+        return new Environments(warnings -> ProductionLake.of(open.read(), open.services(), warnings), progress, false);
     }
 
     /** Reads the project, and checks it against the lake. */
     public ProjectInfo project() {
         return open.ask(workspace -> {
-            workspace.check();
+            new ProjectValidation(workspace.project(), workspace.catalog()).check();
             return new ProjectInfo(open.lakehouse(workspace.project(), progress::warning));
         });
     }
@@ -129,7 +131,7 @@ public final class Varve implements AutoCloseable {
     /** Every table that the project defines or the lake holds, by name. */
     public List<String> tables() {
         return open.ask(workspace ->
-                workspace.tables().stream().map(TableName::toString).toList());
+                workspace.tables().all().stream().map(TableName::toString).toList());
     }
 
     /** A table's stored slices, oldest first; none if it has not been written. */
@@ -232,18 +234,18 @@ public final class Varve implements AutoCloseable {
     }
 
     public Status status() {
-        return open.ask(workspace -> Status.of(TableStatus.ofAll(workspace)));
+        return open.ask(workspace -> Status.of(StatusSurvey.of(workspace)));
     }
 
     public TableInfo describe(String table) {
-        return open.ask(workspace -> TableInfo.of(workspace, workspace.stored(TableName.parse(table))));
+        return open.ask(workspace -> TableInfo.of(workspace, workspace.tables().stored(TableName.parse(table))));
     }
 
     /** Returns a table's commits, newest first. */
     public List<HistoryEntry> history(String table) {
         return open.ask(workspace -> workspace
                 .catalog()
-                .folder(workspace.stored(TableName.parse(table)).name())
+                .folder(workspace.tables().stored(TableName.parse(table)).name())
                 .history()
                 .map(HistoryEntry::of)
                 .toList());
@@ -260,9 +262,9 @@ public final class Varve implements AutoCloseable {
             Workspace workspace = lake.at(Stream.ofNullable(moment).toList());
             TableSnapshot version = workspace
                     .timeTravel(Stream.ofNullable(moment).toList())
-                    .logOf(workspace.stored(TableName.parse(table)).name());
+                    .logOf(workspace.tables().stored(TableName.parse(table)).name());
             return Lineage.of(
-                    new LineageTracer(workspace)
+                    new LineageTracer(workspace.project(), workspace.catalog())
                             .trace(version, Optional.ofNullable(slice).map(Slice::parse)),
                     new IdentityHashMap<>());
         });
@@ -270,20 +272,22 @@ public final class Varve implements AutoCloseable {
 
     /** Follows a column back to the headers in the landing files. */
     public ColumnLineage columnInputs(String table, String column) {
-        return open.ask(workspace ->
-                ColumnLineage.of(new ColumnTracer(workspace).upstream(TableName.parse(table), column), false));
+        return open.ask(workspace -> ColumnLineage.of(
+                new ColumnTracer(workspace.project(), workspace.catalog()).upstream(TableName.parse(table), column),
+                false));
     }
 
     /** Follows a column forward to all that uses it. */
     public ColumnLineage columnReaders(String table, String column) {
-        return open.ask(workspace ->
-                ColumnLineage.of(new ColumnTracer(workspace).downstream(TableName.parse(table), column), true));
+        return open.ask(workspace -> ColumnLineage.of(
+                new ColumnTracer(workspace.project(), workspace.catalog()).downstream(TableName.parse(table), column),
+                true));
     }
 
     /** Compares two slices, or two versions, each of which is written as {@code v3}, as a tag, or as {@code latest}. */
     public Diff diff(String table, String one, String other) {
         return open.ask(workspace -> QueryResult.owning(
-                workspace.session(),
+                workspace.engines().session(),
                 session -> Diff.of(
                         session, new TableDiff(workspace, session, TableName.parse(table)).between(one, other))));
     }

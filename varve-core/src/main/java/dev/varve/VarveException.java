@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
 import java.util.function.Supplier;
 
 /** Data, a query or a service failed. The message says what, where, and what to do. */

@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.verify.Verifier;
+import dev.varve.command.verify.Verifier;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.varve;
 
-import dev.varve.catalog.Workspace;
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
-import dev.varve.run.ChangeDetector;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.run.ChangeDetector;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

@@ -2,7 +2,9 @@ package dev.varve;
 
 import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -11,17 +13,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.varve.catalog.Catalog;
-import dev.varve.catalog.Environment;
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.WriteSession;
+import dev.varve.lake.catalog.Catalog;
+import dev.varve.lake.storage.FileCache;
+import dev.varve.lake.table.Commit;
+import dev.varve.lake.table.DeltaTable;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.Services;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.lake.workspace.WriteSession;
 import dev.varve.project.DeclaredKind;
-import dev.varve.schema.TableName;
+import dev.varve.project.IntakeSettings;
+import dev.varve.project.changelog.DebeziumFormat;
+import dev.varve.project.changelog.DebeziumPlaceholders;
+import dev.varve.project.changelog.DmsFormat;
 import dev.varve.spi.OptionalParts;
-import dev.varve.storage.FileCache;
-import dev.varve.storage.Storage;
-import dev.varve.table.Commit;
-import dev.varve.table.DeltaTable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Clock;
@@ -39,88 +44,55 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.varve");
 
-    /** The shared values, lowest first. Each may use those before it, and every other package may use them all. */
-    private static final List<String> VALUES = List.of("error", "text", "schema", "time", "sql", "receipt");
-
-    /** The other packages, lowest first. */
-    private static final List<String> LAYERS = List.of(
-            "project",
-            "model",
-            "plan",
-            "storage",
-            "parquet",
-            "landing",
-            "table.kernel",
-            "table",
-            "engine",
-            "engine.duckdb",
-            "cluster",
-            "ingest.workbook",
-            "ingest.format",
-            "ingest.records",
-            "ingest.typing",
-            "ingest",
-            "spi",
-            "catalog",
-            "bind",
-            "quality",
-            "run.context",
-            "commit",
-            "load",
-            "build",
-            "run",
-            "upkeep",
-            "dml",
-            "export",
-            "publish",
-            "verify",
-            "erase",
-            "query",
-            "inspect",
-            "environment",
-            "check",
-            "testing",
-            "scaffold",
-            "",
-            "json");
+    /** All packages, lowest first. */
+    private static final List<String> LAYERS = List.of("""
+            shared.error shared.text shared.schema shared.time shared.sql shared.receipt
+            project.changelog project project.model
+            lake.storage lake.parquet lake.landing lake.table.kernel lake.table lake.engine lake.engine.duckdb lake.cluster
+            spi lake.catalog lake.migration lake.workspace
+            pipeline.plan
+            pipeline.ingest.workbook pipeline.ingest.format pipeline.ingest.records pipeline.ingest.typing pipeline.ingest
+            pipeline.bind pipeline.quality pipeline.execution pipeline.commit pipeline.load pipeline.build pipeline.run
+            command.upkeep command.dml command.export command.publish command.verify command.query command.environment
+            command.erase command.inspect command.check command.testing command.scaffold
+            api json""".split("\\s+"));
 
     private static String[] packages(Stream<String> names) {
-        return names.map(name -> name.isEmpty() ? "dev.varve" : "dev.varve." + name)
+        return names.map(name -> name.equals("api") ? "dev.varve" : "dev.varve." + name)
                 .toArray(String[]::new);
     }
 
     @Test
     void everyPackageHasItsLayerAndUsesOnlyThoseBelowIt() {
-        List<String> all = Stream.concat(VALUES.stream(), LAYERS.stream()).toList();
-        classes().should().resideInAnyPackage(packages(all.stream())).check(CLASSES);
-        for (int i = 0; i < all.size(); i++) {
+
+        classes().should().resideInAnyPackage(packages(LAYERS.stream())).check(CLASSES);
+        for (int i = 0; i < LAYERS.size(); i++) {
             noClasses()
                     .that()
-                    .resideInAnyPackage(packages(Stream.of(all.get(i))))
+                    .resideInAnyPackage(packages(Stream.of(LAYERS.get(i))))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(packages(all.stream().skip(i + 1)))
+                    .resideInAnyPackage(packages(LAYERS.stream().skip(i + 1)))
                     .check(CLASSES);
         }
     }
 
     @ParameterizedTest
     @CsvSource({
-        "model,project",
-        "plan,model project",
-        "storage,''",
-        "table,storage parquet table.kernel",
-        "engine,storage parquet",
-        "ingest,ingest.workbook ingest.format ingest.records ingest.typing cluster landing engine parquet storage project"
+        "pipeline.plan,project.*",
+        "lake.storage,''",
+        "lake.table,lake.(storage|parquet|table.kernel)",
+        "lake.engine,lake.(storage|parquet)",
+        "pipeline.ingest,pipeline.ingest.*|project(.changelog)?|lake.(cluster|landing|engine|parquet|storage)"
     })
-    void aLowPackageUsesOnlyTheValuesAndThese(String layer, String allowed) {
-        List<String> used = List.of((layer + " " + allowed).strip().split(" ", -1));
+    void aLowPackageUsesOnlyWhatIsSharedAndThese(String layer, String allowed) {
         noClasses()
                 .that()
                 .resideInAPackage("dev.varve." + layer)
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage(packages(LAYERS.stream().filter(other -> !used.contains(other))))
+                .resideInAnyPackage(packages(
+                        LAYERS.stream().filter(other -> !other.equals(layer) && !other.matches("shared.*|" + allowed))))
                 .check(CLASSES);
     }
 
@@ -128,10 +100,59 @@ class ArchitectureTest {
     void loadingAndBuildingDoNotKnowEachOther() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.varve.build")
+                .resideInAPackage("..pipeline.build")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("dev.varve.load", "dev.varve.landing", "dev.varve.ingest..")
+                .resideInAnyPackage("..pipeline.load", "..lake.landing", "..pipeline.ingest..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void theStepsOfThePipelineAreGivenWhatTheyUseAndNoWorkspace() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.varve.pipeline..")
+                .and()
+                .resideOutsideOfPackage("..pipeline.run")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Workspace.class, Lakehouse.class, Services.class)
+                .check(CLASSES);
+    }
+
+    /** An erase has to clear them. */
+    @Test
+    void onlyTheApiAndEraseKnowOfEnvironments() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.varve", "..command.environment", "..command.erase")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..command.environment")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheProjectAndItsReadersTellOneFormatOfChangeLogFromAnother() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.varve.project", "..project.changelog", "..pipeline.ingest..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(DmsFormat.class, DebeziumFormat.class, DebeziumPlaceholders.class)
+                .orShould()
+                .accessFieldWhere(target(owner(equivalentTo(IntakeSettings.Format.class))))
+                .check(CLASSES);
+    }
+
+    @Test
+    void theMigrationIsAppliedWhereALakeIsOpenedAndNowhereElse() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..lake.migration", "..lake.workspace")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..lake.migration")
                 .check(CLASSES);
     }
 
@@ -146,22 +167,16 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .doNotBelongToAnyOf(WriteSession.class)
+                .and()
+                .resideOutsideOfPackage("..lake.catalog")
                 .should()
-                .callMethod(Catalog.class, "commit", Commit.class)
-                .orShould()
-                .callMethod(Catalog.class, "drop", TableName.class)
+                .callMethodWhere(target(owner(assignableTo(Catalog.class))).and(target(nameMatching("commit|drop"))))
                 .check(CLASSES);
         noClasses()
                 .that()
-                .doNotBelongToAnyOf(Lakehouse.class)
+                .areNotAssignableTo(Lakehouse.class)
                 .should()
-                .callConstructorWhere(target(owner(equivalentTo(WriteSession.class))))
-                .check(CLASSES);
-        noClasses()
-                .that()
-                .doNotBelongToAnyOf(Lakehouse.class, Environment.class)
-                .should()
-                .callMethod(Storage.class, "lease", Runnable.class)
+                .callMethodWhere(target(owner(equivalentTo(WriteSession.class))).and(target(nameMatching("underLock"))))
                 .check(CLASSES);
     }
 
@@ -170,7 +185,7 @@ class ArchitectureTest {
     void onlyTheProjectAndTheKindsTellOneKindFromAnother() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.varve.project", "dev.varve.model")
+                .resideOutsideOfPackages("dev.varve.project", "..project.model")
                 .should()
                 .accessFieldWhere(target(owner(equivalentTo(DeclaredKind.class))))
                 .check(CLASSES);
@@ -216,9 +231,9 @@ class ArchitectureTest {
 
     @ParameterizedTest
     @CsvSource({
-        "dev.varve.table.kernel,io.delta..",
-        "dev.varve.engine.duckdb,org.duckdb..",
-        "dev.varve.engine.duckdb,java.sql.."
+        "dev.varve.lake.table.kernel,io.delta..",
+        "dev.varve.lake.engine.duckdb,org.duckdb..",
+        "dev.varve.lake.engine.duckdb,java.sql.."
     })
     void aDependencyStaysInItsPackage(String home, String dependency) {
         noClasses()
@@ -234,7 +249,7 @@ class ArchitectureTest {
     void planningReadsNeitherFilesNorTheClock() {
         noClasses()
                 .that()
-                .resideInAnyPackage("dev.varve.plan", "dev.varve.model")
+                .resideInAnyPackage("dev.varve.pipeline.plan", "dev.varve.project.model")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("java.nio.file..", "java.io..")

@@ -6,16 +6,16 @@ import static dev.varve.Story.D25;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.catalog.Services;
-import dev.varve.run.RunSpec;
-import dev.varve.run.Runner;
-import dev.varve.run.context.RunLog;
-import dev.varve.sql.PackedOutlines;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Packer;
-import dev.varve.text.Unpacker;
+import dev.varve.lake.workspace.Services;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.RunSpec;
+import dev.varve.pipeline.run.Runner;
+import dev.varve.shared.sql.PackedOutlines;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Packer;
+import dev.varve.shared.text.Unpacker;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +30,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Named;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +37,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever state the lake's cache is in, a run comes out as it would without one. */
-@Tag("slow")
 class CacheTest {
     private static final String NOTE = "lake/_varve/cache/idle";
 

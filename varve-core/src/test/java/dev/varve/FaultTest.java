@@ -9,16 +9,18 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.catalog.Environment;
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Services;
-import dev.varve.error.Failure;
-import dev.varve.run.RunSpec;
-import dev.varve.run.Runner;
-import dev.varve.run.context.RunLog;
-import dev.varve.sql.Sql;
-import dev.varve.storage.LocalCopies;
-import dev.varve.storage.Storage;
+import dev.varve.command.environment.Environment;
+import dev.varve.command.environment.EnvironmentLake;
+import dev.varve.lake.storage.LocalCopies;
+import dev.varve.lake.storage.Storage;
+import dev.varve.lake.workspace.Lakehouse;
+import dev.varve.lake.workspace.ProductionLake;
+import dev.varve.lake.workspace.Services;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.RunSpec;
+import dev.varve.pipeline.run.Runner;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.sql.Sql;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -27,8 +29,10 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -72,11 +76,11 @@ public class FaultTest {
         ERASE(lakehouse ->
                 new Upkeep(lakehouse, Progress.NONE, false).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT)),
         RENAME(RUN.work),
-        PROMOTE(lakehouse ->
-                new Environments(any -> lakehouse.get(), Progress.NONE, false).promote("dev", RunRequest.all())),
+        PROMOTE(lakehouse -> new Environments(any -> (ProductionLake) lakehouse.get(), Progress.NONE, false)
+                .promote("dev", RunRequest.all())),
         /** In this and the next, it is the environment's storage that breaks. */
         ENV_RUN(RUN.work),
-        ENV_DROP(lakehouse -> lakehouse.get().environment().orElseThrow().drop(() -> {}));
+        ENV_DROP(lakehouse -> ((EnvironmentLake) lakehouse.get()).environment().drop(() -> {}));
 
         @SuppressWarnings("ImmutableEnumChecker")
         private final Consumer<Supplier<Lakehouse>> work;
@@ -201,11 +205,14 @@ public class FaultTest {
 
     private void attempt(Job job, Services services, UnaryOperator<Storage> breaking) {
         Storage lake = services.storage(story.root(), lake());
+        Function<Storage, ProductionLake> open = storage ->
+                new ProductionLake(services.read(story.root()), storage, services, warning -> {}, Optional.empty());
         job.work.accept(() -> job.isInEnvironment()
-                ? new Lakehouse(services.read(story.root()), lake, services, warning -> {})
-                        .in(new Environment(
+                ? new EnvironmentLake(
+                        open.apply(lake),
+                        new Environment(
                                 "dev", breaking.apply(services.storage(story.root(), lake() + "/_varve/env/dev"))))
-                : new Lakehouse(services.read(story.root()), breaking.apply(lake), services, warning -> {}));
+                : open.apply(breaking.apply(lake)));
     }
 
     private void prepare(Job job) {
@@ -243,6 +250,11 @@ public class FaultTest {
     @Test
     public void aStatementThatDiesAtAnyWriteLeavesItsTableWhole() {
         breakEachOperation(Job.UPDATE, List.of(Fault.DEATH_BEFORE));
+    }
+
+    @Test
+    public void aRunThatDiesAtAnyWriteLeavesEachSliceWhole() {
+        breakEachOperation(Job.RUN, List.of(Fault.DEATH_BEFORE));
     }
 
     @ParameterizedTest

@@ -2,18 +2,19 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.catalog.Lakehouse;
-import dev.varve.catalog.Services;
-import dev.varve.run.RunSpec;
-import dev.varve.run.Runner;
-import dev.varve.run.context.RunLog;
-import dev.varve.storage.LocalStorage;
-import dev.varve.storage.Storage;
+import dev.varve.lake.storage.LocalStorage;
+import dev.varve.lake.storage.Storage;
+import dev.varve.lake.workspace.ProductionLake;
+import dev.varve.lake.workspace.Services;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.RunSpec;
+import dev.varve.pipeline.run.Runner;
 import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,7 +66,7 @@ class NightlyCostTest {
         try (Services services = new Services(Map.of(), Clock.systemUTC())) {
             RunLog runLog = new RunLog();
             Runner.run(
-                    new Lakehouse(services.read(story.root()), counting, services, runLog::warn),
+                    new ProductionLake(services.read(story.root()), counting, services, runLog::warn, Optional.empty()),
                     RunSpec.EVERYTHING,
                     runLog,
                     new ProgressAdapter(Progress.NONE));

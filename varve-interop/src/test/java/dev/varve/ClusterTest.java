@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.text.Digest;
+import dev.varve.shared.text.Digest;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

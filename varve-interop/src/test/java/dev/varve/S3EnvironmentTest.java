@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.environment.EnvironmentTest;
+import dev.varve.command.environment.EnvironmentTest;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 

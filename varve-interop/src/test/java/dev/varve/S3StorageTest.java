@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.varve.catalog.Services;
-import dev.varve.storage.LocalLocation;
-import dev.varve.storage.Location;
-import dev.varve.storage.Storage;
-import dev.varve.storage.StorageContract;
-import dev.varve.text.Digest;
+import dev.varve.lake.storage.LocalLocation;
+import dev.varve.lake.storage.Location;
+import dev.varve.lake.storage.Storage;
+import dev.varve.lake.storage.StorageContract;
+import dev.varve.lake.workspace.Services;
+import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

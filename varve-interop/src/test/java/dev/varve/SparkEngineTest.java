@@ -1,7 +1,7 @@
 package dev.varve;
 
-import dev.varve.engine.EngineContract;
-import dev.varve.sql.SqlDialect;
+import dev.varve.lake.engine.EngineContract;
+import dev.varve.shared.sql.SqlDialect;
 import org.junit.jupiter.api.Tag;
 
 @Tag("slow")

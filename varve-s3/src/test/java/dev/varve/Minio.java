@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.text.Digest;
+import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

@@ -79,7 +79,7 @@ final class EraseCommand extends VarveCommand {
             }
             erased.landingFiles().forEach(file -> out.println("  " + Terminal.plain(file)));
         });
-        return ReportText.problems(erased.report(), output.terminal());
+        return ReportText.problems(erased.report().warnings(), erased.report().failed(), output.terminal());
     }
 
     private Upkeep.Erased erase(Upkeep upkeep, String column, String value) {

@@ -40,10 +40,7 @@ final class PublishCommand extends VarveCommand {
                 out.println("Nothing to do: every copy is up to date.");
             }
         });
-        return ReportText.problems(
-                new RunReport(
-                        List.of(), List.of(), List.of(), report.failed(), List.of(), List.of(), report.warnings()),
-                output.terminal());
+        return ReportText.problems(report.warnings(), report.failed(), output.terminal());
     }
 
     private static void add(TextTable lines, String verb, List<PublishReport.Sent> slices) {

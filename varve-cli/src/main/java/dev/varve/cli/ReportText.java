@@ -45,20 +45,20 @@ final class ReportText {
     static int print(RunReport report, Tense tense, Output output) {
         Terminal terminal = output.terminal();
         output.result(report, out -> new ReportText(terminal).print(report, tense, out));
-        return problems(report, terminal);
+        return problems(report.warnings(), report.failed(), terminal);
     }
 
     /** Prints the warnings and the errors, and gives the exit code. */
-    static int problems(RunReport report, Terminal terminal) {
-        report.warnings().forEach(terminal::warn);
-        Map<List<String>, List<RunReport.Failed>> failures = report.failed().stream()
+    static int problems(List<String> warnings, List<RunReport.Failed> failedSlices, Terminal terminal) {
+        warnings.forEach(terminal::warn);
+        Map<List<String>, List<RunReport.Failed>> failures = failedSlices.stream()
                 .collect(groupingBy(
                         failed -> List.of(failed.table(), failed.message()), LinkedHashMap::new, Collectors.toList()));
         failures.values()
                 .forEach(same -> terminal.error(
                         (same.get(0).table() + " " + fold(same.stream().map(RunReport.Failed::slice))).strip() + ": "
                                 + same.get(0).message()));
-        return report.succeeded() ? 0 : Main.FAILED;
+        return failedSlices.isEmpty() ? 0 : Main.FAILED;
     }
 
     static String fold(Stream<@Nullable String> slices) {

@@ -6,7 +6,7 @@ import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.Varve;
 import dev.varve.VarveException;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.sql.SqlText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.varve.project;
 
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
 import java.util.List;
 import java.util.regex.Pattern;
 

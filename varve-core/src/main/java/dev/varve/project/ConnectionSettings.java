@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Collections;

@@ -3,8 +3,8 @@ package dev.varve.project;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;

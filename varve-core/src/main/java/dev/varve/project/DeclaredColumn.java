@@ -1,11 +1,11 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnNames;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.sql.Sql;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -134,7 +135,7 @@ public record DeclaredColumn(
         return type.filter(declared -> declared.has(Scalar.TIMESTAMP_NTZ)).isPresent();
     }
 
-    DeclaredColumn zoned() {
-        return new DeclaredColumn(name, type.map(ColumnType::zoned), format, was, timezone);
+    public DeclaredColumn withType(UnaryOperator<ColumnType> change) {
+        return new DeclaredColumn(name, type.map(change), format, was, timezone);
     }
 }

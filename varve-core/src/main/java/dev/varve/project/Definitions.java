@@ -3,10 +3,10 @@ package dev.varve.project;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlParser;
-import dev.varve.text.Digest;
-import dev.varve.text.Json;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlParser;
+import dev.varve.shared.text.Digest;
+import dev.varve.shared.text.Json;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;

@@ -3,12 +3,12 @@ package dev.varve.project;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,11 +3,11 @@ package dev.varve.project;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

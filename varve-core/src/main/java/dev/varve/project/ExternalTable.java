@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.time.Grain;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Grain;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

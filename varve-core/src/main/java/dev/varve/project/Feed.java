@@ -2,9 +2,9 @@ package dev.varve.project;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.error.UserError;
-import dev.varve.text.Words;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.TimeSpan;
 import java.net.URL;
 import java.time.Instant;
 import java.time.ZoneOffset;

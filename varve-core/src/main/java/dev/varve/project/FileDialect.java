@@ -1,8 +1,8 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.sql.Sql;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;

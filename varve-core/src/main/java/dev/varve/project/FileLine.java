@@ -1,6 +1,6 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
+import dev.varve.shared.error.UserError;
 
 /** A line of one of the project's files. */
 public record FileLine(String file, int line) {

@@ -2,12 +2,12 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnNames;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;

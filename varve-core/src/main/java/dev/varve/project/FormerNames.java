@@ -1,6 +1,6 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
+import dev.varve.shared.schema.TableName;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;

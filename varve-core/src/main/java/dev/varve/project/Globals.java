@@ -2,9 +2,9 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
-import dev.varve.time.Slice;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.sql.Sql;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;

@@ -3,11 +3,14 @@ package dev.varve.project;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnNames;
-import dev.varve.sql.Sql;
-import dev.varve.text.Words;
-import dev.varve.time.Slice;
+import dev.varve.project.changelog.ChangeLogFormat;
+import dev.varve.project.changelog.DebeziumFormat;
+import dev.varve.project.changelog.DmsFormat;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +56,16 @@ public record IntakeSettings(
         XML,
         FIXED,
         DMS,
-        DEBEZIUM
+        DEBEZIUM;
+
+        /** Returns the rules that a format adds to those of any change log. */
+        public static ChangeLogFormat changeLog(Optional<Format> format) {
+            return switch (format.orElse(CSV)) {
+                case DMS -> new DmsFormat();
+                case DEBEZIUM -> new DebeziumFormat();
+                default -> new ChangeLogFormat.Plain();
+            };
+        }
     }
 
     public enum OnNewColumn {

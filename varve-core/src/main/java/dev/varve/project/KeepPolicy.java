@@ -1,12 +1,18 @@
 package dev.varve.project;
 
-import dev.varve.time.Grain;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.receipt.TableState;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.TimeSpan;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** How long slices stay, counted back from the table's newest. */
 public record KeepPolicy(Optional<TimeSpan> all, Optional<TimeSpan> monthEnds) {
@@ -38,6 +44,38 @@ public record KeepPolicy(Optional<TimeSpan> all, Optional<TimeSpan> monthEnds) {
     @Override
     public String toString() {
         return entries().toString().replace("=", ": ");
+    }
+
+    /** Returns the expired slices, counted back from the newest that begins before {@code reach}. That slice, later slices and pinned slices never expire. */
+    public List<Slice> expired(TableState table, Instant reach, ZoneId zone) {
+        List<Slice> slices = table.slices().stream()
+                .filter(slice -> slice.start(zone).isBefore(reach))
+                .toList();
+        // Slices that an edit has added could push out real ones, and the edit may yet be taken back.
+        return table.settings().editedAt().isPresent() ? List.of() : beyond(slices, table, zone);
+    }
+
+    /** Returns those of the slices, which are in order, that lie too far behind the last of them. */
+    public List<Slice> beyond(List<Slice> slices, TableState table, ZoneId zone) {
+        if (slices.isEmpty()) {
+            return List.of();
+        }
+        Instant end = slices.get(slices.size() - 1).end(zone);
+        BiPredicate<Optional<TimeSpan>, Slice> within =
+                (span, slice) -> span.filter(length -> !slice.start(zone).isBefore(length.before(end, zone)))
+                        .isPresent();
+        Function<Slice, Slice> month = slice -> Grain.MONTH.at(slice.start(zone), zone);
+        return IntStream.range(0, slices.size() - 1)
+                .filter(i -> {
+                    Slice slice = slices.get(i);
+                    boolean endsMonth = !month.apply(slice).equals(month.apply(slices.get(i + 1)));
+                    return !within.test(all, slice) && !(endsMonth && within.test(monthEnds, slice));
+                })
+                .mapToObj(slices::get)
+                .filter(slice -> table.receipt(slice)
+                        .filter(receipt -> !receipt.isPinned())
+                        .isPresent())
+                .toList();
     }
 
     /** Refuses minutes on slices of a day or more, which would drop all but the newest. */

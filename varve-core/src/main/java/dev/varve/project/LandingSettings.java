@@ -1,6 +1,6 @@
 package dev.varve.project;
 
-import dev.varve.receipt.LandedFile;
+import dev.varve.shared.receipt.LandedFile;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlText;
 import java.util.Set;
 
 /**

@@ -1,10 +1,10 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlParser;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlParser;
+import dev.varve.shared.sql.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

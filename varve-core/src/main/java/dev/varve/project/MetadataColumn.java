@@ -2,10 +2,10 @@ package dev.varve.project;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnNames;
-import dev.varve.schema.SystemColumns;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.schema.SystemColumns;
+import dev.varve.shared.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

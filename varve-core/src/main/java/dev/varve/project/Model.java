@@ -1,11 +1,11 @@
 package dev.varve.project;
 
-import dev.varve.schema.Schema;
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlDialect;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.TimeSpan;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,6 +88,7 @@ public record Model(
         return Stream.concat(Stream.of(query), rules.checks().stream().map(Expectation.Check::condition));
     }
 
+    @Override
     public boolean isView() {
         return kind == DeclaredKind.VIEW;
     }

@@ -2,11 +2,11 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.OrderDependence;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.OrderDependence;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.SqlText;
 import java.util.Map;
 import java.util.Set;
 

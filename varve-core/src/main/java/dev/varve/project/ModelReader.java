@@ -1,16 +1,16 @@
 package dev.varve.project;
 
-import dev.varve.schema.Column;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.schema.Schema;
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.TimeSpan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.time.Grain;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Grain;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -147,6 +147,30 @@ public record Project(
         return definition(table.owner()).filter(owner -> table.equals(owner.name()) || owner.quarantines());
     }
 
+    public Optional<Model> model(TableName table) {
+        return definitions.get(table) instanceof Model model ? Optional.of(model) : Optional.empty();
+    }
+
+    public Optional<Source> source(TableName table) {
+        return definitions.get(table) instanceof Source source ? Optional.of(source) : Optional.empty();
+    }
+
+    public boolean isView(TableName table) {
+        return definition(table).filter(TableDefinition::isView).isPresent();
+    }
+
+    /** Returns whether a table is someone else's. */
+    public boolean isExternal(TableName table) {
+        return definitions.get(table) instanceof ExternalTable;
+    }
+
+    public List<Source> sources() {
+        return definitions.values().stream()
+                .filter(Source.class::isInstance)
+                .map(Source.class::cast)
+                .toList();
+    }
+
     public List<Model> models() {
         return definitions.values().stream()
                 .filter(Model.class::isInstance)
@@ -175,12 +199,6 @@ public record Project(
 
     /** Returns whether a source reads the file at this path, or waits for it. */
     public boolean hasSourceOf(String path) {
-        return definitions.values().stream()
-                .anyMatch(table -> table instanceof Source source
-                        && (source.landing().files().matches(path)
-                                || source.landing()
-                                        .ready()
-                                        .filter(marker -> marker.matches(path))
-                                        .isPresent()));
+        return sources().stream().flatMap(Source::patterns).anyMatch(pattern -> pattern.matches(path));
     }
 }

@@ -2,9 +2,9 @@ package dev.varve.project;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
-import dev.varve.text.Digest;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;

@@ -2,14 +2,14 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.Failure;
-import dev.varve.error.Futures;
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlParser;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.Futures;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlParser;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;

@@ -1,13 +1,13 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.QueryShape;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlParser;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.QueryShape;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlParser;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;

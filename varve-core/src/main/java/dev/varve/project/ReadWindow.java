@@ -1,10 +1,10 @@
 package dev.varve.project;
 
-import dev.varve.sql.Sql;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.TimeSpan;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;

@@ -1,10 +1,10 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.TimeSpan;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.toCollection;
 
-import dev.varve.schema.TableName;
-import dev.varve.time.Grain;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Grain;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

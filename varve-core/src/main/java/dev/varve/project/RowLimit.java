@@ -1,7 +1,7 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import java.math.BigDecimal;
 
 /** A number or a share of rows, as {@code max_rejects} and {@code max_drop} give one. */

@@ -3,9 +3,9 @@ package dev.varve.project;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.TableName;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;

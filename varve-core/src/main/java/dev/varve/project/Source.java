@@ -1,26 +1,24 @@
 package dev.varve.project;
 
-import static java.util.stream.Collectors.toSet;
-
-import dev.varve.receipt.TableState;
-import dev.varve.schema.Column;
-import dev.varve.schema.Scalar;
-import dev.varve.schema.SystemColumns;
-import dev.varve.schema.TableName;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Digest;
-import dev.varve.text.Json;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.TimeSpan;
+import dev.varve.project.changelog.ChangeLogFormat;
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.SystemColumns;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Digest;
+import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.TimeSpan;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -155,37 +153,29 @@ public record Source(
         return delivery == Delivery.FULL && landing.files().grain().isEmpty();
     }
 
-    /** Returns whether its files hold events or changes, and a new one may come under the name of an old one. DMS dates its files by names of its own. */
+    /** Returns whether its files hold events or changes, and a new one may come under the name of an old one. */
     public boolean isUndatedLog() {
         return !deliversEverything()
                 && feed.isEmpty()
                 && landing.files().grain().isEmpty()
-                && !is(IntakeSettings.Format.DMS);
+                && !changeLogFormat().namesItsFiles();
     }
 
-    /**
-     * The columns declared {@code timestamp_ntz} that stay {@code timestamp}. A table that has no record of its settings
-     * was written when the one meant the other, and an upgrade reloads nothing.
-     */
-    public Set<String> zonedColumns(TableState stored) {
-        return intake.columns().stream()
-                .filter(DeclaredColumn::isZoneless)
-                .map(DeclaredColumn::name)
-                .filter(name -> stored.settings().files().isPresent()
-                        ? stored.settings().zonedColumns().contains(name)
-                        : stored.schema()
-                                .type(name)
-                                .filter(type -> type.has(Scalar.TIMESTAMP))
-                                .isPresent())
-                .collect(toSet());
+    public Source withColumns(UnaryOperator<DeclaredColumn> change) {
+        return with(
+                landing,
+                feed,
+                intake.withColumns(intake.columns().stream().map(change).toList()),
+                reads);
     }
 
-    /** This source, with {@code timestamp} in place of {@code timestamp_ntz} in these columns. */
-    public Source withZoned(Set<String> columns) {
-        IntakeSettings zoned = intake.withColumns(intake.columns().stream()
-                .map(column -> columns.contains(column.name()) ? column.zoned() : column)
-                .toList());
-        return with(landing, feed, zoned, reads);
+    public ChangeLogFormat changeLogFormat() {
+        return IntakeSettings.Format.changeLog(intake.format());
+    }
+
+    /** The patterns of its files, and of the marker that says that they are ready. */
+    public Stream<FilePattern> patterns() {
+        return Stream.concat(Stream.of(landing.files()), landing.ready().stream());
     }
 
     Source with(LandingSettings files, Optional<Feed> otherFeed, IntakeSettings otherIntake, ModelReads otherReads) {

@@ -1,13 +1,13 @@
 package dev.varve.project;
 
-import dev.varve.error.UserError;
 import dev.varve.project.Source.Delivery;
-import dev.varve.schema.ColumnNames;
-import dev.varve.schema.SystemColumns;
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlDialect;
-import dev.varve.text.Words;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.schema.SystemColumns;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.TimeSpan;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;

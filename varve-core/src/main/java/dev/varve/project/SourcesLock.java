@@ -1,13 +1,13 @@
 package dev.varve.project;
 
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
-import dev.varve.schema.Column;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Schema;
-import dev.varve.schema.TableName;
-import dev.varve.text.Json;
-import dev.varve.text.Words;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.varve.project;
 
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlDialect;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.SliceLayout;
 import java.util.Map;
 
 /** What the project says a table is. */
@@ -22,9 +22,20 @@ public sealed interface TableDefinition permits Source, ExternalTable, Model {
         return tableGrain();
     }
 
-    /** A table without {@code _slice} is reported as a whole. */
-    default Slice reportedAs(Slice slice) {
-        return tableGrain() == Grain.WHOLE ? Slice.WHOLE : slice;
+    default SliceLayout layout() {
+        if (tableGrain() != Grain.WHOLE) {
+            return SliceLayout.PARTITIONS;
+        }
+        return grain() == Grain.WHOLE ? SliceLayout.UNSLICED : SliceLayout.HISTORY;
+    }
+
+    default boolean isView() {
+        return false;
+    }
+
+    /** Returns whether runs write its table, which they do not for a view or for someone else's. */
+    default boolean isWrittenByRuns() {
+        return !isView() && !(this instanceof ExternalTable);
     }
 
     /** Returns where a setting is given, or else where the table is defined. */

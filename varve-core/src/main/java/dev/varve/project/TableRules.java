@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlDialect;
-import dev.varve.text.Words;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

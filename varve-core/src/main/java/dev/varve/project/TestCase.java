@@ -3,8 +3,8 @@ package dev.varve.project;
 import static java.util.stream.Collectors.toCollection;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.schema.TableName;
-import dev.varve.time.Slice;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package dev.varve.project;
 
-import dev.varve.schema.Scalar;
-import dev.varve.schema.Schema;
-import dev.varve.schema.SystemColumns;
-import dev.varve.schema.TableName;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.SystemColumns;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayDeque;

@@ -2,12 +2,12 @@ package dev.varve.project;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.error.UserError;
-import dev.varve.schema.SystemColumns;
-import dev.varve.schema.TableName;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.SystemColumns;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.varve.project;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.sql.SqlText;
+import dev.varve.shared.sql.SqlText;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

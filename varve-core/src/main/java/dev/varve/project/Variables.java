@@ -3,11 +3,11 @@ package dev.varve.project;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.sql.Sql;
-import dev.varve.text.Words;
-import dev.varve.time.Slice;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Slice;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package dev.varve.spi;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.schema.Schema;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.sql.SqlText;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,8 +1,8 @@
 package dev.varve.spi;
 
-import dev.varve.engine.Engine;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.SqlText;
+import dev.varve.lake.engine.Engine;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.SqlText;
 import java.util.Map;
 
 /** An engine besides the embedded one, which an optional part of Varve supplies through {@link java.util.ServiceLoader}. */

@@ -1,10 +1,10 @@
 package dev.varve.spi;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.engine.EngineSession;
-import dev.varve.ingest.format.TableColumns;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.storage.Scratch;
 import dev.varve.project.Feed;
-import dev.varve.storage.Scratch;
+import dev.varve.shared.schema.TableColumns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Clock;

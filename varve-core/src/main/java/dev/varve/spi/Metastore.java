@@ -1,7 +1,7 @@
 package dev.varve.spi;
 
-import dev.varve.schema.TableName;
-import dev.varve.table.TableMetadata;
+import dev.varve.lake.table.TableMetadata;
+import dev.varve.shared.schema.TableName;
 import java.net.URI;
 
 /** A catalog that gives tables their names for other tools. An optional part of Varve supplies it through {@link java.util.ServiceLoader}. */

@@ -1,7 +1,7 @@
 package dev.varve.spi;
 
-import dev.varve.landing.LandingZone;
-import dev.varve.storage.Storage;
+import dev.varve.lake.landing.LandingZone;
+import dev.varve.lake.storage.Storage;
 import java.util.Map;
 
 /** An object store, which an optional part of Varve supplies through {@link java.util.ServiceLoader}. Safe for use by several threads. */

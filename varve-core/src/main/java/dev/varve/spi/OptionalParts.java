@@ -1,7 +1,7 @@
 package dev.varve.spi;
 
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;

@@ -4,18 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.storage.Storage;
-import dev.varve.text.Json;
+import dev.varve.lake.storage.Storage;
+import dev.varve.shared.text.Json;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The records that a server keeps in the lake: a file for each run, how each job stands, and the alerts that have yet to be delivered. */
-public record ServerRecords(Storage storage) {
+/** The records that a server keeps in the lake: a file for each run, how each job stands, and the alerts that have yet to be delivered.
+ *
+ * @param firstSchedule how the jobs stand until a schedule has been written
+ */
+public record ServerRecords(Storage storage, Supplier<JsonNode> firstSchedule) {
     private static final String SCHEDULE = "_varve/schedule.json";
-    private static final String FIRST_SCHEDULE = "_varve/jobs.json";
+
     private static final String ALERTS = "_varve/alerts.json";
     private static final String FOLDER = "_varve/runs";
     private static final Pattern FILE = Pattern.compile(FOLDER + "/([0-9a-f-]{1,64})\\.json");
@@ -48,15 +53,14 @@ public record ServerRecords(Storage storage) {
                 .forEach(storage::delete);
     }
 
-    /** Returns how each job stands, by its name. The first release kept only the time up to which it had been handled. */
+    /** Returns how each job stands, by its name. */
     public JsonNode schedule() {
-        return json(SCHEDULE).orElseGet(() -> {
-            ObjectNode jobs = Json.object();
-            json(FIRST_SCHEDULE)
-                    .ifPresent(times -> Json.texts(times)
-                            .forEach((job, time) -> jobs.putObject(job).put("seen_to", time)));
-            return jobs;
-        });
+        return json(SCHEDULE).orElseGet(firstSchedule);
+    }
+
+    /** Spells when a job is due, so that an edit of that shows. */
+    public static String scheduleOf(String cron, ZoneId zone) {
+        return cron.replaceAll("\\s+", " ") + " " + zone.getId();
     }
 
     public void writeSchedule(JsonNode jobs) {

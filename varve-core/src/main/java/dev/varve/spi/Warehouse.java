@@ -1,11 +1,11 @@
 package dev.varve.spi;
 
 import dev.varve.project.PublishTarget;
-import dev.varve.schema.Schema;
-import dev.varve.schema.TableName;
-import dev.varve.sql.Relation;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.SqlRequest;
 import dev.varve.Status;
 import dev.varve.Story;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -9,11 +9,11 @@ import com.networknt.schema.InputFormat;
 import com.networknt.schema.JsonSchema;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
-import dev.varve.engine.duckdb.DuckDbEngine;
-import dev.varve.engine.duckdb.EngineLimits;
-import dev.varve.error.UserError;
-import dev.varve.text.EnvironmentVariables;
-import dev.varve.text.Json;
+import dev.varve.lake.engine.duckdb.DuckDbEngine;
+import dev.varve.lake.engine.duckdb.EngineLimits;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.EnvironmentVariables;
+import dev.varve.shared.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the JSON Schema for editors to the parser, from the outside. */
 class SchemaTest {
-    private static final String TEXT = read(Path.of("src/main/resources/dev/varve/scaffold/varve.schema.json"));
+    private static final String TEXT = read(Path.of("src/main/resources/dev/varve/command/scaffold/varve.schema.json"));
     private static final JsonNode SCHEMA = Json.parse(TEXT);
 
     @AutoClose

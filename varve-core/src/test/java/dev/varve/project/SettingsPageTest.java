@@ -3,8 +3,8 @@ package dev.varve.project;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.text.Json;
-import dev.varve.text.Words;
+import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** Holds the manual's list of settings to the JSON Schema, and to the settings that each kind takes. */
 class SettingsPageTest {
     private final JsonNode schema =
-            Json.parse(Files.readString(Path.of("src/main/resources/dev/varve/scaffold/varve.schema.json")));
+            Json.parse(Files.readString(Path.of("src/main/resources/dev/varve/command/scaffold/varve.schema.json")));
     private final String page = Files.readString(Path.of("../docs/settings.md"));
 
     SettingsPageTest() throws IOException {}

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.api.services.bigquery.model.TableFieldSchema;
-import dev.varve.schema.Column;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.schema.Schema;
-import dev.varve.sql.Relation;
-import dev.varve.sql.Sql;
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

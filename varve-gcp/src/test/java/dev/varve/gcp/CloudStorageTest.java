@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Story;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -2,12 +2,12 @@ package dev.varve.hive;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.error.Failure;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.TableName;
+import dev.varve.lake.table.TableMetadata;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
 import dev.varve.spi.Metastore;
-import dev.varve.table.TableMetadata;
-import dev.varve.text.Words;
 import java.net.URI;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.varve.jdbc;
 
-import dev.varve.error.Failure;
 import dev.varve.project.Feed;
+import dev.varve.shared.error.Failure;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

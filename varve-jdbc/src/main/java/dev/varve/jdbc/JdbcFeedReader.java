@@ -2,15 +2,15 @@ package dev.varve.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.engine.EngineSession;
-import dev.varve.error.Failure;
-import dev.varve.ingest.StagedRows;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.pipeline.ingest.StagedRows;
 import dev.varve.project.Feed;
-import dev.varve.schema.Schema;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.text.Digest;
+import dev.varve.shared.text.Json;
 import dev.varve.spi.FeedReader;
-import dev.varve.storage.Scratch;
-import dev.varve.text.Digest;
-import dev.varve.text.Json;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;

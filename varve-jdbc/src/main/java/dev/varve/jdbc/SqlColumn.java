@@ -1,11 +1,11 @@
 package dev.varve.jdbc;
 
-import dev.varve.error.Failure;
-import dev.varve.ingest.format.TableColumns;
-import dev.varve.schema.Column;
-import dev.varve.schema.ColumnNames;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.TableColumns;
 import java.math.BigDecimal;
 import java.sql.Array;
 import java.sql.ResultSet;

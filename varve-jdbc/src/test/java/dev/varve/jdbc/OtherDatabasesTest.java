@@ -5,8 +5,8 @@ import static dev.varve.Story.D24;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Story;
-import dev.varve.schema.Scalar;
-import dev.varve.text.Digest;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.text.Digest;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;

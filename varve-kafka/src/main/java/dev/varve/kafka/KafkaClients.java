@@ -2,8 +2,8 @@ package dev.varve.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.error.Failure;
 import dev.varve.project.Feed;
+import dev.varve.shared.error.Failure;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

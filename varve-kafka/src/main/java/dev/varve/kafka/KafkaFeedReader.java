@@ -1,13 +1,13 @@
 package dev.varve.kafka;
 
-import dev.varve.engine.EngineSession;
-import dev.varve.error.Failure;
-import dev.varve.ingest.records.TopicRecords;
 import dev.varve.kafka.registry.RegistryRecords;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.pipeline.ingest.records.TopicRecords;
 import dev.varve.project.Feed;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Words;
 import dev.varve.spi.FeedReader;
-import dev.varve.storage.Scratch;
-import dev.varve.text.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

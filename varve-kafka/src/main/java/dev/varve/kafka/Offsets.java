@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.error.Failure;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Json;
 import dev.varve.spi.FeedReader;
-import dev.varve.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.varve.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Servers;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;

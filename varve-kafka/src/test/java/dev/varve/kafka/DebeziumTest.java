@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Postgres;
 import dev.varve.Servers;
 import dev.varve.Story;
-import dev.varve.text.Digest;
+import dev.varve.shared.text.Digest;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;

@@ -2,7 +2,7 @@ package dev.varve.kafka;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

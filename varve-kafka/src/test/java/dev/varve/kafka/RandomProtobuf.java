@@ -16,7 +16,7 @@ import com.google.protobuf.TextFormat;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.kafka.registry.RegistryRecords;
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.file.Files;

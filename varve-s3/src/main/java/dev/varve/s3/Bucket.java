@@ -1,7 +1,7 @@
 package dev.varve.s3;
 
-import dev.varve.error.Failure;
-import dev.varve.storage.BucketAddress;
+import dev.varve.lake.storage.BucketAddress;
+import dev.varve.shared.error.Failure;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -2,11 +2,11 @@ package dev.varve.s3;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.error.Failure;
-import dev.varve.storage.Scratch;
-import dev.varve.storage.Storage;
-import dev.varve.text.Digest;
-import dev.varve.text.Json;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.storage.Storage;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Digest;
+import dev.varve.shared.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;

@@ -1,9 +1,9 @@
 package dev.varve.s3;
 
-import dev.varve.error.Failure;
-import dev.varve.storage.FileCache;
-import dev.varve.storage.Location;
-import dev.varve.text.Digest;
+import dev.varve.lake.storage.FileCache;
+import dev.varve.lake.storage.Location;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Digest;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package dev.varve.s3;
 
-import dev.varve.landing.BucketLandingZone;
-import dev.varve.landing.LandingZone;
-import dev.varve.storage.BucketAddress;
+import dev.varve.lake.landing.BucketLandingZone;
+import dev.varve.lake.landing.LandingZone;
+import dev.varve.lake.storage.BucketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;

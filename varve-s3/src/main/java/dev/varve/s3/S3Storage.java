@@ -1,14 +1,14 @@
 package dev.varve.s3;
 
-import dev.varve.error.Failure;
-import dev.varve.storage.Borrowed;
-import dev.varve.storage.FileCache;
-import dev.varve.storage.Location;
-import dev.varve.storage.Requests;
-import dev.varve.storage.Scratch;
-import dev.varve.storage.Storage;
-import dev.varve.text.Digest;
-import dev.varve.text.Words;
+import dev.varve.lake.storage.BorrowedLocation;
+import dev.varve.lake.storage.FileCache;
+import dev.varve.lake.storage.Location;
+import dev.varve.lake.storage.Requests;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.storage.Storage;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Digest;
+import dev.varve.shared.text.Words;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
@@ -136,11 +136,12 @@ final class S3Storage implements Storage {
     public void moveIn(Map<String, Location> files) {
         lease.ifPresent(S3Lease::check);
         Requests.forEach(files.entrySet(), file -> {
-            Location place = file.getValue() instanceof Borrowed borrowed ? borrowed.original() : file.getValue();
+            Location place =
+                    file.getValue() instanceof BorrowedLocation borrowed ? borrowed.original() : file.getValue();
             S3Upload upload = new S3Upload(bucket, object(file.getKey()));
             if (place instanceof S3Location staged && staged.bucket().name().equals(bucket.name())) {
                 upload.copy(staged.key());
-            } else if (file.getValue() instanceof Borrowed) {
+            } else if (file.getValue() instanceof BorrowedLocation) {
                 try (Location.LocalCopy copy = place.hold()) {
                     upload.upload(copy.path());
                 }

@@ -1,13 +1,13 @@
 package dev.varve.s3;
 
-import dev.varve.error.Failure;
-import dev.varve.landing.BucketLandingZone;
-import dev.varve.landing.LandingZone;
+import dev.varve.lake.landing.BucketLandingZone;
+import dev.varve.lake.landing.LandingZone;
+import dev.varve.lake.storage.BucketAddress;
+import dev.varve.lake.storage.FileCache;
+import dev.varve.lake.storage.Storage;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.EnvironmentVariables;
 import dev.varve.spi.ObjectStore;
-import dev.varve.storage.BucketAddress;
-import dev.varve.storage.FileCache;
-import dev.varve.storage.Storage;
-import dev.varve.text.EnvironmentVariables;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.time.Duration;

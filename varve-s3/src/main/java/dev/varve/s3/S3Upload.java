@@ -1,7 +1,7 @@
 package dev.varve.s3;
 
-import dev.varve.error.Failure;
-import dev.varve.text.Digest;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.error.Failure;
 import dev.varve.json.JsonText;
 import dev.varve.server.run.RunBody;
 import dev.varve.server.run.RunFilter;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
-import dev.varve.text.Json;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Json;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;

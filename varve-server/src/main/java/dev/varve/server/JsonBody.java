@@ -1,8 +1,8 @@
 package dev.varve.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.text.Json;
-import dev.varve.text.Words;
+import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.varve.server;
 import dev.varve.Status;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
-import dev.varve.text.Words;
+import dev.varve.shared.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.micrometer.core.instrument.FunctionCounter;

@@ -2,7 +2,7 @@ package dev.varve.server;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.text.EnvironmentVariables;
+import dev.varve.shared.text.EnvironmentVariables;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.varve.server;
 
-import dev.varve.text.EnvironmentVariables;
+import dev.varve.shared.text.EnvironmentVariables;
 import java.time.Duration;
 
 /** What one query through the server may take. */

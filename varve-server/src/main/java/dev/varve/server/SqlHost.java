@@ -1,10 +1,10 @@
 package dev.varve.server;
 
-import dev.varve.error.UserError;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.EnvironmentVariables;
 import dev.varve.spi.Server;
 import dev.varve.sqlport.SqlPort;
 import dev.varve.sqlport.session.Host;
-import dev.varve.text.EnvironmentVariables;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;

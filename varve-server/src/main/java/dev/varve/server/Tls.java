@@ -2,8 +2,8 @@ package dev.varve.server;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.varve.error.UserError;
-import dev.varve.text.EnvironmentVariables;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.EnvironmentVariables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.varve.server;
 
-import dev.varve.error.Failure;
 import dev.varve.server.job.Alerts;
 import dev.varve.server.job.Scheduler;
 import dev.varve.server.page.EnvironmentPages;
@@ -12,9 +11,10 @@ import dev.varve.server.page.SqlPage;
 import dev.varve.server.page.TablePages;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.sharing.Sharing;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.EnvironmentVariables;
 import dev.varve.spi.Server;
 import dev.varve.sqlport.SqlPort;
-import dev.varve.text.EnvironmentVariables;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;

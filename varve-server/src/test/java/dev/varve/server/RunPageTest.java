@@ -6,8 +6,8 @@ import static dev.varve.Story.D25;
 
 import dev.varve.Servers;
 import dev.varve.Story;
-import dev.varve.storage.LocalStorage;
-import dev.varve.storage.Storage;
+import dev.varve.lake.storage.LocalStorage;
+import dev.varve.lake.storage.Storage;
 import java.util.stream.IntStream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Tag;

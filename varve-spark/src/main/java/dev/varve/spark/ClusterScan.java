@@ -5,11 +5,11 @@ import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.raise_error;
 
-import dev.varve.parquet.Scan;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.schema.Schema;
-import dev.varve.storage.Location;
+import dev.varve.lake.parquet.Scan;
+import dev.varve.lake.storage.Location;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.Schema;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,7 @@ record ClusterScan(SparkSession spark, Scan scan) {
         List<Column> values = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             int partition = scan.partitionColumns().indexOf(names.get(i));
-            dev.varve.schema.Column physical =
+            dev.varve.shared.schema.Column physical =
                     scan.physical().schema().columns().get(i);
             Column value = partition < 0
                     ? new Column("c" + stored.columns().indexOf(physical))

@@ -1,6 +1,6 @@
 package dev.varve.spark;
 
-import dev.varve.error.Failure;
+import dev.varve.shared.error.Failure;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -2,8 +2,8 @@ package dev.varve.spark;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.lake.storage.Scratch;
 import dev.varve.spi.OptionalParts;
-import dev.varve.storage.Scratch;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,7 +1,7 @@
 package dev.varve.spark;
 
-import dev.varve.engine.QueryFailure;
-import dev.varve.error.Failure;
+import dev.varve.lake.engine.QueryFailure;
+import dev.varve.shared.error.Failure;
 import dev.varve.spi.OptionalParts;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -1,10 +1,10 @@
 package dev.varve.spark;
 
-import dev.varve.engine.Engine;
-import dev.varve.engine.EngineSession;
+import dev.varve.lake.engine.Engine;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.spi.EngineProvider;
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.SqlText;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;

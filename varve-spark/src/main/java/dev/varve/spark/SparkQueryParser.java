@@ -2,8 +2,8 @@ package dev.varve.spark;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.sql.QueryOutline;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.sql.QueryOutline;
+import dev.varve.shared.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

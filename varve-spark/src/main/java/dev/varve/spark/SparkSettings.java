@@ -1,6 +1,6 @@
 package dev.varve.spark;
 
-import dev.varve.error.Failure;
+import dev.varve.shared.error.Failure;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;

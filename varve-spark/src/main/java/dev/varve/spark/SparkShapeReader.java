@@ -1,7 +1,7 @@
 package dev.varve.spark;
 
-import dev.varve.sql.QueryShape;
-import dev.varve.sql.QueryShape.Term;
+import dev.varve.shared.sql.QueryShape;
+import dev.varve.shared.sql.QueryShape.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

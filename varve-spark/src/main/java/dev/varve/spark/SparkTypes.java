@@ -1,10 +1,10 @@
 package dev.varve.spark;
 
-import dev.varve.engine.EngineSession;
-import dev.varve.schema.Column;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.schema.Schema;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.Schema;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -1,10 +1,10 @@
 package dev.varve.spark;
 
-import dev.varve.engine.duckdb.DuckDbTypes;
-import dev.varve.schema.ColumnType;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlDialect;
-import dev.varve.sql.SqlText;
+import dev.varve.lake.engine.duckdb.DuckDbTypes;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.sql.SqlText;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.varve.sqlport;
 
-import dev.varve.error.Failure;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
 import dev.varve.sqlport.session.Sessions;
 import dev.varve.sqlport.wire.Connection;
 import dev.varve.sqlport.wire.Frame;

@@ -1,6 +1,6 @@
 package dev.varve.sqlport;
 
-import dev.varve.error.Failure;
+import dev.varve.shared.error.Failure;
 import dev.varve.sqlport.session.Host;
 import dev.varve.sqlport.session.Sessions;
 import dev.varve.sqlport.wire.Connection;

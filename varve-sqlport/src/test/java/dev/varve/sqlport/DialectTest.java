@@ -4,7 +4,7 @@ import static dev.varve.sqlport.Port.refusal;
 import static dev.varve.sqlport.Port.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.storage.Scratch;
+import dev.varve.lake.storage.Scratch;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Servers;
-import dev.varve.error.UserError;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.sqlport.catalog.PgCatalog;
 import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.types.Parameters;

@@ -3,7 +3,7 @@ package dev.varve.sqlport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
-import dev.varve.text.ValueText;
+import dev.varve.shared.text.ValueText;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;

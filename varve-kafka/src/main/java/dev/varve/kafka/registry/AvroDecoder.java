@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.schema.ColumnNames;
+import dev.varve.shared.schema.ColumnNames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;

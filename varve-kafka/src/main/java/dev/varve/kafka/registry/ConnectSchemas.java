@@ -2,7 +2,7 @@ package dev.varve.kafka.registry;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.util.Map;
 
 /** The parts of a schema in the form that Kafka Connect's JSON converter writes. */

@@ -2,7 +2,7 @@ package dev.varve.server.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -9,7 +9,7 @@ import dev.varve.server.LiveProject;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
 import dev.varve.server.run.Verdict;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -6,9 +6,10 @@ import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
 import dev.varve.InvalidRequestException;
 import dev.varve.ProjectInfo;
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
-import dev.varve.text.Words;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
+import dev.varve.spi.ServerRecords;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -48,7 +49,7 @@ public record CronJob(ProjectInfo.Job settings, ExecutionTime times, ZoneId zone
 
     /** Returns a text that changes when its times do. */
     String schedule() {
-        return settings.cron().replaceAll("\\s+", " ") + " " + zone.getId();
+        return ServerRecords.scheduleOf(settings.cron(), zone);
     }
 
     public String name() {

@@ -1,7 +1,7 @@
 package dev.varve.server.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -41,15 +41,10 @@ public record JobState(
                 .put("retry_at", retryAt.map(Instant::toString).orElse(null));
     }
 
-    /** An edited schedule holds from now on, and has missed nothing. The first release did not record the schedule. */
+    /** An edited schedule holds from now on, and has missed nothing. */
     JobState following(CronJob job, Instant now) {
         return new JobState(
-                job.schedule(),
-                schedule.isEmpty() || schedule.equals(job.schedule()) ? seenTo : now,
-                run,
-                attempt,
-                open,
-                retryAt);
+                job.schedule(), schedule.equals(job.schedule()) ? seenTo : now, run, attempt, open, retryAt);
     }
 
     JobState started(String id, int number, Instant now) {

@@ -1,14 +1,14 @@
 package dev.varve.server.job;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.error.Failure;
 import dev.varve.server.LiveProject;
 import dev.varve.server.run.RunBody;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
 import dev.varve.server.run.Verdict;
-import dev.varve.text.Json;
-import dev.varve.time.TimeSpan;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.text.Json;
+import dev.varve.shared.time.TimeSpan;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

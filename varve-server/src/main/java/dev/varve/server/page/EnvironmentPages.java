@@ -3,7 +3,7 @@ package dev.varve.server.page;
 import dev.varve.Environments;
 import dev.varve.server.HttpError;
 import dev.varve.server.Queries;
-import dev.varve.text.Words;
+import dev.varve.shared.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.util.List;

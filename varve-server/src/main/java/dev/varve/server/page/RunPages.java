@@ -1,13 +1,13 @@
 package dev.varve.server.page;
 
 import dev.varve.InvalidRequestException;
-import dev.varve.error.Failure;
-import dev.varve.error.UserError;
 import dev.varve.server.job.CronJob;
 import dev.varve.server.run.RunBody;
 import dev.varve.server.run.RunFilter;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;

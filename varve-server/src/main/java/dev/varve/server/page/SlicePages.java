@@ -9,7 +9,7 @@ import dev.varve.server.run.RunQueue;
 import dev.varve.server.view.ReceiptView;
 import dev.varve.server.view.ResultGrid;
 import dev.varve.server.view.SliceView;
-import dev.varve.time.Slice;
+import dev.varve.shared.time.Slice;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;

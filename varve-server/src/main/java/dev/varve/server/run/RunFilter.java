@@ -1,7 +1,7 @@
 package dev.varve.server.run;
 
 import dev.varve.server.HttpError;
-import dev.varve.text.Words;
+import dev.varve.shared.text.Words;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Optional;

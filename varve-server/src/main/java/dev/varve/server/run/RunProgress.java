@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Progress;
-import dev.varve.text.Json;
+import dev.varve.shared.text.Json;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.DeltaLog;
-import dev.varve.schema.TableName;
 import dev.varve.server.HttpError;
 import dev.varve.server.LiveProject;
 import dev.varve.server.Secret;
-import dev.varve.text.Json;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Json;
 import io.javalin.http.Context;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpStatus;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ProjectInfo;
-import dev.varve.schema.TableName;
 import dev.varve.server.Api;
 import dev.varve.server.HttpError;
 import dev.varve.server.LiveProject;
 import dev.varve.server.OwnerAuth;
 import dev.varve.server.Secret;
-import dev.varve.text.Words;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import java.time.Duration;

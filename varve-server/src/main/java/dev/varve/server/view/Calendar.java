@@ -1,9 +1,9 @@
 package dev.varve.server.view;
 
 import dev.varve.SliceInfo;
-import dev.varve.text.Words;
-import dev.varve.time.Grain;
-import dev.varve.time.Slice;
+import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.YearMonth;

@@ -1,7 +1,7 @@
 package dev.varve.server.view;
 
 import dev.varve.Status;
-import dev.varve.time.Slice;
+import dev.varve.shared.time.Slice;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

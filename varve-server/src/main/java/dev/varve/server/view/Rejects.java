@@ -1,9 +1,9 @@
 package dev.varve.server.view;
 
-import dev.varve.schema.TableName;
 import dev.varve.server.Queries;
-import dev.varve.sql.Sql;
-import dev.varve.time.Slice;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.varve.server.view;
 
 import dev.varve.ColumnInfo;
 import dev.varve.QueryResult;
-import dev.varve.text.ValueText;
+import dev.varve.shared.text.ValueText;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

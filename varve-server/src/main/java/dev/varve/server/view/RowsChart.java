@@ -3,7 +3,7 @@ package dev.varve.server.view;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.SliceInfo;
-import dev.varve.time.Slice;
+import dev.varve.shared.time.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

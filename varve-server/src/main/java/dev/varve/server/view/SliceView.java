@@ -5,7 +5,7 @@ import dev.varve.SliceInfo;
 import dev.varve.Status;
 import dev.varve.Varve;
 import dev.varve.server.run.RunBody;
-import dev.varve.time.Slice;
+import dev.varve.shared.time.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -1,6 +1,6 @@
 package dev.varve.server.view;
 
-import dev.varve.text.Words;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.stream.Stream;
 

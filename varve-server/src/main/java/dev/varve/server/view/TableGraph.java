@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.ProjectInfo;
-import dev.varve.schema.TableName;
+import dev.varve.shared.schema.TableName;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.schema.Scalar;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.types.Parameters;
 import dev.varve.sqlport.types.WireType;
-import dev.varve.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

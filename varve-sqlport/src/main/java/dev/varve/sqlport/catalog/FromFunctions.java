@@ -1,6 +1,6 @@
 package dev.varve.sqlport.catalog;
 
-import dev.varve.sql.SqlText;
+import dev.varve.shared.sql.SqlText;
 import java.util.Set;
 
 /** In PostgreSQL, any function may stand in a FROM clause, and its alias names its only column too. */

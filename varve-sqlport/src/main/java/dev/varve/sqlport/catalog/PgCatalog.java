@@ -2,10 +2,10 @@ package dev.varve.sqlport.catalog;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.sqlport.dialect.function.Functions;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.types.Parameters;

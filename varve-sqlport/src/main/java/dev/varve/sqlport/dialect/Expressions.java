@@ -3,8 +3,8 @@ package dev.varve.sqlport.dialect;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
 import dev.varve.sqlport.dialect.function.Comparisons;
 import dev.varve.sqlport.dialect.function.Functions;
 import dev.varve.sqlport.dialect.value.Casts;

@@ -3,11 +3,11 @@ package dev.varve.sqlport.dialect;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.schema.Scalar;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
 import dev.varve.spi.Dialect;
-import dev.varve.sql.Sql;
 import dev.varve.sqlport.dialect.function.Comparisons;
 import dev.varve.sqlport.dialect.function.Functions;
 import dev.varve.sqlport.dialect.value.Casts;

@@ -1,10 +1,10 @@
 package dev.varve.sqlport.dialect;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Json;
 import dev.varve.sqlport.dialect.value.Refusals;
-import dev.varve.text.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.varve.sqlport.dialect;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.text.Words;
+import dev.varve.shared.text.Words;
 import java.util.Map;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package dev.varve.sqlport.dialect;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.dialect.value.Expression;
-import dev.varve.text.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,8 +2,8 @@ package dev.varve.sqlport.dialect;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
 import dev.varve.sqlport.dialect.value.Casts;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.types.Parameters;

@@ -2,10 +2,10 @@ package dev.varve.sqlport.dialect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.sqlport.dialect.value.Refusals;
 import java.util.Optional;
 import java.util.Set;

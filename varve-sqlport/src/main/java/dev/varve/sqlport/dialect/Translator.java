@@ -1,10 +1,10 @@
 package dev.varve.sqlport.dialect;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.spi.Dialect;
-import dev.varve.sql.SqlText;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.dialect.value.Literals;
 import dev.varve.sqlport.types.Parameter;

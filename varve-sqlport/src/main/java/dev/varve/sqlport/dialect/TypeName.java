@@ -1,11 +1,11 @@
 package dev.varve.sqlport.dialect;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.schema.ColumnType;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.text.Json;
 import dev.varve.sqlport.dialect.value.Refusals;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
-import dev.varve.text.Json;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

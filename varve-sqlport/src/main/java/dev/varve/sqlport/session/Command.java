@@ -1,6 +1,6 @@
 package dev.varve.sqlport.session;
 
-import dev.varve.sql.SqlText;
+import dev.varve.shared.sql.SqlText;
 import java.util.Optional;
 
 /** What a statement asks for. All but a {@link Query} concern the session, and never reach the lake. */

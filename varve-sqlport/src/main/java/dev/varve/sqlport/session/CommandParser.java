@@ -2,9 +2,9 @@ package dev.varve.sqlport.session;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.SqlText;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;

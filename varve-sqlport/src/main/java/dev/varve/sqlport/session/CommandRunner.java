@@ -1,9 +1,9 @@
 package dev.varve.sqlport.session;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.wire.Formats;
 import dev.varve.sqlport.wire.Replies;

@@ -1,13 +1,13 @@
 package dev.varve.sqlport.session;
 
 import dev.varve.ProjectInfo;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.wire.Connection;
 import dev.varve.sqlport.wire.Message;
 import dev.varve.sqlport.wire.MessageParser;
 import dev.varve.sqlport.wire.Replies;
-import dev.varve.text.Words;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;

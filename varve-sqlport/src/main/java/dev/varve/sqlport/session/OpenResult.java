@@ -1,8 +1,9 @@
 package dev.varve.sqlport.session;
 
 import dev.varve.QueryResult;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.dialect.PortQuery;
 import dev.varve.sqlport.types.BinaryValues;
 import dev.varve.sqlport.types.PgType;
@@ -10,7 +11,6 @@ import dev.varve.sqlport.types.TextValues;
 import dev.varve.sqlport.wire.Connection;
 import dev.varve.sqlport.wire.Formats;
 import dev.varve.sqlport.wire.Replies;
-import dev.varve.text.Words;
 import io.netty.buffer.ByteBuf;
 import java.time.Duration;
 import java.time.ZoneId;

@@ -2,16 +2,16 @@ package dev.varve.sqlport.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.sql.SqlText;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.types.Parameters;
 import dev.varve.sqlport.types.WireType;
 import dev.varve.sqlport.wire.Formats;
 import dev.varve.sqlport.wire.Message;
 import dev.varve.sqlport.wire.Replies;
-import dev.varve.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package dev.varve.sqlport.session;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.Failure;
-import dev.varve.error.SqlState;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.SqlState;
 import dev.varve.sqlport.dialect.value.Refusals;
 import java.util.Objects;
 import java.util.Optional;

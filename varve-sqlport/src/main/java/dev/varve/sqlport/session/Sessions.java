@@ -1,12 +1,12 @@
 package dev.varve.sqlport.session;
 
 import dev.varve.ProjectInfo;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.wire.Connection;
 import dev.varve.sqlport.wire.Message;
 import dev.varve.sqlport.wire.Replies;
-import dev.varve.text.Words;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.security.SecureRandom;
 import java.util.HashMap;

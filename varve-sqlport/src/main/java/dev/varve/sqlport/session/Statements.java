@@ -1,8 +1,8 @@
 package dev.varve.sqlport.session;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.text.Words;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.varve.sqlport.session;
 
 import dev.varve.VarveException;
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.text.ValueText;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.ValueText;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package dev.varve.sqlport.types;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
 import dev.varve.sqlport.wire.MessageParser;
 import dev.varve.sqlport.wire.Replies;
 import io.netty.buffer.ByteBuf;

@@ -2,10 +2,10 @@ package dev.varve.sqlport.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.wire.MessageParser;
-import dev.varve.text.Words;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.varve.sqlport.types;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.sql.Sql;
-import dev.varve.sql.SqlText;
-import dev.varve.text.Words;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.text.Words;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.varve.sqlport.types;
 
-import dev.varve.schema.ColumnType;
+import dev.varve.shared.schema.ColumnType;
 import java.util.Optional;
 import java.util.stream.Stream;
 

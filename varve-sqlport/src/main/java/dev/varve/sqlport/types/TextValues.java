@@ -3,8 +3,8 @@ package dev.varve.sqlport.types;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.text.ValueText;
-import dev.varve.text.Words;
+import dev.varve.shared.text.ValueText;
+import dev.varve.shared.text.Words;
 import io.netty.buffer.ByteBuf;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -1,8 +1,8 @@
 package dev.varve.sqlport.types;
 
-import dev.varve.schema.ColumnType;
-import dev.varve.schema.Scalar;
-import dev.varve.text.Words;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.text.Words;
 import java.util.Optional;
 import java.util.stream.Stream;
 

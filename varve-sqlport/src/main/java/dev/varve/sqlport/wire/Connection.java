@@ -1,6 +1,6 @@
 package dev.varve.sqlport.wire;
 
-import dev.varve.error.SqlState;
+import dev.varve.shared.error.SqlState;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;

@@ -2,8 +2,8 @@ package dev.varve.sqlport.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.varve.sqlport.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.error.SqlState;
+import dev.varve.shared.error.SqlState;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.varve.sqlport.dialect.function;
 
-import dev.varve.schema.ColumnType;
+import dev.varve.shared.schema.ColumnType;
 import dev.varve.sqlport.dialect.value.Casts;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.dialect.value.Numerics;

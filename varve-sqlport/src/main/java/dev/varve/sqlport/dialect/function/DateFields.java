@@ -1,5 +1,6 @@
 package dev.varve.sqlport.dialect.function;
 
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.dialect.value.Casts;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.dialect.value.IntervalLiterals;
@@ -7,7 +8,6 @@ import dev.varve.sqlport.dialect.value.Numerics;
 import dev.varve.sqlport.dialect.value.Refusals;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
-import dev.varve.text.Words;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;

@@ -3,13 +3,13 @@ package dev.varve.sqlport.dialect.function;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.dialect.value.Casts;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.dialect.value.Literals;
 import dev.varve.sqlport.dialect.value.Refusals;
 import dev.varve.sqlport.types.PgType;
-import dev.varve.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -2,12 +2,12 @@ package dev.varve.sqlport.dialect.function;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.dialect.value.Numerics;
 import dev.varve.sqlport.dialect.value.Refusals;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
-import dev.varve.text.Words;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package dev.varve.sqlport.dialect.function;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
 import dev.varve.sqlport.dialect.value.Casts;
 import dev.varve.sqlport.dialect.value.Expression;
 import dev.varve.sqlport.dialect.value.Refusals;

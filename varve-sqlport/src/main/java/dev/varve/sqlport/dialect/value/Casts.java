@@ -1,8 +1,8 @@
 package dev.varve.sqlport.dialect.value;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.sql.Sql;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.sql.Sql;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
 import java.util.List;

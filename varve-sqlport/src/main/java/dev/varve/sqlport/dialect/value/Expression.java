@@ -2,7 +2,7 @@ package dev.varve.sqlport.dialect.value;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
 import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.types.Parameters;
 import dev.varve.sqlport.types.PgType;

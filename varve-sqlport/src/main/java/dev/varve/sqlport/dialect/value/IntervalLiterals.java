@@ -2,8 +2,8 @@ package dev.varve.sqlport.dialect.value;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.types.PgType;
-import dev.varve.text.Words;
 import java.math.BigDecimal;
 import java.util.EnumSet;
 import java.util.Locale;

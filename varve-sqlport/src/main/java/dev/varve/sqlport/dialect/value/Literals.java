@@ -1,13 +1,13 @@
 package dev.varve.sqlport.dialect.value;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
-import dev.varve.schema.ColumnType;
-import dev.varve.sql.Sql;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.types.Parameter;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
-import dev.varve.text.Words;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;

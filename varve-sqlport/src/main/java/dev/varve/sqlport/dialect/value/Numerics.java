@@ -1,6 +1,6 @@
 package dev.varve.sqlport.dialect.value;
 
-import dev.varve.schema.ColumnType;
+import dev.varve.shared.schema.ColumnType;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
 import java.util.List;

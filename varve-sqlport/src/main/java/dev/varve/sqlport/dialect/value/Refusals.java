@@ -2,10 +2,10 @@ package dev.varve.sqlport.dialect.value;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.error.SqlState;
-import dev.varve.error.UserError;
+import dev.varve.shared.error.SqlState;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Words;
 import dev.varve.sqlport.types.PgType;
-import dev.varve.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;

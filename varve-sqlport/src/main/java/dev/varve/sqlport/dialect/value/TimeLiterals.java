@@ -2,7 +2,7 @@ package dev.varve.sqlport.dialect.value;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.sql.Sql;
+import dev.varve.shared.sql.Sql;
 import dev.varve.sqlport.types.PgType;
 import dev.varve.sqlport.types.WireType;
 import java.math.BigDecimal;

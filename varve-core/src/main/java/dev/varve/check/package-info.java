@@ -1,5 +1,0 @@
-/** Finds what is wrong in a project's queries and settings from the columns alone, before a run meets it. */
-@NullMarked
-package dev.varve.check;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package dev.varve.command.inspect;
+
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.commit.RowDiff;
+import dev.varve.project.model.Input;
+import dev.varve.project.model.InputRows;
+import dev.varve.project.model.InputTimeline;
+import dev.varve.project.model.Scd2Sql;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.SystemColumns;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.Window;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Compares two slices of a table, or two of its versions. */
+public record TableDiff(Workspace workspace, EngineSession session, TableName name) {
+    /** The rows that differ, each with its type of change. A side is a slice, or else a version such as {@code v3}, a tag or {@code latest}. */
+    public Relation between(String one, String other) {
+        boolean ofVersions = !isSlice(one) || !isSlice(other);
+        if (ofVersions
+                && Stream.of(one, other)
+                        .anyMatch(side ->
+                                isSlice(side) && workspace.tags().find(side).isEmpty())) {
+            throw new UserError(
+                    "Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5. A tag or latest is a version too.");
+        }
+        Relation before = ofVersions ? version(one) : slice(one);
+        Relation after = ofVersions ? version(other) : slice(other);
+        Schema common = after.schema().sharedWith(before.schema());
+        if (common.has(RowDiff.CHANGE_TYPE.name())) {
+            throw new Failure(name + " has a column _change_type of its own. Compare the two with varve sql --at.");
+        }
+        List<String> key = workspace
+                .project()
+                .definition(name)
+                .map(definition ->
+                        ofVersions || Input.of(workspace.project(), name).semantics() != Input.Semantics.CHANGES
+                                ? RowDiff.keyOf(definition)
+                                : definition.rules().key())
+                .orElse(List.of())
+                .stream()
+                .filter(common::has)
+                .toList();
+        Relation changes = RowDiff.between(before.as(common), after.as(common), key);
+        return new Relation(
+                "SELECT _change_type, * EXCLUDE (_change_type) FROM %s ORDER BY %s _change_type DESC"
+                        .formatted(changes.from(), key.isEmpty() ? "" : Sql.names(key) + ","),
+                Schema.of(RowDiff.CHANGE_TYPE).plus(common.columns()));
+    }
+
+    private static boolean isSlice(String side) {
+        return side.matches("\\d[\\d-]*(T\\d*)?");
+    }
+
+    private Relation version(String text) {
+        List<String> moment = text.matches("v\\d{1,18}")
+                ? List.of(name + "=" + text)
+                : text.equals("latest") && workspace.tags().find(text).isEmpty() ? List.of() : List.of(text);
+        Workspace lake = workspace.at(moment);
+        TableSnapshot table =
+                lake.timeTravel(moment).of(lake.tables().stored(name).name());
+        return session.scan(lake.catalog().scan(table, table.files()))
+                .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
+    }
+
+    private Relation slice(String text) {
+        TableSnapshot latest = workspace.tables().stored(name);
+        Slice slice = latest.state().require(Optional.of(Slice.parse(text))).slice();
+        Input input = Input.of(workspace.project(), name);
+        Window window = Window.asOf(slice.end(workspace.zone()));
+        // A change log's slice holds only changes, so what is compared is the state that it leads to.
+        Relation rows = input.semantics() == Input.Semantics.CHANGES
+                ? InputRows.in(
+                        window,
+                        input,
+                        session.scan(workspace
+                                .catalog()
+                                .scan(
+                                        latest,
+                                        latest.files(new InputTimeline(input, latest.state(), workspace.zone())
+                                                .slices(window)))))
+                : latest.schema().has(SystemColumns.SLICE)
+                        ? session.scan(workspace.catalog().scan(latest, latest.files(slice)))
+                        : Scd2Sql.at(slice, session.scan(workspace.catalog().scan(latest, latest.files())));
+        return rows.only(column -> !SystemColumns.includes(column));
+    }
+}

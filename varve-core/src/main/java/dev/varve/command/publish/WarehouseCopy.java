@@ -1,0 +1,213 @@
+package dev.varve.command.publish;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.lake.catalog.Notes;
+import dev.varve.lake.parquet.ParquetOutput;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.table.Rename;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.lake.workspace.WriteSession;
+import dev.varve.pipeline.execution.ProgressListener;
+import dev.varve.pipeline.execution.RunLog;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.error.Futures;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.text.Json;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
+import dev.varve.spi.Warehouse;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+/**
+ * One table's copy in one warehouse. A note in the lake records what the copy holds. A slice is marked as unknown there before it is
+ * sent, and recorded afterwards, so a crash only makes the next publish repeat some work.
+ */
+public final class WarehouseCopy {
+    private static final int AT_A_TIME = 4;
+
+    private final Publication publication;
+    private final WriteSession writer;
+    private final Workspace workspace;
+    private final RunLog runLog;
+    private final ProgressListener listener;
+    private final List<Publication.Step> steps;
+    private final Warehouse warehouse;
+    private final TableSnapshot table;
+    private final String address;
+    private final Notes notes;
+    private final Map<Slice, String> held = new TreeMap<>();
+    private String id = "";
+    private Map<String, String> described = Map.of();
+
+    WarehouseCopy(Publication publication, Warehouse warehouse, TableSnapshot table) {
+        this.publication = publication;
+        this.writer = publication.writer();
+        this.workspace = writer.workspace();
+        this.runLog = publication.runLog();
+        this.listener = publication.listener();
+        this.steps = publication.steps();
+        this.warehouse = warehouse;
+        this.table = table;
+        this.address = warehouse.address(table.name());
+        this.notes = writer.notes();
+    }
+
+    /** The copies that hold rows of any of these tables, whether or not the project still names them. */
+    public static List<String> copiesOf(Collection<TableName> tables, Workspace workspace) {
+        return tables.stream()
+                .flatMap(table -> Stream.concat(
+                        Stream.of(table), Rename.formerNames(workspace.catalog().snapshot(table)).stream()))
+                .flatMap(table -> Stream.of(table, table.rejects()))
+                .flatMap(table -> Json.texts(workspace.notes().read(note(table))).keySet().stream())
+                .toList();
+    }
+
+    private static String note(TableName table) {
+        return "published/" + table;
+    }
+
+    void publish() {
+        update();
+        if (!listener.wantsToStop()
+                && runLog.entries(RunLog.Outcome.FAILED).stream()
+                        .noneMatch(entry -> entry.table().equals(table.name()))) {
+            removeFormerCopies();
+        }
+    }
+
+    /** A copy under a table's old name would go stale without a sign, so it goes once the new one is whole. */
+    private void removeFormerCopies() {
+        for (TableName former : Rename.formerNames(table)) {
+            String old = warehouse.address(former);
+            if (writer.notes().read(note(former)) instanceof ObjectNode copies
+                    && copies.has(old)
+                    && !workspace.catalog().snapshot(former).exists()) {
+                if (!old.equals(address)) {
+                    warehouse.drop(former);
+                    runLog.warn("%s is removed, since its table is now published as %s.".formatted(old, address));
+                }
+                writer.notes().write(note(former), copies.without(old));
+            }
+        }
+    }
+
+    private void update() {
+        Grain grain = workspace.project().grainOf(table.name());
+        Map<Slice, String> wanted = Publication.contents(table, grain);
+        id = warehouse.prepare(
+                table.name(),
+                warehouse.loadable(Relation.empty(table.schema())).schema(),
+                grain,
+                wanted.size(),
+                runLog::warn);
+        JsonNode noted = notes.read(note(table.name())).path(address);
+        if (noted.path("id").asText().equals(id)) {
+            Json.texts(noted.path("slices")).forEach((slice, content) -> held.put(Slice.stored(slice), content));
+            described = Json.texts(noted.path("described"));
+        } else {
+            // What the copy still holds is not known, so slices that have gone since are removed from it too.
+            Json.texts(noted.path("slices")).keySet().stream()
+                    .map(Slice::stored)
+                    .filter(slice -> !slice.isWhole() && slice.grain() == grain)
+                    .forEach(slice -> held.put(slice, ""));
+        }
+        // Removals come first, and make room under the limit on partitions.
+        List<Slice> changed = Stream.concat(
+                        held.keySet().stream().filter(slice -> !wanted.containsKey(slice)),
+                        wanted.keySet().stream()
+                                .filter(slice ->
+                                        publication.force() || !Objects.equals(wanted.get(slice), held.get(slice)))
+                                .sorted()
+                                .filter(slice -> publication.admits(table, slice)))
+                .toList();
+        Map<String, String> comments = table.metadata().comments();
+        Map<String, String> descriptions = new TreeMap<>(comments);
+        described.keySet().forEach(column -> descriptions.putIfAbsent(column, ""));
+
+        changed.forEach(slice -> held.put(slice, ""));
+        save();
+        listener.planned(table.name(), changed.size());
+        ExecutorService threads = Executors.newFixedThreadPool(AT_A_TIME);
+        try {
+            for (int at = 0; at < changed.size() && !listener.wantsToStop(); at += AT_A_TIME) {
+                if (!send(changed.subList(at, Math.min(changed.size(), at + AT_A_TIME)), wanted, threads)) {
+                    return;
+                }
+            }
+        } finally {
+            threads.shutdown();
+        }
+        if (!comments.equals(described)) {
+            warehouse.describe(table.name(), descriptions);
+            described = comments;
+            save();
+        }
+    }
+
+    /**
+     * Sends some slices side by side, and returns whether all arrived. The caller stops at a failure: a cause such as a quota would fail
+     * the rest too, and each failure counts against the quota.
+     */
+    private boolean send(List<Slice> slices, Map<Slice, String> wanted, ExecutorService threads) {
+        List<CompletableFuture<OptionalLong>> sent = slices.stream()
+                .map(slice -> CompletableFuture.supplyAsync(() -> send(slice, wanted.containsKey(slice)), threads))
+                .toList();
+        int before = steps.size();
+        for (int i = 0; i < slices.size(); i++) {
+            Slice slice = slices.get(i);
+            try {
+                steps.add(new Publication.Step(address, table.name(), slice, Futures.await(sent.get(i))));
+                held.compute(slice, (key, old) -> wanted.get(slice));
+            } catch (Failure e) {
+                runLog.add(
+                        RunLog.Outcome.FAILED,
+                        table.name(),
+                        slice,
+                        e.getMessage() + " The next publish goes on from here.");
+            }
+            listener.finished(table.name(), slice);
+        }
+        save();
+        return steps.size() - before == slices.size();
+    }
+
+    private OptionalLong send(Slice slice, boolean stays) {
+        if (!stays) {
+            warehouse.remove(table.name(), slice);
+            return OptionalLong.empty();
+        }
+        try (Scratch folder = writer.scratch().folder()) {
+            ParquetOutput rows = workspace
+                    .engines()
+                    .work(
+                            folder,
+                            context -> context.write(warehouse.loadable(context.scan(table, table.files(slice)))));
+            warehouse.replace(
+                    table.name(), slice, Path.of(rows.files().get(0).location().uri()));
+            return OptionalLong.of(rows.rows());
+        }
+    }
+
+    private void save() {
+        ObjectNode all = notes.read(note(table.name())) instanceof ObjectNode copies ? copies : Json.object();
+        ObjectNode slices = all.putObject(address)
+                .put("id", id)
+                .<ObjectNode>set("described", Json.object(described))
+                .putObject("slices");
+        held.forEach((slice, content) -> slices.put(slice.toString(), content));
+        notes.write(note(table.name()), all);
+    }
+}

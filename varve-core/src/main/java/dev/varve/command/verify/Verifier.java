@@ -1,0 +1,294 @@
+package dev.varve.command.verify;
+
+import dev.varve.lake.catalog.ProjectValidation;
+import dev.varve.lake.landing.FileStillChanging;
+import dev.varve.lake.parquet.Scan;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.table.DataFile;
+import dev.varve.lake.table.PartitionFiles;
+import dev.varve.lake.table.TableDamage;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.workspace.QueryContext;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.bind.InputViews;
+import dev.varve.pipeline.build.SliceQuery;
+import dev.varve.pipeline.commit.SliceResult;
+import dev.varve.pipeline.execution.ProgressListener;
+import dev.varve.pipeline.load.DeliveryLoader;
+import dev.varve.pipeline.plan.LostRows;
+import dev.varve.pipeline.plan.ModelPlan;
+import dev.varve.pipeline.plan.PlanScope;
+import dev.varve.pipeline.plan.SourceEdits;
+import dev.varve.pipeline.plan.SourcePlan;
+import dev.varve.pipeline.run.Planner;
+import dev.varve.project.ExternalTable;
+import dev.varve.project.Model;
+import dev.varve.project.Project;
+import dev.varve.project.Selectors;
+import dev.varve.project.Source;
+import dev.varve.project.TableDefinition;
+import dev.varve.project.model.Inputs;
+import dev.varve.project.model.RecipeCodec;
+import dev.varve.project.model.ResolvedModel;
+import dev.varve.project.model.Scd2Sql;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.receipt.InputStamp;
+import dev.varve.shared.receipt.NotationHistory;
+import dev.varve.shared.receipt.Receipt;
+import dev.varve.shared.receipt.TableState;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Relation;
+import dev.varve.shared.time.Slice;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Tests the law: computes every slice again, and compares it with what is stored. It writes nothing to the lake. */
+public final class Verifier {
+    public record Difference(TableName table, Slice slice, String detail) {}
+
+    /**
+     * @param slices how many were compared
+     * @param frozen the stale slices that {@code freeze_after} holds, which are not compared
+     * @param keptStored the slices that {@code --keep-stored} has left as earlier settings read them
+     */
+    public record Result(
+            int slices,
+            List<Difference> differences,
+            List<Difference> frozen,
+            List<Difference> keptStored,
+            List<InputStamp> foreign) {}
+
+    private record Check(TableDefinition table, Slice slice, Function<QueryContext, Optional<String>> difference) {}
+
+    private final Workspace workspace;
+    private final Planner planner;
+    private final PlanScope forced;
+    private final List<Difference> staleFrozen = new ArrayList<>();
+    private final List<Difference> keptStored = new ArrayList<>();
+
+    private Verifier(Workspace workspace, LocalDate today) {
+        this.workspace = workspace;
+        this.planner = Planner.of(workspace);
+        this.forced = PlanScope.everything(today).with(PlanScope.Mode.FORCE);
+    }
+
+    public static Result verify(
+            Workspace workspace, List<String> selectors, LocalDate today, ProgressListener listener) {
+        new ProjectValidation(workspace.project(), workspace.catalog()).check();
+        Set<TableName> selected = Selectors.select(workspace.project(), selectors);
+        Verifier verifier = new Verifier(workspace, today);
+        List<Difference> differences = new ArrayList<>();
+        int slices = 0;
+        for (TableDefinition definition : workspace.project().definitions().values()) {
+            List<Check> checks = selected.contains(definition.name()) ? verifier.checks(definition) : List.of();
+            listener.planned(definition.name(), checks.size());
+            slices += checks.size();
+            try (Scratch scratch = workspace.storage().readersScratch()) {
+                differences.addAll(checks.parallelStream()
+                        .flatMap(check -> {
+                            Optional<Difference> difference = verifier.run(check, scratch);
+                            listener.finished(definition.name(), check.slice);
+                            return difference.stream();
+                        })
+                        .toList());
+            }
+        }
+        return new Result(slices, differences, verifier.staleFrozen, verifier.keptStored, List.of());
+    }
+
+    private Optional<Difference> run(Check check, Scratch scratch) {
+        Optional<String> detail;
+        try {
+            detail = workspace.engines().work(check.table, scratch, check.difference);
+        } catch (Failure | FileStillChanging e) {
+            detail = Optional.of("it cannot be computed again: " + e.getMessage());
+        }
+        Slice shown = check.table.layout().storedAs(check.slice);
+        return detail.map(text -> new Difference(
+                check.table.name(), shown, shown.equals(check.slice) ? text : "at " + check.slice + ", " + text));
+    }
+
+    private List<Check> checks(TableDefinition definition) {
+        try {
+            return withDamage(
+                    definition,
+                    definition instanceof Source source
+                            ? checks(source)
+                            : definition instanceof Model model ? checks(model) : List.of());
+        } catch (RuntimeException e) {
+            return List.of(new Check(definition, Slice.WHOLE, context -> {
+                throw Failure.of(e);
+            }));
+        }
+    }
+
+    /** A slice with a damaged file differs, also if it could not have been compared. */
+    private List<Check> withDamage(TableDefinition table, List<Check> checks) {
+        Optional<TableDamage> damage = table instanceof ExternalTable
+                ? Optional.empty()
+                : workspace.catalog().damage(table.name());
+        Set<Slice> damaged = damage.map(TableDamage::slices).orElse(Set.of());
+        return Stream.concat(
+                        damaged.stream()
+                                .map(slice -> new Check(table, slice, context -> damage.map(TableDamage::message))),
+                        checks.stream()
+                                .filter(check ->
+                                        !damaged.contains(table.layout().storedAs(check.slice))))
+                .toList();
+    }
+
+    /** Returns the checks of a source. A feed has none, because its rows cannot be read again. */
+    private List<Check> checks(Source source) {
+        SourceEdits.keptStored(
+                        workspace.catalog().asStored(source, workspace.catalog().snapshot(source.name())),
+                        planner.state(source.name()),
+                        workspace.zone())
+                .forEach(slice -> keptStored.add(new Difference(
+                        source.name(), slice, "its files are gone, and it was read under earlier settings")));
+        if (source.feed().isPresent()) {
+            return List.of();
+        }
+        TableSnapshot table = workspace.catalog().snapshot(source.name());
+        SourcePlan plan = planner.plan(source, forced).accepted();
+        NotationHistory notations = table.notations();
+        return Stream.concat(
+                        surplus(source, plan.drops()),
+                        plan.loads().stream()
+                                .filter(load -> !isDropped(table, load.slice()))
+                                .map(load -> new Check(
+                                        source,
+                                        load.slice(),
+                                        context -> compare(
+                                                context,
+                                                table,
+                                                load.slice(),
+                                                () -> new DeliveryLoader(
+                                                                workspace.project(),
+                                                                workspace.lister(),
+                                                                plan.source(),
+                                                                context,
+                                                                plan.checks().usedBy(load.slice()))
+                                                        .load(
+                                                                load,
+                                                                table.settledColumns()
+                                                                        .orElse(List.of()),
+                                                                notations.neighboursOf(load.slice(), false),
+                                                                Optional::empty)
+                                                        .result()))))
+                .toList();
+    }
+
+    /** Returns the checks of a model. Watermark merges, frozen slices and slices built from dropped inputs are exceptions to the law, and have none. */
+    private List<Check> checks(Model model) {
+        if (model.isView() || model.options().watermark().isPresent()) {
+            return List.of();
+        }
+        TableSnapshot table = workspace.catalog().snapshot(model.name());
+        ResolvedModel resolved = ResolvedModel.of(onLastDate(table.state()), model);
+        Inputs inputs = planner.inputs(resolved);
+        Map<Slice, String> frozen =
+                planner.plan(resolved, inputs, forced.ordinary()).frozen();
+        frozen.forEach((slice, reason) -> staleFrozen.add(new Difference(model.name(), slice, reason)));
+        ModelPlan plan = planner.plan(resolved, inputs, forced).accepted();
+        InputViews views = new InputViews(workspace.project(), workspace.catalog(), resolved);
+        return Stream.concat(
+                        surplus(model, plan.drops()),
+                        plan.builds().stream()
+                                .filter(build -> !frozen.containsKey(build.slice())
+                                        && !isDropped(table, build.slice())
+                                        && build.origin().inputs().stream()
+                                                .noneMatch(stamp -> inputs.of(stamp.table())
+                                                        .read(stamp.window())
+                                                        .touchesDropped()))
+                                .map(build -> new Check(
+                                        model,
+                                        build.slice(),
+                                        context -> compare(
+                                                context,
+                                                table,
+                                                build.slice(),
+                                                () -> withItsSpills(
+                                                        resolved,
+                                                        table.state(),
+                                                        new SliceQuery(resolved, views, context).wholeSlice(build))))))
+                .toList();
+    }
+
+    /** Fails a slice whose rows that belong to another are in none. */
+    private SliceResult withItsSpills(ResolvedModel resolved, TableState table, SliceResult result) {
+        Receipt receipt = result.rows().receipt();
+        LostRows.of(resolved, receipt, forced.today())
+                .or(() -> receipt.spills().held().stream()
+                        .filter(slice -> table.receipt(slice).isEmpty()
+                                && !table.require(Optional.of(receipt.slice()))
+                                        .spills()
+                                        .held()
+                                        .contains(slice))
+                        .findFirst()
+                        .map(slice -> "It gives rows for %s, which is missing. Build it again with --force."
+                                .formatted(slice)))
+                .ifPresent(problem -> {
+                    throw new Failure(problem);
+                });
+        return result;
+    }
+
+    /** The law is about the last run, so {@code $today} keeps the value with which the table was last built. */
+    private Project onLastDate(TableState table) {
+        return RecipeCodec.lastDate(table).map(workspace.project()::on).orElse(workspace.project());
+    }
+
+    private static boolean isDropped(TableSnapshot table, Slice slice) {
+        return table.state().receipt(slice).filter(Receipt::isDropped).isPresent();
+    }
+
+    private static Stream<Check> surplus(TableDefinition table, List<Slice> slices) {
+        return slices.stream().map(slice -> new Check(table, slice, context -> Optional.of("it should not be there")));
+    }
+
+    private static Optional<String> compare(
+            QueryContext context, TableSnapshot table, Slice slice, Supplier<SliceResult> again) {
+        return table.state().receipt(slice).isEmpty()
+                ? Optional.of("it is missing")
+                : compare(context, table, table.filesHolding(slice), slice, again.get(), Map.of());
+    }
+
+    /** @param files those that hold the slice, which an scd2 holds as the stretches that cover it */
+    static Optional<String> compare(
+            QueryContext context,
+            TableSnapshot table,
+            List<DataFile> files,
+            Slice slice,
+            SliceResult result,
+            Map<String, List<String>> formerNames) {
+        Relation stored = context.scan(table, files).renaming(formerNames);
+        try {
+            Relation fresh = context.session()
+                    .scan(Scan.of(
+                            result.schema()
+                                    .plus(table.metadata()
+                                            .fileSchema()
+                                            .filter(name -> !Scd2Sql.isValidity(name))
+                                            .columns()),
+                            result.rows().parts().stream()
+                                    .map(PartitionFiles::written)
+                                    .toList()));
+            Relation expected = result.rows().untouched().isEmpty()
+                    ? fresh
+                    : fresh.plus(context.scan(table, result.rows().untouched()).as(fresh.schema()));
+            return RowComparison.difference(
+                    context.session().shuffling(),
+                    table.layout().storedAs(slice).equals(slice) ? stored : Scd2Sql.at(slice, stored),
+                    expected.renaming(formerNames));
+        } finally {
+            result.discard();
+        }
+    }
+}

@@ -1,5 +1,0 @@
-/** Turns finished slices into commits: batches, changes of schema, the change feed, and the protocol that keeps rejects in step with their table. */
-@NullMarked
-package dev.varve.commit;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Compares an environment with production. */
-@NullMarked
-package dev.varve.environment;
-
-import org.jspecify.annotations.NullMarked;

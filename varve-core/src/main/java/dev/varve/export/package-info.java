@@ -1,5 +1,0 @@
-/** Writes rows as the files that other programs open. */
-@NullMarked
-package dev.varve.export;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package dev.varve.ingest.records;
-
-/** Says why a record is a bad row, in a sentence or two. */
-final class BadRecord extends RuntimeException {
-    BadRecord(String problem) {
-        super(problem, null, false, false);
-    }
-}

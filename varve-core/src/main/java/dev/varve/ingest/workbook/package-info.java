@@ -1,5 +1,0 @@
-/** Reads the cells of workbooks as they are stored, a row at a time. */
-@NullMarked
-package dev.varve.ingest.workbook;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Answers questions about a lake: status, differences and lineage. Readers take no lock. */
-@NullMarked
-package dev.varve.inspect;
-
-import org.jspecify.annotations.NullMarked;

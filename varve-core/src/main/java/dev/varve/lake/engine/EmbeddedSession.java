@@ -1,0 +1,26 @@
+package dev.varve.lake.engine;
+
+import dev.varve.shared.schema.Column;
+import dev.varve.shared.sql.Relation;
+import java.util.List;
+
+/** A session in this process, which can also read landing files. */
+public interface EmbeddedSession extends FullSqlSession {
+    /**
+     * Adds a last column that numbers the rows from 1. The rows are held until the session ends, so that every core can work on them;
+     * numbering a stream uses only one.
+     */
+    Relation holdCounted(Relation rows, Column count);
+
+    /** Returns a query's columns, without running it. */
+    List<QueryColumn> describe(String select);
+
+    /** Returns an expression that gives 1 the first time that it is evaluated, and one more each time after. */
+    String newCounter();
+
+    /** Makes {@link #prepare} keep times without a zone as they are, for work on a table that declares {@code timestamp_ntz}. */
+    void keepZonelessTimes();
+
+    /** A new session in the same zone. A session streams one result at a time. */
+    EmbeddedSession sibling();
+}

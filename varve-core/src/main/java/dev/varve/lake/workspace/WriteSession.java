@@ -1,0 +1,131 @@
+package dev.varve.lake.workspace;
+
+import dev.varve.lake.catalog.CachedStates;
+import dev.varve.lake.catalog.Catalog;
+import dev.varve.lake.catalog.Notes;
+import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.storage.Storage;
+import dev.varve.lake.table.Commit;
+import dev.varve.lake.table.CommitConflict;
+import dev.varve.lake.table.NullElements;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.project.Project;
+import dev.varve.shared.error.Failure;
+import dev.varve.shared.schema.TableName;
+import java.time.Clock;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The only way to change a table. It exists only while its command holds the lock. */
+public final class WriteSession {
+    private final Workspace workspace;
+    private final Scratch scratch;
+
+    private volatile boolean committed;
+
+    private WriteSession(Workspace workspace, Scratch scratch) {
+        this.workspace = workspace;
+        this.scratch = scratch;
+    }
+
+    /** Takes a storage's lock, and only then looks at the lake. */
+    public static <T> T underLock(
+            Storage storage, Runnable onWait, Supplier<Workspace> lake, Function<WriteSession, T> work) {
+        try (Storage.Lease lease = storage.lease(onWait)) {
+            return work.apply(new WriteSession(lake.get(), lease.scratch()));
+        }
+    }
+
+    public Project project() {
+        return workspace.project();
+    }
+
+    public Catalog catalog() {
+        return workspace.catalog();
+    }
+
+    public Clock clock() {
+        return workspace.services().clock();
+    }
+
+    public Engines engines() {
+        return workspace.engines();
+    }
+
+    /** The lake as it was when the lock was taken, with the commits of this session. */
+    public Workspace workspace() {
+        return workspace;
+    }
+
+    public Scratch scratch() {
+        return scratch;
+    }
+
+    /** @param operation what the table's history will call the commit */
+    public Commit begin(TableSnapshot base, String operation) {
+        return workspace.catalog().begin(base, operation, workspace.now());
+    }
+
+    /** @throws CommitConflict if another tool has written to the table since the commit's base */
+    public TableSnapshot commit(Commit commit) {
+        NullElements.forbidden(commit).forEach((column, condition) -> refuseNulls(commit, column, condition));
+        committed = true;
+        return workspace.catalog().commit(commit);
+    }
+
+    public boolean hasCommitted() {
+        return committed;
+    }
+
+    private void refuseNulls(Commit commit, String column, String condition) {
+        try (EngineSession session = engines().session()) {
+            if (!session.query("SELECT 1 FROM %s WHERE %s LIMIT 1"
+                            .formatted(session.scan(commit.newRows()).from(), condition))
+                    .isEmpty()) {
+                throw new Failure(
+                        "%s declares that the arrays or maps in %s hold no nulls, and a new row has one. Leave the nulls out, as list_filter does."
+                                .formatted(commit.base().name(), column));
+            }
+        }
+    }
+
+    /** Makes no version if the commit would change nothing. */
+    public TableSnapshot commitIfChanged(Commit commit) {
+        return commit.isEmpty() ? commit.base() : commit(commit);
+    }
+
+    /** Makes an old version of a table current, in a new commit. */
+    public TableSnapshot restore(TableSnapshot older) {
+        return commit(begin(workspace.catalog().snapshot(older.name()), "RESTORE")
+                .restore(older)
+                .parameter("version", String.valueOf(older.version())));
+    }
+
+    public void drop(TableName table) {
+        states().clear(table);
+        workspace.catalog().drop(table);
+    }
+
+    /** See {@link Catalog#recordDefinitions}. */
+    public Optional<String> recordDefinitions() {
+        return catalog().recordDefinitions(project(), workspace.now());
+    }
+
+    /** Writes a table's bookkeeping in today's format, if its log has it in an earlier one. */
+    public void upgrade(TableName table) {
+        if (catalog().isProduction() && catalog().snapshot(table).hasUnwrittenBookkeeping()) {
+            commit(begin(catalog().snapshot(table), "UPGRADE"));
+        }
+    }
+
+    public CachedStates states() {
+        return new CachedStates(workspace.storage());
+    }
+
+    /** Returns notes that can be written. A reader's notes ignore writes. */
+    public Notes notes() {
+        return workspace.notes().writable();
+    }
+}

@@ -1,0 +1,41 @@
+package dev.varve.pipeline.execution;
+
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
+
+/** Receives a run's progress, and may ask it to stop. It is called from several threads. */
+public interface ProgressListener {
+    /** Listens to nothing, and never asks to stop. */
+    ProgressListener NONE = new ProgressListener() {
+        @Override
+        public void waiting() {}
+
+        @Override
+        public void planned(TableName table, int slices) {}
+
+        @Override
+        public void finished(TableName table, Slice slice) {}
+
+        @Override
+        public boolean wantsToStop() {
+            return false;
+        }
+    };
+
+    /** Another command is writing to the lake. */
+    void waiting();
+
+    void planned(TableName table, int slices);
+
+    void finished(TableName table, Slice slice);
+
+    /** Returns whether to commit what is finished, and start nothing more. */
+    boolean wantsToStop();
+
+    default void finishedTable(TableName table) {}
+
+    /** Returns whether to break off the queries that are under way. */
+    default boolean wantsToAbort() {
+        return false;
+    }
+}

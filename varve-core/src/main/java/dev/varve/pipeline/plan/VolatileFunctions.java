@@ -1,0 +1,56 @@
+package dev.varve.pipeline.plan;
+
+import dev.varve.shared.receipt.Recipe;
+import dev.varve.shared.sql.SqlText;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Finds where SQL asks the clock or a random source, whose answers no receipt can hold. */
+final class VolatileFunctions {
+    /** These need no brackets. */
+    private static final Set<String> KEYWORDS =
+            Set.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp");
+
+    /** These are volatile when they are called without arguments. */
+    private static final Set<String> CALLS = Set.of(
+            "now",
+            "today",
+            "curdate",
+            "get_current_time",
+            "get_current_timestamp",
+            "transaction_timestamp",
+            "current_localtime",
+            "current_localtimestamp",
+            "unix_timestamp",
+            "random",
+            "rand",
+            "randn",
+            "uuid",
+            "uuidv4",
+            "uuidv7",
+            "gen_random_uuid");
+
+    private VolatileFunctions() {}
+
+    /** Returns those in the recipe's query, its views and its conditions. */
+    static Set<String> in(Recipe recipe) {
+        Set<String> found = new TreeSet<>();
+        for (String part : recipe.parts().values()) {
+            List<SqlText.Token> tokens = new SqlText(part, recipe.dialect()).tokens();
+            for (int i = 0; i < tokens.size(); i++) {
+                boolean isName =
+                        i > 0 && (tokens.get(i - 1).is(".") || tokens.get(i - 1).is("as"));
+                boolean isCalled = i + 2 < tokens.size()
+                        && tokens.get(i + 1).is("(")
+                        && tokens.get(i + 2).is(")");
+                String word = tokens.get(i).text().toLowerCase(Locale.ROOT);
+                if (!isName && (KEYWORDS.contains(word) || (isCalled && CALLS.contains(word)))) {
+                    found.add(isCalled ? word + "()" : word);
+                }
+            }
+        }
+        return found;
+    }
+}

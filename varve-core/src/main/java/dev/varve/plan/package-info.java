@@ -1,5 +1,0 @@
-/** Compares what has arrived with the receipts, and says what to do and why. Pure functions: no I/O and no clock. */
-@NullMarked
-package dev.varve.plan;
-
-import org.jspecify.annotations.NullMarked;

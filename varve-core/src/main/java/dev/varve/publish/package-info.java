@@ -1,5 +1,0 @@
-/** The {@code publish} command, which copies changed slices to a warehouse or to files. */
-@NullMarked
-package dev.varve.publish;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Gives the names in a user's query their meaning: the lake's tables, the information schema, and what a reader is granted. */
-@NullMarked
-package dev.varve.query;
-
-import org.jspecify.annotations.NullMarked;

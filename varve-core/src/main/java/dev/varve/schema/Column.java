@@ -1,9 +1,0 @@
-package dev.varve.schema;
-
-/** A column of a table, or a field of a struct. All are nullable. */
-public record Column(String name, ColumnType type) {
-    @Override
-    public String toString() {
-        return name + " " + type;
-    }
-}

@@ -1,0 +1,146 @@
+package dev.varve.shared.time;
+
+import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.text.Words;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One partition of a table: {@code 2020-06-25}, {@code 2020-06} or {@code 2020-06-25T14}. */
+public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slice> {
+    /** The only slice of a table that is not sliced. */
+    public static final Slice WHOLE = new Slice(Grain.WHOLE, LocalDateTime.MIN);
+
+    private static final int LAST_YEAR = 9999;
+    private static final String WHOLE_TEXT = "all";
+    private static final Pattern TEXT = Pattern.compile("\\d{4}-\\d\\d(-\\d\\d(T\\d\\d)?)?");
+
+    public Slice {
+        if (!grain.floor(first).equals(first)) {
+            throw new IllegalArgumentException(first + " does not begin a " + grain);
+        }
+    }
+
+    public static Slice of(LocalDate day) {
+        return new Slice(Grain.DAY, day.atStartOfDay());
+    }
+
+    public static Slice parse(String text) {
+        Grain grain = text.length() == "2020-06".length() ? Grain.MONTH : text.contains("T") ? Grain.HOUR : Grain.DAY;
+        try {
+            if (TEXT.matcher(text).matches()) {
+                return new Slice(
+                        grain,
+                        LocalDateTime.of(
+                                Integer.parseInt(text, 0, 4, 10),
+                                twoDigits(text, 5),
+                                grain == Grain.MONTH ? 1 : twoDigits(text, 8),
+                                grain == Grain.HOUR ? twoDigits(text, 11) : 0,
+                                0));
+            }
+        } catch (DateTimeException e) {
+            throw new UserError(
+                    Words.quote(text) + " is not a slice: the calendar has no such " + Words.of(grain) + ".", e);
+        }
+        throw new UserError(Words.quote(text)
+                + " is not a slice. Write a day as 2020-06-25, a month as 2020-06, or a UTC hour as 2020-06-25T14.");
+    }
+
+    private static int twoDigits(String text, int at) {
+        return Integer.parseInt(text, at, at + 2, 10);
+    }
+
+    /** The inverse of {@link #toString}, for stored slices, which include {@link #WHOLE}. */
+    public static Slice stored(String text) {
+        return text.equals(WHOLE_TEXT) ? WHOLE : parse(text);
+    }
+
+    public boolean isWhole() {
+        return grain == Grain.WHOLE;
+    }
+
+    /** Returns whether its year can be written in four digits, as receipts and partitions need. */
+    public boolean hasOrdinaryYear() {
+        return isWhole() || (first.getYear() >= 0 && first.getYear() <= LAST_YEAR);
+    }
+
+    public Slice plus(long slices) {
+        return new Slice(grain, first.plus(slices, grain.unit()));
+    }
+
+    /** How many slices lie from this one up to, but without, the other. */
+    public long until(Slice other) {
+        return grain.unit().between(first, other.first);
+    }
+
+    public Instant start(ZoneId zone) {
+        return isWhole() ? Instant.MIN : first.atZone(grain.clock(zone)).toInstant();
+    }
+
+    /** Returns the first instant after the slice. */
+    public Instant end(ZoneId zone) {
+        return isWhole() ? Instant.MAX : plus(1).start(zone);
+    }
+
+    /** The value of {@code _slice}: a date, or an instant at hour grain. */
+    public Object value() {
+        return grain == Grain.HOUR ? first.toInstant(ZoneOffset.UTC) : first.toLocalDate();
+    }
+
+    /** The slice as reports show it: null where the table has none. */
+    public @Nullable String label() {
+        return isWhole() ? null : toString();
+    }
+
+    /** {@code silver.staff 2020-06-25}, or the bare name for a table without slices. */
+    public String in(TableName table) {
+        return isWhole() ? table.toString() : table + " " + this;
+    }
+
+    /** As {@link #in(TableName)}, for several slices. */
+    public static String in(TableName table, Collection<Slice> slices) {
+        return slices.contains(WHOLE) ? table.toString() : table + " " + fold(slices);
+    }
+
+    /** Lists slices, with neighbours joined into ranges: {@code 2020-06-01..2020-06-20, 2020-06-25}. */
+    public static String fold(Collection<Slice> slices) {
+        List<String> runs = new ArrayList<>();
+        List<Slice> sorted = slices.stream().distinct().sorted().toList();
+        int from = 0;
+        for (int i = 0; i < sorted.size(); i++) {
+            if (i + 1 == sorted.size()
+                    || sorted.get(i).isWhole()
+                    || !sorted.get(i).plus(1).equals(sorted.get(i + 1))) {
+                runs.add(from == i ? sorted.get(i).toString() : sorted.get(from) + ".." + sorted.get(i));
+                from = i + 1;
+            }
+        }
+        return Words.list(runs);
+    }
+
+    @Override
+    public int compareTo(Slice other) {
+        int byTime = first.compareTo(other.first);
+        return byTime != 0 ? byTime : grain.compareTo(other.grain);
+    }
+
+    @Override
+    public String toString() {
+        return switch (grain) {
+            case HOUR -> first.toLocalDate() + (first.getHour() < 10 ? "T0" : "T") + first.getHour();
+            case DAY -> first.toLocalDate().toString();
+            case MONTH -> YearMonth.from(first).toString();
+            case WHOLE -> WHOLE_TEXT;
+        };
+    }
+}

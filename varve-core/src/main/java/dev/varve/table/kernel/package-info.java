@@ -1,5 +1,0 @@
-/** The only package that uses Delta Kernel: it replays logs and writes checkpoints, over Varve's own storage. */
-@NullMarked
-package dev.varve.table.kernel;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Delta tables: their snapshots, the receipts in them, and Varve's own commit writer. */
-@NullMarked
-package dev.varve.table;
-
-import org.jspecify.annotations.NullMarked;

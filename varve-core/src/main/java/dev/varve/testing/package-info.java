@@ -1,5 +1,0 @@
-/** Runs a project's tests, each in a lake of its own. */
-@NullMarked
-package dev.varve.testing;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Small tools for text: JSON, hashes, environment variables, and the phrases that messages are made of. */
-@NullMarked
-package dev.varve.text;
-
-import org.jspecify.annotations.NullMarked;
