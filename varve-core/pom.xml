@@ -208,6 +208,13 @@
                     <sourceCompatible>true</sourceCompatible>
                     <semanticVersionLevel>MINOR</semanticVersionLevel>
                   </overrideCompatibilityChangeParameter>
+                  <!-- The manual promises a result's methods, and not that it is a record. -->
+                  <overrideCompatibilityChangeParameter>
+                    <compatibilityChange>SUPERCLASS_REMOVED</compatibilityChange>
+                    <binaryCompatible>true</binaryCompatible>
+                    <sourceCompatible>true</sourceCompatible>
+                    <semanticVersionLevel>MINOR</semanticVersionLevel>
+                  </overrideCompatibilityChangeParameter>
                 </overrideCompatibilityChangeParameters>
                 <onlyModified>true</onlyModified>
                 <ignoreMissingClasses>true</ignoreMissingClasses>

@@ -1,7 +1,7 @@
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.run.RunFilter
 @import dev.varve.server.run.RunRecord
-@import dev.varve.server.run.Verdict
+@import dev.varve.server.run.RunOutcome
 @import dev.varve.server.view.Display
 @import dev.varve.shared.text.Words
 @import java.util.List
@@ -29,7 +29,7 @@
   <section class="card">
     <form class="inline" action="/runs" role="search" data-filter>
       <label>Result <select name="result"><option value="">any</option>
-        @for(Verdict verdict : Verdict.values())<option value="${Words.of(verdict)}" selected="${Words.of(verdict).equals(result)}">${verdict.label()}</option>@endfor</select></label>
+        @for(RunOutcome verdict : RunOutcome.values())<option value="${Words.of(verdict)}" selected="${Words.of(verdict).equals(result)}">${verdict.label()}</option>@endfor</select></label>
       @if(!jobs.isEmpty())
         <label>Job <select name="job"><option value="">any</option>@for(String name : jobs)<option selected="${name.equals(job)}">${name}</option>@endfor</select></label>
       @endif

@@ -1,9 +1,9 @@
 package dev.varve;
 
-import java.util.Collections;
 import dev.varve.command.inspect.TableStatus;
 import dev.varve.shared.time.Slice;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.PublishReport;
-import dev.varve.RunReport;
 import dev.varve.Varve;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -8,6 +8,7 @@ import dev.varve.shared.schema.ColumnNames;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A glob, in which {@code {date}} or {@code {date:PATTERN}} stands for a delivery's date, and {@code {column:NAME}} for the value of a column. */
-public final class FilePattern {
+public final class FilePattern implements Serializable {
     private static final Pattern DATE = Pattern.compile("\\{date(?::([^}]+))?}|\\{column:([^}]*)}");
     private static final Pattern COPY_MARK = Pattern.compile("(?i) ?\\(\\d+\\)(?=\\.)|( -)? copy( \\d+)?(?=\\.)");
     private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
@@ -79,6 +80,17 @@ public final class FilePattern {
     }
 
     /** Returns this pattern for files whose names give their hour in a zone. */
+    /** A pattern travels to a cluster as its text, since Java's date formatters cannot be serialized. */
+    private Object writeReplace() {
+        return new Serialized(text, zone);
+    }
+
+    private record Serialized(String text, ZoneId zone) implements Serializable {
+        private Object readResolve() {
+            return new FilePattern(text, zone);
+        }
+    }
+
     FilePattern in(ZoneId local) {
         return new FilePattern(text, local);
     }

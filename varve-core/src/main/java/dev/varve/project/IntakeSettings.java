@@ -26,9 +26,7 @@ import java.util.stream.Stream;
  * How a source's files become named, typed rows.
  *
  * @param timezone for the times that name none, if it is not the project's
- * @param absent what a field means that a change lacks, if the source says
  * @param underscored the names with a leading underscore that {@code key}, {@code order_by} and {@code event_time} give, and {@code columns} does not
- * @param namesPrimaryKey whether the source's key is given as {@code primary_key}
  */
 public record IntakeSettings(
         Optional<Format> format,
@@ -38,14 +36,9 @@ public record IntakeSettings(
         List<DeclaredColumn> columns,
         Set<String> nulls,
         Optional<ZoneId> timezone,
-        OnNewColumn onNewColumn,
-        OnMissingColumn onMissingColumn,
-        OnBadRow onBadRow,
-        Ragged ragged,
-        Optional<Absent> absent,
-        Set<String> underscored,
-        List<MetadataColumn> metadata,
-        boolean namesPrimaryKey) {
+        DriftPolicy drift,
+        ChangeRecords changes,
+        Set<String> underscored) {
     public enum Format {
         CSV,
         JSON,
@@ -66,33 +59,6 @@ public record IntakeSettings(
                 default -> new ChangeLogFormat.Plain();
             };
         }
-    }
-
-    public enum OnNewColumn {
-        ADD,
-        FAIL,
-        IGNORE,
-        RESCUE
-    }
-
-    public enum OnMissingColumn {
-        FILL,
-        FAIL
-    }
-
-    public enum OnBadRow {
-        FAIL,
-        QUARANTINE
-    }
-
-    public enum Ragged {
-        BAD,
-        ALLOW
-    }
-
-    public enum Absent {
-        CLEAR,
-        KEEP
     }
 
     /**
@@ -127,21 +93,7 @@ public record IntakeSettings(
 
     IntakeSettings withColumns(List<DeclaredColumn> others) {
         return new IntakeSettings(
-                format,
-                dialect,
-                position,
-                layouts,
-                others,
-                nulls,
-                timezone,
-                onNewColumn,
-                onMissingColumn,
-                onBadRow,
-                ragged,
-                absent,
-                underscored,
-                metadata,
-                namesPrimaryKey);
+                format, dialect, position, layouts, others, nulls, timezone, drift, changes, underscored);
     }
 
     /**
@@ -160,14 +112,9 @@ public record IntakeSettings(
                 known,
                 nulls,
                 timezone,
-                onNewColumn,
-                lists ? OnMissingColumn.FILL : onMissingColumn,
-                onBadRow,
-                ragged,
-                absent,
-                underscored,
-                metadata,
-                namesPrimaryKey);
+                lists ? drift.fillingMissingColumns() : drift,
+                changes,
+                underscored);
     }
 
     static IntakeSettings read(YamlValue source) {
@@ -191,9 +138,7 @@ public record IntakeSettings(
             throw source.get("header").error("header: false needs layouts, such as layouts: [{columns: [id, name]}].");
         }
         boolean ofDebezium = format.equals(Optional.of(Format.DEBEZIUM));
-        if (!ofDebezium) {
-            source.get("primary_key").refuse("applies to the format debezium. Use key.");
-        }
+        ChangeRecords changes = ChangeRecords.read(source, ofDebezium);
         List<DeclaredColumn> columns = DeclaredColumn.readAll(source.get("columns"), ofDebezium);
         Set<String> underscored = Stream.of("key", "primary_key", "order_by", "event_time")
                 .flatMap(key -> source.get(key).texts().stream())
@@ -209,14 +154,9 @@ public record IntakeSettings(
                 columns,
                 Set.copyOf(source.get("nulls").texts()),
                 source.get("timezone").optional(ProjectReader::zone),
-                source.get("on_new_column").choice(OnNewColumn.ADD),
-                source.get("on_missing_column").choice(OnMissingColumn.FILL),
-                source.get("on_bad_row").choice(OnBadRow.FAIL),
-                source.get("ragged").choice(Ragged.BAD),
-                source.get("absent").choice(Absent.class),
-                underscored,
-                MetadataColumn.readAll(source, ofDebezium),
-                source.get("primary_key").isGiven());
+                DriftPolicy.read(source),
+                changes,
+                underscored);
     }
 
     private static Layout layout(YamlValue layout, boolean fixed) {
@@ -263,18 +203,9 @@ public record IntakeSettings(
                 columns,
                 nulls,
                 timezone,
-                onNewColumn,
-                onMissingColumn,
-                onBadRow,
-                ragged,
-                absent,
-                underscored,
-                metadata,
-                namesPrimaryKey);
-    }
-
-    public boolean keepsAbsent() {
-        return absent.equals(Optional.of(Absent.KEEP));
+                drift,
+                changes,
+                underscored);
     }
 
     /** Returns the declared name of a column that is spelled so, or else the spelling itself. */
@@ -300,11 +231,6 @@ public record IntakeSettings(
                 .orElse(ofProject);
     }
 
-    /** Returns whether the table has the column {@code _rescued}. */
-    public boolean rescues() {
-        return onNewColumn == OnNewColumn.RESCUE || ragged == Ragged.ALLOW;
-    }
-
     /** Returns each setting as text, for the source's hash. A default is empty. */
     Map<String, String> hashedSettings() {
         Map<String, String> parts = new TreeMap<>(dialect.hashedSettings());
@@ -322,14 +248,8 @@ public record IntakeSettings(
                 "columns",
                 columns.stream().map(DeclaredColumn::hashedSettings).sorted().collect(joining(";")));
         parts.put("nulls", Sql.texts(new TreeSet<>(nulls)));
-        parts.put("on_new_column", onNewColumn == OnNewColumn.ADD ? "" : Words.of(onNewColumn));
-        parts.put("on_missing_column", onMissingColumn == OnMissingColumn.FILL ? "" : Words.of(onMissingColumn));
-        parts.put("on_bad_row", onBadRow == OnBadRow.FAIL ? "" : Words.of(onBadRow));
-        parts.put("ragged", ragged == Ragged.BAD ? "" : Words.of(ragged));
-        parts.put("absent", keepsAbsent() ? "keep" : "");
-        parts.put(
-                "metadata",
-                metadata.stream().map(MetadataColumn::toString).sorted().collect(joining(";")));
+        parts.putAll(drift.hashedSettings());
+        parts.putAll(changes.hashedSettings());
         return parts;
     }
 }

@@ -84,7 +84,7 @@ public record Source(
 
     @Override
     public boolean quarantines() {
-        return intake.onBadRow() == IntakeSettings.OnBadRow.QUARANTINE || rules.quarantines();
+        return intake.drift().quarantinesBadRows() || rules.quarantines();
     }
 
     public boolean is(IntakeSettings.Format format) {
@@ -120,7 +120,8 @@ public record Source(
     public List<Column> systemColumns() {
         return Stream.of(
                         Stream.of(SystemColumns.OP).filter(any -> delivery == Delivery.CDC),
-                        Stream.of(SystemColumns.GIVEN_NULLS).filter(any -> intake.keepsAbsent()),
+                        Stream.of(SystemColumns.GIVEN_NULLS)
+                                .filter(any -> intake.changes().keepsAbsent()),
                         Stream.of(SystemColumns.OF_SNAPSHOT).filter(any -> marksSnapshots()),
                         Stream.of(SystemColumns.FILE, SystemColumns.ROW, SystemColumns.INSERTED_AT))
                 .flatMap(some -> some)
@@ -130,7 +131,7 @@ public record Source(
     /** Only where rows may be ordered by a position does it matter which came from a snapshot. */
     public boolean marksSnapshots() {
         return is(IntakeSettings.Format.DEBEZIUM)
-                && !(rules.orderBy().isEmpty() && intake.metadata().isEmpty());
+                && !(rules.orderBy().isEmpty() && intake.changes().metadata().isEmpty());
     }
 
     /** Returns whether a key may come only once in a delivery. */

@@ -134,11 +134,19 @@ class LawTest {
 
     private static Stream<DynamicTest> forEachSeed(LongConsumer check) {
         long first = Long.getLong("law.first", 0);
+        Long histories = Long.getLong("law.histories");
         // This history has a second erase meet a version that the first has purged.
-        LongStream rare = LongStream.of(320).limit(Long.getLong("law.histories") == null ? Seeds.count(0, 1) : 0);
-        return LongStream.concat(
-                        LongStream.range(first, first + Long.getLong("law.histories", Seeds.count(1, 20))), rare)
-                .mapToObj(seed -> DynamicTest.dynamicTest("history " + seed, () -> check.accept(seed)));
+        LongStream rare = LongStream.of(320).limit(Seeds.count(0, 1));
+        return (histories == null
+                        ? LongStream.concat(Seeds.of(3, 20), rare)
+                        : LongStream.range(first, first + histories))
+                .mapToObj(seed -> DynamicTest.dynamicTest("history " + seed, () -> {
+                    try {
+                        check.accept(seed);
+                    } catch (AssertionError e) {
+                        throw new AssertionError("Repeat it with -Dlaw.first=%s -Dlaw.histories=1.".formatted(seed), e);
+                    }
+                }));
     }
 
     private static void holds(History history, String ending, Consumer<World> property) {

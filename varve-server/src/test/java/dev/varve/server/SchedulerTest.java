@@ -16,8 +16,8 @@ import dev.varve.server.job.Alerts;
 import dev.varve.server.job.CronJob;
 import dev.varve.server.job.Scheduler;
 import dev.varve.server.run.RunFilter;
+import dev.varve.server.run.RunOutcome;
 import dev.varve.server.run.RunQueue;
-import dev.varve.server.run.Verdict;
 import dev.varve.shared.text.Json;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -108,7 +108,7 @@ class SchedulerTest {
             parts.at("2020-06-25T00:01:00Z");
             assertThat(parts.runs.latest(RunFilter.ALL, 1).get(0).summary())
                     .isEqualTo("5 loaded, 3 built, 2 published, 1 failed");
-            assertThat(parts.runs.latest(RunFilter.ALL, 1).get(0).verdict()).isEqualTo(Verdict.FAILED);
+            assertThat(parts.runs.latest(RunFilter.ALL, 1).get(0).verdict()).isEqualTo(RunOutcome.FAILED);
 
             story.delete("out/" + D23 + ".csv");
             story.deliver("employees", D25, "id,code", "1,IT", "1,HR");

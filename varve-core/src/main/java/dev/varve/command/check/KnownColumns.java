@@ -108,7 +108,7 @@ final class KnownColumns {
         return new Schema(columns.entrySet().stream()
                         .map(column -> new Column(column.getKey(), column.getValue()))
                         .toList())
-                .plus(source.intake().rescues() ? List.of(SystemColumns.RESCUED) : List.of());
+                .plus(source.intake().drift().rescues() ? List.of(SystemColumns.RESCUED) : List.of());
     }
 
     /** Takes in the files that have not been loaded, of the sources that have been asked for. Returns whether that changed any columns. */

@@ -284,7 +284,7 @@ public final class Eraser {
     private Set<TableName> descendants() {
         return Stream.concat(workspace.project().definitions().keySet().stream(), workspace.catalog().tables().stream())
                 .filter(table -> table.equals(source.name())
-                        || (!(workspace.project().isExternal(table))
+                        || (!workspace.project().isExternal(table)
                                 && workspace
                                         .catalog()
                                         .snapshot(table)

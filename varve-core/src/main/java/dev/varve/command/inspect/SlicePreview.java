@@ -225,7 +225,7 @@ public final class SlicePreview {
                                 mode,
                                 Set.of(PlanScope.Consent.ALLOW_LOSS),
                                 PlanScope.Pins.UNCHANGED,
-                                Repairs.NONE))
+                                Repairs.none()))
                 .accepted();
     }
 }

@@ -33,7 +33,7 @@ public record ProjectValidation(Project project, Catalog catalog) {
                         project.definitions().values().stream()
                                 .flatMap(reader -> reader.references().keySet().stream()))
                 .distinct()
-                .filter(table -> !(project.isExternal(table)))
+                .filter(table -> !project.isExternal(table))
                 .map(table -> CompletableFuture.runAsync(
                         () -> catalog.tryToRead(table).ifPresent(failure -> unreadable.put(table, failure)), READERS))
                 .toList()

@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * @param setup what that needs besides the job
  */
 public record Cluster(
-        TaskSession session, Class<? extends BinaryOperator<byte[]>> entry, Setup setup, JobSerializer wire) {
+        TaskSession session, Class<? extends BinaryOperator<byte[]>> entry, Setup setup, JobSerializer serializer) {
     /** The driver holds the results of this many tasks at once. */
     private static final int WAVE = 10_000;
 
@@ -58,7 +58,7 @@ public record Cluster(
 
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
     private <R> R unpack(byte[] bytes) {
-        Object result = wire.read(bytes);
+        Object result = serializer.read(bytes);
         if (result instanceof Thrown thrown) {
             throw thrown.problem;
         }

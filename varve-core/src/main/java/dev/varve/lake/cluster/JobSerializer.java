@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.lake.storage.LocalLocation;
 import dev.varve.lake.storage.Location;
 import dev.varve.lake.storage.Storage;
-import dev.varve.project.FilePattern;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
@@ -130,9 +129,7 @@ public record JobSerializer(Function<String, Storage> storages) {
         if (value instanceof Charset charset) {
             return StandIn.of(Charset.class, charset.name());
         }
-        if (value instanceof FilePattern pattern) {
-            return StandIn.of(FilePattern.class, pattern.toString());
-        }
+
         if (value instanceof LongSummaryStatistics numbers) {
             return StandIn.of(
                     LongSummaryStatistics.class,
@@ -168,9 +165,7 @@ public record JobSerializer(Function<String, Storage> storages) {
         if (type == Charset.class) {
             return Charset.forName((String) standIn.part(0));
         }
-        if (type == FilePattern.class) {
-            return FilePattern.parse((String) standIn.part(0));
-        }
+
         if (type == LongSummaryStatistics.class) {
             return new LongSummaryStatistics(
                     (Long) standIn.part(0), (Long) standIn.part(1), (Long) standIn.part(2), (Long) standIn.part(3));

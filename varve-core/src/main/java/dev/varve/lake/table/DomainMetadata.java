@@ -117,10 +117,10 @@ final class DomainMetadata {
         }
         receipt.notations().stream()
                 .sorted(Comparator.comparing(ColumnNotation::toString))
-                .forEach(reading -> json.withObjectProperty("readings")
-                        .withObjectProperty(Words.of(reading.basis()))
-                        .withArrayProperty(Words.of((Enum<?>) reading.notation()))
-                        .add(reading.column()));
+                .forEach(decision -> json.withObjectProperty("readings")
+                        .withObjectProperty(Words.of(decision.basis()))
+                        .withArrayProperty(Words.of((Enum<?>) decision.notation()))
+                        .add(decision.column()));
         return json;
     }
 
@@ -158,9 +158,9 @@ final class DomainMetadata {
         Set<ColumnNotation> notations = new HashSet<>();
         for (ColumnNotation.Basis basis : ColumnNotation.Basis.values()) {
             Stream.concat(Stream.of(SettledType.DecimalMark.values()), Stream.of(SettledType.DateOrder.values()))
-                    .forEach(way -> json.path(Words.of(basis))
-                            .path(Words.of(way))
-                            .forEach(column -> notations.add(new ColumnNotation(column.asText(), way, basis))));
+                    .forEach(notation -> json.path(Words.of(basis))
+                            .path(Words.of(notation))
+                            .forEach(column -> notations.add(new ColumnNotation(column.asText(), notation, basis))));
         }
         return notations;
     }

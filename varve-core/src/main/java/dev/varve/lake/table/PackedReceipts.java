@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 
 /** Receipts as the {@link LogCache} holds them. Each method that writes is followed by the one that reads. */
 final class PackedReceipts {
-    private static final List<SettledType.Notation> WAYS = Stream.<SettledType.Notation>concat(
+    private static final List<SettledType.Notation> NOTATIONS = Stream.<SettledType.Notation>concat(
                     Stream.of(SettledType.DecimalMark.values()), Stream.of(SettledType.DateOrder.values()))
             .toList();
 
@@ -154,17 +154,18 @@ final class PackedReceipts {
     private static void write(Packer out, Set<ColumnNotation> notations) {
         out.list(
                 notations,
-                reading -> out.shared(
-                        reading,
-                        any -> out.text(reading.column())
-                                .count(WAYS.indexOf(reading.notation()))
-                                .text(reading.basis().name())));
+                decision -> out.shared(
+                        decision,
+                        any -> out.text(decision.column())
+                                .count(NOTATIONS.indexOf(decision.notation()))
+                                .text(decision.basis().name())));
     }
 
     private static Set<ColumnNotation> notations(Unpacker in) {
         List<ColumnNotation> notations = in.list(() -> in.shared(
                 ColumnNotation.class,
-                () -> new ColumnNotation(in.text(), WAYS.get(in.count()), ColumnNotation.Basis.valueOf(in.text()))));
+                () -> new ColumnNotation(
+                        in.text(), NOTATIONS.get(in.count()), ColumnNotation.Basis.valueOf(in.text()))));
         return notations.isEmpty() ? Set.of() : Set.copyOf(notations);
     }
 

@@ -38,7 +38,8 @@ final class SettledColumnsJson {
             single.orders().stream()
                     .sorted()
                     .forEach(order -> json.withArrayProperty("order").add(Words.of(order)));
-            single.sortsAs().forEach(way -> json.withArrayProperty("sortsAs").add(way));
+            single.sortsAs()
+                    .forEach(spelling -> json.withArrayProperty("sortsAs").add(spelling));
             single.currency().ifPresent(currency -> json.put("currency", currency));
         } else if (type instanceof SettledType.Struct struct) {
             json.set("fields", write(struct.fields()));

@@ -47,9 +47,11 @@ public final class ClusterWorker implements BinaryOperator<byte[]> {
                 DuckDbEngine engine =
                         DuckDbEngine.onOneCore(EngineLimits.ofATask(new EnvironmentVariables(environment)));
                 EmbeddedSession session = engine.open(setup.zone())) {
-            JobSerializer wire = new JobSerializer(address -> services.storage(root, address));
-            TaskContext context = new TaskContext(session, scratch, services.lister(root, List.of()), wire.storages());
-            return JobSerializer.write(((Job<Object, Object>) wire.read(job)).run(wire.read(input), context));
+            JobSerializer serializer = new JobSerializer(address -> services.storage(root, address));
+            TaskContext context =
+                    new TaskContext(session, scratch, services.lister(root, List.of()), serializer.storages());
+            return JobSerializer.write(
+                    ((Job<Object, Object>) serializer.read(job)).run(serializer.read(input), context));
         }
     }
 }

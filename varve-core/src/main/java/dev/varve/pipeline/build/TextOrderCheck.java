@@ -28,15 +28,16 @@ final class TextOrderCheck {
         String value = Sql.name(column);
         for (Row first :
                 session.query("SELECT %s FROM %s WHERE %1$s IS NOT NULL LIMIT 1".formatted(value, query.from()))) {
-            List<String> ways = TextOrder.waysOf(first.text(0));
-            if (ways.isEmpty()) {
+            List<String> spellings = TextOrder.spellingsOf(first.text(0));
+            if (spellings.isEmpty()) {
                 throw new Failure(TextOrder.refusal(column, List.of(first.text(0))));
             }
-            Row misfits = session.query(ways.stream()
-                            .map(way -> "min(CASE WHEN NOT %s THEN %s END)".formatted(Sql.matches(value, way), value))
+            Row misfits = session.query(spellings.stream()
+                            .map(spelling ->
+                                    "min(CASE WHEN NOT %s THEN %s END)".formatted(Sql.matches(value, spelling), value))
                             .collect(joining(", ", "SELECT ", " FROM " + query.from())))
                     .get(0);
-            if (IntStream.range(0, ways.size()).noneMatch(misfits::isNull)) {
+            if (IntStream.range(0, spellings.size()).noneMatch(misfits::isNull)) {
                 throw new Failure(TextOrder.refusal(column, List.of(first.text(0), misfits.text(0))));
             }
         }

@@ -16,7 +16,6 @@ import dev.varve.pipeline.ingest.typing.BadRow;
 import dev.varve.pipeline.ingest.typing.SampleMismatch;
 import dev.varve.pipeline.ingest.typing.SchemaInference;
 import dev.varve.pipeline.ingest.typing.SourceColumn;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.ColumnNames;
@@ -100,8 +99,8 @@ final class BulkPass {
     }
 
     private Result run(List<DeliveryFile> files, Instant now) {
-        boolean padded = source.intake().onBadRow() != IntakeSettings.OnBadRow.FAIL
-                || source.intake().ragged() == IntakeSettings.Ragged.ALLOW;
+        boolean padded = source.intake().drift().quarantinesBadRows()
+                || source.intake().drift().allowsRaggedRows();
         try {
             try {
                 return run(files, now, padded);

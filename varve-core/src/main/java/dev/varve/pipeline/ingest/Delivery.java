@@ -17,7 +17,7 @@ import java.util.function.Supplier;
  * What is known of files that are to be read as one.
  *
  * @param settled the columns as earlier deliveries left them
- * @param clues nothing where deliveries have no receipts of their own, so that the settled columns must remember how they were read
+ * @param neighbours nothing where deliveries have no receipts of their own, so that the settled columns must remember how they were read
  * @param stored the rows that the table has so far; asked for only when a column must widen
  * @param locations of the files that lie elsewhere than their paths say
  * @param kept the rows of this delivery's other files, which stay

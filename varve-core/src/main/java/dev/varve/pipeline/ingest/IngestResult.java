@@ -13,7 +13,7 @@ import java.util.Set;
  *
  * @param rejects with the columns {@link SystemColumns#REJECTS}
  * @param settled the columns, as this delivery leaves them
- * @param readings for its receipt
+ * @param notations for its receipt
  * @param formerNames for a column that has a new name, the ones that it was stored under
  * @param unended the files whose last line has no end
  * @param sometimesAbsent the columns that some of its changes have left out

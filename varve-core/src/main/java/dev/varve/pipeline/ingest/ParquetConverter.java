@@ -9,7 +9,6 @@ import dev.varve.pipeline.ingest.typing.BadRow;
 import dev.varve.pipeline.ingest.typing.SampleMismatch;
 import dev.varve.pipeline.ingest.typing.SchemaInference;
 import dev.varve.pipeline.ingest.typing.SourceColumn;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.SystemColumns;
@@ -101,7 +100,7 @@ final class ParquetConverter {
             StagedRows staged,
             StagedRows rejects)
             throws IOException {
-        boolean quarantines = source.intake().onBadRow() != IntakeSettings.OnBadRow.FAIL;
+        boolean quarantines = source.intake().drift().quarantinesBadRows();
         boolean surveyed = bulk.isPresent() || extent != ColumnSurvey.Extent.SAMPLE;
         Staging staging = new Staging(
                 file, staged, rejects, extent == ColumnSurvey.Extent.ALL_FILES || (quarantines && surveyed));
@@ -184,7 +183,7 @@ final class ParquetConverter {
         }
 
         private void reject(FileRow row, BadRow badRow) throws IOException {
-            boolean fails = source.intake().onBadRow() == IntakeSettings.OnBadRow.FAIL;
+            boolean fails = !source.intake().drift().quarantinesBadRows();
             ParquetConverter.reject(source, file, row, fails ? withAdviceOnItsPlace(row, badRow) : badRow, rejects);
         }
 
@@ -233,7 +232,7 @@ final class ParquetConverter {
 
     static void reject(Source source, DeliveryFile file, FileRow row, BadRow badRow, StagedRows rejects)
             throws IOException {
-        if (source.intake().onBadRow() == IntakeSettings.OnBadRow.FAIL) {
+        if (!source.intake().drift().quarantinesBadRows()) {
             throw new BadRowFailure(
                     "%s, %s: %s".formatted(file.path(), row.place(), badRow.getMessage()), badRow.advice());
         }

@@ -10,6 +10,7 @@ import dev.varve.pipeline.ingest.format.RowFile;
 import dev.varve.pipeline.ingest.typing.BadRow;
 import dev.varve.pipeline.ingest.typing.SchemaInference;
 import dev.varve.pipeline.ingest.typing.SourceColumn;
+import dev.varve.project.DriftPolicy.OnNewColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.shared.schema.Column;
@@ -54,7 +55,7 @@ final class RowLayout {
         this.schema = new Schema(
                         inference.columns().stream().map(SourceColumn::toColumn).toList())
                 .mapTypes(ColumnType::stored)
-                .plus(source.intake().rescues() ? List.of(SystemColumns.RESCUED) : List.of())
+                .plus(source.intake().drift().rescues() ? List.of(SystemColumns.RESCUED) : List.of())
                 .plus(source.systemColumns())
                 .filter(name -> !name.equals(SystemColumns.INSERTED_AT.name()));
     }
@@ -69,7 +70,7 @@ final class RowLayout {
         if (row.problem() != null) {
             return Optional.of(new BadRow(row.problem(), "To load the rest, "));
         }
-        return row.cells().size() == row.names().size() || intake.ragged() == IntakeSettings.Ragged.ALLOW
+        return row.cells().size() == row.names().size() || intake.drift().allowsRaggedRows()
                 ? Optional.empty()
                 : Optional.of(new BadRow(
                         "it has %s, and should have %s."
@@ -96,11 +97,11 @@ final class RowLayout {
             Integer position = i < columns.size() ? positions.get(columns.get(i)) : null;
             if (position != null) {
                 values[position] = columns.get(i).convert(cell);
-                if (values[position] == null && source.intake().keepsAbsent()) {
+                if (values[position] == null && source.intake().changes().keepsAbsent()) {
                     givenNulls.append(columns.get(i).name()).append(',');
                 }
             } else if (cell != null
-                    && (i >= columns.size() || source.intake().onNewColumn() == IntakeSettings.OnNewColumn.RESCUE)) {
+                    && (i >= columns.size() || source.intake().drift().onNewColumn() == OnNewColumn.RESCUE)) {
                 rescued.names().add(i < columns.size() ? columns.get(i).name() : "column_" + (i + 1));
                 rescued.values().add(cell);
             }
@@ -120,13 +121,13 @@ final class RowLayout {
             }
         }
         int next = positions.size();
-        if (source.intake().rescues()) {
+        if (source.intake().drift().rescues()) {
             values[next++] = rescued.names().isEmpty() ? null : Cell.json(rescued);
         }
         if (source.delivery() == Source.Delivery.CDC) {
             values[next++] = truncates ? operation : operation(requireNonNullElse(operation, ""));
         }
-        if (source.intake().keepsAbsent()) {
+        if (source.intake().changes().keepsAbsent()) {
             values[next++] = givenNulls.toString();
         }
         if (source.marksSnapshots()) {
@@ -152,7 +153,7 @@ final class RowLayout {
      */
     Optional<Relation> select(RowFile.Bulk bulk, List<SourceColumn> columns, String file) {
         // The engine's rows do not tell a field that a record lacks from a null.
-        if (source.intake().keepsAbsent()) {
+        if (source.intake().changes().keepsAbsent()) {
             return Optional.empty();
         }
         Map<String, String> values = new HashMap<>();
@@ -169,7 +170,7 @@ final class RowLayout {
                 }
                 values.put(target.name(), expression.get().value());
                 mayBeNull.putIfAbsent(target.name(), expression.get().absent());
-            } else if (source.intake().onNewColumn() != IntakeSettings.OnNewColumn.IGNORE) {
+            } else if (source.intake().drift().onNewColumn() != OnNewColumn.IGNORE) {
                 return Optional.empty();
             }
             operation = operation.isEmpty() && SchemaDrift.isOperation(target)

@@ -3,6 +3,8 @@ package dev.varve.pipeline.ingest;
 import dev.varve.pipeline.ingest.typing.BadRow;
 import dev.varve.pipeline.ingest.typing.SchemaInference;
 import dev.varve.pipeline.ingest.typing.SourceColumn;
+import dev.varve.project.DriftPolicy.OnMissingColumn;
+import dev.varve.project.DriftPolicy.OnNewColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
 import dev.varve.shared.error.Failure;
@@ -105,17 +107,17 @@ record SchemaDrift(Source source, SchemaInference inference, String file) {
             throw failure(
                     "it has no column op, which says for a cdc source whether a row is an I, U or D. If it has another name, add columns: {op: {was: [its name]}}.");
         }
-        if (!gained.isEmpty() && intake.onNewColumn() == IntakeSettings.OnNewColumn.FAIL) {
+        if (!gained.isEmpty() && intake.drift().onNewColumn() == OnNewColumn.FAIL) {
             throw failure("it has the new %s, and on_new_column is fail. To take %s, list %<s under columns.%s"
                     .formatted(columns(gained), gained.size() == 1 ? "it" : "them", hint));
         }
-        if (!lost.isEmpty() && intake.onMissingColumn() == IntakeSettings.OnMissingColumn.FAIL) {
+        if (!lost.isEmpty() && intake.drift().onMissingColumn() == OnMissingColumn.FAIL) {
             throw failure(
                     "it lacks the %s, and on_missing_column is fail. Deliver it again, or set on_missing_column: fill.%s"
                             .formatted(columns(lost), hint));
         }
         return Stream.of(
-                        gained.isEmpty() || intake.onNewColumn() != IntakeSettings.OnNewColumn.ADD
+                        gained.isEmpty() || intake.drift().onNewColumn() != OnNewColumn.ADD
                                 ? ""
                                 : "adds the " + columns(gained) + ".",
                         lost.stream()

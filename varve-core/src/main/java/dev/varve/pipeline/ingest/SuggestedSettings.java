@@ -244,7 +244,7 @@ public record SuggestedSettings(
                             .toList());
         }
 
-        /** Finds the columns with two readings, and those that are text over all files but not in the first. Unless they are declared, files would fail. */
+        /** Finds the columns with two possible notations, and those that are text over all files but not in the first. Unless they are declared, files would fail. */
         List<Suggestion> columns() {
             SchemaInference inference = survey(source(List.of()), readable).inference();
             Map<String, Suggestion> columns = new LinkedHashMap<>();

@@ -85,7 +85,7 @@ public record EditEffects(TableSnapshot table, Source before, ZoneId zone, Sourc
                 "skip_rows",
                 intake -> intake.position().skipRows().orElse(List.of()),
                 "absent",
-                IntakeSettings::keepsAbsent,
+                intake -> intake.changes().keepsAbsent(),
                 "sheet",
                 intake -> intake.position().sheet(),
                 "records",
@@ -225,7 +225,7 @@ public record EditEffects(TableSnapshot table, Source before, ZoneId zone, Sourc
         Optional<String> is =
                 declared(after, name).flatMap(DeclaredColumn::format).map(EditEffects::order);
         Optional<String> mark = after.intake().dialect().decimal();
-        Stream<SettledType.Notation> ways = Stream.concat(
+        Stream<SettledType.Notation> chosen = Stream.concat(
                 is
                         .map(order -> order.indexOf('d') < order.indexOf('M')
                                 ? SettledType.DateOrder.DAY_FIRST
@@ -246,9 +246,9 @@ public record EditEffects(TableSnapshot table, Source before, ZoneId zone, Sourc
                                 .decimal()
                                 .filter(old -> !old.equals(mark.get()))
                                 .isPresent())
-                || ways.anyMatch(way -> notations.stream()
-                        .anyMatch(reading -> reading.column().equals(name)
-                                && reading.notation().equals(way.other())));
+                || chosen.anyMatch(notation -> notations.stream()
+                        .anyMatch(decision -> decision.column().equals(name)
+                                && decision.notation().equals(notation.other())));
     }
 
     /** Returns a date pattern's day, month and year in their order, and any other format as it is. Patterns that differ only in the rest read a value alike, or not at all. */

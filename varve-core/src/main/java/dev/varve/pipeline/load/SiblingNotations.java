@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * How a delivery was read before one of its files was corrected or withdrawn, and how the files that are read now were. The files that stay may have gone by a clue in that one.
+ * How a delivery was read before one of its files was corrected or withdrawn, and how the files that are read now were. The files that stay may have borrowed their notation from that one.
  *
  * @param before empty if no file has gone, or none stays
  */

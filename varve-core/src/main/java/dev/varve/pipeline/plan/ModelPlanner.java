@@ -61,14 +61,7 @@ public final class ModelPlanner {
                 .min(Comparator.comparing(Blocker::cause));
         Optional<TableName> awaited = awaitedInput();
         if (awaited.isPresent()) {
-            return ModelPlan.idle(
-                    table,
-                    BlockedSlices.all(
-                            ofAll.orElse(new Blocker(Blocker.Cause.WAITING, awaited.get() + " has nothing yet"))),
-                    Findings.of(
-                            ofAll.isPresent()
-                                    ? List.of()
-                                    : List.of(new ModelWarnings(state, List.of()).ofWaiting(awaited.get()))));
+            return waitingFor(awaited.get(), ofAll);
         }
         if (range.refusal().isPresent()) {
             return ModelPlan.idle(table, BlockedSlices.NONE, new Findings(range.refusal(), List.of()));
@@ -126,6 +119,15 @@ public final class ModelPlanner {
                                 warnings.all(heldBy(Hold.INPUT_DROPPED).keySet(), blocked))
                         .flatMap(some -> some)
                         .toList()));
+    }
+
+    /** @param ofAll what blocks an input as a whole, which is then the better reason */
+    private ModelPlan waitingFor(TableName input, Optional<Blocker> ofAll) {
+        return ModelPlan.idle(
+                state.table(),
+                BlockedSlices.all(ofAll.orElse(new Blocker(Blocker.Cause.WAITING, input + " has nothing yet"))),
+                Findings.of(
+                        ofAll.isPresent() ? List.of() : List.of(new ModelWarnings(state, List.of()).ofWaiting(input))));
     }
 
     /** Returns an input that has not delivered yet, and that the query needs. An optional input needs only its declared columns. */

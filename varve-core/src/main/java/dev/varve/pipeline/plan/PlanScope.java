@@ -55,13 +55,20 @@ public record PlanScope(
 
     public static PlanScope everything(LocalDate today) {
         return new PlanScope(
-                today, today, Optional.empty(), Optional.empty(), Mode.STALE, Set.of(), Pins.UNCHANGED, Repairs.NONE);
+                today, today, Optional.empty(), Optional.empty(), Mode.STALE, Set.of(), Pins.UNCHANGED, Repairs.none());
     }
 
     /** An ordinary run of the same date. */
     public PlanScope ordinary() {
         return new PlanScope(
-                today, horizon, Optional.empty(), Optional.empty(), Mode.STALE, Set.of(), Pins.UNCHANGED, Repairs.NONE);
+                today,
+                horizon,
+                Optional.empty(),
+                Optional.empty(),
+                Mode.STALE,
+                Set.of(),
+                Pins.UNCHANGED,
+                Repairs.none());
     }
 
     public PlanScope with(Repairs other) {
@@ -74,7 +81,7 @@ public record PlanScope(
 
     /** Returns the scope for a second plan within the same run, which forces and pins nothing. */
     public PlanScope again() {
-        return new PlanScope(today, horizon, from, to, Mode.STALE, consents, Pins.UNCHANGED, Repairs.NONE);
+        return new PlanScope(today, horizon, from, to, Mode.STALE, consents, Pins.UNCHANGED, Repairs.none());
     }
 
     public boolean allowsLoss() {

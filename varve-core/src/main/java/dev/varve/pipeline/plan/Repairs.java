@@ -9,7 +9,9 @@ import java.util.stream.Stream;
 
 /** The slices that are done again although their receipts look right. */
 public sealed interface Repairs {
-    Repairs NONE = new CutShort(Set.of());
+    static Repairs none() {
+        return new CutShort(Set.of());
+    }
 
     Set<Slice> slices();
 

@@ -156,10 +156,7 @@ public final class SourcePlanner {
                                 .contradicted(slice)
                                 .filter(column -> files.gone().isEmpty())
                                 .map(again::becauseOfContradiction))
-                        .or(() -> Optional.of(
-                                        new SourcePlan.Load(slice, files.present(), List.of(), "its files are back"))
-                                .filter(any -> files.gone().isEmpty()
-                                        && state.settings().edit().keptStored().containsKey(slice)))
+                        .or(() -> loadOfReturnedFiles(slice, files))
                         .ifPresent(loads::add);
             } else if (!requireNonNull(receipts.get(slice)).isDropped()) {
                 drops.add(slice);
@@ -185,6 +182,13 @@ public final class SourcePlanner {
                 regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),
                 remembering(settingsAfter(found, loads), gone),
                 Findings.of(warnings));
+    }
+
+    /** A slice that {@code --keep-stored} has left as it was is read by today's settings once all its files are back. */
+    private Optional<SourcePlan.Load> loadOfReturnedFiles(Slice slice, DeliveryFiles.Wanted files) {
+        return files.gone().isEmpty() && state.settings().edit().keptStored().containsKey(slice)
+                ? Optional.of(new SourcePlan.Load(slice, files.present(), List.of(), "its files are back"))
+                : Optional.empty();
     }
 
     private Optional<String> refusalToReplace(@Nullable Receipt stored, DeliveryFiles.@Nullable Wanted wanted) {

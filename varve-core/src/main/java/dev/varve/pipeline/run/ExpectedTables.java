@@ -43,7 +43,8 @@ public final class ExpectedTables {
 
     /** Returns what a table's readers would find if all that is written again came out the same. It is empty if nothing is written. */
     Optional<TableState> atBest(TableName table) {
-        return Optional.ofNullable(atBest.get(table)).map(state(table)::withReceipts);
+        return Optional.ofNullable(atBest.get(table))
+                .map(receipts -> state(table).withReceipts(receipts));
     }
 
     /** The stale slices that {@code freeze_after} leaves as they are. */

@@ -167,7 +167,7 @@ public record RunSpec(
                                 mode,
                                 consents,
                                 new PlanScope.Pins(own, unpin),
-                                Repairs.NONE));
+                                Repairs.none()));
             }
         }
         return scopes;

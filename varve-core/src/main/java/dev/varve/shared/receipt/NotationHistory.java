@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** How each of a source's deliveries was read. From it, a delivery gets the clues that it would get if all had come in the order of their dates. */
+/** How each of a source's deliveries was read. From it, a delivery gets the evidence that it would get if all had come in the order of their dates. */
 public final class NotationHistory {
 
     private final Map<Slice, Set<ColumnNotation>> bySlice = new HashMap<>();
@@ -29,7 +29,7 @@ public final class NotationHistory {
                 .forEach(old -> slicesWith(old).remove(slice));
         notations.stream()
                 .filter(ColumnNotation::canBeFollowed)
-                .forEach(reading -> slicesWith(reading).add(slice));
+                .forEach(decision -> slicesWith(decision).add(slice));
         bySlice.put(slice, notations);
     }
 
@@ -41,9 +41,9 @@ public final class NotationHistory {
         return bySlice.getOrDefault(slice, Set.of());
     }
 
-    private NavigableSet<Slice> slicesWith(ColumnNotation reading) {
+    private NavigableSet<Slice> slicesWith(ColumnNotation decision) {
         return neighbours.computeIfAbsent(
-                new ColumnNotation(reading.column(), reading.notation(), ColumnNotation.Basis.SHOWN),
+                new ColumnNotation(decision.column(), decision.notation(), ColumnNotation.Basis.SHOWN),
                 key -> new TreeSet<>());
     }
 
@@ -51,11 +51,11 @@ public final class NotationHistory {
     public NeighbourNotations neighboursOf(Slice slice, boolean adds) {
         Set<ColumnNotation> earlier = new HashSet<>();
         Map<ColumnNotation, Slice> later = new HashMap<>();
-        neighbours.forEach((reading, slices) -> {
+        neighbours.forEach((decision, slices) -> {
             if (!slices.headSet(slice, adds).isEmpty()) {
-                earlier.add(reading);
+                earlier.add(decision);
             }
-            Optional.ofNullable(slices.higher(slice)).ifPresent(next -> later.put(reading, next));
+            Optional.ofNullable(slices.higher(slice)).ifPresent(next -> later.put(decision, next));
         });
         // A delivery that has shown both notations decides nothing.
         later.entrySet()
@@ -75,21 +75,21 @@ public final class NotationHistory {
     /** Returns a column that the slice would now read differently, or not at all. */
     public Optional<String> contradicted(Slice slice) {
         Set<ColumnNotation> own = of(slice);
-        if (own.stream().allMatch(reading -> reading.basis() == ColumnNotation.Basis.SHOWN)) {
+        if (own.stream().allMatch(decision -> decision.basis() == ColumnNotation.Basis.SHOWN)) {
             return Optional.empty();
         }
         NeighbourNotations now = neighboursOf(slice, false);
         return own.stream()
-                .filter(reading -> reading.basis() != ColumnNotation.Basis.SHOWN
-                        && !isShown(own, reading.column(), reading.notation()))
-                .filter(reading -> now.contradict(reading)
-                        || isShown(own, reading.column(), reading.notation().other()))
+                .filter(decision -> decision.basis() != ColumnNotation.Basis.SHOWN
+                        && !isShown(own, decision.column(), decision.notation()))
+                .filter(decision -> now.contradict(decision)
+                        || isShown(own, decision.column(), decision.notation().other()))
                 .map(ColumnNotation::column)
                 .min(Comparator.naturalOrder());
     }
 
-    /** A slice has more than one reading of a column where its files came one by one. */
-    private static boolean isShown(Set<ColumnNotation> notations, String column, SettledType.Notation way) {
-        return notations.contains(new ColumnNotation(column, way, ColumnNotation.Basis.SHOWN));
+    /** A slice has more than one notation for a column where its files came one by one. */
+    private static boolean isShown(Set<ColumnNotation> notations, String column, SettledType.Notation notation) {
+        return notations.contains(new ColumnNotation(column, notation, ColumnNotation.Basis.SHOWN));
     }
 }

@@ -18,7 +18,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /**
  * The order that a text stands for: {@code 9} before {@code 10}, and a log's positions as the log has them. Each run of letters and digits is
- * padded to one length, and then compared by the alphabet. That is right for values that are written in one way, which {@link #waysOf} tells.
+ * padded to one length, and then compared by the alphabet. That is right for values that are written in one way, which {@link #spellingsOf} tells.
  */
 public final class TextOrder {
     private static final int WIDTH = 40;
@@ -78,7 +78,7 @@ public final class TextOrder {
     }
 
     /** Returns a regular expression for each way of writing that a value has. All values that match one of them sort as they are meant. */
-    public static List<String> waysOf(String value) {
+    public static List<String> spellingsOf(String value) {
         boolean isDate = DATE.matcher(value).matches();
         if (value.isEmpty()
                 || value.startsWith("-")
@@ -100,26 +100,26 @@ public final class TextOrder {
 
     /** The same words and marks, with any numbers between them. A fraction must keep its length, since 1.10 may be more than 1.9, or less. */
     private static Optional<String> numbered(String value, List<String> pieces) {
-        StringBuilder way = new StringBuilder();
+        StringBuilder spelling = new StringBuilder();
         for (String piece : pieces) {
             Matcher counted = COUNTED_WORD.matcher(piece);
             if (DIGITS.matcher(piece).matches()) {
-                way.append("\\d+");
+                spelling.append("\\d+");
             } else if (counted.matches()) {
-                way.append(counted.group(1)).append("(0|[1-9]\\d*)");
+                spelling.append(counted.group(1)).append("(0|[1-9]\\d*)");
             } else if (DIGITS.matcher(piece).find()) {
                 return Optional.empty();
             } else {
-                way.append(isWord(piece) ? piece : literal(piece));
+                spelling.append(isWord(piece) ? piece : literal(piece));
             }
         }
         Matcher fraction = FRACTION.matcher(value);
         if (fraction.matches()) {
-            return Optional.of(
-                    way.substring(0, way.length() - 1) + "{" + fraction.group(1).length() + "}");
+            return Optional.of(spelling.substring(0, spelling.length() - 1) + "{"
+                    + fraction.group(1).length() + "}");
         }
         // A time may lack its seconds, and a version its last number.
-        return Optional.of(way.toString()
+        return Optional.of(spelling.toString()
                 .replaceFirst("(\\Q\\:\\d+\\E)+$", Matcher.quoteReplacement("(:\\d+)+"))
                 .replaceFirst("(\\Q\\.\\d+\\E){2,}$", Matcher.quoteReplacement("(\\.\\d+){2,}")));
     }

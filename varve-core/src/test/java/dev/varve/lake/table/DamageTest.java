@@ -51,7 +51,7 @@ class DamageTest {
         assertThat(report.loaded()).hasSize(1);
         assertThat(report.failed()).singleElement().asString().contains("table=m", "delete the damaged entry");
         assertThat(report.blocked()).extracting(RunReport.Blocked::table).containsExactly("far");
-        assertThat(standingFailures()).extracting(RunReport.Failed::table).containsExactly("m");
+        assertThat(standingFailures()).singleElement().asString().contains("table=m,");
         assertThat(story.varve().plan(RunRequest.all()).failed()).hasSize(1);
         Files.delete(entry);
         story.run();

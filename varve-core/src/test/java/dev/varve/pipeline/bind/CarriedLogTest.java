@@ -28,7 +28,7 @@ class CarriedLogTest {
     final Story story = new Story().model("m", "kind: snapshot", "select id, v from bronze.t");
 
     static LongStream seeds() {
-        return LongStream.range(0, Seeds.count(2, 12));
+        return Seeds.of(2, 12);
     }
 
     @ParameterizedTest

@@ -164,7 +164,7 @@ class PlannerTest {
                 mode,
                 Set.of(),
                 PlanScope.Pins.UNCHANGED,
-                Repairs.NONE);
+                Repairs.none());
     }
 
     @Test

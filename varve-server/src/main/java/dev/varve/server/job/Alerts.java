@@ -6,9 +6,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.ProjectInfo;
 import dev.varve.VarveException;
 import dev.varve.server.LiveProject;
+import dev.varve.server.run.RunOutcome;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
-import dev.varve.server.run.Verdict;
 import dev.varve.shared.text.Json;
 import java.time.Duration;
 import java.time.Instant;
@@ -63,7 +63,7 @@ public final class Alerts {
         List<String> kinds = wanted.stream()
                 .distinct()
                 .filter(kind -> switch (kind) {
-                    case "failed" -> isLast && run.verdict() == Verdict.FAILED;
+                    case "failed" -> isLast && run.verdict() == RunOutcome.FAILED;
                     case "blocked" -> isLast && !run.tables("blocked").isEmpty();
                     case "overdue" -> !overdue.isEmpty();
                     default -> !run.rejected().isEmpty() || !run.unmet("drop").isEmpty();

@@ -3,9 +3,9 @@ package dev.varve.server.job;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.server.LiveProject;
 import dev.varve.server.run.RunBody;
+import dev.varve.server.run.RunOutcome;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
-import dev.varve.server.run.Verdict;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.text.Json;
 import dev.varve.shared.time.TimeSpan;
@@ -139,9 +139,9 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private JobState conclude(CronJob job, JobState state, RunRecord run, Instant now) {
-        boolean again = run.verdict() == Verdict.FAILED
+        boolean again = run.verdict() == RunOutcome.FAILED
                 && state.attempt() <= job.settings().retries();
-        alerts.raise(job, run, !again && run.verdict() != Verdict.CANCELLED, now);
+        alerts.raise(job, run, !again && run.verdict() != RunOutcome.CANCELLED, now);
         return state.ended(
                 Optional.of(TimeSpan.parse(job.settings().retryAfter()).after(now, job.zone()))
                         .filter(time -> again));

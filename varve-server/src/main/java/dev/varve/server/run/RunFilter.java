@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  *
  * @param before the id of a run, of which only older ones count
  */
-public record RunFilter(Optional<Verdict> verdict, Optional<String> job, Optional<String> before) {
+public record RunFilter(Optional<RunOutcome> verdict, Optional<String> job, Optional<String> before) {
     public static final RunFilter ALL = new RunFilter(Optional.empty(), Optional.empty(), Optional.empty());
 
     /** Reads {@code result}, {@code job} and {@code before} from a request's address. */
@@ -23,9 +23,9 @@ public record RunFilter(Optional<Verdict> verdict, Optional<String> job, Optiona
         return new RunFilter(given.apply("result").map(RunFilter::verdict), given.apply("job"), given.apply("before"));
     }
 
-    private static Verdict verdict(String word) {
-        List<String> words = Stream.of(Verdict.values()).map(Words::of).toList();
-        return Stream.of(Verdict.values())
+    private static RunOutcome verdict(String word) {
+        List<String> words = Stream.of(RunOutcome.values()).map(Words::of).toList();
+        return Stream.of(RunOutcome.values())
                 .filter(verdict -> Words.of(verdict).equals(word))
                 .findFirst()
                 .orElseThrow(() -> HttpError.badRequest(
@@ -36,7 +36,7 @@ public record RunFilter(Optional<Verdict> verdict, Optional<String> job, Optiona
         return before.map(newer -> id.compareTo(newer) < 0).orElse(true);
     }
 
-    boolean takes(Verdict itsVerdict, Optional<String> itsJob) {
+    boolean takes(RunOutcome itsVerdict, Optional<String> itsJob) {
         return verdict.map(itsVerdict::equals).orElse(true) && (job.isEmpty() || job.equals(itsJob));
     }
 }

@@ -52,7 +52,7 @@ public final class RunQueue implements AutoCloseable {
     private volatile boolean stopping;
 
     /** What a filter needs of a run that has ended, so that its record is read only once for that. */
-    private record Ending(Verdict verdict, Optional<String> job) {}
+    private record Ending(RunOutcome verdict, Optional<String> job) {}
 
     /** A run that has not ended. */
     public static final class OpenRun {
@@ -133,7 +133,7 @@ public final class RunQueue implements AutoCloseable {
         OpenRun run = open.get(id);
         if (run == null || run.record.isOver()) {
             RunRecord over = require(id);
-            if (over.verdict() != Verdict.CANCELLED) {
+            if (over.verdict() != RunOutcome.CANCELLED) {
                 throw new HttpError(HttpStatus.CONFLICT, "This run has ended already.");
             }
             return over;

@@ -125,15 +125,15 @@ public record RunRecord(ObjectNode json) {
         return json.path("report");
     }
 
-    public Verdict verdict() {
+    public RunOutcome verdict() {
         return switch (state()) {
-            case QUEUED -> Verdict.QUEUED;
-            case RUNNING -> Verdict.RUNNING;
-            case FAILED -> json.path("cancelled").asBoolean() ? Verdict.CANCELLED : Verdict.FAILED;
+            case QUEUED -> RunOutcome.QUEUED;
+            case RUNNING -> RunOutcome.RUNNING;
+            case FAILED -> json.path("cancelled").asBoolean() ? RunOutcome.CANCELLED : RunOutcome.FAILED;
             case SUCCEEDED ->
                 !report().path("blocked").isEmpty()
-                        ? Verdict.BLOCKED
-                        : rejected().isEmpty() && unmet("drop").isEmpty() ? Verdict.SUCCEEDED : Verdict.REJECTS;
+                        ? RunOutcome.BLOCKED
+                        : rejected().isEmpty() && unmet("drop").isEmpty() ? RunOutcome.SUCCEEDED : RunOutcome.REJECTS;
         };
     }
 

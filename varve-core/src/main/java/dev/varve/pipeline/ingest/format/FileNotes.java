@@ -54,10 +54,6 @@ public final class FileNotes implements Serializable {
         return suggestions.stream().anyMatch(other -> other.key.equals(key));
     }
 
-    boolean onlyWarns() {
-        return onDoubt == OnDoubt.WARN;
-    }
-
     void noteDoubtfulSkip() {
         doubtfulSkip = true;
     }

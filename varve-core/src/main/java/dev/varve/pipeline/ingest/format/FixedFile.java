@@ -133,7 +133,7 @@ final class FixedFile implements RowFile {
         boolean othersAreShort = grid.firstRows().stream()
                 .anyMatch(other ->
                         other.line() != row.line() && length(other.raw().get()) < layout.length());
-        return request.intake().ragged() == IntakeSettings.Ragged.ALLOW
+        return request.intake().drift().allowsRaggedRows()
                 || (isTrimmed
                         && (othersAreShort || row.line() != unendedLine)
                         && (row.shape(row.extent() - 1) == ValueShape.TEXT || (endsAtAField && othersAreShort)));

@@ -149,7 +149,7 @@ record GridHeader(long line, List<String> texts, List<String> names) {
                 .suggest(
                         "skip_leading_rows", second.line() - 1, "The header takes two rows. This keeps the lower one.");
         IntakeSettings intake = request.intake();
-        if ((second.extent() > row.extent() && intake.ragged() == IntakeSettings.Ragged.BAD)
+        if ((second.extent() > row.extent() && !intake.drift().allowsRaggedRows())
                 || (repeats && intake.position().duplicateHeaders() == TablePosition.DuplicateHeaders.FAIL)) {
             throw new IOException(
                     "its header seems to take two rows. To name the columns by the lower one, %s, set skip_leading_rows: %s"

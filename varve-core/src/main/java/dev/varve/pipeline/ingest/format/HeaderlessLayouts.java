@@ -28,7 +28,7 @@ final class HeaderlessLayouts {
 
     HeaderlessLayouts(Formats.Request request, List<GridRow> sample) {
         List<IntakeSettings.Layout> layouts = request.intake().layouts();
-        this.ragged = request.intake().ragged() == IntakeSettings.Ragged.ALLOW;
+        this.ragged = request.intake().drift().allowsRaggedRows();
         this.firstWidth = sample.isEmpty() ? 0 : sample.get(0).cells().size();
         Set<Integer> widths =
                 layouts.stream().map(layout -> layout.columns().size()).collect(toSet());

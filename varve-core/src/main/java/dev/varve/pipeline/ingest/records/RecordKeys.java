@@ -83,7 +83,7 @@ record RecordKeys(Formats.Request request, ConnectTypes types) {
                 .collect(toSet());
         List<String> filled =
                 row.names().stream().filter(name -> !fillers.contains(name)).toList();
-        boolean keyIsSure = request.source().intake().namesPrimaryKey() || hasKey(recordKey);
+        boolean keyIsSure = request.source().intake().changes().namesPrimaryKey() || hasKey(recordKey);
         if (!keyIsSure && !filled.isEmpty() && filled.stream().noneMatch(this::isKey)) {
             throw wrongKey(recordKey.isEmpty() ? filled : recordKey, true);
         }
@@ -93,7 +93,7 @@ record RecordKeys(Formats.Request request, ConnectTypes types) {
 
     /** Without the row before, an update of the source's key cannot take the old row away. */
     void warnOfAnotherKey(List<String> recordKey) {
-        if (!recordKey.isEmpty() && !request.source().intake().namesPrimaryKey() && !hasKey(recordKey)) {
+        if (!recordKey.isEmpty() && !request.source().intake().changes().namesPrimaryKey() && !hasKey(recordKey)) {
             request.notes()
                     .warn(
                             "primary_key",

@@ -28,7 +28,7 @@ record RecordMetadata(Formats.Request request, ConnectTypes types) {
 
     FileRow row(Change change, Around around, long number, long line, Supplier<String> raw) {
         Cell.Fields row = change.row();
-        for (MetadataColumn column : request.source().intake().metadata()) {
+        for (MetadataColumn column : request.source().intake().changes().metadata()) {
             // A flattened event holds the field itself, under a name that would clash.
             row = RecordKeys.only(
                     row,

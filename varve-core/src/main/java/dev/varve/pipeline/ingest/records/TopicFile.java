@@ -146,7 +146,7 @@ public final class TopicFile implements RowFile {
         if (source.delivery() != Source.Delivery.CDC) {
             throw new BadRecord("it is a tombstone. To delete its key, the source needs delivery: cdc.");
         }
-        boolean keyIsMetadata = source.intake().metadata().stream()
+        boolean keyIsMetadata = source.intake().changes().metadata().stream()
                 .anyMatch(column -> column.part() == MetadataColumn.Part.KEY
                         && source.rules().key().equals(List.of(column.column())));
         return List.of(new Change(

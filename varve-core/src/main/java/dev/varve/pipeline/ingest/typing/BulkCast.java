@@ -88,12 +88,12 @@ record BulkCast(ScalarInference scalar, ColumnType type, Set<String> nulls, Bulk
             unusual.add("contains(%s, 'E+')".formatted(value));
         }
         scalar.sorting()
-                .map(OrderEvidence::ways)
-                .ifPresent(ways -> unusual.add(
-                        ways.isEmpty()
+                .map(OrderEvidence::spellings)
+                .ifPresent(spellings -> unusual.add(
+                        spellings.isEmpty()
                                 ? "true"
-                                : ways.stream()
-                                        .map(way -> "NOT " + Sql.matches(value, way))
+                                : spellings.stream()
+                                        .map(spelling -> "NOT " + Sql.matches(value, spelling))
                                         .collect(joining(" OR "))));
         return unusual.isEmpty()
                 ? value

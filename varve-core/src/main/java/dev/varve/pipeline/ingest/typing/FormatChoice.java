@@ -17,22 +17,22 @@ final class FormatChoice<E extends Enum<E> & Notation> implements Serializable {
     /** One value that contradicts the earlier deliveries may decide the reading of at most this many ambiguous values. */
     private static final int AMBIGUOUS_PER_CONTRARY = 4;
 
-    private final List<E> ways;
+    private final List<E> candidates;
     private final Set<E> stored;
-    private final long[] onlyThisWay = new long[2];
+    private final long[] onlyInThis = new long[2];
     private final Set<String> doubts = new LinkedHashSet<>();
     private long doubtful;
     private @Nullable E chosen;
 
     FormatChoice(Class<E> type, Set<E> stored) {
-        this.ways = List.of(type.getEnumConstants());
+        this.candidates = List.of(type.getEnumConstants());
         this.stored = stored;
     }
 
     /** Records how a text reads in each of the two ways. A reading is null if the text cannot be read that way. */
     void observe(String text, @Nullable Object first, @Nullable Object second) {
         if ((first == null) != (second == null)) {
-            onlyThisWay[first == null ? 1 : 0]++;
+            onlyInThis[first == null ? 1 : 0]++;
         } else if (first != null && !first.equals(second)) {
             doubtful++;
             noteDoubt(text);
@@ -47,23 +47,23 @@ final class FormatChoice<E extends Enum<E> & Notation> implements Serializable {
     }
 
     void absorb(FormatChoice<E> other) {
-        onlyThisWay[0] += other.onlyThisWay[0];
-        onlyThisWay[1] += other.onlyThisWay[1];
+        onlyInThis[0] += other.onlyInThis[0];
+        onlyInThis[1] += other.onlyInThis[1];
         doubtful += other.doubtful;
         other.doubts.forEach(this::noteDoubt);
     }
 
     /** The one way that this delivery's values allow, if they allow just one. */
     Optional<E> shown() {
-        return (onlyThisWay[0] > 0) == (onlyThisWay[1] > 0) ? Optional.empty() : Optional.of(likelier());
+        return (onlyInThis[0] > 0) == (onlyInThis[1] > 0) ? Optional.empty() : Optional.of(likelier());
     }
 
     boolean isContradictory() {
-        return onlyThisWay[0] > 0 && onlyThisWay[1] > 0;
+        return onlyInThis[0] > 0 && onlyInThis[1] > 0;
     }
 
     private E likelier() {
-        return ways.get(onlyThisWay[1] > onlyThisWay[0] ? 1 : 0);
+        return candidates.get(onlyInThis[1] > onlyInThis[0] ? 1 : 0);
     }
 
     /** Returns whether its first mark is a dot, as in {@code 02.03.2018}. */
@@ -83,30 +83,30 @@ final class FormatChoice<E extends Enum<E> & Notation> implements Serializable {
      */
     Optional<ColumnNotation> best(String column, Set<E> earlier, Set<E> elsewhere) {
         Set<E> before = earlier.isEmpty() && !doubts.isEmpty() ? elsewhere : earlier;
-        Function<E, ColumnNotation> own = way -> new ColumnNotation(column, way, ColumnNotation.Basis.SHOWN);
-        return shown().filter(way -> earlier.isEmpty()
-                        || earlier.contains(way)
-                        || onlyThisWay[ways.indexOf(way)] * AMBIGUOUS_PER_CONTRARY >= doubtful)
+        Function<E, ColumnNotation> own = notation -> new ColumnNotation(column, notation, ColumnNotation.Basis.SHOWN);
+        return shown().filter(notation -> earlier.isEmpty()
+                        || earlier.contains(notation)
+                        || onlyInThis[candidates.indexOf(notation)] * AMBIGUOUS_PER_CONTRARY >= doubtful)
                 .map(own)
                 .or(() -> before.stream()
-                        .filter(way -> before.size() == 1)
+                        .filter(notation -> before.size() == 1)
                         .findFirst()
-                        .map(way -> new ColumnNotation(column, way, ColumnNotation.Basis.BORROWED)))
+                        .map(notation -> new ColumnNotation(column, notation, ColumnNotation.Basis.BORROWED)))
                 .or(() -> isContradictory() ? Optional.of(own.apply(likelier())) : Optional.empty());
     }
 
     /** Returns whether any value's reading depends on the choice. */
     boolean matters() {
-        return doubtful + onlyThisWay[0] + onlyThisWay[1] > 0;
+        return doubtful + onlyInThis[0] + onlyInThis[1] > 0;
     }
 
-    void choose(Notation way) {
-        chosen = ways.stream().filter(way::equals).findFirst().orElseThrow();
+    void choose(Notation notation) {
+        chosen = candidates.stream().filter(notation::equals).findFirst().orElseThrow();
     }
 
     /** The ways that the settled column is to remember. */
     Set<E> remembered(boolean withChosen) {
-        return Stream.concat(stored.stream(), chosen().filter(way -> withChosen).stream())
+        return Stream.concat(stored.stream(), chosen().filter(notation -> withChosen).stream())
                 .collect(Collectors.toSet());
     }
 
@@ -115,8 +115,8 @@ final class FormatChoice<E extends Enum<E> & Notation> implements Serializable {
         if (chosen != null) {
             return parse.apply(chosen);
         }
-        T first = parse.apply(ways.get(0));
-        return first != null && first.equals(parse.apply(ways.get(1))) ? first : null;
+        T first = parse.apply(candidates.get(0));
+        return first != null && first.equals(parse.apply(candidates.get(1))) ? first : null;
     }
 
     Optional<E> chosen() {

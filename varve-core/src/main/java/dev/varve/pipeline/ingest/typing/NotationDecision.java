@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Decides how one column's numbers or dates are read, or says which setting must. {@code Clues.contradict} follows the same order of neighbours. */
+/** Decides how one column's numbers or dates are read, or says which setting must. {@code NeighbourNotations.contradict} follows the same order of neighbours. */
 record NotationDecision(ColumnPath path, TableHints hints) {
     /** Returns nothing where the source's settings or the values leave no choice. */
     Optional<ColumnNotation> ofNumbers(FormatChoice<DecimalMark> mark, boolean isMoney) {
@@ -19,11 +19,11 @@ record NotationDecision(ColumnPath path, TableHints hints) {
         }
         Set<DecimalMark> earlier = hints.neighbours().earlier(path.label(), DecimalMark.class);
         Set<DecimalMark> elsewhere = hints.neighbours().earlier(DecimalMark.class);
-        Optional<ColumnNotation> reading = mark.best(path.label(), earlier, elsewhere);
-        if (reading.isEmpty() && !mark.doubts().isEmpty()) {
-            reading = Optional.of(markWithoutEarlier(mark, elsewhere.isEmpty(), isMoney));
+        Optional<ColumnNotation> decision = mark.best(path.label(), earlier, elsewhere);
+        if (decision.isEmpty() && !mark.doubts().isEmpty()) {
+            decision = Optional.of(markWithoutEarlier(mark, elsewhere.isEmpty(), isMoney));
         }
-        return taken(reading, mark, earlier, way -> "a decimal " + way);
+        return taken(decision, mark, earlier, notation -> "a decimal " + notation);
     }
 
     /** Money seldom has three decimals, so €1.200 is no fraction just because commas part the fields. */
@@ -63,39 +63,39 @@ record NotationDecision(ColumnPath path, TableHints hints) {
                     .ifPresent(example -> hints.doubt(yearFirst(example), "with the year last"));
         }
         boolean dotted = !order.doubts().isEmpty() && order.doubts().stream().allMatch(FormatChoice::isDotted);
-        Optional<ColumnNotation> reading = order.best(path.label(), earlier, dotted ? Set.of() : elsewhere);
-        if (reading.isEmpty() && !order.doubts().isEmpty()) {
-            reading = Optional.of(
+        Optional<ColumnNotation> decision = order.best(path.label(), earlier, dotted ? Set.of() : elsewhere);
+        if (decision.isEmpty() && !order.doubts().isEmpty()) {
+            decision = Optional.of(
                     dotted && earlier.isEmpty()
                             ? new ColumnNotation(path.label(), DateOrder.DAY_FIRST, ColumnNotation.Basis.ASSUMED)
                             : borrowedFromNext(DateOrder.class, elsewhere.isEmpty())
                                     .orElseThrow(
                                             () -> dayOrMonthFirst(order.doubts().get(0))));
         }
-        return taken(reading, order, earlier, way -> "the " + way.replace('_', ' '));
+        return taken(decision, order, earlier, notation -> "the " + notation.replace('_', ' '));
     }
 
     private <E extends Notation> Optional<ColumnNotation> borrowedFromNext(Class<E> kind, boolean isFirst) {
         return hints.neighbours()
                 .next(path.label(), kind)
-                .filter(way -> isFirst)
-                .map(way -> new ColumnNotation(path.label(), way, ColumnNotation.Basis.BORROWED));
+                .filter(notation -> isFirst)
+                .map(notation -> new ColumnNotation(path.label(), notation, ColumnNotation.Basis.BORROWED));
     }
 
     private Optional<ColumnNotation> taken(
-            Optional<ColumnNotation> reading,
+            Optional<ColumnNotation> decision,
             FormatChoice<?> choice,
             Set<? extends Notation> earlier,
             Function<String, String> phrase) {
-        reading.map(ColumnNotation::notation).ifPresent(way -> {
-            choice.choose(way);
-            if (!earlier.isEmpty() && !earlier.contains(way)) {
+        decision.map(ColumnNotation::notation).ifPresent(notation -> {
+            choice.choose(notation);
+            if (!earlier.isEmpty() && !earlier.contains(notation)) {
                 hints.warnings()
                         .accept("writes %s with %s, unlike earlier deliveries."
-                                .formatted(path, phrase.apply(Words.of((Enum<?>) way))));
+                                .formatted(path, phrase.apply(Words.of((Enum<?>) notation))));
             }
         });
-        return reading.filter(found -> choice.matters());
+        return decision.filter(found -> choice.matters());
     }
 
     private AmbiguousFormat dayOrMonthFirst(String example) {

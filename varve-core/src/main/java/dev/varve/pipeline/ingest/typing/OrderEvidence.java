@@ -25,19 +25,23 @@ final class OrderEvidence implements Serializable {
 
     OrderEvidence(List<String> settled) {
         this.isSettled = !settled.isEmpty();
-        settled.forEach(way -> misfits.put(way, 0L));
+        settled.forEach(spelling -> misfits.put(spelling, 0L));
     }
 
-    private boolean fits(String text, String way) {
-        return patterns.computeIfAbsent(way, Pattern::compile).matcher(text).matches();
+    private boolean fits(String text, String spelling) {
+        return patterns.computeIfAbsent(spelling, Pattern::compile)
+                .matcher(text)
+                .matches();
     }
 
     void observe(String text) {
         if (examples.isEmpty()) {
             examples.add(text);
-            TextOrder.waysOf(text).stream().filter(any -> !isSettled).forEach(way -> misfits.put(way, 0L));
+            TextOrder.spellingsOf(text).stream()
+                    .filter(any -> !isSettled)
+                    .forEach(spelling -> misfits.put(spelling, 0L));
         }
-        misfits.replaceAll((way, count) -> fits(text, way) ? count : count + 1);
+        misfits.replaceAll((spelling, count) -> fits(text, spelling) ? count : count + 1);
         if (examples.size() == 1 && !misfits.containsValue(0L)) {
             examples.add(text);
         }
@@ -48,7 +52,7 @@ final class OrderEvidence implements Serializable {
             misfits.putAll(other.misfits);
             examples.addAll(other.examples);
         } else if (!other.examples.isEmpty()) {
-            misfits.replaceAll((way, count) -> count + other.misfits.getOrDefault(way, 1L));
+            misfits.replaceAll((spelling, count) -> count + other.misfits.getOrDefault(spelling, 1L));
             if (examples.size() == 1 && !misfits.containsValue(0L)) {
                 examples.add(other.examples.get(other.examples.size() - 1));
             }
@@ -68,13 +72,13 @@ final class OrderEvidence implements Serializable {
         }
     }
 
-    List<String> ways() {
+    List<String> spellings() {
         return List.copyOf(misfits.keySet());
     }
 
     /** @throws BadRow unless the text is written in all the ways that were decided */
     void require(String text, ColumnPath path) {
-        if (misfits.isEmpty() || !misfits.keySet().stream().allMatch(way -> fits(text, way))) {
+        if (misfits.isEmpty() || !misfits.keySet().stream().allMatch(spelling -> fits(text, spelling))) {
             throw new BadRow(
                     "%s in %s is not written as its other values are, so order_by cannot place it."
                             .formatted(Words.quote(text), path),

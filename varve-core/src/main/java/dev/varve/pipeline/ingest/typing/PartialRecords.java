@@ -25,7 +25,7 @@ final class PartialRecords implements Serializable {
 
     PartialRecords(Source source) {
         this.matters = source.deliversChanges()
-                && source.intake().absent().isEmpty()
+                && source.intake().changes().absent().isEmpty()
                 && !source.is(IntakeSettings.Format.DEBEZIUM);
         ofDeletes.addAll(source.rules().key());
         ofDeletes.addAll(source.rules().orderBy());

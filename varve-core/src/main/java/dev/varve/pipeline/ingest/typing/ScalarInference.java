@@ -44,7 +44,7 @@ final class ScalarInference implements Serializable {
     private boolean isKey;
     private boolean ordersRows;
     private boolean hasPercents;
-    private @Nullable ColumnNotation reading;
+    private @Nullable ColumnNotation decision;
     private ColumnType type;
     private TypeOrigin typeOrigin;
     private Optional<String> format = Optional.empty();
@@ -189,14 +189,14 @@ final class ScalarInference implements Serializable {
     }
 
     Optional<DecimalMark> shownMark() {
-        return mark.shown().filter(way -> isNumber(type) || evidence.areNumerals());
+        return mark.shown().filter(notation -> isNumber(type) || evidence.areNumerals());
     }
 
     void decide(ColumnPath path, TableHints hints) {
         if (type == Scalar.UNKNOWN) {
             type = infer(path, hints);
         } else if (isNumber(type)) {
-            DecimalMark way = chooseMark(path, hints);
+            DecimalMark notation = chooseMark(path, hints);
             // Inside a struct, the engine would cast a double to a decimal with digits that it never had.
             Supplier<Optional<Digits>> stored =
                     () -> type == Scalar.DOUBLE && path.steps().size() > 1
@@ -204,16 +204,16 @@ final class ScalarInference implements Serializable {
                             : hints.stored().digits(path.steps());
             type = typeOrigin == TypeOrigin.DECLARED
                     ? type
-                    : evidence.numbers(way).widen(type, stored);
+                    : evidence.numbers(notation).widen(type, stored);
         } else if (type.isTime()) {
             chooseOrder(path, hints);
             type = typeOrigin != TypeOrigin.DECLARED && evidence.hasTimes() ? Scalar.TIMESTAMP : type;
         }
         currencies.decide(path);
-        sorting().ifPresent(ways -> ways.decide(path));
+        sorting().ifPresent(sorted -> sorted.decide(path));
         checkUnit(path);
         checkOrder(path);
-        Optional.ofNullable(reading).filter(found -> type != Scalar.STRING).ifPresent(hints.notations());
+        Optional.ofNullable(decision).filter(found -> type != Scalar.STRING).ifPresent(hints.notations());
         trailingZeros()
                 .flatMap(TrailingZeros::twins)
                 .ifPresent(twins -> hints.warnings()
@@ -256,24 +256,24 @@ final class ScalarInference implements Serializable {
             return evidence.hasBlanks() && !mustBeTime ? Scalar.STRING : Scalar.UNKNOWN;
         }
         if (evidence.areNumerals()) {
-            DecimalMark way = chooseMark(path, hints);
-            return evidence.numbers(way)
+            DecimalMark notation = chooseMark(path, hints);
+            return evidence.numbers(notation)
                     .type()
-                    .filter(number -> evidence.areNumbers(way))
+                    .filter(number -> evidence.areNumbers(notation))
                     .orElse(Scalar.STRING);
         }
         return evidence.areBooleans() ? Scalar.BOOLEAN : evidence.areBinary() ? Scalar.BINARY : Scalar.STRING;
     }
 
     private DecimalMark chooseMark(ColumnPath path, TableHints hints) {
-        reading = new NotationDecision(path, hints)
+        decision = new NotationDecision(path, hints)
                 .ofNumbers(mark, currency().isPresent())
                 .orElse(null);
         return mark.chosen().orElse(DecimalMark.POINT);
     }
 
     private void chooseOrder(ColumnPath path, TableHints hints) {
-        reading = new NotationDecision(path, hints)
+        decision = new NotationDecision(path, hints)
                 .ofDates(order, evidence.shortYears())
                 .orElse(null);
     }
@@ -321,7 +321,7 @@ final class ScalarInference implements Serializable {
                 ? text.replaceFirst("(....)(..)", "$1-$2-")
                 : text;
         return ParsedTime.hasOrder(spelled)
-                ? order.read(way -> ParsedTime.parse(spelled, way))
+                ? order.read(notation -> ParsedTime.parse(spelled, notation))
                 : ParsedTime.parse(spelled, DateOrder.DAY_FIRST);
     }
 
@@ -330,7 +330,7 @@ final class ScalarInference implements Serializable {
                 type,
                 isNumber(type) ? mark.remembered(withReadings) : Set.of(),
                 type.isTime() ? order.remembered(withReadings) : Set.of(),
-                sorting().map(OrderEvidence::ways).orElse(List.of()),
+                sorting().map(OrderEvidence::spellings).orElse(List.of()),
                 currency());
     }
 }

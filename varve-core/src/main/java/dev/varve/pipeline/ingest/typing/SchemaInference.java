@@ -8,7 +8,7 @@ import dev.varve.pipeline.ingest.format.FileNotes;
 import dev.varve.pipeline.ingest.format.FileRow;
 import dev.varve.pipeline.ingest.format.RowFile;
 import dev.varve.project.DeclaredColumn;
-import dev.varve.project.IntakeSettings;
+import dev.varve.project.DriftPolicy.OnNewColumn;
 import dev.varve.project.Source;
 import dev.varve.shared.receipt.ColumnNotation;
 import dev.varve.shared.receipt.NeighbourNotations;
@@ -91,7 +91,7 @@ public final class SchemaInference implements Serializable {
 
     /**
      * @param settled as {@link #settled} gave it, or none
-     * @param clues nothing where the settled columns have them all
+     * @param neighbours nothing where the settled columns have them all
      */
     public SchemaInference(
             Source source,
@@ -137,7 +137,7 @@ public final class SchemaInference implements Serializable {
         source.rules().orderBy().stream()
                 .filter(name -> !SystemColumns.includes(name))
                 .forEach(name -> columns.named(name).typeInference().scalar().useAsOrder());
-        if (!first && source.intake().onNewColumn() != IntakeSettings.OnNewColumn.ADD) {
+        if (!first && source.intake().drift().onNewColumn() != OnNewColumn.ADD) {
             columns.refuseNewColumns();
         }
         Map<String, ColumnType> types = new HashMap<>();
@@ -242,7 +242,7 @@ public final class SchemaInference implements Serializable {
      * Settles each column's type and spelling from what has been observed.
      *
      * @param warnings takes the rest of a sentence that begins with a file's name
-     * @throws AmbiguousFormat where two readings remain
+     * @throws AmbiguousFormat where two possible notations remain
      */
     public void decide(StoredValues stored, Consumer<String> warnings) {
         decide(stored, warnings, doubt -> {
@@ -250,7 +250,7 @@ public final class SchemaInference implements Serializable {
         });
     }
 
-    /** Decides each column of a new table that has one reading, and returns why the others have two. */
+    /** Decides each column of a new table that has one possible notation, and returns why the others have two. */
     public List<AmbiguousFormat> decideWhatItCan() {
         List<AmbiguousFormat> doubts = new ArrayList<>();
         decide(steps -> Optional.empty(), warning -> {}, doubts::add);
@@ -334,7 +334,7 @@ public final class SchemaInference implements Serializable {
                         column.toColumn().type() == Scalar.STRING ? value : "TRY(" + value + ")", cast.absent(from)));
     }
 
-    /** How the values with two readings were read, to be stored in the delivery's receipt. */
+    /** How the values with two possible notations were read, to be stored in the delivery's receipt. */
     public Set<ColumnNotation> notations() {
         return context.settlesReadings() ? Set.of() : Set.copyOf(notations);
     }

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  *
  * @param marksBeside those that the columns of this delivery show
  * @param pointsMayGroup whether it has a file in which {@code 1.250} may well be a whole number
- * @param readings takes how each column was read
+ * @param notations takes how each column was read
  */
 record TableHints(
         Optional<DecimalMark> given,

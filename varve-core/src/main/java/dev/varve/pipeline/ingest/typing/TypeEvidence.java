@@ -130,7 +130,7 @@ final class TypeEvidence implements Serializable {
     void absorb(TypeEvidence other) {
         mark.absorb(other.mark);
         order.absorb(other.order);
-        numbers.forEach((way, facts) -> facts.absorb(other.numbers(way)));
+        numbers.forEach((decimalMark, facts) -> facts.absorb(other.numbers(decimalMark)));
         shortYears.absorb(other.shortYears);
         zeros.absorb(other.zeros);
         values += other.values;
@@ -170,8 +170,8 @@ final class TypeEvidence implements Serializable {
         return numerals == values && !mark.isContradictory();
     }
 
-    boolean areNumbers(DecimalMark way) {
-        return numbers(way).count() == values;
+    boolean areNumbers(DecimalMark decimalMark) {
+        return numbers(decimalMark).count() == values;
     }
 
     boolean areMoments() {
@@ -199,7 +199,7 @@ final class TypeEvidence implements Serializable {
         return shortYears;
     }
 
-    NumberEvidence numbers(DecimalMark way) {
-        return requireNonNull(numbers.get(way));
+    NumberEvidence numbers(DecimalMark decimalMark) {
+        return requireNonNull(numbers.get(decimalMark));
     }
 }

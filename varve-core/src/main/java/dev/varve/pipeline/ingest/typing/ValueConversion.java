@@ -51,7 +51,7 @@ final class ValueConversion {
                     "Export the file again, and do not save it from a spreadsheet. To go on without the row, ");
         }
         if (type == Scalar.STRING) {
-            scalar.sorting().ifPresent(ways -> ways.require(given, path));
+            scalar.sorting().ifPresent(order -> order.require(given, path));
             return given;
         }
         String text = Words.trim(given);

@@ -1,7 +1,7 @@
 package dev.varve.server.run;
 
 /** How a run stands, as a person should hear it. A run that has succeeded may still have left work undone, or rows out. */
-public enum Verdict {
+public enum RunOutcome {
     QUEUED("queued"),
     RUNNING("running"),
     FAILED("failed"),
@@ -12,7 +12,7 @@ public enum Verdict {
 
     private final String label;
 
-    Verdict(String label) {
+    RunOutcome(String label) {
         this.label = label;
     }
 
