@@ -15,8 +15,7 @@ import java.util.Map;
 public record Diff(long added, long removed, long changed, QueryResult rows) implements AutoCloseable {
     static Diff of(EngineSession session, Relation changes) {
         Map<String, Long> counts =
-                session.query("SELECT _change_type, count(*) FROM " + changes.from() + " GROUP BY 1").stream()
-                        .collect(toMap(row -> row.text(0), row -> row.number(1)));
+                RowDiff.count(changes, session);
         return new Diff(
                 counts.getOrDefault(RowDiff.INSERT, 0L),
                 counts.getOrDefault(RowDiff.DELETE, 0L),

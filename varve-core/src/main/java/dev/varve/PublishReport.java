@@ -1,5 +1,6 @@
 package dev.varve;
 
+import java.util.Set;
 import dev.varve.command.publish.Publication;
 import dev.varve.command.publish.PublishGuard;
 import dev.varve.command.publish.Publisher;
@@ -15,31 +16,32 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a publish did. A slice is null for a table without slices. */
+/** What a publish did, or would do. A slice is null for a table without slices. */
 public record PublishReport(
         List<Sent> published, List<Sent> removed, List<RunReport.Failed> failed, List<String> warnings) {
     /**
      * @param copy such as {@code acme.hr.silver_staff}, or a file's path
      * @param rows null for a slice that was removed
+     * @param replaces whether an earlier copy of the slice was there
      */
     public record Sent(
             String copy,
             String table,
             @Nullable String slice,
-            @Nullable Long rows) {}
+            @Nullable Long rows, boolean replaces) {}
 
     /** Publishes, and reports on it. */
     static PublishReport of(
             Function<Consumer<String>, Lakehouse> opener,
             List<String> targets,
-            boolean force,
+            Set<Publication.Option> options,
             Optional<PublishGuard.Run> after,
             Progress progress) {
         RunLog runLog = new RunLog();
         return VarveException.translating(() -> {
             Lakehouse lakehouse = opener.apply(runLog::warn).requireProduction("Tables are published");
             return of(
-                    Publisher.publish(lakehouse, targets, force, after, runLog, new ProgressAdapter(progress)),
+                    Publisher.publish(lakehouse, targets, options, after, runLog, new ProgressAdapter(progress)),
                     RunReport.of(runLog));
         });
     }
@@ -66,7 +68,7 @@ public record PublishReport(
                         step.copy(),
                         step.table().toString(),
                         step.slice().label(),
-                        step.rows().isPresent() ? step.rows().getAsLong() : null))
+                        step.rows().isPresent() ? step.rows().getAsLong() : null, step.replaces()))
                 .toList();
         return new PublishReport(
                 all.stream().filter(sent -> sent.rows != null).toList(),

@@ -1,5 +1,11 @@
 package dev.varve;
 
+import dev.varve.command.inspect.SliceVersions;
+import dev.varve.command.publish.Publication;
+import dev.varve.command.restated.RestatedSlices;
+import java.util.EnumSet;
+import java.util.Set;
+import dev.varve.command.why.Explainer;
 import static dev.varve.VarveException.translating;
 
 import dev.varve.command.check.CheckedPlan;
@@ -270,6 +276,42 @@ public final class Varve implements AutoCloseable {
         });
     }
 
+    /** Says why a table's figures have changed, and by how much for each cause. It writes nothing, and needs no landing file. */
+    public Explanation why(WhyRequest request) {
+        return open.ask(workspace -> Explanation.of(Explainer.explain(workspace, request.question(), new ProgressAdapter(progress))));
+    }
+
+    /** Gives an explanation as a table, with a row for each step of each figure, to be written to a file. */
+    public QueryResult rowsOf(Explanation explanation) {
+        return open.ask(workspace -> QueryResult.owning(
+                workspace.engines().session(), session -> new QueryResult(session, ExplanationRows.of(explanation))));
+    }
+
+    /**
+     * Lists the slices that existed at an earlier moment and hold other values now, and the published copies that they outdate.
+     *
+     * @param since a tag or a time
+     * @param selectors none for all tables
+     */
+    public Restatement restated(String since, List<String> selectors) {
+        return open.ask(workspace -> Restatement.of(RestatedSlices.since(workspace, since, selectors, new ProgressAdapter(progress))));
+    }
+
+    /**
+     * Returns the last 20 loads or builds of a slice, newest first, as far as the table's log goes back.
+     *
+     * @param slice null for a table without slices
+     */
+    public List<SliceVersion> versions(String table, @Nullable String slice) {
+        return open.ask(workspace -> SliceVersions.of(
+                        workspace.catalog(),
+                        workspace.tables().stored(TableName.parse(table)),
+                        slice == null ? Slice.WHOLE : Slice.stored(slice))
+                .stream()
+                .map(SliceVersion::of)
+                .toList());
+    }
+
     /** Follows a column back to the headers in the landing files. */
     public ColumnLineage columnInputs(String table, String column) {
         return open.ask(workspace -> ColumnLineage.of(
@@ -286,10 +328,15 @@ public final class Varve implements AutoCloseable {
 
     /** Compares two slices, or two versions, each of which is written as {@code v3}, as a tag, or as {@code latest}. */
     public Diff diff(String table, String one, String other) {
+        return diff(table, one, other, null);
+    }
+
+    /** @param slice the only one that is compared between two versions; null for all */
+    public Diff diff(String table, String one, String other, @Nullable String slice) {
         return open.ask(workspace -> QueryResult.owning(
                 workspace.engines().session(),
                 session -> Diff.of(
-                        session, new TableDiff(workspace, session, TableName.parse(table)).between(one, other))));
+                        session, new TableDiff(workspace, session, TableName.parse(table)).between(one, other, Optional.ofNullable(slice).map(Slice::parse)))));
     }
 
     /**
@@ -326,17 +373,27 @@ public final class Varve implements AutoCloseable {
      * @param targets none for all
      */
     public PublishReport publish(List<String> targets) {
-        return PublishReport.of(open::lakehouse, targets, false, Optional.empty(), progress);
+        return PublishReport.of(open::lakehouse, targets, Set.of(), Optional.empty(), progress);
+    }
+
+    /**
+     * Gives the report that {@link #publish} would, and writes nothing.
+     *
+     * @param all whether to foresee {@link #publishAll} instead
+     */
+    public PublishReport planPublish(List<String> targets, boolean all) {
+        Set<Publication.Option> options = all ? EnumSet.allOf(Publication.Option.class) : Set.of(Publication.Option.DRY_RUN);
+        return PublishReport.of(open::lakehouse, targets, options, Optional.empty(), progress);
     }
 
     /** As {@link #publish}, right after a run. The tables of that run are judged by what it read, and not by what has been loaded since. */
     public PublishReport publishAfter(RunRequest request, RunReport report, List<String> targets) {
-        return PublishReport.of(open::lakehouse, targets, false, PublishReport.vouchedBy(request, report), progress);
+        return PublishReport.of(open::lakehouse, targets, Set.of(), PublishReport.vouchedBy(request, report), progress);
     }
 
     /** As {@link #publish}, but with every slice, and over any file that is in the way. */
     public PublishReport publishAll(List<String> targets) {
-        return PublishReport.of(open::lakehouse, targets, true, Optional.empty(), progress);
+        return PublishReport.of(open::lakehouse, targets, Set.of(Publication.Option.FORCE), Optional.empty(), progress);
     }
 
     /** Returns the calls for optimize, vacuum, restore, tags and erase. */

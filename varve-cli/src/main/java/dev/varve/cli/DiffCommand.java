@@ -28,7 +28,11 @@ final class DiffCommand extends VarveCommand {
     List<String> arguments = new ArrayList<>();
 
     @Option(names = "--format", paramLabel = "text|markdown", description = "For an environment. Default: text.")
-    EnvironmentText.@Nullable Format format;
+    Document.@Nullable Format format;
+
+    @Option(names = "--slice", paramLabel = "D", description = "Compare only this slice of two versions.")
+    @Nullable
+    String slice;
 
     @Override
     int run(Varve varve, Output output) {
@@ -36,21 +40,21 @@ final class DiffCommand extends VarveCommand {
                 && (varve.environment().isEmpty()
                         || !(arguments.get(1).matches(".*[*+].*")
                                 || varve.tables().contains(arguments.get(1))));
-        if (!ofOneTable && varve.environment().isPresent()) {
+        if (!ofOneTable && varve.environment().isPresent() && slice == null) {
             EnvironmentReport report =
                     varve.environments().diff(varve.environment().get(), arguments);
             output.result(
                     report,
-                    out -> new EnvironmentText(requireNonNullElse(format, EnvironmentText.Format.TEXT), out)
+                    out -> new EnvironmentText(new Document(requireNonNullElse(format, Document.Format.TEXT), out))
                             .print(report, varve.environment().get()));
             report.warnings().forEach(output.terminal()::warn);
             return 0;
         }
         if (!ofOneTable || format != null) {
             throw new UsageError(
-                    "Write varve diff TABLE A B, or for an environment, varve diff --env NAME. Only that takes --format.");
+                    "Write varve diff TABLE A B, or for an environment, varve diff --env NAME. Only the first takes --slice, and only the second --format.");
         }
-        try (Diff diff = varve.diff(arguments.get(0), arguments.get(1), arguments.get(2))) {
+        try (Diff diff = varve.diff(arguments.get(0), arguments.get(1), arguments.get(2), slice)) {
             output.result(diff, out -> {
                 if (diff.added() + diff.removed() + diff.changed() > 0) {
                     RowOutput.write(diff.rows(), RowOutput.Format.TABLE, output.terminal());

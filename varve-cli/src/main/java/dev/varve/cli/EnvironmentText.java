@@ -16,23 +16,20 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What an environment would change, for a terminal or for a pull request. */
-record EnvironmentText(Format format, PrintWriter out) {
+record EnvironmentText(Document document) {
     private static final int WIDEST_VALUE = 40;
     private static final int MOST_COLUMNS = 8;
 
-    enum Format {
-        TEXT,
-        MARKDOWN
-    }
+    
 
     void print(EnvironmentReport report, String name) {
         if (report.tables().isEmpty()) {
-            out.println(text(
+            document.line(
                     report.untried().isEmpty()
                             ? name + " has the same rows as production."
-                            : name + " has the same rows as production, as far as it has been built."));
+                            : name + " has the same rows as production, as far as it has been built.");
         } else {
-            table(
+            document.table(
                     List.of("table", "added", "removed", "changed", "columns", "slices"),
                     report.tables().stream()
                             .map(table -> List.of(
@@ -48,8 +45,8 @@ record EnvironmentText(Format format, PrintWriter out) {
                     3);
         }
         if (!report.untried().isEmpty()) {
-            heading("Not tried");
-            table(
+            document.heading("Not tried");
+            document.table(
                     List.of("table", "slices"),
                     report.untried().stream()
                             .map(table -> List.of(
@@ -58,9 +55,7 @@ record EnvironmentText(Format format, PrintWriter out) {
                             .toList());
         }
         report.tables().stream().filter(table -> !table.samples().isEmpty()).forEach(this::samples);
-        if (format == Format.MARKDOWN) {
-            report.warnings().forEach(warning -> out.println("\n> " + text(warning)));
-        }
+        document.warnings(report.warnings());
     }
 
     private static String columns(EnvironmentReport.Table table) {
@@ -95,8 +90,8 @@ record EnvironmentText(Format format, PrintWriter out) {
                 .limit(Math.max(MOST_COLUMNS, table.key().size() + 2L))
                 .collect(toSet());
         List<String> columns = all.stream().filter(shown::contains).toList();
-        heading(table.table());
-        table(
+        document.heading(table.table());
+        document.table(
                 Stream.concat(Stream.of(""), columns.stream()).toList(),
                 table.samples().stream()
                         .map(sample -> Stream.concat(
@@ -123,33 +118,5 @@ record EnvironmentText(Format format, PrintWriter out) {
                 .collect(joining(" → "));
     }
 
-    private void heading(String title) {
-        out.println(format == Format.MARKDOWN ? "\n**" + text(title) + "**\n" : "\n" + text(title) + ":");
-    }
-
-    private void table(List<String> titles, List<List<String>> rows, Integer... numeric) {
-        Function<List<String>, List<String>> texts =
-                cells -> cells.stream().map(this::text).toList();
-        if (format == Format.TEXT) {
-            TextTable lines = new TextTable(numeric).add(texts.apply(titles));
-            rows.forEach(row -> lines.add(texts.apply(row)));
-            lines.print(out);
-            return;
-        }
-        Consumer<List<String>> line = cells -> out.println("| " + String.join(" | ", cells) + " |");
-        line.accept(texts.apply(titles));
-        line.accept(IntStream.range(0, titles.size())
-                .mapToObj(i -> List.of(numeric).contains(i) ? "--:" : "---")
-                .toList());
-        rows.forEach(row -> line.accept(texts.apply(row)));
-    }
-
-    /** In Markdown, a value must not end its cell, nor become a link, a picture, a mention or HTML. */
-    private String text(String value) {
-        String plain = Terminal.plain(value);
-        return format == Format.TEXT
-                ? plain
-                : plain.replaceAll("[\\\\|`*\\[\\]<>&~$]|(?<![\\p{L}\\p{N}])_|_(?![\\p{L}\\p{N}])", "\\\\$0")
-                        .replaceAll("(?<![\\p{L}\\p{N}])[@#]|://", "$0&#8203;");
-    }
+    
 }

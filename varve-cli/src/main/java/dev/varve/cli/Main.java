@@ -55,7 +55,7 @@ public final class Main {
             StatusCommand.class,
             DescribeCommand.class,
             HistoryCommand.class,
-            LineageCommand.class,
+            LineageCommand.class, WhyCommand.class, RestatedCommand.class,
             DiffCommand.class,
             ChangesCommand.class,
             ReproduceCommand.class,

@@ -25,13 +25,21 @@ final class PublishCommand extends VarveCommand {
     @Option(names = "--force", description = "Send every slice again, and overwrite files that Varve did not write.")
     boolean force;
 
+    @Option(names = "--dry-run", description = "Say what would be sent and replaced, and write nothing.")
+    boolean dryRun;
+
     @Override
     int run(Varve varve, Output output) {
-        PublishReport report = force ? varve.publishAll(targets) : varve.publish(targets);
+        PublishReport report = dryRun ? varve.planPublish(targets, force) : force ? varve.publishAll(targets) : varve.publish(targets);
         output.result(report, out -> {
             TextTable lines = new TextTable();
-            add(lines, "removed", report.removed());
-            add(lines, "published", report.published());
+            add(lines, dryRun ? "would remove" : "removed", report.removed());
+            for (boolean replaces : List.of(true, false)) {
+                add(
+                        lines,
+                        dryRun ? (replaces ? "would replace" : "would publish") : (replaces ? "replaced" : "published"),
+                        report.published().stream().filter(sent -> sent.replaces() == replaces).toList());
+            }
             lines.print(out);
             if (report.published().isEmpty()
                     && report.removed().isEmpty()

@@ -1,5 +1,6 @@
 package dev.varve.project;
 
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -76,6 +77,11 @@ public record Definitions(SortedMap<String, String> texts) {
                 .filter(entry -> entry.getKey().startsWith(sort))
                 .map(entry -> Json.quote(entry.getKey().substring(sort.length())) + ": " + entry.getValue() + ", ")
                 .collect(joining());
+    }
+
+    /** Returns a source's settings, as one line of YAML. */
+    public Optional<String> ofSource(TableName source) {
+        return Optional.ofNullable(texts.get(SOURCE + source));
     }
 
     public Definitions withoutModels() {

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> shares, Supplier<List<Reader>> readers) {
     private static final Pattern NAME = Pattern.compile("\\w[\\w-]{0,99}");
 
-    private static final List<String> ALERTS = List.of("failed", "blocked", "overdue", "rejects");
+    private static final List<String> ALERTS = List.of("failed", "blocked", "overdue", "rejects", "restated");
 
     public record Job(
             String name,

@@ -1,5 +1,7 @@
 package dev.varve.command.inspect;
 
+import dev.varve.lake.catalog.Catalog;
+import dev.varve.shared.time.SliceLayout;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
@@ -24,8 +26,11 @@ import java.util.stream.Stream;
 /** Compares two slices of a table, or two of its versions. */
 public record TableDiff(Workspace workspace, EngineSession session, TableName name) {
     /** The rows that differ, each with its type of change. A side is a slice, or else a version such as {@code v3}, a tag or {@code latest}. */
-    public Relation between(String one, String other) {
+    public Relation between(String one, String other, Optional<Slice> only) {
         boolean ofVersions = !isSlice(one) || !isSlice(other);
+        if (only.isPresent() && !ofVersions) {
+            throw new UserError("--slice chooses a slice of two versions. Give versions or tags, as in: varve diff TABLE v3 latest --slice " + only.get());
+        }
         if (ofVersions
                 && Stream.of(one, other)
                         .anyMatch(side ->
@@ -33,8 +38,11 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
             throw new UserError(
                     "Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5. A tag or latest is a version too.");
         }
-        Relation before = ofVersions ? version(one) : slice(one);
-        Relation after = ofVersions ? version(other) : slice(other);
+        Relation before = ofVersions ? version(one, only) : slice(one);
+        Relation after = ofVersions ? version(other, only) : slice(other);
+        if (only.isPresent() && Stream.of(one, other).allMatch(side -> within(at(side).table, only.get()).isEmpty())) {
+            throw new UserError("%s has no slice %s in either version.".formatted(name, only.get()));
+        }
         Schema common = after.schema().sharedWith(before.schema());
         if (common.has(RowDiff.CHANGE_TYPE.name())) {
             throw new Failure(name + " has a column _change_type of its own. Compare the two with varve sql --at.");
@@ -61,15 +69,31 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
         return side.matches("\\d[\\d-]*(T\\d*)?");
     }
 
-    private Relation version(String text) {
+    private record Version(Catalog catalog, TableSnapshot table) {}
+
+    private List<Slice> within(TableSnapshot table, Slice span) {
+        return table.state().slices().stream()
+                .filter(slice -> slice.overlaps(span, workspace.zone()))
+                .toList();
+    }
+
+    private Relation version(String text, Optional<Slice> only) {
+        Version version = at(text);
+        TableSnapshot table = version.table;
+        Optional<List<Slice>> slices = only.map(span -> within(table, span));
+        boolean isHistory = table.layout() == SliceLayout.HISTORY;
+        Relation rows = session.scan(version.catalog.scan(
+                table, slices.filter(any -> !isHistory).map(table::files).orElse(table.files())));
+        return (isHistory && only.isPresent() ? Scd2Sql.at(only.get(), rows) : rows)
+                .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
+    }
+
+    private Version at(String text) {
         List<String> moment = text.matches("v\\d{1,18}")
                 ? List.of(name + "=" + text)
                 : text.equals("latest") && workspace.tags().find(text).isEmpty() ? List.of() : List.of(text);
         Workspace lake = workspace.at(moment);
-        TableSnapshot table =
-                lake.timeTravel(moment).of(lake.tables().stored(name).name());
-        return session.scan(lake.catalog().scan(table, table.files()))
-                .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
+        return new Version(lake.catalog(), lake.timeTravel(moment).of(lake.tables().stored(name).name()));
     }
 
     private Relation slice(String text) {

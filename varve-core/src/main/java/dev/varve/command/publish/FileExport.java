@@ -1,5 +1,7 @@
 package dev.varve.command.publish;
 
+import java.util.Optional;
+import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -63,7 +65,7 @@ public final class FileExport {
         this.raw = target.raw();
         this.guard = new FormulaGuard(raw);
         this.publication = publication;
-        this.workspace = publication.writer().workspace();
+        this.workspace = publication.workspace();
         this.pattern = target.files();
         this.table = table;
         this.held = noted(table, workspace);
@@ -125,7 +127,7 @@ public final class FileExport {
                     .map(receipt -> Publication.contentOf(table, receipt))
                     .collect(toSet());
             noted(table, workspace).forEach((path, content) -> {
-                if (!current.contains(content.replaceFirst("[ /].*", ""))
+                if (!current.contains(rowsIn(content))
                         && (path.contains("://")
                                 || Files.exists(workspace.project().root().resolve(path)))) {
                     files.add(path);
@@ -133,6 +135,19 @@ public final class FileExport {
             });
         }
         return List.copyOf(files);
+    }
+
+    /** Gives for each slice what its file in a target holds, if one has been written. */
+    static Function<Slice, Optional<String>> contents(PublishTarget.Export target, TableSnapshot table, Workspace workspace) {
+        Map<String, String> noted = noted(table, workspace);
+        return slice -> Optional.of(slice)
+                .filter(own -> own.grain() == workspace.project().grainOf(table.name()))
+                .map(own -> noted.get(target.files().path(table.name(), own)))
+                .map(FileExport::rowsIn);
+    }
+
+    private static String rowsIn(String noted) {
+        return noted.replaceFirst("[ /].*", "");
     }
 
     private static Map<String, String> noted(TableSnapshot table, Workspace workspace) {
@@ -197,10 +212,13 @@ public final class FileExport {
         for (Slice slice : slices) {
             if (!publication.listener().wantsToStop()) {
                 try {
-                    long rows = write(slice, requireNonNull(contents.get(slice)), foreign.contains(slice));
-                    publication
-                            .steps()
-                            .add(new Publication.Step(path(slice), table.name(), slice, OptionalLong.of(rows)));
+                    boolean isForeign = foreign.contains(slice);
+                    boolean replaces = !isForeign && folder(slice).find(name(slice)).isPresent();
+                    // Only its bytes can tell whether a file that is in the way holds these very rows.
+                    long rows = publication.isDryRun() && !isForeign
+                            ? publication.rows(table, slice)
+                            : write(slice, requireNonNull(contents.get(slice)), isForeign);
+                    publication.steps().add(new Publication.Step(path(slice), table.name(), slice, OptionalLong.of(rows), replaces));
                 } catch (Failure e) {
                     publication.runLog().add(RunLog.Outcome.FAILED, table.name(), slice, Failure.messageOf(e));
                 }
@@ -212,7 +230,7 @@ public final class FileExport {
     }
 
     private long write(Slice slice, String content, boolean isForeign) {
-        try (Scratch scratch = publication.writer().scratch().folder()) {
+        try (Scratch scratch = publication.scratch().folder()) {
             RowFiles.Written written = workspace
                     .engines()
                     .work(
@@ -286,6 +304,6 @@ public final class FileExport {
     }
 
     private void save() {
-        publication.writer().notes().write(note(table.name()), Json.object(held));
+        publication.notes().write(note(table.name()), Json.object(held));
     }
 }

@@ -1,5 +1,9 @@
 package dev.varve.command.publish;
 
+import dev.varve.lake.catalog.Notes;
+import dev.varve.lake.storage.Scratch;
+import dev.varve.lake.workspace.Workspace;
+import java.util.Set;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.lake.table.TableSnapshot;
@@ -21,22 +25,47 @@ import java.util.OptionalLong;
 /**
  * What the copies of one publish share.
  *
- * @param force whether slices that have not changed are sent too
+ * @param notes ignore what a dry run writes to them
  * @param steps takes what has been done
  */
 public record Publication(
-        WriteSession writer,
-        boolean force,
-        PublishGuard superseded,
+        Workspace workspace,
+        Notes notes,
+        Scratch scratch,
+        Set<Option> options,
+        PublishGuard guard,
         RunLog runLog,
         ProgressListener listener,
         List<Step> steps) {
-    /** @param rows none for a slice that was removed */
-    public record Step(String copy, TableName table, Slice slice, OptionalLong rows) {}
+    public enum Option {
+        /** Slices that have not changed are sent too. */
+        FORCE,
+        /** Nothing is sent, and the steps say what would be. */
+        DRY_RUN
+    }
+
+    /**
+     * @param rows none for a slice that was removed
+     * @param replaces whether an earlier copy of the slice was there
+     */
+    public record Step(String copy, TableName table, Slice slice, OptionalLong rows, boolean replaces) {}
+
+    boolean force() {
+        return options.contains(Option.FORCE);
+    }
+
+    boolean isDryRun() {
+        return options.contains(Option.DRY_RUN);
+    }
+
+    /** The number of rows that a slice's copy gets. */
+    long rows(TableSnapshot table, Slice slice) {
+        return workspace.engines().work(scratch, context -> context.session().count(context.scan(table, table.files(slice))));
+    }
 
     /** Returns whether a slice may go out. One that may not has failed, and its copy stays as it is. */
     boolean admits(TableSnapshot table, Slice slice) {
-        Optional<String> refusal = superseded.why(table, slice);
+        Optional<String> refusal = guard.why(table, slice);
         refusal.ifPresent(why -> runLog.add(RunLog.Outcome.FAILED, table.name(), slice, why));
         return refusal.isEmpty();
     }

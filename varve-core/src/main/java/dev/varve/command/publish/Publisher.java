@@ -1,5 +1,9 @@
 package dev.varve.command.publish;
 
+import dev.varve.lake.catalog.Notes;
+import dev.varve.lake.storage.Scratch;
+import java.util.Collection;
+import java.util.function.Function;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.table.TableSnapshot;
@@ -21,39 +25,71 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.function.TriFunction;
 
 /** Copies the changed slices to their targets. */
 public final class Publisher {
     private Publisher() {}
 
     /**
-     * Publishes under the lake's lock, so that two publishes cannot overlap. Failures and warnings go into the log.
+     * Publishes under the lake's lock, so that two publishes cannot overlap. A dry run takes none. Failures and warnings go into the log.
      *
      * @param names none for all targets
-     * @param force whether slices that have not changed are sent too
      */
     public static List<Publication.Step> publish(
             Lakehouse lakehouse,
             List<String> names,
-            boolean force,
+            Set<Publication.Option> options,
             Optional<PublishGuard.Run> after,
             RunLog runLog,
             ProgressListener listener) {
-        return lakehouse.write(listener::waiting, writer -> {
-            List<PublishTarget> targets = select(writer.workspace(), names);
+        TriFunction<Workspace, Notes, Scratch, List<Publication.Step>> publish = (workspace, notes, scratch) -> {
+            List<PublishTarget> targets = select(workspace, names);
             Set<TableName> tables = targets.stream()
-                    .flatMap(target -> tables(target, writer.project()).stream())
+                    .flatMap(target -> tables(target, workspace.project()).stream())
                     .collect(toSet());
             Publication publication = new Publication(
-                    writer,
-                    force,
-                    new PublishGuard(writer.workspace(), tables, after),
-                    runLog,
-                    listener,
-                    new ArrayList<>());
+                    workspace, notes, scratch, options, new PublishGuard(workspace, tables, after), runLog, listener, new ArrayList<>());
             targets.forEach(target -> publish(target, publication));
             return publication.steps();
-        });
+        };
+        if (!options.contains(Publication.Option.DRY_RUN)) {
+            return lakehouse.write(listener::waiting, writer -> publish.apply(writer.workspace(), writer.notes(), writer.scratch()));
+        }
+        Workspace workspace = lakehouse.read();
+        try (Scratch scratch = Scratch.temporary()) {
+            return publish.apply(workspace, workspace.notes(), scratch);
+        }
+    }
+
+    /**
+     * @param file empty for a copy in a warehouse
+     * @param hasSlice whether the table still has the slice
+     */
+    public record Copy(String target, TableName table, Slice slice, Optional<String> file, boolean hasSlice, boolean isCurrent) {}
+
+    /** Returns the copies that the project's targets have of some slices of a table. */
+    public static List<Copy> copies(Workspace workspace, TableSnapshot table, Collection<Slice> slices) {
+        List<Copy> copies = new ArrayList<>();
+        for (PublishTarget target : workspace.project().targets().get()) {
+            if (tables(target, workspace.project()).contains(table.name())) {
+                Function<Slice, Optional<String>> held = target instanceof PublishTarget.Export export
+                        ? FileExport.contents(export, table, workspace)
+                        : WarehouseCopy.contents((PublishTarget.Dataset) target, table, workspace);
+                slices.forEach(slice -> held.apply(slice).ifPresent(content -> copies.add(new Copy(
+                        target.name(),
+                        table.name(),
+                        slice,
+                        target instanceof PublishTarget.Export export
+                                ? Optional.of(export.files().path(table.name(), slice))
+                                : Optional.empty(), table.state().stored(slice).isPresent(),
+                        table.state()
+                                .stored(slice)
+                                .filter(receipt -> Publication.contentOf(table, receipt).equals(content))
+                                .isPresent()))));
+            }
+        }
+        return copies;
     }
 
     /** Returns the targets with these names, or all, and refuses those that are wrong. */
@@ -94,7 +130,7 @@ public final class Publisher {
     }
 
     private static void publish(PublishTarget target, Publication publication) {
-        Workspace workspace = publication.writer().workspace();
+        Workspace workspace = publication.workspace();
         Consumer<TableSnapshot> copy;
         if (target instanceof PublishTarget.Dataset dataset) {
             Warehouse warehouse = workspace.services().warehouse(dataset);

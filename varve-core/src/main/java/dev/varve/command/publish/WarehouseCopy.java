@@ -1,5 +1,10 @@
 package dev.varve.command.publish;
 
+import dev.varve.project.PublishTarget;
+import java.util.HashMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.catalog.Notes;
@@ -39,7 +44,7 @@ public final class WarehouseCopy {
     private static final int AT_A_TIME = 4;
 
     private final Publication publication;
-    private final WriteSession writer;
+    
     private final Workspace workspace;
     private final RunLog runLog;
     private final ProgressListener listener;
@@ -49,20 +54,20 @@ public final class WarehouseCopy {
     private final String address;
     private final Notes notes;
     private final Map<Slice, String> held = new TreeMap<>();
+    private Set<Slice> sentBefore = Set.of();
     private String id = "";
     private Map<String, String> described = Map.of();
 
     WarehouseCopy(Publication publication, Warehouse warehouse, TableSnapshot table) {
         this.publication = publication;
-        this.writer = publication.writer();
-        this.workspace = writer.workspace();
+        this.workspace = publication.workspace();
         this.runLog = publication.runLog();
         this.listener = publication.listener();
         this.steps = publication.steps();
         this.warehouse = warehouse;
         this.table = table;
         this.address = warehouse.address(table.name());
-        this.notes = writer.notes();
+        this.notes = publication.notes();
     }
 
     /** The copies that hold rows of any of these tables, whether or not the project still names them. */
@@ -75,13 +80,22 @@ public final class WarehouseCopy {
                 .toList();
     }
 
+    /** Gives for each slice what a dataset's copy holds, if it has been sent. */
+    static Function<Slice, Optional<String>> contents(PublishTarget.Dataset target, TableSnapshot table, Workspace workspace) {
+        Map<String, String> held = new HashMap<>();
+        workspace.notes().read(note(table.name())).properties().stream()
+                .filter(copy -> copy.getKey().startsWith(target.project() + "." + target.dataset() + "."))
+                .forEach(copy -> held.putAll(Json.texts(copy.getValue().path("slices"))));
+        return slice -> Optional.ofNullable(held.get(slice.toString()));
+    }
+
     private static String note(TableName table) {
         return "published/" + table;
     }
 
     void publish() {
         update();
-        if (!listener.wantsToStop()
+        if (!listener.wantsToStop() && !publication.isDryRun()
                 && runLog.entries(RunLog.Outcome.FAILED).stream()
                         .noneMatch(entry -> entry.table().equals(table.name()))) {
             removeFormerCopies();
@@ -92,14 +106,14 @@ public final class WarehouseCopy {
     private void removeFormerCopies() {
         for (TableName former : Rename.formerNames(table)) {
             String old = warehouse.address(former);
-            if (writer.notes().read(note(former)) instanceof ObjectNode copies
+            if (notes.read(note(former)) instanceof ObjectNode copies
                     && copies.has(old)
                     && !workspace.catalog().snapshot(former).exists()) {
                 if (!old.equals(address)) {
                     warehouse.drop(former);
                     runLog.warn("%s is removed, since its table is now published as %s.".formatted(old, address));
                 }
-                writer.notes().write(note(former), copies.without(old));
+                notes.write(note(former), copies.without(old));
             }
         }
     }
@@ -107,13 +121,13 @@ public final class WarehouseCopy {
     private void update() {
         Grain grain = workspace.project().grainOf(table.name());
         Map<Slice, String> wanted = Publication.contents(table, grain);
-        id = warehouse.prepare(
+        JsonNode noted = notes.read(note(table.name())).path(address);
+        id = publication.isDryRun() ? noted.path("id").asText() : warehouse.prepare(
                 table.name(),
                 warehouse.loadable(Relation.empty(table.schema())).schema(),
                 grain,
                 wanted.size(),
                 runLog::warn);
-        JsonNode noted = notes.read(note(table.name())).path(address);
         if (noted.path("id").asText().equals(id)) {
             Json.texts(noted.path("slices")).forEach((slice, content) -> held.put(Slice.stored(slice), content));
             described = Json.texts(noted.path("described"));
@@ -137,6 +151,7 @@ public final class WarehouseCopy {
         Map<String, String> descriptions = new TreeMap<>(comments);
         described.keySet().forEach(column -> descriptions.putIfAbsent(column, ""));
 
+        sentBefore = Set.copyOf(held.keySet());
         changed.forEach(slice -> held.put(slice, ""));
         save();
         listener.planned(table.name(), changed.size());
@@ -150,7 +165,7 @@ public final class WarehouseCopy {
         } finally {
             threads.shutdown();
         }
-        if (!comments.equals(described)) {
+        if (!comments.equals(described) && !publication.isDryRun()) {
             warehouse.describe(table.name(), descriptions);
             described = comments;
             save();
@@ -169,7 +184,7 @@ public final class WarehouseCopy {
         for (int i = 0; i < slices.size(); i++) {
             Slice slice = slices.get(i);
             try {
-                steps.add(new Publication.Step(address, table.name(), slice, Futures.await(sent.get(i))));
+                steps.add(new Publication.Step(address, table.name(), slice, Futures.await(sent.get(i)), sentBefore.contains(slice)));
                 held.compute(slice, (key, old) -> wanted.get(slice));
             } catch (Failure e) {
                 runLog.add(
@@ -185,11 +200,14 @@ public final class WarehouseCopy {
     }
 
     private OptionalLong send(Slice slice, boolean stays) {
+        if (publication.isDryRun()) {
+            return stays ? OptionalLong.of(publication.rows(table, slice)) : OptionalLong.empty();
+        }
         if (!stays) {
             warehouse.remove(table.name(), slice);
             return OptionalLong.empty();
         }
-        try (Scratch folder = writer.scratch().folder()) {
+        try (Scratch folder = publication.scratch().folder()) {
             ParquetOutput rows = workspace
                     .engines()
                     .work(

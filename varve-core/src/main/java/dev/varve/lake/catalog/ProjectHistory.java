@@ -37,7 +37,7 @@ public record ProjectHistory(Storage lake) {
         return entries().stream().findFirst().map(Entry::id);
     }
 
-    Optional<String> at(Instant time) {
+    public Optional<String> at(Instant time) {
         return entries().stream()
                 .filter(entry -> !entry.since.isAfter(time))
                 .findFirst()

@@ -121,6 +121,11 @@ final class Renames {
                         .anyMatch(recipe -> RenamedRecipe.reads(recipe, rename.from()));
     }
 
+    /** Returns whether a table's log still has a name that a rename is to replace. */
+    boolean isDue(TableSnapshot logged) {
+        return inForce.stream().anyMatch(rename -> concerns(rename, logged));
+    }
+
     /** Commits the new names, and then moves the folders. Each step can be repeated. Returns whether there was anything to do. */
     boolean carryOut(LakeCatalog catalog, Instant now, Consumer<String> warnings) {
         boolean committed = false;

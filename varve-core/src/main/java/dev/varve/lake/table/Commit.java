@@ -34,6 +34,7 @@ public final class Commit {
     private final String folder;
     private TableMetadata metadata;
     private boolean changesRows = true;
+    private Instant run;
 
     /** @param operation what the table's history will call this commit */
     public Commit(TableSnapshot base, String operation, Instant time) {
@@ -45,6 +46,7 @@ public final class Commit {
         this.version = version;
         this.folder = folder;
         this.time = time;
+        this.run = time;
         this.base = base;
         this.operation = operation;
         this.metadata = base.metadata();
@@ -58,6 +60,16 @@ public final class Commit {
     public Commit bookkeeping(Consumer<BookkeepingUpdate> change) {
         change.accept(bookkeeping);
         return this;
+    }
+
+    /** @param began when the command that makes this commit took the lock */
+    public Commit inRun(Instant began) {
+        run = began;
+        return this;
+    }
+
+    Instant run() {
+        return run;
     }
 
     public Commit parameter(String name, String value) {

@@ -11,6 +11,7 @@ import java.util.UUID;
 /** Spells a commit as the lines of a Delta log entry. */
 final class CommitFile {
     static final String ENGINE = "Varve";
+    static final String RUN = "varveRun";
 
     private final StringBuilder lines = new StringBuilder();
 
@@ -83,6 +84,7 @@ final class CommitFile {
                 .put("isolationLevel", "Serializable")
                 .put("isBlindAppend", false)
                 .put("engineInfo", ENGINE)
+                .put(RUN, commit.run().toEpochMilli())
                 .put("txnId", UUID.randomUUID().toString());
         if (commit.base().exists()) {
             json.put("readVersion", commit.base().version());

@@ -18,12 +18,14 @@ import java.util.stream.Stream;
  * What a table's log says of one commit.
  *
  * @param written when its file was last touched, which a copy of the lake changes
+ * @param run when the command began that made it, which all commits of one run share. It is the timestamp where the entry does not say
  * @param metadata if the commit sets one
  */
 public record LogEntry(
         long version,
         Instant timestamp,
         Instant written,
+        Instant run,
         String operation,
         String user,
         Map<String, String> parameters,
@@ -76,6 +78,7 @@ public record LogEntry(
                 version,
                 timestamp,
                 modified,
+                Instant.ofEpochMilli(information.path(CommitFile.RUN).asLong(timestamp.toEpochMilli())),
                 information.path("operation").asText(),
                 information.path("userName").asText(),
                 Json.texts(information.path("operationParameters")),

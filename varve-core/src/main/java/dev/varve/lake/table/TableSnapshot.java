@@ -1,5 +1,6 @@
 package dev.varve.lake.table;
 
+import java.time.Instant;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -121,6 +122,10 @@ public final class TableSnapshot {
     /** Returns the id that tells this table from a later one with the same name. */
     public String id() {
         return identity.id;
+    }
+
+    public Instant created() {
+        return Instant.ofEpochMilli(identity.created);
     }
 
     public int readerVersion() {

@@ -1,5 +1,6 @@
 package dev.varve.lake.workspace;
 
+import java.time.Instant;
 import dev.varve.lake.catalog.CachedStates;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.catalog.Notes;
@@ -23,11 +24,13 @@ public final class WriteSession {
     private final Workspace workspace;
     private final Scratch scratch;
 
+    private final Instant began;
     private volatile boolean committed;
 
     private WriteSession(Workspace workspace, Scratch scratch) {
         this.workspace = workspace;
         this.scratch = scratch;
+        this.began = workspace.now();
     }
 
     /** Takes a storage's lock, and only then looks at the lake. */
@@ -65,7 +68,7 @@ public final class WriteSession {
 
     /** @param operation what the table's history will call the commit */
     public Commit begin(TableSnapshot base, String operation) {
-        return workspace.catalog().begin(base, operation, workspace.now());
+        return workspace.catalog().begin(base, operation, workspace.now()).inRun(began);
     }
 
     /** @throws CommitConflict if another tool has written to the table since the commit's base */
@@ -115,7 +118,7 @@ public final class WriteSession {
 
     /** Writes a table's bookkeeping in today's format, if its log has it in an earlier one. */
     public void upgrade(TableName table) {
-        if (catalog().isProduction() && catalog().snapshot(table).hasUnwrittenBookkeeping()) {
+        if (catalog().isProduction() && catalog().production().awaitsUpgrade(table)) {
             commit(begin(catalog().snapshot(table), "UPGRADE"));
         }
     }

@@ -86,24 +86,40 @@ public final class InputViews {
                 stamp.window(),
                 mayRepeat(input, read) ? known.readAs(stamp) : known.withoutEventKey(),
                 stored(context, stamp, read));
-        boolean ordered = resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED;
+        
         Optional<String> by = resolved.model().reads().by(stamp.table());
         if (by.isEmpty()) {
-            return ordered ? inOrder(stamp.table(), rows.get()) : rows.get();
+            return isOrdered() ? inOrder(stamp.table(), rows.get()) : rows.get();
         }
         // Every slice reads the same latest rows, so they are worked out once, in an order that lets each skip the
         // others'.
         ParquetOutput sorted =
-                latest.computeIfAbsent(new Version(stamp.table(), stamp.tableVersion(), stamp.pin()), version -> {
-                    Relation all = rows.get();
-                    // A by read's digest is of values alone, so those must decide the order.
-                    Stream<Column> ties = all.schema().data().filter(input.used()::byQuery).columns().stream()
-                            .filter(column -> ordered && !column.type().isNested());
-                    return context.write(all.orderedBy(Stream.concat(by.stream(), ties.map(Column::name))
-                            .distinct()
-                            .toList()));
-                });
+                latest.computeIfAbsent(
+                new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
+                version -> context.write(sortedBy(by.get(), input, rows.get())));
         return InputRows.during(stamp.window(), by.get(), context.scan(sorted));
+    }
+
+    /** Returns what the query would see of an input that had these stored rows in a stamp's window. */
+    public Relation rowsAmong(Relation stored, InputStamp stamp) {
+        Input input = resolved.input(stamp.table());
+        Relation rows = InputRows.in(stamp.window(), input.readAs(stamp), stored);
+        Optional<String> by = resolved.model().reads().by(stamp.table());
+        if (by.isPresent()) {
+            return sortedBy(by.get(), input, InputRows.during(stamp.window(), by.get(), rows));
+        }
+        return isOrdered() ? inOrder(stamp.table(), rows) : rows;
+    }
+
+    private boolean isOrdered() {
+        return resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED;
+    }
+
+    /** A by read's digest is of values alone, so those must decide the order. */
+    private Relation sortedBy(String column, Input input, Relation rows) {
+        Stream<Column> ties = rows.schema().data().filter(input.used()::byQuery).columns().stream()
+                .filter(each -> isOrdered() && !each.type().isNested());
+        return rows.orderedBy(Stream.concat(Stream.of(column), ties.map(Column::name)).distinct().toList());
     }
 
     /** Only a second file or batch can send an event again. A feed's batches may share one entry of a receipt. */

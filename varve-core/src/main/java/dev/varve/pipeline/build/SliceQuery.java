@@ -135,6 +135,12 @@ public record SliceQuery(
                 reason);
     }
 
+    /** Computes a slice from other rows than any version of its inputs has. */
+    public QualityChecks.CheckedRows over(Slice slice, Receipt.Computed origin, Map<TableName, Relation> inputs) {
+        ModelPlan.Build build = new ModelPlan.Build(slice, origin);
+        return compute(build, bind(build, inputs, resolved.parameters(slice)), UnaryOperator.identity());
+    }
+
     /** Returns the query's rows for a slice before any check. The session then has all that the checks read. */
     public ParquetOutput unchecked(ModelPlan.Build build) {
         return write(build, bindInFull(build));

@@ -1,5 +1,8 @@
 package dev.varve.pipeline.commit;
 
+import dev.varve.lake.engine.EngineSession;
+import java.util.Map;
+import java.util.stream.Collectors;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.project.Source;
@@ -63,6 +66,12 @@ public final class RowDiff {
                                 INSERT,
                                 Sql.same("a", "b", identity)),
                 schema.plus(List.of(CHANGE_TYPE)));
+    }
+
+    /** Returns how many of these rows have each type of change. */
+    public static Map<String, Long> count(Relation changes, EngineSession session) {
+        return session.query("SELECT _change_type, count(*) FROM " + changes.from() + " GROUP BY 1").stream()
+                .collect(Collectors.toMap(row -> row.text(0), row -> row.number(1)));
     }
 
     public static Relation all(Relation rows, String changeType) {

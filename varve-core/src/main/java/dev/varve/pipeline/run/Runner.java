@@ -1,5 +1,6 @@
 package dev.varve.pipeline.run;
 
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.lake.catalog.ProjectValidation;
@@ -153,6 +154,24 @@ public final class Runner {
      */
     public static ExpectedTables plan(Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken) {
         return plan(workspace, spec, runLog, broken, DryRun.Reach.LANDING_FILES);
+    }
+
+    /** Foresees a rebuild of a table and of all that it is built from, over the sources as they are stored, and whatever holds their slices. */
+    public static ExpectedTables planRebuild(Workspace workspace, TableName table) {
+        if (workspace.project().model(table).isEmpty()) {
+            throw new UserError(table + " is no model, so nothing is pending for it. varve plan shows what a run would load.");
+        }
+        RunSpec all = RunSpec.EVERYTHING
+                .selecting(List.of("+" + table))
+                .with(PlanScope.Mode.FORCE)
+                .consenting(PlanScope.Consent.ALLOW_LOSS);
+        RunLog runLog = new RunLog();
+        ExpectedTables expected = plan(
+                workspace, workspace.catalog().isProduction() ? all.unpinning() : all, runLog, Map.of(), DryRun.Reach.LAKE_ONLY);
+        runLog.entries(RunLog.Outcome.FAILED).stream().findFirst().ifPresent(failed -> {
+            throw new Failure("A rebuild would fail. %s: %s".formatted(failed.table(), failed.text()));
+        });
+        return expected;
     }
 
     static ExpectedTables plan(

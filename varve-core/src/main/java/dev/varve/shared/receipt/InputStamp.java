@@ -45,6 +45,10 @@ public record InputStamp(
         return new InputStamp(other, tableVersion, window, digest, newest, newestVersion, pin, eventKey);
     }
 
+    public InputStamp withNewest(Optional<Slice> slice) {
+        return new InputStamp(table, tableVersion, window, digest, slice, newestVersion, pin, eventKey);
+    }
+
     public InputStamp within(Window other) {
         return new InputStamp(table, tableVersion, other, digest, newest, newestVersion, pin, eventKey);
     }

@@ -92,6 +92,11 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
         return isWhole() ? Instant.MAX : plus(1).start(zone);
     }
 
+    /** Returns whether two slices, of whatever grains, share some time. A table without slices has none. */
+    public boolean overlaps(Slice other, ZoneId zone) {
+        return !isWhole() && !other.isWhole() && start(zone).isBefore(other.end(zone)) && other.start(zone).isBefore(end(zone));
+    }
+
     /** The value of {@code _slice}: a date, or an instant at hour grain. */
     public Object value() {
         return grain == Grain.HOUR ? first.toInstant(ZoneOffset.UTC) : first.toLocalDate();
