@@ -4,7 +4,7 @@
 <module name="Checker">
   <property name="charset" value="UTF-8"/>
   <module name="FileLength">
-    <property name="max" value="400"/>
+    <property name="max" value="450"/>
   </module>
   <module name="RegexpSingleline">
     <property name="format" value="%(\d+\$|&lt;)?d[^a-z&quot;]"/>

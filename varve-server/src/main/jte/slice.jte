@@ -1,14 +1,17 @@
+@import dev.varve.SliceVersion
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.ReceiptView
 @import dev.varve.server.view.SliceView
 @import dev.varve.server.view.State
 @import dev.varve.shared.text.Words
+@import java.util.List
 @import java.util.Optional
 @param PageFrame frame
 @param SliceView view
 @param Optional<Long> past
 @param Optional<ReceiptView> receipt
+@param List<SliceVersion> versions
 !{String name = view.table().name(); String link = Display.link(name, view.slice()); State state = view.state().orElse(State.EMPTY);}
 <%-- The version in a part's address makes the script fetch that part again when the table changes. --%>
 !{String written = "?of=" + view.table().status().version();}
@@ -18,7 +21,7 @@
       <h1><a href="${Display.link(name)}">${name}</a> ${view.slice().label()}
         @if(past.isPresent())<span class="badge none">version ${past.get()}</span>@else<span class="badge ${state.word()}">${view.state().map(State::label).orElse("not there")}</span>@endif</h1>
       @if(past.isPresent())
-        <a class="button" href="${Display.query(name)}&at=${Display.encoded(name + "=" + past.get())}">Query this version</a>
+        <a class="button" href="/sql?query=${Display.encoded(view.query())}&at=${Display.encoded(name + "=" + past.get())}">Query this version</a>
       @elseif(view.table().isBuilt() && view.state().isPresent())
         <form method="post" action="${link}">@template.key(frame = frame)<button class="primary">Rebuild</button></form>
       @endif
@@ -44,6 +47,35 @@
       @template.problems(problems = view.problems())
     @endif
   </div>
+  <div id="why" data-live>
+    @if(past.isEmpty() && versions.size() > 1)
+      <section class="card">
+        <div class="heading"><h2>Why has this changed?</h2><a href="${link}/why">Compare with a tag, or choose a figure</a></div>
+        <p data-part="${link}/why${written}"><a href="${link}/why">Explain its last change</a></p>
+      </section>
+      <section class="card">
+        <h2>Versions</h2>
+        <table class="rows" aria-label="Versions">
+          <thead><tr><th>Version</th><th>Written</th><th class="number">Rows</th><th class="wide">Reason</th><th></th></tr></thead>
+          <tbody>
+          @for(int i = 0; i < versions.size(); i++)
+            !{SliceVersion each = versions.get(i);}
+            <tr><td><a href="${link}?version=${each.version()}">v${each.version()}</a></td>
+              <td class="whole">${Optional.ofNullable(each.timestamp()).map(frame::time).orElse("")}</td>
+              <td class="number" data-label="Rows">${Display.number(each.rows())}</td><td class="line">${each.reason()}</td>
+              <td>@if(i + 1 < versions.size())<a href="${link}/why?since=v${versions.get(i + 1).version()}&until=v${each.version()}">Explain</a>@endif</td></tr>
+          @endfor
+          </tbody>
+        </table>
+      </section>
+    @endif
+  </div>
+  <div id="own-rows" data-live>
+    @if(receipt.isPresent() && view.table().isBuilt())
+      !{String rows = link + "/rows" + past.map(version -> "?version=" + version).orElse(written);}
+      <section class="card"><h2>Rows</h2><p data-part="${rows}"><a href="${rows}">Show them</a></p></section>
+    @endif
+  </div>
   <div id="receipt" data-live>
     @if(receipt.isPresent())
       <section class="card scroll">
@@ -64,7 +96,7 @@
   <div id="changes" data-live>
     @if(past.isEmpty() && view.before().isPresent())
       <section class="card">
-        <h2>Changes since ${view.before().get().toString()}</h2>
+        <h2>Compared with the slice before, ${view.before().get().toString()}</h2>
         <p data-part="${link}/diff${written}"><a href="${link}/diff">Compare the two</a></p>
       </section>
     @endif

@@ -1,7 +1,5 @@
 package dev.varve;
 
-import static java.util.stream.Collectors.toMap;
-
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.pipeline.commit.RowDiff;
 import dev.varve.shared.sql.Relation;
@@ -14,8 +12,7 @@ import java.util.Map;
  */
 public record Diff(long added, long removed, long changed, QueryResult rows) implements AutoCloseable {
     static Diff of(EngineSession session, Relation changes) {
-        Map<String, Long> counts =
-                RowDiff.count(changes, session);
+        Map<String, Long> counts = RowDiff.count(changes, session);
         return new Diff(
                 counts.getOrDefault(RowDiff.INSERT, 0L),
                 counts.getOrDefault(RowDiff.DELETE, 0L),

@@ -1,17 +1,19 @@
 package dev.varve;
 
 import static java.util.Objects.requireNonNull;
-import dev.varve.shared.text.ValueText;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.stream.Stream;
+
 import dev.varve.command.why.Answer;
 import dev.varve.project.Project;
+import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
 import java.math.BigDecimal;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /**
  * Why a table's figures have changed.
  *
@@ -38,7 +40,9 @@ public record Explanation(String table, String since, String until, List<Figure>
 
         /** Writes one of its amounts with thousands' separators, and with as many decimals as the others. */
         public String format(@Nullable BigDecimal amount) {
-            int scale = Stream.concat(Stream.of(before, after, unexplained), causes.stream().map(Cause::effect))
+            int scale = Stream.concat(
+                            Stream.of(before, after, unexplained),
+                            causes.stream().map(Cause::effect))
                     .filter(Objects::nonNull)
                     .mapToInt(number -> requireNonNull(number).scale())
                     .max()
@@ -86,7 +90,10 @@ public record Explanation(String table, String since, String until, List<Figure>
      * @param count how many differ in all
      * @param diff an edit in the unified format, or null
      */
-    public record Evidence(List<Map<String, @Nullable Object>> rows, long count, @Nullable String diff) {}
+    public record Evidence(
+            List<Map<String, @Nullable Object>> rows,
+            long count,
+            @Nullable String diff) {}
 
     static Explanation of(Answer answer) {
         return new Explanation(
@@ -100,7 +107,9 @@ public record Explanation(String table, String since, String until, List<Figure>
                                 bridge.before().map(Explanation::plain).orElse(null),
                                 bridge.after().map(Explanation::plain).orElse(null),
                                 plain(bridge.unexplained()),
-                                bridge.effects().stream().map(Explanation::cause).toList()))
+                                bridge.effects().stream()
+                                        .map(Explanation::cause)
+                                        .toList()))
                         .toList(),
                 answer.warnings());
     }
@@ -121,7 +130,8 @@ public record Explanation(String table, String since, String until, List<Figure>
                 plain(effect.amount()),
                 reason.detail().isEmpty() ? null : reason.detail(),
                 reason.evidence()
-                        .map(own -> new Evidence(own.rows(), own.count(), own.diff().isEmpty() ? null : own.diff()))
+                        .map(own ->
+                                new Evidence(own.rows(), own.count(), own.diff().isEmpty() ? null : own.diff()))
                         .orElse(null));
     }
 }

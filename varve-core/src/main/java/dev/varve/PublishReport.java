@@ -1,6 +1,5 @@
 package dev.varve;
 
-import java.util.Set;
 import dev.varve.command.publish.Publication;
 import dev.varve.command.publish.PublishGuard;
 import dev.varve.command.publish.Publisher;
@@ -12,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,8 @@ public record PublishReport(
             String copy,
             String table,
             @Nullable String slice,
-            @Nullable Long rows, boolean replaces) {}
+            @Nullable Long rows,
+            boolean replaces) {}
 
     /** Publishes, and reports on it. */
     static PublishReport of(
@@ -68,7 +69,8 @@ public record PublishReport(
                         step.copy(),
                         step.table().toString(),
                         step.slice().label(),
-                        step.rows().isPresent() ? step.rows().getAsLong() : null, step.replaces()))
+                        step.rows().isPresent() ? step.rows().getAsLong() : null,
+                        step.replaces()))
                 .toList();
         return new PublishReport(
                 all.stream().filter(sent -> sent.rows != null).toList(),

@@ -3,6 +3,7 @@ package dev.varve;
 import dev.varve.command.inspect.SliceVersions;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
+
 /**
  * One load or build of a slice.
  *
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public record SliceVersion(long version, @Nullable Instant timestamp, long rows, String reason) {
     static SliceVersion of(SliceVersions.Entry entry) {
         return new SliceVersion(
-                entry.receipt().version(), entry.committed().orElse(null), entry.receipt().rows(), entry.reason());
+                entry.receipt().version(),
+                entry.committed().orElse(null),
+                entry.receipt().rows(),
+                entry.reason());
     }
 }

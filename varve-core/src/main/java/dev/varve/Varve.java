@@ -1,11 +1,5 @@
 package dev.varve;
 
-import dev.varve.command.inspect.SliceVersions;
-import dev.varve.command.publish.Publication;
-import dev.varve.command.restated.RestatedSlices;
-import java.util.EnumSet;
-import java.util.Set;
-import dev.varve.command.why.Explainer;
 import static dev.varve.VarveException.translating;
 
 import dev.varve.command.check.CheckedPlan;
@@ -13,12 +7,16 @@ import dev.varve.command.dml.FreeTableLoad;
 import dev.varve.command.export.OutputFile;
 import dev.varve.command.inspect.ColumnTracer;
 import dev.varve.command.inspect.LineageTracer;
+import dev.varve.command.inspect.SliceVersions;
 import dev.varve.command.inspect.StatusSurvey;
 import dev.varve.command.inspect.TableDiff;
+import dev.varve.command.publish.Publication;
+import dev.varve.command.restated.RestatedSlices;
 import dev.varve.command.scaffold.Scaffold;
 import dev.varve.command.testing.TestRunner;
 import dev.varve.command.verify.Reproducer;
 import dev.varve.command.verify.Verifier;
+import dev.varve.command.why.Explainer;
 import dev.varve.lake.catalog.ProjectValidation;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Lakehouse;
@@ -33,10 +31,12 @@ import dev.varve.shared.text.EnvironmentVariables;
 import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -278,7 +278,8 @@ public final class Varve implements AutoCloseable {
 
     /** Says why a table's figures have changed, and by how much for each cause. It writes nothing, and needs no landing file. */
     public Explanation why(WhyRequest request) {
-        return open.ask(workspace -> Explanation.of(Explainer.explain(workspace, request.question(), new ProgressAdapter(progress))));
+        return open.ask(workspace ->
+                Explanation.of(Explainer.explain(workspace, request.question(), new ProgressAdapter(progress))));
     }
 
     /** Gives an explanation as a table, with a row for each step of each figure, to be written to a file. */
@@ -294,7 +295,8 @@ public final class Varve implements AutoCloseable {
      * @param selectors none for all tables
      */
     public Restatement restated(String since, List<String> selectors) {
-        return open.ask(workspace -> Restatement.of(RestatedSlices.since(workspace, since, selectors, new ProgressAdapter(progress))));
+        return open.ask(workspace ->
+                Restatement.of(RestatedSlices.since(workspace, since, selectors, new ProgressAdapter(progress))));
     }
 
     /**
@@ -336,7 +338,9 @@ public final class Varve implements AutoCloseable {
         return open.ask(workspace -> QueryResult.owning(
                 workspace.engines().session(),
                 session -> Diff.of(
-                        session, new TableDiff(workspace, session, TableName.parse(table)).between(one, other, Optional.ofNullable(slice).map(Slice::parse)))));
+                        session,
+                        new TableDiff(workspace, session, TableName.parse(table))
+                                .between(one, other, Optional.ofNullable(slice).map(Slice::parse)))));
     }
 
     /**
@@ -382,7 +386,8 @@ public final class Varve implements AutoCloseable {
      * @param all whether to foresee {@link #publishAll} instead
      */
     public PublishReport planPublish(List<String> targets, boolean all) {
-        Set<Publication.Option> options = all ? EnumSet.allOf(Publication.Option.class) : Set.of(Publication.Option.DRY_RUN);
+        Set<Publication.Option> options =
+                all ? EnumSet.allOf(Publication.Option.class) : Set.of(Publication.Option.DRY_RUN);
         return PublishReport.of(open::lakehouse, targets, options, Optional.empty(), progress);
     }
 

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /**
  * A question for {@link Varve#why}. Each method gives a new request, and leaves this one as it is.
  *
@@ -43,7 +44,9 @@ public final class WhyRequest {
 
     private WhyRequest with(Field field, String value) {
         return new WhyRequest(
-                table, Stream.concat(fields.stream(), Stream.of(Map.entry(field, value))).toList());
+                table,
+                Stream.concat(fields.stream(), Stream.of(Map.entry(field, value)))
+                        .toList());
     }
 
     /** Counts only the rows of this slice, or of the slices within it. By default, those count that existed in the earlier state. */

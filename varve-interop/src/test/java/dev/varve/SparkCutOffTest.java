@@ -49,6 +49,24 @@ class SparkCutOffTest {
         assertThat(story.run().isIdle()).isTrue();
     }
 
+    @Test
+    void aChangedFigureIsExplainedOnSpark() {
+        String sum = "select sum(k * size(l)) as n from bronze.raw";
+        story.model("t", "", sum);
+        deliver("0.0", "a", "null", 1).run();
+        deliver("0.0", "a\", \"b", "null", 1)
+                .model("t", "", sum.replace("k *", "pmod(13, 10) *"))
+                .run();
+
+        assertThat(story.varve()
+                        .why(WhyRequest.of("t").measure("sum(n)"))
+                        .figures()
+                        .get(0)
+                        .causes())
+                .extracting(cause -> cause.kind() + " " + cause.effect())
+                .containsExactly("corrected 1", "edited 4");
+    }
+
     private Story deliver(String number, String items, String text, int micros) {
         return story.land(
                 "raw_" + Story.D23 + ".jsonl",

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+
 /** Headings and tables, for a terminal or in Markdown. */
 record Document(Format format, PrintWriter out) {
     enum Format {
@@ -30,7 +31,14 @@ record Document(Format format, PrintWriter out) {
 
     /** Prints lines as they are. */
     void listing(String language, String lines) {
-        String fence = "`".repeat(3 + Pattern.compile("`+").matcher(lines).results().mapToInt(run -> run.group().length()).max().orElse(0));
+        String fence = "`"
+                .repeat(3
+                        + Pattern.compile("`+")
+                                .matcher(lines)
+                                .results()
+                                .mapToInt(run -> run.group().length())
+                                .max()
+                                .orElse(0));
         if (format == Format.MARKDOWN) {
             out.println(fence + language);
         }

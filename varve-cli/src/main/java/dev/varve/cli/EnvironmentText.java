@@ -5,22 +5,16 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.EnvironmentReport;
 import dev.varve.Slices;
-import java.io.PrintWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What an environment would change, for a terminal or for a pull request. */
 record EnvironmentText(Document document) {
     private static final int WIDEST_VALUE = 40;
     private static final int MOST_COLUMNS = 8;
-
-    
 
     void print(EnvironmentReport report, String name) {
         if (report.tables().isEmpty()) {
@@ -117,6 +111,4 @@ record EnvironmentText(Document document) {
                         .orElse("NULL"))
                 .collect(joining(" → "));
     }
-
-    
 }

@@ -1,6 +1,5 @@
 package dev.varve.cli;
 
-import org.apache.commons.lang3.StringUtils;
 import dev.varve.Explanation;
 import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
@@ -9,6 +8,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+
 /** Why figures have changed, as small tables that can be pasted into a mail. */
 record ExplanationText(Document document) {
     private static final int MOST_ROWS = 20;
@@ -48,11 +49,16 @@ record ExplanationText(Document document) {
     }
 
     private void bridge(Explanation answer, Explanation.Figure figure) {
-        int kinds = figure.causes().stream().mapToInt(cause -> cause.kind().length()).max().orElse(0);
+        int kinds = figure.causes().stream()
+                .mapToInt(cause -> cause.kind().length())
+                .max()
+                .orElse(0);
         List<List<String>> lines = new ArrayList<>();
         lines.add(List.of(answer.since(), figure.format(figure.before())));
-        figure.causes().forEach(cause -> lines.add(List.of(
-                StringUtils.rightPad(cause.kind(), kinds) + "  " + cause.name(), figure.signed(cause.effect()))));
+        figure.causes()
+                .forEach(cause -> lines.add(List.of(
+                        StringUtils.rightPad(cause.kind(), kinds) + "  " + cause.name(),
+                        figure.signed(cause.effect()))));
         if (figure.unexplained().signum() != 0) {
             lines.add(List.of("unexplained", figure.signed(figure.unexplained())));
         }
@@ -70,19 +76,25 @@ record ExplanationText(Document document) {
             document.listing("diff", evidence.diff());
         }
         if (!evidence.rows().isEmpty()) {
-            List<String> columns = evidence.rows().stream().flatMap(row -> row.keySet().stream()).distinct().toList();
+            List<String> columns = evidence.rows().stream()
+                    .flatMap(row -> row.keySet().stream())
+                    .distinct()
+                    .toList();
             document.table(
                     columns,
                     evidence.rows().stream()
                             .limit(MOST_ROWS)
                             .map(row -> columns.stream()
-                                    .map(column -> Optional.ofNullable(row.get(column)).map(ValueText::text).orElse("NULL"))
+                                    .map(column -> Optional.ofNullable(row.get(column))
+                                            .map(ValueText::text)
+                                            .orElse("NULL"))
                                     .toList())
                             .toList());
         }
         if (evidence.count() > MOST_ROWS) {
             document.line("");
-            document.line("These are the first %s of %s. varve diff %s gives all.".formatted(MOST_ROWS, TextTable.count(evidence.count(), "row"), cause.table()));
+            document.line("These are the first %s of %s. varve diff %s gives all."
+                    .formatted(MOST_ROWS, TextTable.count(evidence.count(), "row"), cause.table()));
         }
     }
 }

@@ -30,7 +30,8 @@ final class PublishCommand extends VarveCommand {
 
     @Override
     int run(Varve varve, Output output) {
-        PublishReport report = dryRun ? varve.planPublish(targets, force) : force ? varve.publishAll(targets) : varve.publish(targets);
+        PublishReport report =
+                dryRun ? varve.planPublish(targets, force) : force ? varve.publishAll(targets) : varve.publish(targets);
         output.result(report, out -> {
             TextTable lines = new TextTable();
             add(lines, dryRun ? "would remove" : "removed", report.removed());
@@ -38,7 +39,9 @@ final class PublishCommand extends VarveCommand {
                 add(
                         lines,
                         dryRun ? (replaces ? "would replace" : "would publish") : (replaces ? "replaced" : "published"),
-                        report.published().stream().filter(sent -> sent.replaces() == replaces).toList());
+                        report.published().stream()
+                                .filter(sent -> sent.replaces() == replaces)
+                                .toList());
             }
             lines.print(out);
             if (report.published().isEmpty()

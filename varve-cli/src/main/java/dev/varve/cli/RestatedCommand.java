@@ -12,7 +12,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "restated",
-        description = "List the slices that hold other values than at a tag or a time, and the published copies that they outdate.",
+        description =
+                "List the slices that hold other values than at a tag or a time, and the published copies that they outdate.",
         footer = "  varve restated --since board-pack 'gold.*'")
 final class RestatedCommand extends VarveCommand {
     @Parameters(paramLabel = "SELECTOR", description = "As for run. Default: everything.")
@@ -46,7 +47,9 @@ final class RestatedCommand extends VarveCommand {
                                     count(slice.removed()),
                                     count(slice.changed())))
                             .toList(),
-                    2, 3, 4);
+                    2,
+                    3,
+                    4);
         }
         if (!restated.copies().isEmpty()) {
             document.heading("Published copies that are out of date");
@@ -54,7 +57,10 @@ final class RestatedCommand extends VarveCommand {
                     List.of("target", "table", "slice", "file"),
                     restated.copies().stream()
                             .map(copy -> List.of(
-                                    copy.target(), copy.table(), Objects.toString(copy.slice(), ""), Objects.toString(copy.file(), "")))
+                                    copy.target(),
+                                    copy.table(),
+                                    Objects.toString(copy.slice(), ""),
+                                    Objects.toString(copy.file(), "")))
                             .toList());
         }
         document.warnings(restated.warnings());

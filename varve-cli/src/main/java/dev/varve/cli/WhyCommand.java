@@ -36,7 +36,10 @@ final class WhyCommand extends VarveCommand {
     @Parameters(paramLabel = "TABLE")
     String table = "";
 
-    @Option(names = "--slice", paramLabel = "D", description = "Count only these rows. Default: the slices that existed then.")
+    @Option(
+            names = "--slice",
+            paramLabel = "D",
+            description = "Count only these rows. Default: the slices that existed then.")
     @Nullable
     String slice;
 
@@ -48,7 +51,10 @@ final class WhyCommand extends VarveCommand {
     @Nullable
     String to;
 
-    @Option(names = "--since", paramLabel = "TAG|TIME|vN", description = "The earlier state. Default: just before the last change.")
+    @Option(
+            names = "--since",
+            paramLabel = "TAG|TIME|vN",
+            description = "The earlier state. Default: just before the last change.")
     @Nullable
     String since;
 
@@ -56,7 +62,10 @@ final class WhyCommand extends VarveCommand {
     @Nullable
     String until;
 
-    @Option(names = "--measure", paramLabel = "SQL", description = "An aggregate. May be repeated. Default: the sum of each number, and the rows.")
+    @Option(
+            names = "--measure",
+            paramLabel = "SQL",
+            description = "An aggregate. May be repeated. Default: the sum of each number, and the rows.")
     List<String> measures = new ArrayList<>();
 
     @Option(names = "--where", paramLabel = "SQL", description = "Count only the rows that meet this condition.")
@@ -66,20 +75,31 @@ final class WhyCommand extends VarveCommand {
     @Nullable
     String by;
 
-    @Option(names = "--cause", paramLabel = "TABLE", description = "List this source's files one by one, however many there are.")
+    @Option(
+            names = "--cause",
+            paramLabel = "TABLE",
+            description = "List this source's files one by one, however many there are.")
     List<String> opened = new ArrayList<>();
 
     @Option(names = "--rows", description = "Add the source rows that changed, or the edit as a diff.")
     boolean rows;
 
-    @Option(names = "--pending", description = "Compare what frozen, pinned or stale slices hold with what a rebuild would give.")
+    @Option(
+            names = "--pending",
+            description = "Compare what frozen, pinned or stale slices hold with what a rebuild would give.")
     boolean pending;
 
-    @Option(names = "--format", paramLabel = "text|markdown|csv|xlsx", description = "Default: by the extension of FILE, or else text.")
+    @Option(
+            names = "--format",
+            paramLabel = "text|markdown|csv|xlsx",
+            description = "Default: by the extension of FILE, or else text.")
     @Nullable
     Format given;
 
-    @Option(names = {"-o", "--output"}, paramLabel = "FILE", description = "Write the answer to this file.")
+    @Option(
+            names = {"-o", "--output"},
+            paramLabel = "FILE",
+            description = "Write the answer to this file.")
     @Nullable
     Path file;
 
@@ -91,7 +111,8 @@ final class WhyCommand extends VarveCommand {
         asTable.given = format == Format.XLSX ? RowOutput.Format.XLSX : RowOutput.Format.CSV;
         boolean isTable = format == Format.CSV || format == Format.XLSX;
         if (isTable && rows) {
-            throw new UsageError("A workbook or a CSV file holds only the amounts. For --rows, use text, Markdown or --json.");
+            throw new UsageError(
+                    "A workbook or a CSV file holds only the amounts. For --rows, use text, Markdown or --json.");
         }
         if (isTable || file != null) {
             asTable.check(varve, output);
@@ -125,7 +146,9 @@ final class WhyCommand extends VarveCommand {
             case "csv" -> Format.CSV;
             case "md" -> Format.MARKDOWN;
             case "txt" -> Format.TEXT;
-            default -> throw new UsageError("Name a file that ends in .xlsx, .csv, .md or .txt, or add --format. For JSON, use --json > FILE.");
+            default ->
+                throw new UsageError(
+                        "Name a file that ends in .xlsx, .csv, .md or .txt, or add --format. For JSON, use --json > FILE.");
         };
     }
 

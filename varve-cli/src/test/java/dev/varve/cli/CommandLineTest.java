@@ -84,6 +84,27 @@ class CommandLineTest {
     }
 
     @Test
+    void anExplanationComesAsTextMarkdownOrAWorkbook() throws IOException {
+        example("hr");
+        varve("run");
+        varve("tag", "sent");
+        FileUtils.copyDirectory(
+                project.resolve("late").toFile(), project.resolve("landing").toFile());
+        varve("run");
+        Path workbook = project.resolve("why.xlsx");
+
+        assertThat(varve("why", "gold.headcount", "--since", "sent").out)
+                .containsPattern("arrived +landing/employees_2020-06-25.csv +-58,150.50\n");
+        assertThat(varve("why", "gold.headcount", "--format", "markdown").out).contains("| -58,150.50 |");
+        assertThat(varve("why", "gold.headcount", "-o", workbook.toString()).code)
+                .isZero();
+        varve("load", "back", workbook.toString());
+        assertThat(varve("sql", "from back", "--format", "csv").out).contains("-58150.5");
+        assertThat(varve("restated", "--since", "sent", "gold.*").out)
+                .containsPattern("gold.headcount +2020-06-25 +0 +0 +2");
+    }
+
+    @Test
     void theCdcExampleShiftsNothing() throws IOException {
         assertThat(follow("cdc")).containsPattern("1 +Kettle +red +22.90");
     }

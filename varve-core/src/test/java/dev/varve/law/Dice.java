@@ -3,6 +3,7 @@ package dev.varve.law;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -227,6 +228,42 @@ final class Dice {
         }
         steps.add(new Step.Run("*", null, History.LAST_DAY, oneIn(2)));
         return List.copyOf(steps.subList(begun, steps.size()));
+    }
+
+    /** A history in which nothing is frozen, pinned, expired or cleared away, so that every cause reaches every slice. */
+    History openHistory() {
+        History all = history();
+        return new History(
+                all.zone(),
+                sources,
+                models,
+                all.steps().stream()
+                        .filter(step -> step instanceof Step.Deliver
+                                || step instanceof Step.Run
+                                || (step instanceof Step.Edit edit
+                                        && !Set.of("keep", "freeze_after", "files")
+                                                .contains(edit.setting())))
+                        .toList());
+    }
+
+    /** Deliveries and edits after the history, each of another file or model. Two times in three they come as one run would order them. */
+    List<Step> causes() {
+        int begun = steps.size();
+        for (int i = 0; i < 5; i++) {
+            switch (random.nextInt(landed.isEmpty() ? 1 : 8)) {
+                case 0, 1, 2 -> deliver(any(sources));
+                case 3, 4 -> resend();
+                case 5 -> steps.add(new Step.Edit(any(models), any(List.of("factor", "shift")), "3"));
+                default -> steps.add(new Step.Edit(any(models), "expression", any(EXPRESSIONS.subList(0, 4))));
+            }
+        }
+        Set<String> subjects = new HashSet<>();
+        Stream<Step> causes = steps.subList(begun, steps.size()).stream()
+                .filter(step -> subjects.add(
+                        step instanceof Step.Edit edit
+                                ? edit.setting().equals("expression") ? edit.table() : edit.setting()
+                                : ((Step.Deliver) step).file()));
+        return (oneIn(3) ? causes : causes.sorted(Explanations.ORDER_OF_ONE_RUN)).toList();
     }
 
     /** A history in which most models freeze after a day. */

@@ -98,6 +98,26 @@ class LawTest {
         });
     }
 
+    @TestFactory
+    Stream<DynamicTest> theEffectsAddUpToTheChangeOfTheStoredFigure() {
+        return forEachSeed(seed -> {
+            Dice dice = new Dice(seed, Dice.Freedom.WITH_ONLY_COPIES);
+            History history = dice.history();
+            List<List<Step>> sequels = Stream.generate(dice::sequel).limit(2).toList();
+            holds(history, "\nand then, each after a tag: " + sequels, world -> Explanations.checkSums(world, sequels));
+        });
+    }
+
+    @TestFactory
+    Stream<DynamicTest> eachEffectIsWhatARunGivesAfterThatCause() {
+        return forEachSeed(seed -> {
+            Dice dice = new Dice(seed, Dice.Freedom.WITHIN_THE_LAW);
+            History history = dice.openHistory();
+            List<Step> causes = dice.causes();
+            holdsOf(history, "\nand then: " + causes, steps -> Explanations.checkEffects(steps, causes));
+        });
+    }
+
     /** Each reader's rows are compared as text with what its query gives now over the source, so that no sign of a zero is lost. */
     @TestFactory
     Stream<DynamicTest> noReaderIsSparedWhoseRowsWouldDiffer() {

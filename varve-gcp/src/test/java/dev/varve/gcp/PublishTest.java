@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Progress;
 import dev.varve.PublishReport;
+import dev.varve.Restatement;
 import dev.varve.Story;
 import dev.varve.Upkeep;
 import dev.varve.lake.storage.LocalStorage;
@@ -52,6 +53,22 @@ class PublishTest {
         PublishReport report = publish(tables);
         assertThat(report.failed()).isEmpty();
         return report.published().stream().map(PublishReport.Sent::slice).toList();
+    }
+
+    @Test
+    void aDryRunAndRestatedNameThePartitionThatWouldBeReplaced() {
+        published("silver.staff");
+        story.varve().upkeep().tag("sent");
+        story.deliver("employees", D23, "id,code", "7,HR").run();
+
+        PublishReport foreseen = story.varve().planPublish(List.of(), false);
+
+        assertThat(foreseen.published()).singleElement().matches(PublishReport.Sent::replaces);
+        assertThat(story.varve().restated("sent", List.of()).copies())
+                .extracting(Restatement.Copy::slice)
+                .containsExactly(D23);
+        assertThat(service.rows.get("silver_staff$20200623")).hasSize(2);
+        assertThat(story.varve().publish(List.of())).isEqualTo(foreseen);
     }
 
     @Test

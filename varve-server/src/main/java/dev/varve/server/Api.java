@@ -17,6 +17,7 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The routes under {@code /api}, which {@code openapi.json} describes. */
 public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth auth) {
@@ -58,6 +59,7 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth
                         project.varve()
                                 .lineage(table(context), context.queryParam("slice"), context.queryParam("at"))));
         routes.post("/api/sql", this::query);
+        new AuditApi(project, queries).addTo(routes);
     }
 
     public static void send(Context context, Object value) {
@@ -92,14 +94,19 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth
         return Integer.parseInt(limit);
     }
 
-    private void start(Context context) {
-        String wait = requireNonNullElse(context.queryParam("wait"), "false");
-        if (!wait.matches("(?i)true|false")) {
-            throw HttpError.badRequest("wait must be true or false.");
+    /** Reads a flag of the address, which is false if it is left out. */
+    static boolean isTrue(String name, @Nullable String value) {
+        if (value != null && !value.matches("(?i)true|false")) {
+            throw HttpError.badRequest(name + " must be true or false.");
         }
+        return Boolean.parseBoolean(value);
+    }
+
+    private void start(Context context) {
+        boolean waits = isTrue("wait", context.queryParam("wait"));
         RunQueue.OpenRun ticket = runs.submit(new RunBody(body(context)), Optional.empty());
         context.header("Location", "/api/runs/" + ticket.record().id());
-        if (Boolean.parseBoolean(wait)) {
+        if (waits) {
             context.future(() -> ticket.end().thenAccept(run -> send(context, run.json())));
         } else {
             send(context.status(HttpStatus.ACCEPTED), ticket.record().json());

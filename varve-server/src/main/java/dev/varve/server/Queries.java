@@ -1,9 +1,11 @@
 package dev.varve.server;
 
 import dev.varve.ColumnInfo;
+import dev.varve.Progress;
 import dev.varve.QueryResult;
 import dev.varve.SqlRequest;
 import dev.varve.Varve;
+import dev.varve.VarveException;
 import dev.varve.json.JsonText;
 import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
@@ -52,6 +54,30 @@ public final class Queries {
         return inTurn(() -> {
             try (QueryResult result = lake.sql(whole)) {
                 return read.apply(result);
+            }
+        });
+    }
+
+    /** Runs work that a listener can stop, under a query's limit of time. */
+    public <T> T inTime(Function<Varve, T> work) {
+        return inTurn(() -> {
+            long end = System.nanoTime() + limits.time().toNanos();
+            Progress deadline = new Progress() {
+                @Override
+                public boolean wantsToStop() {
+                    return System.nanoTime() - end > 0;
+                }
+            };
+            try {
+                return work.apply(project.varve().reportingTo(deadline));
+            } catch (VarveException e) {
+                if (!deadline.wantsToStop()) {
+                    throw e;
+                }
+                throw new HttpError(
+                        HttpStatus.UNPROCESSABLE_CONTENT,
+                        "The answer takes longer than %s. Ask about fewer slices, or use the command line."
+                                .formatted(Words.count(limits.time().toSeconds(), "second")));
             }
         });
     }

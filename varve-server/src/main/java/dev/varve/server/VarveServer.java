@@ -2,6 +2,7 @@ package dev.varve.server;
 
 import dev.varve.server.job.Alerts;
 import dev.varve.server.job.Scheduler;
+import dev.varve.server.page.AuditPages;
 import dev.varve.server.page.EnvironmentPages;
 import dev.varve.server.page.OverviewPage;
 import dev.varve.server.page.RunPages;
@@ -92,6 +93,7 @@ public final class VarveServer implements Server {
             new OverviewPage(site, statuses, runs, scheduler).addTo(config.routes);
             new TablePages(site, statuses, queries).addTo(config.routes);
             new SlicePages(site, statuses, runs, queries).addTo(config.routes);
+            new AuditPages(site, statuses, queries).addTo(config.routes);
             new RunPages(site, runs).addTo(config.routes);
             new SqlPage(site, queries).addTo(config.routes);
             new EnvironmentPages(site, queries).addTo(config.routes);

@@ -84,6 +84,37 @@ public class ApiTest {
     }
 
     @Test
+    void aRestatedFigureIsListedAndExplained() {
+        story.set("publish", "{out: {files: 'out/{date}.csv', tables: [silver.staff]}}")
+                .run();
+        story.varve().publish(List.of());
+        story.varve().upkeep().tag("sent");
+        story.deliver("employees", D23, "id,code", "1,HR").run();
+        try (Served server = new Served(story)) {
+            String why = "/api/tables/silver.staff/why?since=sent";
+            assertThat(server.get(why + "&measure=count(*)&slice=" + D23)
+                            .json()
+                            .at("/figures/0")
+                            .toString())
+                    .contains("\"before\":2,\"after\":1", "landing/employees_" + D23 + ".csv\",\"effect\":-1");
+            assertThat(server.get(why + "&mesure=1").text()).contains("Did you mean measure");
+            assertThat(server.get(why + "&measure=(from%20read_text('varve.yaml')%20select%20size)")
+                            .status())
+                    .isEqualTo(400);
+            assertThat(server.get("/api/restated?since=sent&select=silver.*")
+                            .json()
+                            .at("/slices/0/removed")
+                            .asInt())
+                    .isEqualTo(1);
+            assertThat(server.get("/api/publish")
+                            .json()
+                            .at("/published/0/replaces")
+                            .asBoolean())
+                    .isTrue();
+        }
+    }
+
+    @Test
     void aWrongRequestIsRefusedBeforeAnythingRuns() {
         try (Served server = new Served(story)) {
             Map.of(
@@ -119,6 +150,7 @@ public class ApiTest {
     @Test
     void everyRouteOfTheDescriptionExistsAndThoseOfTheApiNeedTheToken() {
         story.set("shares", "{s: {tables: [silver.staff], recipients: {acme: guest}}}")
+                .set("publish", "{out: {files: 'out/{date}.csv', tables: [silver.staff]}}")
                 .run();
         try (Served server = new Served(story, "VARVE_TOKEN", "")) {
             String token = server.link().replaceFirst(".*token=", "");
@@ -134,6 +166,7 @@ public class ApiTest {
                         String path = route.getKey()
                                 .replace("tables/{name}", "tables/silver.staff")
                                 .replace("{name}", "acme")
+                                .replace("/restated", "/restated?since=2100-01-01")
                                 .replace("{id}", run);
                         IntFunction<Integer> status = which -> server.call(
                                         method.toUpperCase(Locale.ROOT),

@@ -225,6 +225,24 @@ class SchedulerTest {
     }
 
     @Test
+    void aJobTellsOfASliceThatItHasRestatedAfterATag() throws IOException {
+        try (Hook hook = new Hook()) {
+            story.set("jobs", hook.job("alert_on: [restated]")).run();
+            story.varve().upkeep().tag("sent");
+            story.deliver("employees", Story.D23, "id,code", "1,IT")
+                    .deliver("departments", Story.D26, "code,name", "IT,New");
+            try (Parts parts = new Parts()) {
+                Stream.of("2020-06-24T23:00:00Z", "2020-06-25T00:00:00Z").forEach(parts::at);
+                parts.await(() -> !hook.told.isEmpty());
+            }
+            assertThat(hook.told.get(0).path("restated"))
+                    .extracting(JsonNode::asText)
+                    .containsExactly("bronze.employees", "silver.staff");
+            assertThat(hook.told.get(0).path("text").asText()).contains("silver.staff 2020-06-23 has been restated");
+        }
+    }
+
+    @Test
     void anEditedScheduleHasMissedNothingAndOneThatNeverFiresIsRefused() {
         story.set("jobs", "{nightly: {cron: '0 22 * * *'}}");
         try (Parts parts = new Parts()) {

@@ -13,7 +13,8 @@ class ServerArchitectureTest {
         noClasses()
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("dev\\.varve\\.(?!(server|sqlport|json|spi|shared\\.(error|text|schema|time|sql))\\.)[a-z].*")
+                .haveNameMatching(
+                        "dev\\.varve\\.(?!(server|sqlport|json|spi|shared\\.(error|text|schema|time|sql))\\.)[a-z].*")
                 .check(new ClassFileImporter()
                         .withImportOption(new ImportOption.DoNotIncludeTests())
                         .importPackages("dev.varve.server", "dev.varve.sqlport"));

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+
 /** Lists the loads or builds of one slice, each with what set it apart from the one before. */
 public final class SliceVersions {
     private static final int MOST = 20;
@@ -29,7 +30,8 @@ public final class SliceVersions {
     public static List<Entry> of(Catalog catalog, TableSnapshot latest, Slice slice) {
         List<Entry> entries = new ArrayList<>();
         Optional<TableSnapshot> table = Optional.of(latest).filter(TableSnapshot::isManaged);
-        while (entries.size() < MOST && table.flatMap(own -> own.state().stored(slice)).isPresent()) {
+        while (entries.size() < MOST
+                && table.flatMap(own -> own.state().stored(slice)).isPresent()) {
             TableState state = table.orElseThrow().state();
             Receipt receipt = state.stored(slice).orElseThrow();
             table = before(catalog, latest.name(), receipt.version());
@@ -64,8 +66,11 @@ public final class SliceVersions {
         if (old.origin() instanceof Receipt.Delivered delivered && now.hasOtherSettingsThan(delivered.settings())) {
             reasons.add("its settings changed");
         }
-        if (old.recipe().isPresent() && now.recipe().isPresent() && !old.recipe().equals(now.recipe())) {
-            reasons.add("its %s changed".formatted(Words.list(before.recipeOf(old).differences(after.recipeOf(now)))));
+        if (old.recipe().isPresent()
+                && now.recipe().isPresent()
+                && !old.recipe().equals(now.recipe())) {
+            reasons.add(
+                    "its %s changed".formatted(Words.list(before.recipeOf(old).differences(after.recipeOf(now)))));
         }
         now.inputs().stream()
                 .filter(stamp -> old.input(stamp.table())

@@ -1,7 +1,6 @@
 package dev.varve.command.inspect;
 
 import dev.varve.lake.catalog.Catalog;
-import dev.varve.shared.time.SliceLayout;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
@@ -18,6 +17,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.SliceLayout;
 import dev.varve.shared.time.Window;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,9 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
     public Relation between(String one, String other, Optional<Slice> only) {
         boolean ofVersions = !isSlice(one) || !isSlice(other);
         if (only.isPresent() && !ofVersions) {
-            throw new UserError("--slice chooses a slice of two versions. Give versions or tags, as in: varve diff TABLE v3 latest --slice " + only.get());
+            throw new UserError(
+                    "--slice chooses a slice of two versions. Give versions or tags, as in: varve diff TABLE v3 latest --slice "
+                            + only.get());
         }
         if (ofVersions
                 && Stream.of(one, other)
@@ -40,7 +42,9 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
         }
         Relation before = ofVersions ? version(one, only) : slice(one);
         Relation after = ofVersions ? version(other, only) : slice(other);
-        if (only.isPresent() && Stream.of(one, other).allMatch(side -> within(at(side).table, only.get()).isEmpty())) {
+        if (only.isPresent()
+                && Stream.of(one, other)
+                        .allMatch(side -> within(at(side).table, only.get()).isEmpty())) {
             throw new UserError("%s has no slice %s in either version.".formatted(name, only.get()));
         }
         Schema common = after.schema().sharedWith(before.schema());
@@ -93,7 +97,9 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
                 ? List.of(name + "=" + text)
                 : text.equals("latest") && workspace.tags().find(text).isEmpty() ? List.of() : List.of(text);
         Workspace lake = workspace.at(moment);
-        return new Version(lake.catalog(), lake.timeTravel(moment).of(lake.tables().stored(name).name()));
+        return new Version(
+                lake.catalog(),
+                lake.timeTravel(moment).of(lake.tables().stored(name).name()));
     }
 
     private Relation slice(String text) {

@@ -1,7 +1,5 @@
 package dev.varve.command.publish;
 
-import java.util.Optional;
-import java.util.function.Function;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -35,10 +33,12 @@ import java.time.LocalDate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 
@@ -138,7 +138,8 @@ public final class FileExport {
     }
 
     /** Gives for each slice what its file in a target holds, if one has been written. */
-    static Function<Slice, Optional<String>> contents(PublishTarget.Export target, TableSnapshot table, Workspace workspace) {
+    static Function<Slice, Optional<String>> contents(
+            PublishTarget.Export target, TableSnapshot table, Workspace workspace) {
         Map<String, String> noted = noted(table, workspace);
         return slice -> Optional.of(slice)
                 .filter(own -> own.grain() == workspace.project().grainOf(table.name()))
@@ -213,12 +214,16 @@ public final class FileExport {
             if (!publication.listener().wantsToStop()) {
                 try {
                     boolean isForeign = foreign.contains(slice);
-                    boolean replaces = !isForeign && folder(slice).find(name(slice)).isPresent();
+                    boolean replaces =
+                            !isForeign && folder(slice).find(name(slice)).isPresent();
                     // Only its bytes can tell whether a file that is in the way holds these very rows.
                     long rows = publication.isDryRun() && !isForeign
                             ? publication.rows(table, slice)
                             : write(slice, requireNonNull(contents.get(slice)), isForeign);
-                    publication.steps().add(new Publication.Step(path(slice), table.name(), slice, OptionalLong.of(rows), replaces));
+                    publication
+                            .steps()
+                            .add(new Publication.Step(
+                                    path(slice), table.name(), slice, OptionalLong.of(rows), replaces));
                 } catch (Failure e) {
                     publication.runLog().add(RunLog.Outcome.FAILED, table.name(), slice, Failure.messageOf(e));
                 }

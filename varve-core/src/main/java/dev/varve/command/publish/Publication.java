@@ -1,13 +1,11 @@
 package dev.varve.command.publish;
 
-import dev.varve.lake.catalog.Notes;
-import dev.varve.lake.storage.Scratch;
-import dev.varve.lake.workspace.Workspace;
-import java.util.Set;
 import static java.util.stream.Collectors.toMap;
 
+import dev.varve.lake.catalog.Notes;
+import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.table.TableSnapshot;
-import dev.varve.lake.workspace.WriteSession;
+import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.ProgressListener;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.shared.error.Failure;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * What the copies of one publish share.
@@ -60,7 +59,9 @@ public record Publication(
 
     /** The number of rows that a slice's copy gets. */
     long rows(TableSnapshot table, Slice slice) {
-        return workspace.engines().work(scratch, context -> context.session().count(context.scan(table, table.files(slice))));
+        return workspace
+                .engines()
+                .work(scratch, context -> context.session().count(context.scan(table, table.files(slice))));
     }
 
     /** Returns whether a slice may go out. One that may not has failed, and its copy stays as it is. */

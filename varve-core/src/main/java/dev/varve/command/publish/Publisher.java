@@ -1,11 +1,9 @@
 package dev.varve.command.publish;
 
-import dev.varve.lake.catalog.Notes;
-import dev.varve.lake.storage.Scratch;
-import java.util.Collection;
-import java.util.function.Function;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.lake.catalog.Notes;
+import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Lakehouse;
 import dev.varve.lake.workspace.Workspace;
@@ -20,11 +18,13 @@ import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Slice;
 import dev.varve.spi.Warehouse;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.commons.lang3.function.TriFunction;
 
 /** Copies the changed slices to their targets. */
@@ -49,12 +49,20 @@ public final class Publisher {
                     .flatMap(target -> tables(target, workspace.project()).stream())
                     .collect(toSet());
             Publication publication = new Publication(
-                    workspace, notes, scratch, options, new PublishGuard(workspace, tables, after), runLog, listener, new ArrayList<>());
+                    workspace,
+                    notes,
+                    scratch,
+                    options,
+                    new PublishGuard(workspace, tables, after),
+                    runLog,
+                    listener,
+                    new ArrayList<>());
             targets.forEach(target -> publish(target, publication));
             return publication.steps();
         };
         if (!options.contains(Publication.Option.DRY_RUN)) {
-            return lakehouse.write(listener::waiting, writer -> publish.apply(writer.workspace(), writer.notes(), writer.scratch()));
+            return lakehouse.write(
+                    listener::waiting, writer -> publish.apply(writer.workspace(), writer.notes(), writer.scratch()));
         }
         Workspace workspace = lakehouse.read();
         try (Scratch scratch = Scratch.temporary()) {
@@ -66,7 +74,8 @@ public final class Publisher {
      * @param file empty for a copy in a warehouse
      * @param hasSlice whether the table still has the slice
      */
-    public record Copy(String target, TableName table, Slice slice, Optional<String> file, boolean hasSlice, boolean isCurrent) {}
+    public record Copy(
+            String target, TableName table, Slice slice, Optional<String> file, boolean hasSlice, boolean isCurrent) {}
 
     /** Returns the copies that the project's targets have of some slices of a table. */
     public static List<Copy> copies(Workspace workspace, TableSnapshot table, Collection<Slice> slices) {
@@ -76,17 +85,20 @@ public final class Publisher {
                 Function<Slice, Optional<String>> held = target instanceof PublishTarget.Export export
                         ? FileExport.contents(export, table, workspace)
                         : WarehouseCopy.contents((PublishTarget.Dataset) target, table, workspace);
-                slices.forEach(slice -> held.apply(slice).ifPresent(content -> copies.add(new Copy(
-                        target.name(),
-                        table.name(),
-                        slice,
-                        target instanceof PublishTarget.Export export
-                                ? Optional.of(export.files().path(table.name(), slice))
-                                : Optional.empty(), table.state().stored(slice).isPresent(),
-                        table.state()
-                                .stored(slice)
-                                .filter(receipt -> Publication.contentOf(table, receipt).equals(content))
-                                .isPresent()))));
+                slices.forEach(slice -> held.apply(slice)
+                        .ifPresent(content -> copies.add(new Copy(
+                                target.name(),
+                                table.name(),
+                                slice,
+                                target instanceof PublishTarget.Export export
+                                        ? Optional.of(export.files().path(table.name(), slice))
+                                        : Optional.empty(),
+                                table.state().stored(slice).isPresent(),
+                                table.state()
+                                        .stored(slice)
+                                        .filter(receipt -> Publication.contentOf(table, receipt)
+                                                .equals(content))
+                                        .isPresent()))));
             }
         }
         return copies;

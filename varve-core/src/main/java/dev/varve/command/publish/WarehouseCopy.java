@@ -1,10 +1,5 @@
 package dev.varve.command.publish;
 
-import dev.varve.project.PublishTarget;
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.catalog.Notes;
@@ -13,9 +8,9 @@ import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.table.Rename;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
-import dev.varve.lake.workspace.WriteSession;
 import dev.varve.pipeline.execution.ProgressListener;
 import dev.varve.pipeline.execution.RunLog;
+import dev.varve.project.PublishTarget;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.Futures;
 import dev.varve.shared.schema.TableName;
@@ -26,14 +21,18 @@ import dev.varve.shared.time.Slice;
 import dev.varve.spi.Warehouse;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -44,7 +43,7 @@ public final class WarehouseCopy {
     private static final int AT_A_TIME = 4;
 
     private final Publication publication;
-    
+
     private final Workspace workspace;
     private final RunLog runLog;
     private final ProgressListener listener;
@@ -81,7 +80,8 @@ public final class WarehouseCopy {
     }
 
     /** Gives for each slice what a dataset's copy holds, if it has been sent. */
-    static Function<Slice, Optional<String>> contents(PublishTarget.Dataset target, TableSnapshot table, Workspace workspace) {
+    static Function<Slice, Optional<String>> contents(
+            PublishTarget.Dataset target, TableSnapshot table, Workspace workspace) {
         Map<String, String> held = new HashMap<>();
         workspace.notes().read(note(table.name())).properties().stream()
                 .filter(copy -> copy.getKey().startsWith(target.project() + "." + target.dataset() + "."))
@@ -95,7 +95,8 @@ public final class WarehouseCopy {
 
     void publish() {
         update();
-        if (!listener.wantsToStop() && !publication.isDryRun()
+        if (!listener.wantsToStop()
+                && !publication.isDryRun()
                 && runLog.entries(RunLog.Outcome.FAILED).stream()
                         .noneMatch(entry -> entry.table().equals(table.name()))) {
             removeFormerCopies();
@@ -122,12 +123,14 @@ public final class WarehouseCopy {
         Grain grain = workspace.project().grainOf(table.name());
         Map<Slice, String> wanted = Publication.contents(table, grain);
         JsonNode noted = notes.read(note(table.name())).path(address);
-        id = publication.isDryRun() ? noted.path("id").asText() : warehouse.prepare(
-                table.name(),
-                warehouse.loadable(Relation.empty(table.schema())).schema(),
-                grain,
-                wanted.size(),
-                runLog::warn);
+        id = publication.isDryRun()
+                ? noted.path("id").asText()
+                : warehouse.prepare(
+                        table.name(),
+                        warehouse.loadable(Relation.empty(table.schema())).schema(),
+                        grain,
+                        wanted.size(),
+                        runLog::warn);
         if (noted.path("id").asText().equals(id)) {
             Json.texts(noted.path("slices")).forEach((slice, content) -> held.put(Slice.stored(slice), content));
             described = Json.texts(noted.path("described"));
@@ -184,7 +187,8 @@ public final class WarehouseCopy {
         for (int i = 0; i < slices.size(); i++) {
             Slice slice = slices.get(i);
             try {
-                steps.add(new Publication.Step(address, table.name(), slice, Futures.await(sent.get(i)), sentBefore.contains(slice)));
+                steps.add(new Publication.Step(
+                        address, table.name(), slice, Futures.await(sent.get(i)), sentBefore.contains(slice)));
                 held.compute(slice, (key, old) -> wanted.get(slice));
             } catch (Failure e) {
                 runLog.add(

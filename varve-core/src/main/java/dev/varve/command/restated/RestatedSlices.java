@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+
 /** Finds the slices that existed at a moment, and hold other values now. It reads only those whose receipts do not prove them the same. */
 public final class RestatedSlices {
     /** @param changed by the table's key; without one, a changed row is one removed and one added */
@@ -55,7 +56,8 @@ public final class RestatedSlices {
     }
 
     public static Result since(Workspace workspace, String moment, List<String> selectors, ProgressListener listener) {
-        if (moment.contains("=") || (moment.matches("v\\d+") && workspace.tags().find(moment).isEmpty())) {
+        if (moment.contains("=")
+                || (moment.matches("v\\d+") && workspace.tags().find(moment).isEmpty())) {
             throw new UserError("--since takes a tag or a time here, since each table has versions of its own.");
         }
         Set<TableName> selected = Selectors.select(workspace.project(), selectors);
@@ -100,7 +102,10 @@ public final class RestatedSlices {
             // What keep has dropped was not restated, and an scd2's slices have no ids for their values.
             boolean isSame = after.state()
                     .receipt(old.slice())
-                    .filter(now -> now.isDropped() || (isHistory ? now.buildId().equals(old.buildId()) : now.contentId().equals(old.contentId())))
+                    .filter(now -> now.isDropped()
+                            || (isHistory
+                                    ? now.buildId().equals(old.buildId())
+                                    : now.contentId().equals(old.contentId())))
                     .isPresent();
             if (!isSame && old.slice().isWhole() != isSliced) {
                 Optional<Counts> counts = counts(definition, before, after, old.slice());
@@ -113,15 +118,21 @@ public final class RestatedSlices {
             return;
         }
         List<Publisher.Copy> copies = Publisher.copies(
-                workspace, after, restated.keySet().stream().map(before.layout()::storedAs).distinct().toList());
+                workspace,
+                after,
+                restated.keySet().stream()
+                        .map(before.layout()::storedAs)
+                        .distinct()
+                        .toList());
         Set<Slice> reported = new HashSet<>(tagged(before));
         copies.forEach(copy -> reported.add(copy.slice()));
         copies.stream().filter(copy -> !copy.isCurrent()).forEach(result.copies::add);
-        restated.forEach((slice, counts) -> result.slices.add(new Entry(
-                after.name(), slice, counts, reported.contains(slice) || (isHistory && copies.size() > 0))));
+        restated.forEach((slice, counts) -> result.slices.add(
+                new Entry(after.name(), slice, counts, reported.contains(slice) || (isHistory && copies.size() > 0))));
         if (restated.values().stream().anyMatch(Optional::isEmpty)) {
-            result.warnings.add("Some earlier rows of %s are gone, so those slices may have been written again with the same values. A tag keeps its rows from vacuum."
-                    .formatted(after.name()));
+            result.warnings.add(
+                    "Some earlier rows of %s are gone, so those slices may have been written again with the same values. A tag keeps its rows from vacuum."
+                            .formatted(after.name()));
         }
     }
 
@@ -132,7 +143,12 @@ public final class RestatedSlices {
                     .flatMap(tag -> tag.versionOf(before).stream())
                     .filter(version -> version <= before.version())
                     .max(Comparator.naturalOrder())
-                    .map(version -> workspace.catalog().production().snapshot(before.name(), version).state().slices())
+                    .map(version -> workspace
+                            .catalog()
+                            .production()
+                            .snapshot(before.name(), version)
+                            .state()
+                            .slices())
                     .orElse(List.of());
         } catch (MissingVersion e) {
             // An erase has taken the tag's version, which can have had no other slices.
@@ -140,14 +156,16 @@ public final class RestatedSlices {
         }
     }
 
-    private Optional<Counts> counts(TableDefinition definition, TableSnapshot before, TableSnapshot after, Slice slice) {
+    private Optional<Counts> counts(
+            TableDefinition definition, TableSnapshot before, TableSnapshot after, Slice slice) {
         if (!workspace.catalog().production().hasAll(before.name(), before.filesHolding(slice))) {
             return Optional.empty();
         }
         Relation old = rows(before, slice).renaming(workspace.project().formerColumns(after.name()));
         Relation now = rows(after, slice);
         Schema common = now.schema().sharedWith(old.schema());
-        List<String> key = RowDiff.keyOf(definition).stream().filter(common::has).toList();
+        List<String> key =
+                RowDiff.keyOf(definition).stream().filter(common::has).toList();
         Map<String, Long> counts = RowDiff.count(RowDiff.between(old.as(common), now.as(common), key), session);
         return Optional.of(new Counts(
                 counts.getOrDefault(RowDiff.INSERT, 0L),
@@ -159,6 +177,7 @@ public final class RestatedSlices {
         boolean isThere = table.state().stored(slice).isPresent();
         Relation rows = session.scan(workspace.catalog().scan(table, isThere ? table.filesHolding(slice) : List.of()));
         return (table.layout() == SliceLayout.HISTORY && !slice.isWhole() ? Scd2Sql.at(slice, rows) : rows)
-                .only(column -> (!SystemColumns.includes(column) || column.equals(SystemColumns.OP.name())) && !column.equals(RowDiff.CHANGE_TYPE.name()));
+                .only(column -> (!SystemColumns.includes(column) || column.equals(SystemColumns.OP.name()))
+                        && !column.equals(RowDiff.CHANGE_TYPE.name()));
     }
 }

@@ -1,11 +1,11 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.TextOrder;
 import dev.varve.shared.time.Slice;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /** One thing that has happened between two states, such as the correction of a file or the edit of a query. */
 public final class Cause {
     public enum Kind {

@@ -1,6 +1,5 @@
 package dev.varve.command.why;
 
-import java.util.function.LongPredicate;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.shared.error.MissingVersion;
@@ -10,15 +9,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
+
 /** When the versions of a catalog's tables were committed. Each log entry is read at most once. */
 final class CommitTimes {
-    private record Number(TableName table, long version) {}
+    private record Commit(TableName table, long version) {}
 
     private record Times(Instant commit, Instant run) {}
 
     private final Catalog catalog;
-    private final Map<Number, Optional<Times>> entries = new HashMap<>();
+    private final Map<Commit, Optional<Times>> entries = new HashMap<>();
     private final Map<TableName, List<Long>> versions = new HashMap<>();
 
     CommitTimes(Catalog catalog) {
@@ -30,11 +31,13 @@ final class CommitTimes {
     }
 
     private Optional<Times> times(TableName table, long version) {
-        return entries.computeIfAbsent(new Number(table, version), any -> catalog.production()
-                .folder(table)
-                .entry(version)
-                .filter(entry -> catalog.isInProduction(table, version))
-                .map(entry -> new Times(entry.timestamp(), entry.run())));
+        return entries.computeIfAbsent(
+                new Commit(table, version),
+                any -> catalog.production()
+                        .folder(table)
+                        .entry(version)
+                        .filter(entry -> catalog.isInProduction(table, version))
+                        .map(entry -> new Times(entry.timestamp(), entry.run())));
     }
 
     Optional<Instant> commitOf(TableName table, long version) {
@@ -52,9 +55,12 @@ final class CommitTimes {
     long versionAt(TableName table, Instant time) {
         List<Long> known = versions.computeIfAbsent(
                 table, any -> List.copyOf(catalog.production().folder(table).versions()));
-        int later = (int) firstWhere(0, known.size(), at -> commitOf(table, known.get((int) at))
-                .filter(time::isBefore)
-                .isPresent());
+        int later = (int) firstWhere(
+                0,
+                known.size(),
+                at -> commitOf(table, known.get((int) at))
+                        .filter(time::isBefore)
+                        .isPresent());
         long version = later == 0 ? -1 : known.get(later - 1);
         if (later < known.size() && known.get(later) != version + 1) {
             throw catalog.gone(table, known.get(later) - 1);

@@ -1,6 +1,5 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.catalog.TimeTravel;
 import dev.varve.lake.table.LogEntry;
@@ -16,11 +15,13 @@ import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.SliceLayout;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+
 /**
  * The two states that a question is about, and the slices that count.
  *
@@ -30,7 +31,8 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
     static Comparison of(Workspace workspace, Question question) {
         boolean isPending = question.options().contains(Question.Option.PENDING);
         if (isPending && (question.since().isPresent() || question.until().isPresent())) {
-            throw new UserError("--pending compares what is stored now with what a rebuild would give. Leave out --since and --until.");
+            throw new UserError(
+                    "--pending compares what is stored now with what a rebuild would give. Leave out --since and --until.");
         }
         TableName name = workspace.tables().stored(question.table()).name();
         Moment now = Moment.now(workspace.catalog(), workspace.zone());
@@ -38,7 +40,9 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
                 ? now.after(Runner.planRebuild(workspace, name.owner())).table(name)
                 : question.until().map(text -> at(workspace, name, text)).orElseGet(() -> now.table(name));
         List<String> warnings = new ArrayList<>();
-        String until = isPending ? "after a rebuild" : question.until().map(text -> "at " + text).orElse("now");
+        String until = isPending
+                ? "after a rebuild"
+                : question.until().map(text -> "at " + text).orElse("now");
         TableVersion before;
         String since;
         if (question.since().isPresent()) {
@@ -48,12 +52,14 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
             before = now.table(name);
             since = "as stored";
         } else if (!workspace.catalog().isProduction() && question.until().isEmpty()) {
-            before = Moment.now(workspace.catalog().production(), workspace.zone()).table(name);
+            before = Moment.now(workspace.catalog().production(), workspace.zone())
+                    .table(name);
             since = "in production";
             until = "in the environment";
         } else {
             Optional<Long> version = beforeLastChange(after, question);
-            before = version.map(number -> after.moment().version(workspace.catalog().readable(name, number)))
+            before = version.map(
+                            number -> after.moment().version(workspace.catalog().readable(name, number)))
                     .orElse(after);
             since = version.map(number -> "at v" + number).orElse("before");
             if (version.isEmpty()) {
@@ -61,7 +67,8 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
                         .formatted(question.hasRange() ? "That part of " + name : name));
             }
         }
-        if (before.state().version() > after.state().version() && question.since().isPresent()) {
+        if (before.state().version() > after.state().version()
+                && question.since().isPresent()) {
             throw new UserError("--since is later than --until. Swap the two.");
         }
         TableChange table = new Differences(workspace.project()).between(before, after);
@@ -70,7 +77,8 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
 
     /** A state is written as {@code v3}, as a tag or as a time. */
     private static TableVersion at(Workspace workspace, TableName name, String text) {
-        boolean isVersion = text.matches("v\\d{1,18}") && workspace.tags().find(text).isEmpty();
+        boolean isVersion =
+                text.matches("v\\d{1,18}") && workspace.tags().find(text).isEmpty();
         List<String> specification = List.of(isVersion ? name + "=" + text : text);
         Workspace lake = workspace.at(specification);
         TimeTravel travel = lake.timeTravel(specification);
@@ -79,7 +87,8 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
         if (isVersion) {
             return production.version(stored);
         }
-        return workspace.tags()
+        return workspace
+                .tags()
                 .find(text)
                 .map(production::at)
                 .orElseGet(() -> production.at(travel.moment().orElseThrow().time()))
@@ -116,7 +125,11 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
                 .findFirst();
         return last.map(entry -> {
                     long version = entry.version() - 1;
-                    while (version >= 0 && after.moment().times().runOf(after.name(), version).equals(entry.run())) {
+                    while (version >= 0
+                            && after.moment()
+                                    .times()
+                                    .runOf(after.name(), version)
+                                    .equals(entry.run())) {
                         version--;
                     }
                     return version;
@@ -134,21 +147,29 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
                     ? List.copyOf(table.slices())
                     : before.state().slices();
             // After a change of its grain, no slice is what it was, and all rows count.
-            List<Slice> all = before.state().grains().equals(table.after().state().grains()) ? existed : List.copyOf(table.slices());
+            List<Slice> all =
+                    before.state().grains().equals(table.after().state().grains())
+                            ? existed
+                            : List.copyOf(table.slices());
             boolean isWhole = table.isHistory() || before.state().hasForeignSlices();
             return isWhole && all.contains(Slice.WHOLE) && table.isHistory()
                     ? List.of(Slice.WHOLE)
                     : all.stream().filter(slice -> !isWhole || !slice.isWhole()).toList();
         }
         if (table.slices().stream().allMatch(Slice::isWhole)) {
-            throw new UserError(table.name() + " has no slices. Leave out --slice, --from and --to, and choose its rows with --where.");
+            throw new UserError(table.name()
+                    + " has no slices. Leave out --slice, --from and --to, and choose its rows with --where.");
         }
         List<Slice> slices = table.slices().stream()
                 .filter(slice -> question.covers(slice, before.moment().zone()))
                 .toList();
         if (slices.isEmpty()) {
             throw new UserError("%s has no slice in that range. It has %s."
-                    .formatted(table.name(), Slice.fold(table.slices().stream().filter(slice -> !slice.isWhole()).toList())));
+                    .formatted(
+                            table.name(),
+                            Slice.fold(table.slices().stream()
+                                    .filter(slice -> !slice.isWhole())
+                                    .toList())));
         }
         return slices;
     }

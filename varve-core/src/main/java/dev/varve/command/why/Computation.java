@@ -1,11 +1,12 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.pipeline.quality.QualityChecks;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.SqlDialect;
 import java.time.ZoneId;
+import java.util.BitSet;
 import java.util.List;
+
 /** A slice whose rows have to be worked out for each set of causes. */
 interface Computation {
     TableName table();

@@ -1,12 +1,12 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.project.Source;
 import dev.varve.shared.receipt.LoadedFile;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** One slice of a source. Its stored rows name their file, so each file's rows can be swapped without the landing file. */
 final class DeliveryChange implements SliceChange {
     private final TableChange table;
@@ -48,7 +49,8 @@ final class DeliveryChange implements SliceChange {
             changed.forEach(path -> byPath.put(path, ofFile(path, kindOf(path), List.of(path))));
         }
         List<String> stayed = paths().filter(path -> !byPath.containsKey(path)).toList();
-        boolean isEdited = !settingsIn(table.before()).equals(settingsIn(table.after())) && then.isPresent() && now.isPresent();
+        boolean isEdited =
+                !settingsIn(table.before()).equals(settingsIn(table.after())) && then.isPresent() && now.isPresent();
         if (isEdited) {
             // The rows of the new file under the old settings were perhaps never stored.
             byPath.values().forEach(cause -> cause.companions().add("the settings of " + source()));
@@ -112,17 +114,17 @@ final class DeliveryChange implements SliceChange {
     }
 
     private Cause ofFile(String path, Cause.Kind kind, List<String> swapped) {
-        boolean isAlone = filesThen.size() <= 1 && filesNow.size() <= 1 && settingsIn(table.before()).equals(settingsIn(table.after()));
+        boolean isAlone = filesThen.size() <= 1
+                && filesNow.size() <= 1
+                && settingsIn(table.before()).equals(settingsIn(table.after()));
         Supplier<Instant> run = isAlone || now.isEmpty()
                 ? table.runOf(slice)
-                : table.runThatBrought(now.get().version(), version -> content(
-                                byPath(version.state().stored(slice)).get(path))
-                        .equals(content(filesNow.get(path))));
-        boolean isDropped = table.after()
-                .state()
-                .receipt(slice)
-                .filter(Receipt::isDropped)
-                .isPresent();
+                : table.runThatBrought(
+                        now.get().version(),
+                        version -> content(byPath(version.state().stored(slice)).get(path))
+                                .equals(content(filesNow.get(path))));
+        boolean isDropped =
+                table.after().state().receipt(slice).filter(Receipt::isDropped).isPresent();
         Cause cause = table.differences()
                 .cause(
                         new Cause.Subject(Optional.of(source()), slice, path, isDropped ? "the expiry" : ""),
@@ -156,21 +158,25 @@ final class DeliveryChange implements SliceChange {
                         Cause.Subject.of(source(), ""),
                         Cause.Kind.EDITED,
                         source(),
-                        table.runThatBrought(now.orElseThrow().version(), version -> settingsOf(
-                                        version.state().stored(slice))
-                                .equals(settingsOf(now))));
+                        table.runThatBrought(
+                                now.orElseThrow().version(),
+                                version -> settingsOf(version.state().stored(slice))
+                                        .equals(settingsOf(now))));
     }
 
     private Cause.ChangedRows rowsOf(List<String> paths) {
         return new Cause.ChangedRows(
-                table, rowsIn(table.before(), filesThen, paths::contains), rowsIn(table.after(), filesNow, paths::contains));
+                table,
+                rowsIn(table.before(), filesThen, paths::contains),
+                rowsIn(table.after(), filesNow, paths::contains));
     }
 
     private List<Part> rowsIn(TableVersion version, Map<String, List<LoadedFile>> files, Predicate<String> counts) {
         List<String> paths = files.keySet().stream().filter(counts).toList();
         return paths.isEmpty()
                 ? List.of()
-                : List.of(new Part.Stored(version, slice, Optional.of(paths).filter(some -> some.size() < files.size())));
+                : List.of(
+                        new Part.Stored(version, slice, Optional.of(paths).filter(some -> some.size() < files.size())));
     }
 
     @Override

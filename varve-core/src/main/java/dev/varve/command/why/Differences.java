@@ -1,12 +1,12 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.project.Project;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.MissingVersion;
 import dev.varve.shared.schema.TableName;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+
 /** All that is found between two trees of receipts: the pairs of versions, and the causes. A set of causes is a {@link BitSet} of their numbers. */
 final class Differences {
     private final Project project;

@@ -1,7 +1,7 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
+
 import dev.varve.lake.engine.QueryFailure;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.workspace.Workspace;
@@ -11,9 +11,9 @@ import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.TableName;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /** Answers a {@link Question}. It writes nothing to the lake, takes no lock, and reads no landing file. */
 public final class Explainer {
     /** Beyond this many causes with an effect, those of one source become one. */
@@ -39,7 +40,8 @@ public final class Explainer {
     private Explainer(Workspace workspace, Question question, Comparison comparison, Replay replay) {
         this.question = question;
         this.comparison = comparison;
-        this.reasons = new Reasons(workspace, comparison, replay, question.options().contains(Question.Option.ROWS));
+        this.reasons =
+                new Reasons(workspace, comparison, replay, question.options().contains(Question.Option.ROWS));
         this.warnings = new LinkedHashSet<>(comparison.warnings());
     }
 
@@ -49,13 +51,20 @@ public final class Explainer {
         TableChange table = comparison.table();
         try (Scratch scratch = workspace.storage().readersScratch()) {
             Replay replay = new Replay(workspace.engines(), scratch, listener);
-            List<Schema> sides = replay.over(List.of(), new BitSet(), rows -> List.of(
-                    rows.withAllColumns(table, List.of()).schema(),
-                    table.after().state().schema()));
+            List<Schema> sides = replay.over(
+                    List.of(),
+                    new BitSet(),
+                    rows -> List.of(
+                            rows.withAllColumns(table, List.of()).schema(),
+                            table.after().state().schema()));
             Measures measures = new Measures(
                     question,
                     sides,
-                    workspace.project().definition(table.name()).map(own -> own.rules().key()).orElse(List.of()));
+                    workspace
+                            .project()
+                            .definition(table.name())
+                            .map(own -> own.rules().key())
+                            .orElse(List.of()));
             measures.requireExpressions(workspace.services(), workspace.zone());
             return new Explainer(workspace, question, comparison, replay)
                     .answer(measures, new Steps(comparison, replay, measures), replay);
@@ -74,20 +83,26 @@ public final class Explainer {
             }
         };
         Map<Measures.Figure, Measures.Value> before = stored.apply(table.before());
-        Optional<Map<Measures.Figure, Measures.Value>> known =
-                Optional.of(table.after()).filter(version -> !version.isForeseen()).map(stored);
+        Optional<Map<Measures.Figure, Measures.Value>> known = Optional.of(table.after())
+                .filter(version -> !version.isForeseen())
+                .map(stored);
         List<Steps.Step> steps = taker.take(question.opened());
         if (known.isEmpty() && taker.failure().isPresent()) {
-            throw new Failure("A rebuild would fail. " + Failure.messageOf(taker.failure().get()));
+            throw new Failure(
+                    "A rebuild would fail. " + Failure.messageOf(taker.failure().get()));
         }
-        taker.failure().ifPresent(failure -> warnings.add("Some of the change is unexplained, since a step cannot be computed. " + Failure.messageOf(failure)));
+        taker.failure()
+                .ifPresent(
+                        failure -> warnings.add("Some of the change is unexplained, since a step cannot be computed. "
+                                + Failure.messageOf(failure)));
         Map<Measures.Figure, Measures.Value> after =
                 known.orElseGet(() -> steps.get(steps.size() - 1).figures());
         Map<Measures.Figure, Map<List<Cause>, BigDecimal>> effects = new LinkedHashMap<>();
         measures.figures().forEach(figure -> effects.put(figure, effects(figure, before, steps, after)));
         Map<List<Cause>, List<Cause>> groups = groups(steps, effects.values());
         List<Answer.Bridge> bridges = new ArrayList<>();
-        effects.forEach((figure, own) -> bridges.add(bridge(figure, before.get(figure), own, groups, after.get(figure))));
+        effects.forEach(
+                (figure, own) -> bridges.add(bridge(figure, before.get(figure), own, groups, after.get(figure))));
         if (warnings.size() == comparison.warnings().size()
                 && bridges.stream().anyMatch(bridge -> bridge.unexplained().signum() != 0)) {
             warnings.add(
@@ -125,24 +140,30 @@ public final class Explainer {
         BigDecimal difference = number(one).subtract(number(other)).abs();
         boolean isExact = (one == null || one.isExact()) && (other == null || other.isExact());
         return difference.compareTo(
-                        isExact ? BigDecimal.ZERO : number(one).abs().multiply(NOISE).max(LEAST_DOUBLE))
+                        isExact
+                                ? BigDecimal.ZERO
+                                : number(one).abs().multiply(NOISE).max(LEAST_DOUBLE))
                 <= 0;
     }
 
     /** Returns for each step that has an effect the causes under which it is shown. */
     private Map<List<Cause>, List<Cause>> groups(
             List<Steps.Step> steps, Collection<Map<List<Cause>, BigDecimal>> effects) {
-        Set<List<Cause>> effective = effects.stream().flatMap(own -> own.keySet().stream()).collect(Collectors.toSet());
+        Set<List<Cause>> effective =
+                effects.stream().flatMap(own -> own.keySet().stream()).collect(Collectors.toSet());
         Map<TableName, List<Cause>> bySource = new HashMap<>();
-        Map<List<Cause>, List<Cause>> groups = new IdentityHashMap<>();
+        Map<List<Cause>, List<Cause>> groups = new HashMap<>();
         for (Steps.Step step : steps) {
             List<Cause> causes = step.causes();
             if (effective.contains(causes)) {
                 TableName source = causes.get(0).table();
                 boolean joins = effective.size() > MOST_CAUSES
                         && !question.opened().contains(source)
-                        && causes.stream().allMatch(cause -> Steps.isOfSlice(cause) && cause.table().equals(source));
-                List<Cause> group = joins ? bySource.computeIfAbsent(source, any -> new ArrayList<>()) : new ArrayList<>();
+                        && causes.stream()
+                                .allMatch(cause ->
+                                        Steps.isOfSlice(cause) && cause.table().equals(source));
+                List<Cause> group =
+                        joins ? bySource.computeIfAbsent(source, any -> new ArrayList<>()) : new ArrayList<>();
                 group.addAll(causes);
                 groups.put(causes, group);
             }
@@ -159,11 +180,18 @@ public final class Explainer {
         Map<List<Cause>, BigDecimal> shown = new LinkedHashMap<>();
         effects.forEach((causes, amount) -> {
             Optional<Cause> lost = causes.stream()
-                    .filter(cause -> comparison.table().differences().whyLost(cause).isPresent())
+                    .filter(cause ->
+                            comparison.table().differences().whyLost(cause).isPresent())
                     .findFirst();
             lost.ifPresentOrElse(
                     cause -> warnings.add("Some of the change in %s is unexplained. %s"
-                            .formatted(cause.table(), comparison.table().differences().whyLost(cause).orElseThrow())),
+                            .formatted(
+                                    cause.table(),
+                                    comparison
+                                            .table()
+                                            .differences()
+                                            .whyLost(cause)
+                                            .orElseThrow())),
                     () -> shown.merge(requireNonNull(groups.get(causes)), amount, BigDecimal::add));
         });
         shown.values().removeIf(amount -> amount.signum() == 0);

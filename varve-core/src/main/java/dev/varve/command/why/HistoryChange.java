@@ -1,6 +1,5 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.workspace.QueryContext;
 import dev.varve.pipeline.quality.QualityChecks;
@@ -17,6 +16,7 @@ import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.SliceLayout;
 import java.time.ZoneId;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+
 /** All rows of an scd2. They are those that it had before, with each changed slice cut out and folded in again. */
 final class HistoryChange implements SliceChange, Computation {
     private static final int SLICES_PER_FOLD = 64;
@@ -45,7 +46,8 @@ final class HistoryChange implements SliceChange, Computation {
         this.recipes = table.recipes(
                 RecipeChange.newest(table.before(), project), RecipeChange.newest(table.after(), project));
         if (Stream.of(table.before(), table.after())
-                .anyMatch(side -> side.layout() != SliceLayout.HISTORY && !side.state().slices().isEmpty())) {
+                .anyMatch(side -> side.layout() != SliceLayout.HISTORY
+                        && !side.state().slices().isEmpty())) {
             throw new MissingVersion(table.name() + " is an scd2 on only one side, and so has no state in between.");
         }
         if (!causes.isEmpty()) {
@@ -111,7 +113,9 @@ final class HistoryChange implements SliceChange, Computation {
         Model model = recipes.at(applied).model();
         List<Part> built = reads(applied);
         QueryContext context = rows.context();
-        Schema columns = (built.isEmpty() ? table.before().state().schema() : rows.scan(built.subList(0, 1)).schema())
+        Schema columns = (built.isEmpty()
+                        ? table.before().state().schema()
+                        : rows.scan(built.subList(0, 1)).schema())
                 .filter(name -> !Scd2Sql.isValidity(name))
                 .data()
                 .plus(Scd2Sql.columns(model.grain()))
@@ -122,9 +126,11 @@ final class HistoryChange implements SliceChange, Computation {
         }
         Relation history = held.isEmpty()
                 ? Relation.empty(columns)
-                : rows.of(new Part.Stored(table.before(), SliceLayout.HISTORY_ROWS)).as(columns);
+                : rows.of(new Part.Stored(table.before(), SliceLayout.HISTORY_ROWS))
+                        .as(columns);
         List<Slice> gone = held.stream()
-                .filter(slice -> changed.containsKey(slice) && changed.get(slice).receipt(applied).isEmpty())
+                .filter(slice -> changed.containsKey(slice)
+                        && changed.get(slice).receipt(applied).isEmpty())
                 .toList();
         ParquetOutput written;
         int at = 0;

@@ -1,6 +1,5 @@
 package dev.varve.command.why;
 
-import java.math.MathContext;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.QueryFailure;
 import dev.varve.lake.engine.Row;
@@ -18,6 +17,7 @@ import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -30,6 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** The figures that a question asks for, and the query that gives them. */
 final class Measures {
     private static final int MOST_GROUPS = 10_000;
@@ -55,15 +56,18 @@ final class Measures {
     Measures(Question question, List<Schema> sides, List<String> key) {
         Schema all = sides.get(1).plus(sides.get(0).columns());
         this.question = question;
-        this.by = question.by().map(column -> all.column(column)
-                .orElseThrow(() -> new UserError("--by takes a column, and %s has no %s.%s"
-                        .formatted(question.table(), column, Words.suggestOrList(column, all.names()))))
-                .name());
+        this.by = question.by()
+                .map(column -> all.column(column)
+                        .orElseThrow(() -> new UserError("--by takes a column, and %s has no %s.%s"
+                                .formatted(question.table(), column, Words.suggestOrList(column, all.names()))))
+                        .name());
         question.measures().forEach(measure -> sql.put(measure, Sql.group(measure)));
         if (sql.isEmpty()) {
             all.data().names().stream()
                     .filter(name -> Stream.concat(key.stream(), by.stream()).noneMatch(name::equalsIgnoreCase))
-                    .filter(name -> sides.stream().flatMap(side -> side.type(name).stream()).allMatch(Measures::isNumber))
+                    .filter(name -> sides.stream()
+                            .flatMap(side -> side.type(name).stream())
+                            .allMatch(Measures::isNumber))
                     .forEach(name -> sql.put("sum(" + name + ")", "sum(" + Sql.name(name) + ")"));
             sql.put("count(*)", "count(*)");
         }
@@ -71,11 +75,13 @@ final class Measures {
 
     private static boolean isNumber(ColumnType type) {
         return type instanceof ColumnType.Decimal
-                || Set.<ColumnType>of(Scalar.BYTE, Scalar.SHORT, Scalar.INTEGER, Scalar.LONG, Scalar.FLOAT, Scalar.DOUBLE)
+                || Set.<ColumnType>of(
+                                Scalar.BYTE, Scalar.SHORT, Scalar.INTEGER, Scalar.LONG, Scalar.FLOAT, Scalar.DOUBLE)
                         .contains(type);
     }
 
     /** Refuses SQL that reaches beyond the table's rows. Any other table would be read as it is now, in every step. */
+    @SuppressWarnings("try")
     void requireExpressions(Services services, ZoneId zone) {
         if (question.measures().isEmpty() && question.where().isEmpty()) {
             return;
@@ -105,14 +111,15 @@ final class Measures {
         List<String> measures = List.copyOf(sql.values());
         return """
                 SELECT %s AS "v$group", count(*) AS "v$rows", %s FROM %s AS %s WHERE %s %s""".formatted(
-                by.map(Sql::name).orElse("false"),
-                IntStream.range(0, measures.size())
-                        .mapToObj(at -> measures.get(at) + " AS " + Sql.name("v$" + at))
-                        .collect(Collectors.joining(", ")),
-                rows,
-                Sql.name(question.table().table()),
-                question.where().map(Sql::group).orElse("true"),
-                by.map(column -> "GROUP BY 1 ORDER BY 1 LIMIT " + (MOST_GROUPS + 1)).orElse(""));
+                        by.map(Sql::name).orElse("false"),
+                        IntStream.range(0, measures.size())
+                                .mapToObj(at -> measures.get(at) + " AS " + Sql.name("v$" + at))
+                                .collect(Collectors.joining(", ")),
+                        rows,
+                        Sql.name(question.table().table()),
+                        question.where().map(Sql::group).orElse("true"),
+                        by.map(column -> "GROUP BY 1 ORDER BY 1 LIMIT " + (MOST_GROUPS + 1))
+                                .orElse(""));
     }
 
     /** Returns each figure that is not null, nor infinite. */
@@ -135,8 +142,9 @@ final class Measures {
             }
         }
         if (groups.size() > MOST_GROUPS) {
-            throw new UserError("%s has more than %s values. Choose some with --where, or list the changed rows with varve diff."
-                    .formatted(by.orElseThrow(), MOST_GROUPS));
+            throw new UserError(
+                    "%s has more than %s values. Choose some with --where, or list the changed rows with varve diff."
+                            .formatted(by.orElseThrow(), MOST_GROUPS));
         }
         return figures;
     }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+
 /**
  * Unites parts that come from two versions of a table and from computations, in the columns that the table would have had then.
  *
@@ -37,8 +38,10 @@ record MixedRows(QueryContext context, Function<Computation, QualityChecks.Check
         Schema before = Relation.empty(table.before().state().schema())
                 .renaming(renames(table, true))
                 .schema();
-        Relation rows = of(table, parts, before.plus(table.after().state().schema().columns()), true);
-        boolean ofSlices = table.isHistory() && parts.stream().noneMatch(part -> part.slice().isWhole());
+        Relation rows =
+                of(table, parts, before.plus(table.after().state().schema().columns()), true);
+        boolean ofSlices = table.isHistory()
+                && parts.stream().noneMatch(part -> part.slice().isWhole());
         return ofSlices && !parts.isEmpty() ? rows.only(name -> !Scd2Sql.isValidity(name)) : rows;
     }
 
@@ -50,14 +53,18 @@ record MixedRows(QueryContext context, Function<Computation, QualityChecks.Check
             Relation piece = of(run).renaming(renames);
             pieces.add(piece);
             if (!(run.get(0) instanceof Part.Stored stored && stored.version().equals(table.before()))) {
-                columns = bringing(columns, piece.schema(), table.after().state().schema(), pieces.size() == 1);
+                columns =
+                        bringing(columns, piece.schema(), table.after().state().schema(), pieces.size() == 1);
             }
         }
         Schema target = columns;
         return pieces.isEmpty()
                 ? Relation.empty(target)
                 : new Relation(
-                        Sql.union(pieces.stream().map(piece -> piece.as(target).select()).toList()), target);
+                        Sql.union(pieces.stream()
+                                .map(piece -> piece.as(target).select())
+                                .toList()),
+                        target);
     }
 
     /** A part's types replace those that stand. Where parts disagree, the later version decides, since a column only ever widens. */
@@ -147,8 +154,8 @@ record MixedRows(QueryContext context, Function<Computation, QualityChecks.Check
             QualityChecks.CheckedRows result = results.apply(computed.from());
             (computed.ofRejects() ? result.rejects() : List.of(result.rows()))
                     .forEach(output -> output.files()
-                            .forEach(file -> files.add(
-                                    new Scan.File(file, Partition.of(part.slice()).values()))));
+                            .forEach(file -> files.add(new Scan.File(
+                                    file, Partition.of(part.slice()).values()))));
         }
         return new Scan(
                 columnsOf((Part.Computed) run.get(0)).plus(slice),

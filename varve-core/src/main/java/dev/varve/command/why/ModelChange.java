@@ -1,7 +1,7 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
+
 import dev.varve.pipeline.bind.InputViews;
 import dev.varve.pipeline.build.SliceQuery;
 import dev.varve.pipeline.quality.QualityChecks;
@@ -19,11 +19,13 @@ import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /** One slice of a model. Its causes are the edits between its two recipes, and all that has happened to what it reads. */
 final class ModelChange implements SliceChange, Computation {
     private final TableChange table;
@@ -68,7 +70,9 @@ final class ModelChange implements SliceChange, Computation {
     }
 
     private Input input(ResolvedModel model, InputStamp stamp) {
-        return stamp.table().equals(table.name()) ? model.previous().orElseThrow().input() : model.input(stamp.table());
+        return stamp.table().equals(table.name())
+                ? model.previous().orElseThrow().input()
+                : model.input(stamp.table());
     }
 
     /**
@@ -122,20 +126,26 @@ final class ModelChange implements SliceChange, Computation {
     private void findCausesOfExistence() {
         ResolvedModel model = withTodaysSchedule(recipes.at(now.isPresent() ? recipes.causes() : new BitSet()));
         Optional<Cause> ofRange = slice.isWhole()
-                        || model.inputs().stream().anyMatch(input -> model.model().reads().by(input.table()).isPresent())
+                        || model.inputs().stream()
+                                .anyMatch(input ->
+                                        model.model().reads().by(input.table()).isPresent())
                 ? Optional.empty()
                 : table.range(
                                 model,
                                 model.inputs().stream()
-                                        .map(input -> requireNonNull(reads.get(input.table())).table())
+                                        .map(input -> requireNonNull(reads.get(input.table()))
+                                                .table())
                                         .toList())
                         .ofChangeTo(now.isPresent(), slice);
         ofExistence.or(Differences.setOf(
                 Stream.concat(recipes.ofShape().stream(), ofRange.stream()).toList()));
         if (ofExistence.isEmpty()) {
-            // It was blocked, asked for, or is read by a column. So it comes with its first cause, and goes with its last.
+            // It was blocked, asked for, or is read by a column. So it comes with its first cause, and goes with its
+            // last.
             List<Cause> ordered = table.differences().inCommitOrder(causes);
-            ofExistence.set((ordered.isEmpty() ? table.ofExistence(slice) : ordered.get(now.isPresent() ? 0 : ordered.size() - 1))
+            ofExistence.set((ordered.isEmpty()
+                            ? table.ofExistence(slice)
+                            : ordered.get(now.isPresent() ? 0 : ordered.size() - 1))
                     .number());
         }
         causes.or(ofExistence);
@@ -145,9 +155,11 @@ final class ModelChange implements SliceChange, Computation {
     private ResolvedModel withTodaysSchedule(ResolvedModel recorded) {
         Project project = table.differences().project();
         return project.model(table.name())
-                .filter(model -> model.schedule().sparse() || !model.reads().optional().isEmpty())
+                .filter(model ->
+                        model.schedule().sparse() || !model.reads().optional().isEmpty())
                 .map(model -> ResolvedModel.of(project, model))
-                .filter(today -> today.recipe().differences(recorded.recipe()).stream().noneMatch(RecipeCodec::shapesRange))
+                .filter(today ->
+                        today.recipe().differences(recorded.recipe()).stream().noneMatch(RecipeCodec::shapesRange))
                 .orElse(recorded);
     }
 
@@ -219,7 +231,8 @@ final class ModelChange implements SliceChange, Computation {
     @Override
     public QualityChecks.CheckedRows compute(BitSet applied, MixedRows rows) {
         ResolvedModel model = model(applied);
-        InputViews views = new InputViews(table.differences().project(), table.after().moment().catalog(), model);
+        InputViews views = new InputViews(
+                table.differences().project(), table.after().moment().catalog(), model);
         Map<TableName, ReadChange.Mix> mixes = mixes(applied);
         Optional<ReadChange.Mix> previous = Optional.ofNullable(mixes.remove(table.name()));
         Map<TableName, Relation> inputs = new LinkedHashMap<>();
@@ -237,9 +250,12 @@ final class ModelChange implements SliceChange, Computation {
                 false,
                 previous.map(ReadChange.Mix::stamp),
                 Spills.NONE);
-        return new SliceQuery(model, views, rows.context(), any -> previous.flatMap(
-                                mix -> mix.parts().stream().findFirst())
-                        .map(part -> rows.scan(List.of(part))))
+        return new SliceQuery(
+                        model,
+                        views,
+                        rows.context(),
+                        any -> previous.flatMap(mix -> mix.parts().stream().findFirst())
+                                .map(part -> rows.scan(List.of(part))))
                 .over(slice, origin, inputs);
     }
 }

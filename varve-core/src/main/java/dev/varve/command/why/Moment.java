@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+
 /** One state of the whole lake: now, at a tag, at a time, or as a rebuild would leave it. */
 final class Moment {
     private final CommitTimes times;
@@ -80,7 +81,8 @@ final class Moment {
 
     /** Returns any version of a table, within the lake as it was when that was committed. */
     TableVersion version(TableSnapshot stored) {
-        Moment then = times.commitOf(stored.name(), stored.version()).map(this::at).orElse(this);
+        Moment then =
+                times.commitOf(stored.name(), stored.version()).map(this::at).orElse(this);
         return then.tables.computeIfAbsent(
                 List.of(stored.name(), stored.version()), any -> new TableVersion(then, stored, stored.state()));
     }

@@ -3,6 +3,7 @@ package dev.varve.command.why;
 import dev.varve.shared.time.Slice;
 import java.util.List;
 import java.util.Optional;
+
 /** Where the rows of one slice lie, once some causes have been applied. */
 sealed interface Part {
     Slice slice();

@@ -1,6 +1,5 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.project.model.Input;
 import dev.varve.project.model.InputTimeline;
 import dev.varve.project.model.Inputs;
@@ -9,6 +8,7 @@ import dev.varve.project.model.SliceRange;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.time.Slice;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +18,7 @@ import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+
 /** How a model's range moves as its inputs gain and lose slices. It tells with which cause a slice has come or gone. */
 final class RangeChange {
     private final ResolvedModel model;
@@ -53,7 +54,8 @@ final class RangeChange {
         if (hasChanged.test(0) || !hasChanged.test(causes.size())) {
             return Optional.empty();
         }
-        return Optional.of(causes.get((int) CommitTimes.firstWhere(1, causes.size(), count -> hasChanged.test((int) count)) - 1));
+        return Optional.of(causes.get(
+                (int) CommitTimes.firstWhere(1, causes.size(), count -> hasChanged.test((int) count)) - 1));
     }
 
     private Optional<SliceRange> after(int count) {
@@ -63,10 +65,14 @@ final class RangeChange {
             TableChange table = inputs.get(at);
             NavigableMap<Slice, Receipt> receipts =
                     new TreeMap<>(table.before().state().receipts());
-            moving(at).forEach(slice -> receipts.compute(slice, (any, old) -> table.slice(slice)
-                    .receipt(applied)
-                    .or(() -> table.after().state().receipt(slice).filter(Receipt::isDropped))
-                    .orElse(null)));
+            moving(at)
+                    .forEach(slice -> receipts.compute(
+                            slice,
+                            (any, old) -> table.slice(slice)
+                                    .receipt(applied)
+                                    .or(() ->
+                                            table.after().state().receipt(slice).filter(Receipt::isDropped))
+                                    .orElse(null)));
             timelines.add(new InputTimeline(
                     model.inputs().get(at), table.before().state().withReceipts(receipts), model.zone()));
         }

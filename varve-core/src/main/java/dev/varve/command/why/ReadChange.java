@@ -1,13 +1,14 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
+
 import dev.varve.project.model.Input;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -17,6 +18,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+
 /** What one slice reads of one input, on both sides. */
 final class ReadChange {
     /**
@@ -24,7 +26,8 @@ final class ReadChange {
      *
      * @param slices those that it may come to read, oldest first
      */
-    private record Side(TableChange table, InputStamp stamp, boolean readsOneSlice, NavigableMap<Slice, SliceChange> slices) {}
+    private record Side(
+            TableChange table, InputStamp stamp, boolean readsOneSlice, NavigableMap<Slice, SliceChange> slices) {}
 
     /** A stamp, and the version of the input that has what it stands for. */
     record Read(Input input, InputStamp stamp, TableVersion version) {}
@@ -43,22 +46,32 @@ final class ReadChange {
         Predicate<Read> moves = read -> read.stamp.pin().isEmpty();
         Supplier<TableChange> live = () -> reader.differences()
                 .between(
-                        then.filter(moves).map(Read::version).orElseGet(() -> reader.before().input(name)),
-                        now.filter(moves).map(Read::version).orElseGet(() -> reader.after().input(name)));
+                        then.filter(moves)
+                                .map(Read::version)
+                                .orElseGet(() -> reader.before().input(name)),
+                        now.filter(moves)
+                                .map(Read::version)
+                                .orElseGet(() -> reader.after().input(name)));
         Predicate<String> used = early.input.used().or(late.input.used());
         Function<Read, Side> side = read -> side(
                 moves.test(read) ? live.get() : reader.differences().between(read.version, read.version), read, used);
         this.after = side.apply(late);
-        boolean isAlike = moves.test(early) && moves.test(late)
+        boolean isAlike = moves.test(early)
+                && moves.test(late)
                 && early.stamp.window().equals(late.stamp.window())
                 && early.input.semantics() == late.input.semantics();
-        this.before = isAlike ? new Side(after.table, early.stamp, after.readsOneSlice, after.slices) : side.apply(early);
+        this.before =
+                isAlike ? new Side(after.table, early.stamp, after.readsOneSlice, after.slices) : side.apply(early);
         this.ofStamp = ofStamp(reader, slice, early, late);
         TableChange table = (moves.test(late) ? after : before).table;
-        boolean seesOtherColumns = then.isEmpty() || now.isEmpty() || !columnsOf(early.stamp).equals(columnsOf(late.stamp));
+        boolean seesOtherColumns =
+                then.isEmpty() || now.isEmpty() || !columnsOf(early.stamp).equals(columnsOf(late.stamp));
         this.ofColumns = seesOtherColumns
                         && table.before().state().exists()
-                        && !table.before().state().schema().equals(table.after().state().schema())
+                        && !table.before()
+                                .state()
+                                .schema()
+                                .equals(table.after().state().schema())
                 ? Optional.of(table.ofColumns())
                 : Optional.empty();
         this.causes = Differences.union(slices().map(SliceChange::causes));
@@ -72,14 +85,19 @@ final class ReadChange {
 
     /** Finds a change to how the input is read that the recipe does not hold: a pin, or the key under which events replace each other. */
     private static Optional<Cause> ofStamp(TableChange reader, Slice slice, Read early, Read late) {
-        Function<Read, Optional<String>> pin = read -> read.stamp
-                .pin()
-                .map(held -> "%s=%s@%s".formatted(read.stamp.table(), held, read.stamp.tableVersion()));
+        Function<Read, Optional<String>> pin = read ->
+                read.stamp.pin().map(held -> "%s=%s@%s".formatted(read.stamp.table(), held, read.stamp.tableVersion()));
         if (!pin.apply(early).equals(pin.apply(late))) {
             Cause cause = reader.differences()
-                    .cause(Cause.Subject.of(reader.name(), "the pins"), Cause.Kind.EDITED, reader.name(), reader.runOf(slice));
+                    .cause(
+                            Cause.Subject.of(reader.name(), "the pins"),
+                            Cause.Kind.EDITED,
+                            reader.name(),
+                            reader.runOf(slice));
             cause.add(new Cause.Edit(
-                    "pin of " + slice, pin.apply(early).orElse(""), pin.apply(late).orElse("")));
+                    "pin of " + slice,
+                    pin.apply(early).orElse(""),
+                    pin.apply(late).orElse("")));
             return Optional.of(cause);
         }
         TableName input = late.stamp.table();
@@ -97,7 +115,8 @@ final class ReadChange {
         if (readsOneSlice) {
             // Where the newest is not there in between, the reader falls back, at most to one that is on both sides.
             for (Slice slice : table.slices().descendingSet()) {
-                if (!slice.isWhole() && slice.start(table.after().moment().zone()).isBefore(window.until())) {
+                if (!slice.isWhole()
+                        && slice.start(table.after().moment().zone()).isBefore(window.until())) {
                     slices.put(slice, seen(table, slice, used));
                     if (table.isInBoth(slice)) {
                         break;
@@ -161,7 +180,8 @@ final class ReadChange {
     Mix at(BitSet applied, boolean isEdited) {
         Side side = ofStamp.map(cause -> cause.isIn(applied)).orElse(isEdited) ? after : before;
         List<Slice> read = side.slices.keySet().stream()
-                .filter(slice -> requireNonNull(side.slices.get(slice)).receipt(applied).isPresent())
+                .filter(slice ->
+                        requireNonNull(side.slices.get(slice)).receipt(applied).isPresent())
                 .toList();
         List<Slice> seen = side.readsOneSlice && !read.isEmpty() ? read.subList(read.size() - 1, read.size()) : read;
         return new Mix(

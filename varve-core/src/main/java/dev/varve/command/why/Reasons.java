@@ -2,7 +2,6 @@ package dev.varve.command.why;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import java.util.BitSet;
 import dev.varve.lake.catalog.ProjectHistory;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.workspace.Workspace;
@@ -18,6 +17,7 @@ import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Slice;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -29,6 +29,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /** Puts causes into the words of an answer, and fetches their changed rows and edits. */
 final class Reasons {
     private static final int MOST_ROWS = 200;
@@ -59,7 +60,9 @@ final class Reasons {
                 .orElse(causes.get(0));
         Optional<Answer.Evidence> evidence = withEvidence ? Optional.of(evidence(causes)) : Optional.empty();
         if (causes.size() > 1
-                && causes.stream().allMatch(cause -> Steps.isOfSlice(cause) && cause.table().equals(main.table()))) {
+                && causes.stream()
+                        .allMatch(
+                                cause -> Steps.isOfSlice(cause) && cause.table().equals(main.table()))) {
             boolean isOneKind = causes.stream().allMatch(cause -> cause.kind() == main.kind());
             return new Answer.Reason(
                     isOneKind ? main.kind() : Cause.Kind.CORRECTED,
@@ -129,13 +132,19 @@ final class Reasons {
         Set<String> kept = Set.of(SystemColumns.SLICE, SystemColumns.OP.name(), SystemColumns.ROW.name());
         Schema columns = after.schema()
                 .sharedWith(before.schema())
-                .filter(name -> (!SystemColumns.includes(name) || kept.contains(name)) && !name.equals(RowDiff.CHANGE_TYPE.name()));
+                .filter(name -> (!SystemColumns.includes(name) || kept.contains(name))
+                        && !name.equals(RowDiff.CHANGE_TYPE.name()));
         List<String> key = workspace.project().definition(table.name()).map(RowDiff::keyOf).orElse(List.of()).stream()
                 .filter(columns::has)
                 .toList();
         Relation differing = RowDiff.between(before.as(columns), after.as(columns), key);
-        List<String> order = key.isEmpty() ? columns.filter(kept::contains).filter(name -> !name.equals(SystemColumns.OP.name())).names() : key;
-        List<String> names = Stream.concat(Stream.of(RowDiff.CHANGE_TYPE.name()), columns.names().stream()).toList();
+        List<String> order = key.isEmpty()
+                ? columns.filter(kept::contains)
+                        .filter(name -> !name.equals(SystemColumns.OP.name()))
+                        .names()
+                : key;
+        List<String> names = Stream.concat(Stream.of(RowDiff.CHANGE_TYPE.name()), columns.names().stream())
+                .toList();
         EngineSession session = mixed.context().session();
         session.query("SELECT %s FROM %s ORDER BY %s _change_type <> '%s', _change_type LIMIT %s"
                         .formatted(
@@ -161,7 +170,12 @@ final class Reasons {
                 .flatMap(definitions -> definitions.ofSource(cause.table()));
         TableVersion end = comparison.table().after();
         Optional<String> now = textAt.apply(
-                end.isForeseen() ? Instant.MAX : end.moment().times().commitOf(end.name(), end.state().version()).orElse(Instant.MAX));
+                end.isForeseen()
+                        ? Instant.MAX
+                        : end.moment()
+                                .times()
+                                .commitOf(end.name(), end.state().version())
+                                .orElse(Instant.MAX));
         return start.moment()
                 .times()
                 .commitOf(start.name(), start.state().version())

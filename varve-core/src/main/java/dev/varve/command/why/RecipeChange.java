@@ -1,6 +1,5 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.table.TableSnapshot;
@@ -11,6 +10,7 @@ import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.Recipe;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,6 +24,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+
 /** Two recipes of one model, and the edits that lead from one to the other: to the model itself, to each of its views, macros and variables, and to how each input reads. */
 final class RecipeChange {
     private static final String SYSTEM_COLUMNS = "system columns";
@@ -130,7 +131,11 @@ final class RecipeChange {
                 && version.state().recipes().values().stream()
                         .anyMatch(recipe -> Collections.disjoint(recipe.differences(now.get()), labels));
         Cause cause = table.differences()
-                .cause(subject, Cause.Kind.EDITED, subject.table().orElse(table.name()), table.runThatBrought(built, hasIt));
+                .cause(
+                        subject,
+                        Cause.Kind.EDITED,
+                        subject.table().orElse(table.name()),
+                        table.runThatBrought(built, hasIt));
         labels.forEach(label -> cause.add(new Cause.Edit(label, text(then, label), text(now, label))));
         return cause;
     }
@@ -189,7 +194,8 @@ final class RecipeChange {
         other.parts().forEach((label, text) -> {
             if (label.equals(SYSTEM_COLUMNS)) {
                 parts.merge(label, text, (some, more) -> some + " " + more);
-            } else if (SHARED.matcher(label).matches() && (!parts.containsKey(label) || isLater(label, applied) != later)) {
+            } else if (SHARED.matcher(label).matches()
+                    && (!parts.containsKey(label) || isLater(label, applied) != later)) {
                 parts.put(label, text);
             }
         });

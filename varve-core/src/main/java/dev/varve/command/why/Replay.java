@@ -1,7 +1,7 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import static java.util.Objects.requireNonNull;
+
 import dev.varve.command.query.QueryWatch;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.storage.Scratch;
@@ -14,6 +14,7 @@ import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+
 /** Computes slices under one set of causes after another, in a scratch folder. A slice is computed again only when one of its own causes is added. */
 final class Replay {
     /** @param applied those of the computation's own causes that have happened */
@@ -80,7 +82,11 @@ final class Replay {
         try {
             results.put(
                     Key.of(computation, applied),
-                    inSession(computation.dialect(applied), computation.zone(applied), applied, rows -> computation.compute(applied, rows)));
+                    inSession(
+                            computation.dialect(applied),
+                            computation.zone(applied),
+                            applied,
+                            rows -> computation.compute(applied, rows)));
             return Optional.empty();
         } catch (Failure e) {
             return Optional.of(new Failure(computation.table() + ": " + Failure.messageOf(e), e));

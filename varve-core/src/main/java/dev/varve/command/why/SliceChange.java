@@ -1,10 +1,11 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.time.Slice;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+
 /** One slice in two versions of its table, and what it holds when only some of the causes have happened. */
 interface SliceChange {
     /** All that can change its rows. */

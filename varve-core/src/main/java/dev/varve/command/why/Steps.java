@@ -1,15 +1,16 @@
 package dev.varve.command.why;
 
-import java.util.BitSet;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+
 /** Applies the causes one after another, and takes the figures after each. */
 final class Steps {
     /** Beyond this many causes, each source's are applied together, so that the time follows the size of the table and not its square. */
@@ -36,8 +37,12 @@ final class Steps {
     }
 
     Map<Measures.Figure, Measures.Value> measure(List<Part> parts, BitSet causes) {
-        return replay.over(parts, causes, rows -> measures.of(
-                rows.withAllColumns(comparison.table(), parts), rows.context().session()));
+        return replay.over(
+                parts,
+                causes,
+                rows -> measures.of(
+                        rows.withAllColumns(comparison.table(), parts),
+                        rows.context().session()));
     }
 
     /** Returns the steps, of which the first has no cause. There are none if not even the earlier state can be computed. */
@@ -47,7 +52,8 @@ final class Steps {
         }
         for (List<Cause> next : batches(opened)) {
             // A cause that fails alone, such as an edit without the column that it needs, waits for what makes it work.
-            if (!waiting.isEmpty() && attempt(Stream.concat(waiting.stream(), next.stream()).toList())) {
+            if (!waiting.isEmpty()
+                    && attempt(Stream.concat(waiting.stream(), next.stream()).toList())) {
                 waiting.clear();
             } else if (!attempt(next)) {
                 waiting.addAll(next);
@@ -67,10 +73,12 @@ final class Steps {
             return causes.stream().map(List::of).toList();
         }
         Map<Object, List<Cause>> bySource = new LinkedHashMap<>();
-        causes.forEach(cause -> bySource.computeIfAbsent(isOfSlice(cause) ? cause.table() : cause, any -> new ArrayList<>())
-                .add(cause));
+        causes.forEach(
+                cause -> bySource.computeIfAbsent(isOfSlice(cause) ? cause.table() : cause, any -> new ArrayList<>())
+                        .add(cause));
         return bySource.values().stream()
-                .flatMap(batch -> opened.contains(batch.get(0).table()) ? batch.stream().map(List::of) : Stream.of(batch))
+                .flatMap(batch ->
+                        opened.contains(batch.get(0).table()) ? batch.stream().map(List::of) : Stream.of(batch))
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.varve.command.why;
 
 import static java.util.Objects.requireNonNull;
+
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.shared.error.MissingVersion;
@@ -22,6 +23,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+
 /** Two versions of one table. It finds what has happened to a slice only once that is asked for. */
 final class TableChange {
     private final Differences differences;
@@ -68,7 +70,8 @@ final class TableChange {
 
     /** Returns when the run began that committed something which the later version has. */
     Supplier<Instant> runThatBrought(long by, Predicate<TableSnapshot> hasIt) {
-        return () -> after.moment().times().runThatBrought(name(), before.state().version(), by, hasIt);
+        return () ->
+                after.moment().times().runThatBrought(name(), before.state().version(), by, hasIt);
     }
 
     /** Returns when the run began that last wrote a slice, or that removed it. */
@@ -123,7 +126,8 @@ final class TableChange {
         if (!(then.isPresent() ? before : after).stored().isManaged() && !after.isForeseen()) {
             return isSame ? new SliceChange.Same(this, slice) : swapped(slice, "");
         }
-        if (!name().equals(name().owner()) && differences.project().source(name().owner()).isEmpty()) {
+        if (!name().equals(name().owner())
+                && differences.project().source(name().owner()).isEmpty()) {
             return isSame ? new SliceChange.Same(this, slice) : ofRejects(slice);
         }
         if (both.stream().allMatch(receipt -> receipt.origin() instanceof Receipt.Delivered)) {
@@ -165,7 +169,9 @@ final class TableChange {
 
     private SliceChange swapped(Slice slice, String detail) {
         return new SliceChange.Swapped(
-                this, slice, differences.cause(Cause.Subject.of(name(), detail), Cause.Kind.CHANGED, name(), runOf(slice)));
+                this,
+                slice,
+                differences.cause(Cause.Subject.of(name(), detail), Cause.Kind.CHANGED, name(), runOf(slice)));
     }
 
     private SliceChange ofRejects(Slice slice) {
@@ -219,6 +225,8 @@ final class TableChange {
                 Cause.Subject.of(name(), "the columns"),
                 Cause.Kind.CHANGED,
                 name(),
-                runThatBrought(after.state().version(), version -> version.schema().equals(after.state().schema())));
+                runThatBrought(
+                        after.state().version(),
+                        version -> version.schema().equals(after.state().schema())));
     }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+
 /** One version of a table, within the moment to which it belongs. */
 final class TableVersion {
     private final Moment moment;
@@ -60,7 +61,10 @@ final class TableVersion {
     /** Returns whether a receipt is only that of a build which is foreseen, and so has no rows. */
     boolean foresees(Receipt receipt) {
         return isForeseen()
-                && !stored.state().receipt(receipt.slice()).map(Receipt::buildId).equals(Optional.of(receipt.buildId()));
+                && !stored.state()
+                        .receipt(receipt.slice())
+                        .map(Receipt::buildId)
+                        .equals(Optional.of(receipt.buildId()));
     }
 
     boolean isForeseen() {
@@ -78,9 +82,12 @@ final class TableVersion {
     }
 
     boolean hasFiles(Slice slice) {
+        if (state.stored(slice).filter(receipt -> !foresees(receipt)).isEmpty()) {
+            return false;
+        }
         try {
-            return state.stored(slice).filter(receipt -> !foresees(receipt)).isPresent()
-                    && files(slice).size() >= 0;
+            files(slice);
+            return true;
         } catch (MissingVersion e) {
             return false;
         }

@@ -107,7 +107,8 @@ public final class LakeCatalog extends Catalog {
 
     /** Returns whether a table's log has its bookkeeping in an earlier format. One that has missed a rename takes that first, since only that commit records it. */
     public boolean awaitsUpgrade(TableName table) {
-        return snapshot(table).hasUnwrittenBookkeeping() && !renames.isDue(snapshot(table).asLogged());
+        return snapshot(table).hasUnwrittenBookkeeping()
+                && !renames.isDue(snapshot(table).asLogged());
     }
 
     /** Keeps what the logs of other people's tables have told, since they may clear those. Only for the lake's writer. */

@@ -1,6 +1,5 @@
 package dev.varve.lake.table;
 
-import java.time.Instant;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,6 +20,7 @@ import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Json;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.SliceLayout;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,6 +1,5 @@
 package dev.varve.lake.workspace;
 
-import java.time.Instant;
 import dev.varve.lake.catalog.CachedStates;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.catalog.Notes;
@@ -15,6 +14,7 @@ import dev.varve.project.Project;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;

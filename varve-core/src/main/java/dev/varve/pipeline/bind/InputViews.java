@@ -86,15 +86,14 @@ public final class InputViews {
                 stamp.window(),
                 mayRepeat(input, read) ? known.readAs(stamp) : known.withoutEventKey(),
                 stored(context, stamp, read));
-        
+
         Optional<String> by = resolved.model().reads().by(stamp.table());
         if (by.isEmpty()) {
             return isOrdered() ? inOrder(stamp.table(), rows.get()) : rows.get();
         }
         // Every slice reads the same latest rows, so they are worked out once, in an order that lets each skip the
         // others'.
-        ParquetOutput sorted =
-                latest.computeIfAbsent(
+        ParquetOutput sorted = latest.computeIfAbsent(
                 new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
                 version -> context.write(sortedBy(by.get(), input, rows.get())));
         return InputRows.during(stamp.window(), by.get(), context.scan(sorted));
@@ -119,7 +118,9 @@ public final class InputViews {
     private Relation sortedBy(String column, Input input, Relation rows) {
         Stream<Column> ties = rows.schema().data().filter(input.used()::byQuery).columns().stream()
                 .filter(each -> isOrdered() && !each.type().isNested());
-        return rows.orderedBy(Stream.concat(Stream.of(column), ties.map(Column::name)).distinct().toList());
+        return rows.orderedBy(Stream.concat(Stream.of(column), ties.map(Column::name))
+                .distinct()
+                .toList());
     }
 
     /** Only a second file or batch can send an event again. A feed's batches may share one entry of a receipt. */

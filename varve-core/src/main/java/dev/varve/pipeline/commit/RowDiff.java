@@ -1,10 +1,8 @@
 package dev.varve.pipeline.commit;
 
-import dev.varve.lake.engine.EngineSession;
-import java.util.Map;
-import java.util.stream.Collectors;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.lake.engine.EngineSession;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.shared.schema.Column;
@@ -15,8 +13,10 @@ import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.time.SliceLayout;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The rows by which two states of a table differ, as Delta's change feed spells them. */

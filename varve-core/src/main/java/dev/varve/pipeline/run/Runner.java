@@ -1,6 +1,5 @@
 package dev.varve.pipeline.run;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.lake.catalog.ProjectValidation;
@@ -26,6 +25,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -159,7 +159,8 @@ public final class Runner {
     /** Foresees a rebuild of a table and of all that it is built from, over the sources as they are stored, and whatever holds their slices. */
     public static ExpectedTables planRebuild(Workspace workspace, TableName table) {
         if (workspace.project().model(table).isEmpty()) {
-            throw new UserError(table + " is no model, so nothing is pending for it. varve plan shows what a run would load.");
+            throw new UserError(
+                    table + " is no model, so nothing is pending for it. varve plan shows what a run would load.");
         }
         RunSpec all = RunSpec.EVERYTHING
                 .selecting(List.of("+" + table))
@@ -167,7 +168,11 @@ public final class Runner {
                 .consenting(PlanScope.Consent.ALLOW_LOSS);
         RunLog runLog = new RunLog();
         ExpectedTables expected = plan(
-                workspace, workspace.catalog().isProduction() ? all.unpinning() : all, runLog, Map.of(), DryRun.Reach.LAKE_ONLY);
+                workspace,
+                workspace.catalog().isProduction() ? all.unpinning() : all,
+                runLog,
+                Map.of(),
+                DryRun.Reach.LAKE_ONLY);
         runLog.entries(RunLog.Outcome.FAILED).stream().findFirst().ifPresent(failed -> {
             throw new Failure("A rebuild would fail. %s: %s".formatted(failed.table(), failed.text()));
         });

@@ -94,7 +94,10 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
 
     /** Returns whether two slices, of whatever grains, share some time. A table without slices has none. */
     public boolean overlaps(Slice other, ZoneId zone) {
-        return !isWhole() && !other.isWhole() && start(zone).isBefore(other.end(zone)) && other.start(zone).isBefore(end(zone));
+        return !isWhole()
+                && !other.isWhole()
+                && start(zone).isBefore(other.end(zone))
+                && other.start(zone).isBefore(end(zone));
     }
 
     /** The value of {@code _slice}: a date, or an instant at hour grain. */

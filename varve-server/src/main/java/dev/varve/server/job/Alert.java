@@ -14,6 +14,7 @@ import java.util.Map;
  * @param run the run's id, whose record has the tables and the reasons
  * @param kinds those of the job's {@code alert_on} that apply
  * @param overdue for each overdue source, its newest delivery, or nothing if it has had none
+ * @param restated for each table, the slices that the run has changed after they were published or tagged
  * @param tries the calls that have failed
  * @param trouble why the last of them did
  */
@@ -23,6 +24,7 @@ public record Alert(
         Instant raised,
         List<String> kinds,
         Map<String, String> overdue,
+        Map<String, String> restated,
         int tries,
         String trouble) {
     private static final Duration TRIED_FOR = Duration.ofDays(1);
@@ -34,6 +36,7 @@ public record Alert(
                 Instant.parse(json.path("raised").asText()),
                 Json.list(json.path("kinds"), JsonNode::asText),
                 Json.texts(json.path("overdue")),
+                Json.texts(json.path("restated")),
                 json.path("tries").asInt(),
                 json.path("trouble").asText());
     }
@@ -46,11 +49,12 @@ public record Alert(
                 .put("tries", tries)
                 .put("trouble", trouble);
         kinds.forEach(json.putArray("kinds")::add);
+        json.set("restated", Json.object(restated));
         return json.set("overdue", Json.object(overdue));
     }
 
     Alert refused(String why) {
-        return new Alert(run, job, raised, kinds, overdue, tries + 1, why);
+        return new Alert(run, job, raised, kinds, overdue, restated, tries + 1, why);
     }
 
     public boolean isGivenUp(Instant now) {

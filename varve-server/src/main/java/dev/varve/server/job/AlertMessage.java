@@ -54,6 +54,7 @@ record AlertMessage(Alert alert, Optional<RunRecord> record, String address) {
                 .orElseGet(Json::object);
         alert.kinds().forEach(body.putArray("alerts")::add);
         alert.overdue().keySet().forEach(body.putArray("overdue")::add);
+        alert.restated().keySet().forEach(body.putArray("restated")::add);
         return body.put("id", alert.run())
                 .put("job", alert.job())
                 .put("url", address)
@@ -121,6 +122,11 @@ record AlertMessage(Alert alert, Optional<RunRecord> record, String address) {
                                 + (source.getValue().isEmpty()
                                         ? "it has never been delivered"
                                         : "its newest delivery is " + source.getValue()))
+                        .toList();
+            case "restated" ->
+                alert.restated().entrySet().stream()
+                        .map(table -> (table.getKey() + " " + Words.cut(table.getValue(), LONGEST_REASON)).strip()
+                                + " has been restated after it was published or tagged")
                         .toList();
             case "rejects" -> record.stream().flatMap(AlertMessage::rowsLeftOut).toList();
             default ->

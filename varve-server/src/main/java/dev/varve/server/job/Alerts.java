@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ProjectInfo;
+import dev.varve.Restatement;
+import dev.varve.Slices;
 import dev.varve.VarveException;
 import dev.varve.server.LiveProject;
 import dev.varve.server.run.RunOutcome;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
+import dev.varve.server.run.TableOutcome;
 import dev.varve.shared.text.Json;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -54,24 +58,50 @@ public final class Alerts {
     /**
      * Raises an alert if the job asks for one about this run.
      *
-     * @param isLast whether the job's result is this run's. Of an earlier try only the rejects are told, since no later one has them again
+     * @param isLast whether the job's result is this run's. Of an earlier try only what it has rejected or restated is told, since no later one has them again
      */
     void raise(CronJob job, RunRecord run, boolean isLast, Instant now) {
         List<String> wanted =
                 job.settings().onFailure() == null ? List.of() : job.settings().alertOn();
         Map<String, String> overdue = isLast && wanted.contains("overdue") ? overdue(job) : Map.of();
+        Map<String, String> restated = wanted.contains("restated") ? restated(run) : Map.of();
         List<String> kinds = wanted.stream()
                 .distinct()
                 .filter(kind -> switch (kind) {
                     case "failed" -> isLast && run.verdict() == RunOutcome.FAILED;
                     case "blocked" -> isLast && !run.tables("blocked").isEmpty();
                     case "overdue" -> !overdue.isEmpty();
+                    case "restated" -> !restated.isEmpty();
                     default -> !run.rejected().isEmpty() || !run.unmet("drop").isEmpty();
                 })
                 .toList();
         if (!kinds.isEmpty()) {
-            add(new Alert(run.id(), job.name(), now, kinds, overdue, 0, ""));
+            add(new Alert(run.id(), job.name(), now, kinds, overdue, restated, 0, ""));
         }
+    }
+
+    /** Returns by table the slices to which a run has given other values, after a tag has named them or a copy has been published. */
+    private Map<String, String> restated(RunRecord run) {
+        List<String> written = Stream.of("loaded", "built", "dropped")
+                .flatMap(outcome -> run.tables(outcome).stream())
+                .map(TableOutcome::table)
+                .distinct()
+                .toList();
+        if (written.isEmpty()) {
+            return Map.of();
+        }
+        Map<String, List<String>> slices = new TreeMap<>();
+        try {
+            project.varve().restated(run.startedAt().orElse(run.queuedAt()).toString(), written).slices().stream()
+                    .filter(Restatement.RestatedSlice::reported)
+                    .forEach(slice -> slices.computeIfAbsent(slice.table(), any -> new ArrayList<>())
+                            .addAll(Stream.ofNullable(slice.slice()).toList()));
+        } catch (VarveException e) {
+            log.accept("It is not known what the run %s has restated. %s".formatted(run.id(), e.getMessage()));
+        }
+        Map<String, String> spans = new TreeMap<>();
+        slices.forEach((table, own) -> spans.put(table, Slices.fold(own)));
+        return spans;
     }
 
     /** Returns the overdue sources that the job loads or reads, however far upstream. */

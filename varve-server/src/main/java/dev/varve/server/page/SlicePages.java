@@ -2,6 +2,7 @@ package dev.varve.server.page;
 
 import dev.varve.Diff;
 import dev.varve.SliceInfo;
+import dev.varve.SliceVersion;
 import dev.varve.server.HttpError;
 import dev.varve.server.Queries;
 import dev.varve.server.StatusCache;
@@ -13,16 +14,18 @@ import dev.varve.shared.time.Slice;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A slice's page, today's or as an earlier version had it, with its diff and its Rebuild button. */
+/** A slice's page, today's or as an earlier version had it, with its rows, its versions, its diff and its Rebuild button. */
 public record SlicePages(Site site, StatusCache statuses, RunQueue runs, Queries queries) {
-    private static final int CHANGED_ROWS = 100;
+    private static final int MOST_ROWS = 100;
 
     public void addTo(RoutesConfig routes) {
         routes.get("/tables/{table}/slices/{slice}", site.signedIn(this::slice));
         routes.get("/tables/{table}/slices/{slice}/diff", site.signedIn(this::diff));
+        routes.get("/tables/{table}/slices/{slice}/rows", site.signedIn(this::rows));
         routes.post("/tables/{table}/slices/{slice}", site.form(this::rebuild));
     }
 
@@ -46,7 +49,25 @@ public record SlicePages(Site site, StatusCache statuses, RunQueue runs, Queries
         if (view.state().isEmpty() && past.isEmpty()) {
             context.status(HttpStatus.NOT_FOUND);
         }
-        site.show(context, "slice", Map.of("view", view, "past", past, "receipt", receipt));
+        List<SliceVersion> versions = view.receipt().isEmpty()
+                ? List.of()
+                : site.project()
+                        .varve()
+                        .versions(view.table().name(), view.slice().label());
+        site.show(context, "slice", Map.of("view", view, "past", past, "receipt", receipt, "versions", versions));
+    }
+
+    private void rows(Context context) {
+        SliceView view = view(context);
+        List<String> moments = Site.number(context, "version").stream()
+                .map(version -> view.table().name() + "=" + version)
+                .toList();
+        ResultGrid rows = queries.run(
+                view.query(),
+                Optional.empty(),
+                moments,
+                all -> ResultGrid.of(all, MOST_ROWS, site.info().zone()));
+        site.show(context, "sliceRows", Map.of("view", view, "rows", rows, "moments", moments));
     }
 
     /** What the button does depends on how the slice stands now, and not on how it stood when the page was made. */
@@ -68,7 +89,7 @@ public record SlicePages(Site site, StatusCache statuses, RunQueue runs, Queries
                         "diff",
                         diff,
                         "rows",
-                        ResultGrid.of(diff.rows(), CHANGED_ROWS, site.info().zone()));
+                        ResultGrid.of(diff.rows(), MOST_ROWS, site.info().zone()));
             }
         }));
     }

@@ -16,8 +16,8 @@ import java.util.Optional;
 
 /** Reads what a caller asks of a run. All of it is checked before the run is queued. */
 public record RunBody(JsonNode json) {
-    private static final List<String> FIELDS =
-            List.of("select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss", "publish");
+    private static final List<String> FIELDS = List.of(
+            "select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss", "keep_stored", "publish");
 
     RunRequest request(ProjectInfo project) {
         JsonBody body = new JsonBody(json, FIELDS);
@@ -38,6 +38,7 @@ public record RunBody(JsonNode json) {
         request = body.flag("unpin") ? request.unpin() : request;
         request = body.flag("force") ? request.force() : request;
         request = body.flag("allow_loss") ? request.allowLoss() : request;
+        request = body.flag("keep_stored") ? request.keepStored() : request;
         project.check(request);
         if (!targets().isEmpty()) {
             project.checkTargets(targets());

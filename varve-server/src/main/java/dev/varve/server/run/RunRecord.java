@@ -121,6 +121,10 @@ public record RunRecord(ObjectNode json) {
         return Instant.parse(json.path("queued").asText());
     }
 
+    public Optional<Instant> startedAt() {
+        return Json.optional(json, "started", Instant::parse);
+    }
+
     public JsonNode report() {
         return json.path("report");
     }

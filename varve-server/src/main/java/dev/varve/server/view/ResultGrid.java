@@ -1,6 +1,7 @@
 package dev.varve.server.view;
 
 import dev.varve.ColumnInfo;
+import dev.varve.Explanation;
 import dev.varve.QueryResult;
 import dev.varve.shared.text.ValueText;
 import java.time.Instant;
@@ -39,6 +40,24 @@ public record ResultGrid(List<ColumnInfo> columns, List<List<Optional<String>>> 
             rows.add(row);
         }
         return new ResultGrid(result.columns(), rows, all.hasNext());
+    }
+
+    /** Returns the source rows that a cause has changed. Their types are not known. */
+    public static ResultGrid of(Explanation.Evidence evidence, int most, ZoneId zone) {
+        List<String> names = evidence.rows().stream()
+                .flatMap(row -> row.keySet().stream())
+                .distinct()
+                .toList();
+        return new ResultGrid(
+                names.stream().map(name -> new ColumnInfo(name, "", "")).toList(),
+                evidence.rows().stream()
+                        .limit(most)
+                        .map(row -> names.stream()
+                                .map(name -> Optional.ofNullable(inZone(row.get(name), zone))
+                                        .map(ValueText::text))
+                                .toList())
+                        .toList(),
+                evidence.count() > most);
     }
 
     private static @Nullable Object inZone(@Nullable Object value, ZoneId zone) {

@@ -5,6 +5,8 @@ import dev.varve.SliceInfo;
 import dev.varve.Status;
 import dev.varve.Varve;
 import dev.varve.server.run.RunBody;
+import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Sql;
 import dev.varve.shared.time.Slice;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +67,19 @@ public record SliceView(
     /** Returns why it is stale or blocked. */
     public Optional<String> reason() {
         return Optional.ofNullable(table.status().reasons().get(slice.toString()));
+    }
+
+    /** Returns the query of its rows. Those of an scd2 are the ones that were valid in it. */
+    public String query() {
+        String all = "select * from " + Sql.name(TableName.parse(table.name()));
+        if (slice.isWhole()) {
+            return all;
+        }
+        return all
+                + (table.status().kind().equals("scd2")
+                                ? " where _valid_from <= %1$s and (_valid_to is null or _valid_to > %1$s)"
+                                : " where _slice = %s")
+                        .formatted(Sql.literal(slice));
     }
 
     public long rejected() {
