@@ -84,9 +84,13 @@ class Arena:
         (root / "landing").mkdir(parents=True)
 
     def land(self, name: str, query: str) -> None:
+        self.land_all([(name, query)])
+
+    def land_all(self, files: Sequence[tuple[str, str]]) -> None:
         # In a process of its own: a child's peak memory would otherwise count this one's.
-        code = "import duckdb, sys; duckdb.sql('set enable_progress_bar = false'); duckdb.sql(sys.argv[1])"
-        subprocess.run([sys.executable, "-c", code, f"copy ({query}) to '{self.root / 'landing' / name}'"], check=True)
+        code = "import duckdb, sys; duckdb.sql('set enable_progress_bar = false'); duckdb.sql(sys.stdin.read())"
+        script = ";".join(f"copy ({query}) to '{self.root / 'landing' / name}'" for name, query in files)
+        subprocess.run([sys.executable, "-c", code], input=script, text=True, check=True)
 
     def employees(self, number: int, ids: str) -> None:
         self.land(

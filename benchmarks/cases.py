@@ -8,6 +8,7 @@ from pathlib import Path
 
 from deltalake import DeltaTable
 
+from audit import why
 from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
 from cluster import loading
 from feeds import database, kafka
@@ -265,6 +266,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         merge,
         late,
         cutoff,
+        why,
         environments,
         check,
         test,

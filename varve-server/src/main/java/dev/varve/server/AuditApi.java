@@ -14,18 +14,18 @@ import java.util.function.BiFunction;
 
 /** The routes that say why a figure has changed, what has been restated, and what a publish would replace. None of them writes. */
 record AuditApi(LiveProject project, Queries queries) {
-    private static final Map<String, BiFunction<WhyRequest, String, WhyRequest>> WHY = Map.of(
-            "slice", WhyRequest::slice,
-            "from", WhyRequest::from,
-            "to", WhyRequest::to,
-            "since", WhyRequest::since,
-            "until", WhyRequest::until,
-            "measure", WhyRequest::measure,
-            "where", WhyRequest::where,
-            "by", WhyRequest::by,
-            "cause", WhyRequest::cause,
-            "rows", (request, value) -> Api.isTrue("rows", value) ? request.rows() : request,
-            "pending", (request, value) -> Api.isTrue("pending", value) ? request.pending() : request);
+    private static final Map<String, BiFunction<WhyRequest, String, WhyRequest>> WHY = Map.ofEntries(
+            Map.entry("slice", WhyRequest::slice),
+            Map.entry("from", WhyRequest::from),
+            Map.entry("to", WhyRequest::to),
+            Map.entry("since", WhyRequest::since),
+            Map.entry("until", WhyRequest::until),
+            Map.entry("measure", WhyRequest::measure),
+            Map.entry("where", WhyRequest::where),
+            Map.entry("by", WhyRequest::by),
+            Map.entry("cause", WhyRequest::cause),
+            Map.entry("rows", (request, value) -> Api.isTrue("rows", value) ? request.rows() : request),
+            Map.entry("pending", (request, value) -> Api.isTrue("pending", value) ? request.pending() : request));
 
     void addTo(RoutesConfig routes) {
         routes.get("/api/tables/{name}/why", this::why);

@@ -49,7 +49,7 @@ class AuditPageTest {
             assertThat(visit.at("details[open] ins")).hasText("+" + TOTAL + " where id = 1");
             assertThat(visit.at("main img, main b")).hasCount(0);
             assertThat(visit.at("#own-rows")).containsText("1500");
-            assertThat(visit.at("#why")).containsText("its query changed and bronze.sales changed");
+            assertThat(visit.at("#why")).containsText("its query changed, bronze.sales changed");
 
             visit.follow("v0");
             assertThat(visit.at("#own-rows")).containsText("1020");

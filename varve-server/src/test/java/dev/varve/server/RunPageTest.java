@@ -75,7 +75,9 @@ class RunPageTest {
                         "jobs",
                         "{nightly: {cron: '0 2 * * *', retries: 1, retry_after: 1s, on_failure: 'http://127.0.0.1:"
                                 + Servers.freePort() + "/hook'}}")
-                .write("lake/_varve/schedule.json", "{\"nightly\": {\"seen_to\": \"2020-06-24T00:00:00Z\"}}");
+                .write(
+                        "lake/_varve/schedule.json",
+                        "{\"nightly\": {\"schedule\": \"0 2 * * * UTC\", \"seen_to\": \"2020-06-24T00:00:00Z\"}}");
         try (Visit visit = new Visit(story)) {
             assertThat(visit.at("#jobs tbody")).containsText("failed try 2 of 2");
             visit.follow("1 alert could not be delivered");
