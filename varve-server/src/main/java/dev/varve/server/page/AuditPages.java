@@ -72,7 +72,7 @@ public record AuditPages(Site site, StatusCache statuses, Queries queries) {
         request = Site.field(context, "since").map(request::since).orElse(request);
         request = Site.field(context, "until").map(request::until).orElse(request);
         request = Site.field(context, "by").map(request::by).orElse(request);
-        if (context.method() == HandlerType.POST) {
+        if (context.method().equals(HandlerType.POST)) {
             request = Site.field(context, "measure").map(request::measure).orElse(request);
             request = Site.field(context, "where").map(request::where).orElse(request);
         }
