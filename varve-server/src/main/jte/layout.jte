@@ -14,6 +14,7 @@
       <a href="/" aria-current="${section.equals("tables") ? "page" : "false"}">Tables</a>
       <a href="/runs" aria-current="${section.equals("runs") ? "page" : "false"}">Runs</a>
       <a href="/sql" aria-current="${section.equals("sql") ? "page" : "false"}">SQL</a>
+      <a href="/periods" aria-current="${section.equals("periods") ? "page" : "false"}">Periods</a>
       <a href="/tags" aria-current="${section.equals("tags") ? "page" : "false"}">Tags</a>
       <a href="/environments" aria-current="${section.equals("environments") ? "page" : "false"}">Environments</a>
     </nav>

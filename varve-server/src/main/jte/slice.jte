@@ -22,7 +22,9 @@
         @if(past.isPresent())<span class="badge none">version ${past.get()}</span>@else<span class="badge ${state.word()}">${view.state().map(State::label).orElse("not there")}</span>@endif</h1>
       @if(past.isPresent())
         <a class="button" href="/sql?query=${Display.encoded(view.query())}&at=${Display.encoded(name + "=" + past.get())}">Query this version</a>
-      @elseif(view.table().isBuilt() && view.state().isPresent())
+      @elseif(state == State.PENDING)
+        <a class="button" href="${link}/why?pending=true">What would a reopen change?</a>
+      @elseif(view.table().isBuilt() && view.state().isPresent() && !view.isClosed())
         <form method="post" action="${link}">@template.key(frame = frame)<button class="primary">Rebuild</button></form>
       @endif
     </div>
@@ -37,12 +39,14 @@
         @elseif(view.table().isBuilt())${Words.count(view.receipt().get().rows(), "row")}, written in version ${view.receipt().get().version()}.
         @endif
         @if(state == State.FAILED)The error is that of the last attempt. If you have mended its cause since, Rebuild tries again.
+        @elseif(view.isClosed())It is closed, and stays as it is until <a href="/periods">its period is reopened</a>.
+        @elseif(state == State.MISSING)A delivery was due, and has not come.
         @elseif(state == State.FROZEN)It is stale, and <code>freeze_after</code> holds it. Rebuilding overrides that.
         @elseif(state == State.PINNED)It keeps to its pinned inputs, also when it is rebuilt.
         @endif
       </p>
       @if(view.reason().isPresent() && state != State.FAILED)
-        <p class="notice ${state.word()}"><strong>${state == State.BLOCKED ? "Why it is blocked" : "The next run will take it, and give this reason"}</strong><span class="message">${view.reason().get()}</span></p>
+        <p class="notice ${state.word()}"><strong>${state == State.BLOCKED ? "Why it is blocked" : state == State.PENDING ? "What is held back" : "The next run will take it, and give this reason"}</strong><span class="message">${view.reason().get()}</span></p>
       @endif
       @template.problems(problems = view.problems())
     @endif

@@ -1,6 +1,7 @@
 @import dev.varve.ColumnInfo
 @import dev.varve.HistoryEntry
 @import dev.varve.ProjectInfo
+@import dev.varve.Slices
 @import dev.varve.TableInfo
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.Calendar
@@ -38,6 +39,11 @@
     @if(!description.isEmpty())<p class="message">${description}</p>@endif
     @if(status.overdue())
       <p class="notice overdue">@if(status.newestDelivery() == null)It has never been delivered@else Its newest delivery is ${status.newestDelivery()}@endif, which is later than its <code>fresh_within</code> allows.</p>
+    @endif
+    @if(!status.missing().isEmpty())<p class="notice missing">It is missing its delivery for ${Slices.fold(status.missing())}.</p>@endif
+    @if(!status.closed().isEmpty())<p class="quiet"><a href="/periods">Closed</a> through ${status.closed().get(status.closed().size() - 1)}.</p>@endif
+    @if(!status.pending().isEmpty())
+      <p class="notice pending">A change to <a href="${Display.link(name, status.pending().get(0))}">${Slices.fold(status.pending())}</a> is held back, since its period is closed.</p>
     @endif
     @template.problems(problems = Problem.all(status))
     @if(!status.stale().isEmpty())

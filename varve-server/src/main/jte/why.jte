@@ -16,7 +16,8 @@
 @param String error
 !{String link = Display.link(table, slice); int most = 20;}
 @template.layout(frame = frame, title = "Why " + table + " has changed", section = "tables", content = @`
-  <h1>Why has <a href="${link}">${table} ${slice.label()}</a> changed?</h1>
+  @if(typed.get("pending").isEmpty())<h1>Why has <a href="${link}">${table} ${slice.label()}</a> changed?</h1>
+  @else<h1>What is pending for <a href="${link}">${table} ${slice.label()}</a>?</h1>@endif
   <form class="card fields" method="post" action="${link}/why">
     @template.key(frame = frame)
     <label>Since<input name="since" list="tags" value="${typed.get("since")}" placeholder="its last change"></label>
@@ -24,6 +25,7 @@
     <label class="long">Measure<input name="measure" value="${typed.get("measure")}" placeholder="the sum of each number"></label>
     <label>Where<input name="where" value="${typed.get("where")}"></label>
     <label>By<input name="by" value="${typed.get("by")}"></label>
+    @if(!typed.get("pending").isEmpty())<input type="hidden" name="pending" value="true">@endif
     <datalist id="tags">@for(String tag : tags)<option value="${tag}"></option>@endfor</datalist>
     <button class="primary">Explain</button>
   </form>

@@ -6,6 +6,7 @@ import dev.varve.command.why.Answer;
 import dev.varve.project.Project;
 import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Slice;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -17,9 +18,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a table's figures have changed.
  *
+ * @param slices those whose rows count; none for a table without slices
+ * @param leftOut the slices that have come since the earlier state, which count only if a range asks for them
  * @param since names the earlier state, such as {@code at board-pack}, as {@code until} does the later
  */
-public record Explanation(String table, String since, String until, List<Figure> figures, List<String> warnings) {
+public record Explanation(
+        String table,
+        List<String> slices,
+        @Nullable String where,
+        List<String> leftOut,
+        String since,
+        String until,
+        List<Figure> figures,
+        List<String> warnings) {
     /**
      * The earlier value, the effects and what is unexplained add up exactly to the later value. A null counts as 0.
      *
@@ -98,6 +109,9 @@ public record Explanation(String table, String since, String until, List<Figure>
     static Explanation of(Answer answer) {
         return new Explanation(
                 answer.table().toString(),
+                labels(answer.counted().slices()),
+                answer.counted().where().orElse(null),
+                labels(answer.counted().leftOut()),
                 answer.since(),
                 answer.until(),
                 answer.figures().stream()
@@ -112,6 +126,18 @@ public record Explanation(String table, String since, String until, List<Figure>
                                         .toList()))
                         .toList(),
                 answer.warnings());
+    }
+
+    private static List<String> labels(List<Slice> slices) {
+        return slices.stream()
+                .filter(slice -> !slice.isWhole())
+                .map(Slice::toString)
+                .toList();
+    }
+
+    /** Returns the table's name, with the slices that count. */
+    public String subject() {
+        return slices.isEmpty() ? table : table + " " + Slices.fold(slices);
     }
 
     /** Leaves out the zeros after the point that a double's rounding has left. */

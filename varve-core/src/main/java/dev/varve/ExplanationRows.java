@@ -31,7 +31,15 @@ final class ExplanationRows {
         for (Explanation.Figure figure : explanation.figures()) {
             String group = figure.group() == null ? null : ValueText.text(figure.group());
             BiConsumer<String, @Nullable BigDecimal> total = (step, amount) -> lines.add(new Line(
-                    Arrays.asList(figure.measure(), group, step, explanation.table(), null, null, null), amount));
+                    Arrays.asList(
+                            figure.measure(),
+                            group,
+                            step,
+                            explanation.table(),
+                            explanation.slices().isEmpty() ? null : Slices.fold(explanation.slices()),
+                            null,
+                            explanation.where()),
+                    amount));
             total.accept(explanation.since(), figure.before());
             figure.causes()
                     .forEach(cause -> lines.add(new Line(

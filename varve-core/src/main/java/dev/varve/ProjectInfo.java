@@ -14,6 +14,7 @@ import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -106,6 +107,11 @@ public final class ProjectInfo {
 
     public Path root() {
         return project().root();
+    }
+
+    /** Where its weeks and years begin. */
+    public BusinessCalendar calendar() {
+        return project().calendar();
     }
 
     public ZoneId zone() {

@@ -54,7 +54,7 @@ public record PublishReport(
                 .forEach(entry -> blocked.computeIfAbsent(TableName.parse(entry.table()), any -> new HashMap<>())
                         .put(
                                 Optional.ofNullable(entry.slice())
-                                        .map(Slice::parse)
+                                        .map(Slice::stored)
                                         .orElse(Slice.WHOLE),
                                 entry.reason()));
         return Optional.of(new PublishGuard.Run(request.spec().selectors(), blocked))

@@ -21,7 +21,7 @@ public record Restatement(List<RestatedSlice> slices, List<Copy> copies, List<St
 
     /**
      * @param file null for a copy in a warehouse
-     * @param replaces whether the next publish would write over it. The file of a slice that is gone stays
+     * @param replaces whether the next publish would write over it. The file of a slice that is gone stays, and so does one under {@code restate: version}
      */
     public record Copy(
             String target,
@@ -51,7 +51,7 @@ public record Restatement(List<RestatedSlice> slices, List<Copy> copies, List<St
                                 copy.table().toString(),
                                 copy.slice().label(),
                                 copy.file().orElse(null),
-                                copy.hasSlice()))
+                                copy.isReplaced()))
                         .toList(),
                 result.warnings());
     }

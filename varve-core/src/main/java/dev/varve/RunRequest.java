@@ -3,7 +3,7 @@ package dev.varve;
 import dev.varve.pipeline.plan.PlanScope;
 import dev.varve.pipeline.run.RunSpec;
 import dev.varve.shared.schema.TableName;
-import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.BusinessCalendar;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
@@ -37,12 +37,12 @@ public final class RunRequest {
     }
 
     public RunRequest from(String slice) {
-        return checked(() -> spec.between(Optional.of(Slice.parse(slice)), spec.to()));
+        return checked(() -> spec.between(Optional.of(BusinessCalendar.USUAL.parse(slice)), spec.to()));
     }
 
     /** Limits models to this slice, or takes them as far as it. */
     public RunRequest to(String slice) {
-        return checked(() -> spec.between(spec.from(), Optional.of(Slice.parse(slice))));
+        return checked(() -> spec.between(spec.from(), Optional.of(BusinessCalendar.USUAL.parse(slice))));
     }
 
     /** The date of undated files, and the last on which an interval model gets new slices. By default, today in the project's zone. */

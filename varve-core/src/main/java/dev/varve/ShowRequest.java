@@ -4,6 +4,7 @@ import static dev.varve.VarveException.translating;
 
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.util.Optional;
@@ -36,7 +37,8 @@ public final class ShowRequest {
     }
 
     public ShowRequest slice(String other) {
-        return new ShowRequest(model, Optional.of(translating(() -> Slice.parse(other))), unmet, date, limit);
+        return new ShowRequest(
+                model, Optional.of(translating(() -> BusinessCalendar.USUAL.parse(other))), unmet, date, limit);
     }
 
     /** Asks for the rows that do not meet the expectation of this name. */

@@ -3,6 +3,7 @@ package dev.varve;
 import dev.varve.project.Grants;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.sql.SqlText;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Slice;
 import dev.varve.spi.Dialect;
 import java.time.Duration;
@@ -52,8 +53,8 @@ public final class SqlRequest {
 
     /** Reads the tables as a snapshot model would at this slice, or at {@code latest}. */
     public SqlRequest asOf(String slice) {
-        return with(
-                copy -> copy.asOf = Optional.of(slice.equalsIgnoreCase("latest") ? Slice.WHOLE : Slice.parse(slice)));
+        return with(copy -> copy.asOf =
+                Optional.of(slice.equalsIgnoreCase("latest") ? Slice.WHOLE : BusinessCalendar.USUAL.parse(slice)));
     }
 
     /** Reads the tables as they were at a time or a tag, or one of them as {@code TABLE=VERSION}. May be repeated. */

@@ -108,7 +108,11 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
     }
 
     private QueryTables tables(QueriedLake lake, EmbeddedSession session) {
-        return new QueryTables(lake, session, request.slice(), (table, text) -> progress.warning(text));
+        return new QueryTables(
+                lake,
+                session,
+                request.slice().map(lake.workspace().project().calendar()::own),
+                (table, text) -> progress.warning(text));
     }
 
     private ReaderQuery reader(ConfinedSession confined, Grants grants) {
@@ -128,7 +132,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
         QueryTables tables = new QueryTables(
                 lake,
                 confined.session(),
-                request.slice(),
+                request.slice().map(lake.workspace().project().calendar()::own),
                 (table, text) -> progress.warning(ReaderQuery.fallback(grants, table)));
         return new ReaderQuery(lake.workspace(), confined, grants, request.searchPath(), tables);
     }

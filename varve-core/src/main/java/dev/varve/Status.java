@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 public record Status(boolean healthy, List<Table> tables) {
     static Status of(List<TableStatus> statuses) {
         List<Table> tables = statuses.stream().map(Table::new).toList();
-        return new Status(tables.stream().allMatch(table -> table.failed().isEmpty() && !table.overdue()), tables);
+        return new Status(
+                tables.stream()
+                        .allMatch(table -> table.failed().isEmpty() && !table.overdue() && !table.lacksDeliveries()),
+                tables);
     }
 
     /** The status of one table. In the lists of slices, {@code all} stands for a table without any. */
@@ -27,6 +30,7 @@ public record Status(boolean healthy, List<Table> tables) {
         private Table(TableStatus status) {
             Map<Slice, String> reasons = new TreeMap<>(status.slices(TableStatus.State.BLOCKED));
             reasons.putAll(status.slices(TableStatus.State.STALE));
+            reasons.putAll(status.slices(TableStatus.State.PENDING));
             this.status = status;
             this.reasons = byText(reasons);
             this.rejected = byText(status.contents().rejected());
@@ -78,6 +82,25 @@ public record Status(boolean healthy, List<Table> tables) {
             return in(TableStatus.State.FROZEN);
         }
 
+        public List<String> closed() {
+            return in(TableStatus.State.CLOSED);
+        }
+
+        /** The closed slices that a reopen would have built, added or dropped. */
+        public List<String> pending() {
+            return in(TableStatus.State.PENDING);
+        }
+
+        /** The days, weeks or months between a source's first delivery and its newest in which one was due, and has not come. */
+        public List<String> missing() {
+            return in(TableStatus.State.MISSING);
+        }
+
+        /** Whether a delivery is missing that the source's {@code every} calls for. Without that setting, a gap is only a guess. */
+        public boolean lacksDeliveries() {
+            return status.freshness().scheduled() && !missing().isEmpty();
+        }
+
         /** Whether a source's newest slice ended longer ago than its {@code fresh_within}. */
         public boolean overdue() {
             return status.freshness().overdue();
@@ -88,7 +111,7 @@ public record Status(boolean healthy, List<Table> tables) {
             return status.contents().version().orElse(null);
         }
 
-        /** Why each stale or blocked slice is so. */
+        /** Why each stale, blocked or pending slice is so. */
         public Map<String, String> reasons() {
             return reasons;
         }

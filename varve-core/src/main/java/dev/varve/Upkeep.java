@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.command.erase.Eraser;
 import dev.varve.command.erase.ErasureRequest;
 import dev.varve.command.upkeep.Optimizer;
+import dev.varve.command.upkeep.Tagger;
 import dev.varve.command.upkeep.Vacuum;
 import dev.varve.lake.catalog.Ownership;
 import dev.varve.lake.table.TableSnapshot;
@@ -16,7 +17,6 @@ import dev.varve.pipeline.commit.RejectsProtocol;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.load.ErasedValues;
 import dev.varve.pipeline.run.IrreplaceableDeliveries;
-import dev.varve.pipeline.run.OutdatedSlices;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
@@ -26,7 +26,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -196,6 +195,7 @@ public final class Upkeep {
             TableSnapshot latest = own(workspace, table);
             TableSnapshot older = workspace.timeTravel(List.of(moment)).of(latest.name());
             older.checkWritable();
+            Ownership.requireSameClosedSlices(workspace.catalog().state(latest.name()), older.state());
             List<Slice> lost = IrreplaceableDeliveries.lostFrom(latest, older, workspace.project(), workspace.lister());
             if (!lost.isEmpty() && !allowsLoss) {
                 throw new Failure(
@@ -221,35 +221,7 @@ public final class Upkeep {
     /** Names the present version of every table, and protects it from vacuum. */
     public Tag tag(String name) {
         requireProduction("Tags are made");
-        return writing((writer, workspace) -> {
-            List<TableSnapshot> tables = workspace.tables().all().stream()
-                    .map(workspace.catalog()::snapshot)
-                    .filter(TableSnapshot::exists)
-                    .toList();
-            OutdatedSlices unsettled = OutdatedSlices.of(workspace);
-            return convert(workspace
-                    .tags()
-                    .create(
-                            name,
-                            tables,
-                            writer::recordDefinitions,
-                            new Tags.Unsettled(
-                                    slices(tables, unsettled::whyStale), slices(tables, unsettled::whyBlocked)),
-                            workspace.now()));
-        });
-    }
-
-    private static Map<String, List<String>> slices(
-            List<TableSnapshot> tables, BiFunction<TableName, Slice, Optional<String>> why) {
-        Map<String, List<String>> found = new TreeMap<>();
-        tables.stream()
-                .filter(table -> table.name().equals(table.name().owner()))
-                .forEach(table -> table.state().slices().stream()
-                        .filter(slice -> table.layout().storedAs(slice).equals(slice)
-                                && why.apply(table.name(), slice).isPresent())
-                        .forEach(slice -> found.computeIfAbsent(table.name().toString(), any -> new ArrayList<>())
-                                .add(slice.toString())));
-        return found;
+        return writing((writer, workspace) -> convert(Tagger.tag(writer, name)));
     }
 
     /** Returns the tags, oldest first. */

@@ -271,15 +271,18 @@ public final class Varve implements AutoCloseable {
                     .logOf(workspace.tables().stored(TableName.parse(table)).name());
             return Lineage.of(
                     new LineageTracer(workspace.project(), workspace.catalog())
-                            .trace(version, Optional.ofNullable(slice).map(Slice::parse)),
+                            .trace(
+                                    version,
+                                    Optional.ofNullable(slice)
+                                            .map(workspace.project().calendar()::parse)),
                     new IdentityHashMap<>());
         });
     }
 
     /** Says why a table's figures have changed, and by how much for each cause. It writes nothing, and needs no landing file. */
     public Explanation why(WhyRequest request) {
-        return open.ask(workspace ->
-                Explanation.of(Explainer.explain(workspace, request.question(), new ProgressAdapter(progress))));
+        return open.ask(workspace -> Explanation.of(Explainer.explain(
+                workspace, request.question(workspace.project().calendar()), new ProgressAdapter(progress))));
     }
 
     /** Gives an explanation as a table, with a row for each step of each figure, to be written to a file. */
@@ -308,7 +311,12 @@ public final class Varve implements AutoCloseable {
         return open.ask(workspace -> SliceVersions.of(
                         workspace.catalog(),
                         workspace.tables().stored(TableName.parse(table)),
-                        slice == null ? Slice.WHOLE : Slice.stored(slice))
+                        slice == null
+                                ? Slice.WHOLE
+                                : workspace
+                                        .catalog()
+                                        .state(TableName.parse(table))
+                                        .find(Slice.stored(slice)))
                 .stream()
                 .map(SliceVersion::of)
                 .toList());
@@ -340,7 +348,11 @@ public final class Varve implements AutoCloseable {
                 session -> Diff.of(
                         session,
                         new TableDiff(workspace, session, TableName.parse(table))
-                                .between(one, other, Optional.ofNullable(slice).map(Slice::parse)))));
+                                .between(
+                                        one,
+                                        other,
+                                        Optional.ofNullable(slice)
+                                                .map(workspace.project().calendar()::parse)))));
     }
 
     /**
@@ -367,7 +379,7 @@ public final class Varve implements AutoCloseable {
         return open.ask(workspace -> Verification.of(new Reproducer(workspace)
                 .reproduce(
                         TableName.parse(table),
-                        Optional.ofNullable(slice).map(Slice::parse),
+                        Optional.ofNullable(slice).map(workspace.project().calendar()::parse),
                         Optional.ofNullable(version))));
     }
 
@@ -399,6 +411,11 @@ public final class Varve implements AutoCloseable {
     /** As {@link #publish}, but with every slice, and over any file that is in the way. */
     public PublishReport publishAll(List<String> targets) {
         return PublishReport.of(open::lakehouse, targets, Set.of(Publication.Option.FORCE), Optional.empty(), progress);
+    }
+
+    /** Returns the calls that close and reopen periods. */
+    public Periods periods() {
+        return new Periods(this::lakehouse, progress, false);
     }
 
     /** Returns the calls for optimize, vacuum, restore, tags and erase. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The result of computing slices again, and comparing them with what is stored.
  *
  * @param slices how many were compared
- * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale. They are not compared
+ * @param frozen the stale slices that a close or {@code freeze_after} leaves as they are, each with why it is stale. They are not compared
  * @param keptStored the slices whose files are gone, and that {@link RunRequest#keepStored} has left as earlier settings read them
  * @param foreign the versions of other people's tables that a reproduced slice was built from
  */

@@ -3,7 +3,7 @@ package dev.varve;
 import dev.varve.command.why.Question;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Sql;
-import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.BusinessCalendar;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -97,7 +97,7 @@ public final class WhyRequest {
         return with(Field.OPTION, Question.Option.ROWS.name());
     }
 
-    /** Compares what frozen, pinned or stale slices hold with what a rebuild would give. */
+    /** Compares what closed, frozen, pinned or stale slices hold with what a rebuild would give. */
     public WhyRequest pending() {
         return with(Field.OPTION, Question.Option.PENDING.name());
     }
@@ -110,11 +110,11 @@ public final class WhyRequest {
         return all(field).reduce((earlier, later) -> later);
     }
 
-    Question question() {
+    Question question(BusinessCalendar calendar) {
         return new Question(
                 TableName.parse(table),
-                last(Field.FROM).map(Slice::parse),
-                last(Field.TO).map(Slice::parse),
+                last(Field.FROM).map(calendar::parse),
+                last(Field.TO).map(calendar::parse),
                 last(Field.SINCE),
                 last(Field.UNTIL),
                 all(Field.MEASURE).toList(),

@@ -22,7 +22,7 @@ import dev.varve.lake.workspace.Services;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.lake.workspace.WriteSession;
 import dev.varve.project.DeclaredKind;
-import dev.varve.project.IntakeSettings;
+import dev.varve.project.SourceFormat;
 import dev.varve.project.changelog.DebeziumFormat;
 import dev.varve.project.changelog.DebeziumPlaceholders;
 import dev.varve.project.changelog.DmsFormat;
@@ -141,7 +141,7 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .belongToAnyOf(DmsFormat.class, DebeziumFormat.class, DebeziumPlaceholders.class)
                 .orShould()
-                .accessFieldWhere(target(owner(equivalentTo(IntakeSettings.Format.class))))
+                .accessFieldWhere(target(owner(equivalentTo(SourceFormat.class))))
                 .check(CLASSES);
     }
 

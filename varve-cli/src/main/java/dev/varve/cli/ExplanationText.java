@@ -1,6 +1,7 @@
 package dev.varve.cli;
 
 import dev.varve.Explanation;
+import dev.varve.Slices;
 import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
 import java.util.ArrayList;
@@ -40,6 +41,15 @@ record ExplanationText(Document document) {
         if (answer.figures().isEmpty()) {
             document.line("No row counts, neither %s nor %s.".formatted(answer.since(), answer.until()));
         }
+        if (answer.where() != null) {
+            document.line("");
+            document.line("Only rows count where " + answer.where() + ".");
+        }
+        if (!answer.leftOut().isEmpty()) {
+            document.line("");
+            document.line("Left out, as it has come since: %s. To count it, give --from and --to."
+                    .formatted(Slices.fold(answer.leftOut())));
+        }
         Set<String> shown = new HashSet<>();
         moved.stream()
                 .flatMap(figure -> figure.causes().stream())
@@ -63,7 +73,7 @@ record ExplanationText(Document document) {
             lines.add(List.of("unexplained", figure.signed(figure.unexplained())));
         }
         lines.add(List.of(answer.until(), figure.format(figure.after())));
-        document.table(List.of(answer.table(), figure.name()), lines, 1);
+        document.table(List.of(answer.subject(), figure.name()), lines, 1);
     }
 
     private void evidence(Explanation.Cause cause) {

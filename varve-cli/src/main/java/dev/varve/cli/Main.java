@@ -64,6 +64,8 @@ public final class Main {
             VerifyCommand.class,
             RestoreCommand.class,
             TagCommand.class,
+            CloseCommand.class,
+            ReopenCommand.class,
             OptimizeCommand.class,
             VacuumCommand.class,
             EraseCommand.class,

@@ -47,7 +47,8 @@ final class PublishCommand extends VarveCommand {
             if (report.published().isEmpty()
                     && report.removed().isEmpty()
                     && report.failed().isEmpty()) {
-                out.println("Nothing to do: every copy is up to date.");
+                out.println(
+                        report.warnings().isEmpty() ? "Nothing to do: every copy is up to date." : "Nothing to send.");
             }
         });
         return ReportText.problems(report.warnings(), report.failed(), output.terminal());

@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "status",
-        description = "Show each table's slices, and what is stale, failed, pinned or frozen.",
+        description = "Show each table's slices, and what is stale, failed, missing, closed, pinned or frozen.",
         footer = "  varve status --json")
 final class StatusCommand extends VarveCommand {
     @Override
@@ -45,6 +45,11 @@ final class StatusCommand extends VarveCommand {
                                 table.newestDelivery() == null
                                         ? "it has never been delivered"
                                         : "its newest delivery is " + table.newestDelivery())));
+        status.tables().stream()
+                .filter(Status.Table::lacksDeliveries)
+                .forEach(table ->
+                        terminal.error("%s is missing its delivery for %s. If none was due, list the date under except."
+                                .formatted(table.table(), Slices.fold(table.missing()))));
         return status.healthy() ? 0 : Main.FAILED;
     }
 
@@ -68,8 +73,13 @@ final class StatusCommand extends VarveCommand {
                                                 .map(failed -> requireNonNullElse(failed.slice(), "all"))
                                                 .toList())),
                         terminal.paint(Colour.RED, table.overdue() ? "overdue" : ""),
+                        terminal.paint(
+                                table.lacksDeliveries() ? Colour.RED : Colour.YELLOW,
+                                part.apply("missing", table.missing())),
                         terminal.paint(Colour.YELLOW, part.apply("blocked", table.blocked())),
                         terminal.paint(Colour.YELLOW, part.apply("stale", table.stale())),
+                        part.apply("closed", table.closed()),
+                        terminal.paint(Colour.YELLOW, part.apply("pending", table.pending())),
                         part.apply("pinned", table.pinned()),
                         part.apply("frozen", table.frozen()),
                         part.apply("kept stored", table.keptStored()))

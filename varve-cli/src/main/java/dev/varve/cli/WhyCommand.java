@@ -22,7 +22,7 @@ import picocli.CommandLine.Parameters;
         name = "why",
         description = "Say why a table's figures have changed, and by how much for each cause. Writes nothing.",
         footer = {
-            "  varve why gold.monthly --slice 2011-03 --since board-pack --measure \"sum(revenue)\"",
+            "  varve why gold.monthly --slice 2011-03 --since board-pack",
             "  varve why gold.monthly --since board-pack --by region -o march.xlsx"
         })
 final class WhyCommand extends VarveCommand {
@@ -86,7 +86,7 @@ final class WhyCommand extends VarveCommand {
 
     @Option(
             names = "--pending",
-            description = "Compare what frozen, pinned or stale slices hold with what a rebuild would give.")
+            description = "Compare what closed, frozen, pinned or stale slices hold with what a rebuild would give.")
     boolean pending;
 
     @Option(

@@ -34,7 +34,10 @@ public final class JsonText {
             "reasons",
             "fallenBack",
             "rejected",
-            "keptStored");
+            "keptStored",
+            "closed",
+            "pending",
+            "missing");
 
     private JsonText() {}
 

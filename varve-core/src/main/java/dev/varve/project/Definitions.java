@@ -32,7 +32,7 @@ public record Definitions(SortedMap<String, String> texts) {
     static Definitions of(ProjectFiles files, YamlValue top) {
         SortedMap<String, String> texts = new TreeMap<>(files.texts());
         texts.remove(Project.FILE);
-        Stream.of(top.get("timezone"), top.get("engine"))
+        Stream.of(top.get("timezone"), top.get("calendar"), top.get("engine"))
                 .filter(YamlValue::isGiven)
                 .forEach(entry -> texts.put(SETTING + entry.name(), entry.toFlow()));
         top.get("vars")

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The path of an exported file, in which {@code {table}} stands for a table's name, and {@code {date}} or {@code {date:PATTERN}} for a slice. */
-public record ExportPattern(String text, Format format) {
+public record ExportPattern(String text, Format format, BusinessCalendar calendar) {
     private static final String TABLE = "{table}";
     private static final Pattern DATE = Pattern.compile("\\{date(?::([^}]+))?}");
 
@@ -27,7 +28,7 @@ public record ExportPattern(String text, Format format) {
         XLSX
     }
 
-    static ExportPattern parse(String text) {
+    static ExportPattern parse(String text, BusinessCalendar calendar) {
         ConnectionSettings.checkScheme(text);
         if (text.startsWith("gs://")) {
             throw new UserError("files can be written to a path, or to s3://bucket/….");
@@ -43,7 +44,8 @@ public record ExportPattern(String text, Format format) {
                 Stream.of(Format.values())
                         .filter(format -> text.toLowerCase(Locale.ROOT).endsWith("." + Words.of(format)))
                         .findFirst()
-                        .orElseThrow(() -> new UserError("the name must end in .csv, .json, .parquet or .xlsx.")));
+                        .orElseThrow(() -> new UserError("the name must end in .csv, .json, .parquet or .xlsx.")),
+                calendar);
         try {
             pattern.finestGrain();
         } catch (IllegalArgumentException e) {
@@ -62,7 +64,7 @@ public record ExportPattern(String text, Format format) {
                 .results()
                 .map(date -> DatePattern.of(requireNonNullElse(date.group(1), "yyyyMMddHH")))
                 .toList();
-        return dates.isEmpty() ? Optional.empty() : Optional.of(DatePattern.grain(dates));
+        return dates.isEmpty() ? Optional.empty() : Optional.of(calendar.grain(DatePattern.unit(dates)));
     }
 
     /** Refuses a table whose slices would not get one file each. */
@@ -75,7 +77,7 @@ public record ExportPattern(String text, Format format) {
         if (finestGrain().orElse(Grain.WHOLE).compareTo(grain) > 0) {
             throw place.error(
                     "%s has a slice for each %s, and each needs a file of its own. Put {date} into the name. For one file, publish a model of kind: table."
-                            .formatted(table, Words.of(grain)));
+                            .formatted(table, grain));
         }
     }
 
@@ -95,6 +97,10 @@ public record ExportPattern(String text, Format format) {
                 .replaceAll(date -> Matcher.quoteReplacement(
                         date.group(1) == null
                                 ? slice.toString()
-                                : DatePattern.of(date.group(1)).format().format(slice.first())));
+                                : DatePattern.of(date.group(1))
+                                        .format(
+                                                slice,
+                                                finestGrain().orElseThrow().unit(),
+                                                calendar)));
     }
 }

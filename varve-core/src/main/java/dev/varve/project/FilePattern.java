@@ -6,6 +6,7 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.ColumnNames;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.io.Serializable;
@@ -30,10 +31,12 @@ public final class FilePattern implements Serializable {
     private final List<DatePattern> dates = new ArrayList<>();
     private final List<String> columns = new ArrayList<>();
     private final ZoneId zone;
+    private final BusinessCalendar calendar;
     private final Pattern regex;
     private final Pattern nearMiss;
 
-    private FilePattern(String text, ZoneId zone) {
+    private FilePattern(String text, ZoneId zone, BusinessCalendar calendar) {
+        this.calendar = calendar;
         this.text = text;
         this.zone = zone;
         StringBuilder exact = new StringBuilder();
@@ -79,20 +82,20 @@ public final class FilePattern implements Serializable {
                 + glob(text.substring(name, end)).replaceAll("(\\\\Q\\d\\\\E)+", "\\\\d+");
     }
 
-    /** Returns this pattern for files whose names give their hour in a zone. */
     /** A pattern travels to a cluster as its text, since Java's date formatters cannot be serialized. */
     private Object writeReplace() {
-        return new Serialized(text, zone);
+        return new Serialized(text, zone, calendar);
     }
 
-    private record Serialized(String text, ZoneId zone) implements Serializable {
+    private record Serialized(String text, ZoneId zone, BusinessCalendar calendar) implements Serializable {
         private Object readResolve() {
-            return new FilePattern(text, zone);
+            return new FilePattern(text, zone, calendar);
         }
     }
 
-    FilePattern in(ZoneId local) {
-        return new FilePattern(text, local);
+    /** Returns this pattern for files whose names give their hour in a zone, and their week, quarter or year by a calendar. */
+    FilePattern in(ZoneId local, BusinessCalendar own) {
+        return new FilePattern(text, local, own);
     }
 
     /** The names that {@code {column:NAME}} gives. */
@@ -114,9 +117,11 @@ public final class FilePattern implements Serializable {
         ConnectionSettings.checkScheme(text);
         try {
             FilePattern pattern = new FilePattern(
-                    text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"), ZoneOffset.UTC);
+                    text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"),
+                    ZoneOffset.UTC,
+                    BusinessCalendar.USUAL);
             if (!pattern.dates.isEmpty()) {
-                DatePattern.grain(pattern.dates);
+                DatePattern.unit(pattern.dates);
             }
             return pattern;
         } catch (IllegalArgumentException e) {
@@ -150,7 +155,7 @@ public final class FilePattern implements Serializable {
 
     /** The grain of its date, if it has one. */
     public Optional<Grain> grain() {
-        return dates.isEmpty() ? Optional.empty() : Optional.of(DatePattern.grain(dates));
+        return dates.isEmpty() ? Optional.empty() : Optional.of(calendar.grain(DatePattern.unit(dates)));
     }
 
     public boolean matches(String path) {
@@ -181,7 +186,8 @@ public final class FilePattern implements Serializable {
                 IntStream.rangeClosed(1, dates.size())
                         .mapToObj(i -> match.group("date" + i))
                         .toList(),
-                zone);
+                zone,
+                calendar);
     }
 
     private static String glob(String glob) {

@@ -3,9 +3,6 @@ package dev.varve.project;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.project.changelog.ChangeLogFormat;
-import dev.varve.project.changelog.DebeziumFormat;
-import dev.varve.project.changelog.DmsFormat;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.ColumnNames;
 import dev.varve.shared.sql.Sql;
@@ -29,7 +26,7 @@ import java.util.stream.Stream;
  * @param underscored the names with a leading underscore that {@code key}, {@code order_by} and {@code event_time} give, and {@code columns} does not
  */
 public record IntakeSettings(
-        Optional<Format> format,
+        Optional<SourceFormat> format,
         FileDialect dialect,
         TablePosition position,
         List<Layout> layouts,
@@ -37,30 +34,8 @@ public record IntakeSettings(
         Set<String> nulls,
         Optional<ZoneId> timezone,
         DriftPolicy drift,
-        ChangeRecords changes,
+        ChangeRecordSettings changes,
         Set<String> underscored) {
-    public enum Format {
-        CSV,
-        JSON,
-        PARQUET,
-        XLSX,
-        XLS,
-        AVRO,
-        XML,
-        FIXED,
-        DMS,
-        DEBEZIUM;
-
-        /** Returns the rules that a format adds to those of any change log. */
-        public static ChangeLogFormat changeLog(Optional<Format> format) {
-            return switch (format.orElse(CSV)) {
-                case DMS -> new DmsFormat();
-                case DEBEZIUM -> new DebeziumFormat();
-                default -> new ChangeLogFormat.Plain();
-            };
-        }
-    }
-
     /**
      * The columns of the rows that have this many fields, in files without a header.
      *
@@ -102,7 +77,8 @@ public record IntakeSettings(
      * @param lists whether some are lists of rows. Those are written as plain JSON records, and may leave columns out
      */
     IntakeSettings ofTest(List<DeclaredColumn> known, boolean lists) {
-        boolean binary = format.filter(Set.of(Format.PARQUET, Format.XLSX, Format.XLS, Format.AVRO)::contains)
+        boolean binary = format.filter(
+                        Set.of(SourceFormat.PARQUET, SourceFormat.XLSX, SourceFormat.XLS, SourceFormat.AVRO)::contains)
                 .isPresent();
         return new IntakeSettings(
                 format.filter(any -> !lists && !binary),
@@ -118,8 +94,8 @@ public record IntakeSettings(
     }
 
     static IntakeSettings read(YamlValue source) {
-        Optional<Format> format = source.get("format").choice(Format.class);
-        boolean fixed = format.equals(Optional.of(Format.FIXED));
+        Optional<SourceFormat> format = source.get("format").choice(SourceFormat.class);
+        boolean fixed = format.equals(Optional.of(SourceFormat.FIXED));
         List<Layout> layouts = source.get("layouts").items().stream()
                 .map(layout -> layout(layout, fixed))
                 .toList();
@@ -130,15 +106,15 @@ public record IntakeSettings(
         }
         boolean header = source.get("header")
                 .flag()
-                .orElse(layouts.isEmpty() || !(fixed || format.equals(Optional.of(Format.DMS))));
+                .orElse(layouts.isEmpty() || !(fixed || format.equals(Optional.of(SourceFormat.DMS))));
         if (header) {
             source.get("layouts").refuse("describes files without a header. Add header: false.");
         }
         if (!header && layouts.isEmpty()) {
             throw source.get("header").error("header: false needs layouts, such as layouts: [{columns: [id, name]}].");
         }
-        boolean ofDebezium = format.equals(Optional.of(Format.DEBEZIUM));
-        ChangeRecords changes = ChangeRecords.read(source, ofDebezium);
+        boolean ofDebezium = format.equals(Optional.of(SourceFormat.DEBEZIUM));
+        ChangeRecordSettings changes = ChangeRecordSettings.read(source, ofDebezium);
         List<DeclaredColumn> columns = DeclaredColumn.readAll(source.get("columns"), ofDebezium);
         Set<String> underscored = Stream.of("key", "primary_key", "order_by", "event_time")
                 .flatMap(key -> source.get(key).texts().stream())

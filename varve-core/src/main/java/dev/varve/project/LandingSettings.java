@@ -15,9 +15,16 @@ public record LandingSettings(
         Optional<FilePattern> ready,
         Optional<Pick> pick,
         Optional<SameName> sameName,
+        Cadence cadence,
         boolean onSpark) {
     static final LandingSettings NONE = new LandingSettings(
-            FilePattern.parse(""), List.of(), Optional.empty(), Optional.empty(), Optional.empty(), false);
+            FilePattern.parse(""),
+            List.of(),
+            Optional.empty(),
+            Optional.empty(),
+            Optional.empty(),
+            Cadence.UNSTATED,
+            false);
 
     /** What an undated file of events or changes is when it comes again with other bytes. */
     public enum SameName {

@@ -6,6 +6,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.OrderDependence;
 import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import java.util.Collection;
 import java.util.Comparator;
@@ -19,6 +20,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves what a model says about its inputs, once those are resolved themselves. */
 final class ModelLinker {
@@ -26,11 +28,17 @@ final class ModelLinker {
     private final YamlValue header;
     private final Map<TableName, TableDefinition> known;
     private final Globals globals;
+    private final BusinessCalendar calendar;
     private final Map<TableName, Model> views = new LinkedHashMap<>();
     private final Set<TableName> inputs = new TreeSet<>();
     private final Set<TableName> queried = new TreeSet<>();
 
-    ModelLinker(ModelReader.Draft draft, Map<TableName, TableDefinition> known, Globals globals) {
+    ModelLinker(
+            ModelReader.Draft draft,
+            Map<TableName, TableDefinition> known,
+            Globals globals,
+            BusinessCalendar calendar) {
+        this.calendar = calendar;
         this.globals = globals;
         this.model = draft.model();
         this.header = draft.header();
@@ -65,6 +73,7 @@ final class ModelLinker {
                         ? grainOf(follows.orElseThrow())
                         : model.grain();
         KeepPolicy.check(header.get("keep"), grain);
+        queried.forEach(table -> requireNesting(table, grain, windows.get(table), follows));
         return model.with(
                 model.schedule().at(grain),
                 new ModelReads(
@@ -78,6 +87,25 @@ final class ModelLinker {
                         follows,
                         readsPrevious(),
                         rowOrder()));
+    }
+
+    /** Rows that count at the start of their week would all go to the month in which it begins, and the other way round. */
+    private void requireNesting(
+            TableName table, Grain grain, @Nullable ReadWindow window, Optional<TableName> follows) {
+        boolean countsBySlice = (known.get(table) instanceof Model input
+                        && (input.kind() == DeclaredKind.INTERVAL || input.kind() == DeclaredKind.APPEND))
+                || follows.equals(Optional.of(table));
+        Grain across =
+                window instanceof ReadWindow.ToDate since && !grain.cutsAcross(grainOf(table)) ? since.period() : grain;
+        if (countsBySlice
+                && across.cutsAcross(grainOf(table))
+                && !(window instanceof ReadWindow.By || window instanceof ReadWindow.Latest)) {
+            throw model.place()
+                    .atLine(model.references().getOrDefault(table, 1))
+                    .error(
+                            "%s goes by the %s, and reads %s, which has a slice for each %s. A week can lie in two months, so its rows would count in the wrong one. Read a table of days instead."
+                                    .formatted(model.name(), across, table, grainOf(table)));
+        }
     }
 
     private ModelReads.RowOrder rowOrder() {
@@ -144,7 +172,8 @@ final class ModelLinker {
         Map<TableName, ReadWindow> reads = new TreeMap<>();
         for (YamlValue entry : header.get("read").entries()) {
             if (!isSelf(entry)) {
-                reads.putAll(new ReadWindowReader(model, known).read(entry, inputsNamed(entry.name(), entry)));
+                reads.putAll(
+                        new ReadWindowReader(model, known, calendar).read(entry, inputsNamed(entry.name(), entry)));
             }
         }
         return reads;

@@ -8,10 +8,11 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
-import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.TimeSpan;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,7 +39,13 @@ final class ModelReader {
 
     private ModelReader() {}
 
-    static Draft read(TableName name, String file, String text, SqlDialect usual, QueryReader queries) {
+    static Draft read(
+            TableName name,
+            String file,
+            String text,
+            SqlDialect usual,
+            QueryReader queries,
+            BusinessCalendar calendar) {
         FileLine place = new FileLine(file, 1);
         Matcher found = HEADER.matcher(text);
         boolean hasHeader = found.find()
@@ -72,11 +79,12 @@ final class ModelReader {
         ModelQuery select = queries.query(place, query, List.of(words.split("[^\\p{L}\\p{N}_]+")));
         UnaryOperator<String> column = given -> given.toLowerCase(Locale.ROOT);
         Grain grain = header.get("grain")
-                .oneOf(List.of(Grain.DAY, Grain.HOUR, Grain.MONTH), Words::of)
+                .oneOf(List.copyOf(EnumSet.range(Grain.Unit.HOUR, Grain.Unit.YEAR)), Words::of)
+                .map(calendar::grain)
                 .orElse(kind.takes("grain") ? Grain.DAY : Grain.WHOLE);
         Model.Schedule schedule = new Model.Schedule(
                 grain,
-                header.get("start").optional(Slice::parse),
+                header.get("start").optional(calendar::parse),
                 header.get("sparse").flag().orElse(false),
                 header.get("freeze_after").optional(TimeSpan::parse));
 

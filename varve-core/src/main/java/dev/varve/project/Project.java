@@ -1,6 +1,7 @@
 package dev.varve.project;
 
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import java.net.URI;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ public record Project(
         String lake,
         String environments,
         ZoneId zone,
+        BusinessCalendar calendar,
         Map<TableName, TableDefinition> definitions,
         Map<TableName, TableName> renames,
         Globals globals,
@@ -66,6 +68,7 @@ public record Project(
                 lake,
                 environments,
                 zone,
+                calendar,
                 definitions,
                 renames,
                 globals.on(today),
@@ -83,6 +86,7 @@ public record Project(
                 lake,
                 environments,
                 other.zone,
+                other.calendar,
                 other.definitions,
                 other.renames,
                 other.globals,
@@ -98,7 +102,19 @@ public record Project(
         Map<TableName, TableDefinition> all = new LinkedHashMap<>(definitions);
         tables.forEach((alias, table) -> definition(table).ifPresent(definition -> all.put(alias, definition)));
         return new Project(
-                root, lake, environments, zone, all, renames, globals, spark, metastore, serving, targets, text);
+                root,
+                lake,
+                environments,
+                zone,
+                calendar,
+                all,
+                renames,
+                globals,
+                spark,
+                metastore,
+                serving,
+                targets,
+                text);
     }
 
     /** Returns this project with Spark on this machine, for work that has next to no rows. */
@@ -110,6 +126,7 @@ public record Project(
                 lake,
                 environments,
                 zone,
+                calendar,
                 definitions,
                 renames,
                 globals,

@@ -72,6 +72,7 @@ public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<Strin
                         "lake",
                         "environments",
                         "timezone",
+                        "calendar",
                         "engine",
                         "sources",
                         "spark",

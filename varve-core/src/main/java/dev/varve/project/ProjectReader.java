@@ -9,6 +9,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.sql.SqlParser;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -40,6 +41,8 @@ public final class ProjectReader {
 
     private final ProjectFiles files;
     private final SqlParser parser;
+    private final YamlValue top;
+    private final BusinessCalendar calendar;
     private final Map<TableName, FileLine> places = new HashMap<>();
     private final Map<TableName, ModelReader.Draft> drafts = new TreeMap<>();
     private final Map<TableName, Source> sources = new LinkedHashMap<>();
@@ -48,6 +51,11 @@ public final class ProjectReader {
     private ProjectReader(ProjectFiles files, SqlParser parser) {
         this.files = files;
         this.parser = parser;
+        this.top = files.settings();
+        YamlValue starts = top.get("calendar").allow(List.of("week_starts", "year_starts"));
+        this.calendar = new BusinessCalendar(
+                starts.get("week_starts").choice(BusinessCalendar.USUAL.weekStarts()),
+                starts.get("year_starts").choice(BusinessCalendar.USUAL.yearStarts()));
     }
 
     /** @param parser finds the tables that a query reads */
@@ -73,7 +81,6 @@ public final class ProjectReader {
     }
 
     private Project read() {
-        YamlValue top = files.settings();
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
         ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
         Globals globals =
@@ -91,13 +98,14 @@ public final class ProjectReader {
                 lake,
                 ConnectionSettings.environments(top.get("environments"), files.root(), lake),
                 zone,
+                calendar,
                 Collections.unmodifiableMap(definitions),
                 FormerNames.renames(definitions),
                 globals,
                 ConnectionSettings.spark(top.get("spark")),
                 ConnectionSettings.metastore(top.get("metastore")),
                 ServerSettings.read(top),
-                PublishTarget.read(top.get("publish")),
+                PublishTarget.read(top.get("publish"), calendar),
                 Definitions.of(files, top));
     }
 
@@ -118,7 +126,7 @@ public final class ProjectReader {
                 parsed.put(
                         name,
                         CompletableFuture.supplyAsync(
-                                () -> ModelReader.read(name, file, text, dialect, queries), threads));
+                                () -> ModelReader.read(name, file, text, dialect, queries, calendar), threads));
             });
         } finally {
             CompletableFuture.allOf(parsed.values().toArray(CompletableFuture<?>[]::new))
@@ -134,7 +142,7 @@ public final class ProjectReader {
             definitions.put(name, ExternalTable.read(name, entry));
             return;
         }
-        Source source = SourceReader.read(name, entry, queries);
+        Source source = SourceReader.read(name, entry, queries, calendar);
         sources.put(name, source);
         drafts.put(
                 name,
@@ -180,7 +188,7 @@ public final class ProjectReader {
             link(input.owner(), readers, globals);
         });
         readers.remove(name);
-        Model linked = new ModelLinker(draft, definitions, globals).link();
+        Model linked = new ModelLinker(draft, definitions, globals, calendar).link();
         Source source = sources.get(name);
         definitions.put(
                 name,

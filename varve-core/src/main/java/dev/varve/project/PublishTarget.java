@@ -3,13 +3,15 @@ package dev.varve.project;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** An entry of {@code publish}: where copies of some tables go. */
 public sealed interface PublishTarget {
     /** A BigQuery dataset. */
-    record Dataset(String name, FileLine place, String project, String dataset, List<TableName> tables)
+    record Dataset(String name, FileLine place, String project, String dataset, Only only, List<TableName> tables)
             implements PublishTarget {}
 
     /**
@@ -17,8 +19,30 @@ public sealed interface PublishTarget {
      *
      * @param raw whether text that a spreadsheet would run as a formula stays as it is
      */
-    record Export(String name, FileLine place, ExportPattern files, boolean raw, List<TableName> tables)
+    record Export(
+            String name,
+            FileLine place,
+            ExportPattern files,
+            boolean raw,
+            Restate restate,
+            Only only,
+            List<TableName> tables)
             implements PublishTarget {}
+
+    /** Which slices are sent. */
+    enum Only {
+        ALL,
+        CLOSED
+    }
+
+    /** What happens to a slice's file when the slice has changed. */
+    enum Restate {
+        REPLACE,
+        /** The file stays, and the slice gets another. */
+        VERSION
+    }
+
+    Only only();
 
     String name();
 
@@ -27,16 +51,18 @@ public sealed interface PublishTarget {
     List<TableName> tables();
 
     /** As with a server's settings, the values are read when they are asked for. */
-    static Supplier<List<PublishTarget>> read(YamlValue publish) {
+    static Supplier<List<PublishTarget>> read(YamlValue publish, BusinessCalendar calendar) {
         publish.entries()
                 .forEach(entry -> ServerSettings.named(entry)
-                        .allow(List.of("bigquery", "files", "raw", "tables"))
+                        .allow(List.of("bigquery", "files", "raw", "only", "restate", "tables"))
                         .get("bigquery")
                         .allow(List.of("project", "dataset")));
-        return () -> publish.entries().stream().map(PublishTarget::of).toList();
+        return () ->
+                publish.entries().stream().map(entry -> of(entry, calendar)).toList();
     }
 
-    private static PublishTarget of(YamlValue entry) {
+    private static PublishTarget of(YamlValue entry, BusinessCalendar calendar) {
+        Only only = entry.get("only").choice(Only.ALL);
         YamlValue bigQuery = entry.get("bigquery");
         if (bigQuery.isGiven() == entry.get("files").isGiven()) {
             throw entry.error(entry.name() + " needs either files or bigquery.");
@@ -46,15 +72,16 @@ public sealed interface PublishTarget {
                 .distinct()
                 .toList();
         if (bigQuery.isGiven()) {
-            entry.get("raw").refuse("applies to files.");
+            Stream.of("raw", "restate").forEach(key -> entry.get(key).refuse("applies to files."));
             return new Dataset(
                     entry.name(),
                     entry.place(),
                     bigQuery.get("project").as(text -> matching(text, "[a-z][a-z0-9.:-]*")),
                     bigQuery.get("dataset").as(text -> matching(text, "\\w{1,1024}")),
+                    only,
                     tables);
         }
-        ExportPattern files = entry.get("files").as(ExportPattern::parse);
+        ExportPattern files = entry.get("files").as(text -> ExportPattern.parse(text, calendar));
         if (tables.isEmpty()) {
             throw entry.error(entry.name() + " needs tables, such as tables: [gold.revenue].");
         }
@@ -62,7 +89,13 @@ public sealed interface PublishTarget {
             throw entry.get("files").error("each table needs files of its own. Put {table} into the name.");
         }
         return new Export(
-                entry.name(), entry.place(), files, entry.get("raw").flag().orElse(false), tables);
+                entry.name(),
+                entry.place(),
+                files,
+                entry.get("raw").flag().orElse(false),
+                entry.get("restate").choice(Restate.REPLACE),
+                only,
+                tables);
     }
 
     private static String matching(String text, String pattern) {

@@ -1,12 +1,10 @@
 package dev.varve.project;
 
 import dev.varve.shared.sql.Sql;
-import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.TimeSpan;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Optional;
 
@@ -56,21 +54,16 @@ public sealed interface ReadWindow {
         }
     }
 
-    /** From the start of the month or the year in which the slice begins. */
-    enum ToDate implements ReadWindow {
-        MTD,
-        YTD;
-
+    /** From the start of the week, the month, the quarter or the year in which the slice begins. */
+    record ToDate(Grain period) implements ReadWindow {
         @Override
         public Instant from(Slice slice, ZoneId zone) {
-            LocalDate day = LocalDate.ofInstant(slice.start(zone), zone);
-            return Slice.of(this == MTD ? day.withDayOfMonth(1) : day.withDayOfYear(1))
-                    .start(zone);
+            return period.at(slice.start(zone), zone).start(zone);
         }
 
         @Override
         public String toString() {
-            return Words.of(this);
+            return period.key().replaceFirst("(?<=^.)\\w*", "td");
         }
     }
 

@@ -3,6 +3,7 @@ package dev.varve.project;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.TimeSpan;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Reads one entry of a model's {@code read:}. */
-record ReadWindowReader(Model model, Map<TableName, TableDefinition> known) {
+record ReadWindowReader(Model model, Map<TableName, TableDefinition> known, BusinessCalendar calendar) {
     static final String PREVIOUS = "previous";
 
     private static final TimeSpan NO_MARGIN = new TimeSpan(0, "d");
@@ -80,8 +81,10 @@ record ReadWindowReader(Model model, Map<TableName, TableDefinition> known) {
     private ReadWindow window(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "all" -> new ReadWindow.Back(Optional.empty());
-            case "mtd" -> ReadWindow.ToDate.MTD;
-            case "ytd" -> ReadWindow.ToDate.YTD;
+            case "wtd" -> new ReadWindow.ToDate(calendar.grain(Grain.Unit.WEEK));
+            case "mtd" -> new ReadWindow.ToDate(Grain.MONTH);
+            case "qtd" -> new ReadWindow.ToDate(calendar.grain(Grain.Unit.QUARTER));
+            case "ytd" -> new ReadWindow.ToDate(calendar.grain(Grain.Unit.YEAR));
             case PREVIOUS ->
                 throw new UserError(
                         "previous is only for the model itself, as in read: {%s: previous}. For an input's slice before, use {before: 1d}."
@@ -90,7 +93,7 @@ record ReadWindowReader(Model model, Map<TableName, TableDefinition> known) {
                 if (!text.matches("\\d.*")) {
                     throw new UserError(
                             Words.quote(text)
-                                    + " is not a window. Write a length of time such as 7d, or all, mtd, ytd, latest, or {before: 1d, after: 1d}.");
+                                    + " is not a window. Write a length of time such as 7d, or all, wtd, mtd, qtd, ytd, latest, or {before: 1d, after: 1d}.");
                 }
                 yield new ReadWindow.Back(Optional.of(TimeSpan.parse(text)));
             }

@@ -87,7 +87,7 @@ public record Source(
         return intake.drift().quarantinesBadRows() || rules.quarantines();
     }
 
-    public boolean is(IntakeSettings.Format format) {
+    public boolean is(SourceFormat format) {
         return intake.format().equals(Optional.of(format));
     }
 
@@ -130,7 +130,7 @@ public record Source(
 
     /** Only where rows may be ordered by a position does it matter which came from a snapshot. */
     public boolean marksSnapshots() {
-        return is(IntakeSettings.Format.DEBEZIUM)
+        return is(SourceFormat.DEBEZIUM)
                 && !(rules.orderBy().isEmpty() && intake.changes().metadata().isEmpty());
     }
 
@@ -171,7 +171,7 @@ public record Source(
     }
 
     public ChangeLogFormat changeLogFormat() {
-        return IntakeSettings.Format.changeLog(intake.format());
+        return SourceFormat.changeLog(intake.format());
     }
 
     /** The patterns of its files, and of the marker that says that they are ready. */

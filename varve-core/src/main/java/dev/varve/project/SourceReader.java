@@ -7,6 +7,7 @@ import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.TimeSpan;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -35,6 +36,8 @@ final class SourceReader {
                             "event_time",
                             "valid_for",
                             "fresh_within",
+                            "every",
+                            "except",
                             "max_rejects"),
                     TableRules.KEYS,
                     IntakeSettings.KEYS,
@@ -45,7 +48,7 @@ final class SourceReader {
 
     private SourceReader() {}
 
-    static Source read(TableName name, YamlValue entry, QueryReader queries) {
+    static Source read(TableName name, YamlValue entry, QueryReader queries, BusinessCalendar calendar) {
         entry.get("slice_by").refuse("applies to a delta source. The slices of files come from {date} in their names.");
         entry.allow(KEYS);
         Optional<Feed> feed = Feed.read(entry);
@@ -54,12 +57,10 @@ final class SourceReader {
         }
         IntakeSettings intake = IntakeSettings.read(entry);
         UnaryOperator<String> column = text -> columnName(text, intake);
-        boolean changes = intake.format()
-                .filter(format -> format == IntakeSettings.Format.DMS || format == IntakeSettings.Format.DEBEZIUM)
-                .isPresent();
+        boolean changes = !SourceFormat.changeLog(intake.format()).isPlain();
         Delivery delivery = entry.get("delivery").choice(changes ? Delivery.CDC : Delivery.FULL);
         if (intake.format()
-                .filter(format -> format != IntakeSettings.Format.JSON && format != IntakeSettings.Format.XML)
+                .filter(format -> format != SourceFormat.JSON && format != SourceFormat.XML)
                 .isPresent()) {
             entry.get("records").refuse("applies only to the formats json and xml.");
         }
@@ -67,7 +68,9 @@ final class SourceReader {
             entry.get("delivery").refuse("must be cdc for this format. Remove it.");
         }
         Function<String, FilePattern> pattern =
-                text -> FilePattern.parse(text).in(intake.timezone().orElse(ZoneOffset.UTC));
+                text -> FilePattern.parse(text).in(intake.timezone().orElse(ZoneOffset.UTC), calendar);
+        Cadence cadence =
+                Cadence.read(entry, entry.get("files").optional(pattern).flatMap(FilePattern::grain), calendar);
         LandingSettings landing = feed.isPresent()
                 ? LandingSettings.NONE
                 : new LandingSettings(
@@ -78,6 +81,7 @@ final class SourceReader {
                         entry.get("ready").optional(pattern),
                         entry.get("pick").choice(LandingSettings.Pick.class),
                         entry.get("same_name").choice(LandingSettings.SameName.class),
+                        cadence,
                         entry.get("engine").choice(SqlDialect.DUCKDB) == SqlDialect.SPARK);
         Source source = new Source(
                 name,
@@ -103,7 +107,7 @@ final class SourceReader {
                 .filter(key -> !key.equals("decimal") && !key.equals("locale"))
                 .forEach(key -> entry.get(key).refuse("applies to files, and this source reads " + feed + "."));
         boolean kafka = feed.type() == Feed.Type.KAFKA;
-        if (!kafka || !(source.is(IntakeSettings.Format.JSON) || source.is(IntakeSettings.Format.DEBEZIUM))) {
+        if (!kafka || !(source.is(SourceFormat.JSON) || source.is(SourceFormat.DEBEZIUM))) {
             entry.get("format")
                     .refuse(kafka ? "must be json or debezium for a topic." : "does not apply to a database.");
         }

@@ -10,6 +10,7 @@ import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -127,6 +128,7 @@ public final class TestProject {
                 "lake",
                 "environments",
                 project.zone(),
+                project.calendar(),
                 definitions,
                 Map.of(),
                 project.globals(),
@@ -154,10 +156,13 @@ public final class TestProject {
     }
 
     private Source landing(Source source, Schema known) {
-        String date = switch (source.tableGrain()) {
+        String date = switch (source.tableGrain().unit()) {
             case HOUR -> "{date:yyyyMMddHH}/";
             case DAY -> "{date:yyyyMMdd}/";
+            case WEEK -> "{date:yyyyww}/";
             case MONTH -> "{date:yyyyMM}/";
+            case QUARTER -> "{date:yyyyQ}/";
+            case YEAR -> "{date:yyyy}/";
             case WHOLE -> "";
         };
         IntakeSettings intake = source.intake();
@@ -179,11 +184,13 @@ public final class TestProject {
         boolean lists = test.given(source.name()).anyMatch(rows -> rows.text().isEmpty());
         return source.with(
                 new LandingSettings(
-                        FilePattern.parse(folder(source.name(), Slice.WHOLE) + date + "*"),
+                        FilePattern.parse(folder(source.name(), Slice.WHOLE) + date + "*")
+                                .in(ZoneOffset.UTC, project.calendar()),
                         List.of(),
                         Optional.empty(),
                         Optional.of(LandingSettings.Pick.LAST),
                         source.landing().sameName(),
+                        Cadence.UNSTATED,
                         false),
                 Optional.empty(),
                 intake.ofTest(List.copyOf(declared.values()), lists),

@@ -24,9 +24,14 @@ import java.util.stream.Stream;
 public final class TestReader {
     private static final List<String> OF_A_STEP = List.of("given", "expect", "fails", "date");
 
-    private TestReader() {}
+    private final Project project;
 
-    public static List<TestCase> read(Path root) {
+    private TestReader(Project project) {
+        this.project = project;
+    }
+
+    public static List<TestCase> read(Project project) {
+        Path root = project.root();
         ProjectFiles.files(root, "tests/", ".sql").stream().findFirst().ifPresent(file -> {
             throw new FileLine(file, 1)
                     .error(
@@ -36,7 +41,7 @@ public final class TestReader {
         for (String file : ProjectFiles.files(root, "tests/", ".yaml", ".yml")) {
             for (YamlValue entry : YamlValue.parse(file, ProjectFiles.text(root, file), UnaryOperator.identity())
                     .items()) {
-                TestCase test = test(entry);
+                TestCase test = new TestReader(project).test(entry);
                 TestCase other = tests.put(test.name(), test);
                 if (other != null) {
                     throw entry.error("the test %s is also in %s. Rename one."
@@ -47,7 +52,7 @@ public final class TestReader {
         return List.copyOf(tests.values());
     }
 
-    private static TestCase test(YamlValue entry) {
+    private TestCase test(YamlValue entry) {
         entry.allow(Stream.concat(Stream.of("name", "description", "steps"), OF_A_STEP.stream())
                 .toList());
         YamlValue steps = entry.get("steps");
@@ -68,12 +73,12 @@ public final class TestReader {
         return test;
     }
 
-    private static TestCase.Step step(YamlValue step) {
+    private TestCase.Step step(YamlValue step) {
         return new TestCase.Step(
                 step.place(),
                 step.get("date").optional(TestReader::day),
-                byTable(step.get("given"), TestReader::given),
-                byTable(step.get("expect"), TestReader::rows),
+                byTable(step.get("given"), this::given),
+                byTable(step.get("expect"), this::rows),
                 byTable(step.get("fails"), entry -> entry.optional().orElse("")));
     }
 
@@ -98,7 +103,7 @@ public final class TestReader {
     }
 
     /** A list whose rows name their {@code _slice} is given as those slices. */
-    private static List<TestCase.Rows> given(YamlValue table) {
+    private List<TestCase.Rows> given(YamlValue table) {
         if (!table.isList()
                 || table.items().stream()
                         .noneMatch(row ->
@@ -109,7 +114,8 @@ public final class TestReader {
         for (YamlValue item : table.items()) {
             ObjectNode row = row(item);
             row.remove(SystemColumns.SLICE);
-            slices.computeIfAbsent(item.get(SystemColumns.SLICE).as(Slice::parse), slice -> new ArrayList<>())
+            slices.computeIfAbsent(
+                            item.get(SystemColumns.SLICE).as(text -> slice(table, text)), slice -> new ArrayList<>())
                     .add(row);
         }
         return slices.entrySet().stream()
@@ -117,20 +123,31 @@ public final class TestReader {
                 .toList();
     }
 
-    private static List<TestCase.Rows> rows(YamlValue table) {
+    private List<TestCase.Rows> rows(YamlValue table) {
         if (!table.isMapping() || table.entries().isEmpty()) {
             return List.of(rows(table, Slice.WHOLE));
         }
         List<TestCase.Rows> slices = new ArrayList<>();
         for (YamlValue entry : table.entries()) {
-            slices.add(rows(entry, slice(entry)));
+            Slice slice = slice(table, entry);
+            if (slices.stream().anyMatch(other -> other.slice().equals(slice))) {
+                throw entry.error("the slice " + slice + " is given twice. Put its rows together.");
+            }
+            slices.add(rows(entry, slice));
         }
         return slices;
     }
 
-    private static Slice slice(YamlValue entry) {
+    private Slice slice(YamlValue table, String text) {
+        return project.definition(TableName.parse(table.name()).owner())
+                .map(TableDefinition::grain)
+                .orElse(Grain.WHOLE)
+                .find(project.calendar().parse(text));
+    }
+
+    private Slice slice(YamlValue table, YamlValue entry) {
         try {
-            return Slice.parse(entry.name());
+            return slice(table, entry.name());
         } catch (UserError e) {
             throw entry.error(e.getMessage() + " Rows go in a list, as in [{id: 1}].");
         }

@@ -26,6 +26,7 @@ import dev.varve.shared.sql.Relation;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.EnvironmentVariables;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.spi.Warehouse;
@@ -91,7 +92,24 @@ public final class BigQuery implements Warehouse {
     }
 
     private static String partition(TableName table, Slice slice) {
-        return name(table) + (slice.isWhole() ? "" : "$" + slice.toString().replaceAll("\\D", ""));
+        return name(table)
+                + (slice.isWhole()
+                        ? ""
+                        : "$"
+                                + partitions(slice.grain())
+                                        .at(slice.first())
+                                        .toString()
+                                        .replaceAll("\\D", ""));
+    }
+
+    /** BigQuery has no partitions by week or quarter. Such a slice lies alone in the day or the month on which it begins. */
+    private static Grain partitions(Grain grain) {
+        return BusinessCalendar.USUAL.grain(
+                switch (grain.unit()) {
+                    case WEEK -> Grain.Unit.DAY;
+                    case QUARTER -> Grain.Unit.MONTH;
+                    default -> grain.unit();
+                });
     }
 
     private TableReference reference(String table) {
@@ -130,7 +148,7 @@ public final class BigQuery implements Warehouse {
                                 ? null
                                 : new TimePartitioning()
                                         .setField(SystemColumns.SLICE)
-                                        .setType(grain.name()));
+                                        .setType(partitions(grain).unit().name()));
         Table stored = GoogleApi.retrying("prepare " + address(table), () -> prepare(table, wanted, warnings));
         stated.compute(
                 table,

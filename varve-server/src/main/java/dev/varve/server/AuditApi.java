@@ -40,6 +40,10 @@ record AuditApi(LiveProject project, Queries queries) {
         }
         WhyRequest request = WhyRequest.of(project.table(context.pathParam("name")));
         for (Map.Entry<String, List<String>> parameter : given.entrySet()) {
+            if (parameter.getValue().size() > 1
+                    && !Set.of("measure", "where", "cause").contains(parameter.getKey())) {
+                throw HttpError.badRequest("Give " + parameter.getKey() + " only once.");
+            }
             for (String value : parameter.getValue()) {
                 request = requireNonNull(WHY.get(parameter.getKey())).apply(request, value);
             }

@@ -5,6 +5,7 @@ import dev.varve.server.job.Scheduler;
 import dev.varve.server.page.AuditPages;
 import dev.varve.server.page.EnvironmentPages;
 import dev.varve.server.page.OverviewPage;
+import dev.varve.server.page.PeriodPage;
 import dev.varve.server.page.RunPages;
 import dev.varve.server.page.Site;
 import dev.varve.server.page.SlicePages;
@@ -87,6 +88,7 @@ public final class VarveServer implements Server {
             config.requestLogger.http(metrics::count);
             metrics.addTo(config.routes);
             new Api(project, runs, queries, auth).addTo(config.routes);
+            new PeriodApi(project, statuses).addTo(config.routes);
             sharing.addTo(config.routes);
             Site site = new Site(project, alerts, auth);
             site.addTo(config.routes);
@@ -94,6 +96,7 @@ public final class VarveServer implements Server {
             new TablePages(site, statuses, queries).addTo(config.routes);
             new SlicePages(site, statuses, runs, queries).addTo(config.routes);
             new AuditPages(site, statuses, queries).addTo(config.routes);
+            new PeriodPage(site, statuses).addTo(config.routes);
             new RunPages(site, runs).addTo(config.routes);
             new SqlPage(site, queries).addTo(config.routes);
             new EnvironmentPages(site, queries).addTo(config.routes);

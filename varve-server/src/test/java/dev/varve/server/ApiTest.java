@@ -166,12 +166,14 @@ public class ApiTest {
                         String path = route.getKey()
                                 .replace("tables/{name}", "tables/silver.staff")
                                 .replace("{name}", "acme")
-                                .replace("/restated", "/restated?since=2100-01-01")
+                                .replace("/restated", "/restated?since=2020-01-01")
                                 .replace("{id}", run);
                         IntFunction<Integer> status = which -> server.call(
                                         method.toUpperCase(Locale.ROOT),
                                         path,
-                                        path.endsWith("sql") ? "{\"query\": \"select 1\"}" : "",
+                                        path.endsWith("sql")
+                                                ? "{\"query\": \"select 1\"}"
+                                                : path.matches(".*(close|reopen)") ? "{\"period\": \"2020-06\"}" : "",
                                         "Authorization",
                                         "Bearer " + List.of(token, "guest", "").get(which))
                                 .status();

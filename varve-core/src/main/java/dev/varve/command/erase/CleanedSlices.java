@@ -180,8 +180,9 @@ final class CleanedSlices {
             Relation stored = rows.map(context::scan)
                     .orElseGet(() ->
                             context.session().scan(past.scan(new PastReads.Read(version, List.of(Slice.WHOLE)))));
-            rows = Optional.of(context.write(new Scd2Sql(model, slices, built.keySet(), List.of())
-                    .fold(stored, built, model.rules().key())));
+            rows = Optional.of(
+                    context.write(new Scd2Sql(model, version.state().closed(), slices, built.keySet(), List.of())
+                            .fold(stored, built, model.rules().key())));
         }
         return rows.<Outcome>map(all -> new Rewritten(all, List.of())).orElse(new Clean());
     }

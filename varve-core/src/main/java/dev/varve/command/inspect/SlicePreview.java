@@ -170,8 +170,9 @@ public final class SlicePreview {
         return workspace.engines().work(resolved.model().dialect(), scratch, task);
     }
 
-    private ModelPlan.Build build(Optional<Slice> slice) {
+    private ModelPlan.Build build(Optional<Slice> asked) {
         Grain grain = resolved.model().grain();
+        Optional<Slice> slice = asked.map(grain::find);
         if (slice.filter(named -> named.grain() != grain).isPresent()) {
             throw new UserError(
                     grain == Grain.WHOLE
@@ -179,7 +180,7 @@ public final class SlicePreview {
                             : "The slices of %s are of the grain %s, such as %s."
                                     .formatted(
                                             resolved.name(),
-                                            Words.of(grain),
+                                            grain,
                                             grain.at(slice.get().first())));
         }
         ModelPlan plan = plan(slice, PlanScope.Mode.FORCE);
@@ -223,7 +224,7 @@ public final class SlicePreview {
                                 from,
                                 upTo,
                                 mode,
-                                Set.of(PlanScope.Consent.ALLOW_LOSS),
+                                Set.of(PlanScope.Consent.ALLOW_LOSS, PlanScope.Consent.AS_IF_REOPENED),
                                 PlanScope.Pins.UNCHANGED,
                                 Repairs.none()))
                 .accepted();

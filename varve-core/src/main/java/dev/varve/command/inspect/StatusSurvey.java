@@ -8,6 +8,7 @@ import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.Blockers;
 import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.plan.MissingDeliveries;
 import dev.varve.pipeline.plan.SourceEdits;
 import dev.varve.pipeline.run.ExpectedTables;
 import dev.varve.pipeline.run.Planner;
@@ -16,6 +17,7 @@ import dev.varve.pipeline.run.Runner;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.shared.error.Failure;
+import dev.varve.shared.receipt.Listing;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
@@ -33,14 +35,18 @@ import java.util.stream.Stream;
 public final class StatusSurvey {
     private final Workspace workspace;
     private final ExpectedTables expected;
+    private final Planner planner;
     private final Blockers blockers;
+    private final PendingSlices pending;
     private final Map<TableName, List<RunLog.Entry>> foreseen;
 
     private StatusSurvey(Workspace workspace) {
         RunLog runLog = new RunLog();
         this.workspace = workspace;
         this.expected = Runner.plan(workspace, RunSpec.EVERYTHING, runLog, Map.of());
-        this.blockers = Planner.of(workspace).blockers();
+        this.planner = Planner.of(workspace);
+        this.blockers = planner.blockers();
+        this.pending = new PendingSlices(workspace, expected);
         this.foreseen = Stream.of(RunLog.Outcome.values())
                 .flatMap(outcome -> runLog.entries(outcome).stream())
                 .collect(groupingBy(RunLog.Entry::table));
@@ -95,7 +101,8 @@ public final class StatusSurvey {
                         .filter(span -> newest.map(slice -> span.after(slice.end(workspace.zone()), workspace.zone())
                                         .isBefore(workspace.now()))
                                 .orElse(true))
-                        .isPresent());
+                        .isPresent(),
+                source.landing().cadence().period().isPresent());
     }
 
     private Map<TableStatus.State, SortedMap<Slice, String>> flagged(TableSnapshot table) {
@@ -120,7 +127,20 @@ public final class StatusSurvey {
                         .filter(Receipt::isPinned)
                         .map(Receipt::slice)
                         .toList());
-        flag.accept(TableStatus.State.FROZEN, expected.frozen(name));
+        flag.accept(
+                TableStatus.State.FROZEN,
+                List.copyOf(expected.held(name).frozen().keySet()));
+        flag.accept(TableStatus.State.CLOSED, workspace.catalog().state(name).closedSlices());
+        flagged.put(TableStatus.State.PENDING, pending.of(name));
+        // The landing folder is listed again only where the receipts show a gap.
+        workspace
+                .project()
+                .source(name)
+                .filter(source -> !MissingDeliveries.of(source, expected.state(name), Listing.NOTHING, workspace.zone())
+                        .between()
+                        .isEmpty())
+                .ifPresent(source -> flag.accept(
+                        TableStatus.State.MISSING, planner.deliveries(source).between()));
         flag.accept(TableStatus.State.FALLEN_BACK, TableStatus.fallenBack(workspace.project(), table.state()));
         workspace
                 .project()

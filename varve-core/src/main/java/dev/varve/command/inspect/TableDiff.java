@@ -69,8 +69,12 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
                 Schema.of(RowDiff.CHANGE_TYPE).plus(common.columns()));
     }
 
-    private static boolean isSlice(String side) {
-        return side.matches("\\d[\\d-]*(T\\d*)?");
+    /** A tag may have the name of a quarter or a year, and then comes first. */
+    private boolean isSlice(String side) {
+        return side.matches("\\d[\\d-]*(T\\d*)?")
+                ? side.contains("-") || workspace.tags().find(side).isEmpty()
+                : side.matches("(?i)\\d{4}-?[WQ]\\d+")
+                        && workspace.tags().find(side).isEmpty();
     }
 
     private record Version(Catalog catalog, TableSnapshot table) {}
@@ -89,6 +93,7 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
         Relation rows = session.scan(version.catalog.scan(
                 table, slices.filter(any -> !isHistory).map(table::files).orElse(table.files())));
         return (isHistory && only.isPresent() ? Scd2Sql.at(only.get(), rows) : rows)
+                .renaming(workspace.project().formerColumns(name))
                 .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));
     }
 
@@ -104,7 +109,9 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
 
     private Relation slice(String text) {
         TableSnapshot latest = workspace.tables().stored(name);
-        Slice slice = latest.state().require(Optional.of(Slice.parse(text))).slice();
+        Slice slice = latest.state()
+                .require(Optional.of(workspace.project().calendar().parse(text)))
+                .slice();
         Input input = Input.of(workspace.project(), name);
         Window window = Window.asOf(slice.end(workspace.zone()));
         // A change log's slice holds only changes, so what is compared is the state that it leads to.

@@ -43,9 +43,12 @@ public record TableStatus(
         static final Contents UNKNOWN = new Contents(Optional.empty(), List.of(), 0, new TreeMap<>());
     }
 
-    /** @param overdue whether a source's newest slice ended longer ago than {@code fresh_within} */
-    public record Freshness(Optional<Slice> newestDelivery, boolean overdue) {
-        static final Freshness NONE = new Freshness(Optional.empty(), false);
+    /**
+     * @param overdue whether a source's newest slice ended longer ago than {@code fresh_within}
+     * @param scheduled whether {@code every} says when its deliveries are due
+     */
+    public record Freshness(Optional<Slice> newestDelivery, boolean overdue, boolean scheduled) {
+        static final Freshness NONE = new Freshness(Optional.empty(), false, false);
     }
 
     /** What may be worth saying of a slice. {@code Status.Table} explains each. */
@@ -55,6 +58,9 @@ public record TableStatus(
         BLOCKED,
         PINNED,
         FROZEN,
+        CLOSED,
+        PENDING,
+        MISSING,
         FALLEN_BACK,
         KEPT_STORED
     }

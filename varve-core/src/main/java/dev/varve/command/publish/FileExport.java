@@ -31,6 +31,7 @@ import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.time.LocalDate;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,12 +39,14 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 
 /**
- * One table's files in one target. A note in the lake records what each file holds, and after a space the hash of its bytes. A path is marked as unknown there before it is written, so
+ * One table's files in one target. A note in the lake records what each file holds, and after spaces the hash of its bytes and the id of its values. A path is marked as unknown there before it is written, so
  * a crash only makes the next publish repeat some work. No path ever leaves the note, since an erase must be able to list it.
  */
 public final class FileExport {
@@ -58,11 +61,14 @@ public final class FileExport {
     private final ExportPattern pattern;
     private final TableSnapshot table;
     private final Map<String, String> held;
+    private final Map<Slice, String> paths = new HashMap<>();
+    private final boolean keepsVersions;
     private final boolean raw;
     private final FormulaGuard guard;
 
     FileExport(Publication publication, PublishTarget.Export target, TableSnapshot table) {
         this.raw = target.raw();
+        this.keepsVersions = target.restate() == PublishTarget.Restate.VERSION;
         this.guard = new FormulaGuard(raw);
         this.publication = publication;
         this.workspace = publication.workspace();
@@ -103,8 +109,7 @@ public final class FileExport {
                                 table,
                                 grain == Grain.WHOLE
                                         ? Slice.WHOLE
-                                        : new Slice(
-                                                grain, LocalDate.of(2001, 1, 1).atStartOfDay())));
+                                        : grain.at(LocalDate.of(2001, 1, 1).atStartOfDay())));
     }
 
     private static String whole(Project project, String location) {
@@ -143,8 +148,27 @@ public final class FileExport {
         Map<String, String> noted = noted(table, workspace);
         return slice -> Optional.of(slice)
                 .filter(own -> own.grain() == workspace.project().grainOf(table.name()))
-                .map(own -> noted.get(target.files().path(table.name(), own)))
+                .map(own -> noted.get(latest(target, table, own, noted)))
                 .map(FileExport::rowsIn);
+    }
+
+    /** Gives for each slice the newest file that it has had in a target. */
+    static Function<Slice, String> files(PublishTarget.Export target, TableSnapshot table, Workspace workspace) {
+        Map<String, String> noted = noted(table, workspace);
+        return slice -> latest(target, table, slice, noted);
+    }
+
+    /** Under {@code {table}}, a renamed table's slice has the file of its former name until it is published again. */
+    private static String latest(
+            PublishTarget.Export target, TableSnapshot table, Slice slice, Map<String, String> noted) {
+        String first = Stream.concat(Stream.of(table.name()), Rename.formerNames(table).stream())
+                .map(name -> target.files().path(name, slice))
+                .filter(noted::containsKey)
+                .findFirst()
+                .orElse(target.files().path(table.name(), slice));
+        return target.restate() == PublishTarget.Restate.VERSION
+                ? new FileVersions(first, noted::containsKey).latest()
+                : first;
     }
 
     private static String rowsIn(String noted) {
@@ -162,11 +186,12 @@ public final class FileExport {
         return "exported/" + table;
     }
 
-    void publish() {
+    void publish(Predicate<Slice> sends) {
         Grain grain = workspace.project().grainOf(table.name());
         Map<Slice, String> contents = Publication.contents(table, grain);
         contents.replaceAll((slice, content) -> raw ? content + "/raw" : content);
         List<Slice> changed = contents.keySet().stream()
+                .filter(sends)
                 .filter(slice -> publication.force() || !noted(slice).get(0).equals(contents.get(slice)))
                 .sorted()
                 .filter(slice -> publication.admits(table, slice))
@@ -177,6 +202,12 @@ public final class FileExport {
                     .warn(
                             table.name()
                                     + " is a change log, and without _op its deletes look like other rows. Publish a model that reads it.");
+        }
+        if (keepsVersions) {
+            changed = changed.stream()
+                    .filter(slice -> needsFile(slice, requireNonNull(contents.get(slice))))
+                    .toList();
+            save();
         }
         publication.listener().planned(table.name(), changed.size());
         for (int at = 0; at < changed.size(); at += AT_A_TIME) {
@@ -189,6 +220,39 @@ public final class FileExport {
         warnOfWithdrawn(contents.keySet());
     }
 
+    /** Returns whether a slice's newest file will not do, and if so, moves on to a path that is free. One that was built again with the same values needs none. */
+    private boolean needsFile(Slice slice, String content) {
+        FileVersions versions = new FileVersions(
+                pattern.path(table.name(), slice),
+                path -> !held.getOrDefault(path, UNKNOWN).isEmpty() || exists(path));
+        paths.put(slice, versions.latest());
+        List<String> noted = noted(slice);
+        boolean isThere = exists(path(slice));
+        Optional<String> bytes =
+                noted.size() > 1 ? Optional.of(noted.get(1)) : isThere ? Optional.of(hash(slice)) : Optional.empty();
+        if (bytes.isEmpty()) {
+            return true;
+        }
+        if (noted.get(0).equals(content)
+                || noted.contains(values(slice))
+                || bytes.get().equals(render(slice, (written, hash) -> hash))) {
+            held.put(path(slice), String.join(" ", content, bytes.get(), values(slice)));
+            return publication.force() && !isThere;
+        }
+        paths.put(slice, versions.next());
+        return true;
+    }
+
+    private String values(Slice slice) {
+        return Digest.of(
+                table.schema().data().toString(),
+                table.state().receipt(slice).orElseThrow().columnIds().of(name -> !SystemColumns.includes(name)));
+    }
+
+    private boolean exists(String path) {
+        return folder(path).find(FilePattern.nameOf(path)).isPresent();
+    }
+
     /** Returns what a slice's file holds, and the hash of its bytes if that is known. */
     private List<String> noted(Slice slice) {
         return List.of(held.getOrDefault(path(slice), UNKNOWN).split(" ", -1));
@@ -198,7 +262,7 @@ public final class FileExport {
     private boolean isForeign(Slice slice) {
         if (publication.force()
                 || (held.containsKey(path(slice)) && noted(slice).size() < 2)
-                || folder(slice).find(name(slice)).isEmpty()) {
+                || !exists(path(slice))) {
             return false;
         }
         return !held.containsKey(path(slice))
@@ -214,8 +278,7 @@ public final class FileExport {
             if (!publication.listener().wantsToStop()) {
                 try {
                     boolean isForeign = foreign.contains(slice);
-                    boolean replaces =
-                            !isForeign && folder(slice).find(name(slice)).isPresent();
+                    boolean replaces = !isForeign && exists(path(slice));
                     // Only its bytes can tell whether a file that is in the way holds these very rows.
                     long rows = publication.isDryRun() && !isForeign
                             ? publication.rows(table, slice)
@@ -234,7 +297,8 @@ public final class FileExport {
         return !publication.listener().wantsToStop();
     }
 
-    private long write(Slice slice, String content, boolean isForeign) {
+    /** Writes a slice to a scratch file, and hands that on with the hash of its bytes. */
+    private <T> T render(Slice slice, BiFunction<RowFiles.Written, String, T> use) {
         try (Scratch scratch = publication.scratch().folder()) {
             RowFiles.Written written = workspace
                     .engines()
@@ -247,9 +311,14 @@ public final class FileExport {
                                     context,
                                     workspace.zone(),
                                     guard));
-            String hash = hash(written.file().toString(), () -> Files.newInputStream(written.file()));
+            return use.apply(written, hash(written.file().toString(), () -> Files.newInputStream(written.file())));
+        }
+    }
+
+    private long write(Slice slice, String content, boolean isForeign) {
+        return render(slice, (written, hash) -> {
             if (!isForeign) {
-                folder(slice).put(name(slice), written.file());
+                folder(path(slice)).put(name(slice), written.file());
             } else if (!hash.equals(hash(slice))) {
                 throw new Failure(path(slice)
                         + (held.containsKey(path(slice))
@@ -257,13 +326,14 @@ public final class FileExport {
                                 : " is there already, and Varve has no record of writing it.")
                         + " Move it away, or overwrite it with publish --force.");
             }
-            held.put(path(slice), content + " " + hash);
+            held.put(path(slice), String.join(" ", content, hash, values(slice)));
             return written.rows();
-        }
+        });
     }
 
     private String hash(Slice slice) {
-        return hash(path(slice), () -> Channels.newInputStream(folder(slice).open(name(slice))));
+        return hash(
+                path(slice), () -> Channels.newInputStream(folder(path(slice)).open(name(slice))));
     }
 
     private static String hash(String path, IOSupplier<InputStream> file) {
@@ -278,17 +348,20 @@ public final class FileExport {
     private void warnOfWithdrawn(Set<Slice> stored) {
         Set<String> known = Stream.concat(stored.stream(), table.state().receipts().keySet().stream())
                 .filter(slice -> slice.grain() == workspace.project().grainOf(table.name()))
-                .map(this::path)
+                .map(slice -> pattern.path(table.name(), slice))
                 .collect(toSet());
         List<String> withdrawn = held.keySet().stream()
-                .filter(path -> pattern.matches(table.name(), path)
+                .filter(path -> Stream.concat(Stream.of(table.name()), Rename.formerNames(table).stream())
+                                .anyMatch(name -> pattern.matches(name, path)
+                                        || pattern.matches(name, FileVersions.firstOf(path)))
                         && !known.contains(path)
+                        && !known.contains(FileVersions.firstOf(path))
                         && !held.getOrDefault(path, "").startsWith(WITHDRAWN))
                 .toList();
         if (!withdrawn.isEmpty()) {
             publication
                     .runLog()
-                    .warn("%s no longer has the slices of these files, which stay as they are: %s."
+                    .warn("%s no longer has the slices, or the name, of these files, which stay as they are: %s."
                             .formatted(table.name(), Words.list(withdrawn)));
             withdrawn.forEach(path -> held.put(path, held.getOrDefault(path, "").replaceFirst("^[^ ]*", WITHDRAWN)));
             save();
@@ -296,15 +369,17 @@ public final class FileExport {
     }
 
     private String path(Slice slice) {
-        return pattern.path(table.name(), slice);
+        return paths.computeIfAbsent(slice, any -> {
+            String first = pattern.path(table.name(), slice);
+            return keepsVersions ? new FileVersions(first, held::containsKey).latest() : first;
+        });
     }
 
     private String name(Slice slice) {
         return FilePattern.nameOf(path(slice));
     }
 
-    private Storage folder(Slice slice) {
-        String path = path(slice);
+    private Storage folder(String path) {
         return workspace.services().storage(workspace.project().root(), path.substring(0, path.lastIndexOf('/') + 1));
     }
 

@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * What the copies of one publish share.
@@ -69,6 +71,25 @@ public record Publication(
         Optional<String> refusal = guard.why(table, slice);
         refusal.ifPresent(why -> runLog.add(RunLog.Outcome.FAILED, table.name(), slice, why));
         return refusal.isEmpty();
+    }
+
+    /** A copy that was sent before its slice became stale or blocked is not sent again, and so has not failed. */
+    void warnOfUnsettledCopies(TableSnapshot table, Predicate<Slice> sends) {
+        Set<Slice> failed = runLog.entries(RunLog.Outcome.FAILED).stream()
+                .filter(entry -> entry.table().equals(table.name()))
+                .map(RunLog.Entry::slice)
+                .collect(Collectors.toSet());
+        List<Slice> unsettled = table.state().slices().stream()
+                .filter(slice -> table.layout().storedAs(slice).equals(slice)
+                        && sends.test(slice)
+                        && !failed.contains(slice)
+                        && guard.why(table, slice).isPresent())
+                .toList();
+        if (!unsettled.isEmpty()) {
+            runLog.warn(
+                    Slice.in(table.name(), unsettled)
+                            + " has become stale or blocked since it was published, so its copy may be wrong. See varve status.");
+        }
     }
 
     /** Returns a text for each stored slice, which changes when its rows do. */

@@ -2,6 +2,7 @@ package dev.varve.command.publish;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.run.OutdatedSlices;
@@ -14,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Keeps a slice from going out whose figures the lake has already corrected, or cannot vouch for. */
 public final class PublishGuard {
+    private final Catalog catalog;
     private final OutdatedSlices unsettled;
 
     /**
@@ -36,13 +39,19 @@ public final class PublishGuard {
         Map<TableName, Map<Slice, String>> stale = new HashMap<>(others.stale());
         Map<TableName, Map<Slice, String>> blocked = new HashMap<>(others.blocked());
         Stream.of(stale, blocked).forEach(slices -> slices.keySet().removeAll(built));
-        run.ifPresent(own -> blocked.putAll(own.blocked));
+        run.ifPresent(own -> own.blocked.forEach((table, slices) -> blocked.put(
+                table,
+                slices.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                slice -> workspace.project().calendar().own(slice.getKey()), Map.Entry::getValue)))));
+        this.catalog = workspace.catalog();
         this.unsettled = new OutdatedSlices(stale, blocked);
     }
 
     /** Returns why a slice may not be sent, if it may not. */
     Optional<String> why(TableSnapshot table, Slice slice) {
-        if (table.state().receipt(slice).filter(Receipt::isPinned).isPresent()) {
+        if (table.state().receipt(slice).filter(Receipt::isPinned).isPresent()
+                || catalog.state(table.name().owner()).isClosed(slice)) {
             return Optional.empty();
         }
         return unsettled

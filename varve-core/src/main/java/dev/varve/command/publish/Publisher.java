@@ -15,6 +15,7 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.spi.Warehouse;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.function.TriFunction;
 
 /** Copies the changed slices to their targets. */
@@ -72,10 +74,15 @@ public final class Publisher {
 
     /**
      * @param file empty for a copy in a warehouse
-     * @param hasSlice whether the table still has the slice
+     * @param isReplaced whether a publish writes over it once the slice has changed
      */
     public record Copy(
-            String target, TableName table, Slice slice, Optional<String> file, boolean hasSlice, boolean isCurrent) {}
+            String target,
+            TableName table,
+            Slice slice,
+            Optional<String> file,
+            boolean isReplaced,
+            boolean isCurrent) {}
 
     /** Returns the copies that the project's targets have of some slices of a table. */
     public static List<Copy> copies(Workspace workspace, TableSnapshot table, Collection<Slice> slices) {
@@ -85,15 +92,18 @@ public final class Publisher {
                 Function<Slice, Optional<String>> held = target instanceof PublishTarget.Export export
                         ? FileExport.contents(export, table, workspace)
                         : WarehouseCopy.contents((PublishTarget.Dataset) target, table, workspace);
+                Optional<Function<Slice, String>> files = target instanceof PublishTarget.Export export
+                        ? Optional.of(FileExport.files(export, table, workspace))
+                        : Optional.empty();
                 slices.forEach(slice -> held.apply(slice)
                         .ifPresent(content -> copies.add(new Copy(
                                 target.name(),
                                 table.name(),
                                 slice,
-                                target instanceof PublishTarget.Export export
-                                        ? Optional.of(export.files().path(table.name(), slice))
-                                        : Optional.empty(),
-                                table.state().stored(slice).isPresent(),
+                                files.map(file -> file.apply(slice)),
+                                table.state().stored(slice).isPresent()
+                                        && !(target instanceof PublishTarget.Export export
+                                                && export.restate() == PublishTarget.Restate.VERSION),
                                 table.state()
                                         .stored(slice)
                                         .filter(receipt -> Publication.contentOf(table, receipt)
@@ -113,13 +123,23 @@ public final class Publisher {
             throw new UserError(
                     all.isEmpty()
                             ? "There is nothing under publish in varve.yaml."
-                            : "The targets under publish are " + Words.list(known) + ".");
+                            : "publish takes the names of targets, and not of tables. The targets under publish are "
+                                    + Words.list(known) + ".");
         }
         List<PublishTarget> selected = all.stream()
                 .filter(target -> names.isEmpty() || names.contains(target.name()))
                 .toList();
         selected.forEach(target ->
                 tables(target, project).forEach(table -> workspace.tables().requireStorable(table, target.place())));
+        selected.forEach(target -> tables(target, project).stream()
+                .filter(table -> target.only() == PublishTarget.Only.CLOSED
+                        && (project.model(table.owner()).isEmpty() || project.grainOf(table) == Grain.WHOLE))
+                .forEach(table -> {
+                    throw target.place()
+                            .error(
+                                    "only: closed takes models that store slices, and %s is none. Give it a target of its own."
+                                            .formatted(table));
+                }));
         Set<String> taken = new HashSet<>();
         for (PublishTarget target : all) {
             if (target instanceof PublishTarget.Export export) {
@@ -143,16 +163,22 @@ public final class Publisher {
 
     private static void publish(PublishTarget target, Publication publication) {
         Workspace workspace = publication.workspace();
+        Function<TableSnapshot, Predicate<Slice>> sends = table -> target.only() == PublishTarget.Only.CLOSED
+                ? workspace.catalog().state(table.name().owner())::isClosed
+                : any -> true;
         Consumer<TableSnapshot> copy;
         if (target instanceof PublishTarget.Dataset dataset) {
             Warehouse warehouse = workspace.services().warehouse(dataset);
-            copy = table -> new WarehouseCopy(publication, warehouse, table).publish();
+            copy = table -> new WarehouseCopy(publication, warehouse, table, sends.apply(table)).publish();
         } else {
-            copy = table -> new FileExport(publication, (PublishTarget.Export) target, table).publish();
+            copy = table ->
+                    new FileExport(publication, (PublishTarget.Export) target, table).publish(sends.apply(table));
         }
         for (TableName table : tables(target, workspace.project())) {
             try {
-                copy.accept(workspace.tables().stored(table));
+                TableSnapshot stored = workspace.tables().stored(table);
+                copy.accept(stored);
+                publication.warnOfUnsettledCopies(stored, sends.apply(stored));
             } catch (Failure e) {
                 publication.runLog().add(RunLog.Outcome.FAILED, table, Slice.WHOLE, Failure.messageOf(e));
             }

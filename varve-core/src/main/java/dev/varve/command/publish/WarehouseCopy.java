@@ -33,6 +33,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -50,6 +51,7 @@ public final class WarehouseCopy {
     private final List<Publication.Step> steps;
     private final Warehouse warehouse;
     private final TableSnapshot table;
+    private final Predicate<Slice> sends;
     private final String address;
     private final Notes notes;
     private final Map<Slice, String> held = new TreeMap<>();
@@ -57,7 +59,8 @@ public final class WarehouseCopy {
     private String id = "";
     private Map<String, String> described = Map.of();
 
-    WarehouseCopy(Publication publication, Warehouse warehouse, TableSnapshot table) {
+    WarehouseCopy(Publication publication, Warehouse warehouse, TableSnapshot table, Predicate<Slice> sends) {
+        this.sends = sends;
         this.publication = publication;
         this.workspace = publication.workspace();
         this.runLog = publication.runLog();
@@ -86,7 +89,7 @@ public final class WarehouseCopy {
         workspace.notes().read(note(table.name())).properties().stream()
                 .filter(copy -> copy.getKey().startsWith(target.project() + "." + target.dataset() + "."))
                 .forEach(copy -> held.putAll(Json.texts(copy.getValue().path("slices"))));
-        return slice -> Optional.ofNullable(held.get(slice.toString()));
+        return slice -> Optional.ofNullable(held.get(slice.key()));
     }
 
     private static String note(TableName table) {
@@ -141,12 +144,17 @@ public final class WarehouseCopy {
                     .filter(slice -> !slice.isWhole() && slice.grain() == grain)
                     .forEach(slice -> held.put(slice, ""));
         }
-        // Removals come first, and make room under the limit on partitions.
+        // Removals come first. They make room under the limit on partitions, and a slice of a former grain may lie in
+        // the partition of a new one.
+        List<Slice> gone = held.keySet().stream()
+                .filter(slice -> !wanted.containsKey(slice) && sends.test(slice))
+                .toList();
         List<Slice> changed = Stream.concat(
-                        held.keySet().stream().filter(slice -> !wanted.containsKey(slice)),
+                        gone.stream(),
                         wanted.keySet().stream()
                                 .filter(slice ->
                                         publication.force() || !Objects.equals(wanted.get(slice), held.get(slice)))
+                                .filter(sends)
                                 .sorted()
                                 .filter(slice -> publication.admits(table, slice)))
                 .toList();
@@ -160,10 +168,13 @@ public final class WarehouseCopy {
         listener.planned(table.name(), changed.size());
         ExecutorService threads = Executors.newFixedThreadPool(AT_A_TIME);
         try {
-            for (int at = 0; at < changed.size() && !listener.wantsToStop(); at += AT_A_TIME) {
-                if (!send(changed.subList(at, Math.min(changed.size(), at + AT_A_TIME)), wanted, threads)) {
+            int at = 0;
+            while (at < changed.size() && !listener.wantsToStop()) {
+                int end = Math.min(at < gone.size() ? gone.size() : changed.size(), at + AT_A_TIME);
+                if (!send(changed.subList(at, end), wanted, threads)) {
                     return;
                 }
+                at = end;
             }
         } finally {
             threads.shutdown();
@@ -229,7 +240,7 @@ public final class WarehouseCopy {
                 .put("id", id)
                 .<ObjectNode>set("described", Json.object(described))
                 .putObject("slices");
-        held.forEach((slice, content) -> slices.put(slice.toString(), content));
+        held.forEach((slice, content) -> slices.put(slice.key(), content));
         notes.write(note(table.name()), all);
     }
 }

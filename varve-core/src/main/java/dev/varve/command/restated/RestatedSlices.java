@@ -1,6 +1,7 @@
 package dev.varve.command.restated;
 
 import dev.varve.command.publish.Publisher;
+import dev.varve.lake.catalog.LakeCatalog;
 import dev.varve.lake.catalog.TimeTravel;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.table.TableSnapshot;
@@ -63,6 +64,7 @@ public final class RestatedSlices {
         Set<TableName> selected = Selectors.select(workspace.project(), selectors);
         try (EngineSession session = workspace.engines().session()) {
             RestatedSlices finder = new RestatedSlices(workspace, workspace.timeTravel(List.of(moment)), session);
+            finder.requireLake(moment);
             for (TableDefinition table : workspace.project().definitions().values()) {
                 if (listener.wantsToStop()) {
                     throw new Failure("The comparison was stopped before it was complete.");
@@ -74,6 +76,20 @@ public final class RestatedSlices {
                 }
             }
             return finder.result;
+        }
+    }
+
+    /** The date of a report's figures is easily given for the time at which it went out, and would get an all-clear. */
+    private void requireLake(String moment) {
+        workspace.requirePast(moment);
+        LakeCatalog lake = workspace.catalog().production();
+        Instant time = then.moment().orElseThrow().time();
+        if (lake.tables().stream()
+                .filter(lake::isReadable)
+                .allMatch(table -> lake.snapshot(table).created().isAfter(time))) {
+            throw new UserError(
+                    "The lake had no table at %s. --since takes the time at which the figures were reported, and not the date that they are about."
+                            .formatted(moment));
         }
     }
 

@@ -69,8 +69,7 @@ record ExpectedRows(Workspace workspace, QueryContext context, TableName table) 
                     .error(
                             definition.grain() == Grain.WHOLE
                                     ? table + " has no slices, so expect one list of rows, without a date."
-                                    : "the slices of %s are of the grain %s."
-                                            .formatted(table, Words.of(definition.grain())));
+                                    : "the slices of %s are of the grain %s.".formatted(table, definition.grain()));
         }
         Relation all = new QueryTables(
                         new QueriedLake(workspace, List.of(), Grants.ALL),

@@ -38,7 +38,7 @@ public final class TestRunner {
 
     /** @param names of tests, of their files, or of tables that they expect; none for all */
     public static List<Outcome> run(Lakehouse lakehouse, List<String> names, ProgressListener listener) {
-        List<TestCase> tests = chosen(TestReader.read(lakehouse.project().root()), names);
+        List<TestCase> tests = chosen(TestReader.read(lakehouse.project()), names);
         Map<TableName, Schema> known = knownColumns(lakehouse.read(), tests);
         ExecutorService threads =
                 Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());

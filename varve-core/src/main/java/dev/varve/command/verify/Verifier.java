@@ -55,7 +55,7 @@ public final class Verifier {
 
     /**
      * @param slices how many were compared
-     * @param frozen the stale slices that {@code freeze_after} holds, which are not compared
+     * @param frozen the stale slices that a close or {@code freeze_after} holds, which are not compared
      * @param keptStored the slices that {@code --keep-stored} has left as earlier settings read them
      */
     public record Result(
@@ -76,7 +76,7 @@ public final class Verifier {
     private Verifier(Workspace workspace, LocalDate today) {
         this.workspace = workspace;
         this.planner = Planner.of(workspace);
-        this.forced = PlanScope.everything(today).with(PlanScope.Mode.FORCE);
+        this.forced = PlanScope.everything(today).with(PlanScope.Mode.FORCE).with(PlanScope.Consent.RECOMPUTE_CLOSED);
     }
 
     public static Result verify(
@@ -194,8 +194,9 @@ public final class Verifier {
         ResolvedModel resolved = ResolvedModel.of(onLastDate(table.state()), model);
         Inputs inputs = planner.inputs(resolved);
         Map<Slice, String> frozen =
-                planner.plan(resolved, inputs, forced.ordinary()).frozen();
-        frozen.forEach((slice, reason) -> staleFrozen.add(new Difference(model.name(), slice, reason)));
+                planner.plan(resolved, inputs, forced.ordinary()).held().reasons();
+        frozen.forEach((slice, reason) -> staleFrozen.add(new Difference(
+                model.name(), slice, (planner.state(model.name()).isClosed(slice) ? "it is closed: " : "") + reason)));
         ModelPlan plan = planner.plan(resolved, inputs, forced).accepted();
         InputViews views = new InputViews(workspace.project(), workspace.catalog(), resolved);
         return Stream.concat(

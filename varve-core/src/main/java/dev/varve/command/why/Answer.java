@@ -13,7 +13,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param since names the earlier state, as {@code until} does the later
  */
-public record Answer(TableName table, String since, String until, List<Bridge> figures, List<String> warnings) {
+public record Answer(
+        TableName table, Counted counted, String since, String until, List<Bridge> figures, List<String> warnings) {
+    /** @param leftOut the slices that have come since, and that no range has asked for */
+    public record Counted(List<Slice> slices, Optional<String> where, List<Slice> leftOut) {}
+
     /** The way of one figure from its earlier value to its later one. A value is empty where the measure is null. */
     public record Bridge(
             String measure,

@@ -6,21 +6,28 @@ import dev.varve.lake.table.LogEntry;
 import dev.varve.lake.table.TableFolder;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.plan.ModelPlan;
+import dev.varve.pipeline.run.ExpectedTables;
+import dev.varve.pipeline.run.OutdatedSlices;
 import dev.varve.pipeline.run.Runner;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.SliceLayout;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The two states that a question is about, and the slices that count.
@@ -36,10 +43,15 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
         }
         TableName name = workspace.tables().stored(question.table()).name();
         Moment now = Moment.now(workspace.catalog(), workspace.zone());
-        TableVersion after = isPending
-                ? now.after(Runner.planRebuild(workspace, name.owner())).table(name)
-                : question.until().map(text -> at(workspace, name, text)).orElseGet(() -> now.table(name));
+        question.requireRange(workspace.zone());
         List<String> warnings = new ArrayList<>();
+        TableVersion after = isPending
+                ? now.after(rebuild(workspace, name, question, warnings)).table(name)
+                : question.until()
+                        .filter(text -> !text.equals("latest")
+                                || workspace.tags().find(text).isPresent())
+                        .map(text -> at(workspace, name, text))
+                        .orElseGet(() -> now.table(name));
         String until = isPending
                 ? "after a rebuild"
                 : question.until().map(text -> "at " + text).orElse("now");
@@ -47,6 +59,9 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
         String since;
         if (question.since().isPresent()) {
             before = at(workspace, name, question.since().get());
+            if (!question.since().get().matches("v\\d+")) {
+                workspace.requirePast(question.since().get());
+            }
             since = "at " + question.since().get();
         } else if (isPending) {
             before = now.table(name);
@@ -71,8 +86,45 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
                 && question.since().isPresent()) {
             throw new UserError("--since is later than --until. Swap the two.");
         }
-        TableChange table = new Differences(workspace.project()).between(before, after);
-        return new Comparison(table, slices(table, question), since, until, warnings);
+        TableChange table = new Differences(new PastDefinitions(workspace)).between(before, after);
+        Comparison comparison = new Comparison(table, slices(table, question), since, until, warnings);
+        if (!isPending && question.until().isEmpty() && comparison.causes().isEmpty()) {
+            OutdatedSlices outdated = OutdatedSlices.inLake(workspace, Set.of(name));
+            List<Slice> stale = comparison.slices.stream()
+                    .filter(slice -> outdated.whyStale(name, slice).isPresent())
+                    .toList();
+            if (!stale.isEmpty()) {
+                warnings.add(Slice.in(name, stale) + " is stale. For what a run would change, ask with --pending.");
+            }
+        }
+        return comparison;
+    }
+
+    private static ExpectedTables rebuild(
+            Workspace workspace, TableName name, Question question, List<String> warnings) {
+        ExpectedTables expected = Runner.planRebuild(workspace, name.owner());
+        expected.planOf(name.owner())
+                .map(ModelPlan::blocked)
+                .flatMap(blocked -> blocked.ofTable()
+                        .or(() -> blocked.bySlice().entrySet().stream()
+                                .filter(entry ->
+                                        !question.hasRange() || question.covers(entry.getKey(), workspace.zone()))
+                                .map(Map.Entry::getValue)
+                                .findFirst()))
+                .ifPresent(blocker -> warnings.add(
+                        "Some of %s cannot be rebuilt now, and counts as it is stored: %s. See varve status."
+                                .formatted(name, blocker.why())));
+        return expected;
+    }
+
+    /** The slices that have come since the earlier state, and that do not count. */
+    List<Slice> leftOut(Question question) {
+        Set<Slice> counted = Set.copyOf(slices);
+        return question.hasRange() || counted.contains(Slice.WHOLE)
+                ? List.of()
+                : table.slices().stream()
+                        .filter(slice -> !slice.isWhole() && !counted.contains(slice))
+                        .toList();
     }
 
     /** A state is written as {@code v3}, as a tag or as a time. */
@@ -99,10 +151,14 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
     private static Optional<Long> beforeLastChange(TableVersion after, Question question) {
         ZoneId zone = after.moment().zone();
         Catalog catalog = after.moment().catalog().production();
-        Set<String> partitions = after.state().receipts().keySet().stream()
-                .filter(slice -> question.covers(slice, zone))
-                .map(slice -> slice.value().toString())
-                .collect(Collectors.toSet());
+        Grain grain =
+                after.state().grains().stream().min(Comparator.naturalOrder()).orElse(Grain.DAY);
+        Predicate<@Nullable String> isCovered = partition -> partition != null
+                && question.covers(
+                        partition.contains("T")
+                                ? Grain.HOUR.at(Instant.parse(partition), zone)
+                                : grain.find(Slice.parse(partition)),
+                        zone);
         long lastBuilt = after.state()
                 .stored()
                 .filter(receipt -> question.covers(receipt.slice(), zone))
@@ -112,7 +168,7 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
         Predicate<LogEntry.FileAction> counts = action -> action.changesRows()
                 && (after.layout() != SliceLayout.PARTITIONS
                         || (question.hasRange()
-                                ? partitions.contains(action.file().partition().get(SystemColumns.SLICE))
+                                ? isCovered.test(action.file().partition().get(SystemColumns.SLICE))
                                 : action.type() == LogEntry.ActionType.REMOVE));
         long newest = after.layout() == SliceLayout.HISTORY && question.hasRange()
                 ? lastBuilt

@@ -18,18 +18,22 @@ import java.util.stream.Stream;
 
 /** All that is found between two trees of receipts: the pairs of versions, and the causes. A set of causes is a {@link BitSet} of their numbers. */
 final class Differences {
-    private final Project project;
+    private final PastDefinitions definitions;
     private final Map<Cause.Subject, Cause> causes = new LinkedHashMap<>();
     private final List<Cause> numbered = new ArrayList<>();
     private final Map<List<TableVersion>, TableChange> tables = new HashMap<>();
     private final Map<Cause, String> lost = new LinkedHashMap<>();
 
-    Differences(Project project) {
-        this.project = project;
+    Differences(PastDefinitions definitions) {
+        this.definitions = definitions;
     }
 
     Project project() {
-        return project;
+        return definitions.today();
+    }
+
+    PastDefinitions definitions() {
+        return definitions;
     }
 
     TableChange between(TableVersion before, TableVersion after) {

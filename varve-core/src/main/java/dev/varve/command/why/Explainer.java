@@ -109,7 +109,16 @@ public final class Explainer {
                     "Some of the change is unexplained: computed again from their receipts, the slices do not give what is stored. A query on the way is not deterministic,"
                             + " as with now(), random() or a tie in an order, or an erase has changed the rows. varve verify lists such slices.");
         }
-        return new Answer(table.name(), comparison.since(), comparison.until(), bridges, List.copyOf(warnings));
+        if (question.where().isPresent() && !measures.hasMetRows()) {
+            warnings.add("No row meets the condition, in either state. Check how its values are spelled.");
+        }
+        return new Answer(
+                table.name(),
+                new Answer.Counted(comparison.slices(), question.where(), comparison.leftOut(question)),
+                comparison.since(),
+                comparison.until(),
+                bridges,
+                List.copyOf(warnings));
     }
 
     /** Returns each step's effect on a figure, unless that is none. Doubles that differ only in their last digits count as the same. */

@@ -140,7 +140,7 @@ final class HistoryChange implements SliceChange, Computation {
                     .forEach(part -> batch.put(part.slice(), rows.of(part).as(columns)));
             at += SLICES_PER_FOLD;
             List<Slice> dropped = at >= built.size() ? gone : List.of();
-            written = context.write(new Scd2Sql(model, held, batch.keySet(), dropped)
+            written = context.write(new Scd2Sql(model, table.after().state().closed(), held, batch.keySet(), dropped)
                     .fold(history, batch, model.rules().key()));
             held.addAll(batch.keySet());
             history = context.scan(written);

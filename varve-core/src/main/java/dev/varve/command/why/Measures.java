@@ -52,6 +52,8 @@ final class Measures {
     /** The groups by their text, in the order in which they were met. */
     private final Map<Optional<String>, Optional<Object>> groups = new LinkedHashMap<>();
 
+    private boolean hasMetRows;
+
     /** @param sides the table's columns, before and after */
     Measures(Question question, List<Schema> sides, List<String> key) {
         Schema all = sides.get(1).plus(sides.get(0).columns());
@@ -103,7 +105,15 @@ final class Measures {
         return new UserError(
                 message.contains("GROUP BY")
                         ? "--measure takes an aggregate, such as sum(revenue) or count(distinct id)."
-                        : "--measure or --where is wrong: " + message,
+                        : (question.where().isEmpty()
+                                        ? "--measure"
+                                        : question.measures().isEmpty() ? "--where" : "--measure or --where")
+                                + " is wrong: " + message
+                                + (message.contains("\"as\"")
+                                        ? " A measure takes no name."
+                                        : message.contains("parameters")
+                                                ? " Write a variable's value in its place."
+                                                : ""),
                 cause);
     }
 
@@ -129,11 +139,14 @@ final class Measures {
         for (int at = 0; at < names.size(); at++) {
             ColumnType type = query.schema().columns().get(2 + at).type();
             if (!isNumber(type)) {
-                throw new UserError("--measure must give a number, and %s gives a %s.".formatted(names.get(at), type));
+                throw new UserError(
+                        "--measure must give a number, and %s gives a %s. For several figures, repeat --measure."
+                                .formatted(names.get(at), type));
             }
         }
         Map<Figure, Value> figures = new HashMap<>();
         for (Row row : session.query(query.select())) {
+            hasMetRows |= row.number(1) > 0;
             Optional<Object> value = Optional.ofNullable(row.values().get(0)).filter(any -> by.isPresent());
             Optional<Object> group = groups.computeIfAbsent(value.map(Measures::text), any -> value);
             for (int at = 0; at < names.size(); at++) {
@@ -165,6 +178,10 @@ final class Measures {
         return cell instanceof Number number
                 ? Optional.of(new Value(new BigDecimal(number.toString()), true))
                 : Optional.empty();
+    }
+
+    boolean hasMetRows() {
+        return hasMetRows;
     }
 
     /** All that any step has had. */

@@ -125,10 +125,11 @@ final class ModelChange implements SliceChange, Computation {
 
     private void findCausesOfExistence() {
         ResolvedModel model = withTodaysSchedule(recipes.at(now.isPresent() ? recipes.causes() : new BitSet()));
-        Optional<Cause> ofRange = slice.isWhole()
-                        || model.inputs().stream()
-                                .anyMatch(input ->
-                                        model.model().reads().by(input.table()).isPresent())
+        boolean followsRows = slice.isWhole()
+                || model.inputs().stream()
+                        .anyMatch(
+                                input -> model.model().reads().by(input.table()).isPresent());
+        Optional<Cause> ofRange = followsRows
                 ? Optional.empty()
                 : table.range(
                                 model,
@@ -139,10 +140,16 @@ final class ModelChange implements SliceChange, Computation {
                         .ofChangeTo(now.isPresent(), slice);
         ofExistence.or(Differences.setOf(
                 Stream.concat(recipes.ofShape().stream(), ofRange.stream()).toList()));
+        ScheduleChange.of(table)
+                .flatMap(edit -> edit.of(slice, !ofExistence.isEmpty()))
+                .ifPresent(edit -> ofExistence.set(edit.number()));
         if (ofExistence.isEmpty()) {
-            // It was blocked, asked for, or is read by a column. So it comes with its first cause, and goes with its
-            // last.
-            List<Cause> ordered = table.differences().inCommitOrder(causes);
+            // Where rows decide the range, a slice comes with its first cause, and goes with its last. Any other has
+            // waited for some data, or else nothing upstream says why.
+            boolean byRows = followsRows || model.model().options().timeColumn().isPresent();
+            List<Cause> ordered = table.differences().inCommitOrder(causes).stream()
+                    .filter(cause -> byRows || (now.isPresent() && cause.kind() != Cause.Kind.EDITED))
+                    .toList();
             ofExistence.set((ordered.isEmpty()
                             ? table.ofExistence(slice)
                             : ordered.get(now.isPresent() ? 0 : ordered.size() - 1))

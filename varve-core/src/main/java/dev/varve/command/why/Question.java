@@ -1,5 +1,6 @@
 package dev.varve.command.why;
 
+import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
@@ -33,6 +34,14 @@ public record Question(
 
     boolean hasRange() {
         return from.isPresent() || to.isPresent();
+    }
+
+    void requireRange(ZoneId zone) {
+        if (from.isPresent()
+                && to.isPresent()
+                && !from.get().start(zone).isBefore(to.get().end(zone))) {
+            throw new UserError("--from is later than --to. Swap the two.");
+        }
     }
 
     /** Returns whether a slice shares some time with the range. */

@@ -2,7 +2,6 @@ package dev.varve.command.why;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
-import dev.varve.lake.catalog.ProjectHistory;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.commit.RowDiff;
@@ -15,7 +14,6 @@ import dev.varve.shared.sql.Sql;
 import dev.varve.shared.text.ValueText;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Slice;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -162,25 +160,13 @@ final class Reasons {
         if (cause.kind() != Cause.Kind.EDITED || !cause.subject().equals(Cause.Subject.of(cause.table(), ""))) {
             return Optional.empty();
         }
-        ProjectHistory history = workspace.projectHistory();
-        TableVersion start = comparison.table().before();
-        Function<Instant, Optional<String>> textAt = time -> (time.equals(Instant.MAX)
-                        ? Optional.of(workspace.project().text())
-                        : history.at(time).flatMap(history::read))
+        TableChange table = comparison.table();
+        Function<TableVersion, Optional<String>> textIn = version -> table.differences()
+                .definitions()
+                .of(version)
                 .flatMap(definitions -> definitions.ofSource(cause.table()));
-        TableVersion end = comparison.table().after();
-        Optional<String> now = textAt.apply(
-                end.isForeseen()
-                        ? Instant.MAX
-                        : end.moment()
-                                .times()
-                                .commitOf(end.name(), end.state().version())
-                                .orElse(Instant.MAX));
-        return start.moment()
-                .times()
-                .commitOf(start.name(), start.state().version())
-                .flatMap(textAt)
-                .flatMap(then -> now.map(text -> new Cause.Edit("settings", then, text)));
+        return textIn.apply(table.before())
+                .flatMap(then -> textIn.apply(table.after()).map(now -> new Cause.Edit("settings", then, now)));
     }
 
     private static String diff(Cause.Edit edit) {

@@ -64,7 +64,8 @@ public abstract class Catalog {
     }
 
     public TableState state(TableName table) {
-        return snapshot(table).state();
+        TableSnapshot latest = snapshot(table);
+        return production().closing().map(intent -> intent.applyTo(latest)).orElse(latest.state());
     }
 
     /** Returns why a table's log cannot be read, if it cannot. */

@@ -15,6 +15,7 @@ import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -34,7 +35,7 @@ public record GroupDigests(Catalog catalog, Function<SqlDialect, Engine> engines
         TableSnapshot table = catalog.snapshot(input.table());
         String column = resolved.model().reads().by(input.table()).orElseThrow();
         List<Slice> slices = new InputTimeline(input, table.state(), zone).slices(Window.LATEST);
-        Map<Slice, String> digests = new TreeMap<>();
+        Map<Slice, BigInteger> sums = new TreeMap<>();
         long untimed = 0;
         try (EngineSession session = engines.apply(resolved.model().dialect()).open(zone)) {
             Relation rows = InputRows.in(Window.LATEST, input, session.scan(catalog.scan(table, table.files(slices))))
@@ -44,12 +45,18 @@ public record GroupDigests(Catalog catalog, Function<SqlDialect, Engine> engines
                 if (row.isNull(0)) {
                     untimed = row.number(1);
                 } else {
-                    digests.put(sliceOf((Instant) requireNonNull(row.values().get(0)), resolved), PREFIX + row.text(2));
+                    // No engine knows the calendar, so a week comes as its days, and a quarter or a year as its months.
+                    sums.merge(
+                            sliceOf((Instant) requireNonNull(row.values().get(0)), resolved),
+                            new BigInteger(row.text(2)),
+                            BigInteger::add);
                 }
             }
         } catch (Failure e) {
             throw new Failure("Cannot read %s by %s. %s".formatted(input.table(), column, e.getMessage()), e);
         }
+        Map<Slice, String> digests = new TreeMap<>();
+        sums.forEach((slice, sum) -> digests.put(slice, PREFIX + sum));
         return new Groups(digests, untimed);
     }
 

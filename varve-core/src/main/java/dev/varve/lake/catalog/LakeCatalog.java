@@ -3,6 +3,7 @@ package dev.varve.lake.catalog;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.lake.storage.Storage;
+import dev.varve.lake.table.CloseIntent;
 import dev.varve.lake.table.Commit;
 import dev.varve.lake.table.DeltaTable;
 import dev.varve.lake.table.Rename;
@@ -27,6 +28,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of production, under the names that the project gives them. */
 public final class LakeCatalog extends Catalog {
@@ -42,6 +44,8 @@ public final class LakeCatalog extends Catalog {
     private final Map<TableName, TableSnapshot> current = new ConcurrentHashMap<>();
     private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
     private final Map<Version, TableSnapshot> retained = new ConcurrentHashMap<>();
+
+    private volatile @Nullable Optional<CloseIntent> closing;
 
     /** @param storages gives the files at a location that the project names */
     public LakeCatalog(
@@ -125,6 +129,17 @@ public final class LakeCatalog extends Catalog {
         return project.text().equals(Definitions.NONE)
                 ? Optional.empty()
                 : Optional.of(projectHistory().record(project.text(), now));
+    }
+
+    /** Returns the close or the reopen that has not reached all its tables yet. */
+    @SuppressWarnings("NullableOptional")
+    public Optional<CloseIntent> closing() {
+        Optional<CloseIntent> known = closing;
+        if (known == null) {
+            known = CloseIntent.read(storage);
+            closing = known;
+        }
+        return known;
     }
 
     public Tags tags() {

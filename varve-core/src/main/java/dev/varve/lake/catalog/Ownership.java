@@ -6,9 +6,18 @@ import dev.varve.project.Project;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
+import dev.varve.shared.receipt.Receipt;
+import dev.varve.shared.receipt.TableState;
+import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.Slice;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Keeps sources, models and free tables from writing over each other. */
 public final class Ownership {
@@ -26,6 +35,38 @@ public final class Ownership {
         return loaded == definition instanceof Source
                 ? Optional.empty()
                 : Optional.of(loaded ? "a source's table" : "a model's table");
+    }
+
+    static void requireOpen(TableState table, Function<String, UserError> error) {
+        List<Slice> closed = table.closedSlices();
+        if (!closed.isEmpty()) {
+            throw error.apply("%s is closed. Take the edit back, or first use: varve reopen %s %s"
+                    .formatted(
+                            Slice.in(table.name(), closed),
+                            closed.get(0).first().toLocalDate(),
+                            table.name()));
+        }
+    }
+
+    /** Refuses to restore a version in which a closed slice has other values, is there alone, or is not there. */
+    public static void requireSameClosedSlices(TableState latest, TableState older) {
+        BiFunction<TableState, Slice, Optional<String>> values = (table, slice) ->
+                table.stored(slice).map(receipt -> receipt.columnIds().of(name -> !SystemColumns.includes(name)));
+        List<Slice> changed = Stream.concat(latest.slices().stream(), older.slices().stream())
+                .filter(slice -> latest.isClosed(slice)
+                        && !values.apply(latest, slice).equals(values.apply(older, slice))
+                        && latest.receipt(slice).filter(Receipt::isDropped).isEmpty())
+                .sorted()
+                .toList();
+        if (!changed.isEmpty()) {
+            throw new Failure(
+                    "%s is closed, and version %s has other rows there. Nothing was changed. To restore it, first use: varve reopen %s %s"
+                            .formatted(
+                                    Slice.in(latest.name(), changed),
+                                    older.version(),
+                                    changed.get(0).first().toLocalDate(),
+                                    latest.name()));
+        }
     }
 
     public static void requireOurs(Project project, TableName table) {
@@ -74,6 +115,11 @@ public final class Ownership {
                                             .orElseThrow()
                                             .place()
                                             .file()));
+        }
+        if (catalog.isProduction()) {
+            requireOpen(
+                    catalog.state(table.name().owner()),
+                    why -> new UserError(why.replace("Take the edit back, or", "To drop the table,")));
         }
     }
 }

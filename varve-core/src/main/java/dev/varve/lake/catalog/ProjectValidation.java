@@ -58,6 +58,11 @@ public record ProjectValidation(Project project, Catalog catalog) {
         }
         for (TableDefinition definition : project.definitions().values()) {
             if (!(definition instanceof ExternalTable) && !unreadable.containsKey(definition.name())) {
+                if (definition.isView()) {
+                    Ownership.requireOpen(
+                            catalog.state(definition.name()),
+                            why -> definition.place().error("a view would hide its stored rows, and " + why));
+                }
                 Ownership.conflict(definition, catalog.snapshot(definition.name()))
                         .ifPresent(what -> {
                             throw definition

@@ -13,6 +13,7 @@ import dev.varve.shared.schema.SettledColumn;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Json;
+import dev.varve.shared.time.ClosedPeriod;
 import dev.varve.shared.time.Slice;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -39,10 +40,16 @@ public final class BookkeepingUpdate {
         return domains;
     }
 
-    /** Goes back to the bookkeeping of an older version. Erasures stay in force. */
+    /** Goes back to the bookkeeping of an older version. Erasures stay in force, and what is closed or open stays so. */
     void restore(TableSnapshot older) {
         domains.keySet().retainAll(List.of(DomainMetadata.ERASURES, DomainMetadata.ANCESTORS, DomainMetadata.RENAMES));
         older.bookkeeping().forEach(domains::putIfAbsent);
+        close(base.state().closed());
+    }
+
+    /** @param period empty if all is open */
+    public BookkeepingUpdate close(Optional<ClosedPeriod> period) {
+        return setDomain(DomainMetadata.CLOSED, period.map(DomainMetadata::write));
     }
 
     /** Sets or removes a domain that this class has no other method for. */

@@ -18,11 +18,14 @@ import dev.varve.shared.schema.SettledType;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Json;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.ClosedPeriod;
 import dev.varve.shared.time.EventHours;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.TimeSpan;
 import dev.varve.shared.time.Window;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Locale;
@@ -42,6 +45,7 @@ final class DomainMetadata {
 
     static final String ANCESTORS = "varve.ancestors";
     static final String SETTINGS = "varve.settings";
+    static final String CLOSED = "varve.closed";
     static final String RENAMES = "varve.renames";
 
     private DomainMetadata() {}
@@ -65,7 +69,7 @@ final class DomainMetadata {
                 .forEach((name, span) -> json.withObjectProperty("keep").put(name, span));
         settings.edit().accepted().ifPresent(hash -> json.put("accepted", hash));
         new TreeMap<>(settings.edit().keptStored())
-                .forEach((slice, hash) -> json.withObjectProperty("keptStored").put(slice.toString(), hash));
+                .forEach((slice, hash) -> json.withObjectProperty("keptStored").put(slice.key(), hash));
         return json.toString();
     }
 
@@ -83,6 +87,18 @@ final class DomainMetadata {
                                 .collect(toMap(
                                         entry -> Slice.stored(entry.getKey()),
                                         entry -> entry.getValue().asText()))));
+    }
+
+    static ObjectNode write(ClosedPeriod closed) {
+        return Json.object()
+                .put("until", closed.until().toString())
+                .put("zone", closed.zone().getId());
+    }
+
+    static ClosedPeriod closed(JsonNode json) {
+        return new ClosedPeriod(
+                LocalDate.parse(json.path("until").asText()),
+                ZoneId.of(json.path("zone").asText()));
     }
 
     static String write(Recipe recipe) {
@@ -133,10 +149,10 @@ final class DomainMetadata {
         computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
         computed.spills()
                 .held()
-                .forEach(slice -> json.withArrayProperty("spills").add(slice.toString()));
+                .forEach(slice -> json.withArrayProperty("spills").add(slice.key()));
         computed.spills()
                 .unheld()
-                .forEach(slice -> json.withArrayProperty("unheld").add(slice.toString()));
+                .forEach(slice -> json.withArrayProperty("unheld").add(slice.key()));
     }
 
     private static Receipt.Computed computed(JsonNode json) {
@@ -146,8 +162,8 @@ final class DomainMetadata {
                 json.path("requested").asBoolean(),
                 json.optional("previous").map(DomainMetadata::input),
                 new Spills(
-                        Json.list(json.path("spills"), slice -> Slice.parse(slice.asText())),
-                        Json.list(json.path("unheld"), slice -> Slice.parse(slice.asText())),
+                        Json.list(json.path("spills"), slice -> Slice.stored(slice.asText())),
+                        Json.list(json.path("unheld"), slice -> Slice.stored(slice.asText())),
                         false));
     }
 
@@ -244,8 +260,8 @@ final class DomainMetadata {
             json.put("until", window.until().toString());
         }
         input.newest()
-                .ifPresent(newest -> json.put("newest", newest.toString()).put("newestVersion", input.newestVersion()));
-        input.pin().ifPresent(pin -> json.put("pin", pin.toString()));
+                .ifPresent(newest -> json.put("newest", newest.key()).put("newestVersion", input.newestVersion()));
+        input.pin().ifPresent(pin -> json.put("pin", pin.key()));
         input.eventKey().ifPresent(key -> key.columns().forEach(json.putArray("key")::add));
         input.eventKey().filter(key -> !key.applied()).ifPresent(key -> json.put("keyApplied", false));
     }

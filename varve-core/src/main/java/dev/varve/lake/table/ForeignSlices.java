@@ -181,6 +181,7 @@ public final class ForeignSlices {
                 Set.of(),
                 Collections.unmodifiableNavigableMap(receipts),
                 Map.of(),
-                AppliedSettings.NONE);
+                AppliedSettings.NONE,
+                Optional.empty());
     }
 }

@@ -180,14 +180,13 @@ final class PackedReceipts {
 
     private static void write(Packer out, Slice slice) {
         out.shared(
-                slice,
-                any -> out.text(slice.grain().name()).number(slice.first().toEpochSecond(ZoneOffset.UTC)));
+                slice, any -> out.text(slice.grain().key()).number(slice.first().toEpochSecond(ZoneOffset.UTC)));
     }
 
     private static Slice slice(Unpacker in) {
         return in.shared(
                 Slice.class,
-                () -> new Slice(Grain.valueOf(in.text()), LocalDateTime.ofEpochSecond(in.number(), 0, ZoneOffset.UTC)));
+                () -> new Slice(Grain.stored(in.text()), LocalDateTime.ofEpochSecond(in.number(), 0, ZoneOffset.UTC)));
     }
 
     private static void write(Packer out, Instant instant) {

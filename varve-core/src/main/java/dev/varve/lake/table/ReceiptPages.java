@@ -44,18 +44,18 @@ final class ReceiptPages {
                         || Digest.additive(file.path("path").asText()) % USUAL_FILES == 0) {
                     String text = StoredFormat.envelope().set("files", page).toString();
                     hashes.add(Digest.of(text));
-                    domains.put(domain(receipt.slice().toString(), Digest.of(text)), text);
+                    domains.put(domain(receipt.slice().key(), Digest.of(text)), text);
                     page = Json.array();
                 }
             }
         }
-        domains.put(DomainMetadata.SLICE + receipt.slice(), json.toString());
+        domains.put(DomainMetadata.SLICE + receipt.slice().key(), json.toString());
     }
 
     static void remove(Map<String, String> domains, Slice slice) {
-        String text = domains.remove(DomainMetadata.SLICE + slice);
+        String text = domains.remove(DomainMetadata.SLICE + slice.key());
         if (text != null && text.contains(PAGES)) {
-            Json.parse(text).path(PAGES).forEach(hash -> domains.remove(domain(slice.toString(), hash.asText())));
+            Json.parse(text).path(PAGES).forEach(hash -> domains.remove(domain(slice.key(), hash.asText())));
         }
     }
 

@@ -395,7 +395,8 @@ public final class TableSnapshot {
                 added,
                 Collections.unmodifiableNavigableMap(receipts),
                 recipes,
-                domain(DomainMetadata.SETTINGS).map(DomainMetadata::settings).orElse(AppliedSettings.NONE));
+                domain(DomainMetadata.SETTINGS).map(DomainMetadata::settings).orElse(AppliedSettings.NONE),
+                domain(DomainMetadata.CLOSED).map(DomainMetadata::closed));
     }
 
     /** How a source's deliveries were read. Each call gives a history of its own. */

@@ -51,6 +51,7 @@ public record ProductionLake(
     @Override
     public <T> T write(Runnable onWait, Function<WriteSession, T> work) {
         return WriteSession.underLock(storage, onWait, this::readRenamed, writer -> {
+            writer.catalog().production().closing().ifPresent(writer::carryOut);
             T result = work.apply(writer);
             writer.catalog().production().rememberExternalTables();
             MetastoreSync.catchUp(writer, warnings);

@@ -17,6 +17,7 @@ import dev.varve.project.Definitions;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.spi.ServerRecords;
 import java.time.Instant;
@@ -90,6 +91,18 @@ public record Workspace(Project project, Storage storage, Catalog catalog, Servi
         TimeTravel timeTravel = new TimeTravel(catalog, tags(), zone(), specifications);
         timeTravel.named().forEach(tables()::stored);
         return timeTravel;
+    }
+
+    /** Refuses a tag or a time from which nothing can have changed yet. */
+    public void requirePast(String moment) {
+        if (tags().find(moment).isEmpty()
+                && timeTravel(List.of(moment))
+                        .moment()
+                        .filter(then -> then.time().isAfter(now()))
+                        .isPresent()) {
+            throw new UserError(
+                    moment + " is in the future. --since takes the time at which the figures were reported.");
+        }
     }
 
     public ZoneId zone() {

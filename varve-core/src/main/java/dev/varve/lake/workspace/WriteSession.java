@@ -6,6 +6,7 @@ import dev.varve.lake.catalog.Notes;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.storage.Storage;
+import dev.varve.lake.table.CloseIntent;
 import dev.varve.lake.table.Commit;
 import dev.varve.lake.table.CommitConflict;
 import dev.varve.lake.table.NullElements;
@@ -13,8 +14,10 @@ import dev.varve.lake.table.TableSnapshot;
 import dev.varve.project.Project;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.ClosedPeriod;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -120,6 +123,30 @@ public final class WriteSession {
     public void upgrade(TableName table) {
         if (catalog().isProduction() && catalog().production().awaitsUpgrade(table)) {
             commit(begin(catalog().snapshot(table), "UPGRADE"));
+        }
+    }
+
+    /** Commits a close or a reopen to each of its tables. If some table cannot be read, the intent stays, and goes on counting. */
+    public void carryOut(CloseIntent intent) {
+        List<TableName> all = catalog().tables();
+        for (TableName name : all.stream().filter(catalog()::isReadable).toList()) {
+            TableSnapshot table = catalog().snapshot(name);
+            Optional<ClosedPeriod> closed = intent.applyTo(table).closed();
+            if (!closed.equals(table.state().closed())) {
+                Commit commit = begin(table, intent.tag().isPresent() ? "CLOSE" : "REOPEN");
+                closed.ifPresent(period ->
+                        commit.parameter("closedThrough", period.lastDay().toString()));
+                commit(commit.bookkeeping(update -> update.close(closed)));
+            }
+        }
+        if (intent.tables().isEmpty()
+                || all.stream().allMatch(catalog()::isReadable)
+                || all.stream()
+                        .filter(catalog()::isReadable)
+                        .map(name -> catalog().snapshot(name).id())
+                        .toList()
+                        .containsAll(intent.tables().keySet())) {
+            CloseIntent.delete(workspace.storage());
         }
     }
 

@@ -50,7 +50,7 @@ final class CarriedLog {
                 table.id(), table.state().generation(), table.schemaString(), log.fingerprint(), zone.getId()));
         slices.forEach(slice -> ids.add(Digest.of(
                 ids.get(ids.size() - 1),
-                slice.toString(),
+                slice.key(),
                 table.state().receipt(slice).orElseThrow().contentId())));
     }
 

@@ -71,6 +71,7 @@ final class Scd2Materializer implements Materializer {
         boolean fromNothing = before.stream().allMatch(slice -> rebuilt.contains(slice) || drops.contains(slice));
         Scd2Sql history = new Scd2Sql(
                 model,
+                table.state().closed(),
                 fromNothing ? List.of() : before,
                 rebuilt,
                 drops.stream().filter(slice -> !rebuilt.contains(slice)).toList());

@@ -150,7 +150,7 @@ public final class Blockers {
             if (entry.blocker.isFailure()) {
                 ObjectNode json = noted.addObject()
                         .put("table", table.toString())
-                        .put("slice", slice.toString())
+                        .put("slice", slice.key())
                         .put("why", entry.blocker.why());
                 entry.message.ifPresent(message -> json.put("message", message));
             }

@@ -150,7 +150,9 @@ public final class RunLog {
         for (InputStamp stamp : build.origin().inputs()) {
             Input input = resolved.input(stamp.table());
             input.fallback(stamp, build.slice(), resolved.zone())
-                    .filter(any -> input.loaded().isPresent())
+                    .filter(newest -> input.loaded()
+                            .filter(source -> source.cadence().expectsNewer(newest, build.slice(), resolved.zone()))
+                            .isPresent())
                     .ifPresent(newest -> fallbacks
                             .computeIfAbsent(stamp.table(), key -> new TreeMap<>())
                             .put(newest.grain().at(build.slice().start(resolved.zone()), resolved.zone()), newest));

@@ -17,8 +17,8 @@ import dev.varve.pipeline.ingest.records.TopicFile;
 import dev.varve.project.Archives;
 import dev.varve.project.DeclaredColumn;
 import dev.varve.project.FilePattern;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.project.SourceFormat;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableColumns;
 import dev.varve.shared.time.Slice;
@@ -102,9 +102,7 @@ record DeliveryFile(String path, long size, RowFile content, FileNotes notes) {
         if (request.source().readsTopic()) {
             return new TopicFile(request);
         }
-        return request.source().is(IntakeSettings.Format.DEBEZIUM)
-                ? DebeziumFile.open(request)
-                : Formats.open(request, session);
+        return request.source().is(SourceFormat.DEBEZIUM) ? DebeziumFile.open(request) : Formats.open(request, session);
     }
 
     /** Something that is done with a file, and may find it unreadable. */

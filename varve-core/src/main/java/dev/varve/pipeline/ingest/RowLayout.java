@@ -13,6 +13,7 @@ import dev.varve.pipeline.ingest.typing.SourceColumn;
 import dev.varve.project.DriftPolicy.OnNewColumn;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.project.SourceFormat;
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Scalar;
@@ -109,7 +110,7 @@ final class RowLayout {
                 operation = Cell.textOf(cell);
             }
         }
-        boolean truncates = FileRow.TRUNCATE.equals(operation) && source.is(IntakeSettings.Format.DEBEZIUM);
+        boolean truncates = FileRow.TRUNCATE.equals(operation) && source.is(SourceFormat.DEBEZIUM);
         for (SourceColumn column : truncates ? List.<SourceColumn>of() : required) {
             if (values[requireNonNull(positions.get(column))] == null) {
                 throw new BadRow(

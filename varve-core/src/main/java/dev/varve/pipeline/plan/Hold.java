@@ -2,6 +2,7 @@ package dev.varve.pipeline.plan;
 
 /** Why a stored slice stays as it is, although a run would otherwise rebuild or drop it. No run could bring its rows back. */
 enum Hold {
+    CLOSED("closed"),
     PINNED("pinned"),
     FROZEN("frozen"),
     INPUT_DROPPED("keep has dropped what was read"),

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -16,7 +17,7 @@ import java.util.function.Supplier;
 /**
  * The one rule against losing history. Every slice that a plan would drop or replace passes through here, except for
  * what {@code keep} and {@code exclude} ask for. A slice that a run could build again may always go. One that no run could
- * bring back goes only with {@code --allow-loss}: if an edit is the cause, the table fails, and otherwise the slice stays.
+ * bring back goes only with {@code --allow-loss}: if an edit is the cause, the table fails, and otherwise the slice stays. A closed slice never goes.
  */
 final class LossGuard {
 
@@ -37,7 +38,7 @@ final class LossGuard {
      * @param edit the change to the project that makes them go, as a clause; nothing if only data has changed
      */
     boolean permits(Slice slice, Optional<Hold> hold, Supplier<Optional<String>> edit) {
-        if (hold.isEmpty() || allowsLoss) {
+        if (hold.isEmpty() || (allowsLoss && hold.get() != Hold.CLOSED)) {
             return true;
         }
         Optional<String> cause = edit.get();
@@ -52,6 +53,16 @@ final class LossGuard {
     Optional<String> refusal() {
         if (edits.isEmpty()) {
             return Optional.empty();
+        }
+        List<Slice> closed = threatened.getOrDefault(Hold.CLOSED, List.of());
+        if (!closed.isEmpty()) {
+            return Optional.of(
+                    "It would lose the closed slices %s, because %s. Nothing was changed. Take the edit back, or first use: varve reopen %s %s"
+                            .formatted(
+                                    Slice.fold(closed),
+                                    String.join(", and ", edits),
+                                    Collections.min(closed).first().toLocalDate(),
+                                    table));
         }
         return Optional.of(
                 "It would lose rows that no run can bring back, because %s. At stake: %s. Nothing was changed. Take the edit back, or go ahead with: varve run %s --allow-loss"

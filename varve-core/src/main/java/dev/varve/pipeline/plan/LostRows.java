@@ -74,10 +74,13 @@ public final class LostRows {
                 own.until(due.get(due.size() - 1)),
                 now.hasStart() ? own.grain().at(now.from(), resolved.zone()).until(own) : 0);
         long after = Math.max(due.get(0).until(own), own.until(own.grain().before(now.until(), resolved.zone())));
-        String unit = own.grain() == Grain.HOUR ? "h" : own.grain() == Grain.DAY ? "d" : "mo";
+        int each = own.grain().unit() == Grain.Unit.QUARTER ? 3 : 1;
+        String unit = each > 1 || own.grain() == Grain.MONTH
+                ? "mo"
+                : own.grain().toString().substring(0, 1);
         return Stream.of(Map.entry("before", before), Map.entry("after", after))
                 .filter(margin -> margin.getValue() > 0)
-                .map(margin -> margin.getKey() + ": " + margin.getValue() + unit)
+                .map(margin -> margin.getKey() + ": " + margin.getValue() * each + unit)
                 .collect(joining(", ", "{", "}"));
     }
 }

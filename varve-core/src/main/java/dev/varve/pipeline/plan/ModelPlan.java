@@ -10,23 +10,20 @@ import dev.varve.shared.time.Slice;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.TreeMap;
 
 /**
  * What to do to a model.
  *
  * @param builds in date order
  * @param blocked the slices that cannot be built or trusted now
- * @param frozen the stale slices that {@code freeze_after} leaves as they are, each with why it is stale
  * @param settings what the table is to remember
  */
 public record ModelPlan(
         List<Build> builds,
         List<Slice> drops,
         BlockedSlices blocked,
-        NavigableMap<Slice, String> frozen,
+        HeldChanges held,
         Writing writing,
         AppliedSettings settings,
         Findings findings) {
@@ -60,7 +57,7 @@ public record ModelPlan(
 
     /** A plan that leaves the table as it is. */
     static ModelPlan idle(TableState own, BlockedSlices blocked, Findings findings) {
-        return new ModelPlan(List.of(), List.of(), blocked, new TreeMap<>(), Writing.USUAL, own.settings(), findings);
+        return new ModelPlan(List.of(), List.of(), blocked, HeldChanges.NONE, Writing.USUAL, own.settings(), findings);
     }
 
     /** Returns this plan, or throws its refusal as the table's failure. */
@@ -70,7 +67,7 @@ public record ModelPlan(
     }
 
     public ModelPlan with(List<Build> others) {
-        return new ModelPlan(others, drops, blocked, frozen, writing, settings, findings);
+        return new ModelPlan(others, drops, blocked, held, writing, settings, findings);
     }
 
     public ModelPlan allOrNothing(String why) {
@@ -78,7 +75,7 @@ public record ModelPlan(
                 builds,
                 drops,
                 blocked,
-                frozen,
+                held,
                 new Writing(writing.storedRows, writing.allOrNothing.or(() -> Optional.of(why))),
                 settings,
                 findings);

@@ -13,6 +13,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -34,6 +35,8 @@ public final class ModelPlanner {
     private final LossGuard guard;
     private final SliceHolds holds;
     private final NavigableMap<Slice, Verdict> verdicts = new TreeMap<>();
+
+    private final Map<Slice, Receipt.Computed> origins = new HashMap<>();
 
     private ModelPlanner(ModelState state, Upstream upstream) {
         this.state = state;
@@ -92,7 +95,7 @@ public final class ModelPlanner {
         // The stored rows are replaced only if there are new ones, or if the model is meant to have none.
         if (state.replaced()
                 && builds.isEmpty()
-                && blocked.blockers().anyMatch(blocker -> blocker.cause() != Blocker.Cause.GONE)) {
+                && blocked.blockers().anyMatch(blocker -> blocker.cause() != Blocker.Cause.INPUT_DROPPED)) {
             return ModelPlan.idle(table, blocked, Findings.of(List.of()));
         }
 
@@ -109,13 +112,20 @@ public final class ModelPlanner {
                 worded,
                 drops,
                 blocked,
-                heldBy(Hold.FROZEN),
+                HeldChanges.of(state, verdicts, origins),
                 ModelPlan.Writing.of(state),
                 settings,
                 Findings.of(Stream.of(
                                 warnings.ofNoSlices().filter(any -> ofAll.isEmpty() && range.isEmpty()).stream(),
                                 guard.warning().stream(),
                                 chain.warnings(),
+                                warnings
+                                        .ofForcedButClosed(select(
+                                                        Verdict.Held.class,
+                                                        held -> Optional.of(held.hold())
+                                                                .filter(Hold.CLOSED::equals))
+                                                .keySet())
+                                        .stream(),
                                 warnings.all(heldBy(Hold.INPUT_DROPPED).keySet(), blocked))
                         .flatMap(some -> some)
                         .toList()));
@@ -178,6 +188,7 @@ public final class ModelPlanner {
             SliceAssessor.Assessment assessment = assessor.assess(slice, chain.link(slice));
             Verdict verdict = SliceRules.judge(assessment.facts());
             verdicts.put(slice, verdict);
+            origins.put(slice, assessment.origin());
             if (verdict instanceof Verdict.Build || verdict instanceof Verdict.BuildIfPreviousChanges) {
                 Optional<Receipt> stored = state.stored(slice);
                 stored.ifPresent(receipt ->

@@ -97,10 +97,10 @@ final class ModelRange {
     /** The slices that this run may build, stored or not. A sparse model gets one that the run names, too. */
     Stream<Slice> wanted() {
         Optional<Slice> named = scope.from()
-                .filter(slice -> scope.to().equals(Optional.of(slice))
-                        && slice.grain() == model.grain()
-                        && model.schedule().sparse()
-                        && beginsBy(slice));
+                .filter(slice -> scope.to().equals(Optional.of(slice)))
+                .map(model.grain()::find)
+                .filter(slice ->
+                        slice.grain() == model.grain() && model.schedule().sparse() && beginsBy(slice));
         return Stream.concat(buildable().stream().flatMap(SliceRange::stream), named.stream());
     }
 

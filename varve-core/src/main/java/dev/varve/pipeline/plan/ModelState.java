@@ -8,7 +8,7 @@ import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
-import java.util.EnumSet;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -27,10 +27,12 @@ record ModelState(
         PlanScope scope,
         boolean replaced,
         NavigableMap<Slice, Receipt> receipts) {
-    static ModelState of(ResolvedModel resolved, TableState table, Inputs inputs, PlanScope scope) {
+    static ModelState of(ResolvedModel resolved, TableState own, Inputs inputs, PlanScope scope) {
+        TableState table =
+                scope.consents().contains(PlanScope.Consent.AS_IF_REOPENED) ? own.withClosed(Optional.empty()) : own;
         Model model = resolved.model();
         Set<Grain> stored = table.grains();
-        boolean replaced = !stored.isEmpty() && !stored.equals(EnumSet.of(model.grain(), model.tableGrain()));
+        boolean replaced = !stored.isEmpty() && !stored.equals(Set.copyOf(List.of(model.grain(), model.tableGrain())));
         NavigableMap<Slice, Receipt> receipts = new TreeMap<>(table.receipts());
         // A kind that allows no gaps builds a slice again that keep once dropped.
         receipts.values()

@@ -89,7 +89,7 @@ final class ModelWarnings {
         Optional<Slice> newest =
                 own.slices().stream().filter(slice -> !slice.isWhole()).max(Comparator.naturalOrder());
         List<Slice> hole = blocked.entrySet().stream()
-                .filter(entry -> entry.getValue().cause() == Blocker.Cause.GONE
+                .filter(entry -> entry.getValue().cause() == Blocker.Cause.INPUT_DROPPED
                         && newest.filter(slice -> slice.compareTo(entry.getKey()) < 0)
                                 .isPresent())
                 .map(Map.Entry::getKey)
@@ -158,6 +158,18 @@ final class ModelWarnings {
                                 reasons.size(),
                                 Words.count(stored.size(), "slice"),
                                 ModelPlan.summary(reasons)));
+    }
+
+    /** A run that asks for closed slices in so many words is told why it does not get them. */
+    Optional<String> ofForcedButClosed(Set<Slice> closed) {
+        PlanScope scope = state.scope();
+        return Optional.of(closed.stream()
+                        .filter(slice -> state.stored(slice).isPresent() && scope.covers(slice, resolved.zone()))
+                        .toList())
+                .filter(slices ->
+                        !slices.isEmpty() && (scope.forces() || !scope.pins().equals(PlanScope.Pins.UNCHANGED)))
+                .map(slices ->
+                        Slice.in(resolved.name(), slices) + " is closed, so it stays as it is. See varve reopen.");
     }
 
     /** Warns of many new slices in a row without an event, as one event with the wrong year brings about. */

@@ -8,6 +8,7 @@ import dev.varve.shared.time.Slice;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +34,11 @@ public record PlanScope(
         /** Slices may go that no run could bring back. */
         ALLOW_LOSS,
         /** Rows whose files are gone may stay as they are under settings that would have read them otherwise. */
-        KEEP_STORED
+        KEEP_STORED,
+        /** For a plan that is never committed: stored slices are built although they are closed. */
+        RECOMPUTE_CLOSED,
+        /** For such a plan too: nothing is closed. */
+        AS_IF_REOPENED
     }
 
     public enum Mode {
@@ -73,6 +78,11 @@ public record PlanScope(
 
     public PlanScope with(Repairs other) {
         return new PlanScope(today, horizon, from, to, mode, consents, pins, other);
+    }
+
+    public PlanScope with(Consent consent) {
+        return new PlanScope(
+                today, horizon, from, to, mode, EnumSet.of(consent, consents.toArray(Consent[]::new)), pins, repairs);
     }
 
     public PlanScope with(Mode other) {

@@ -7,6 +7,7 @@ import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.Spills;
 import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.Window;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -42,8 +43,11 @@ final class SliceAssessor {
                     new Receipt.Computed(recipe, List.of(), false));
         }
         Optional<Receipt> receipt = state.stored(slice);
+        boolean closed = holds.staysClosed(slice);
+        // Neither force nor a pin is a change that a close holds back.
+        PlanScope scope = closed ? state.scope().ordinary() : state.scope();
         List<InputStamp> now = state.inputs().timelines().stream()
-                .map(timeline -> stamp(timeline, slice, receipt))
+                .map(timeline -> stamp(timeline, slice, receipt, scope))
                 .toList();
         Set<SliceFacts.Fact> facts = EnumSet.noneOf(SliceFacts.Fact.class);
         List<Blocker> blockers = new ArrayList<>();
@@ -60,19 +64,23 @@ final class SliceAssessor {
         }
         previous.blocker().ifPresent(blockers::add);
 
+        if (closed) {
+            facts.add(SliceFacts.Fact.CLOSED);
+        }
         if (receipt.filter(holds::staysFrozen).isPresent()) {
             facts.add(SliceFacts.Fact.FROZEN);
         }
         if (lostSome && receipt.isPresent() && !slice.isWhole()) {
-            facts.add(SliceFacts.Fact.LOST_SOME_INPUT);
+            facts.add(SliceFacts.Fact.SOME_INPUT_DROPPED);
         }
         if (lostNewest) {
-            facts.add(SliceFacts.Fact.LOST_NEWEST_INPUT);
+            facts.add(SliceFacts.Fact.NEWEST_INPUT_DROPPED);
         }
         if (previous.pending()) {
             facts.add(SliceFacts.Fact.FOLLOWS_A_BUILD);
         }
-        Optional<String> stale = staleBecause(receipt, now)
+        Optional<String> stale = staleBecause(receipt, now, scope)
+                .filter(any -> !closed || receipt.isPresent() || hasRowsOfItsOwn(slice, now))
                 .or(() -> Optional.of(SliceChain.CHANGED).filter(any -> previous.stale() && !previous.pending()));
         boolean requested = receipt.filter(Receipt::wasRequested).isPresent()
                 || (state.scope().to().isPresent()
@@ -89,9 +97,17 @@ final class SliceAssessor {
                         receipt.map(Receipt::spills).orElse(Spills.NONE)));
     }
 
-    private InputStamp stamp(InputTimeline timeline, Slice slice, Optional<Receipt> receipt) {
+    /** A month that ends on a Sunday is closed with its Friday. The two days that Monday's delivery would fill in are no news. */
+    private boolean hasRowsOfItsOwn(Slice slice, List<InputStamp> now) {
+        return now.stream()
+                .anyMatch(stamp -> stamp.window().mode() == Window.Mode.BY
+                        ? !stamp.readNothing()
+                        : state.inputs().of(stamp.table()).input().isSliced()
+                                && state.inputs().of(stamp.table()).hasRowsIn(slice));
+    }
+
+    private InputStamp stamp(InputTimeline timeline, Slice slice, Optional<Receipt> receipt, PlanScope scope) {
         Input input = timeline.input();
-        PlanScope scope = state.scope();
         PlanScope.Pin pin = scope.pins().set().get(input.table());
         if (pin != null) {
             return stamps.pinned(input, slice, pin);
@@ -105,11 +121,10 @@ final class SliceAssessor {
                 .orElseGet(() -> stamps.current(timeline, slice));
     }
 
-    private Optional<String> staleBecause(Optional<Receipt> receipt, List<InputStamp> now) {
+    private Optional<String> staleBecause(Optional<Receipt> receipt, List<InputStamp> now, PlanScope scope) {
         if (receipt.isEmpty() || !(receipt.get().origin() instanceof Receipt.Computed before)) {
             return Optional.of(state.replaced() ? ModelPlan.REPLACED : "new");
         }
-        PlanScope scope = state.scope();
         if (scope.repairs().slices().contains(receipt.get().slice())) {
             return Optional.of(scope.repairs().reason());
         }

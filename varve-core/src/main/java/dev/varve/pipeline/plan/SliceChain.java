@@ -78,7 +78,7 @@ final class SliceChain {
 
     private Optional<Slice> before(Slice slice) {
         return Stream.of(
-                        range.before(slice),
+                        range.before(slice).filter(other -> !own.isClosed(other)),
                         Optional.ofNullable(staying.lowerKey(slice)),
                         Optional.ofNullable(planned.lower(slice)))
                 .flatMap(Optional::stream)

@@ -14,12 +14,14 @@ record SliceFacts(Set<Fact> facts, Optional<String> staleBecause, Optional<Block
     enum Fact {
         /** {@code keep} has dropped the slice itself, and this run does not bring it back. */
         EXPIRED,
+        /** It ends within a closed period. */
+        CLOSED,
         /** It is stored, {@code freeze_after} covers it, and this run does not override that. */
         FROZEN,
         /** It is stored, and {@code keep} has since dropped some of what it reads. */
-        LOST_SOME_INPUT,
+        SOME_INPUT_DROPPED,
         /** {@code keep} has dropped the newest slice that it would read of some table. */
-        LOST_NEWEST_INPUT,
+        NEWEST_INPUT_DROPPED,
         /** It reads its own slice before, which this run builds. */
         FOLLOWS_A_BUILD
     }

@@ -16,7 +16,6 @@ import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.Recipe;
 import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.TableName;
-import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
@@ -163,6 +162,6 @@ final class SliceHistory {
     private static String describe(String label, @Nullable String value) {
         return value == null
                 ? "the default"
-                : label.equals("grain") && value.equals(Words.of(Grain.WHOLE)) ? "none" : value;
+                : label.equals("grain") && value.equals(Grain.WHOLE.key()) ? "none" : value.replace("@", " from ");
     }
 }

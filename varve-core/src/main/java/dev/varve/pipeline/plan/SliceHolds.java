@@ -26,6 +26,9 @@ final class SliceHolds {
     }
 
     Optional<Hold> on(Receipt receipt) {
+        if (state.table().isClosed(receipt.slice())) {
+            return Optional.of(Hold.CLOSED);
+        }
         if (isPinned(receipt)) {
             return Optional.of(Hold.PINNED);
         }
@@ -39,6 +42,14 @@ final class SliceHolds {
 
     boolean isPinned(Receipt receipt) {
         return receipt.isPinned() && !scope.pins().release();
+    }
+
+    /** Only an erase reaches a closed slice. This holds one that is not stored too, so that none is added. */
+    boolean staysClosed(Slice slice) {
+        return state.table().isClosed(slice)
+                && !scope.repairs().overridesHolds(slice)
+                && !(scope.consents().contains(PlanScope.Consent.RECOMPUTE_CLOSED)
+                        && state.stored(slice).isPresent());
     }
 
     boolean staysFrozen(Receipt receipt) {
@@ -59,6 +70,9 @@ final class SliceHolds {
      * @param natural the range that the inputs call for
      */
     Verdict judgeOutOfRange(Receipt receipt, Optional<SliceRange> natural) {
+        if (state.table().isClosed(receipt.slice())) {
+            return new Verdict.Held(Hold.CLOSED, Optional.of(ModelPlan.OUT_OF_RANGE));
+        }
         Optional<Hold> hold =
                 on(receipt).or(() -> Optional.of(Hold.INPUT_DROPPED).filter(any -> wouldReadDropped(receipt)));
         if (guard.permits(receipt.slice(), hold, () -> history.editThatExcludes(receipt, natural))) {

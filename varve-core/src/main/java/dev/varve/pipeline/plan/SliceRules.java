@@ -5,10 +5,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Why a slice is built, and why it is not. The first rule that applies gives the verdict. */
+/**
+ * Why a slice in a model's range is built, and why it is not. The first rule that applies gives the verdict. {@link SliceHolds} judges a slice that has left the range, and
+ * {@link ModelPlanner} has the reasons for which a whole model waits or fails. A pin is no rule: it fixes what the slice reads.
+ */
 final class SliceRules {
     private static final List<Function<SliceFacts, Optional<Verdict>>> IN_ORDER = List.of(
             SliceRules::anExpiredSliceStaysDropped,
+            SliceRules::aClosedSliceIsHeld,
             SliceRules::aFrozenSliceIsHeld,
             SliceRules::aSliceThatLostInputIsHeld,
             SliceRules::aFailedOrAwaitedInputBlocks,
@@ -33,6 +37,10 @@ final class SliceRules {
     }
 
     /** A held slice reads nothing again, so no failure upstream can block it or its readers. */
+    private static Optional<Verdict> aClosedSliceIsHeld(SliceFacts slice) {
+        return when(slice.has(SliceFacts.Fact.CLOSED), new Verdict.Held(Hold.CLOSED, slice.staleBecause()));
+    }
+
     private static Optional<Verdict> aFrozenSliceIsHeld(SliceFacts slice) {
         return when(slice.has(SliceFacts.Fact.FROZEN), new Verdict.Held(Hold.FROZEN, slice.staleBecause()));
     }
@@ -40,7 +48,8 @@ final class SliceRules {
     /** A build would see only a part of what the stored rows were made from. */
     private static Optional<Verdict> aSliceThatLostInputIsHeld(SliceFacts slice) {
         return when(
-                slice.has(SliceFacts.Fact.LOST_SOME_INPUT), new Verdict.Held(Hold.INPUT_DROPPED, slice.staleBecause()));
+                slice.has(SliceFacts.Fact.SOME_INPUT_DROPPED),
+                new Verdict.Held(Hold.INPUT_DROPPED, slice.staleBecause()));
     }
 
     /** This holds for a slice that looks up to date too, since what has failed may be its correction. */
@@ -50,8 +59,8 @@ final class SliceRules {
 
     private static Optional<Verdict> aDroppedInputBlocks(SliceFacts slice) {
         return when(
-                slice.has(SliceFacts.Fact.LOST_NEWEST_INPUT),
-                new Verdict.Blocked(new Blocker(Blocker.Cause.GONE, "keep has dropped what it would read")));
+                slice.has(SliceFacts.Fact.NEWEST_INPUT_DROPPED),
+                new Verdict.Blocked(new Blocker(Blocker.Cause.INPUT_DROPPED, "keep has dropped what it would read")));
     }
 
     private static Optional<Verdict> aStaleSliceIsBuilt(SliceFacts slice) {

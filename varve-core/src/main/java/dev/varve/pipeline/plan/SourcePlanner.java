@@ -168,6 +168,11 @@ public final class SourcePlanner {
         }
         warnings.addAll(new DeliveryWarnings(source, state, scope, zone).of(loads, wanted));
         withdrawals.warning().ifPresent(warnings::add);
+        if (!loads.isEmpty()) {
+            MissingDeliveries.of(source, state, found, zone)
+                    .warning(state, loads.stream().map(SourcePlan.Load::slice).toList())
+                    .ifPresent(warnings::add);
+        }
 
         Map<Slice, List<LoadedFile>> gone = wanted.entrySet().stream()
                 .filter(entry -> !entry.getValue().gone().isEmpty())

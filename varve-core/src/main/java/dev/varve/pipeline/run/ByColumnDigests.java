@@ -36,7 +36,7 @@ record ByColumnDigests(GroupDigests digests, Notes notes) {
             return noted.path("groups")
                     .propertyStream()
                     .collect(toMap(
-                            group -> Slice.parse(group.getKey()),
+                            group -> Slice.stored(group.getKey()),
                             group -> group.getValue().asText()));
         }
         GroupDigests.Groups groups = digests.of(resolved, input);
@@ -45,7 +45,7 @@ record ByColumnDigests(GroupDigests digests, Notes notes) {
                 .put("untimed", groups.untimed())
                 .put("warned", groups.untimed() > 0 && noted.path("warned").asBoolean());
         groups.bySlice()
-                .forEach((slice, digest) -> json.withObjectProperty("groups").put(slice.toString(), digest));
+                .forEach((slice, digest) -> json.withObjectProperty("groups").put(slice.key(), digest));
         notes.write(note(resolved, input), json);
         return groups.bySlice();
     }

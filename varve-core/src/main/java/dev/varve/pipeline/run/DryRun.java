@@ -123,7 +123,7 @@ record DryRun(ExpectedTables tables, RunLog runLog, Reach reach, ZoneId zone, Op
 
     private void build(ResolvedModel resolved, ModelPlan plan) {
         Model model = resolved.model();
-        tables.noteFrozen(model.name(), plan.frozen().keySet());
+        tables.note(model.name(), plan);
         for (Input input : resolved.inputs()) {
             Window.Mode mode = resolved.mode(input);
             if (tables.hasChanged(input.table())

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.pipeline.commit.BuildCache;
+import dev.varve.pipeline.plan.HeldChanges;
+import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.project.TableDefinition;
 import dev.varve.shared.receipt.AppliedSettings;
 import dev.varve.shared.receipt.Receipt;
@@ -19,14 +21,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** The tables as a dry run expects them to be after its steps so far. */
 public final class ExpectedTables {
     private final Catalog catalog;
     private final Map<TableName, TableState> expected = new HashMap<>();
-    private final Map<TableName, Set<Slice>> frozen = new HashMap<>();
+    private final Map<TableName, ModelPlan> plans = new HashMap<>();
     private final Map<TableName, NavigableMap<Slice, Receipt>> atBest = new HashMap<>();
 
     ExpectedTables(Catalog catalog) {
@@ -47,13 +48,18 @@ public final class ExpectedTables {
                 .map(receipts -> state(table).withReceipts(receipts));
     }
 
-    /** The stale slices that {@code freeze_after} leaves as they are. */
-    public List<Slice> frozen(TableName table) {
-        return List.copyOf(frozen.getOrDefault(table, Set.of()));
+    /** Returns a model's plan, unless it has failed or was not selected. */
+    public Optional<ModelPlan> planOf(TableName table) {
+        return Optional.ofNullable(plans.get(table));
     }
 
-    void noteFrozen(TableName table, Set<Slice> slices) {
-        frozen.put(table, slices);
+    public HeldChanges held(TableName table) {
+        return planOf(table).map(ModelPlan::held).orElse(HeldChanges.NONE);
+    }
+
+    /** A model is planned again after {@code keep} has thinned its input, and the first plan has the news. */
+    void note(TableName table, ModelPlan plan) {
+        plans.putIfAbsent(table, plan);
     }
 
     public void expect(TableName table, TableState state) {

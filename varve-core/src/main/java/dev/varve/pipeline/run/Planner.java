@@ -8,6 +8,7 @@ import dev.varve.lake.catalog.Notes;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.commit.RejectsProtocol;
 import dev.varve.pipeline.execution.Blockers;
+import dev.varve.pipeline.plan.MissingDeliveries;
 import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.pipeline.plan.ModelPlanner;
 import dev.varve.pipeline.plan.PlanScope;
@@ -33,6 +34,7 @@ import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Json;
 import dev.varve.shared.time.Slice;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,23 +73,8 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
         if (source.feed().isPresent()) {
             return new SourcePlanner(source, state, checks, evidence, scope, workspace.zone()).planFeed();
         }
-        String note = "cache/" + source.name() + ".files";
         Set<LandedFile> loaded = state.loadedFiles().map(LoadedFile::file).collect(toSet());
-        List<LandedFile> noted = Json.list(
-                notes.read(note),
-                file -> new LandedFile(
-                        file.path(0).asText(),
-                        file.path(1).asLong(),
-                        file.path(2).asText(),
-                        file.path(3).asText()));
-        Listing listing = workspace
-                .lister(source)
-                .list(
-                        source,
-                        state,
-                        Stream.concat(loaded.stream(), noted.stream()).toList(),
-                        scope.today(),
-                        workspace.project()::hasSourceOf);
+        Listing listing = list(source, state, scope.today());
         SourcePlan plan = new SourcePlanner(
                         source,
                         state,
@@ -110,8 +97,41 @@ public record Planner(Workspace workspace, Function<TableName, TableState> state
                         .add(file.size())
                         .add(file.etag())
                         .add(file.hash()));
-        notes.write(note, others);
+        notes.write(noteOfFiles(source), others);
         return plan;
+    }
+
+    private static String noteOfFiles(Source source) {
+        return "cache/" + source.name() + ".files";
+    }
+
+    private Listing list(Source source, TableState state, LocalDate today) {
+        List<LandedFile> noted = Json.list(
+                notes.read(noteOfFiles(source)),
+                file -> new LandedFile(
+                        file.path(0).asText(),
+                        file.path(1).asLong(),
+                        file.path(2).asText(),
+                        file.path(3).asText()));
+        return workspace
+                .lister(source)
+                .list(
+                        source,
+                        state,
+                        Stream.concat(state.loadedFiles().map(LoadedFile::file), noted.stream())
+                                .toList(),
+                        today,
+                        workspace.project()::hasSourceOf);
+    }
+
+    /** Looks at a source's receipts, and at its landing folder. */
+    public MissingDeliveries deliveries(Source source) {
+        TableState state = states.apply(source.name());
+        return MissingDeliveries.of(
+                source,
+                state,
+                source.landing().files().grain().isEmpty() ? Listing.NOTHING : list(source, state, workspace.today()),
+                workspace.zone());
     }
 
     public ModelPlan plan(ResolvedModel resolved, PlanScope scope) {

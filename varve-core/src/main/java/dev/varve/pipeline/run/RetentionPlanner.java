@@ -151,7 +151,7 @@ record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLo
 
     private static Stream<Slice> waiting(ModelPlan plan) {
         return plan.blocked().bySlice().entrySet().stream()
-                .filter(entry -> entry.getValue().cause() != Blocker.Cause.GONE)
+                .filter(entry -> entry.getValue().cause() != Blocker.Cause.INPUT_DROPPED)
                 .map(Map.Entry::getKey);
     }
 
@@ -166,7 +166,9 @@ record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLo
                 .filter(resolved -> !resolved.model().isView())
                 .map(resolved -> planner.plan(resolved, scope))
                 .anyMatch(plan -> !plan.builds().isEmpty()
-                        || plan.blocked().blockers().anyMatch(blocker -> blocker.cause() != Blocker.Cause.GONE));
+                        || plan.blocked()
+                                .blockers()
+                                .anyMatch(blocker -> blocker.cause() != Blocker.Cause.INPUT_DROPPED));
     }
 
     /** A model whose file is missing may come back, and would then have a gap. */

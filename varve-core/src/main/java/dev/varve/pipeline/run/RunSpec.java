@@ -19,6 +19,7 @@ import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -33,6 +34,7 @@ import java.util.regex.Pattern;
 /**
  * What a run is asked to do.
  *
+ * @param from as the usual calendar has it, like {@code to}. The project's own is not known until the run
  * @param date the run's date; today, if there is none
  * @param unpin whether to lift the pins of the slices in the range
  *
@@ -124,7 +126,10 @@ public record RunSpec(
     public Set<TableName> check(Project project) {
         if (from.isPresent()
                 && to.isPresent()
-                && !from.get().start(project.zone()).isBefore(to.get().end(project.zone()))) {
+                && !project.calendar()
+                        .own(from.get())
+                        .start(project.zone())
+                        .isBefore(project.calendar().own(to.get()).end(project.zone()))) {
             throw new UserError("The range is empty: %s comes after %s.".formatted(from.get(), to.get()));
         }
         Set<TableName> selected = Selectors.select(project, selectors);
@@ -144,7 +149,8 @@ public record RunSpec(
         Set<TableName> selected = check(project);
         LocalDate today = date.orElse(workspace.today());
         LocalDate horizon = Collections.max(List.of(today, workspace.today()));
-        if (to.filter(last -> last.first().toLocalDate().isAfter(horizon.plusDays(DAYS_AHEAD)))
+        Optional<Slice> end = to.map(project.calendar()::own).map(last -> upTo(horizon, last, project.zone()));
+        if (end.filter(last -> last.first().toLocalDate().isAfter(horizon.plusDays(DAYS_AHEAD)))
                 .isPresent()) {
             throw new UserError(
                     "%s is more than %s days after %s, and all slices up to it would be built and kept. Check the date. If it is meant, give it as --date too."
@@ -162,8 +168,8 @@ public record RunSpec(
                         new PlanScope(
                                 today,
                                 horizon,
-                                from,
-                                to,
+                                from.map(project.calendar()::own),
+                                end,
                                 mode,
                                 consents,
                                 new PlanScope.Pins(own, unpin),
@@ -171,6 +177,12 @@ public record RunSpec(
             }
         }
         return scopes;
+    }
+
+    /** A week, a quarter or a year that is still going on is asked for up to today, or tables of days would get all the rest of it. */
+    private static Slice upTo(LocalDate horizon, Slice last, ZoneId zone) {
+        Slice today = Slice.of(horizon);
+        return last.grain().unit().followsCalendar() && last.overlaps(today, zone) ? today : last;
     }
 
     private void checkPins(List<Model> models) {
@@ -207,9 +219,10 @@ public record RunSpec(
                 .catalog()
                 .snapshot(input, pin.version.orElse(latest.version()))
                 .state();
-        if (!pin.slice.isWhole()
+        Slice slice = state.find(pin.slice);
+        if (!slice.isWhole()
                 && (workspace.project().grainOf(input) == Grain.WHOLE
-                        || !state.slices().contains(pin.slice))) {
+                        || !state.slices().contains(slice))) {
             throw new UserError(
                     workspace.project().grainOf(input) == Grain.WHOLE
                             ? "%s has no slices. Pin a version of it: --pin %s=@%s"
@@ -217,6 +230,6 @@ public record RunSpec(
                             : "%s has no slice %s at version %s. It has %s."
                                     .formatted(input, pin.slice, state.version(), Slice.fold(state.slices())));
         }
-        return new PlanScope.Pin(pin.slice, state);
+        return new PlanScope.Pin(slice, state);
     }
 }

@@ -42,7 +42,7 @@ import java.util.function.Function;
 /** The one loop behind {@code run}, {@code plan} and {@code status}. A table is planned when its inputs are done, so that its plan rests on facts. */
 public final class Runner {
     /** The reason for which a slice is dropped that is not stale. */
-    static final String BY_KEEP = "keep";
+    public static final String BY_KEEP = "keep";
 
     private final Workspace workspace;
     private final Planner planner;
@@ -165,7 +165,8 @@ public final class Runner {
         RunSpec all = RunSpec.EVERYTHING
                 .selecting(List.of("+" + table))
                 .with(PlanScope.Mode.FORCE)
-                .consenting(PlanScope.Consent.ALLOW_LOSS);
+                .consenting(PlanScope.Consent.ALLOW_LOSS)
+                .consenting(PlanScope.Consent.AS_IF_REOPENED);
         RunLog runLog = new RunLog();
         ExpectedTables expected = plan(
                 workspace,

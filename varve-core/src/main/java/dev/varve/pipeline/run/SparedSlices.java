@@ -48,7 +48,7 @@ record SparedSlices(Planner planner, RunLog runLog) {
                         plan.builds().stream().map(ModelPlan.Build::slice),
                         plan.drops().stream(),
                         plan.blocked().bySlice().keySet().stream(),
-                        plan.frozen().keySet().stream())
+                        plan.held().reasons().keySet().stream())
                 .flatMap(slices -> slices)
                 .forEach(slice -> spared.remove(resolved.model().layout().storedAs(slice)));
         return plan.blocked().ofTable().isPresent() ? Set.of() : spared;

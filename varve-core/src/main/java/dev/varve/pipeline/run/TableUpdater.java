@@ -114,6 +114,7 @@ final class TableUpdater {
             ModelPlan plan = planner.plan(resolved, scope).accepted();
             note(model, plan.findings(), plan.blocked());
             runLog.spare(model.name(), new SparedSlices(planner, runLog).of(resolved, plan, scope));
+            new HeldBackWarnings(planner.notes()).of(model.name(), plan.held()).forEach(runLog::warn);
             planner.warningsOfUntimedRows(resolved).forEach(runLog::warn);
             executor.build(resolved, plan, scope);
             planned.add(model.name());
@@ -127,7 +128,7 @@ final class TableUpdater {
         findings.warnings().forEach(runLog::warn);
         planner.blockers().block(table.name(), blocked);
         BiConsumer<Slice, Blocker> report = (slice, blocker) -> {
-            if (blocker.cause() != Blocker.Cause.GONE) {
+            if (blocker.cause() != Blocker.Cause.INPUT_DROPPED) {
                 runLog.add(RunLog.Outcome.BLOCKED, table.name(), table.layout().storedAs(slice), blocker.why());
             }
         };

@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 /**
  * What a tool that captures changes adds to the rules of a {@link ChangeLog}. The defaults are those of a plain file of changed rows.
  *
- * <p>To add a format, implement this, name it in {@code IntakeSettings.Format}, and give {@code pipeline.ingest} a reader that sets {@code _op}.
+ * <p>To add a format, implement this, name it in {@code SourceFormat}, and give {@code pipeline.ingest} a reader that sets {@code _op}.
  * An implementation is a record, since caches go by its text.
  */
 public interface ChangeLogFormat {

@@ -17,7 +17,7 @@ public record Blocker(Cause cause, String why) {
         /** A delivery or a build has yet to come. */
         WAITING,
         /** What it would be built from was dropped by {@code keep}. */
-        GONE
+        INPUT_DROPPED
     }
 
     public static Blocker failed(TableName table, Slice slice) {

@@ -1,11 +1,12 @@
 package dev.varve.project.model;
 
 import dev.varve.project.Archives;
+import dev.varve.project.Cadence;
 import dev.varve.project.ExternalTable;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
+import dev.varve.project.SourceFormat;
 import dev.varve.project.TableDefinition;
 import dev.varve.project.TableRules;
 import dev.varve.project.changelog.ChangeLog;
@@ -82,8 +83,9 @@ public record Input(
      */
     public record Loaded(
             Optional<String> eventTime,
-            Optional<IntakeSettings.Format> format,
+            Optional<SourceFormat> format,
             Optional<TimeSpan> validFor,
+            Cadence cadence,
             boolean inBatches,
             boolean filesSortAsText) {}
 
@@ -104,6 +106,7 @@ public record Input(
                             source.eventTime(),
                             source.intake().format(),
                             source.validFor(),
+                            source.landing().cadence(),
                             source.feed().isPresent(),
                             false)),
                     false,
@@ -181,7 +184,8 @@ public record Input(
                 table,
                 semantics,
                 rules,
-                loaded.map(own -> new Loaded(own.eventTime, own.format, own.validFor, own.inBatches, plain)),
+                loaded.map(
+                        own -> new Loaded(own.eventTime, own.format, own.validFor, own.cadence, own.inBatches, plain)),
                 gapless,
                 declared,
                 used);
@@ -237,7 +241,7 @@ public record Input(
                 rules.orderBy(),
                 rules.alphabetical(),
                 rules.deleteWhen(),
-                IntakeSettings.Format.changeLog(loaded.flatMap(Loaded::format)),
+                SourceFormat.changeLog(loaded.flatMap(Loaded::format)),
                 fileOrder());
     }
 

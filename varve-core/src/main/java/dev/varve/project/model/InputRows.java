@@ -106,7 +106,7 @@ public final class InputRows {
         String time = time(column, rows.schema());
         String start = grain == Grain.HOUR
                 ? "to_timestamp(floor(epoch(%s) / 3600) * 3600)".formatted(time)
-                : "date_trunc(%s, %s)".formatted(Sql.text(Words.of(grain)), time);
+                : "date_trunc('%s', %s)".formatted(grain.compareTo(Grain.MONTH) < 0 ? "day" : "month", time);
         return "SELECT CASE WHEN year(%s) IS NOT NULL THEN %s END, count(*), %s FROM %s GROUP BY 1"
                 .formatted(time, start, sum, rows.from());
     }

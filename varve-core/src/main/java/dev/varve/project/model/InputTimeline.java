@@ -64,7 +64,7 @@ public final class InputTimeline {
         unreadable.ofTable().ifPresent(blocker -> blockers.put(Slice.WHOLE, blocker));
         // A slice that can never be built reads as one that keep has dropped.
         Map.copyOf(blockers).forEach((slice, blocker) -> {
-            if (blocker.cause() == Blocker.Cause.GONE) {
+            if (blocker.cause() == Blocker.Cause.INPUT_DROPPED) {
                 receipts.putIfAbsent(slice, new Receipt(slice, "", -1, 0, new Receipt.Dropped(Set.of())));
                 blockers.remove(slice);
             }
@@ -171,7 +171,11 @@ public final class InputTimeline {
 
     /** Returns why a reader may not fall back to this slice. */
     private Optional<Blocker> outdated(Slice newest, Instant until) {
-        if (input.gapless() && newest.end(zone).isBefore(until) && receipts.higherKey(newest) != null) {
+        // A gap in a closed period is never filled.
+        if (input.gapless()
+                && newest.end(zone).isBefore(until)
+                && receipts.higherKey(newest) != null
+                && !state.isClosed(newest.grain().before(until, zone))) {
             return Optional.of(new Blocker(Blocker.Cause.WAITING, input.table() + " is not built that far"));
         }
         return input.loaded()
@@ -207,6 +211,12 @@ public final class InputTimeline {
         return range(window).entries().stream()
                 .map(PrefixDigests.Entry::receipt)
                 .filter(receipt -> receipt.version() > version && seen.add(receipt.slice()));
+    }
+
+    /** Returns whether any events, or else any delivery, lie in the time of a slice. */
+    public boolean hasRowsIn(Slice slice) {
+        return events.between(slice.start(zone), slice.end(zone)).entries().stream()
+                .anyMatch(entry -> entry.receipt().rows() > 0 || !input.hasEvents());
     }
 
     public boolean readsOneSlice(Window window) {

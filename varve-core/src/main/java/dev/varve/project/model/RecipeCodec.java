@@ -4,15 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.project.Cadence;
 import dev.varve.project.DeclaredKind;
 import dev.varve.project.Expectation;
 import dev.varve.project.Globals;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Macro;
 import dev.varve.project.Model;
 import dev.varve.project.ModelQuery;
 import dev.varve.project.ModelReads;
 import dev.varve.project.ReadWindow;
+import dev.varve.project.SourceFormat;
 import dev.varve.project.TableRules;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.Recipe;
@@ -97,7 +98,7 @@ public final class RecipeCodec {
                         "read " + table, Objects.toString(model.reads().read().get(table), "")));
         parts.put(Recipe.ENGINE, model.dialect() == SqlDialect.DUCKDB ? "" : Words.of(model.dialect()));
         parts.put("kind", Words.of(model.kind()));
-        parts.put("grain", Words.of(model.grain()));
+        parts.put("grain", model.grain().key());
         parts.put("timezone", zone.getId());
         parts.put("key", Sql.names(model.rules().key()));
         parts.put("order_by", Sql.names(model.rules().orderBy()));
@@ -207,7 +208,7 @@ public final class RecipeCodec {
                 DeclaredKind.valueOf(constant.apply("kind")),
                 ModelQuery.recorded(name, new SqlText(part.apply(QUERY).orElseThrow(), recipe.dialect())),
                 new Model.Schedule(
-                        Grain.valueOf(constant.apply("grain")),
+                        Grain.stored(part.apply("grain").orElseThrow()),
                         Optional.empty(),
                         part.apply("sparse").isPresent(),
                         Optional.empty()),
@@ -321,8 +322,9 @@ public final class RecipeCodec {
     private static Input input(JsonNode json) {
         Input.Loaded loaded = new Input.Loaded(
                 Json.optional(json, "eventTime", text -> text),
-                Json.optional(json, "format", IntakeSettings.Format::valueOf),
+                Json.optional(json, "format", SourceFormat::valueOf),
                 Optional.empty(),
+                Cadence.UNSTATED,
                 json.has("batches"),
                 false);
 

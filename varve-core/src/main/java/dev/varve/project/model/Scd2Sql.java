@@ -7,6 +7,7 @@ import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
+import dev.varve.shared.time.ClosedPeriod;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.time.Instant;
@@ -15,6 +16,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -32,12 +34,19 @@ public final class Scd2Sql {
 
     private final Grain grain;
     private final boolean sparse;
+    private final Optional<ClosedPeriod> closed;
     private final NavigableSet<Slice> before;
     private final NavigableSet<Slice> after;
     private final NavigableSet<Slice> changed = new TreeSet<>();
 
     /** @param before the slices that the table holds now */
-    public Scd2Sql(Model model, Collection<Slice> before, Collection<Slice> built, Collection<Slice> dropped) {
+    public Scd2Sql(
+            Model model,
+            Optional<ClosedPeriod> closed,
+            Collection<Slice> before,
+            Collection<Slice> built,
+            Collection<Slice> dropped) {
+        this.closed = closed;
         this.grain = model.grain();
         this.sparse = model.schedule().sparse();
         this.before = new TreeSet<>(before);
@@ -83,9 +92,15 @@ public final class Scd2Sql {
                 < 0;
     }
 
-    /** When a slice's rows stop being valid: with the next slice if the table is sparse, and otherwise with its own end. Never, for the last. */
+    /** When a slice's rows stop being valid: with the next slice if the table is sparse, and otherwise with its own end. Never, for the last. They last through the closed slices that cannot be added. */
     private @Nullable Slice end(Slice slice) {
-        return sparse || after.higher(slice) == null ? after.higher(slice) : slice.plus(1);
+        Slice next = after.higher(slice);
+        if (sparse || next == null) {
+            return next;
+        }
+        return closed.filter(period -> period.covers(slice.plus(1)))
+                .map(period -> Collections.min(List.of(next, grain.at(period.end(), period.zone()))))
+                .orElse(slice.plus(1));
     }
 
     /**

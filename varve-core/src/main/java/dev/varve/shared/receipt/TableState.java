@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.ClosedPeriod;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.util.Collections;
@@ -35,7 +36,8 @@ public record TableState(
         Set<String> addedColumns,
         NavigableMap<Slice, Receipt> receipts,
         Map<String, Recipe> recipes,
-        AppliedSettings settings) {
+        AppliedSettings settings,
+        Optional<ClosedPeriod> closed) {
     public static TableState absent(TableName name) {
         return new TableState(
                 name,
@@ -46,7 +48,8 @@ public record TableState(
                 Set.of(),
                 Collections.emptyNavigableMap(),
                 Map.of(),
-                AppliedSettings.NONE);
+                AppliedSettings.NONE,
+                Optional.empty());
     }
 
     public boolean exists() {
@@ -104,10 +107,19 @@ public record TableState(
         return stored().map(Receipt::slice).toList();
     }
 
+    /** Returns the slice that someone means by its name, or by a date in it. */
+    public Slice find(Slice asked) {
+        return grains().stream()
+                .min(Comparator.naturalOrder())
+                .orElse(Grain.WHOLE)
+                .find(asked);
+    }
+
     /** The receipt of the given slice, or else of the whole table or its newest slice. */
     public Receipt require(Optional<Slice> slice) {
         List<Slice> slices = slices();
-        Optional<Receipt> found = slice.or(() -> slices.contains(Slice.WHOLE)
+        Optional<Receipt> found = slice.map(this::find)
+                .or(() -> slices.contains(Slice.WHOLE)
                         ? Optional.of(Slice.WHOLE)
                         : slices.stream().max(Comparator.naturalOrder()))
                 .flatMap(this::receipt);
@@ -124,12 +136,29 @@ public record TableState(
     }
 
     public TableState withReceipts(NavigableMap<Slice, Receipt> others) {
-        return new TableState(name, version, schema, generation, typeIds, addedColumns, others, recipes, settings);
+        return new TableState(
+                name, version, schema, generation, typeIds, addedColumns, others, recipes, settings, closed);
+    }
+
+    public TableState withClosed(Optional<ClosedPeriod> other) {
+        return new TableState(
+                name, version, schema, generation, typeIds, addedColumns, receipts, recipes, settings, other);
+    }
+
+    /** Returns whether a slice, stored or not, lies in a closed period. */
+    public boolean isClosed(Slice slice) {
+        return closed.isPresent() && closed.get().covers(slice);
+    }
+
+    /** The stored slices that are closed. */
+    public List<Slice> closedSlices() {
+        return slices().stream().filter(this::isClosed).toList();
     }
 
     /** Returns the table as it would be after one more commit that changes no column. */
     public TableState next(NavigableMap<Slice, Receipt> others, AppliedSettings applied) {
-        return new TableState(name, version + 1, schema, generation, typeIds, addedColumns, others, recipes, applied);
+        return new TableState(
+                name, version + 1, schema, generation, typeIds, addedColumns, others, recipes, applied, closed);
     }
 
     /** Returns the grains of the stored slices. Slices that {@code keep} has dropped do not count. */

@@ -13,10 +13,11 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** One partition of a table: {@code 2020-06-25}, {@code 2020-06} or {@code 2020-06-25T14}. */
+/** One partition of a table: {@code 2020-06-25T14}, {@code 2020-06-25}, {@code 2020-W26}, {@code 2020-06}, {@code 2020-Q2} or {@code 2020}. */
 public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slice> {
     /** The only slice of a table that is not sliced. */
     public static final Slice WHOLE = new Slice(Grain.WHOLE, LocalDateTime.MIN);
@@ -35,7 +36,13 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
         return new Slice(Grain.DAY, day.atStartOfDay());
     }
 
+    /** Reads an hour, a day or a month, which are the same in every {@link BusinessCalendar}. */
     public static Slice parse(String text) {
+        return parse(text, "");
+    }
+
+    /** @param others the further ways to write a slice, for the error */
+    static Slice parse(String text, String others) {
         Grain grain = text.length() == "2020-06".length() ? Grain.MONTH : text.contains("T") ? Grain.HOUR : Grain.DAY;
         try {
             if (TEXT.matcher(text).matches()) {
@@ -49,20 +56,28 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
                                 0));
             }
         } catch (DateTimeException e) {
-            throw new UserError(
-                    Words.quote(text) + " is not a slice: the calendar has no such " + Words.of(grain) + ".", e);
+            throw new UserError(Words.quote(text) + " is not a slice: the calendar has no such " + grain + ".", e);
         }
-        throw new UserError(Words.quote(text)
-                + " is not a slice. Write a day as 2020-06-25, a month as 2020-06, or a UTC hour as 2020-06-25T14.");
+        throw new UserError(Words.quote(text) + " is not a slice. Write a day as 2020-06-25, a month as 2020-06"
+                + others + ", or a UTC hour as 2020-06-25T14.");
     }
 
     private static int twoDigits(String text, int at) {
         return Integer.parseInt(text, at, at + 2, 10);
     }
 
-    /** The inverse of {@link #toString}, for stored slices, which include {@link #WHOLE}. */
+    /** The inverse of {@link #key}. */
     public static Slice stored(String text) {
-        return text.equals(WHOLE_TEXT) ? WHOLE : parse(text);
+        int start = text.indexOf('@');
+        if (start >= 0) {
+            return BusinessCalendar.starting(text.substring(start)).parse(text.substring(0, start));
+        }
+        return text.equals(WHOLE_TEXT) ? WHOLE : BusinessCalendar.USUAL.parse(text);
+    }
+
+    /** Returns its name in a lake, which needs no calendar to be read: {@code 2024-Q1}, but {@code 2024-Q1@april} in a year from April. */
+    public String key() {
+        return this + grain.start();
     }
 
     public boolean isWhole() {
@@ -75,12 +90,12 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
     }
 
     public Slice plus(long slices) {
-        return new Slice(grain, first.plus(slices, grain.unit()));
+        return new Slice(grain, first.plus(slices, grain.length()));
     }
 
     /** How many slices lie from this one up to, but without, the other. */
     public long until(Slice other) {
-        return grain.unit().between(first, other.first);
+        return grain.length().between(first, other.first);
     }
 
     public Instant start(ZoneId zone) {
@@ -144,10 +159,16 @@ public record Slice(Grain grain, LocalDateTime first) implements Comparable<Slic
 
     @Override
     public String toString() {
-        return switch (grain) {
+        return switch (grain.unit()) {
             case HOUR -> first.toLocalDate() + (first.getHour() < 10 ? "T0" : "T") + first.getHour();
             case DAY -> first.toLocalDate().toString();
+            case WEEK ->
+                String.format(
+                        Locale.ROOT, "%04d-W%02d", BusinessCalendar.yearOf(this), BusinessCalendar.numberOf(this));
             case MONTH -> YearMonth.from(first).toString();
+            case QUARTER ->
+                String.format(Locale.ROOT, "%04d-Q%d", BusinessCalendar.yearOf(this), BusinessCalendar.numberOf(this));
+            case YEAR -> String.format(Locale.ROOT, "%04d", BusinessCalendar.yearOf(this));
             case WHOLE -> WHOLE_TEXT;
         };
     }

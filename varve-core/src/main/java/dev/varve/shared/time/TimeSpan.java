@@ -54,7 +54,7 @@ public record TimeSpan(int amount, String unit) {
 
     /** Returns whether it is counted in minutes or seconds while slices last a day or more, as when {@code 6m} is written for {@code 6mo}. */
     public boolean isTooFineFor(Grain grain) {
-        return (unit.equals("m") || unit.equals("s")) && (grain == Grain.DAY || grain == Grain.MONTH);
+        return (unit.equals("m") || unit.equals("s")) && grain != Grain.HOUR && grain != Grain.WHOLE;
     }
 
     /** Says what {@link #isTooFineFor} has found. */

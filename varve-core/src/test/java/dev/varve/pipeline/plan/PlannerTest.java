@@ -110,7 +110,8 @@ class PlannerTest {
                 Set.of(),
                 receipts,
                 recipes,
-                name.equals(M) ? applied : AppliedSettings.NONE);
+                name.equals(M) ? applied : AppliedSettings.NONE,
+                Optional.empty());
     }
 
     /** Plans the model, and takes the plan as done. */
@@ -253,7 +254,7 @@ class PlannerTest {
         deliver(D26);
         run();
         deliver(D23);
-        assertThat(Slice.fold(run().frozen().keySet())).isEqualTo("2020-06-23..2020-06-24");
+        assertThat(Slice.fold(run().held().reasons().keySet())).isEqualTo("2020-06-23..2020-06-24");
         limit(D23, D23, PlanScope.Mode.FORCE);
         assertThat(builds()).isEqualTo("2020-06-23: t 2020-06-23 was corrected");
     }

@@ -28,24 +28,24 @@ class SliceRulesTest {
 
     @Test
     void aHeldSliceIsNeitherBuiltNorBlocked() {
-        assertThat(judge(STALE, FAILED, SliceFacts.Fact.FROZEN, SliceFacts.Fact.LOST_SOME_INPUT))
+        assertThat(judge(STALE, FAILED, SliceFacts.Fact.FROZEN, SliceFacts.Fact.SOME_INPUT_DROPPED))
                 .isEqualTo(new Verdict.Held(Hold.FROZEN, STALE));
-        assertThat(judge(STALE, FAILED, SliceFacts.Fact.LOST_SOME_INPUT, SliceFacts.Fact.LOST_NEWEST_INPUT))
+        assertThat(judge(STALE, FAILED, SliceFacts.Fact.SOME_INPUT_DROPPED, SliceFacts.Fact.NEWEST_INPUT_DROPPED))
                 .isEqualTo(new Verdict.Held(Hold.INPUT_DROPPED, STALE));
     }
 
     @Test
     void aFailedInputBlocksEvenASliceThatLooksUpToDate() {
-        assertThat(judge(Optional.empty(), FAILED, SliceFacts.Fact.LOST_NEWEST_INPUT))
+        assertThat(judge(Optional.empty(), FAILED, SliceFacts.Fact.NEWEST_INPUT_DROPPED))
                 .isEqualTo(new Verdict.Blocked(FAILED.orElseThrow()));
     }
 
     @Test
     void aNewSliceWhoseInputWasDroppedIsBlockedForGood() {
-        assertThat(judge(STALE, Optional.empty(), SliceFacts.Fact.LOST_NEWEST_INPUT))
+        assertThat(judge(STALE, Optional.empty(), SliceFacts.Fact.NEWEST_INPUT_DROPPED))
                 .isInstanceOfSatisfying(
                         Verdict.Blocked.class,
-                        verdict -> assertThat(verdict.blocker().cause()).isEqualTo(Blocker.Cause.GONE));
+                        verdict -> assertThat(verdict.blocker().cause()).isEqualTo(Blocker.Cause.INPUT_DROPPED));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.varve.server.job;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.InvalidRequestException;
 import dev.varve.ProjectInfo;
 import dev.varve.Restatement;
 import dev.varve.Slices;
@@ -96,6 +97,9 @@ public final class Alerts {
                     .filter(Restatement.RestatedSlice::reported)
                     .forEach(slice -> slices.computeIfAbsent(slice.table(), any -> new ArrayList<>())
                             .addAll(Stream.ofNullable(slice.slice()).toList()));
+        } catch (InvalidRequestException e) {
+            // The run has made the lake.
+            return Map.of();
         } catch (VarveException e) {
             log.accept("It is not known what the run %s has restated. %s".formatted(run.id(), e.getMessage()));
         }
@@ -114,8 +118,13 @@ public final class Alerts {
         Map<String, String> overdue = new TreeMap<>();
         try {
             project.varve().status().tables().stream()
-                    .filter(table -> table.overdue() && own.contains(table.table()))
-                    .forEach(table -> overdue.put(table.table(), requireNonNullElse(table.newestDelivery(), "")));
+                    .filter(table -> (table.overdue() || table.lacksDeliveries()) && own.contains(table.table()))
+                    .forEach(table -> overdue.put(
+                            table.table(),
+                            requireNonNullElse(table.newestDelivery(), "")
+                                    + (table.lacksDeliveries()
+                                            ? ", and it is missing " + Slices.fold(table.missing())
+                                            : "")));
         } catch (VarveException e) {
             log.accept("It is not known which sources of %s are overdue. %s".formatted(job.name(), e.getMessage()));
         }

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 /** Why a slice's figures have changed, and what has been restated since each tag. */
 public record AuditPages(Site site, StatusCache statuses, Queries queries) {
     private static final String WHY = "/tables/{table}/slices/{slice}/why";
-    private static final List<String> FIELDS = List.of("since", "until", "measure", "where", "by");
+    private static final List<String> FIELDS = List.of("since", "until", "measure", "where", "by", "pending");
 
     public void addTo(RoutesConfig routes) {
         routes.get(WHY, site.signedIn(this::why));
@@ -72,6 +72,7 @@ public record AuditPages(Site site, StatusCache statuses, Queries queries) {
         request = Site.field(context, "since").map(request::since).orElse(request);
         request = Site.field(context, "until").map(request::until).orElse(request);
         request = Site.field(context, "by").map(request::by).orElse(request);
+        request = Site.field(context, "pending").isPresent() ? request.pending() : request;
         if (context.method().equals(HandlerType.POST)) {
             request = Site.field(context, "measure").map(request::measure).orElse(request);
             request = Site.field(context, "where").map(request::where).orElse(request);

@@ -2,6 +2,7 @@ package dev.varve.server.view;
 
 import dev.varve.SliceInfo;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
@@ -16,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A table's slices in sheets, the newest first: a year of days by week, a month of hours by day, or all months by year.
+ * A table's slices in sheets, the newest first: a year of days by week, a month of hours by day, a year of weeks, months or quarters, or a decade of years.
  *
  * @param older whether there are sheets before these
  * @param chosen the slice that was jumped to
@@ -28,6 +29,7 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
     private static final int SHEETS = 12;
     private static final int WEEK = 7;
     private static final int HOURS_PER_LABEL = 6;
+    private static final int DECADE = 10;
 
     public record Sheet(String title, int width, int height, List<Cell> cells, String gaps, List<Label> labels) {}
 
@@ -73,24 +75,28 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
                 .filter(slice -> !slice.isWhole())
                 .toList();
         return slices.stream()
-                .filter(slice -> slice.plus(1).first().isAfter(day.atStartOfDay()))
+                .filter(slice -> table.calendar().own(slice).plus(1).first().isAfter(day.atStartOfDay()))
                 .findFirst()
                 .or(() -> slices.stream().max(Comparator.naturalOrder()));
     }
 
     private static Slice firstOfSheet(Slice slice) {
         LocalDate day = slice.first().toLocalDate();
-        return slice.grain()
-                .at((slice.grain() == Grain.HOUR ? day.withDayOfMonth(1) : day.withDayOfYear(1)).atStartOfDay());
+        return switch (slice.grain().unit()) {
+            case HOUR -> Grain.HOUR.at(day.withDayOfMonth(1).atStartOfDay());
+            case WEEK, QUARTER -> slice.plus(1L - BusinessCalendar.numberOf(slice));
+            case YEAR -> slice.plus(-(day.getYear() % DECADE));
+            case DAY, MONTH, WHOLE -> slice.grain().at(day.withDayOfYear(1).atStartOfDay());
+        };
     }
 
     private static Position position(Slice slice, Slice first) {
         LocalDateTime time = slice.first();
         int days = (int) first.until(slice) + first.first().getDayOfWeek().getValue() - 1;
-        return switch (slice.grain()) {
+        return switch (slice.grain().unit()) {
             case HOUR -> new Position(time.getDayOfMonth() - 1, time.getHour());
             case DAY -> new Position(days / WEEK, days % WEEK);
-            case MONTH, WHOLE -> new Position(time.getMonthValue() - 1, 0);
+            case WEEK, MONTH, QUARTER, YEAR, WHOLE -> new Position((int) first.until(slice), 0);
         };
     }
 
@@ -113,7 +119,7 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
                 cells.add(new Cell(
                         slice,
                         state,
-                        slice + ": " + state.label()
+                        slice + days(table.calendar().own(slice)) + ": " + state.label()
                                 + Optional.ofNullable(receipts.get(slice))
                                         .map(stored -> ", " + Words.count(stored.rows(), "row"))
                                         .orElse("")
@@ -128,19 +134,37 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
             width = Math.max(width, position.x() + CELL);
             height = Math.max(height, position.y() + CELL);
         }
-        return new Sheet(
-                first.grain() == Grain.HOUR
-                        ? YearMonth.from(first.first()) + " (UTC)"
-                        : String.valueOf(first.first().getYear()),
-                width,
-                height,
-                cells,
-                gaps.toString(),
-                labels);
+        return new Sheet(title(first), width, height, cells, gaps.toString(), labels);
+    }
+
+    private static String title(Slice first) {
+        return switch (first.grain().unit()) {
+            case HOUR -> YearMonth.from(first.first()) + " (UTC)";
+            case WEEK -> String.valueOf(BusinessCalendar.yearOf(first));
+            case YEAR -> first + "s";
+            case DAY, MONTH, QUARTER, WHOLE -> String.valueOf(first.first().getYear());
+        };
+    }
+
+    /** The name of a week, a quarter or a year does not tell its days. */
+    private static String days(Slice slice) {
+        return slice.grain().unit().followsCalendar()
+                ? " (%s to %s)"
+                        .formatted(
+                                slice.first().toLocalDate(),
+                                slice.plus(1).first().toLocalDate().minusDays(1))
+                : "";
     }
 
     private static Optional<String> above(Slice slice) {
         LocalDateTime time = slice.first();
+        if (slice.grain().unit().followsCalendar()) {
+            int number = slice.grain().unit() == Grain.Unit.YEAR
+                    ? time.getYear() % DECADE
+                    : BusinessCalendar.numberOf(slice);
+            return Optional.of(String.valueOf(number))
+                    .filter(any -> slice.grain().unit() != Grain.Unit.WEEK || number % 2 == 1);
+        }
         if (slice.grain() == Grain.HOUR) {
             return time.getHour() == 0 && time.getDayOfMonth() % 2 == 1
                     ? Optional.of(String.valueOf(time.getDayOfMonth()))

@@ -30,7 +30,7 @@ public record Rejects(TableView table, Optional<Slice> slice, long total, long s
                         table.isSource() ? "_file, _row," : "",
                         Sql.name(TableName.parse(table.name()).rejects()),
                         slice.filter(one -> sliced && !one.isWhole())
-                                .map(one -> "_slice = " + Sql.literal(one))
+                                .map(one -> "_slice = " + table.literal(one))
                                 .orElse("true"),
                         PAGE,
                         skipped);

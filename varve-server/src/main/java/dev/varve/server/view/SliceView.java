@@ -64,7 +64,11 @@ public record SliceView(
                 .toList();
     }
 
-    /** Returns why it is stale or blocked. */
+    public boolean isClosed() {
+        return table.status().closed().contains(slice.toString()) || state.equals(Optional.of(State.PENDING));
+    }
+
+    /** Returns why it is stale, blocked or pending. */
     public Optional<String> reason() {
         return Optional.ofNullable(table.status().reasons().get(slice.toString()));
     }
@@ -79,7 +83,7 @@ public record SliceView(
                 + (table.status().kind().equals("scd2")
                                 ? " where _valid_from <= %1$s and (_valid_to is null or _valid_to > %1$s)"
                                 : " where _slice = %s")
-                        .formatted(Sql.literal(slice));
+                        .formatted(table.literal(slice));
     }
 
     public long rejected() {
@@ -92,7 +96,7 @@ public record SliceView(
      */
     public RunBody rebuild(ProjectInfo project) {
         Optional<String> only = Optional.ofNullable(slice.label());
-        if (state.filter(State::needsWork).isEmpty()) {
+        if (state.filter(now -> now.needsWork() || now == State.MISSING).isEmpty()) {
             return RunBody.selecting(List.of(table.name())).with("slice", only).forced(true);
         }
         if (!table.isSource()) {

@@ -5,6 +5,8 @@ import dev.varve.SliceInfo;
 import dev.varve.Status;
 import dev.varve.Varve;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.sql.Sql;
+import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Slice;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,25 +19,58 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table, with the state of each of its slices. */
-public record TableView(Status.Table status, boolean isSource, NavigableMap<Slice, State> slices) {
+/**
+ * A table, with the state of each of its slices.
+ *
+ * @param slices by their names, as the usual calendar has them. The project's gives their days.
+ */
+public record TableView(
+        Status.Table status, boolean isSource, NavigableMap<Slice, State> slices, BusinessCalendar calendar) {
     public static TableView of(Status.Table status, ProjectInfo project) {
         NavigableMap<Slice, State> slices = new TreeMap<>();
         if (status.slices().isEmpty() && status.rows() > 0) {
             slices.put(Slice.WHOLE, State.FRESH);
         }
         Map.of(
-                        State.FRESH, status.slices(),
-                        State.FALLEN_BACK, status.fallenBack(),
-                        State.PINNED, status.pinned(),
-                        State.FROZEN, status.frozen(),
-                        State.REJECTS, status.rejected().keySet(),
-                        State.STALE, status.stale(),
-                        State.BLOCKED, status.blocked())
+                        State.FRESH,
+                        status.slices(),
+                        State.FALLEN_BACK,
+                        status.fallenBack(),
+                        State.PINNED,
+                        status.pinned(),
+                        State.FROZEN,
+                        status.frozen(),
+                        State.REJECTS,
+                        status.rejected().keySet(),
+                        State.CLOSED,
+                        status.closed(),
+                        State.PENDING,
+                        status.pending(),
+                        State.MISSING,
+                        missingSlices(status),
+                        State.STALE,
+                        status.stale(),
+                        State.BLOCKED,
+                        status.blocked())
                 .forEach((state, some) -> some.forEach(
                         slice -> slices.merge(sliceOf(slice), state, BinaryOperator.minBy(Comparator.naturalOrder()))));
         status.failed().forEach(failure -> slices.put(sliceOf(failure.slice()), State.FAILED));
-        return new TableView(status, project.isSource(status.table()), slices);
+        return new TableView(status, project.isSource(status.table()), slices, project.calendar());
+    }
+
+    /** A delivery that is due once a week or a month has no place among days. */
+    private static List<String> missingSlices(Status.Table status) {
+        return status.missing().stream()
+                .filter(due -> status.slices().stream()
+                        .limit(1)
+                        .allMatch(
+                                slice -> sliceOf(slice).grain() == sliceOf(due).grain()))
+                .toList();
+    }
+
+    /** Returns the value of {@code _slice} in one of its slices, as SQL. */
+    String literal(Slice slice) {
+        return Sql.literal(calendar.own(slice));
     }
 
     static Slice sliceOf(@Nullable String text) {
@@ -68,6 +103,10 @@ public record TableView(Status.Table status, boolean isSource, NavigableMap<Slic
         return Stream.concat(slices.values().stream(), Stream.of(State.OVERDUE).filter(any -> status.overdue()))
                 .filter(State::needsWork)
                 .min(Comparator.naturalOrder())
+                .or(() -> Stream.of(State.MISSING)
+                        .filter(any -> status.lacksDeliveries())
+                        .findAny())
+                .or(() -> Stream.of(State.PENDING).filter(slices::containsValue).findAny())
                 .orElse(slices.isEmpty() ? State.EMPTY : slices.lastEntry().getValue());
     }
 
@@ -80,7 +119,9 @@ public record TableView(Status.Table status, boolean isSource, NavigableMap<Slic
     public boolean is(State state) {
         return hasState()
                 && switch (state) {
-                    case FAILED, BLOCKED, STALE -> slices.containsValue(state);
+                    case FAILED, BLOCKED, STALE, PENDING -> slices.containsValue(state);
+                    case MISSING -> !status.missing().isEmpty();
+                    case CLOSED -> !status.closed().isEmpty();
                     case OVERDUE -> status.overdue();
                     case REJECTS -> rejected() > 0;
                     case FALLEN_BACK ->

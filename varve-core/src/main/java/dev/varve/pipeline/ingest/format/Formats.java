@@ -3,6 +3,7 @@ package dev.varve.pipeline.ingest.format;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.project.SourceFormat;
 import dev.varve.shared.schema.TableColumns;
 import dev.varve.shared.time.Slice;
 import java.io.IOException;
@@ -15,20 +16,20 @@ import java.util.regex.Pattern;
 
 /** Opens a file in the format that its source, or else its name, gives. */
 public final class Formats {
-    private static final Map<String, IntakeSettings.Format> BY_EXTENSION = Map.ofEntries(
-            Map.entry("csv", IntakeSettings.Format.CSV),
-            Map.entry("tsv", IntakeSettings.Format.CSV),
-            Map.entry("txt", IntakeSettings.Format.CSV),
-            Map.entry("psv", IntakeSettings.Format.CSV),
-            Map.entry("json", IntakeSettings.Format.JSON),
-            Map.entry("jsonl", IntakeSettings.Format.JSON),
-            Map.entry("ndjson", IntakeSettings.Format.JSON),
-            Map.entry("parquet", IntakeSettings.Format.PARQUET),
-            Map.entry("xlsx", IntakeSettings.Format.XLSX),
-            Map.entry("xlsm", IntakeSettings.Format.XLSX),
-            Map.entry("xls", IntakeSettings.Format.XLS),
-            Map.entry("avro", IntakeSettings.Format.AVRO),
-            Map.entry("xml", IntakeSettings.Format.XML));
+    private static final Map<String, SourceFormat> BY_EXTENSION = Map.ofEntries(
+            Map.entry("csv", SourceFormat.CSV),
+            Map.entry("tsv", SourceFormat.CSV),
+            Map.entry("txt", SourceFormat.CSV),
+            Map.entry("psv", SourceFormat.CSV),
+            Map.entry("json", SourceFormat.JSON),
+            Map.entry("jsonl", SourceFormat.JSON),
+            Map.entry("ndjson", SourceFormat.JSON),
+            Map.entry("parquet", SourceFormat.PARQUET),
+            Map.entry("xlsx", SourceFormat.XLSX),
+            Map.entry("xlsm", SourceFormat.XLSX),
+            Map.entry("xls", SourceFormat.XLS),
+            Map.entry("avro", SourceFormat.AVRO),
+            Map.entry("xml", SourceFormat.XML));
 
     /** What people put beside their data, to say what it is. */
     private static final Pattern PROSE = Pattern.compile(
@@ -56,7 +57,7 @@ public final class Formats {
         return name.toLowerCase(Locale.ROOT).replaceFirst("\\.(gz|zst)$", "").replaceFirst("^.*\\.|^[^.]*$", "");
     }
 
-    public static Optional<IntakeSettings.Format> byName(String name) {
+    public static Optional<SourceFormat> byName(String name) {
         return Optional.ofNullable(BY_EXTENSION.get(extension(name)));
     }
 
@@ -79,8 +80,8 @@ public final class Formats {
     public static RowFile open(Request request, EngineSession session) throws IOException {
         requireBytes(request);
 
-        Optional<IntakeSettings.Format> named = byName(request.name());
-        IntakeSettings.Format format = request.intake()
+        Optional<SourceFormat> named = byName(request.name());
+        SourceFormat format = request.intake()
                 .format()
                 .or(() -> named)
                 .orElseThrow(
@@ -97,7 +98,7 @@ public final class Formats {
             case DEBEZIUM -> throw new IllegalArgumentException("Change events are records, and no plain rows.");
             case DMS ->
                 new DmsFile(
-                        named.equals(Optional.of(IntakeSettings.Format.PARQUET))
+                        named.equals(Optional.of(SourceFormat.PARQUET))
                                 ? ParquetRows.open(request.file(), session)
                                 : CsvFile.open(request),
                         request.name());

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.project.IntakeSettings;
+import dev.varve.project.SourceFormat;
 import dev.varve.project.changelog.DmsFormat;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Slice;
@@ -33,7 +34,7 @@ final class HeaderlessLayouts {
         Set<Integer> widths =
                 layouts.stream().map(layout -> layout.columns().size()).collect(toSet());
         // A full load has the field only under IncludeOpForFullLoad, and then it is always I.
-        boolean leadsWithOperation = request.intake().format().equals(Optional.of(IntakeSettings.Format.DMS))
+        boolean leadsWithOperation = request.intake().format().equals(Optional.of(SourceFormat.DMS))
                 && (!new DmsFormat().isFullLoad(request.name())
                         || sample.stream()
                                 .allMatch(row -> row.texts().get(0).equals("I")

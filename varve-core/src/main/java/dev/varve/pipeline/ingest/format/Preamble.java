@@ -3,7 +3,7 @@ package dev.varve.pipeline.ingest.format;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.project.IntakeSettings;
+import dev.varve.project.SourceFormat;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,15 +24,15 @@ public final class Preamble {
     private Preamble() {}
 
     public static void suggest(Formats.Request request) throws IOException {
-        IntakeSettings.Format format = Formats.byName(request.name()).orElse(IntakeSettings.Format.JSON);
+        SourceFormat format = Formats.byName(request.name()).orElse(SourceFormat.JSON);
         if (request.intake().position().skipLeadingRows().isPresent()
                 || !request.intake().layouts().isEmpty()) {
             return;
         }
         List<List<GridRow>> readings = new ArrayList<>();
-        if (format == IntakeSettings.Format.XLSX || format == IntakeSettings.Format.XLS) {
+        if (format == SourceFormat.XLSX || format == SourceFormat.XLS) {
             readings.add(start(SheetFile.source(request)));
-        } else if (format == IntakeSettings.Format.CSV) {
+        } else if (format == SourceFormat.CSV) {
             TextFile text = TextFile.open(request);
             for (String delimiter :
                     request.intake().dialect().delimiter().map(List::of).orElse(List.of(",", ";", "\t", "|"))) {

@@ -10,9 +10,9 @@ import dev.varve.pipeline.ingest.format.FileRow;
 import dev.varve.pipeline.ingest.format.Formats;
 import dev.varve.pipeline.ingest.format.JsonFile;
 import dev.varve.pipeline.ingest.format.RowFile;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.MetadataColumn;
 import dev.varve.project.Source;
+import dev.varve.project.SourceFormat;
 import dev.varve.shared.error.Failure;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -51,7 +51,7 @@ public final class TopicFile implements RowFile {
     }
 
     private boolean ofDebezium() {
-        return source.is(IntakeSettings.Format.DEBEZIUM);
+        return source.is(SourceFormat.DEBEZIUM);
     }
 
     @Override

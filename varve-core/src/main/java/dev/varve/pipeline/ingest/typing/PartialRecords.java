@@ -3,8 +3,8 @@ package dev.varve.pipeline.ingest.typing;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.pipeline.ingest.format.FileRow;
-import dev.varve.project.IntakeSettings;
 import dev.varve.project.Source;
+import dev.varve.project.SourceFormat;
 import dev.varve.shared.sql.SqlText;
 import java.io.Serializable;
 import java.util.Collection;
@@ -26,7 +26,7 @@ final class PartialRecords implements Serializable {
     PartialRecords(Source source) {
         this.matters = source.deliversChanges()
                 && source.intake().changes().absent().isEmpty()
-                && !source.is(IntakeSettings.Format.DEBEZIUM);
+                && !source.is(SourceFormat.DEBEZIUM);
         ofDeletes.addAll(source.rules().key());
         ofDeletes.addAll(source.rules().orderBy());
         source.rules().deleteWhen().ifPresent(condition -> ofDeletes.addAll(new SqlText(condition).names()));

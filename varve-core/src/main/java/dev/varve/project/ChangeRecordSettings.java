@@ -11,17 +11,17 @@ import java.util.stream.Collectors;
  * @param absent what a field means that a change lacks, if the source says
  * @param namesPrimaryKey whether the source's key is given as {@code primary_key}
  */
-public record ChangeRecords(Optional<Absent> absent, List<MetadataColumn> metadata, boolean namesPrimaryKey) {
+public record ChangeRecordSettings(Optional<Absent> absent, List<MetadataColumn> metadata, boolean namesPrimaryKey) {
     public enum Absent {
         CLEAR,
         KEEP
     }
 
-    static ChangeRecords read(YamlValue source, boolean ofDebezium) {
+    static ChangeRecordSettings read(YamlValue source, boolean ofDebezium) {
         if (!ofDebezium) {
             source.get("primary_key").refuse("applies to the format debezium. Use key.");
         }
-        return new ChangeRecords(
+        return new ChangeRecordSettings(
                 source.get("absent").choice(Absent.class),
                 MetadataColumn.readAll(source, ofDebezium),
                 source.get("primary_key").isGiven());
