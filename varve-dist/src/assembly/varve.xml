@@ -44,6 +44,8 @@
         <exclude>examples/*/target/**</exclude>
         <exclude>examples/hr/landing/employees_2020-06-25.csv</exclude>
         <exclude>examples/shop/landing/*_2020-07-02.*</exclude>
+        <exclude>examples/ledger/landing/berlin_2024-03-22.csv</exclude>
+        <exclude>examples/ledger/out/**</exclude>
       </excludes>
     </fileSet>
   </fileSets>

@@ -1,5 +1,8 @@
 package dev.varve;
 
+import java.time.DayOfWeek;
+import java.time.Month;
+
 import static dev.varve.VarveException.translating;
 
 import dev.varve.command.publish.Publisher;
@@ -14,7 +17,6 @@ import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
-import dev.varve.shared.time.BusinessCalendar;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -109,10 +111,13 @@ public final class ProjectInfo {
         return project().root();
     }
 
-    /** Where its weeks and years begin. */
-    public BusinessCalendar calendar() {
-        return project().calendar();
-    }
+    public DayOfWeek weekStarts() {
+    return project().calendar().weekStarts();
+}
+
+public Month yearStarts() {
+    return project().calendar().yearStarts();
+}
 
     public ZoneId zone() {
         return project().zone();

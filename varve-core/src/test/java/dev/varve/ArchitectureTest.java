@@ -53,7 +53,7 @@ class ArchitectureTest {
             pipeline.plan
             pipeline.ingest.workbook pipeline.ingest.format pipeline.ingest.records pipeline.ingest.typing pipeline.ingest
             pipeline.bind pipeline.quality pipeline.execution pipeline.commit pipeline.load pipeline.build pipeline.run
-            command.upkeep command.dml command.export command.publish command.verify command.query command.why command.restated command.environment
+            command.upkeep command.dml command.export command.publish command.verify command.query command.why command.restated command.close command.environment
             command.erase command.inspect command.check command.testing command.scaffold
             api json""".split("\\s+"));
 

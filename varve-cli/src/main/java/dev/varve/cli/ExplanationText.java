@@ -43,7 +43,7 @@ record ExplanationText(Document document) {
         }
         if (answer.where() != null) {
             document.line("");
-            document.line("Only rows count where " + answer.where() + ".");
+            document.line("It counts only the rows where " + answer.where() + ".");
         }
         if (!answer.leftOut().isEmpty()) {
             document.line("");

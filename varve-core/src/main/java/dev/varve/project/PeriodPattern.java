@@ -1,5 +1,7 @@
 package dev.varve.project;
 
+import java.util.Objects;
+
 import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
@@ -54,7 +56,7 @@ record PeriodPattern(String text, Grain.Unit unit) {
         return PIECE.matcher(text)
                 .results()
                 .map(piece -> piece.group(1) == null
-                        ? literal.apply(java.util.Objects.requireNonNullElse(piece.group(2), piece.group()))
+                        ? literal.apply(Objects.requireNonNullElse(piece.group(2), piece.group()))
                         : field.apply(piece.group()))
                 .collect(Collectors.joining());
     }

@@ -1,5 +1,7 @@
 package dev.varve.law;
 
+import java.util.Optional;
+
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -35,18 +37,24 @@ final class Dice {
 
     private final Random random;
     private final boolean onlyCopies;
+private final Optional<String> eventfulZone;
+private final Season season;
     private final SortedSet<String> models = new TreeSet<>();
     private final SortedSet<String> sources = new TreeSet<>(Set.of("copies"));
     private final List<String> landed = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
-    /** One project in twenty has the whole graph. The others have a few models and their inputs, and so change those more often. */
+    /** One project in twenty has the whole graph. The others have a few models and their inputs, and so change those more often. An odd seed has a calendar of its own. */
     Dice(long seed, Freedom freedom) {
         this.random = new Random(new SplittableRandom(seed).nextLong());
         this.onlyCopies = freedom == Freedom.WITH_ONLY_COPIES;
         List<String> all = Graph.MODELS.keySet().stream()
                 .filter(model -> onlyCopies || !Graph.OUTSIDE_THE_LAW.contains(model))
-                .toList();
+.filter(model -> !Graph.BY_CALENDAR.contains(model))
+.toList();
+this.eventfulZone = seed % 2 == 0 ? Optional.empty() : Optional.of(any(Season.EVENTFUL.keySet()));
+this.season = eventfulZone.map(zone -> new Season(Season.EVENTFUL.get(zone), calendar())).orElse(Season.USUAL);
+eventfulZone.ifPresent(zone -> include(any(Graph.BY_CALENDAR)));
         (oneIn(20) ? all : List.of(any(all), any(List.of(any(all), "heads", "history")))).forEach(this::include);
     }
 
@@ -67,8 +75,13 @@ final class Dice {
     }
 
     private String day() {
-        return History.FIRST_DAY.plusDays(random.nextInt(History.DAYS)).toString();
-    }
+        return season.firstDay().plusDays(random.nextInt(Season.DAYS)).toString();
+}
+
+private String calendar() {
+    return "{week_starts: %s, year_starts: %s}".formatted(
+        any(List.of("monday", "wednesday", "saturday", "sunday")), any(List.of("january", "february", "april", "november")));
+}
 
     History history() {
         for (String source : sources) {
@@ -81,7 +94,7 @@ final class Dice {
             steps.add(run());
             IntStream.rangeClosed(0, random.nextInt(5)).forEach(i -> step());
         }
-        return new History(random.nextBoolean() ? "UTC" : "America/Los_Angeles", sources, models, List.copyOf(steps));
+        return new History(eventfulZone.orElse(random.nextBoolean() ? "UTC" : "America/Los_Angeles"), season, sources, models, List.copyOf(steps));
     }
 
     private void step() {
@@ -93,7 +106,7 @@ final class Dice {
         } else if (choice < 13) {
             steps.add(choice < (onlyCopies ? 12 : 11) ? new Step.Remove(any(landed)) : new Step.Exclude(any(landed)));
         } else if (choice < 17) {
-            steps.add(edit());
+steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar()) : edit());
         } else if (choice < 18) {
             steps.add(protection());
         } else {
@@ -159,7 +172,7 @@ final class Dice {
         return new Step.Run(
                 selector,
                 oneIn(5) ? day() : null,
-                sources.contains("drops") || sources.contains("stock") ? day() : History.LAST_DAY,
+                sources.contains("drops") || sources.contains("stock") ? day() : season.lastDay().toString(),
                 oneIn(3));
     }
 
@@ -180,7 +193,7 @@ final class Dice {
             case 0, 1 -> new Step.Edit(model, "expression", any(EXPRESSIONS));
             case 2, 3 ->
                 new Step.Edit(
-                        model, "header", oneIn(5) ? Graph.MODELS.get(model).header() : any(HEADERS));
+                        model, "header", oneIn(5) ? Graph.MODELS.get(model).header() : header());
             case 4 -> new Step.Edit(model, "start", oneIn(4) ? null : day());
             case 5 -> new Step.Edit(model, "also", oneIn(4) ? null : any(sources));
             case 6 -> new Step.Edit(model, "instead", oneIn(4) ? null : any(sources));
@@ -201,7 +214,13 @@ final class Dice {
         };
     }
 
-    /** A typo, a narrower pattern, another folder with the same files, another source's files, or a lost date. */
+    private String header() {
+    return eventfulZone.isPresent() && oneIn(2)
+        ? "kind: %s; grain: %s".formatted(any(List.of("snapshot", "interval")), any(List.of("week", "quarter", "year")))
+        : any(HEADERS);
+}
+
+/** A typo, a narrower pattern, another folder with the same files, another source's files, or a lost date. */
     private Step.Edit pattern(String source) {
         String usual = World.usualPattern(source);
         List<String> patterns = new ArrayList<>(List.of(
@@ -226,18 +245,14 @@ final class Dice {
         if (oneIn(4)) {
             steps.add(new Step.Rename(oneIn(2) ? any(models) : any(sources)));
         }
-        steps.add(new Step.Run("*", null, History.LAST_DAY, oneIn(2)));
+        steps.add(new Step.Run("*", null, season.lastDay().toString(), oneIn(2)));
         return List.copyOf(steps.subList(begun, steps.size()));
     }
 
     /** A history in which nothing is frozen, pinned, expired or cleared away, so that every cause reaches every slice. */
     History openHistory() {
         History all = history();
-        return new History(
-                all.zone(),
-                sources,
-                models,
-                all.steps().stream()
+        return all.with(all.steps().stream()
                         .filter(step -> step instanceof Step.Deliver
                                 || step instanceof Step.Run
                                 || (step instanceof Step.Edit edit
@@ -266,7 +281,18 @@ final class Dice {
         return (oneIn(3) ? causes : causes.sorted(Explanations.ORDER_OF_ONE_RUN)).toList();
     }
 
-    /** A history in which most models freeze after a day. */
+    /** A history that goes on after one close or two. */
+History closedHistory() {
+    History before = history();
+    for (int closes = 1 + random.nextInt(2); closes > 0; closes--) {
+        steps.add(new Step.Close(oneIn(4) ? day().substring(0, "2020-06".length()) : day(), oneIn(2) ? "*" : any(models)));
+        sequel();
+        sequel();
+    }
+    return before.with(List.copyOf(steps));
+}
+
+/** A history in which most models freeze after a day. */
     History frozenHistory() {
         models.stream()
                 .filter(model -> !oneIn(4))

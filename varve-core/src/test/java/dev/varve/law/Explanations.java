@@ -158,7 +158,7 @@ final class Explanations {
     }
 
     private static WhyRequest allRows(String table, List<String> columns) {
-        return columns.contains("_slice") ? WhyRequest.of(table).from("2020-01").to("2020-12") : WhyRequest.of(table);
+        return columns.contains("_slice") ? WhyRequest.of(table).from("2017-01").to("2023-12") : WhyRequest.of(table);
     }
 
     private static List<Double> effects(Explanation.Figure figure) {

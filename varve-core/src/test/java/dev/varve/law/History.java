@@ -2,7 +2,6 @@ package dev.varve.law;
 
 import static java.util.stream.Collectors.joining;
 
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedSet;
@@ -10,25 +9,22 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A random project, and what happens to it. */
-record History(String zone, SortedSet<String> sources, SortedSet<String> models, List<Step> steps) {
-    static final LocalDate FIRST_DAY = LocalDate.of(2020, 6, 28);
-    static final int DAYS = 6;
+record History(String zone, Season season, SortedSet<String> sources, SortedSet<String> models, List<Step> steps) {
     static final String PERSON = "987654";
-    static final String LAST_DAY = FIRST_DAY.plusDays(DAYS - 1).toString();
+
+History with(List<Step> others) {
+    return new History(zone, season, sources, models, others);
+}
 
     History without(int step) {
         List<Step> rest = new ArrayList<>(steps);
         rest.remove(step);
-        return new History(zone, sources, models, rest);
+        return with(rest);
     }
 
     /** This history with one more person, who has a copy of the first row of each file. */
     History withPerson() {
-        return new History(
-                zone,
-                sources,
-                models,
-                steps.stream()
+        return with(steps.stream()
                         .map(step -> step instanceof Step.Deliver file
                                         && file.lines().size() > 1
                                 ? new Step.Deliver(
@@ -55,7 +51,7 @@ record History(String zone, SortedSet<String> sources, SortedSet<String> models,
 
     @Override
     public String toString() {
-        return models + " in " + zone
+        return models + " in " + zone + ", " + season
                 + steps.stream().map(step -> "\n  " + step).collect(joining());
     }
 }

@@ -14,7 +14,6 @@ import dev.varve.Upkeep;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -99,7 +98,17 @@ class LawTest {
     }
 
     @TestFactory
-    Stream<DynamicTest> theEffectsAddUpToTheChangeOfTheStoredFigure() {
+Stream<DynamicTest> aClosedSliceNeverChangesAndAfterAReopenTheLawHoldsAgain() {
+    return forEachSeed(seed -> holds(new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).closedHistory(), "\nand then a forced run, and a reopen", world -> {
+        world.run(RunRequest.select("*").force().allowLoss());
+        world.closed().check();
+        world.closed().reopenAll();
+        checkTheLaw(world);
+    }));
+}
+
+@TestFactory
+Stream<DynamicTest> theEffectsAddUpToTheChangeOfTheStoredFigure() {
         return forEachSeed(seed -> {
             Dice dice = new Dice(seed, Dice.Freedom.WITH_ONLY_COPIES);
             History history = dice.history();
@@ -203,7 +212,7 @@ class LawTest {
                     world.story().root().toFile(),
                     scratch.root().toFile(),
                     file -> !file.getName().equals("lake"));
-            RunReport fresh = scratch.varve().run(RunRequest.all().date(LocalDate.parse(History.LAST_DAY)));
+            RunReport fresh = scratch.varve().run(RunRequest.all().date(world.lastDay()));
             Status status = world.story().varve().status();
             Set<String> unfinished = world.withReaders(Stream.concat(
                             unfinished(report).stream(),
@@ -244,11 +253,11 @@ class LawTest {
             String name =
                     source.equals("names") || world.setting(source, "files").endsWith(source + ".csv")
                             ? source
-                            : source + "_" + History.LAST_DAY;
+                            : source + "_" + world.lastDay();
             world.admit(name + ".csv");
             world.take(new Step.Deliver(
                     name + ".csv",
-                    List.of("op,id,seq,v,ts,name,extra", "U,1,0,2," + History.LAST_DAY + "T12:00:00Z,last,x")));
+                    List.of("op,id,seq,v,ts,name,extra", "U,1,0,2," + world.lastDay() + "T12:00:00Z,last,x")));
         }
         // Nor can exclude withdraw a delivery that keep has dropped.
         world.everKept().forEach(world::admitAllOf);

@@ -11,7 +11,6 @@ import dev.varve.Upkeep;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.time.LocalDate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,8 +19,7 @@ import org.apache.commons.io.FileUtils;
 
 /** Tries edits in an environment while production goes on. The judge is a copy of the lake, in which the edited project simply runs. */
 final class Trial {
-    private static final RunRequest ALL =
-            RunRequest.all().date(LocalDate.parse(History.LAST_DAY)).allowLoss();
+    private final RunRequest all;
 
     private final World world;
     private final Story story;
@@ -31,6 +29,7 @@ final class Trial {
 
     Trial(World world) {
         this.world = world;
+this.all = RunRequest.all().date(world.lastDay()).allowLoss();
         this.story = world.story();
         this.dev = story.in("dev");
         this.main = story.fixed();
@@ -45,19 +44,19 @@ final class Trial {
         everFrozen.addAll(world.with("freeze_after"));
         if (step instanceof Step.Try attempt) {
             List<String> production = story.lakeFiles();
-            sound(dev.varve().run(attempt.from() == null ? ALL : ALL.from(attempt.from())));
+            sound(dev.varve().run(attempt.from() == null ? all : all.from(attempt.from())));
             assertThat(story.lakeFiles()).isEqualTo(production);
         } else if (step instanceof Step.Night night) {
-            sound(main.varve().run(ALL));
+            sound(main.varve().run(all));
             if (night.vacuums()) {
                 main.varve().upkeep().vacuum(null, Duration.ZERO, Upkeep.Mode.CARRY_OUT);
             }
         } else if (step instanceof Step.Rename rename) {
-            List<String> before = steps(story.varve().plan(ALL));
+            List<String> before = steps(story.varve().plan(all));
             world.rename(rename.table());
             // A source whose checks read the table is loaded again.
             if (!rename.table().equals("copies") || !world.with("files").contains("orders")) {
-                assertThat(steps(story.varve().plan(ALL)))
+                assertThat(steps(story.varve().plan(all)))
                         .as("after the rename")
                         .containsExactlyInAnyOrderElementsOf(before);
             }
@@ -83,11 +82,11 @@ final class Trial {
     void promote() {
         try (Story twin = new Story()) {
             FileUtils.copyDirectory(story.root().toFile(), twin.root().toFile());
-            RunReport direct = sound(twin.varve().run(ALL));
+            RunReport direct = sound(twin.varve().run(all));
             Status wanted = twin.varve().status();
             Set<String> unfinished = world.withReaders(LawTest.unfinished(direct));
 
-            RunReport tried = sound(dev.varve().run(ALL));
+            RunReport tried = sound(dev.varve().run(all));
             // An environment has a past of its own, in which other slices have frozen or expired.
             Set<String> protectedSlices = world.withReaders(Stream.of(unfinished, everFrozen, world.everKept())
                     .flatMap(Set::stream)
@@ -98,12 +97,12 @@ final class Trial {
                     .as("in the environment")
                     .isEmpty();
             if (tried.succeeded() && tried.blocked().isEmpty()) {
-                assertThat(dev.varve().run(ALL)).matches(RunReport::isIdle, "idle in the environment");
+                assertThat(dev.varve().run(all)).matches(RunReport::isIdle, "idle in the environment");
                 assertThat(story.varve().environments().diff("dev", List.of()).untried())
                         .allMatch(untried -> untried.slices().equals(List.of("all")));
             }
 
-            RunReport promoted = sound(story.varve().environments().promote("dev", ALL));
+            RunReport promoted = sound(story.varve().environments().promote("dev", all));
             assertThat(Contents.difference(
                             Contents.of(twin, wanted, unfinished),
                             Contents.of(story, story.varve().status(), unfinished)))
@@ -113,7 +112,7 @@ final class Trial {
                     .as("computed again")
                     .allMatch(built -> built.adopted() || protectedSlices.contains(World.shortName(built.table())));
             if (promoted.succeeded() && promoted.blocked().isEmpty()) {
-                assertThat(story.varve().run(ALL)).matches(RunReport::isIdle, "idle");
+                assertThat(story.varve().run(all)).matches(RunReport::isIdle, "idle");
                 assertThat(story.varve().verify(List.of()).differences()).isEmpty();
             }
         } catch (IOException e) {

@@ -36,9 +36,11 @@ final class World implements AutoCloseable {
     private final List<Set<String>> failures = new ArrayList<>();
     private final Map<String, List<String>> formerNames = new TreeMap<>();
 
-    World(History history) {
-        this.history = history;
-        story.timezone(history.zone());
+    private final ClosedSlices closed = new ClosedSlices(this);
+
+World(History history) {
+this.history = history;
+story.timezone(history.zone()).set("calendar", history.season().calendar());
         for (String source : history.sources()) {
             tables.put(source, Graph.settings(Graph.SOURCES.get(source) + "; files: " + usualPattern(source)));
         }
@@ -57,7 +59,15 @@ final class World implements AutoCloseable {
         return story;
     }
 
-    void take(Step step) {
+    ClosedSlices closed() {
+    return closed;
+}
+
+LocalDate lastDay() {
+    return history.season().lastDay();
+}
+
+void take(Step step) {
         if (step instanceof Step.Deliver delivery) {
             delivered.put(delivery.file(), delivery);
             Stream.of("landing/", "inbox/")
@@ -78,7 +88,12 @@ final class World implements AutoCloseable {
             RunRequest request = RunRequest.select(run.selector()).date(LocalDate.parse(run.date()));
             request = run.from() == null ? request : request.from(run.from());
             failures.add(LawTest.unfinished(story.varve().run(run.allowLoss() ? request.allowLoss() : request)));
-        } else if (step instanceof Step.Rename rename) {
+closed.check();
+} else if (step instanceof Step.EditCalendar edit) {
+story.set("calendar", edit.calendar());
+} else if (step instanceof Step.Close close) {
+closed.close(close);
+} else if (step instanceof Step.Rename rename) {
             rename(rename.table());
         } else if (step instanceof Step.Pin pin) {
             pin(new Step.Pin(currentName(pin.model()), pin.slice(), currentName(pin.input()), pin.pin()));
@@ -97,7 +112,7 @@ final class World implements AutoCloseable {
                 run(RunRequest.select(pin.model()).slice(pin.slice()).pin(pin.input(), pin.pin()));
             } catch (VarveException e) {
                 assertThat(e)
-                        .hasMessageFindingMatch("No selected model reads|no slice|not been written|is a view|no table");
+                        .hasMessageFindingMatch("No selected model reads|no slice|not been written|is a view|no table|is closed");
             }
         }
     }
@@ -206,7 +221,7 @@ final class World implements AutoCloseable {
     }
 
     RunReport run(RunRequest request) {
-        return story.varve().run(request.date(LocalDate.parse(History.LAST_DAY)));
+        return story.varve().run(request.date(lastDay()));
     }
 
     /** The tables that have a setting, by their short names. */

@@ -95,10 +95,10 @@ final class CloseCheck {
             missing.forEach((source, slices) -> lines.add(MissingDeliveries.describe(source, slices)));
         }
         if (!lines.isEmpty()) {
-            throw new Failure("%s cannot be closed yet. Nothing was changed.\n  %s\n%s"
+            throw new Failure("%s cannot be closed yet. %s %s"
                     .formatted(
                             period,
-                            String.join("\n  ", lines),
+                            String.join(" ", lines),
                             problems.isEmpty()
                                     ? "If nothing was due, list the date under the source's except. To close without those deliveries, add --allow-missing."
                                     : "Mend what has failed, run, and close again."));

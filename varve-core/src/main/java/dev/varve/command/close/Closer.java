@@ -103,8 +103,9 @@ public final class Closer {
         }
         ClosedPeriod rest = ClosedPeriod.before(period, project.zone());
         Map<TableState, Optional<ClosedPeriod>> changes = new LinkedHashMap<>();
-        tables.stream()
-                .filter(table -> !project.isExternal(table))
+        Stream.concat(project.definitions().keySet().stream().filter(tables::contains), tables.stream())
+.distinct()
+.filter(table -> !project.isExternal(table))
                 .map(workspace.catalog()::state)
                 .filter(table ->
                         table.closed().filter(closed -> !rest.reaches(closed)).isPresent())

@@ -1,5 +1,8 @@
 package dev.varve.lake.catalog;
 
+import java.util.concurrent.atomic.AtomicReference;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.lake.storage.Storage;
@@ -20,6 +23,7 @@ import dev.varve.shared.schema.TableName;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import static java.util.Objects.requireNonNullElseGet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -45,7 +49,7 @@ public final class LakeCatalog extends Catalog {
     private final Map<Version, TableSnapshot> past = new ConcurrentHashMap<>();
     private final Map<Version, TableSnapshot> retained = new ConcurrentHashMap<>();
 
-    private volatile @Nullable Optional<CloseIntent> closing;
+    private final AtomicReference<@Nullable Optional<CloseIntent>> closing = new AtomicReference<>();
 
     /** @param storages gives the files at a location that the project names */
     public LakeCatalog(
@@ -132,15 +136,9 @@ public final class LakeCatalog extends Catalog {
     }
 
     /** Returns the close or the reopen that has not reached all its tables yet. */
-    @SuppressWarnings("NullableOptional")
     public Optional<CloseIntent> closing() {
-        Optional<CloseIntent> known = closing;
-        if (known == null) {
-            known = CloseIntent.read(storage);
-            closing = known;
-        }
-        return known;
-    }
+    return requireNonNull(closing.updateAndGet(known -> requireNonNullElseGet(known, () -> CloseIntent.read(storage))));
+}
 
     public Tags tags() {
         return new Tags(storage);

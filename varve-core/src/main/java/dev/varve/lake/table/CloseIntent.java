@@ -1,5 +1,7 @@
 package dev.varve.lake.table;
 
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -55,7 +57,7 @@ public record CloseIntent(Map<String, Optional<ClosedPeriod>> tables, Optional<S
     /** Returns a table's state as it will be. */
     public TableState applyTo(TableSnapshot table) {
         return tables.containsKey(table.id())
-                ? table.state().withClosed(java.util.Objects.requireNonNull(tables.get(table.id())))
+                ? table.state().withClosed(requireNonNull(tables.get(table.id())))
                 : table.state();
     }
 }

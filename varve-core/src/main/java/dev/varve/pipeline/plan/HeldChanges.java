@@ -39,7 +39,9 @@ public record HeldChanges(NavigableMap<Slice, Change> pending, NavigableMap<Slic
                                     reason,
                                     Digest.of(build, madeFrom(state, Optional.ofNullable(origins.get(slice))))));
                 } else if (held.hold() == Hold.FROZEN) {
-                    changes.frozen.put(slice, new Change(reason, reason.equals(StaleReasons.NEW_DATE) ? "" : build));
+                    // LossGuard tells of a slice that has left the range.
+boolean isNews = origins.containsKey(slice) && !reason.equals(StaleReasons.NEW_DATE);
+changes.frozen.put(slice, new Change(reason, isNews ? build : ""));
                 }
             }
         });

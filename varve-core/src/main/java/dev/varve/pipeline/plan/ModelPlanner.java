@@ -1,5 +1,7 @@
 package dev.varve.pipeline.plan;
 
+import java.util.Set;
+
 import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.project.model.BlockedSlices;
@@ -119,19 +121,17 @@ public final class ModelPlanner {
                                 warnings.ofNoSlices().filter(any -> ofAll.isEmpty() && range.isEmpty()).stream(),
                                 guard.warning().stream(),
                                 chain.warnings(),
-                                warnings
-                                        .ofForcedButClosed(select(
-                                                        Verdict.Held.class,
-                                                        held -> Optional.of(held.hold())
-                                                                .filter(Hold.CLOSED::equals))
-                                                .keySet())
-                                        .stream(),
+                                warnings.ofForcedButClosed(closed()).stream(),
                                 warnings.all(heldBy(Hold.INPUT_DROPPED).keySet(), blocked))
                         .flatMap(some -> some)
                         .toList()));
     }
 
-    /** @param ofAll what blocks an input as a whole, which is then the better reason */
+    private Set<Slice> closed() {
+    return select(Verdict.Held.class, held -> Optional.of(held.hold()).filter(Hold.CLOSED::equals)).keySet();
+}
+
+/** @param ofAll what blocks an input as a whole, which is then the better reason */
     private ModelPlan waitingFor(TableName input, Optional<Blocker> ofAll) {
         return ModelPlan.idle(
                 state.table(),

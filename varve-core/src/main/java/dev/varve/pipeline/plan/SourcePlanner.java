@@ -174,9 +174,6 @@ public final class SourcePlanner {
                     .ifPresent(warnings::add);
         }
 
-        Map<Slice, List<LoadedFile>> gone = wanted.entrySet().stream()
-                .filter(entry -> !entry.getValue().gone().isEmpty())
-                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().gone()));
         return new SourcePlan(
                 source,
                 loads,
@@ -185,9 +182,15 @@ public final class SourcePlanner {
                 new SourcePlan.StoredFiles(rereads, known.amended()),
                 checks,
                 regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),
-                remembering(settingsAfter(found, loads), gone),
-                Findings.of(warnings));
-    }
+                remembering(settingsAfter(found, loads), goneOf(wanted)),
+Findings.of(warnings));
+}
+
+private static Map<Slice, List<LoadedFile>> goneOf(Map<Slice, DeliveryFiles.Wanted> wanted) {
+    return wanted.entrySet().stream()
+                .filter(entry -> !entry.getValue().gone().isEmpty())
+                .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().gone()));
+}
 
     /** A slice that {@code --keep-stored} has left as it was is read by today's settings once all its files are back. */
     private Optional<SourcePlan.Load> loadOfReturnedFiles(Slice slice, DeliveryFiles.Wanted files) {

@@ -1,5 +1,7 @@
 package dev.varve.shared.time;
 
+import java.io.Serializable;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.shared.error.UserError;
@@ -19,7 +21,7 @@ import java.util.regex.Pattern;
  * Where a company's weeks and years begin, and what it calls them. A year has the number of the year in which it starts. A week has the number of the ISO week with which it
  * shares most days, so every calendar has the same names in the same order.
  */
-public record BusinessCalendar(DayOfWeek weekStarts, Month yearStarts) implements java.io.Serializable {
+public record BusinessCalendar(DayOfWeek weekStarts, Month yearStarts) implements Serializable {
     public static final BusinessCalendar USUAL = new BusinessCalendar(DayOfWeek.MONDAY, Month.JANUARY);
 
     static final int MONTHS_IN_A_QUARTER = 3;
