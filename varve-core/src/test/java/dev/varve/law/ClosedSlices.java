@@ -1,5 +1,7 @@
 package dev.varve.law;
 
+import java.util.regex.Pattern;
+
 import dev.varve.shared.time.BusinessCalendar;
 
 import dev.varve.VarveException;
@@ -56,17 +58,22 @@ for (Status.Table table : varve.status().tables()) {
     }
 
     private List<String> rows(Closed closed) {
-        List<String> table = List.of(world.currentName(closed.table()));
-        Stream<String> rows = closed.isHistory()
-            ? closed.days().stream().flatMap(day -> Contents.of(world.story(), table, request -> request.asOf(day)).stream()
-                .map(row -> row.replaceAll("(_valid_to|_is_current)=[^,}]*(, )?", "") + day))
-            : Contents.of(world.story(), table, UnaryOperator.identity()).stream()
-                .filter(row -> closed.days().stream().anyMatch(day -> row.contains("_slice=" + day)));
-        // A column may have been widened since.
+        List<String> all = Contents.of(world.story(), List.of(world.currentName(closed.table())), UnaryOperator.identity());
+Stream<String> rows = closed.days().stream().flatMap(day -> all.stream()
+    .filter(row -> closed.isHistory()
+        ? field(row, "_valid_from").compareTo(day) <= 0 && field(row, "_valid_to").compareTo(day) > 0
+        : field(row, "_slice").equals(day))
+    .map(row -> row.replaceAll("(_valid_to|_is_current)=[^,}]*(, )?", "") + day));
+// A column may have been widened since.
         return rows.map(row -> row.substring(row.indexOf('{')).replaceAll("\\.0\\b", "")).sorted().toList();
     }
 
-    void check() {
+    /** A null sorts after every date. */
+private static String field(String row, String name) {
+    return Pattern.compile(name + "=([\\d-]+)").matcher(row).results().map(found -> found.group(1)).findAny().orElse("null");
+}
+
+void check() {
         if (rows.isEmpty()) {
             return;
         }

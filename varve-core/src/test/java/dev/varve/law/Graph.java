@@ -179,7 +179,7 @@ model("yearly", "kind: snapshot; grain: year", "select id, %s as v from bronze.e
 model("week_ends", "kind: snapshot; grain: week; key: id", "select id, %s as v from bronze.deltas");
 model("week_history", "kind: scd2; key: id", "select id, %s as v from week_ends");
 model("to_date", "kind: interval; read: {bronze.clicks: wtd, daily: qtd}", "select sum(%s) as v, (select count(*) from daily) as n from bronze.clicks");
-model("running_weeks", "kind: interval; grain: week; read: {weekly: ytd}", "select count(*) as n, sum(%s) as v from weekly");
+model("running_weeks", "kind: interval; grain: week; read: {weekly: 2w}", "select count(*) as n, sum(%s) as v from weekly");
 model("board", "kind: view", "select id, scaled(%s) + $shift as v from plain");
     }
 

@@ -257,7 +257,7 @@ Stream<DynamicTest> theEffectsAddUpToTheChangeOfTheStoredFigure() {
             world.admit(name + ".csv");
             world.take(new Step.Deliver(
                     name + ".csv",
-                    List.of("op,id,seq,v,ts,name,extra", "U,1,0,2," + world.lastDay() + "T12:00:00Z,last,x")));
+                    List.of("op,id,seq,v,ts,name,extra", "U,1,0,2," + world.lastDay() + "T09:00:00Z,last,x")));
         }
         // Nor can exclude withdraw a delivery that keep has dropped.
         world.everKept().forEach(world::admitAllOf);

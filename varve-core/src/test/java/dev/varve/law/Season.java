@@ -17,7 +17,8 @@ record Season(LocalDate firstDay, String calendar) {
         "Europe/London", LocalDate.of(2021, 10, 29),
         "America/Havana", LocalDate.of(2020, 10, 29)));
 
-    LocalDate lastDay() {
-        return firstDay.plusDays(DAYS - 1);
+    /** East of Greenwich, the last events fall on the day after. */
+LocalDate lastDay() {
+return firstDay.plusDays(equals(USUAL) ? DAYS - 1 : DAYS);
     }
 }

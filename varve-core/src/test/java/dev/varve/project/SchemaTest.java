@@ -36,13 +36,14 @@ class SchemaTest {
     private static final DuckDbEngine ENGINE =
             new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of())));
 
-    private static final String SOURCE = "sources: {t: {files: x, %s}}";
+    private static final String SOURCE = "sources: {t: {files: 'x{date}', %s}}";
 
     /** For each mapping of the schema, a project with a place for one more of its settings. */
     private static final Map<String, String> PLACES = Map.ofEntries(
             Map.entry("", "%s"),
             Map.entry("/properties/spark", "spark: {%s}"),
-            Map.entry("/properties/metastore", "metastore: {%s}"),
+            Map.entry("/properties/calendar", "calendar: {%s}"),
+Map.entry("/properties/metastore", "metastore: {%s}"),
             Map.entry("/definitions/source", "sources: {t: {%s}}"),
             Map.entry("/definitions/source/properties/kafka", "sources: {t: {kafka: {%s}}}"),
             Map.entry("/definitions/source/properties/jdbc", "sources: {t: {jdbc: {%s}}}"),
@@ -103,8 +104,9 @@ class SchemaTest {
         Map<String, String> places = Map.of(
                 "",
                 "%s",
-                "/definitions/source",
-                SOURCE,
+                "/properties/calendar", "calendar: {%s}",
+"/definitions/source",
+SOURCE,
                 "/definitions/expectation",
                 SOURCE.formatted("expect: [{check: c, %s}]"));
         places.forEach((pointer, place) -> SCHEMA.at(pointer + "/properties")
