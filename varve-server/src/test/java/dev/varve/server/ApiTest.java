@@ -151,8 +151,9 @@ public class ApiTest {
     void everyRouteOfTheDescriptionExistsAndThoseOfTheApiNeedTheToken() {
         story.set("shares", "{s: {tables: [silver.staff], recipients: {acme: guest}}}")
                 .set("publish", "{out: {files: 'out/{date}.csv', tables: [silver.staff]}}")
-                .run();
-        try (Served server = new Served(story, "VARVE_TOKEN", "")) {
+.run();
+story.varve().upkeep().tag("first");
+try (Served server = new Served(story, "VARVE_TOKEN", "")) {
             String token = server.link().replaceFirst(".*token=", "");
             String run = server.call("POST", WAIT, "", "Authorization", "Bearer " + token)
                     .json()
@@ -166,7 +167,7 @@ public class ApiTest {
                         String path = route.getKey()
                                 .replace("tables/{name}", "tables/silver.staff")
                                 .replace("{name}", "acme")
-                                .replace("/restated", "/restated?since=2020-01-01")
+                                .replace("/restated", "/restated?since=first")
                                 .replace("{id}", run);
                         IntFunction<Integer> status = which -> server.call(
                                         method.toUpperCase(Locale.ROOT),

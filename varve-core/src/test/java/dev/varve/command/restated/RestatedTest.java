@@ -1,5 +1,10 @@
 package dev.varve.command.restated;
 
+import dev.varve.InvalidRequestException;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
@@ -62,8 +67,25 @@ class RestatedTest {
         assertThat(story.varve().restated("sent", List.of()).copies()).isEmpty();
     }
 
-    @Test
-    void aCorrectionThatIsTakenBackRestatesNothing() {
+    @ParameterizedTest
+@ValueSource(strings = {"2020-06-25", "2999-01-01"})
+void aTimeThatTheLakeHasNotSeenIsRefused(String since) {
+    reportAndCorrect();
+
+    assertThatThrownBy(() -> story.varve().restated(since, List.of())).isInstanceOf(InvalidRequestException.class);
+}
+
+@Test
+void aCopyWhoseSliceHasGoneStaleIsToldOf() {
+    story.run();
+    story.varve().publish(List.of());
+    story.deliver("employees", D23, "id,code", "1,IT").run("bronze.*");
+
+    assertThat(story.varve().publish(List.of()).warnings()).singleElement().asString().contains("silver.staff " + D23, "stale");
+}
+
+@Test
+void aCorrectionThatIsTakenBackRestatesNothing() {
         reportAndCorrect();
         story.deliver("employees", D23, "id,code", "1,HR", "2,IT").run();
 
