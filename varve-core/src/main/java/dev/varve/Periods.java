@@ -17,9 +17,14 @@ public final class Periods {
      * @param tag null for a reopen
      * @param tables by table, the stored slices that have been closed, or opened
      * @param missing by source, the deliveries that a close has gone ahead without
+     * @param pending by table, the slices that were closed before a close, and still hold a change back
      */
     public record Report(
-            String period, @Nullable String tag, Map<String, List<String>> tables, Map<String, List<String>> missing) {}
+            String period,
+            @Nullable String tag,
+            Map<String, List<String>> tables,
+            Map<String, List<String>> missing,
+            Map<String, List<String>> pending) {}
 
     private final Supplier<Lakehouse> opener;
     private final Progress progress;
@@ -60,7 +65,8 @@ public final class Periods {
                             writer.project().calendar().parse(period).toString(),
                             result.tag().orElse(null),
                             texts(result.tables()),
-                            texts(result.missing()));
+                            texts(result.missing()),
+                            texts(result.pending()));
                 }));
     }
 

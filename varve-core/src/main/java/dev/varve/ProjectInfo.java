@@ -1,8 +1,5 @@
 package dev.varve;
 
-import java.time.DayOfWeek;
-import java.time.Month;
-
 import static dev.varve.VarveException.translating;
 
 import dev.varve.command.publish.Publisher;
@@ -19,6 +16,8 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
 import java.net.URI;
 import java.nio.file.Path;
+import java.time.DayOfWeek;
+import java.time.Month;
 import java.time.ZoneId;
 import java.util.Collection;
 import java.util.List;
@@ -112,12 +111,12 @@ public final class ProjectInfo {
     }
 
     public DayOfWeek weekStarts() {
-    return project().calendar().weekStarts();
-}
+        return project().calendar().weekStarts();
+    }
 
-public Month yearStarts() {
-    return project().calendar().yearStarts();
-}
+    public Month yearStarts() {
+        return project().calendar().yearStarts();
+    }
 
     public ZoneId zone() {
         return project().zone();

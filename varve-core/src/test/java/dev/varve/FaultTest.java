@@ -76,8 +76,8 @@ public class FaultTest {
         ERASE(lakehouse ->
                 new Upkeep(lakehouse, Progress.NONE, false).erase("bronze.t", "v", "secret", Upkeep.Mode.CARRY_OUT)),
         RENAME(RUN.work),
-CLOSE(lakehouse -> new Periods(lakehouse, Progress.NONE, false).close(D23, List.of())),
-REOPEN(lakehouse -> new Periods(lakehouse, Progress.NONE, false).reopen(D23, List.of())),
+        CLOSE(lakehouse -> new Periods(lakehouse, Progress.NONE, false).close(D23, List.of())),
+        REOPEN(lakehouse -> new Periods(lakehouse, Progress.NONE, false).reopen(D23, List.of())),
         PROMOTE(lakehouse -> new Environments(any -> (ProductionLake) lakehouse.get(), Progress.NONE, false)
                 .promote("dev", RunRequest.all())),
         /** In this and the next, it is the environment's storage that breaks. */
@@ -239,12 +239,13 @@ REOPEN(lakehouse -> new Periods(lakehouse, Progress.NONE, false).reopen(D23, Lis
                     .model("merged", "kind: merge; key: id", "from bronze.t");
         }
         if (job == Job.CLOSE || job == Job.REOPEN) {
-    story.model("counts", "kind: snapshot", "select count(*) as n from days").run();
-}
-if (job == Job.REOPEN) {
-    story.varve().periods().close(D23, List.of());
-}
-if (job == Job.PROMOTE || job.isInEnvironment()) {
+            story.model("counts", "kind: snapshot", "select count(*) as n from days")
+                    .run();
+        }
+        if (job == Job.REOPEN) {
+            story.varve().periods().close(D23, List.of());
+        }
+        if (job == Job.PROMOTE || job.isInEnvironment()) {
             story.model("days", days, "select id, upper(v) as v from bronze.t")
                     .deliver("t", D25, "id,v", "8,e", "9")
                     .in("dev")
@@ -273,19 +274,24 @@ if (job == Job.PROMOTE || job.isInEnvironment()) {
     }
 
     private List<String> closedTables() {
-    return story.varve().status().tables().stream().filter(table -> !table.closed().isEmpty()).map(Status.Table::table).toList();
-}
+        return story.varve().status().tables().stream()
+                .filter(table -> !table.closed().isEmpty())
+                .map(Status.Table::table)
+                .toList();
+    }
 
-/** Readers see the one outcome at once, and the next writer keeps to it. */
-private void assertClosedWholeOrNotAtAll(Job job, String told) {
-    List<String> closed = closedTables();
-    assertThat(closed).as(told).isIn(List.of(), List.of("days", "counts"));
-    assertThat(story.varve().upkeep().tags()).as(told).hasSize(job == Job.CLOSE && closed.isEmpty() ? 0 : 1);
-    assertThat(story.run(RunRequest.select("days", "counts").force()).built()).as(told).hasSize(closed.isEmpty() ? 2 : 0);
-    assertThat(closedTables()).as(told).isEqualTo(closed);
-}
+    /** Readers see the one outcome at once, and the next writer keeps to it. */
+    private void assertClosedWholeOrNotAtAll(Job job, String told) {
+        List<String> closed = closedTables();
+        assertThat(closed).as(told).isIn(List.of(), List.of("days", "counts"));
+        assertThat(story.varve().upkeep().tags()).as(told).hasSize(job == Job.CLOSE && closed.isEmpty() ? 0 : 1);
+        assertThat(story.run(RunRequest.select("days", "counts").force()).built())
+                .as(told)
+                .hasSize(closed.isEmpty() ? 2 : 0);
+        assertThat(closedTables()).as(told).isEqualTo(closed);
+    }
 
-private void breakEachOperation(Job job, List<Fault> kinds) {
+    private void breakEachOperation(Job job, List<Fault> kinds) {
         prepare(job);
         try (Services services = new Services(environment(), Clock.systemUTC())) {
             Supplier<Storage> lake = () -> services.storage(story.root(), lake());
@@ -315,11 +321,11 @@ private void breakEachOperation(Job job, List<Fault> kinds) {
                                     .toArray(String[]::new))
                             .allSatisfy((slice, rows) -> assertThat(rows).isIn(before.get(slice), after.get(slice)));
                     if (job == Job.CLOSE || job == Job.REOPEN) {
-    assertClosedWholeOrNotAtAll(job, told);
-    continue;
-}
-attempt(job, services, UnaryOperator.identity());
-assertThat(slices(job)).as(told).isEqualTo(after);
+                        assertClosedWholeOrNotAtAll(job, told);
+                        continue;
+                    }
+                    attempt(job, services, UnaryOperator.identity());
+                    assertThat(slices(job)).as(told).isEqualTo(after);
                     if (job == Job.RENAME) {
                         assertThat(story.varve().tables()).as(told).doesNotContain("bronze.old", "bronze.old__rejects");
                         assertThat(story.varve().history("days"))

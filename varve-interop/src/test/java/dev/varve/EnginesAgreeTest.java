@@ -1,13 +1,5 @@
 package dev.varve;
 
-import dev.varve.CheckReport;
-import dev.varve.ShowRequest;
-import dev.varve.TestReport;
-import dev.varve.Story;
-import dev.varve.RunRequest;
-import dev.varve.QueryResult;
-import dev.varve.RunReport;
-
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
@@ -129,21 +121,30 @@ class EnginesAgreeTest {
     }
 
     @Test
-void weeksQuartersAndFiscalYears() {
-    both(story -> story.set("calendar", "{week_starts: sunday, year_starts: april}")
-        .source("gl", "delivery: events, event_time: ts")
-        .source("plan", "engine: spark, files: \"landing/plan_{date:yyyy'Q'Q}.csv\", key: id")
-        .land("plan_2023Q4.csv", "id,n", "1,5")
-        .land("plan_2024Q1.csv", "id,n", "1,6")
-        .deliver("gl", "2024-04-01", "ts,amount", "2024-03-30T22:30:00Z,1", "2024-03-30T23:30:00Z,2", "2024-03-31T22:30:00Z,4")
-        .model("weeks", "kind: interval; grain: week", "select sum(amount) as total, $end as ends from bronze.gl")
-        .model("years", "kind: append; grain: year", "select amount from bronze.gl")
-        .model("plans", "kind: scd2; key: id; grain: quarter", "select id, n from bronze.plan"));
-    runAndCompare("weeks", "years", "plans");
-}
+    void weeksQuartersAndFiscalYears() {
+        both(story -> story.set("calendar", "{week_starts: sunday, year_starts: april}")
+                .source("gl", "delivery: events, event_time: ts")
+                .source("plan", "engine: spark, files: \"landing/plan_{date:yyyy'Q'Q}.csv\", key: id")
+                .land("plan_2023Q4.csv", "id,n", "1,5")
+                .land("plan_2024Q1.csv", "id,n", "1,6")
+                .deliver(
+                        "gl",
+                        "2024-04-01",
+                        "ts,amount",
+                        "2024-03-30T22:30:00Z,1",
+                        "2024-03-30T23:30:00Z,2",
+                        "2024-03-31T22:30:00Z,4")
+                .model(
+                        "weeks",
+                        "kind: interval; grain: week",
+                        "select sum(amount) as total, $end as ends from bronze.gl")
+                .model("years", "kind: append; grain: year", "select amount from bronze.gl")
+                .model("plans", "kind: scd2; key: id; grain: quarter", "select id, n from bronze.plan"));
+        runAndCompare("weeks", "years", "plans");
+    }
 
-@Test
-void variablesLookupsAndRunningTotals() {
+    @Test
+    void variablesLookupsAndRunningTotals() {
         both(story -> story.set("vars", "{rate: 1.5, note: \"it's \\\\ $slice\", ids: [1, 2, 9], since: 2020-06-01}")
                 .source("customers", "")
                 .source("orders", "delivery: events, event_time: ts")

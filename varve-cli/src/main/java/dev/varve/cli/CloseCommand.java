@@ -33,11 +33,19 @@ final class CloseCommand extends VarveCommand {
                 (allowMissing ? varve.periods().allowingMissing() : varve.periods()).close(period, selectors);
         output.result(report, out -> {
             lines("closed", report).print(out);
-            out.println("%s is closed, and tagged as %s.".formatted(report.period(), report.tag()));
+            out.println("%s %s, and tagged as %s."
+                    .formatted(
+                            report.period(),
+                            report.tables().isEmpty() ? "was closed already. It stays so" : "is closed",
+                            report.tag()));
         });
         report.missing()
                 .forEach((source, slices) ->
                         output.terminal().warn("It is closed without %s %s.".formatted(source, Slices.fold(slices))));
+        report.pending()
+                .forEach((table, slices) -> output.terminal()
+                        .warn("%s %s was closed before, and still holds a change back. See: varve why %1$s --pending"
+                                .formatted(table, Slices.fold(slices))));
         return 0;
     }
 

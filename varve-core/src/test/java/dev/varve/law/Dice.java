@@ -1,12 +1,11 @@
 package dev.varve.law;
 
-import java.util.Optional;
-
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.SortedSet;
@@ -37,8 +36,8 @@ final class Dice {
 
     private final Random random;
     private final boolean onlyCopies;
-private final Optional<String> eventfulZone;
-private final Season season;
+    private final Optional<String> eventfulZone;
+    private final Season season;
     private final SortedSet<String> models = new TreeSet<>();
     private final SortedSet<String> sources = new TreeSet<>(Set.of("copies"));
     private final List<String> landed = new ArrayList<>();
@@ -50,11 +49,13 @@ private final Season season;
         this.onlyCopies = freedom == Freedom.WITH_ONLY_COPIES;
         List<String> all = Graph.MODELS.keySet().stream()
                 .filter(model -> onlyCopies || !Graph.OUTSIDE_THE_LAW.contains(model))
-.filter(model -> !Graph.BY_CALENDAR.contains(model))
-.toList();
-this.eventfulZone = seed % 2 == 0 ? Optional.empty() : Optional.of(any(Season.EVENTFUL.keySet()));
-this.season = eventfulZone.map(zone -> new Season(Season.EVENTFUL.get(zone), calendar())).orElse(Season.USUAL);
-eventfulZone.ifPresent(zone -> include(any(Graph.BY_CALENDAR)));
+                .filter(model -> !Graph.BY_CALENDAR.contains(model))
+                .toList();
+        this.eventfulZone = seed % 2 == 0 ? Optional.empty() : Optional.of(any(Season.EVENTFUL.keySet()));
+        this.season = eventfulZone
+                .map(zone -> new Season(Season.EVENTFUL.get(zone), calendar()))
+                .orElse(Season.USUAL);
+        eventfulZone.ifPresent(zone -> include(any(Graph.BY_CALENDAR)));
         (oneIn(20) ? all : List.of(any(all), any(List.of(any(all), "heads", "history")))).forEach(this::include);
     }
 
@@ -76,12 +77,14 @@ eventfulZone.ifPresent(zone -> include(any(Graph.BY_CALENDAR)));
 
     private String day() {
         return season.firstDay().plusDays(random.nextInt(Season.DAYS)).toString();
-}
+    }
 
-private String calendar() {
-    return "{week_starts: %s, year_starts: %s}".formatted(
-        any(List.of("monday", "wednesday", "saturday", "sunday")), any(List.of("january", "february", "april", "november")));
-}
+    private String calendar() {
+        return "{week_starts: %s, year_starts: %s}"
+                .formatted(
+                        any(List.of("monday", "wednesday", "saturday", "sunday")),
+                        any(List.of("january", "february", "april", "november")));
+    }
 
     History history() {
         for (String source : sources) {
@@ -94,7 +97,12 @@ private String calendar() {
             steps.add(run());
             IntStream.rangeClosed(0, random.nextInt(5)).forEach(i -> step());
         }
-        return new History(eventfulZone.orElse(random.nextBoolean() ? "UTC" : "America/Los_Angeles"), season, sources, models, List.copyOf(steps));
+        return new History(
+                eventfulZone.orElse(random.nextBoolean() ? "UTC" : "America/Los_Angeles"),
+                season,
+                sources,
+                models,
+                List.copyOf(steps));
     }
 
     private void step() {
@@ -106,7 +114,7 @@ private String calendar() {
         } else if (choice < 13) {
             steps.add(choice < (onlyCopies ? 12 : 11) ? new Step.Remove(any(landed)) : new Step.Exclude(any(landed)));
         } else if (choice < 17) {
-steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar()) : edit());
+            steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar()) : edit());
         } else if (choice < 18) {
             steps.add(protection());
         } else {
@@ -172,7 +180,9 @@ steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar(
         return new Step.Run(
                 selector,
                 oneIn(5) ? day() : null,
-                sources.contains("drops") || sources.contains("stock") ? day() : season.lastDay().toString(),
+                sources.contains("drops") || sources.contains("stock")
+                        ? day()
+                        : season.lastDay().toString(),
                 oneIn(3));
     }
 
@@ -215,12 +225,13 @@ steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar(
     }
 
     private String header() {
-    return eventfulZone.isPresent() && oneIn(2)
-        ? "kind: %s; grain: %s".formatted(any(List.of("snapshot", "interval")), any(List.of("week", "quarter", "year")))
-        : any(HEADERS);
-}
+        return eventfulZone.isPresent() && oneIn(2)
+                ? "kind: %s; grain: %s"
+                        .formatted(any(List.of("snapshot", "interval")), any(List.of("week", "quarter", "year")))
+                : any(HEADERS);
+    }
 
-/** A typo, a narrower pattern, another folder with the same files, another source's files, or a lost date. */
+    /** A typo, a narrower pattern, another folder with the same files, another source's files, or a lost date. */
     private Step.Edit pattern(String source) {
         String usual = World.usualPattern(source);
         List<String> patterns = new ArrayList<>(List.of(
@@ -253,12 +264,11 @@ steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar(
     History openHistory() {
         History all = history();
         return all.with(all.steps().stream()
-                        .filter(step -> step instanceof Step.Deliver
-                                || step instanceof Step.Run
-                                || (step instanceof Step.Edit edit
-                                        && !Set.of("keep", "freeze_after", "files")
-                                                .contains(edit.setting())))
-                        .toList());
+                .filter(step -> step instanceof Step.Deliver
+                        || step instanceof Step.Run
+                        || (step instanceof Step.Edit edit
+                                && !Set.of("keep", "freeze_after", "files").contains(edit.setting())))
+                .toList());
     }
 
     /** Deliveries and edits after the history, each of another file or model. Two times in three they come as one run would order them. */
@@ -282,17 +292,18 @@ steps.add(eventfulZone.isPresent() && oneIn(5) ? new Step.EditCalendar(calendar(
     }
 
     /** A history that goes on after one close or two. */
-History closedHistory() {
-    History before = history();
-    for (int closes = 1 + random.nextInt(2); closes > 0; closes--) {
-        steps.add(new Step.Close(oneIn(4) ? day().substring(0, "2020-06".length()) : day(), oneIn(2) ? "*" : any(models)));
-        sequel();
-        sequel();
+    History closedHistory() {
+        History before = history();
+        for (int closes = 1 + random.nextInt(2); closes > 0; closes--) {
+            steps.add(new Step.Close(
+                    oneIn(4) ? day().substring(0, "2020-06".length()) : day(), oneIn(2) ? "*" : any(models)));
+            sequel();
+            sequel();
+        }
+        return before.with(List.copyOf(steps));
     }
-    return before.with(List.copyOf(steps));
-}
 
-/** A history in which most models freeze after a day. */
+    /** A history in which most models freeze after a day. */
     History frozenHistory() {
         models.stream()
                 .filter(model -> !oneIn(4))

@@ -36,9 +36,10 @@ final class Graph {
     static final Set<String> OUTSIDE_THE_LAW = Set.of("dropped_in", "visited", "stocked");
 
     /** The models whose slices or reads follow the calendar. */
-static final List<String> BY_CALENDAR = List.of("weekly", "quarterly", "yearly", "week_ends", "to_date", "week_history", "running_weeks");
+    static final List<String> BY_CALENDAR =
+            List.of("weekly", "quarterly", "yearly", "week_ends", "to_date", "week_history", "running_weeks");
 
-/** @param query in which %s stands for an expression over v that edits vary */
+    /** @param query in which %s stands for an expression over v that edits vary */
     record Model(String header, String query) {}
 
     static final SortedMap<String, Model> MODELS = new TreeMap<>();
@@ -174,13 +175,19 @@ static final List<String> BY_CALENDAR = List.of("weekly", "quarterly", "yearly",
         model("ranked", "kind: merge; key: id", "select id, sum(%s) over (order by id) as v from bronze.changes");
         model("top", "kind: merge; key: id", "select id, %s as v from bronze.deltas order by id desc limit 2");
         model("weekly", "kind: interval; grain: week", "select id, ts, %s as v from bronze.clicks");
-model("quarterly", "kind: interval; grain: quarter", "select sum(%s) as v from monthly");
-model("yearly", "kind: snapshot; grain: year", "select id, %s as v from bronze.exports");
-model("week_ends", "kind: snapshot; grain: week; key: id", "select id, %s as v from bronze.deltas");
-model("week_history", "kind: scd2; key: id", "select id, %s as v from week_ends");
-model("to_date", "kind: interval; read: {bronze.clicks: wtd, daily: qtd}", "select sum(%s) as v, (select count(*) from daily) as n from bronze.clicks");
-model("running_weeks", "kind: interval; grain: week; read: {weekly: 2w}", "select count(*) as n, sum(%s) as v from weekly");
-model("board", "kind: view", "select id, scaled(%s) + $shift as v from plain");
+        model("quarterly", "kind: interval; grain: quarter", "select sum(%s) as v from monthly");
+        model("yearly", "kind: snapshot; grain: year", "select id, %s as v from bronze.exports");
+        model("week_ends", "kind: snapshot; grain: week; key: id", "select id, %s as v from bronze.deltas");
+        model("week_history", "kind: scd2; key: id", "select id, %s as v from week_ends");
+        model(
+                "to_date",
+                "kind: interval; read: {bronze.clicks: wtd, daily: qtd}",
+                "select sum(%s) as v, (select count(*) from daily) as n from bronze.clicks");
+        model(
+                "running_weeks",
+                "kind: interval; grain: week; read: {weekly: 2w}",
+                "select count(*) as n, sum(%s) as v from weekly");
+        model("board", "kind: view", "select id, scaled(%s) + $shift as v from plain");
     }
 
     private Graph() {}

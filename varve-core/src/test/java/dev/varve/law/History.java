@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 record History(String zone, Season season, SortedSet<String> sources, SortedSet<String> models, List<Step> steps) {
     static final String PERSON = "987654";
 
-History with(List<Step> others) {
-    return new History(zone, season, sources, models, others);
-}
+    History with(List<Step> others) {
+        return new History(zone, season, sources, models, others);
+    }
 
     History without(int step) {
         List<Step> rest = new ArrayList<>(steps);
@@ -25,18 +25,16 @@ History with(List<Step> others) {
     /** This history with one more person, who has a copy of the first row of each file. */
     History withPerson() {
         return with(steps.stream()
-                        .map(step -> step instanceof Step.Deliver file
-                                        && file.lines().size() > 1
-                                ? new Step.Deliver(
-                                        file.file(),
-                                        Stream.concat(
-                                                        file.lines().stream(),
-                                                        Stream.of(file.lines()
-                                                                .get(1)
-                                                                .replaceFirst(",\\d*,", "," + PERSON + ",")))
-                                                .toList())
-                                : step)
-                        .toList());
+                .map(step -> step instanceof Step.Deliver file && file.lines().size() > 1
+                        ? new Step.Deliver(
+                                file.file(),
+                                Stream.concat(
+                                                file.lines().stream(),
+                                                Stream.of(
+                                                        file.lines().get(1).replaceFirst(",\\d*,", "," + PERSON + ",")))
+                                        .toList())
+                        : step)
+                .toList());
     }
 
     /** The shortest part of this history that still fails, found by leaving out one step at a time. */

@@ -98,17 +98,20 @@ class LawTest {
     }
 
     @TestFactory
-Stream<DynamicTest> aClosedSliceNeverChangesAndAfterAReopenTheLawHoldsAgain() {
-    return forEachSeed(seed -> holds(new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).closedHistory(), "\nand then a forced run, and a reopen", world -> {
-        world.run(RunRequest.select("*").force().allowLoss());
-        world.closed().check();
-        world.closed().reopenAll();
-        checkTheLaw(world);
-    }));
-}
+    Stream<DynamicTest> aClosedSliceNeverChangesAndAfterAReopenTheLawHoldsAgain() {
+        return forEachSeed(seed -> holds(
+                new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).closedHistory(),
+                "\nand then a forced run, and a reopen",
+                world -> {
+                    world.run(RunRequest.select("*").force().allowLoss());
+                    world.closed().check();
+                    world.closed().reopenAll();
+                    checkTheLaw(world);
+                }));
+    }
 
-@TestFactory
-Stream<DynamicTest> theEffectsAddUpToTheChangeOfTheStoredFigure() {
+    @TestFactory
+    Stream<DynamicTest> theEffectsAddUpToTheChangeOfTheStoredFigure() {
         return forEachSeed(seed -> {
             Dice dice = new Dice(seed, Dice.Freedom.WITH_ONLY_COPIES);
             History history = dice.history();

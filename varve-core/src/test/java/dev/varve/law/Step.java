@@ -34,10 +34,10 @@ sealed interface Step {
 
     record Promote() implements Step {}
 
-record EditCalendar(String calendar) implements Step {}
+    record EditCalendar(String calendar) implements Step {}
 
-/** A run, and then a close, which may be refused. */
-record Close(String period, String selector) implements Step {}
+    /** A run, and then a close, which may be refused. */
+    record Close(String period, String selector) implements Step {}
 
     record Pin(String model, String slice, String input, String pin) implements Step {}
 }

@@ -29,7 +29,7 @@ final class Trial {
 
     Trial(World world) {
         this.world = world;
-this.all = RunRequest.all().date(world.lastDay()).allowLoss();
+        this.all = RunRequest.all().date(world.lastDay()).allowLoss();
         this.story = world.story();
         this.dev = story.in("dev");
         this.main = story.fixed();

@@ -38,9 +38,9 @@ final class World implements AutoCloseable {
 
     private final ClosedSlices closed = new ClosedSlices(this);
 
-World(History history) {
-this.history = history;
-story.timezone(history.zone()).set("calendar", history.season().calendar());
+    World(History history) {
+        this.history = history;
+        story.timezone(history.zone()).set("calendar", history.season().calendar());
         for (String source : history.sources()) {
             tables.put(source, Graph.settings(Graph.SOURCES.get(source) + "; files: " + usualPattern(source)));
         }
@@ -60,14 +60,14 @@ story.timezone(history.zone()).set("calendar", history.season().calendar());
     }
 
     ClosedSlices closed() {
-    return closed;
-}
+        return closed;
+    }
 
-LocalDate lastDay() {
-    return history.season().lastDay();
-}
+    LocalDate lastDay() {
+        return history.season().lastDay();
+    }
 
-void take(Step step) {
+    void take(Step step) {
         if (step instanceof Step.Deliver delivery) {
             delivered.put(delivery.file(), delivery);
             Stream.of("landing/", "inbox/")
@@ -88,12 +88,12 @@ void take(Step step) {
             RunRequest request = RunRequest.select(run.selector()).date(LocalDate.parse(run.date()));
             request = run.from() == null ? request : request.from(run.from());
             failures.add(LawTest.unfinished(story.varve().run(run.allowLoss() ? request.allowLoss() : request)));
-closed.check();
-} else if (step instanceof Step.EditCalendar edit) {
-story.set("calendar", edit.calendar());
-} else if (step instanceof Step.Close close) {
-closed.close(close);
-} else if (step instanceof Step.Rename rename) {
+            closed.check();
+        } else if (step instanceof Step.EditCalendar edit) {
+            story.set("calendar", edit.calendar());
+        } else if (step instanceof Step.Close close) {
+            closed.close(close);
+        } else if (step instanceof Step.Rename rename) {
             rename(rename.table());
         } else if (step instanceof Step.Pin pin) {
             pin(new Step.Pin(currentName(pin.model()), pin.slice(), currentName(pin.input()), pin.pin()));
@@ -112,7 +112,8 @@ closed.close(close);
                 run(RunRequest.select(pin.model()).slice(pin.slice()).pin(pin.input(), pin.pin()));
             } catch (VarveException e) {
                 assertThat(e)
-                        .hasMessageFindingMatch("No selected model reads|no slice|not been written|is a view|no table|is closed");
+                        .hasMessageFindingMatch(
+                                "No selected model reads|no slice|not been written|is a view|no table|is closed");
             }
         }
     }

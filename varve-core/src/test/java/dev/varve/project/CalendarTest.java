@@ -1,37 +1,46 @@
 package dev.varve.project;
 
-import dev.varve.SliceInfo;
-import dev.varve.shared.time.Slice;
-import dev.varve.RunRequest;
-import dev.varve.shared.time.BusinessCalendar;
-import java.util.stream.Stream;
-import dev.varve.Story;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.varve.InvalidRequestException;
+import dev.varve.RunReport;
+import dev.varve.RunRequest;
+import dev.varve.SliceInfo;
 import dev.varve.Slices;
+import dev.varve.Story;
+import dev.varve.shared.time.BusinessCalendar;
+import dev.varve.shared.time.Grain;
+import dev.varve.shared.time.Slice;
+import java.time.DayOfWeek;
+import java.time.LocalDateTime;
+import java.time.Month;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
-import java.time.LocalDateTime;
-import org.junit.jupiter.api.Test;
-import java.time.Month;
-import dev.varve.RunReport;
-import dev.varve.shared.time.Grain;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.DayOfWeek;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class CalendarTest {
     @RegisterExtension
     final Story story = new Story()
-        .set("calendar", "{week_starts: sunday, year_starts: april}")
-        .source("gl", "delivery: events, event_time: posted")
-        .deliver("gl", "2024-04-01", "posted,amount", "2023-12-30,1", "2023-12-31,2", "2024-03-31,4", "2024-04-01,8");
+            .set("calendar", "{week_starts: sunday, year_starts: april}")
+            .source("gl", "delivery: events, event_time: posted")
+            .deliver(
+                    "gl",
+                    "2024-04-01",
+                    "posted,amount",
+                    "2023-12-30,1",
+                    "2023-12-31,2",
+                    "2024-03-31,4",
+                    "2024-04-01,8");
 
     private List<String> totals(String header) {
-        story.model("m", header, "select sum(amount) as total from bronze.gl having total > 0").run();
+        story.model("m", header, "select sum(amount) as total from bronze.gl having total > 0")
+                .run();
         return story.rows("select _slice, total from m order by 1");
     }
 
@@ -43,13 +52,16 @@ class CalendarTest {
         """)
     void slicesFollowTheCalendar(String grain, String rows, String slices) {
         assertThat(String.join(", ", totals("kind: interval; grain: " + grain))).isEqualTo(rows);
-        assertThat(Slices.fold(story.varve().slices("m").stream().map(SliceInfo::slice).toList())).isEqualTo(slices);
+        assertThat(Slices.fold(
+                        story.varve().slices("m").stream().map(SliceInfo::slice).toList()))
+                .isEqualTo(slices);
     }
 
     @ParameterizedTest
     @CsvSource({"wtd, 4, 12", "qtd, 4, 8", "ytd, 7, 8"})
     void aReadToDateFollowsTheCalendar(String read, int inMarch, int inApril) {
-        assertThat(totals("kind: interval; start: 2024-03-31; read: {bronze.gl: " + read + "}")).containsExactly("2024-03-31 " + inMarch, "2024-04-01 " + inApril);
+        assertThat(totals("kind: interval; start: 2024-03-31; read: {bronze.gl: " + read + "}"))
+                .containsExactly("2024-03-31 " + inMarch, "2024-04-01 " + inApril);
     }
 
     @ParameterizedTest
@@ -57,7 +69,10 @@ class CalendarTest {
     void aSliceIsAskedForByItsNameOrADateInIt(String asked) {
         totals("kind: interval; grain: quarter");
 
-        assertThat(Story.built(story.run(RunRequest.select("m").slice(asked).force()), "m")).singleElement().asString().startsWith("2023-Q4");
+        assertThat(Story.built(story.run(RunRequest.select("m").slice(asked).force()), "m"))
+                .singleElement()
+                .asString()
+                .startsWith("2023-Q4");
         assertThat(story.varve().lineage("m", asked, null).slice()).isEqualTo("2023-Q4");
     }
 
@@ -66,16 +81,19 @@ class CalendarTest {
         story.model("months", "kind: interval; grain: month", "select count(*) as n from bronze.gl");
         totals("kind: interval; grain: year");
 
-        assertThat(story.set("calendar", "{year_starts: january}").run().built()).extracting(RunReport.Built::table).containsOnly("m");
-        assertThat(story.rows("select _slice, total from m order by 1")).containsExactly("2023-01-01 3", "2024-01-01 12");
+        assertThat(story.set("calendar", "{year_starts: january}").run().built())
+                .extracting(RunReport.Built::table)
+                .containsOnly("m");
+        assertThat(story.rows("select _slice, total from m order by 1"))
+                .containsExactly("2023-01-01 3", "2024-01-01 12");
     }
 
     @Test
     void filesAreNamedByTheCalendarsQuarters() {
         story.source("plan", "files: \"landing/plan_{date:yyyy'Q'Q}.csv\"")
-            .land("plan_2023Q4.csv", "n", "1")
-            .set("publish", "{out: {files: \"out/{date:yyyy-'Q'Q}.csv\", tables: bronze.plan}}")
-            .run();
+                .land("plan_2023Q4.csv", "n", "1")
+                .set("publish", "{out: {files: \"out/{date:yyyy-'Q'Q}.csv\", tables: bronze.plan}}")
+                .run();
         story.varve().publish(List.of());
 
         assertThat(story.rows("select _slice from bronze.plan")).containsExactly("2024-01-01");
@@ -86,13 +104,16 @@ class CalendarTest {
     void aMonthIsNotMadeOfWeeks() {
         story.model("weeks", "kind: interval; grain: week", "from bronze.gl");
 
-        assertThatThrownBy(() -> story.model("months", "kind: interval; grain: month", "from weeks").run())
-            .isInstanceOf(InvalidRequestException.class).hasMessageContaining("week");
+        assertThatThrownBy(() -> story.model("months", "kind: interval; grain: month", "from weeks")
+                        .run())
+                .isInstanceOf(InvalidRequestException.class)
+                .hasMessageContaining("week");
     }
 
     @Test
     void aCalendarThatCannotBeIsRefused() {
-        assertThatThrownBy(() -> story.set("calendar", "{year_starts: apirl}").run()).hasMessageContainingAll("year_starts", "april");
+        assertThatThrownBy(() -> story.set("calendar", "{year_starts: apirl}").run())
+                .hasMessageContainingAll("year_starts", "april");
     }
 
     @ParameterizedTest
@@ -102,6 +123,7 @@ class CalendarTest {
         Slice start = calendar.grain(Grain.Unit.WEEK).at(LocalDateTime.of(2000, 1, 1, 0, 0));
 
         assertThat(Stream.iterate(start, week -> week.plus(1)).limit(1500))
-            .allMatch(week -> calendar.parse(week.toString()).equals(week) && Slice.stored(week.key()).equals(week));
+                .allMatch(week -> calendar.parse(week.toString()).equals(week)
+                        && Slice.stored(week.key()).equals(week));
     }
 }

@@ -43,7 +43,7 @@ class SchemaTest {
             Map.entry("", "%s"),
             Map.entry("/properties/spark", "spark: {%s}"),
             Map.entry("/properties/calendar", "calendar: {%s}"),
-Map.entry("/properties/metastore", "metastore: {%s}"),
+            Map.entry("/properties/metastore", "metastore: {%s}"),
             Map.entry("/definitions/source", "sources: {t: {%s}}"),
             Map.entry("/definitions/source/properties/kafka", "sources: {t: {kafka: {%s}}}"),
             Map.entry("/definitions/source/properties/jdbc", "sources: {t: {jdbc: {%s}}}"),
@@ -104,9 +104,10 @@ Map.entry("/properties/metastore", "metastore: {%s}"),
         Map<String, String> places = Map.of(
                 "",
                 "%s",
-                "/properties/calendar", "calendar: {%s}",
-"/definitions/source",
-SOURCE,
+                "/properties/calendar",
+                "calendar: {%s}",
+                "/definitions/source",
+                SOURCE,
                 "/definitions/expectation",
                 SOURCE.formatted("expect: [{check: c, %s}]"));
         places.forEach((pointer, place) -> SCHEMA.at(pointer + "/properties")

@@ -1,8 +1,5 @@
 package dev.varve.gcp;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
@@ -37,6 +34,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class PublishTest {
     @AutoClose
@@ -100,18 +99,20 @@ class PublishTest {
     }
 
     @ParameterizedTest
-@CsvSource({"week, 2020-W26, DAY, 20200621", "quarter, 2020-Q1, MONTH, 202004", "year, 2020, YEAR, 2020"})
-void aSliceOfTheCalendarIsInThePartitionOfItsFirstDay(String grain, String slice, String type, String partition) {
-    story.set("calendar", "{week_starts: sunday, year_starts: april}")
-        .model("m", "kind: snapshot; grain: " + grain, "select count(*) as n from bronze.employees");
+    @CsvSource({"week, 2020-W26, DAY, 20200621", "quarter, 2020-Q1, MONTH, 202004", "year, 2020, YEAR, 2020"})
+    void aSliceOfTheCalendarIsInThePartitionOfItsFirstDay(String grain, String slice, String type, String partition) {
+        story.set("calendar", "{week_starts: sunday, year_starts: april}")
+                .model("m", "kind: snapshot; grain: " + grain, "select count(*) as n from bronze.employees");
 
-    assertThat(published("m")).containsExactly(slice);
-    assertThat(service.tables.values()).singleElement().matches(table -> table.at("/timePartitioning/type").asText().equals(type));
-    assertThat(service.rows.keySet()).singleElement().asString().endsWith("m$" + partition);
-}
+        assertThat(published("m")).containsExactly(slice);
+        assertThat(service.tables.values())
+                .singleElement()
+                .matches(table -> table.at("/timePartitioning/type").asText().equals(type));
+        assertThat(service.rows.keySet()).singleElement().asString().endsWith("m$" + partition);
+    }
 
-@Test
-void aNewColumnIsAddedAndANewTypeMakesTheTableAnew() {
+    @Test
+    void aNewColumnIsAddedAndANewTypeMakesTheTableAnew() {
         published("bronze.employees");
         story.deliver("employees", D25, "pay,code,id", "5,HR,1");
         assertThat(published("bronze.employees")).containsExactly(D25);

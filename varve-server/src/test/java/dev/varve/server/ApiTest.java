@@ -151,9 +151,9 @@ public class ApiTest {
     void everyRouteOfTheDescriptionExistsAndThoseOfTheApiNeedTheToken() {
         story.set("shares", "{s: {tables: [silver.staff], recipients: {acme: guest}}}")
                 .set("publish", "{out: {files: 'out/{date}.csv', tables: [silver.staff]}}")
-.run();
-story.varve().upkeep().tag("first");
-try (Served server = new Served(story, "VARVE_TOKEN", "")) {
+                .run();
+        story.varve().upkeep().tag("first");
+        try (Served server = new Served(story, "VARVE_TOKEN", "")) {
             String token = server.link().replaceFirst(".*token=", "");
             String run = server.call("POST", WAIT, "", "Authorization", "Bearer " + token)
                     .json()

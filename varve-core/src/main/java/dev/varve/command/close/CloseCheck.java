@@ -36,6 +36,7 @@ final class CloseCheck {
     private final ClosedPeriod closed;
     private final List<Model> open;
     private final Map<TableName, List<Slice>> missing = new LinkedHashMap<>();
+    private final Map<TableName, List<Slice>> pending = new LinkedHashMap<>();
     private final Map<Problem, List<Slice>> problems = new LinkedHashMap<>();
 
     private record Problem(TableName table, String state, String why) {}
@@ -60,6 +61,11 @@ final class CloseCheck {
     /** The models with slices that are not closed that far yet. */
     List<Model> open() {
         return open;
+    }
+
+    /** The slices that were closed before, and still hold a change back. */
+    Map<TableName, List<Slice>> pending() {
+        return pending;
     }
 
     Map<TableName, List<Slice>> missing() {
@@ -153,6 +159,9 @@ final class CloseCheck {
     /** A plan leaves out the slices that are closed or frozen. A table without slices is held by the tag alone, so that must name it as a run would leave it. */
     private void check(TableDefinition model, ModelPlan plan, Map<Slice, String> failures) {
         TableState table = workspace.catalog().state(model.name());
+        if (!plan.held().pending().isEmpty()) {
+            pending.put(model.name(), List.copyOf(plan.held().pending().keySet()));
+        }
         Predicate<Slice> counts = slice -> (slice.isWhole() || closed.covers(slice))
                 && table.stored(slice).filter(Receipt::isPinned).isEmpty();
         for (ModelPlan.Build build : plan.builds()) {

@@ -2,6 +2,7 @@ package dev.varve.command.close;
 
 import dev.varve.command.upkeep.Tagger;
 import dev.varve.lake.table.CloseIntent;
+import dev.varve.lake.table.Tags;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.lake.workspace.WriteSession;
 import dev.varve.project.Project;
@@ -28,9 +29,13 @@ public final class Closer {
     /**
      * @param tables the stored slices that are now closed, or open again, and were not before
      * @param missing the deliveries that the close has gone ahead without
+     * @param pending the slices that were closed before, and still hold a change back
      */
     public record Result(
-            Optional<String> tag, Map<TableName, List<Slice>> tables, Map<TableName, List<Slice>> missing) {}
+            Optional<String> tag,
+            Map<TableName, List<Slice>> tables,
+            Map<TableName, List<Slice>> missing,
+            Map<TableName, List<Slice>> pending) {}
 
     private final WriteSession writer;
     private final Workspace workspace;
@@ -68,12 +73,20 @@ public final class Closer {
         }
         Map<TableState, Optional<ClosedPeriod>> changes = new LinkedHashMap<>();
         check.open().forEach(model -> changes.put(workspace.catalog().state(model.name()), Optional.of(closed)));
-        String tag = Stream.iterate(1, number -> number + 1)
-                .map(number -> "close-" + period + (number == 1 ? "" : "." + number))
-                .filter(name -> workspace.tags().find(name).isEmpty())
-                .findFirst()
-                .orElseThrow();
-        return new Result(Optional.of(tag), carryOut(changes, Optional.of(tag)), check.missing());
+        String tag = nextTag();
+        return new Result(Optional.of(tag), carryOut(changes, Optional.of(tag)), check.missing(), check.pending());
+    }
+
+    /** It counts on from the highest number, so that a deleted tag's name is not given to a later close. */
+    private String nextTag() {
+        String first = "close-" + period;
+        int highest = workspace.tags().all().stream()
+                .map(Tags.Tag::name)
+                .filter(name -> name.matches(first + "(\\.\\d{1,6})?"))
+                .mapToInt(name -> name.equals(first) ? 1 : Integer.parseInt(name.substring(first.length() + 1)))
+                .max()
+                .orElse(0);
+        return highest == 0 ? first : first + "." + (highest + 1);
     }
 
     private List<TableName> models(List<String> selectors) {
@@ -104,8 +117,8 @@ public final class Closer {
         ClosedPeriod rest = ClosedPeriod.before(period, project.zone());
         Map<TableState, Optional<ClosedPeriod>> changes = new LinkedHashMap<>();
         Stream.concat(project.definitions().keySet().stream().filter(tables::contains), tables.stream())
-.distinct()
-.filter(table -> !project.isExternal(table))
+                .distinct()
+                .filter(table -> !project.isExternal(table))
                 .map(workspace.catalog()::state)
                 .filter(table ->
                         table.closed().filter(closed -> !rest.reaches(closed)).isPresent())
@@ -118,7 +131,7 @@ public final class Closer {
             throw new UserError(
                     "There is nothing to reopen: %s is not closed. varve status shows what is.".formatted(period));
         }
-        return new Result(Optional.empty(), carryOut(changes, Optional.empty()), Map.of());
+        return new Result(Optional.empty(), carryOut(changes, Optional.empty()), Map.of(), Map.of());
     }
 
     private Map<TableName, List<Slice>> carryOut(

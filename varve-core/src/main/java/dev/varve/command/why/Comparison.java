@@ -199,9 +199,10 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
     private static List<Slice> slices(TableChange table, Question question) {
         TableVersion before = table.before();
         if (!question.hasRange()) {
-            List<Slice> existed = before.state().slices().isEmpty()
-                    ? List.copyOf(table.slices())
-                    : before.state().slices();
+            List<Slice> existed =
+                    before.state().slices().isEmpty() || question.options().contains(Question.Option.PENDING)
+                            ? List.copyOf(table.slices())
+                            : before.state().slices();
             // After a change of its grain, no slice is what it was, and all rows count.
             List<Slice> all =
                     before.state().grains().equals(table.after().state().grains())

@@ -1,9 +1,8 @@
 package dev.varve.lake.catalog;
 
-import java.util.concurrent.atomic.AtomicReference;
 import static java.util.Objects.requireNonNull;
-
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.varve.lake.storage.Storage;
 import dev.varve.lake.table.CloseIntent;
@@ -23,11 +22,11 @@ import dev.varve.shared.schema.TableName;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
-import static java.util.Objects.requireNonNullElseGet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -137,8 +136,9 @@ public final class LakeCatalog extends Catalog {
 
     /** Returns the close or the reopen that has not reached all its tables yet. */
     public Optional<CloseIntent> closing() {
-    return requireNonNull(closing.updateAndGet(known -> requireNonNullElseGet(known, () -> CloseIntent.read(storage))));
-}
+        return requireNonNull(
+                closing.updateAndGet(known -> requireNonNullElseGet(known, () -> CloseIntent.read(storage))));
+    }
 
     public Tags tags() {
         return new Tags(storage);

@@ -93,7 +93,8 @@ record ColumnWarnings(ResolvedModel resolved, TableState before, InputViews view
                 .collect(toSet());
         List<String> warnings = new ArrayList<>();
         for (String column : input.schema().data().names()) {
-            if (!resolved.names().contains(column.toLowerCase(Locale.ROOT)) && !output.has(column)) {
+            if ((!resolved.names().contains(column.toLowerCase(Locale.ROOT)) && !output.has(column))
+                    || !resolved.input(input.name()).used().byQuery(column)) {
                 continue;
             }
             Map<Boolean, List<List<Receipt>>> byGiven = byRecipe.values().stream()
@@ -131,8 +132,17 @@ record ColumnWarnings(ResolvedModel resolved, TableState before, InputViews view
         String slices = Slice.fold(lacking);
         if (lacking.stream()
                 .anyMatch(slice -> input.receipt(slice).orElseThrow().recipe().equals(newest.recipe()))) {
-            return "%s uses %s, which the query of %s no longer gives, so it is null for %s. Only older, frozen slices still have it."
-                    .formatted(resolved.name(), column, input.name(), slices);
+            return "%s uses %s, which the query of %s no longer gives, so it is null for %s. Only older, %s slices still have it."
+                    .formatted(
+                            resolved.name(),
+                            column,
+                            input.name(),
+                            slices,
+                            input.closed().isPresent() ? "closed" : "frozen");
+        }
+        if (lacking.stream().anyMatch(input::isClosed)) {
+            return "%s uses %s, which is null for %s: those slices of %s are closed, and were built without it. Fill it in the query, or reopen them."
+                    .formatted(resolved.name(), column, slices, input.name());
         }
         return "%s uses %s, which is null for %s: those slices of %s are %s, and were built without it. Fill it in the query, or rebuild them with --force."
                 .formatted(

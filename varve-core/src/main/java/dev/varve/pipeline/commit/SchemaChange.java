@@ -103,7 +103,7 @@ public record SchemaChange(QueryContext context, TableSnapshot base, Map<String,
             }
         } catch (QueryFailure e) {
             throw new Failure(
-                    "A column's type changes, which must happen for all slices at once, and the rows that stay cannot follow: %s. Nothing was changed. Build or load all slices in one run, or keep the type."
+                    "A column's type changes, which must happen for all slices at once, and the rows that stay cannot follow: %s. Nothing was changed. Build or load all slices in one run, after reopening any that are closed, or keep the type."
                             .formatted(e.getMessage()),
                     e);
         }

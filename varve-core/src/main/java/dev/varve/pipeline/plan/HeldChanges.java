@@ -40,8 +40,8 @@ public record HeldChanges(NavigableMap<Slice, Change> pending, NavigableMap<Slic
                                     Digest.of(build, madeFrom(state, Optional.ofNullable(origins.get(slice))))));
                 } else if (held.hold() == Hold.FROZEN) {
                     // LossGuard tells of a slice that has left the range.
-boolean isNews = origins.containsKey(slice) && !reason.equals(StaleReasons.NEW_DATE);
-changes.frozen.put(slice, new Change(reason, isNews ? build : ""));
+                    boolean isNews = origins.containsKey(slice) && !reason.equals(StaleReasons.NEW_DATE);
+                    changes.frozen.put(slice, new Change(reason, isNews ? build : ""));
                 }
             }
         });

@@ -57,7 +57,7 @@ final class LossGuard {
         List<Slice> closed = threatened.getOrDefault(Hold.CLOSED, List.of());
         if (!closed.isEmpty()) {
             return Optional.of(
-                    "It would lose the closed slices %s, because %s. Nothing was changed. Take the edit back, or first use: varve reopen %s %s"
+                    "It would lose the closed slices %s, because %s. Nothing was changed. Take the edit back, or first open those, and what they are built from: varve reopen %s %s"
                             .formatted(
                                     Slice.fold(closed),
                                     String.join(", and ", edits),

@@ -1,7 +1,5 @@
 package dev.varve.pipeline.plan;
 
-import java.util.Set;
-
 import static java.util.stream.Collectors.toCollection;
 
 import dev.varve.project.model.BlockedSlices;
@@ -21,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -68,8 +67,9 @@ public final class ModelPlanner {
         if (awaited.isPresent()) {
             return waitingFor(awaited.get(), ofAll);
         }
-        if (range.refusal().isPresent()) {
-            return ModelPlan.idle(table, BlockedSlices.NONE, new Findings(range.refusal(), List.of()));
+        Optional<String> refusal = range.refusal().or(holds::refusalOfZone);
+        if (refusal.isPresent()) {
+            return ModelPlan.idle(table, BlockedSlices.NONE, new Findings(refusal, List.of()));
         }
         // While an input is blocked as a whole, the range is not known, and no slice is out of it.
         NavigableSet<Slice> slices = ofAll.isPresent() ? wanted(receipt -> true) : wanted(this::staysInRange);
@@ -128,10 +128,11 @@ public final class ModelPlanner {
     }
 
     private Set<Slice> closed() {
-    return select(Verdict.Held.class, held -> Optional.of(held.hold()).filter(Hold.CLOSED::equals)).keySet();
-}
+        return select(Verdict.Held.class, held -> Optional.of(held.hold()).filter(Hold.CLOSED::equals))
+                .keySet();
+    }
 
-/** @param ofAll what blocks an input as a whole, which is then the better reason */
+    /** @param ofAll what blocks an input as a whole, which is then the better reason */
     private ModelPlan waitingFor(TableName input, Optional<Blocker> ofAll) {
         return ModelPlan.idle(
                 state.table(),

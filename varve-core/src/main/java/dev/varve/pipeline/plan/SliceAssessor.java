@@ -6,6 +6,7 @@ import dev.varve.project.model.InputTimeline;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.Spills;
+import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
 import java.util.ArrayList;
@@ -80,7 +81,7 @@ final class SliceAssessor {
             facts.add(SliceFacts.Fact.FOLLOWS_A_BUILD);
         }
         Optional<String> stale = staleBecause(receipt, now, scope)
-                .filter(any -> !closed || receipt.isPresent() || hasRowsOfItsOwn(slice, now))
+                .filter(any -> !closed || receipt.isPresent() || wouldAddRows(slice, now))
                 .or(() -> Optional.of(SliceChain.CHANGED).filter(any -> previous.stale() && !previous.pending()));
         boolean requested = receipt.filter(Receipt::wasRequested).isPresent()
                 || (state.scope().to().isPresent()
@@ -97,13 +98,15 @@ final class SliceAssessor {
                         receipt.map(Receipt::spills).orElse(Spills.NONE)));
     }
 
-    /** A month that ends on a Sunday is closed with its Friday. The two days that Monday's delivery would fill in are no news. */
-    private boolean hasRowsOfItsOwn(Slice slice, List<InputStamp> now) {
-        return now.stream()
-                .anyMatch(stamp -> stamp.window().mode() == Window.Mode.BY
-                        ? !stamp.readNothing()
-                        : state.inputs().of(stamp.table()).input().isSliced()
-                                && state.inputs().of(stamp.table()).hasRowsIn(slice));
+    /** A month that ends on a Sunday may be closed with its Friday. Two days without events, which Monday's delivery would fill in, are no news. */
+    private boolean wouldAddRows(Slice slice, List<InputStamp> now) {
+        return state.resolved().kind().asInput() == Input.Semantics.FULL
+                || slice.grain().compareTo(Grain.DAY) > 0
+                || now.stream()
+                        .anyMatch(stamp -> stamp.window().mode() == Window.Mode.BY
+                                ? !stamp.readNothing()
+                                : state.inputs().of(stamp.table()).input().isSliced()
+                                        && state.inputs().of(stamp.table()).hasRowsIn(slice));
     }
 
     private InputStamp stamp(InputTimeline timeline, Slice slice, Optional<Receipt> receipt, PlanScope scope) {

@@ -116,7 +116,10 @@ final class SliceChain {
                                 !recipe.undatedHash().equals(resolved.recipe().undatedHash()))
                         .isPresent())
                 .map(slice ->
-                        "%s goes on from %s, which an earlier query built. To carry the new one through from the beginning, run the model with --force."
-                                .formatted(planned.first().in(resolved.name()), slice));
+                        "%s goes on from %s, which an earlier query built. To carry the new one through from the beginning, %s."
+                                .formatted(
+                                        planned.first().in(resolved.name()),
+                                        slice,
+                                        own.isClosed(slice) ? "reopen what is closed" : "run the model with --force"));
     }
 }

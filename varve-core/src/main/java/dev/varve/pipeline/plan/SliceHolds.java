@@ -52,6 +52,16 @@ final class SliceHolds {
                         && state.stored(slice).isPresent());
     }
 
+    /** In another zone, the open slices would not begin where the closed ones end, and the hours between would count twice or never. */
+    Optional<String> refusalOfZone() {
+        return state.table()
+                .closed()
+                .filter(closed -> !closed.end().equals(Slice.of(closed.until()).start(state.zone())))
+                .map(closed ->
+                        "It was closed in the time zone %s, and the project's is now %s. Nothing was changed. Take the edit back, or reopen all that is closed."
+                                .formatted(closed.zone(), state.zone()));
+    }
+
     boolean staysFrozen(Receipt receipt) {
         return freeze.isFrozen(receipt.slice()) && !overridesFreeze(receipt);
     }

@@ -183,14 +183,14 @@ public final class SourcePlanner {
                 checks,
                 regrained ? SourcePlan.Start.REPLACE_TABLE : start(wanted, loads),
                 remembering(settingsAfter(found, loads), goneOf(wanted)),
-Findings.of(warnings));
-}
+                Findings.of(warnings));
+    }
 
-private static Map<Slice, List<LoadedFile>> goneOf(Map<Slice, DeliveryFiles.Wanted> wanted) {
-    return wanted.entrySet().stream()
+    private static Map<Slice, List<LoadedFile>> goneOf(Map<Slice, DeliveryFiles.Wanted> wanted) {
+        return wanted.entrySet().stream()
                 .filter(entry -> !entry.getValue().gone().isEmpty())
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().gone()));
-}
+    }
 
     /** A slice that {@code --keep-stored} has left as it was is read by today's settings once all its files are back. */
     private Optional<SourcePlan.Load> loadOfReturnedFiles(Slice slice, DeliveryFiles.Wanted files) {

@@ -23,7 +23,7 @@ import java.util.Set;
 /**
  * Finds the tables that are new to the lake, and may be an orphan under another name.
  *
- * @param refused those that an orphan has been renamed from, so that the project is older than the lake
+ * @param refused those that an orphan has been renamed from, so that the project is older than the lake, and those that would take the place of a closed one
  * @param warnings suggest {@code was}
  */
 record MissedRenames(Map<TableName, Failure> refused, List<String> warnings) {
@@ -63,9 +63,32 @@ record MissedRenames(Map<TableName, Failure> refused, List<String> warnings) {
                                     .anyMatch(
                                             typed -> Words.suggest(typed, names).contains(" " + orphan.name() + "?")))
                     .findFirst()
-                    .ifPresent(orphan -> warnings.add(
-                            "%s is new, and looks like the orphan %s. If it is that table renamed, keep its history with was: %2$s. Where %1$s has been written by then, use DROP TABLE %1$s."
-                                    .formatted(table.name(), orphan.name())));
+                    .ifPresent(orphan -> {
+                        if (orphan.state().closed().isPresent()) {
+                            refused.put(
+                                    table.name(),
+                                    new Failure(
+                                            "It is new, and looks like the orphan %s, which is closed. If it is that table renamed, say was: %1$s. Otherwise, first reopen the orphan."
+                                                    .formatted(orphan.name())));
+                        } else {
+                            warnings.add(
+                                    "%s is new, and looks like the orphan %s. If it is that table renamed, keep its history with was: %2$s. Where %1$s has been written by then, use DROP TABLE %1$s."
+                                            .formatted(table.name(), orphan.name()));
+                        }
+                    });
+        }
+        List<TableName> closed = orphans.stream()
+                .filter(orphan -> orphan.state().closed().isPresent())
+                .map(TableSnapshot::name)
+                .toList();
+        List<TableName> open = fresh.stream()
+                .filter(Model.class::isInstance)
+                .map(TableDefinition::name)
+                .toList();
+        if (!closed.isEmpty() && !open.isEmpty() && refused.isEmpty()) {
+            warnings.add(
+                    "What is new is not closed: %s. If it takes the place of the closed %s, which the project no longer has, drop the new table and give its model a was."
+                            .formatted(Words.list(open), Words.list(closed)));
         }
         return new MissedRenames(refused, warnings);
     }

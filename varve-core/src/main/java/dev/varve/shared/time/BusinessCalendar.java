@@ -1,11 +1,10 @@
 package dev.varve.shared.time;
 
-import java.io.Serializable;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.text.Words;
+import java.io.Serializable;
 import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -1,23 +1,24 @@
 package dev.varve.command.close;
 
-import dev.varve.Status;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.varve.Upkeep;
-import java.nio.file.Files;
-import dev.varve.Story;
-import java.util.List;
-import dev.varve.InvalidRequestException;
-import dev.varve.SqlRequest;
-import dev.varve.RunRequest;
-import dev.varve.Periods;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.varve.WhyRequest;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.InvalidRequestException;
+import dev.varve.Periods;
+import dev.varve.RunRequest;
+import dev.varve.SqlRequest;
+import dev.varve.Status;
+import dev.varve.Story;
+import dev.varve.Upkeep;
+import dev.varve.WhyRequest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CloseTest {
     private static final String MARCH = "2024-03";
@@ -25,9 +26,9 @@ class CloseTest {
 
     @RegisterExtension
     final Story story = new Story()
-        .source("gl", "delivery: events, event_time: posted")
-        .model("days", "kind: interval; sparse: true", "select amount from bronze.gl")
-        .model("months", "kind: interval; grain: month", "select sum(amount)::bigint as total from days");
+            .source("gl", "delivery: events, event_time: posted")
+            .model("days", "kind: interval; sparse: true", "select amount from bronze.gl")
+            .model("months", "kind: interval; grain: month", "select sum(amount)::bigint as total from days");
 
     private Story post(String day, int amount) {
         return story.deliver("gl", day, "posted,amount", day + "," + amount);
@@ -44,7 +45,10 @@ class CloseTest {
     }
 
     private Status.Table status(String table) {
-        return story.varve().status().tables().stream().filter(each -> each.table().equals(table)).findAny().orElseThrow();
+        return story.varve().status().tables().stream()
+                .filter(each -> each.table().equals(table))
+                .findAny()
+                .orElseThrow();
     }
 
     @Test
@@ -56,7 +60,12 @@ class CloseTest {
         assertThat(post("2024-03-30", 13).warnings()).contains("held back");
         assertThat(story.rows(TOTALS)).containsExactly("2024-03-01 10", "2024-04-01 2");
         assertThat(status("months").pending()).containsExactly(MARCH);
-        assertThat(story.varve().why(WhyRequest.of("months").slice(MARCH).pending()).figures().get(0).after()).isEqualByComparingTo("13");
+        assertThat(story.varve()
+                        .why(WhyRequest.of("months").slice(MARCH).pending())
+                        .figures()
+                        .get(0)
+                        .after())
+                .isEqualByComparingTo("13");
 
         story.varve().periods().reopen(MARCH, List.of());
         story.run();
@@ -68,11 +77,13 @@ class CloseTest {
     @Test
     void neitherAnEditNorForceChangesAClosedSliceAndNoneIsAdded() {
         closeMarch();
-        post("2024-03-31", 5).model("days", "kind: interval; sparse: true", "select 2 * amount as amount from bronze.gl");
+        post("2024-03-31", 5)
+                .model("days", "kind: interval; sparse: true", "select 2 * amount as amount from bronze.gl");
 
         story.run(RunRequest.select("*").force().allowLoss());
 
-        assertThat(story.rows("select _slice, amount from days order by 1")).containsExactly("2024-03-30 10", "2024-04-01 2");
+        assertThat(story.rows("select _slice, amount from days order by 1"))
+                .containsExactly("2024-03-30 10", "2024-04-01 2");
         assertThat(status("days").pending()).containsExactly("2024-03-30", "2024-03-31");
     }
 
@@ -82,7 +93,10 @@ class CloseTest {
         closeMarch();
         story.model("months", header, "select sum(amount)::bigint as total from days");
 
-        assertThat(story.varve().run(RunRequest.all().allowLoss()).failed()).singleElement().asString().contains("closed slices 2024-03", "varve reopen");
+        assertThat(story.varve().run(RunRequest.all().allowLoss()).failed())
+                .singleElement()
+                .asString()
+                .contains("closed slices 2024-03", "varve reopen");
         assertThat(story.rows(TOTALS)).contains("2024-03-01 10");
     }
 
@@ -92,21 +106,92 @@ class CloseTest {
         post("2024-03-30", 11);
         List<String> files = story.lakeFiles();
 
-        assertThatThrownBy(this::close).hasMessageContainingAll("cannot be closed yet", "bronze.gl 2024-03-30 is stale", "months 2024-03 is stale");
+        assertThatThrownBy(this::close)
+                .hasMessageContainingAll(
+                        "cannot be closed yet", "bronze.gl 2024-03-30 is stale", "months 2024-03 is stale");
         assertThat(story.lakeFiles()).isEqualTo(files);
     }
 
     @ParameterizedTest
-    @CsvSource({"2999-01, has not ended", "2020, nothing to close", "2024-Q5, no such quarter", "2024-03-30T10, is an hour"})
+    @CsvSource({
+        "2999-01, has not ended",
+        "2020, nothing to close",
+        "2024-Q5, no such quarter",
+        "2024-03-30T10, is an hour"
+    })
     void aPeriodThatCannotBeClosedIsRefused(String period, String why) {
         post("2024-03-30", 10).run();
 
-        assertThatThrownBy(() -> story.varve().periods().close(period, List.of())).isInstanceOf(InvalidRequestException.class).hasMessageContaining(why);
+        assertThatThrownBy(() -> story.varve().periods().close(period, List.of()))
+                .isInstanceOf(InvalidRequestException.class)
+                .hasMessageContaining(why);
+    }
+
+    @Test
+    void anEditOfTheTimeZoneFailsWhatIsClosed() {
+        closeMarch();
+
+        assertThat(story.timezone("Asia/Tokyo").varve().run(RunRequest.all()).failed())
+                .singleElement()
+                .asString()
+                .contains("days", "closed in the time zone UTC");
+    }
+
+    @Test
+    void aColumnIsRenamedOnlyWithWas() {
+        closeMarch();
+        String query = "select sum(amount)::bigint as net from days";
+
+        assertThat(story.model("months", "kind: interval; grain: month", query).failure())
+                .contains("{net: {was: total}}");
+        story.model("months", "kind: interval; grain: month; columns: {net: {was: total}}", query)
+                .run();
+        assertThat(story.rows("select sum(net) from months")).containsExactly("11");
+    }
+
+    @Test
+    void aModelIsRenamedOnlyWithWas() {
+        closeMarch();
+        story.delete("models/months.sql");
+
+        assertThat(story.model(
+                                "totals",
+                                "kind: interval; grain: month",
+                                "select sum(amount)::bigint as total from days")
+                        .failure())
+                .contains("was: months");
+        assertThat(story.model("totals", "kind: interval; grain: month", "select count(*) as n from days")
+                        .warnings())
+                .contains("not closed: totals");
+    }
+
+    @Test
+    void aSliceThatWouldBeAddedIsPendingWithItsAmount() {
+        story.source("chart", "every: sometimes")
+                .model("balance", "kind: snapshot; grain: month", "select sum(n) as n from bronze.chart");
+        story.deliver("chart", "2024-02-05", "n", "100").run("+balance");
+        close("balance");
+
+        assertThat(story.deliver("chart", "2024-04-05", "n", "1")
+                        .run("+balance")
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("balance 2024-03 is closed");
+        assertThat(story.varve()
+                        .why(WhyRequest.of("balance").pending())
+                        .figures()
+                        .get(0)
+                        .after())
+                .isEqualByComparingTo("201");
+        assertThat(close("balance").pending()).containsEntry("balance", List.of(MARCH));
     }
 
     @Test
     void aSelectorClosesAModelWithItsInputsAndNoOther() {
-        post("2024-03-30", 10).model("other", "kind: interval", "select count(*) as n from bronze.gl").run();
+        post("2024-03-30", 10)
+                .model("other", "kind: interval", "select count(*) as n from bronze.gl")
+                .run();
 
         assertThat(close("months").tables()).containsOnlyKeys("days", "months");
     }
@@ -116,7 +201,10 @@ class CloseTest {
         closeMarch();
         post("2024-03-30", 12);
         story.delete("models/months.sql");
-        story.model("totals", "kind: interval; grain: month; was: months", "select sum(amount)::bigint + 100 as total from days");
+        story.model(
+                "totals",
+                "kind: interval; grain: month; was: months",
+                "select sum(amount)::bigint + 100 as total from days");
         story.in("dev").run();
         story.promote("dev");
         assertThat(story.rows("select total from totals order by _slice")).containsExactly("10", "101");
@@ -124,7 +212,8 @@ class CloseTest {
         story.varve().upkeep().restore("days", 0);
         story.run();
 
-        assertThat(List.of(status("totals").closed(), status("days").closed())).containsExactly(List.of(MARCH), List.of("2024-03-30"));
+        assertThat(List.of(status("totals").closed(), status("days").closed()))
+                .containsExactly(List.of(MARCH), List.of("2024-03-30"));
         assertThat(story.rows("select amount from days order by _slice")).containsExactly("10", "1");
     }
 
@@ -133,25 +222,34 @@ class CloseTest {
         post("2024-03-30", 9).run();
         closeMarch();
 
-        assertThatThrownBy(() -> story.varve().upkeep().allowingLoss().restore("months", 0)).hasMessageContaining("closed");
+        assertThatThrownBy(() -> story.varve().upkeep().allowingLoss().restore("months", 0))
+                .hasMessageContaining("closed");
     }
 
     @Test
     void theClosedPartOfAHistoryStays() {
-        story.source("staff", "key: id").model("history", "kind: scd2; key: id; sparse: true", "select id, team from bronze.staff");
-        story.deliver("staff", "2024-03-30", "id,team", "1,a").deliver("staff", "2024-04-02", "id,team", "1,b").run("+history");
+        story.source("staff", "key: id")
+                .model("history", "kind: scd2; key: id; sparse: true", "select id, team from bronze.staff");
+        story.deliver("staff", "2024-03-30", "id,team", "1,a")
+                .deliver("staff", "2024-04-02", "id,team", "1,b")
+                .run("+history");
         close("history");
 
-        story.deliver("staff", "2024-03-30", "id,team", "1,x").deliver("staff", "2024-04-02", "id,team", "1,c").run("+history");
+        story.deliver("staff", "2024-03-30", "id,team", "1,x")
+                .deliver("staff", "2024-04-02", "id,team", "1,c")
+                .run("+history");
 
-        assertThat(story.rows("select team, _valid_from from history order by 2")).containsExactly("a 2024-03-30", "c 2024-04-02");
+        assertThat(story.rows("select team, _valid_from from history order by 2"))
+                .containsExactly("a 2024-03-30", "c 2024-04-02");
     }
 
     @Test
     void anEraseReachesAClosedSliceAndLetsNoCorrectionIn() {
-        story.deliver("gl", "2024-03-30", "posted,who,amount", "2024-03-30,ann,10", "2024-03-30,bob,5").run();
+        story.deliver("gl", "2024-03-30", "posted,who,amount", "2024-03-30,ann,10", "2024-03-30,bob,5")
+                .run();
         close();
-        story.deliver("gl", "2024-03-30", "posted,who,amount", "2024-03-30,ann,11", "2024-03-30,bob,5").run();
+        story.deliver("gl", "2024-03-30", "posted,who,amount", "2024-03-30,ann,11", "2024-03-30,bob,5")
+                .run();
 
         story.varve().upkeep().erase("bronze.gl", "who", "bob", Upkeep.Mode.CARRY_OUT);
 
@@ -172,8 +270,10 @@ class CloseTest {
             story.varve().publishAll(List.of());
         }
 
-        assertThat(story.root().resolve("out").toFile().list()).containsExactlyInAnyOrder("2024-03.csv", "2024-03_v2.csv");
+        assertThat(story.root().resolve("out").toFile().list())
+                .containsExactlyInAnyOrder("2024-03.csv", "2024-03_v2.csv");
         assertThat(Files.readAllLines(story.root().resolve("out/2024-03.csv"))).endsWith("10");
-        assertThat(Files.readAllLines(story.root().resolve("out/2024-03_v2.csv"))).endsWith("12");
+        assertThat(Files.readAllLines(story.root().resolve("out/2024-03_v2.csv")))
+                .endsWith("12");
     }
 }

@@ -1,22 +1,21 @@
 package dev.varve.command.restated;
 
-import dev.varve.InvalidRequestException;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.varve.InvalidRequestException;
 import dev.varve.PublishReport;
 import dev.varve.Restatement;
 import dev.varve.Story;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RestatedTest {
     @RegisterExtension
@@ -68,24 +67,27 @@ class RestatedTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"2020-06-25", "2999-01-01"})
-void aTimeThatTheLakeHasNotSeenIsRefused(String since) {
-    reportAndCorrect();
+    @ValueSource(strings = {"2020-06-25", "2999-01-01"})
+    void aTimeThatTheLakeHasNotSeenIsRefused(String since) {
+        reportAndCorrect();
 
-    assertThatThrownBy(() -> story.varve().restated(since, List.of())).isInstanceOf(InvalidRequestException.class);
-}
+        assertThatThrownBy(() -> story.varve().restated(since, List.of())).isInstanceOf(InvalidRequestException.class);
+    }
 
-@Test
-void aCopyWhoseSliceHasGoneStaleIsToldOf() {
-    story.run();
-    story.varve().publish(List.of());
-    story.deliver("employees", D23, "id,code", "1,IT").run("bronze.*");
+    @Test
+    void aCopyWhoseSliceHasGoneStaleIsToldOf() {
+        story.run();
+        story.varve().publish(List.of());
+        story.deliver("employees", D23, "id,code", "1,IT").run("bronze.*");
 
-    assertThat(story.varve().publish(List.of()).warnings()).singleElement().asString().contains("silver.staff " + D23, "stale");
-}
+        assertThat(story.varve().publish(List.of()).warnings())
+                .singleElement()
+                .asString()
+                .contains("silver.staff " + D23, "stale");
+    }
 
-@Test
-void aCorrectionThatIsTakenBackRestatesNothing() {
+    @Test
+    void aCorrectionThatIsTakenBackRestatesNothing() {
         reportAndCorrect();
         story.deliver("employees", D23, "id,code", "1,HR", "2,IT").run();
 

@@ -72,26 +72,33 @@ class WhyTest {
     }
 
     @Test
-void theAnswerSaysWhichRowsCountAndWhichSlicesAreLeftOut() {
-    report(story);
-    story.deliver("sales", Story.day(3), "id,region,amount", "1,north,1").run();
+    void theAnswerSaysWhichRowsCountAndWhichSlicesAreLeftOut() {
+        report(story);
+        story.deliver("sales", Story.day(3), "id,region,amount", "1,north,1").run();
 
-    Explanation answer = story.varve().why(revenue("ledger").since("pack").where("id = 1"));
+        Explanation answer = story.varve().why(revenue("ledger").since("pack").where("id = 1"));
 
-    assertThat(List.of(answer.slices(), answer.leftOut())).containsExactly(List.of(D1, D2, D3), List.of(Story.day(3)));
-    assertThat(answer.where()).isEqualTo("id = 1");
-}
+        assertThat(List.of(answer.slices(), answer.leftOut()))
+                .containsExactly(List.of(D1, D2, D3), List.of(Story.day(3)));
+        assertThat(answer.where()).isEqualTo("id = 1");
+    }
 
-@Test
-void anEditThatOnlyTakesSlicesAwayIsACause() {
-    report(story);
-    story.model("ledger", "kind: interval; key: id; start: " + D2, LEDGER).run();
+    @Test
+    void anEditThatOnlyTakesSlicesAwayIsACause() {
+        report(story);
+        story.model("ledger", "kind: interval; key: id; start: " + D2, LEDGER).run();
 
-    assertThat(lines(story, MONTH)).hasSize(3).startsWith("190").endsWith("160").element(1).asString().startsWith("edited models/ledger.sql");
-}
+        assertThat(lines(story, MONTH))
+                .hasSize(3)
+                .startsWith("190")
+                .endsWith("160")
+                .element(1)
+                .asString()
+                .startsWith("edited models/ledger.sql");
+    }
 
-@Test
-void aCauseComesWithItsRowsOrItsEdit() {
+    @Test
+    void aCauseComesWithItsRowsOrItsEdit() {
         correctAndEdit();
 
         List<Explanation.Cause> causes =

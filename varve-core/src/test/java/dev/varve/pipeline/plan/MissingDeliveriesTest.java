@@ -1,15 +1,16 @@
 package dev.varve.pipeline.plan;
 
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.Slices;
 import dev.varve.Story;
 import java.util.List;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.varve.Slices;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MissingDeliveriesTest {
     @RegisterExtension
@@ -51,8 +52,14 @@ class MissingDeliveriesTest {
         deliver("27 28").run();
 
         assertThat(missing()).isEmpty();
-        assertThatThrownBy(() -> story.varve().periods().close("2024-03", List.of())).hasMessageContaining("missing its delivery for 2024-03-29.");
-        assertThat(story.varve().periods().allowingMissing().close("2024-03", List.of()).missing()).containsEntry("bronze.t", List.of("2024-03-29"));
+        assertThatThrownBy(() -> story.varve().periods().close("2024-03", List.of()))
+                .hasMessageContaining("missing its delivery for 2024-03-29.");
+        assertThat(story.varve()
+                        .periods()
+                        .allowingMissing()
+                        .close("2024-03", List.of())
+                        .missing())
+                .containsEntry("bronze.t", List.of("2024-03-29"));
     }
 
     @ParameterizedTest
@@ -60,6 +67,7 @@ class MissingDeliveriesTest {
     void aFallbackIsToldOnlyIfANewerDeliveryWasDue(String settings, boolean isTold) {
         story.source("t", settings);
 
-        assertThat(deliver("01 04").warnings().contains("an earlier one is used")).isEqualTo(isTold);
+        assertThat(deliver("01 04").warnings().contains("an earlier one is used"))
+                .isEqualTo(isTold);
     }
 }

@@ -43,10 +43,10 @@ class WarningsTest {
                 .model("last", "kind: append; start: " + day(3), "select euros from m");
 
         assertThat(story.run().warnings())
-.hasSize(2)
-.last()
-.asString()
-.contains("total uses euros", day(0) + ".." + day(2), "frozen");
+                .hasSize(2)
+                .last()
+                .asString()
+                .contains("total uses euros", day(0) + ".." + day(2), "frozen");
         assertThat(story.deliverDays("t", 4, 5).warnings()).isEmpty();
         assertThat(story.varve().verify(List.of()).frozen())
                 .extracting(Verification.Difference::slice, Verification.Difference::detail)

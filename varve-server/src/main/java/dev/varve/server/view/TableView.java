@@ -55,7 +55,11 @@ public record TableView(
                 .forEach((state, some) -> some.forEach(
                         slice -> slices.merge(sliceOf(slice), state, BinaryOperator.minBy(Comparator.naturalOrder()))));
         status.failed().forEach(failure -> slices.put(sliceOf(failure.slice()), State.FAILED));
-        return new TableView(status, project.isSource(status.table()), slices, new BusinessCalendar(project.weekStarts(), project.yearStarts()));
+        return new TableView(
+                status,
+                project.isSource(status.table()),
+                slices,
+                new BusinessCalendar(project.weekStarts(), project.yearStarts()));
     }
 
     /** A delivery that is due once a week or a month has no place among days. */
