@@ -178,8 +178,8 @@ class PublishTest {
         assertThat(publish("silver.staff").failed()).singleElement().asString().contains("Varve did not make it");
         assertThatThrownBy(() -> publish("silver.stuff")).hasMessageContaining("Did you mean silver.staff");
 
-        PublishTarget.Dataset target =
-                new PublishTarget.Dataset("w", new FileLine("varve.yaml", 1), "acme", "hr", List.of());
+        PublishTarget.Dataset target = new PublishTarget.Dataset(
+                "w", new FileLine("varve.yaml", 1), "acme", "hr", PublishTarget.Only.ALL, List.of());
         Function<String, Warehouse> open = token -> new BigQuery.Plugin()
                 .open(target, Map.of("BIGQUERY_EMULATOR_HOST", service.url(), "GOOGLE_OAUTH_ACCESS_TOKEN", token));
         List<String> warnings = new ArrayList<>();

@@ -31,12 +31,12 @@ final class PastDefinitions {
         return texts.computeIfAbsent(
                 version,
                 any -> version.isForeseen()
-                                || !workspace
+                                || (!workspace
                                                 .catalog()
                                                 .isInProduction(
                                                         version.name(),
                                                         version.state().version())
-                                        && !version.moment().catalog().isProduction()
+                                        && !version.moment().catalog().isProduction())
                         ? Optional.of(today().text())
                         : version.moment()
                                 .times()

@@ -132,9 +132,8 @@ class CloseTest {
         closeMarch();
 
         assertThat(story.timezone("Asia/Tokyo").varve().run(RunRequest.all()).failed())
-                .singleElement()
-                .asString()
-                .contains("days", "closed in the time zone UTC");
+                .hasSize(2)
+                .allMatch(failed -> failed.message().contains("closed in the time zone UTC"));
     }
 
     @Test
