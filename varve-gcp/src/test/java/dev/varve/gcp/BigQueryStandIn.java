@@ -158,7 +158,7 @@ final class BigQueryStandIn extends StandIn {
                     "invalid",
                     "Provided Schema does not match Table: " + found);
         }
-        String format = Map.of("HOUR", "%Y%m%d%H", "DAY", "%Y%m%d", "MONTH", "%Y%m")
+        String format = Map.of("HOUR", "%Y%m%d%H", "DAY", "%Y%m%d", "MONTH", "%Y%m", "YEAR", "%Y")
                 .get(table.at("/timePartitioning/type").asText());
         require(
                 id.contains("$") == (format != null)
