@@ -13,9 +13,10 @@ from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
 from cluster import loading
 from feeds import database, kafka
 from formats import formats
-from growth import badrow, bookkeeping, changelog, idle, json
+from growth import badrow, beside, bookkeeping, changelog, files, idle, json
 from readers import sqlport
 from server import crowd, pages
+from years import year
 
 ROWS = 100_000
 SMALL_MEMORY = {"VARVE_JAVA_OPTS": "-Xmx512m", "VARVE_ENGINE_MEMORY": "1GB"}
@@ -254,12 +255,15 @@ def skipping(root: Path, _repeats: int) -> None:
 CASES: dict[str, Callable[[Path, int], None]] = {
     case.__name__: case
     for case in (
+        year,
         backfill,
         delivery,
         night,
         history,
         idle,
+        beside,
         changelog,
+        files,
         badrow,
         json,
         formats,

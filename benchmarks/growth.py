@@ -5,9 +5,10 @@ from pathlib import Path
 
 import duckdb
 
-from bench import Arena, Timings, day, report
+from bench import DAILY, Arena, Timings, day, report
 
 EMPLOYEES = 'sources: {bronze.employees: {files: "landing/employees_{date}.*", key: employee_id%s}}'
+NEWS = '  bronze.news: {files: "landing/news_{date}.csv"}\n'
 
 
 def in_turns(arenas: dict[str, Arena], repeats: int, *selectors: str) -> dict[str, Timings]:
@@ -24,19 +25,23 @@ def size(folder: Path, pattern: str = "*") -> int:
     return sum(file.stat().st_size for file in folder.rglob(pattern) if file.is_file())
 
 
-def idle(root: Path, repeats: int) -> None:
+def chains(arena: Arena, count: int) -> None:
     """Models in chains of ten, each with a join and an expectation."""
+    arena.deliver(range(3), 100)
+    for number in range(count - 1):
+        before = f"m{number - 1}" if number % 10 else "silver.staff"
+        (arena.project("varve") / f"models/m{number}.sql").write_text(
+            "/*---\nkind: snapshot\nkey: employee_id\nexpect: [{check: salary > 0}]\n---*/\n"
+            f"select s.employee_id, department_code, s.salary + {number} as salary, d.name as department\n"
+            f"from {before} s left join bronze.departments d using (department_code)"
+        )
+
+
+def idle(root: Path, repeats: int) -> None:
     arenas = {count: Arena(root / str(count)) for count in (5, 500)}
     first, timings = ({count: Timings() for count in arenas} for _ in range(2))
     for count, arena in arenas.items():
-        arena.deliver(range(3), 100)
-        for number in range(count - 1):
-            before = f"m{number - 1}" if number % 10 else "silver.staff"
-            (arena.project("varve") / f"models/m{number}.sql").write_text(
-                "/*---\nkind: snapshot\nkey: employee_id\nexpect: [{check: salary > 0}]\n---*/\n"
-                f"select s.employee_id, department_code, s.salary + {number} as salary, d.name as department\n"
-                f"from {before} s left join bronze.departments d using (department_code)"
-            )
+        chains(arena, count)
         Timings().run(arena.command("varve"))
     for _ in range(2 * repeats + 1):
         for count, arena in arenas.items():
@@ -125,3 +130,30 @@ def bookkeeping(root: Path, _repeats: int) -> None:
                     arena.root / f"landing/{name}_{day(0)}.csv", arena.root / f"landing/{name}_{day(number)}.csv"
                 )
     print(f"| The checkpoints of three tables after 400 nights | {size(arena.project('varve'), '*.checkpoint.*'):,} |")
+
+
+def files(root: Path, repeats: int) -> None:
+    arenas = {str(count): Arena(root / str(count), EMPLOYEES % "", "select 1 as one") for count in (1, 80)}
+    for count, arena in arenas.items():
+        rows = 5_000_000 // int(count)
+        for number in range(int(count)):
+            arena.employees(0, f"from range({number * rows}, {(number + 1) * rows})")
+            (arena.root / f"landing/employees_{day(0)}.csv").rename(
+                arena.root / f"landing/employees_{day(0)}.{number}.csv"
+            )
+    timings = in_turns(arenas, repeats, "bronze.employees")
+    report("Five million rows in 80 files", timings["80"], {"in one": timings["1"]})
+
+
+def beside(root: Path, repeats: int) -> None:
+    """A night in which one small source has news, and no model reads it."""
+    arenas = {count: Arena(root / str(count), DAILY + NEWS) for count in (5, 500)}
+    timings = {count: Timings() for count in arenas}
+    for count, arena in arenas.items():
+        chains(arena, count)
+        Timings().run(arena.command("varve"))
+    for number in range(2 * repeats + 1):
+        for count, arena in arenas.items():
+            (arena.root / f"landing/news_{day(number)}.csv").write_text(f"id\n{number}\n")
+            timings[count].run(arena.command("varve"))
+    report("One new file beside 500 idle models", timings[500], {"beside 5": timings[5]})

@@ -13,7 +13,6 @@ import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Tells whether two sets of rows are the same, as the law means it. */
@@ -27,11 +26,13 @@ public final class RowComparison {
      * in their last digits.
      */
     static Optional<String> difference(EngineSession session, Relation stored, Relation expected) {
-        Predicate<String> counts =
-                name -> !Set.of(SystemColumns.INSERTED_AT.name(), SystemColumns.SOURCES.name(), SystemColumns.SLICE)
-                        .contains(name);
-        Schema schema = stored.schema().plus(expected.schema().columns()).filter(counts);
+        Schema schema = stored.schema().plus(expected.schema().columns()).filter(RowComparison::counts);
         return differenceInAll(session, stored.as(schema), expected.as(schema));
+    }
+
+    static boolean counts(String column) {
+        return !Set.of(SystemColumns.INSERTED_AT.name(), SystemColumns.SOURCES.name(), SystemColumns.SLICE)
+                .contains(column);
     }
 
     /** As {@link #difference}, for rows with the same columns, of which all count. */

@@ -1,5 +1,7 @@
 package dev.varve.command.verify;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.lake.catalog.ProjectValidation;
 import dev.varve.lake.landing.FileStillChanging;
 import dev.varve.lake.parquet.Scan;
@@ -11,10 +13,12 @@ import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.QueryContext;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.bind.InputViews;
+import dev.varve.pipeline.build.SliceBatch;
 import dev.varve.pipeline.build.SliceQuery;
 import dev.varve.pipeline.commit.SliceResult;
 import dev.varve.pipeline.execution.ProgressListener;
 import dev.varve.pipeline.load.DeliveryLoader;
+import dev.varve.pipeline.load.LoadBatch;
 import dev.varve.pipeline.plan.LostRows;
 import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.pipeline.plan.PlanScope;
@@ -41,6 +45,7 @@ import dev.varve.shared.sql.Relation;
 import dev.varve.shared.time.Slice;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,6 +75,7 @@ public final class Verifier {
     private final Workspace workspace;
     private final Planner planner;
     private final PlanScope forced;
+    private final List<Function<QueryContext, Collection<SliceResult>>> batches = new ArrayList<>();
     private final List<Difference> staleFrozen = new ArrayList<>();
     private final List<Difference> keptStored = new ArrayList<>();
 
@@ -91,9 +97,11 @@ public final class Verifier {
             listener.planned(definition.name(), checks.size());
             slices += checks.size();
             try (Scratch scratch = workspace.storage().readersScratch()) {
+                Set<Slice> identical = verifier.runBatches(definition, scratch);
                 differences.addAll(checks.parallelStream()
                         .flatMap(check -> {
-                            Optional<Difference> difference = verifier.run(check, scratch);
+                            Optional<Difference> difference =
+                                    identical.contains(check.slice) ? Optional.empty() : verifier.run(check, scratch);
                             listener.finished(definition.name(), check.slice);
                             return difference.stream();
                         })
@@ -101,6 +109,23 @@ public final class Verifier {
             }
         }
         return new Result(slices, differences, verifier.staleFrozen, verifier.keptStored, List.of());
+    }
+
+    /** Returns the slices that the table's batches show to be identical. */
+    private Set<Slice> runBatches(TableDefinition table, Scratch scratch) {
+        Set<Slice> identical = batches.parallelStream()
+                .flatMap(batch -> workspace
+                        .engines()
+                        .work(
+                                table,
+                                scratch,
+                                context -> new BatchComparison(
+                                                context, workspace.catalog().snapshot(table.name()))
+                                        .identical(batch.apply(context)))
+                        .stream())
+                .collect(toSet());
+        batches.clear();
+        return identical;
     }
 
     private Optional<Difference> run(Check check, Scratch scratch) {
@@ -123,6 +148,7 @@ public final class Verifier {
                             ? checks(source)
                             : definition instanceof Model model ? checks(model) : List.of());
         } catch (RuntimeException e) {
+            batches.clear();
             return List.of(new Check(definition, Slice.WHOLE, context -> {
                 throw Failure.of(e);
             }));
@@ -135,6 +161,9 @@ public final class Verifier {
                 ? Optional.empty()
                 : workspace.catalog().damage(table.name());
         Set<Slice> damaged = damage.map(TableDamage::slices).orElse(Set.of());
+        if (damage.isPresent()) {
+            batches.clear();
+        }
         return Stream.concat(
                         damaged.stream()
                                 .map(slice -> new Check(table, slice, context -> damage.map(TableDamage::message))),
@@ -158,29 +187,46 @@ public final class Verifier {
         TableSnapshot table = workspace.catalog().snapshot(source.name());
         SourcePlan plan = planner.plan(source, forced).accepted();
         NotationHistory notations = table.notations();
+        List<LoadBatch.Member> members = plan.loads().stream()
+                .filter(load -> !isDropped(table, load.slice()))
+                .map(load -> new LoadBatch.Member(
+                        load,
+                        table.settledColumns().orElse(List.of()),
+                        notations.neighboursOf(load.slice(), false),
+                        plan.checks().usedBy(load.slice()),
+                        Optional::empty))
+                .toList();
+        List<LoadBatch.Member> small = members.stream()
+                .filter(member -> LoadBatch.takes(source, member.load()))
+                .toList();
+        for (int from = 0; from + LoadBatch.FEWEST <= small.size(); from += LoadBatch.MOST) {
+            LoadBatch batch = new LoadBatch(small.subList(from, Math.min(small.size(), from + LoadBatch.MOST)));
+            batches.add(context ->
+                    batch.load(workspace.lister(), plan.source(), workspace.project(), context).values().stream()
+                            .map(DeliveryLoader.Loaded::result)
+                            .toList());
+        }
         return Stream.concat(
                         surplus(source, plan.drops()),
-                        plan.loads().stream()
-                                .filter(load -> !isDropped(table, load.slice()))
-                                .map(load -> new Check(
+                        members.stream()
+                                .map(member -> new Check(
                                         source,
-                                        load.slice(),
+                                        member.load().slice(),
                                         context -> compare(
                                                 context,
                                                 table,
-                                                load.slice(),
+                                                member.load().slice(),
                                                 () -> new DeliveryLoader(
                                                                 workspace.project(),
                                                                 workspace.lister(),
                                                                 plan.source(),
                                                                 context,
-                                                                plan.checks().usedBy(load.slice()))
+                                                                member.checked())
                                                         .load(
-                                                                load,
-                                                                table.settledColumns()
-                                                                        .orElse(List.of()),
-                                                                notations.neighboursOf(load.slice(), false),
-                                                                Optional::empty)
+                                                                member.load(),
+                                                                member.settled(),
+                                                                member.neighbours(),
+                                                                member.stored())
                                                         .result()))))
                 .toList();
     }
@@ -199,15 +245,20 @@ public final class Verifier {
                 model.name(), slice, (planner.state(model.name()).isClosed(slice) ? "it is closed: " : "") + reason)));
         ModelPlan plan = planner.plan(resolved, inputs, forced).accepted();
         InputViews views = new InputViews(workspace.project(), workspace.catalog(), resolved);
+        List<ModelPlan.Build> builds = plan.builds().stream()
+                .filter(build -> !frozen.containsKey(build.slice())
+                        && !isDropped(table, build.slice())
+                        && build.origin().inputs().stream()
+                                .noneMatch(stamp -> inputs.of(stamp.table())
+                                        .read(stamp.window())
+                                        .touchesDropped()))
+                .toList();
+        SliceBatch.among(builds, resolved, views)
+                .forEach(batch -> batches.add(context ->
+                        batch.compute(new SliceQuery(resolved, views, context)).values()));
         return Stream.concat(
                         surplus(model, plan.drops()),
-                        plan.builds().stream()
-                                .filter(build -> !frozen.containsKey(build.slice())
-                                        && !isDropped(table, build.slice())
-                                        && build.origin().inputs().stream()
-                                                .noneMatch(stamp -> inputs.of(stamp.table())
-                                                        .read(stamp.window())
-                                                        .touchesDropped()))
+                        builds.stream()
                                 .map(build -> new Check(
                                         model,
                                         build.slice(),

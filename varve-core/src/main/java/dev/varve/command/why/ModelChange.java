@@ -256,7 +256,7 @@ final class ModelChange implements SliceChange, Computation {
                 mixes.values().stream().map(ReadChange.Mix::stamp).toList(),
                 false,
                 previous.map(ReadChange.Mix::stamp),
-                Spills.NONE);
+                Spills.NONE, false);
         return new SliceQuery(
                         model,
                         views,

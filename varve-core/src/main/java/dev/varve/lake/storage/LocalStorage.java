@@ -151,12 +151,19 @@ public final class LocalStorage implements Storage {
                 if (file.getValue() instanceof BorrowedLocation borrowed) {
                     linkOrCopy(borrowed, target);
                 } else {
-                    sync(Files.move(Path.of(file.getValue().uri()), target));
+                    changed.add(Files.move(Path.of(file.getValue().uri()), target));
                 }
             }
-            for (Path folder : changed) {
-                sync(folder);
-            }
+            // Side by side, many syncs share one write of the file system's journal.
+            Requests.forEach(changed, this::syncOrFail);
+        } catch (IOException e) {
+            throw Failure.cannot("write to " + root, e);
+        }
+    }
+
+    private void syncOrFail(Path path) {
+        try {
+            sync(path);
         } catch (IOException e) {
             throw Failure.cannot("write to " + root, e);
         }

@@ -146,7 +146,10 @@ final class DomainMetadata {
         if (computed.requested()) {
             json.put("requested", true);
         }
-        computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
+        if (computed.unordered()) {
+    json.put("unordered", true);
+}
+computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
         computed.spills()
                 .held()
                 .forEach(slice -> json.withArrayProperty("spills").add(slice.key()));
@@ -164,7 +167,7 @@ final class DomainMetadata {
                 new Spills(
                         Json.list(json.path("spills"), slice -> Slice.stored(slice.asText())),
                         Json.list(json.path("unheld"), slice -> Slice.stored(slice.asText())),
-                        false));
+false), json.path("unordered").asBoolean());
     }
 
     private static Set<ColumnNotation> notations(JsonNode json) {

@@ -105,9 +105,8 @@ public record Rename(TableName from, TableName to) {
                         .sorted(Comparator.comparing(InputStamp::table))
                         .toList(),
                 origin.requested(),
-                origin.previous().map(this::of),
-                origin.spills());
-    }
+                origin.previous().map(this::of), origin.spills(), origin.unordered());
+}
 
     private InputStamp of(InputStamp stamp) {
         return stamp.of(of(stamp.table()));

@@ -2,6 +2,7 @@ package dev.varve.pipeline.bind;
 
 import dev.varve.lake.catalog.CachedStates;
 import dev.varve.lake.catalog.Catalog;
+import dev.varve.lake.engine.BatchRows;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.parquet.Scan;
 import dev.varve.lake.table.TableSnapshot;
@@ -16,6 +17,7 @@ import dev.varve.project.model.ResolvedModel;
 import dev.varve.project.model.Scd2Sql;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.Scalar;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
@@ -24,6 +26,7 @@ import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.sql.TextOrder;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,12 +83,8 @@ public final class InputViews {
         if (!table.exists()) {
             return Relation.empty(input.declared());
         }
-        Input known = inputs.computeIfAbsent(
-                new Version(stamp.table(), table.version(), Optional.empty()), any -> input.storedAs(table.state()));
-        Supplier<Relation> rows = () -> InputRows.in(
-                stamp.window(),
-                mayRepeat(input, read) ? known.readAs(stamp) : known.withoutEventKey(),
-                stored(context, stamp, read));
+        Supplier<Relation> rows =
+                () -> InputRows.in(stamp.window(), asRead(stamp, List.of(read)), stored(context, stamp, read));
 
         Optional<String> by = resolved.model().reads().by(stamp.table());
         if (by.isEmpty()) {
@@ -97,6 +96,60 @@ public final class InputViews {
                 new Version(stamp.table(), stamp.tableVersion(), stamp.pin()),
                 version -> context.write(sortedBy(by.get(), input, rows.get())));
         return InputRows.during(stamp.window(), by.get(), context.scan(sorted));
+    }
+
+    private Input asRead(InputStamp stamp, List<PastReads.Read> reads) {
+        Input input = resolved.input(stamp.table());
+        TableSnapshot table = reads.get(0).table();
+        Input known = inputs.computeIfAbsent(
+                new Version(stamp.table(), table.version(), Optional.empty()), any -> input.storedAs(table.state()));
+        return reads.stream().anyMatch(read -> mayRepeat(input, read)) ? known.readAs(stamp) : known.withoutEventKey();
+    }
+
+    /** Returns whether a stamp's rows are no more than a filter of its slices' files, so that a batch can read them. */
+    public boolean isPlain(InputStamp stamp) {
+        return stamp.pin().isEmpty()
+                && stamp.window().mode() != Window.Mode.BY
+                && (stamp.window().mode() == Window.Mode.STORED
+                        || resolved.input(stamp.table()).semantics() != Input.Semantics.CHANGES);
+    }
+
+    /**
+     * Returns what each slice of a batch sees of one input, as a query for a lateral join.
+     *
+     * @param stamps one for each slice, all plain and of one version
+     * @param position an expression for the slice's position in the batch
+     */
+    public Relation rowsOfEach(QueryContext context, List<InputStamp> stamps, String position) {
+        InputStamp first = stamps.get(0);
+        List<PastReads.Read> reads = stamps.stream().map(this::read).toList();
+        Optional<String> time = Optional.of(resolved.input(first.table()))
+                .filter(input -> input.semantics() == Input.Semantics.EVENTS
+                        && first.window().mode() != Window.Mode.STORED)
+                .flatMap(Input::loaded)
+                .flatMap(Input.Loaded::eventTime);
+        if (!reads.get(0).table().exists()
+                || (time.isEmpty()
+                        && reads.stream().map(PastReads.Read::slices).distinct().count() == 1)) {
+            return rows(context, first);
+        }
+        Relation all =
+                BatchRows.scan(context.session(), reads.stream().map(past::scan).toList());
+        Relation timely = time.map(column -> InputRows.during(
+                        first.window(),
+                        column,
+                        all,
+                        bound -> BatchRows.valueOf(
+                                stamps.stream()
+                                        .map(stamp ->
+                                                bound.apply(stamp.window()).toString())
+                                        .toList(),
+                                Scalar.TIMESTAMP)))
+                .orElse(all);
+        return InputRows.in(
+                new Window(first.window().mode(), Instant.MIN, Instant.MAX),
+                asRead(first, reads),
+                BatchRows.of(timely, position));
     }
 
     /** Returns what the query would see of an input that had these stored rows in a stamp's window. */

@@ -1,5 +1,8 @@
 package dev.varve.pipeline.bind;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.lake.engine.EmbeddedSession;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.FullSqlSession;
 import dev.varve.lake.engine.QueryFailure;
@@ -21,6 +24,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -73,15 +78,64 @@ public final class QueryBinder {
 
     /** Returns the model's query, with its declared types. */
     public Relation query() {
-        Relation rows;
         try {
-            rows = session.prepare(bound(model().query().sql()));
+            return declared(session.prepare(bound(model().query().sql())));
         } catch (QueryFailure e) {
             throw located(model().place(), model().query().sql(), e);
         }
+    }
+
+    /** Gives the query's rows their declared types. */
+    public Relation declared(Relation rows) {
         requireRenamed(rows.schema());
         resolved.previous().ifPresent(own -> requireDeclared(own.input(), rows.schema()));
         return model().options().types().columns().isEmpty() ? rows : inDeclaredTypes(rows);
+    }
+
+    /**
+     * Returns the model's query for a lateral join over many slices, unless it is not sure to give there what it gives for each.
+     *
+     * @param inputs what a slice sees of each
+     * @param ofSlice expressions in place of the literals of one slice
+     */
+    public Optional<String> lateral(Map<TableName, Relation> inputs, Map<String, String> ofSlice) {
+        Map<String, String> values = resolved.globals().literalsWith(ofSlice);
+        List<String> ctes = new ArrayList<>();
+        BiConsumer<String, String> define =
+                (name, select) -> ctes.add(Sql.name(name) + " AS NOT MATERIALIZED " + Sql.group(select));
+        inputs.forEach((table, rows) ->
+                define.accept(table.toString(), rows.only(resolved::sees).select()));
+        for (Model each : Stream.concat(model().reads().views().stream(), Stream.of(model()))
+                .toList()) {
+            SqlText sql = each.query().sql();
+            Optional<SqlText> nested = resolved.globals().calledBy(sql).stream()
+                            .allMatch(macro -> macro.isExpression() && !namesItsSlice(macro.definition()))
+                    ? ((EmbeddedSession) session).lateral(sql, nesting(each))
+                    : Optional.empty();
+            if (nested.isEmpty()) {
+                return Optional.empty();
+            }
+            define.accept(
+                    each.isView() ? each.name().toString() : "v$query",
+                    nested.get().bind(values));
+        }
+        return Optional.of("WITH %s FROM \"v$query\"".formatted(String.join(", ", ctes)));
+    }
+
+    private Set<EmbeddedSession.Nesting> nesting(Model query) {
+        return Stream.concat(
+                        Stream.of(EmbeddedSession.Nesting.VIEW).filter(any -> query.isView()),
+                        Stream.of(EmbeddedSession.Nesting.NAMES_ITS_SLICE)
+                                .filter(any -> resolved.queries()
+                                        .anyMatch(each ->
+                                                namesItsSlice(each.query().sql()))))
+                .collect(toSet());
+    }
+
+    /** Returns whether some SQL has a parameter that differs from slice to slice. */
+    public boolean namesItsSlice(SqlText sql) {
+        return sql.parameters().stream()
+                .anyMatch(parameter -> !resolved.globals().variables().containsKey(parameter.name()));
     }
 
     /** An old name that the query still gives would mean one thing in old slices, and another in new ones. */

@@ -22,6 +22,11 @@ public sealed interface Materializer permits ReplaceMaterializer, MergeMateriali
     /** Computes one slice, and writes its files. Several slices are built side by side. */
     SliceResult build(ModelPlan.Build build);
 
+    /** Computes those slices of a batch that it can. */
+    default List<SliceResult> build(SliceBatch batch) {
+        return List.of();
+    }
+
     /** The change to the table that stores some built slices, and removes others. */
     default TableUpdate update(List<SliceResult> results, List<Slice> drops) {
         return TableUpdate.of("BUILD", SliceResult.columns(results), results, drops);

@@ -1,5 +1,10 @@
 package dev.varve.pipeline.build;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+import static java.util.stream.Collectors.toMap;
+
 import dev.varve.lake.parquet.Scan;
 import dev.varve.lake.table.TableDamage;
 import dev.varve.lake.table.TableSnapshot;
@@ -56,6 +61,8 @@ public final class ModelBuild {
     private final Set<String> reasons = new LinkedHashSet<>();
     private final Map<TableName, Optional<TableDamage>> damage = new HashMap<>();
     private final List<ModelPlan.Build> done = new ArrayList<>();
+    private final Deque<SliceBatch> batches = new ArrayDeque<>();
+    private final Map<Slice, CompletableFuture<Map<Slice, SliceResult>>> ofBatches = new HashMap<>();
     private boolean failed;
 
     /** @param result nothing if the slice need not or cannot be built after all */
@@ -97,6 +104,11 @@ public final class ModelBuild {
         }
         FormerColumns.check(run, resolved, views, plan);
         run.listener().planned(model.name(), plan.builds().size());
+        List<ModelPlan.Build> computed = plan.builds().stream()
+                .filter(build -> scope.covers(build.slice(), resolved.zone())
+                        && cache.flatMap(slices -> slices.find(build)).isEmpty())
+                .toList();
+        batches.addAll(SliceBatch.among(computed, resolved, views));
         SliceQueue<ModelPlan.Build, Started> queue = new SliceQueue<>(run, plan.builds());
         boolean sideBySide = resolved.previous().isEmpty();
         Optional<String> together = plan.writing().allOrNothing();
@@ -144,9 +156,24 @@ public final class ModelBuild {
         }
         return new Started(
                 build,
-                Optional.of(run.start(
-                        model, context -> materializer(context, previous).build(build))));
+                Optional.of(inItsBatch(build.slice())
+                        .thenCompose(result -> result.map(CompletableFuture::completedFuture)
+                                .orElseGet(() -> run.start(
+                                        model,
+                                        context ->
+                                                materializer(context, previous).build(build))))));
     }
+
+    /** There is a batch under way for each thread. */
+private CompletableFuture<Optional<SliceResult>> inItsBatch(Slice slice) {
+    while (!batches.isEmpty() && Set.copyOf(ofBatches.values()).size() < run.jobs()) {
+        SliceBatch some = batches.remove();
+        CompletableFuture<Map<Slice, SliceResult>> results = run.start(model, context ->
+            materializer(context, Optional.empty()).build(some).stream().collect(toMap(SliceResult::slice, result -> result)));
+        some.builds().forEach(build -> ofBatches.put(build.slice(), results));
+    }
+    return Optional.ofNullable(ofBatches.remove(slice)).orElse(CompletableFuture.completedFuture(Map.of())).thenApply(all -> Optional.ofNullable(all.get(slice)));
+}
 
     /** Starts a slice that reads the one before. This is where a correction that runs forward stops, once the values agree again. */
     private Started startInTurn(ModelPlan.Build build, PreviousSlice previous) {

@@ -57,6 +57,13 @@ final class Scd2Materializer implements Materializer {
         return cutOff.applyToRejects(query.wholeSlice(build));
     }
 
+    @Override
+    public List<SliceResult> build(SliceBatch batch) {
+        return batch.compute(query).values().stream()
+                .map(cutOff::applyToRejects)
+                .toList();
+    }
+
     /** @param drops these include {@link SliceLayout#HISTORY_ROWS} if nothing of the stored table stays */
     @Override
     public TableUpdate update(List<SliceResult> results, List<Slice> drops) {

@@ -122,7 +122,10 @@ public record SliceQuery(
     /** Computes a slice from a receipt's own recipe and stamps, which know nothing of the other slices' windows. */
     public SliceResult wholeSlice(Slice slice, Receipt.Computed origin, String reason) {
         ModelPlan.Build build = new ModelPlan.Build(slice, origin);
-        QualityChecks.CheckedRows checked = compute(build, bindInFull(build), UnaryOperator.identity());
+        return result(build, compute(build, bindInFull(build), UnaryOperator.identity()), reason);
+    }
+
+    SliceResult result(ModelPlan.Build build, QualityChecks.CheckedRows checked, String reason) {
         PartitionFiles files = new PartitionFiles(
                 checked.rows(),
                 Partition.of(resolved.model().tableGrain() == Grain.WHOLE ? Slice.WHOLE : build.slice()));
@@ -161,8 +164,13 @@ public record SliceQuery(
      * @param wholeSlice adds the slice's other rows, if the query gives only a part of it
      */
     QualityChecks.CheckedRows compute(ModelPlan.Build build, Relation query, UnaryOperator<Relation> wholeSlice) {
+        return check(build, write(build, query), wholeSlice);
+    }
+
+    /** The session must have the tables that the checks read. */
+    QualityChecks.CheckedRows check(ModelPlan.Build build, ParquetOutput written, UnaryOperator<Relation> wholeSlice) {
         QualityChecks checks = new QualityChecks(context, binder(build.slice()), build.slice());
-        QualityChecks.CheckedRows passed = checks.expectOfRows(write(build, query), wholeSlice);
+        QualityChecks.CheckedRows passed = checks.expectOfRows(written, wholeSlice);
         checks.checkKey(passed.rows());
         return new QualityChecks.CheckedRows(
                 passed.rows(),

@@ -8,6 +8,7 @@ import dev.varve.project.TableDefinition;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.SliceLayout;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,7 +19,10 @@ import java.util.stream.Stream;
 
 /** Finished slices that wait for their commit. A backfill puts many slices into one commit, and a crash loses at most one batch. */
 public final class CommitBatch {
-    private static final int MOST_SLICES = 64;
+    private static final int MOST_SLICES = 512;
+    /** A history folds the slices of a commit in one statement, which names each. */
+    private static final int MOST_FOLDED = 64;
+
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
 
     private final RunContext run;
@@ -73,7 +77,7 @@ public final class CommitBatch {
      */
     public boolean isDue(Stream<Slice> toCome) {
         if (results.isEmpty()
-                || (results.size() < MOST_SLICES
+                || (results.size() < (definition.layout() == SliceLayout.HISTORY ? MOST_FOLDED : MOST_SLICES)
                         && run.writer().clock().instant().isBefore(opened.plus(LONGEST_WAIT)))) {
             return false;
         }

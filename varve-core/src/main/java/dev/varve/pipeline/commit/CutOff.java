@@ -2,6 +2,7 @@ package dev.varve.pipeline.commit;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.lake.engine.BatchRows;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.parquet.Scan;
 import dev.varve.lake.table.DataFile;
@@ -21,8 +22,10 @@ import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.sql.TextOrder;
+import dev.varve.shared.time.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,13 +52,53 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
     /** The rows that go, and those that take their place. Any that are in both may be left out. */
     public record Sides(Relation before, Relation after) {}
 
+    private record Scans(Scan before, Scan after) {}
+
     public SliceResult apply(SliceResult result) {
         return apply(result, () -> sides(table(), result.rows(), result.schema()));
     }
 
+    /** Compares the slices of a batch, which have the same columns, in a few statements. */
+    public List<SliceResult> apply(List<SliceResult> results) {
+        TableSnapshot table = table();
+        List<SliceResult> compared = results.stream()
+                .filter(result -> result.rows().receipt().rows() > 0 && isComparable(table, result.rows()))
+                .toList();
+        Map<Slice, List<String>> known = new HashMap<>();
+        List<String> columns = compared.isEmpty()
+                ? List.of()
+                : comparable(table, compared.get(0).schema()).names();
+        if (!columns.isEmpty()) {
+            List<Scans> scans = compared.stream()
+                    .map(result -> scans(table, result.rows(), result.schema()))
+                    .toList();
+            Function<Function<Scans, Scan>, Relation> side = which ->
+                    BatchRows.scan(context.session(), scans.stream().map(which).toList());
+            try {
+                new ValueComparison(context.session(), side.apply(Scans::before), side.apply(Scans::after))
+                        .sameColumnsOfEach(columns)
+                        .forEach((position, same) ->
+                                known.put(compared.get(position).slice(), same));
+            } catch (Failure e) {
+                // Each slice is then compared alone, and one that cannot be read is repaired.
+            }
+        }
+        return results.stream()
+                .map(result -> apply(
+                        result,
+                        () -> sides(table, result.rows(), result.schema()),
+                        Optional.ofNullable(known.get(result.slice()))))
+                .toList();
+    }
+
     public SliceResult apply(SliceResult result, Supplier<Sides> sides) {
+        return apply(result, sides, Optional.empty());
+    }
+
+    /** @param known the columns that are the same, if a batch has shown that */
+    private SliceResult apply(SliceResult result, Supplier<Sides> sides, Optional<List<String>> known) {
         return applyToRejects(new SliceResult(
-                compare(table(), result.rows(), result.schema(), sides),
+                compare(table(), result.rows(), result.schema(), sides, known),
                 result.rejects(),
                 result.schema(),
                 result.unmet(),
@@ -73,14 +116,15 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                         rejects,
                         result.rejects(),
                         SystemColumns.REJECTS,
-                        () -> sides(rejects, result.rejects(), SystemColumns.REJECTS)),
+                        () -> sides(rejects, result.rejects(), SystemColumns.REJECTS),
+                        Optional.empty()),
                 result.schema(),
                 result.unmet(),
                 result.reason());
     }
 
     public PendingSlice apply(PendingSlice rows, Schema written) {
-        return compare(table(), rows, written, () -> sides(table(), rows, written));
+        return compare(table(), rows, written, () -> sides(table(), rows, written), Optional.empty());
     }
 
     private TableSnapshot table() {
@@ -88,6 +132,13 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
     }
 
     private Sides sides(TableSnapshot table, PendingSlice pending, Schema written) {
+        Scans scans = scans(table, pending, written);
+        Function<Scan, Relation> scan =
+                passesOrderOn(table) ? context.session()::scanNumbered : context.session()::scan;
+        return new Sides(scan.apply(scans.before), scan.apply(scans.after));
+    }
+
+    private Scans scans(TableSnapshot table, PendingSlice pending, Schema written) {
         Set<DataFile> untouched = Set.copyOf(pending.untouched());
         Schema columns = comparable(table, written);
         List<String> partitions = pending.parts().stream()
@@ -103,16 +154,14 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                                         ? Map.of()
                                         : part.partition().values())))
                 .toList();
-        Function<Scan, Relation> scan =
-                passesOrderOn(table) ? context.session()::scanNumbered : context.session()::scan;
-        return new Sides(
-                scan.apply(context.catalog()
+        return new Scans(
+                context.catalog()
                         .scan(
                                 table,
                                 table.files(pending.slice()).stream()
                                         .filter(file -> !untouched.contains(file))
-                                        .toList())),
-                scan.apply(new Scan(columns, partitions, files)));
+                                        .toList()),
+                new Scan(columns, partitions, files));
     }
 
     private boolean passesOrderOn(TableSnapshot table) {
@@ -130,12 +179,26 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                                 .orElse(true));
     }
 
-    private PendingSlice compare(TableSnapshot table, PendingSlice pending, Schema written, Supplier<Sides> sides) {
-        Receipt now = pending.receipt();
-        Receipt old = table.state().receipts().get(pending.slice());
-        if (!compares || old == null || old.isDropped() || old.rows() != now.rows() || !table.isManaged()) {
+    private boolean isComparable(TableSnapshot table, PendingSlice pending) {
+        return compares
+                && table.isManaged()
+                && table.state()
+                        .stored(pending.slice())
+                        .filter(old -> old.rows() == pending.receipt().rows())
+                        .isPresent();
+    }
+
+    private PendingSlice compare(
+            TableSnapshot table,
+            PendingSlice pending,
+            Schema written,
+            Supplier<Sides> sides,
+            Optional<List<String>> known) {
+        if (!isComparable(table, pending)) {
             return pending;
         }
+        Receipt now = pending.receipt();
+        Receipt old = table.state().stored(pending.slice()).orElseThrow();
         Schema comparable = comparable(table, written);
         Set<String> changed = new TreeSet<>(table.schema()
                 .plus(written.columns())
@@ -150,7 +213,7 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
             changed.add(ColumnIds.SEQUENCE);
         }
         try {
-            same(old, now, comparable, isLog, sides).forEach(changed::remove);
+            same(old, now, comparable, isLog, sides, known).forEach(changed::remove);
         } catch (Failure e) {
             // A slice whose stored rows cannot be read is being repaired.
             return pending;
@@ -164,15 +227,30 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                 keepsFiles ? old.contentId() : now.contentId(),
                 now.version(),
                 now.rows(),
-                withFileIds(old, now, renewed),
+                keepsFiles && !passesOrderOn(table) && now.origin() instanceof Receipt.Computed computed && old.origin() instanceof Receipt.Computed stored
+    ? computed.unordered(stored.unordered())
+    : withFileIds(old, now, renewed),
                 now.buildId(),
                 old.columnIds().changing(renewed, now.buildId()));
         return new PendingSlice(receipt, pending.parts(), pending.untouched(), keepsFiles, Optional.empty());
     }
 
-    private List<String> same(Receipt old, Receipt now, Schema columns, boolean isLog, Supplier<Sides> rows) {
+    private List<String> same(
+            Receipt old,
+            Receipt now,
+            Schema columns,
+            boolean isLog,
+            Supplier<Sides> rows,
+            Optional<List<String>> known) {
         if (now.rows() == 0) {
             return Stream.concat(columns.names().stream(), ColumnIds.MARKS.stream())
+                    .toList();
+        }
+        if (known.isPresent() && !isLog) {
+            return Stream.concat(
+                            known.get().stream(),
+                            Stream.of(ColumnIds.SEQUENCE)
+                                    .filter(any -> known.get().containsAll(OF_POSITION)))
                     .toList();
         }
         Sides sides = rows.get();

@@ -1,7 +1,9 @@
 package dev.varve.pipeline.commit;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.lake.engine.BatchRows;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.Row;
 import dev.varve.shared.schema.ColumnType;
@@ -11,8 +13,12 @@ import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -43,21 +49,68 @@ public final class ValueComparison {
         if (columns.isEmpty()) {
             return columns;
         }
-        String sums = columns.stream()
-                .map(column ->
-                        "CAST(sum(hash(%s)) AS VARCHAR)".formatted(forms(column).get(0)))
-                .collect(joining(", ", "SELECT ", " FROM "));
+        String sums = "SELECT " + sums(columns) + " FROM ";
         List<Row> sides = session.query(Sql.union(List.of(sums + before.from(), sums + after.from())));
         List<String> same = new ArrayList<>();
-        extend(
-                same,
-                IntStream.range(0, columns.size())
-                        .filter(i -> Objects.equals(
-                                sides.get(0).values().get(i),
-                                sides.get(1).values().get(i)))
-                        .mapToObj(columns::get)
-                        .toList());
+        extend(same, candidates(columns, sides));
         return same;
+    }
+
+    private String sums(List<String> columns) {
+        return columns.stream()
+                .map(column ->
+                        "CAST(sum(hash(%s)) AS VARCHAR)".formatted(forms(column).get(0)))
+                .collect(joining(", "));
+    }
+
+    private static List<String> candidates(List<String> columns, List<Row> sums) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> Objects.equals(
+                        sums.get(0).values().get(i), sums.get(1).values().get(i)))
+                .mapToObj(columns::get)
+                .toList();
+    }
+
+    /** As {@link #sameColumns}, for each slice of a batch by its position. One whose values have swapped rows is left out. */
+    public Map<Integer, List<String>> sameColumnsOfEach(List<String> columns) {
+        Map<List<String>, Set<Integer>> byCandidates = new HashMap<>();
+        session
+                .query(Sql.union(Stream.of(before, after)
+                        .map(side -> "SELECT %s, %s FROM %s GROUP BY %2$s"
+                                .formatted(sums(columns), BatchRows.OWN, side.from()))
+                        .toList()))
+                .stream()
+                .collect(groupingBy(row -> (int) row.number(columns.size())))
+                .forEach((position, sums) -> {
+                    if (sums.size() == 2) {
+                        byCandidates
+                                .computeIfAbsent(candidates(columns, sums), any -> new HashSet<>())
+                                .add(position);
+                    }
+                });
+        Map<Integer, List<String>> same = new HashMap<>();
+        byCandidates.forEach((candidates, positions) -> {
+            if (candidates.isEmpty() || tries++ < MOST_TRIES) {
+                String among = "%s IN (SELECT unnest(%s))"
+                        .formatted(
+                                BatchRows.OWN,
+                                Sql.list(positions.stream().map(String::valueOf).toList(), Scalar.LONG));
+                Set<Integer> differing = candidates.isEmpty()
+                        ? Set.of()
+                        : new ValueComparison(session, before.where(among), after.where(among))
+                                .differingSlices(candidates);
+                positions.stream()
+                        .filter(position -> !differing.contains(position))
+                        .forEach(position -> same.put(position, candidates));
+            }
+        });
+        return same;
+    }
+
+    /** Returns the positions of a batch's slices that differ in any of the columns. */
+    public Set<Integer> differingSlices(List<String> columns) {
+        return BatchRows.positions(
+                session, differences("DISTINCT " + BatchRows.OWN, List.of(BatchRows.POSITION.name()), columns));
     }
 
     private void extend(List<String> same, List<String> candidates) {

@@ -46,6 +46,11 @@ public final class SliceQueue<S, T> {
         return running.isEmpty();
     }
 
+    /** The steps that have not been started. */
+    public Stream<S> waiting() {
+        return waiting.stream();
+    }
+
     /** The steps that have not been handed back. */
     public Stream<S> toCome() {
         return Stream.concat(running.stream().map(Started::step), waiting.stream());

@@ -2,6 +2,7 @@ package dev.varve.pipeline.ingest;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.engine.EmbeddedSession;
 import dev.varve.lake.engine.QueryFailure;
@@ -40,6 +41,11 @@ final class BulkPass {
 
     private static final long MOST_HELD = 512L << 20;
 
+    /** The engine buffers each file of a statement, and holds all rows back that come before their turn. So a statement takes files only up to this size. */
+    private static final long PER_STATEMENT = 48L << 20;
+
+    private static final long BUFFERS_OF_A_FILE = 1L << 20;
+
     /** The rows that are set aside are kept in memory. Beyond these limits, Java reads the whole delivery. */
     private static final int MOST_ASIDE = 20_000;
 
@@ -54,6 +60,8 @@ final class BulkPass {
 
     /** @param parts by the files' paths */
     record Result(Optional<ParquetOutput> rows, Map<String, Part> parts) {
+        static final Result NOTHING = new Result(Optional.empty(), Map.of());
+
         Map<String, List<FileRow>> aside() {
             return parts.entrySet().stream()
                     .filter(part -> !part.getValue().aside.isEmpty())
@@ -94,7 +102,7 @@ final class BulkPass {
             if (!isSurveyed) {
                 throw e;
             }
-            return new Result(Optional.empty(), Map.of());
+            return Result.NOTHING;
         }
     }
 
@@ -118,6 +126,24 @@ final class BulkPass {
 
     private Result run(List<DeliveryFile> files, Instant now, boolean padded) {
         Map<String, Part> parts = new HashMap<>();
+        List<ParquetOutput> written = new ArrayList<>();
+        List<DeliveryFile> some = new ArrayList<>();
+        long size = 0;
+        for (DeliveryFile file : files) {
+            some.add(file);
+            size += Math.max(file.size(), BUFFERS_OF_A_FILE);
+            if (size >= PER_STATEMENT || file.equals(files.get(files.size() - 1))) {
+                write(some, now, padded, parts).ifPresent(written::add);
+                some.clear();
+                size = 0;
+            }
+        }
+        return new Result(Optional.of(written).filter(all -> !all.isEmpty()).map(ParquetOutput::of), parts);
+    }
+
+    /** @param parts gets those of these files that the engine can convert */
+    private Optional<ParquetOutput> write(
+            List<DeliveryFile> files, Instant now, boolean padded, Map<String, Part> parts) {
         Map<DeliveryFile, String> counters = new LinkedHashMap<>();
         List<String> selects = new ArrayList<>();
         try (Scratch copies = scratch.folder()) {
@@ -133,21 +159,21 @@ final class BulkPass {
                                 }));
             }
             if (selects.isEmpty()) {
-                return new Result(Optional.empty(), parts);
+                return Optional.empty();
             }
             ParquetOutput rows = session.write(
                     new Relation(Sql.union(selects), new RowLayout(source, inference).schema())
                             .withSortedMaps()
                             .with(SystemColumns.INSERTED_AT, Sql.literal(now)),
                     SystemColumns.FILE,
-                    parts.keySet(),
+                    counters.keySet().stream().map(DeliveryFile::path).collect(toSet()),
                     scratch);
             counters.forEach((file, counter) -> setAside(
                     file,
                     rows,
                     session.query("SELECT " + counter).get(0).number(0) - 1,
                     requireNonNull(parts.get(file.path())).aside));
-            return new Result(Optional.of(rows), parts);
+            return Optional.of(rows);
         }
     }
 

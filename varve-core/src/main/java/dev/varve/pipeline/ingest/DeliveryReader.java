@@ -72,16 +72,24 @@ public record DeliveryReader(EngineSession session, Scratch scratch, Clock clock
             rejects.add(passes.reject(repeats.get()));
             rows = duplicates.remove(rows, repeats.get());
         }
+        return result(converted.survey(), rows, rejects, converted.written().notices());
+    }
+
+    static IngestResult result(
+            ColumnSurvey survey,
+            ParquetOutput rows,
+            List<ParquetOutput> rejects,
+            List<IngestResult.FileWarning> notices) {
+        SchemaInference inference = survey.inference();
         return new IngestResult(
                 rows,
                 rejects,
                 inference.settled(),
                 inference.notations(),
                 inference.formerNames(),
-                converted.survey().unended(),
+                survey.unended(),
                 inference.sometimesAbsent(),
-                Stream.concat(converted.written().notices().stream(), converted.survey().notices().stream())
-                        .toList());
+                Stream.concat(notices.stream(), survey.notices().stream()).toList());
     }
 
     private Passes.Converted convert(Passes passes, Consumer<ColumnSurvey> decide) {
@@ -101,7 +109,7 @@ public record DeliveryReader(EngineSession session, Scratch scratch, Clock clock
         return passes.convert(survey, decide, clock.instant());
     }
 
-    private void decide(ColumnSurvey survey, Delivery delivery, String files) {
+    void decide(ColumnSurvey survey, Delivery delivery, String files) {
         try {
             survey.inference()
                     .decide(

@@ -39,6 +39,10 @@ final class LocalPasses implements Passes {
                 files.addAll(opener.open(path, file, any -> new FileNotes(delivery.onDoubt()), session, members)));
     }
 
+    List<DeliveryFile> files() {
+        return files;
+    }
+
     @Override
     public ColumnSurvey survey(long limit) {
         return ColumnSurvey.of(source, delivery.newInference(session.zone()), files, limit);

@@ -60,16 +60,7 @@ final class ParquetConverter {
             Instant now) {
         try (StagedRows staged = new StagedRows(scratch, layout.schema());
                 StagedRows rejects = new StagedRows(scratch, SystemColumns.REJECTS)) {
-            for (DeliveryFile file : files) {
-                stage(
-                        file,
-                        surveyed.apply(file.path()),
-                        Optional.ofNullable(bulk.parts().get(file.path())),
-                        staged,
-                        rejects);
-                Stream.concat(file.notes().warnings().stream(), inference.takeWarnings().stream())
-                        .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
-            }
+            stage(files, surveyed, bulk, staged, rejects);
             List<ParquetOutput> parts = new ArrayList<>(bulk.rows().stream().toList());
             if (!staged.isEmpty() || parts.isEmpty()) {
                 parts.add(session.write(
@@ -85,6 +76,27 @@ final class ParquetConverter {
                             + Words.list(files.stream().map(DeliveryFile::path).toList()),
                     e);
         }
+    }
+
+    /** Converts the rows that the engine has not, and returns the warnings. */
+    List<IngestResult.FileWarning> stage(
+            List<DeliveryFile> files,
+            Function<String, ColumnSurvey.Extent> surveyed,
+            BulkPass.Result bulk,
+            StagedRows staged,
+            StagedRows rejects)
+            throws IOException {
+        for (DeliveryFile file : files) {
+            stage(
+                    file,
+                    surveyed.apply(file.path()),
+                    Optional.ofNullable(bulk.parts().get(file.path())),
+                    staged,
+                    rejects);
+            Stream.concat(file.notes().warnings().stream(), inference.takeWarnings().stream())
+                    .forEach(warning -> notices.add(new IngestResult.FileWarning(file.path(), warning)));
+        }
+        return notices;
     }
 
     private void checkDrift(DeliveryFile file, Collection<SourceColumn> present) {

@@ -32,6 +32,7 @@ public final class StagedRows implements Closeable {
     private final JsonGenerator json;
     private long longest;
     private long rows;
+    private @Nullable String last;
 
     public StagedRows(Scratch scratch, Schema schema) throws IOException {
         this.file = scratch.newFile("jsonl");
@@ -49,6 +50,11 @@ public final class StagedRows implements Closeable {
         }
     }
 
+    /** Gives each further row this value in one more column, which must be the schema's last. */
+    void endWith(int value) {
+        last = Integer.toString(value);
+    }
+
     private void append(@Nullable Object[] values) throws IOException {
         long start = bytes.getByteCount() + json.getOutputBuffered();
         json.writeStartObject();
@@ -57,6 +63,9 @@ public final class StagedRows implements Closeable {
                 json.writeFieldName(Integer.toString(i));
                 write(values[i]);
             }
+        }
+        if (last != null) {
+            json.writeStringField(Integer.toString(values.length), last);
         }
         json.writeEndObject();
         json.writeRaw('\n');

@@ -69,9 +69,16 @@ public record DeliveryLoader(
     /** @param ingested nothing, if files were only withdrawn */
     public record Loaded(SliceResult result, Optional<IngestResult> ingested, List<IngestResult.FileWarning> notices) {
         Loaded comparedBy(CutOff cutOff) {
-            return new Loaded(cutOff.apply(result), ingested, notices);
+            return with(cutOff.apply(result));
+        }
+
+        Loaded with(SliceResult compared) {
+            return new Loaded(compared, ingested, notices);
         }
     }
+
+    /** What a batch has found for a delivery that meets all expectations. */
+    record Passed(Map<Expectation, Long> counts, Function<String, EventHours> hours) {}
 
     /** @param stored the table's rows so far, should a column have to widen */
     public Loaded load(
@@ -82,7 +89,8 @@ public record DeliveryLoader(
         return assemble(
                 load,
                 load.read().isEmpty() ? Optional.empty() : Optional.of(readLanded(load, settled, neighbours, stored)),
-                UnaryOperator.identity());
+                UnaryOperator.identity(),
+                Optional.empty());
     }
 
     /**
@@ -106,23 +114,29 @@ public record DeliveryLoader(
                                                 ? Optional.empty()
                                                 : Optional.of(context.scan(table(), table().files()))),
                                 files))),
-                narrow);
+                narrow,
+                Optional.empty());
     }
 
     private TableSnapshot table() {
         return context.catalog().snapshot(source.name());
     }
 
-    private Loaded assemble(
-            SourcePlan.Load load, Optional<IngestResult> ingested, UnaryOperator<QualityChecks.CheckedRows> narrow) {
+    Loaded assemble(
+            SourcePlan.Load load,
+            Optional<IngestResult> ingested,
+            UnaryOperator<QualityChecks.CheckedRows> narrow,
+            Optional<Passed> inBatch) {
         Slice slice = load.slice();
         TableSnapshot table = table();
-        QualityChecks checks = checks(slice);
+        Optional<QualityChecks> checks = inBatch.isPresent() ? Optional.empty() : Optional.of(checks(slice));
         UnaryOperator<Relation> withKept = fresh -> kept(table, load)
                 .map(kept -> fresh.plus(kept.as(fresh.schema())))
                 .orElse(fresh);
         Optional<QualityChecks.CheckedRows> passed = ingested.map(read -> {
-            QualityChecks.CheckedRows own = checks.expectOfRows(read.rows(), withKept);
+            QualityChecks.CheckedRows own = checks.map(each -> each.expectOfRows(read.rows(), withKept))
+                    .orElseGet(
+                            () -> new QualityChecks.CheckedRows(read.rows(), List.of(), inBatch.orElseThrow().counts));
             return narrow.apply(new QualityChecks.CheckedRows(
                     own.rows(),
                     Stream.concat(read.rejects().stream(), own.rejects().stream())
@@ -135,7 +149,15 @@ public record DeliveryLoader(
                 new ArrayList<>(passed.map(QualityChecks.CheckedRows::rejects).orElse(List.of()));
         List<LoadedFile> files = Stream.concat(
                         keptReceipts(table, load).stream(),
-                        receipts(load.read(), rows, rejects).stream()
+                        receipts(
+                                        load.read(),
+                                        rows,
+                                        rejects,
+                                        inBatch.map(Passed::hours)
+                                                .orElseGet(() -> hours(rows.stream()
+                                                        .map(context::scan)
+                                                        .findFirst())))
+                                .stream()
                                 .map(file -> file.unended(
                                         ingested.orElseThrow().unended().contains(file.path()))))
                 .sorted(Comparator.comparing(LoadedFile::path))
@@ -152,11 +174,14 @@ public record DeliveryLoader(
                     "pick");
             new RejectChecks(source, context).check(files, rejects).ifPresent(notices::add);
         }
-        Map<Expectation, Long> unmet = checks.expectOfSlice(
-                () -> passed.map(fresh -> withKept.apply(checks.rowsOf(fresh.rows())))
-                        .or(() -> kept(table, load))
-                        .orElse(Relation.empty(table.metadata().fileSchema())),
-                passed.map(QualityChecks.CheckedRows::unmet).orElse(Map.of()));
+        Map<Expectation, Long> ofRows =
+                passed.map(QualityChecks.CheckedRows::unmet).orElse(Map.of());
+        Map<Expectation, Long> unmet = checks.map(each -> each.expectOfSlice(
+                        () -> passed.map(fresh -> withKept.apply(each.rowsOf(fresh.rows())))
+                                .or(() -> kept(table, load))
+                                .orElse(Relation.empty(table.metadata().fileSchema())),
+                        ofRows))
+                .orElse(ofRows);
         boolean onlyAdds = !load.kept().isEmpty()
                 && table.state()
                         .receipt(slice)
@@ -179,11 +204,15 @@ public record DeliveryLoader(
     }
 
     QualityChecks checks(Slice slice) {
+        return new QualityChecks(context, binder(slice), slice);
+    }
+
+    QueryBinder binder(Slice slice) {
         ResolvedModel resolved = ResolvedModel.of(project, source.checksAsModel());
         QueryBinder binder = new QueryBinder(context.session(), resolved, resolved.parameters(slice));
         checked.ifPresent(
                 used -> binder.over(new InputViews(project, context.catalog(), resolved).rows(context, used.inputs())));
-        return new QualityChecks(context, binder, slice);
+        return binder;
     }
 
     /** How the slice's files were read: those that stay, and the new ones. */
@@ -220,11 +249,11 @@ public record DeliveryLoader(
         }
     }
 
-    private DeliveryReader reader() {
+    DeliveryReader reader() {
         return new DeliveryReader(context.session(), context.scratch(), context.clock());
     }
 
-    private Delivery delivery(
+    Delivery delivery(
             SourcePlan.Load load,
             List<SettledColumn> settled,
             Optional<NeighbourNotations> neighbours,
@@ -242,7 +271,7 @@ public record DeliveryLoader(
                 kept(table(), load));
     }
 
-    private IngestResult withoutErased(IngestResult read) {
+    IngestResult withoutErased(IngestResult read) {
         return ErasedValues.of(table(), source).filter(context, read);
     }
 
@@ -282,11 +311,13 @@ public record DeliveryLoader(
                 .toList();
     }
 
-    private List<LoadedFile> receipts(List<LandedFile> files, List<ParquetOutput> rows, List<ParquetOutput> rejects) {
+    private List<LoadedFile> receipts(
+            List<LandedFile> files,
+            List<ParquetOutput> rows,
+            List<ParquetOutput> rejects,
+            Function<String, EventHours> hours) {
         Map<String, Long> rowCounts = counts(files, rows);
         Map<String, Long> rejectCounts = counts(files, rejects);
-        Function<String, EventHours> hours =
-                hours(rows.stream().map(context::scan).findFirst());
         return files.stream()
                 .map(file -> new LoadedFile(
                         file,
@@ -313,7 +344,7 @@ public record DeliveryLoader(
     }
 
     /** For each file, the hours in which these rows of it have events. */
-    private Function<String, EventHours> hours(Optional<Relation> rows) {
+    Function<String, EventHours> hours(Optional<Relation> rows) {
         Map<String, List<Long>> quarters = new HashMap<>();
         source.eventTime()
                 .ifPresent(column -> rows.ifPresent(events -> context.session()

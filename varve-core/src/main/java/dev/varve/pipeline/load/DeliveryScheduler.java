@@ -1,5 +1,8 @@
 package dev.varve.pipeline.load;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.varve.lake.landing.FileLister;
 import dev.varve.lake.parquet.Scan;
 import dev.varve.lake.table.DataFile;
@@ -16,7 +19,10 @@ import dev.varve.shared.error.Futures;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.sql.Relation;
+import dev.varve.shared.time.Slice;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -24,26 +30,31 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decides when each delivery is read. Each one starts from the columns that the previous one settled, so in principle they are read in turn.
- * Since columns seldom change, several are read side by side, and one that should have waited is read again.
+ * Since columns seldom change, several are read side by side, and one that should have waited is read again. Small ones are read in batches, which grow while the columns hold.
  */
 final class DeliveryScheduler {
+    private static final int FIRST_BATCH = 16;
+
     private final RunContext run;
     private final SourcePlan plan;
     private final FileLister lister;
     private final SourceSchema schema;
     private final Supplier<List<SliceResult>> uncommitted;
+    private final Map<Slice, Attempt> batched = new HashMap<>();
+    private int batchSize = FIRST_BATCH;
 
     /** @param outOfTurn is set if it needed the rows of earlier deliveries that were not there yet, as it does to widen a column */
     record Attempt(
             SourcePlan.Load load,
             SourceSchema.Basis basis,
             AtomicBoolean outOfTurn,
-            CompletableFuture<DeliveryLoader.Loaded> result) {}
+            CompletableFuture<Optional<DeliveryLoader.Loaded>> result) {}
 
     DeliveryScheduler(
             RunContext run,
@@ -61,39 +72,103 @@ final class DeliveryScheduler {
     /** Returns the next delivery in order, or null after the last. The first one settles the columns, so it is read alone. */
     @Nullable
     Attempt next(SliceQueue<SourcePlan.Load, Attempt> queue) {
-        return queue.next(schema.hasColumns(), load -> queue.isIdle() ? inTurn(load) : ahead(load));
+        return queue.next(schema.hasColumns(), load -> {
+            if (!batched.containsKey(load.slice()) && queue.isIdle()) {
+                return inTurn(load);
+            }
+            // There is a batch under way for each thread.
+            boolean starts = true;
+            while (starts && batched.size() <= (run.jobs() - 1) * batchSize) {
+                starts = startBatch(Stream.concat(Stream.of(load), queue.waiting()));
+            }
+            return Optional.ofNullable(batched.remove(load.slice())).orElseGet(() -> ahead(load));
+        });
     }
 
-    /** Returns what an attempt has read, or reads the delivery again if the attempt rested on what has changed since. */
+    /** Returns whether the next deliveries that have not been started make a batch. */
+    private boolean startBatch(Stream<SourcePlan.Load> toCome) {
+        List<SourcePlan.Load> loads = toCome.dropWhile(load -> batched.containsKey(load.slice()))
+                .takeWhile(load -> LoadBatch.takes(plan.source(), load))
+                .limit(batchSize)
+                .toList();
+        if (loads.size() < LoadBatch.FEWEST) {
+            return false;
+        }
+        batchSize = Math.min(LoadBatch.MOST, 2 * batchSize);
+        List<SourceSchema.Basis> bases = loads.stream().map(schema::basisFor).toList();
+        List<AtomicBoolean> outOfTurn =
+                Stream.generate(AtomicBoolean::new).limit(loads.size()).toList();
+        LoadBatch batch = new LoadBatch(IntStream.range(0, loads.size())
+                .mapToObj(i -> new LoadBatch.Member(
+                        loads.get(i),
+                        bases.get(i).columns(),
+                        bases.get(i).neighbours(),
+                        plan.checks().usedBy(loads.get(i).slice()),
+                        () -> notYet(outOfTurn.get(i))))
+                .toList());
+        CompletableFuture<Map<Slice, DeliveryLoader.Loaded>> all = run.start(
+                plan.source(), context -> compared(batch.load(lister, plan.source(), run.project(), context), context));
+        for (int i = 0; i < loads.size(); i++) {
+            SourcePlan.Load load = loads.get(i);
+            batched.put(
+                    load.slice(),
+                    new Attempt(
+                            load,
+                            bases.get(i),
+                            outOfTurn.get(i),
+                            all.thenApply(loaded -> Optional.ofNullable(loaded.get(load.slice())))));
+        }
+        return true;
+    }
+
+    private Map<Slice, DeliveryLoader.Loaded> compared(Map<Slice, DeliveryLoader.Loaded> loaded, QueryContext context) {
+        return new CutOff(context, plan.source(), true)
+                        .apply(loaded.values().stream()
+                                .map(DeliveryLoader.Loaded::result)
+                                .toList())
+                        .stream()
+                        .collect(toMap(
+                                SliceResult::slice,
+                                result -> requireNonNull(loaded.get(result.slice()))
+                                        .with(result)));
+    }
+
+    /** Returns what an attempt has read, or reads the delivery again if a batch has left it out, or the attempt rested on what has changed since. */
     DeliveryLoader.Loaded finish(Attempt attempt) {
         BooleanSupplier holds = () -> !attempt.outOfTurn.get() && attempt.basis.equals(schema.basisFor(attempt.load));
         try {
-            DeliveryLoader.Loaded loaded = Futures.await(attempt.result);
+            Optional<DeliveryLoader.Loaded> loaded = Futures.await(attempt.result);
             // A commit that renames a column rewrites the files that an attempt under way means to keep.
-            if (holds.getAsBoolean()
+            if (loaded.isPresent()
+                    && holds.getAsBoolean()
                     && Set.copyOf(schema.table().files(attempt.load.slice()))
-                            .containsAll(loaded.result().rows().untouched())) {
-                return loaded;
+                            .containsAll(loaded.get().result().rows().untouched())) {
+                return loaded.get();
             }
-            loaded.result().discard();
+            loaded.ifPresent(unused -> unused.result().discard());
         } catch (Failure e) {
             if (holds.getAsBoolean()) {
                 throw e;
             }
         }
+        if (batched.values().removeIf(later -> !later.basis.equals(schema.basisFor(later.load)))) {
+            batchSize = FIRST_BATCH;
+        }
         return readNow(attempt.load);
     }
 
     DeliveryLoader.Loaded readNow(SourcePlan.Load load) {
-        return Futures.await(inTurn(load).result);
+        return Futures.await(inTurn(load).result).orElseThrow();
     }
 
     private Attempt ahead(SourcePlan.Load load) {
         AtomicBoolean outOfTurn = new AtomicBoolean();
-        return start(load, outOfTurn, context -> {
-            outOfTurn.set(true);
-            return Optional.empty();
-        });
+        return start(load, outOfTurn, context -> notYet(outOfTurn));
+    }
+
+    private static Optional<Relation> notYet(AtomicBoolean outOfTurn) {
+        outOfTurn.set(true);
+        return Optional.empty();
     }
 
     private Attempt inTurn(SourcePlan.Load load) {
@@ -125,8 +200,8 @@ final class DeliveryScheduler {
                 outOfTurn,
                 run.start(
                         source,
-                        context -> new DeliveryLoader(run.project(), lister, source, context, checked)
+                        context -> Optional.of(new DeliveryLoader(run.project(), lister, source, context, checked)
                                 .load(load, basis.columns(), basis.neighbours(), () -> earlierRows.apply(context))
-                                .comparedBy(new CutOff(context.shuffling(), source, true))));
+                                .comparedBy(new CutOff(context.shuffling(), source, true)))));
     }
 }

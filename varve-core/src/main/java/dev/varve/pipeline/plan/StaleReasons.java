@@ -1,5 +1,7 @@
 package dev.varve.pipeline.plan;
 
+import dev.varve.project.ModelReads;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -118,8 +120,11 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
         if (!before.recipe().equals(resolved.recipe().hash())) {
             return Optional.of(recipeChange(own.recipes().get(before.recipe())));
         }
-        List<String> changes = now.stream()
-                .flatMap(stamp -> before.inputs().stream()
+        if (before.unordered() && resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED) {
+    return Optional.of("a reader now depends on the order of its rows");
+}
+List<String> changes = now.stream()
+.flatMap(stamp -> before.inputs().stream()
                         .filter(old -> old.table().equals(stamp.table()))
                         .flatMap(old -> change(old, stamp).or(() -> keyChange(old, stamp)).stream()))
                 .toList();

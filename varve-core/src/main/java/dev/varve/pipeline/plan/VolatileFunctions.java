@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Finds where SQL asks the clock or a random source, whose answers no receipt can hold. */
-final class VolatileFunctions {
+public final class VolatileFunctions {
     /** These need no brackets. */
     private static final Set<String> KEYWORDS =
             Set.of("current_date", "current_time", "current_timestamp", "localtime", "localtimestamp");
@@ -35,7 +35,7 @@ final class VolatileFunctions {
     private VolatileFunctions() {}
 
     /** Returns those in the recipe's query, its views and its conditions. */
-    static Set<String> in(Recipe recipe) {
+    public static Set<String> in(Recipe recipe) {
         Set<String> found = new TreeSet<>();
         for (String part : recipe.parts().values()) {
             List<SqlText.Token> tokens = new SqlText(part, recipe.dialect()).tokens();

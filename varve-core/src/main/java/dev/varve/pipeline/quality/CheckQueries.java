@@ -2,6 +2,7 @@ package dev.varve.pipeline.quality;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.lake.engine.BatchRows;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.FullSqlSession;
 import dev.varve.lake.engine.QueryFailure;
@@ -116,6 +117,15 @@ public record CheckQueries(QueryBinder binder) {
                 .get(0)
                 .values()
                 .get(0));
+    }
+
+    /** Returns a query for the positions of a batch's slices that fail one of these checks. */
+    String failingSlices(List<Expectation.Check> checks, boolean areAggregates, Relation rows) {
+        String any = checks.stream()
+                .map(check -> Sql.group(fails(check) + (areAggregates ? "" : exemption(check, rows))))
+                .collect(joining(" OR "));
+        return select(BatchRows.OWN, rows)
+                + (areAggregates ? " GROUP BY 1 HAVING %s" : " WHERE %s GROUP BY 1").formatted(any);
     }
 
     /** The name of the column that {@link #flagged} adds for the check at this position. */

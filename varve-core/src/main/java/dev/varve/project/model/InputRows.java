@@ -13,9 +13,11 @@ import dev.varve.shared.sql.Sql;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Window;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The SQL that turns an input's stored rows into what a query sees of it. */
@@ -73,13 +75,19 @@ public final class InputRows {
 
     /** The rows whose date or timestamp lies in the window. */
     public static Relation during(Window window, String column, Relation rows) {
+        return during(window, column, rows, bound -> Sql.literal(bound.apply(window)));
+    }
+
+    /** @param spell gives an expression for one end of the window */
+    public static Relation during(
+            Window window, String column, Relation rows, Function<Function<Window, Instant>, String> spell) {
         String time = time(column, rows.schema());
         List<String> bounds = new ArrayList<>();
         if (window.hasStart()) {
-            bounds.add(time + " >= " + Sql.literal(window.from()));
+            bounds.add(time + " >= " + spell.apply(Window::from));
         }
         if (window.hasEnd()) {
-            bounds.add(time + " < " + Sql.literal(window.until()));
+            bounds.add(time + " < " + spell.apply(Window::until));
         }
         return bounds.isEmpty() ? rows : rows.where(String.join(" AND ", bounds));
     }

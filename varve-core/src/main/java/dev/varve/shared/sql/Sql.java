@@ -62,6 +62,11 @@ public final class Sql {
                 slice.value().toString(), slice.grain().column().orElseThrow().type());
     }
 
+    /** A list of values that need no quotes, such as numbers and times. It is one text, which is far quicker to parse than a literal for each. */
+    public static String list(Collection<String> values, ColumnType type) {
+        return literal("[" + String.join(", ", values) + "]", new ColumnType.Array(type));
+    }
+
     public static String cast(String expression, ColumnType type) {
         return "CAST(" + expression + " AS " + type(type) + ")";
     }

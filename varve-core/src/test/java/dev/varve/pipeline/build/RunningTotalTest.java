@@ -13,6 +13,7 @@ import dev.varve.Upkeep;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,12 +71,13 @@ class RunningTotalTest {
     }
 
     @Test
+    @Tag("slow")
     void aBackfillGoesOnAcrossItsCommits() {
-        values(IntStream.range(0, 70).map(i -> 1).toArray());
+        values(IntStream.range(0, 520).map(i -> 1).toArray());
         story.run();
 
         assertThat(story.varve().history("total")).hasSizeGreaterThan(1);
-        assertThat(totals()).endsWith("69", "70");
+        assertThat(totals()).endsWith("519", "520");
         assertThat(story.run().isIdle()).isTrue();
     }
 

@@ -242,9 +242,9 @@ class SnapshotTest {
         story.source("t", "")
                 .model("m", "kind: snapshot", "select v from bronze.t")
                 .deliver("t", "2020-01-01", "v", "1")
-                .deliver("t", "2020-05-01", "v", "2")
+                .deliver("t", "2021-07-01", "v", "2")
                 .run();
-        assertThat(story.rows("select count(*), sum(v) from m")).containsExactly("122 123");
+        assertThat(story.rows("select count(*), sum(v) from m")).containsExactly("548 549");
         assertThat(story.varve().history("m")).hasSizeBetween(2, 20);
     }
 

@@ -33,6 +33,7 @@ public final class DuckDbEngine implements Engine, SqlParser {
     private volatile CompletableFuture<Void> starting = CompletableFuture.completedFuture(null);
     private @Nullable Database database;
     private Set<String> builtInFunctions = Set.of();
+    private Set<String> rowFunctions = Set.of();
 
     private record Database(DuckDBConnection connection, ThreadBalancer threads, Scratch spill) {}
 
@@ -78,6 +79,19 @@ public final class DuckDbEngine implements Engine, SqlParser {
             }
         }
         return builtInFunctions;
+    }
+
+    /** Returns the built-in functions that are sure to be no aggregates. Most macros are not among them, since one may hide an aggregate. */
+    synchronized Set<String> rowFunctions() {
+        if (rowFunctions.isEmpty()) {
+            try (EngineSession session = open(ZoneId.of("UTC"))) {
+                rowFunctions =
+                        session.query("""
+                SELECT lower(function_name) FROM duckdb_functions() WHERE internal GROUP BY 1
+                HAVING bool_and(function_type = 'scalar') OR lower(function_name) IN ('unnest', 'nullif', 'date_add', 'split_part')""").stream().map(row -> row.text(0)).collect(toSet());
+            }
+        }
+        return rowFunctions;
     }
 
     /** Returns whether the query has a PIVOT whose columns only its rows can tell. */
@@ -129,6 +143,9 @@ public final class DuckDbEngine implements Engine, SqlParser {
         settings.setProperty("temp_directory", spill.newFile("spill").toString());
         // Files are read once or twice, and a landing file may change under the same name.
         settings.setProperty("enable_external_file_cache", "false");
+        // An internal error of one statement would otherwise fail all later ones. The database stores nothing that it
+        // could leave damaged.
+        settings.setProperty("disable_database_invalidation", "true");
         settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
         settings.setProperty("memory_limit", limits.memory().get());
         if (onOneCore) {

@@ -1,5 +1,7 @@
 package dev.varve.lake.engine.duckdb;
 
+import static java.util.Objects.requireNonNull;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.lake.engine.EmbeddedSession;
@@ -17,6 +19,7 @@ import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
+import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Digest;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 /** A connection with a catalog of its own, so that sessions can give one name to different rows. */
 final class DuckDbSession implements EmbeddedSession {
     private static final String PART = "varve_part";
-    private static final long WORTH_A_BITMAP = 10_000;
+    /** The column of RETURN_STATS that has a file's partition. */
+private static final int PARTITION_KEYS = 5;
+
+private static final long WORTH_A_BITMAP = 10_000;
     private static final long BITS_PER_ROW = 256;
     private static final long MOST_BITS = 1L << 28;
 
@@ -190,6 +196,11 @@ final class DuckDbSession implements EmbeddedSession {
     }
 
     @Override
+    public Optional<SqlText> lateral(SqlText query, Set<Nesting> nesting) {
+        return new LateralQuery(query, nesting, engine::rowFunctions).of(new QueryParser(query).parse(connection()));
+    }
+
+    @Override
     public String newCounter() {
         String sequence = "varve_" + Digest.randomId();
         connection().execute("CREATE SEQUENCE " + sequence);
@@ -257,22 +268,17 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch) {
-        String within = split.rowsPerFile() == Long.MAX_VALUE
-                ? "0"
-                : "(row_number() OVER (%s %s) - 1) // %s"
-                        .formatted(
-                                "PARTITION BY " + split.part(),
-                                split.order().isEmpty() ? "" : "ORDER BY " + Sql.names(split.order()),
-                                split.rowsPerFile());
-        String select = "SELECT %s, CAST(%s AS BIGINT) AS %s, %s AS %3$s_file FROM %s"
-                .formatted(Sql.names(columns.names()), split.part(), PART, within, rows.from());
+        boolean isCut = split.rowsPerFile() < Long.MAX_VALUE;
+String order = split.order().isEmpty() ? "" : Sql.names(split.order());
+String within = ", (row_number() OVER (PARTITION BY %s %s) - 1) // %s AS %s_file"
+    .formatted(split.part(), order.isEmpty() ? "" : "ORDER BY " + order, split.rowsPerFile(), PART);
+String select = "SELECT %s, CAST(%s AS BIGINT) AS %s%s FROM %s".formatted(Sql.names(columns.names()), split.part(), PART, isCut ? within : "", rows.from());
+String options = ", PARTITION_BY (%s), HIVE_FILE_PATTERN false, FILENAME_PATTERN '{uuid}'%s"
+    .formatted(isCut ? PART + ", " + PART + "_file" : PART, isCut || order.isEmpty() ? "" : ", ORDER_BY (" + order + ")");
         Path folder = scratch.newFile("parts");
         Map<Long, List<ParquetFile>> parts = new TreeMap<>();
-        for (Row written : query(copy(select, folder, ", PARTITION_BY (%s, %1$s_file)".formatted(PART)))) {
-            String number = folder.relativize(Path.of(written.text(0)))
-                    .getName(0)
-                    .toString()
-                    .substring(PART.length() + 1);
+        for (Row written : query(copy(select, folder, options))) {
+String number = String.valueOf(((Map<?, ?>) requireNonNull(written.values().get(PARTITION_KEYS))).get(PART));
             parts.computeIfAbsent(Long.valueOf(number), key -> new ArrayList<>())
                     .add(new CopyStatistics(this, columns).read(written));
         }

@@ -116,6 +116,9 @@ record CsvDialect(char delimiter, int quote, int escape, int comment, boolean tr
     }
 
     private Fit fit(String sample, Formats.Request request) {
+        if (sample.indexOf(delimiter) < 0) {
+            return new Fit(this, 0, 0, 0);
+        }
         List<GridRow> rows = new ArrayList<>();
         try (CsvParser parser = new CsvParser(new StringReader(sample), this)) {
             for (GridRow row = parser.next(); row != null && rows.size() < SAMPLE_ROWS; row = parser.next()) {

@@ -60,12 +60,13 @@ record GridRow(
 
     /** Returns the first field that is not empty. */
     String label() {
-        return IntStream.range(0, cells.size())
-                .filter(this::isFilled)
-                .limit(1)
-                .mapToObj(i -> Words.trim(Cell.textOf(cells.get(i))))
-                .findFirst()
-                .orElse("");
+        for (Cell cell : cells) {
+            String text = Words.trim(Cell.textOf(cell));
+            if (!text.isEmpty()) {
+                return text;
+            }
+        }
+        return "";
     }
 
     String quoted() {

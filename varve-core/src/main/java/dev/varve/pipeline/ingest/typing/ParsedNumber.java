@@ -7,6 +7,7 @@ import dev.varve.shared.text.Words;
 import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.CharUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,12 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
     static @Nullable ParsedNumber parse(String text, DecimalMark mark) {
         if (isSmallWhole(text)) {
             return new ParsedNumber(text, BigDecimal.valueOf(Long.parseLong(text)), false, Spelling.PLAIN);
+        }
+        int point = text.indexOf('.');
+        if (point > 0 && isSmallWhole(text.substring(0, point)) && isShortFraction(text, point + 1)) {
+            return mark == DecimalMark.POINT
+                    ? new ParsedNumber(text, new BigDecimal(text), true, Spelling.PLAIN)
+                    : null;
         }
         if (text.endsWith("-") || (text.startsWith("(") && text.endsWith(")"))) {
             return negated(
@@ -134,6 +141,14 @@ record ParsedNumber(String plain, BigDecimal value, boolean fractional, Spelling
             }
         }
         return true;
+    }
+
+    /** The next commonest: one or two digits after a point, which cannot be a group of thousands. */
+    private static boolean isShortFraction(String text, int from) {
+        int digits = text.length() - from;
+        return (digits == 1 || digits == 2)
+                && CharUtils.isAsciiNumeric(text.charAt(from))
+                && CharUtils.isAsciiNumeric(text.charAt(text.length() - 1));
     }
 
     private static boolean isLong(BigDecimal value) {

@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.IntBinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -54,6 +55,60 @@ record ParsedTime(
     private static final Pattern YEAR_LAST = pattern(
             "(?=\\d\\d?([-/.])\\d\\d?\\1\\d{4}|\\d\\d?/|\\d\\d\\.\\d\\d\\.)(?<day>\\d\\d?)(?<mark>[-/.])(?<month>\\d\\d?)\\k<mark>(?<year>\\d{4}|\\d\\d)");
 
+    /** The commonest spellings, with a 0 for each digit. They are read without a regular expression, which takes most of a small file's time. */
+    private static final List<String> ISO = List.of(
+            "0000-00-00",
+            "0000-00-00T00:00:00",
+            "0000-00-00 00:00:00",
+            "0000-00-00T00:00:00Z",
+            "0000-00-00T00:00:00.000Z",
+            "0000-00-00T00:00:00.000000Z",
+            "0000-00-00 00:00:00.000",
+            "0000-00-00 00:00:00.000000");
+
+    private static final int END_OF_SECONDS = 19;
+
+    static boolean isIso(String text) {
+        for (String shape : ISO) {
+            int at = 0;
+            while (shape.length() == text.length()
+                    && at < text.length()
+                    && (shape.charAt(at) == '0'
+                            ? text.charAt(at) >= '0' && text.charAt(at) <= '9'
+                            : shape.charAt(at) == text.charAt(at))) {
+                at++;
+            }
+            if (at == shape.length()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static @Nullable ParsedTime ofIso(String text) {
+        boolean isUtc = text.endsWith("Z");
+        int end = text.length() - (isUtc ? 1 : 0);
+        IntBinaryOperator digits = (from, count) -> Integer.parseInt(text, from, from + count, 10);
+        int fraction = end - END_OF_SECONDS - 1;
+        try {
+            return checked(
+                    LocalDate.of(digits.applyAsInt(0, 4), digits.applyAsInt(5, 2), digits.applyAsInt(8, 2)),
+                    end < END_OF_SECONDS
+                            ? null
+                            : LocalTime.of(
+                                    digits.applyAsInt(11, 2),
+                                    digits.applyAsInt(14, 2),
+                                    digits.applyAsInt(17, 2),
+                                    fraction < 0
+                                            ? 0
+                                            : digits.applyAsInt(END_OF_SECONDS + 1, fraction)
+                                                    * (fraction == 3 ? 1_000_000 : 1_000)),
+                    isUtc ? ZoneOffset.UTC : null);
+        } catch (DateTimeException e) {
+            return null;
+        }
+    }
+
     private static Pattern pattern(String date) {
         return Pattern.compile(date + TIME, Pattern.CASE_INSENSITIVE);
     }
@@ -62,12 +117,16 @@ record ParsedTime(
     static boolean hasOrder(String text) {
         return text.length() >= SHORTEST
                 && text.length() <= LONGEST
+                && !isIso(text)
                 && YEAR_LAST.matcher(text).matches();
     }
 
     static @Nullable ParsedTime parse(String text, DateOrder order) {
         if (text.length() < SHORTEST || text.length() > LONGEST) {
             return null;
+        }
+        if (isIso(text)) {
+            return ofIso(text);
         }
         for (Pattern pattern : List.of(YEAR_FIRST, YEAR_LAST, DAY_AND_NAME, NAME_AND_DAY)) {
             Matcher parts = pattern.matcher(text);

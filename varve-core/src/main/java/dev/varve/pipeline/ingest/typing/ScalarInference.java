@@ -317,7 +317,9 @@ final class ScalarInference implements Serializable {
         }
         String text = spelling.of(given);
         // Eight digits are a number, unless the column is known to hold dates.
-        String spelled = (typeOrigin == TypeOrigin.DECLARED || mustBeTime) && text.matches("\\d{8}")
+        String spelled = (typeOrigin == TypeOrigin.DECLARED || mustBeTime)
+                        && text.length() == "20200625".length()
+                        && text.matches("\\d+")
                 ? text.replaceFirst("(....)(..)", "$1-$2-")
                 : text;
         return ParsedTime.hasOrder(spelled)

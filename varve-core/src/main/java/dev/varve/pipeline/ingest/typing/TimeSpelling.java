@@ -80,7 +80,7 @@ final class TimeSpelling implements Serializable {
 
     /** For a column without a format. */
     String of(String text) {
-        return inEnglish(withOffset(cut(text, "")), TextStyle.SHORT);
+        return ParsedTime.isIso(text) ? text : inEnglish(withOffset(cut(text, "")), TextStyle.SHORT);
     }
 
     /** @param filler takes the place of each digit that goes */
