@@ -16,7 +16,7 @@ from formats import formats
 from growth import badrow, beside, bookkeeping, changelog, files, idle, json
 from readers import sqlport
 from server import crowd, pages
-from years import year
+from years import oneday, year
 
 ROWS = 100_000
 SMALL_MEMORY = {"VARVE_JAVA_OPTS": "-Xmx512m", "VARVE_ENGINE_MEMORY": "1GB"}
@@ -260,6 +260,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         delivery,
         night,
         history,
+        oneday,
         idle,
         beside,
         changelog,

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import duckdb
+from deltalake import DeltaTable
 
 from bench import BEFORE, HERE, RIVALS, VARVE, Arena, Timings, day, report
 from days import MODELS, SOURCES
@@ -63,3 +64,28 @@ def check_same_rows(*lakes: Path) -> None:
         found = [duckdb.read_parquet(f"{lake}/{name}/_slice*/*.parquet").aggregate(sums).fetchone() for lake in lakes]
         if len(set(found)) > 1:
             sys.exit(f"The contenders disagree on {name}: {found}")
+
+
+def oneday(root: Path, repeats: int) -> None:
+    """Commands that concern one slice, in a long table and in a short one."""
+    arenas = {days: Arena(root / str(days)) for days in (400, 4000)}
+    names = ("A diff across a commit of one slice", "An erase of one row", "A query of one day")
+    timings = {name: {days: Timings() for days in arenas} for name in names}
+    for days, arena in arenas.items():
+        arena.deliver(range(days), 100)
+        Timings().run(arena.command("varve"))
+    for turn in range(repeats):
+        for days, arena in arenas.items():
+            project = ["-p", str(arena.project("varve"))]
+            arena.employees(turn, f"from range(100) union all select {1000 + turn}")
+            Timings().run(arena.command("varve"))
+            version = DeltaTable(arena.project("varve") / "lake/silver/staff").version()
+            commands = (
+                ["diff", "silver.staff", f"v{version - 1}", f"v{version}"],
+                ["erase", "bronze.employees", f"employee_id={1000 + turn}"],
+                ["sql", f"select count(*) from silver.staff where _slice = '{day(turn)}'"],
+            )
+            for name, command in zip(names, commands, strict=True):
+                timings[name][days].run([VARVE, *command, *project])
+    for name, timing in timings.items():
+        report(f"{name}, among 4,000 slices", timing[4000], {"among 400": timing[400]})

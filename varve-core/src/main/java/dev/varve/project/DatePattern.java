@@ -115,8 +115,7 @@ record DatePattern(String regex, DateTimeFormatter format, String letters, Optio
 
     /** The slice that the texts spell together. Where two give the same field, the later one counts: a file's name over its folder's. */
     static Optional<Slice> read(
-            List<DatePattern> patterns, List<String> texts, ZoneId zone, BusinessCalendar calendar) {
-        Grain grain = calendar.grain(unit(patterns));
+            List<DatePattern> patterns, List<String> texts, ZoneId zone, BusinessCalendar calendar, Grain grain) {
         int[] values = {0, 1, 1, 0, 0};
         int number = 1;
         try {

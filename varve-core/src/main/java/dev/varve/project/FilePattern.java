@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A glob, in which {@code {date}} or {@code {date:PATTERN}} stands for a delivery's date, and {@code {column:NAME}} for the value of a column. */
 public final class FilePattern implements Serializable {
@@ -32,6 +33,7 @@ public final class FilePattern implements Serializable {
     private final List<String> columns = new ArrayList<>();
     private final ZoneId zone;
     private final BusinessCalendar calendar;
+    private final @Nullable Grain grain;
     private final Pattern regex;
     private final Pattern nearMiss;
 
@@ -50,6 +52,7 @@ public final class FilePattern implements Serializable {
                     .append(group.replaceAll("\\\\d(\\{\\d}|\\\\d)", "\\\\d{1,10}"));
             at = field.end();
         }
+        this.grain = dates.isEmpty() ? null : calendar.grain(DatePattern.unit(dates));
         this.regex = Pattern.compile(exact + glob(text.substring(at)), Pattern.DOTALL);
         this.nearMiss =
                 Pattern.compile(near + withAnyDigits(at, text.length()), Pattern.DOTALL | Pattern.CASE_INSENSITIVE);
@@ -116,14 +119,10 @@ public final class FilePattern implements Serializable {
     public static FilePattern parse(String text) {
         ConnectionSettings.checkScheme(text);
         try {
-            FilePattern pattern = new FilePattern(
+            return new FilePattern(
                     text.replaceAll("^(\\./)+", "").replaceAll("(?<!^[a-z0-9]{2}:)/{2,}", "/"),
                     ZoneOffset.UTC,
                     BusinessCalendar.USUAL);
-            if (!pattern.dates.isEmpty()) {
-                DatePattern.unit(pattern.dates);
-            }
-            return pattern;
         } catch (IllegalArgumentException e) {
             throw new UserError(
                     Words.quote(text) + " is not a pattern of files: "
@@ -155,7 +154,7 @@ public final class FilePattern implements Serializable {
 
     /** The grain of its date, if it has one. */
     public Optional<Grain> grain() {
-        return dates.isEmpty() ? Optional.empty() : Optional.of(calendar.grain(DatePattern.unit(dates)));
+        return Optional.ofNullable(grain);
     }
 
     public boolean matches(String path) {
@@ -187,7 +186,8 @@ public final class FilePattern implements Serializable {
                         .mapToObj(i -> match.group("date" + i))
                         .toList(),
                 zone,
-                calendar);
+                calendar,
+                grain().orElseThrow());
     }
 
     private static String glob(String glob) {

@@ -3,6 +3,7 @@ package dev.varve.command.erase;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.lake.engine.QueryFailure;
+import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.parquet.Scan;
 import dev.varve.lake.table.TableFolder;
 import dev.varve.lake.workspace.QueryContext;
@@ -72,7 +73,9 @@ record SourceSearch(String hash, Column column, Set<String> files, List<String> 
         List<String> searched = Stream.of(erased.columns(), key, List.of(SystemColumns.FILE.name()))
                 .flatMap(List::stream)
                 .toList();
-        Relation all = everything(source.name(), schema.filter(searched::contains), context);
+        // It is asked several questions, and may lie in thousands of files.
+        ParquetOutput gathered = context.write(everything(source.name(), schema.filter(searched::contains), context));
+        Relation all = context.scan(gathered);
         List<String> others = List.of();
         if (!key.isEmpty()) {
             Relation ofKeys = all.matching(all.matching(given, List.of(column.name())), key);
@@ -104,6 +107,7 @@ record SourceSearch(String hash, Column column, Set<String> files, List<String> 
                                         erased.matches(all.schema()))),
                         name,
                         context);
+        gathered.discard();
         return new SourceSearch(hash, column, files, others, spellings);
     }
 

@@ -2,6 +2,7 @@ package dev.varve.command.inspect;
 
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.table.DataFile;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.commit.RowDiff;
@@ -21,6 +22,7 @@ import dev.varve.shared.time.SliceLayout;
 import dev.varve.shared.time.Window;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Compares two slices of a table, or two of its versions. */
@@ -40,8 +42,8 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
             throw new UserError(
                     "Give two slices, such as 2020-06-24 2020-06-25, or two versions, such as v3 v5. A tag or latest is a version too.");
         }
-        Relation before = ofVersions ? version(one, only) : slice(one);
-        Relation after = ofVersions ? version(other, only) : slice(other);
+        Relation before = ofVersions ? version(one, other, only) : slice(one);
+        Relation after = ofVersions ? version(other, one, only) : slice(other);
         if (only.isPresent()
                 && Stream.of(one, other)
                         .allMatch(side -> within(at(side).table, only.get()).isEmpty())) {
@@ -85,13 +87,19 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
                 .toList();
     }
 
-    private Relation version(String text, Optional<Slice> only) {
+    /** Leaves out the files that the other version has too, since their rows are no difference. */
+    private Relation version(String text, String other, Optional<Slice> only) {
         Version version = at(text);
         TableSnapshot table = version.table;
         Optional<List<Slice>> slices = only.map(span -> within(table, span));
         boolean isHistory = table.layout() == SliceLayout.HISTORY;
+        TableSnapshot rival = at(other).table;
+        Set<DataFile> shared = rival.schema().equals(table.schema()) ? Set.copyOf(rival.files()) : Set.of();
         Relation rows = session.scan(version.catalog.scan(
-                table, slices.filter(any -> !isHistory).map(table::files).orElse(table.files())));
+                table,
+                slices.filter(any -> !isHistory).map(table::files).orElse(table.files()).stream()
+                        .filter(file -> file.deletions().isPresent() || !shared.contains(file))
+                        .toList()));
         return (isHistory && only.isPresent() ? Scd2Sql.at(only.get(), rows) : rows)
                 .renaming(workspace.project().formerColumns(name))
                 .only(column -> !SystemColumns.includes(column) || column.equals(SystemColumns.SLICE));

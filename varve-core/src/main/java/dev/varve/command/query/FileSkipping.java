@@ -2,6 +2,8 @@ package dev.varve.command.query;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.QueryFailure;
 import dev.varve.lake.table.DataFile;
@@ -10,6 +12,7 @@ import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.Scalar;
 import dev.varve.shared.sql.ColumnBound;
 import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -36,11 +39,13 @@ final class FileSkipping {
 
     private static List<DataFile> within(
             ColumnBound bound, Column column, TableSnapshot table, List<DataFile> files, EngineSession session) {
-        String ranges = IntStream.range(0, files.size())
-                .mapToObj(i -> table.bounds(files.get(i), column)
-                        .map(range -> "(%s, %s, %s)".formatted(i, Sql.text(range.get(0)), Sql.text(range.get(1))))
-                        .orElse("(" + i + ", NULL, NULL)"))
-                .collect(joining(", "));
+        // One text is far quicker to parse than a row of literals for each file.
+        ArrayNode ranges = Json.array();
+        for (DataFile file : files) {
+            ObjectNode row = ranges.addObject().put("i", ranges.size() - 1);
+            table.bounds(file, column)
+                    .ifPresent(range -> row.put("low", range.get(0)).put("high", range.get(1)));
+        }
         String overlaps = IntStream.range(
                         0, Math.max(bound.lowest().size(), bound.highest().size()))
                 .mapToObj(i -> "(%s AND %s)"
@@ -56,8 +61,9 @@ final class FileSkipping {
                 .collect(joining(" OR "));
         try {
             return session
-                    .query("SELECT i FROM (VALUES %s) AS f(i, low, high) WHERE (%s) IS NOT FALSE ORDER BY i"
-                            .formatted(ranges, overlaps))
+                    .query(
+                            "SELECT i FROM (SELECT unnest(from_json(%s, '[{\"i\": \"BIGINT\", \"low\": \"VARCHAR\", \"high\": \"VARCHAR\"}]'), recursive := true)) WHERE (%s) IS NOT FALSE ORDER BY i"
+                                    .formatted(Sql.text(ranges.toString()), overlaps))
                     .stream()
                     .map(row -> files.get((int) row.number(0)))
                     .toList();

@@ -256,7 +256,8 @@ final class ModelChange implements SliceChange, Computation {
                 mixes.values().stream().map(ReadChange.Mix::stamp).toList(),
                 false,
                 previous.map(ReadChange.Mix::stamp),
-                Spills.NONE, false);
+                Spills.NONE,
+                false);
         return new SliceQuery(
                         model,
                         views,

@@ -1,13 +1,10 @@
 package dev.varve.lake.engine;
 
-import java.util.stream.LongStream;
-import dev.varve.lake.storage.Scratch;
-
-
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.parquet.Scan;
+import dev.varve.lake.storage.Scratch;
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Scalar;
@@ -19,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.LongStream;
 
 /** The rows of several slices in one relation. Each row has the position of its slice in the batch. */
 public final class BatchRows {
@@ -69,20 +67,24 @@ public final class BatchRows {
     }
 
     /**
- * Writes each slice's rows to files of its own. A slice without rows has none.
- *
- * @param order the columns that sort each file, since DuckDB would otherwise shuffle its rows
- */
-public static List<ParquetOutput> write(EngineSession session, Relation rows, int slices, List<String> order, Scratch scratch) {
-    Schema columns = rows.schema().filter(name -> !name.equals(POSITION.name()));
-    Map<Long, ParquetOutput> written = session.writeParts(rows, columns, new FileSplit(OWN, order, Long.MAX_VALUE), scratch);
-    return LongStream.range(0, slices).mapToObj(position -> written.getOrDefault(position, new ParquetOutput(columns, List.of()))).toList();
-}
+     * Writes each slice's rows to files of its own. A slice without rows has none.
+     *
+     * @param order the columns that sort each file, since DuckDB would otherwise shuffle its rows
+     */
+    public static List<ParquetOutput> write(
+            EngineSession session, Relation rows, int slices, List<String> order, Scratch scratch) {
+        Schema columns = rows.schema().filter(name -> !name.equals(POSITION.name()));
+        Map<Long, ParquetOutput> written =
+                session.writeParts(rows, columns, new FileSplit(OWN, order, Long.MAX_VALUE), scratch);
+        return LongStream.range(0, slices)
+                .mapToObj(position -> written.getOrDefault(position, new ParquetOutput(columns, List.of())))
+                .toList();
+    }
 
-/** Returns the rows of the slice at the position that an expression gives. */
-public static Relation of(Relation rows, String position) {
-    return rows.where(OWN + " = " + position).only(name -> !name.equals(POSITION.name()));
-}
+    /** Returns the rows of the slice at the position that an expression gives. */
+    public static Relation of(Relation rows, String position) {
+        return rows.where(OWN + " = " + position).only(name -> !name.equals(POSITION.name()));
+    }
 
     /** Returns the positions that a query gives in its first column. */
     public static Set<Integer> positions(EngineSession session, String select) {

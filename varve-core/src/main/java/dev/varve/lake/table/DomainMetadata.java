@@ -147,9 +147,9 @@ final class DomainMetadata {
             json.put("requested", true);
         }
         if (computed.unordered()) {
-    json.put("unordered", true);
-}
-computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
+            json.put("unordered", true);
+        }
+        computed.previous().ifPresent(previous -> write(previous, json.putObject("previous")));
         computed.spills()
                 .held()
                 .forEach(slice -> json.withArrayProperty("spills").add(slice.key()));
@@ -167,7 +167,8 @@ computed.previous().ifPresent(previous -> write(previous, json.putObject("previo
                 new Spills(
                         Json.list(json.path("spills"), slice -> Slice.stored(slice.asText())),
                         Json.list(json.path("unheld"), slice -> Slice.stored(slice.asText())),
-false), json.path("unordered").asBoolean());
+                        false),
+                json.path("unordered").asBoolean());
     }
 
     private static Set<ColumnNotation> notations(JsonNode json) {

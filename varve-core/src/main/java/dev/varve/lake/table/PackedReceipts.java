@@ -86,7 +86,8 @@ final class PackedReceipts {
                 .flag(computed.requested())
                 .optional(computed.previous(), stamp -> write(out, stamp))
                 .list(computed.spills().held(), slice -> write(out, slice))
-                .list(computed.spills().unheld(), slice -> write(out, slice)).flag(computed.unordered());
+                .list(computed.spills().unheld(), slice -> write(out, slice))
+                .flag(computed.unordered());
     }
 
     private static Receipt.Computed computed(Unpacker in) {
@@ -95,7 +96,8 @@ final class PackedReceipts {
                 in.list(() -> stamp(in)),
                 in.flag(),
                 in.optional(() -> stamp(in)),
-                new Spills(in.list(() -> slice(in)), in.list(() -> slice(in)), false), in.flag());
+                new Spills(in.list(() -> slice(in)), in.list(() -> slice(in)), false),
+                in.flag());
     }
 
     private static void write(Packer out, InputStamp stamp) {

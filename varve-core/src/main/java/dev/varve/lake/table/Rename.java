@@ -105,8 +105,10 @@ public record Rename(TableName from, TableName to) {
                         .sorted(Comparator.comparing(InputStamp::table))
                         .toList(),
                 origin.requested(),
-                origin.previous().map(this::of), origin.spills(), origin.unordered());
-}
+                origin.previous().map(this::of),
+                origin.spills(),
+                origin.unordered());
+    }
 
     private InputStamp of(InputStamp stamp) {
         return stamp.of(of(stamp.table()));

@@ -1,8 +1,5 @@
 package dev.varve.pipeline.build;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
-
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.lake.parquet.Scan;
@@ -36,8 +33,10 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.SliceLayout;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -165,15 +164,19 @@ public final class ModelBuild {
     }
 
     /** There is a batch under way for each thread. */
-private CompletableFuture<Optional<SliceResult>> inItsBatch(Slice slice) {
-    while (!batches.isEmpty() && Set.copyOf(ofBatches.values()).size() < run.jobs()) {
-        SliceBatch some = batches.remove();
-        CompletableFuture<Map<Slice, SliceResult>> results = run.start(model, context ->
-            materializer(context, Optional.empty()).build(some).stream().collect(toMap(SliceResult::slice, result -> result)));
-        some.builds().forEach(build -> ofBatches.put(build.slice(), results));
+    private CompletableFuture<Optional<SliceResult>> inItsBatch(Slice slice) {
+        while (!batches.isEmpty() && Set.copyOf(ofBatches.values()).size() < run.jobs()) {
+            SliceBatch some = batches.remove();
+            CompletableFuture<Map<Slice, SliceResult>> results = run.start(
+                    model,
+                    context -> materializer(context, Optional.empty()).build(some).stream()
+                            .collect(toMap(SliceResult::slice, result -> result)));
+            some.builds().forEach(build -> ofBatches.put(build.slice(), results));
+        }
+        return Optional.ofNullable(ofBatches.remove(slice))
+                .orElse(CompletableFuture.completedFuture(Map.of()))
+                .thenApply(all -> Optional.ofNullable(all.get(slice)));
     }
-    return Optional.ofNullable(ofBatches.remove(slice)).orElse(CompletableFuture.completedFuture(Map.of())).thenApply(all -> Optional.ofNullable(all.get(slice)));
-}
 
     /** Starts a slice that reads the one before. This is where a correction that runs forward stops, once the values agree again. */
     private Started startInTurn(ModelPlan.Build build, PreviousSlice previous) {

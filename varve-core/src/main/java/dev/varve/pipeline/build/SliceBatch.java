@@ -1,11 +1,5 @@
 package dev.varve.pipeline.build;
 
-import dev.varve.shared.schema.Schema;
-import dev.varve.shared.schema.Column;
-import dev.varve.lake.workspace.QueryContext;
-import dev.varve.shared.schema.SystemColumns;
-
-
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.lake.engine.BatchRows;
@@ -14,6 +8,7 @@ import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.QueryColumn;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.table.DataFile;
+import dev.varve.lake.workspace.QueryContext;
 import dev.varve.pipeline.bind.InputViews;
 import dev.varve.pipeline.bind.QueryBinder;
 import dev.varve.pipeline.commit.SliceResult;
@@ -29,8 +24,11 @@ import dev.varve.project.model.ResolvedModel;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.Spills;
+import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.schema.Schema;
+import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
@@ -121,7 +119,7 @@ public record SliceBatch(List<ModelPlan.Build> builds) {
         try {
             return rows(query)
                     .map(rows -> check(query, write(query.context(), rows)))
-.orElse(Map.of());
+                    .orElse(Map.of());
         } catch (Failure e) {
             return Map.of();
         }
@@ -152,20 +150,25 @@ public record SliceBatch(List<ModelPlan.Build> builds) {
                 columns,
                 "SELECT \"v$rows\".*, \"v$at\" FROM %s AS %s, LATERAL %s AS \"v$rows\""
                         .formatted(Sql.group(slices(resolved.zone())), SLICES, Sql.group(lateral.get()))));
-return Optional.of(rows.only(name -> data.has(name) || name.equals(BatchRows.POSITION.name())));
-}
+        return Optional.of(rows.only(name -> data.has(name) || name.equals(BatchRows.POSITION.name())));
+    }
 
-private List<ParquetOutput> write(QueryContext context, Relation rows) {
-    String sources = ResolvedModel.sourcesOfEach(builds.stream().map(build -> build.origin().inputs()).toList());
-    return BatchRows.write(
-        context.session(),
-        rows.with(SystemColumns.INSERTED_AT, Sql.literal(context.clock().instant())).with(SystemColumns.SOURCES, "%s[%s + 1]".formatted(sources, BatchRows.OWN)),
-        builds.size(),
-        rows.schema().columns().stream().filter(column -> !column.type().isNested() && !column.equals(BatchRows.POSITION)).map(Column::name).toList(),
-        context.scratch());
-}
+    private List<ParquetOutput> write(QueryContext context, Relation rows) {
+        String sources = ResolvedModel.sourcesOfEach(
+                builds.stream().map(build -> build.origin().inputs()).toList());
+        return BatchRows.write(
+                context.session(),
+                rows.with(SystemColumns.INSERTED_AT, Sql.literal(context.clock().instant()))
+                        .with(SystemColumns.SOURCES, "%s[%s + 1]".formatted(sources, BatchRows.OWN)),
+                builds.size(),
+                rows.schema().columns().stream()
+                        .filter(column -> !column.type().isNested() && !column.equals(BatchRows.POSITION))
+                        .map(Column::name)
+                        .toList(),
+                context.scratch());
+    }
 
-private String slices(ZoneId zone) {
+    private String slices(ZoneId zone) {
         BiFunction<Function<Slice, Object>, ColumnType, String> values = (value, type) -> BatchRows.valueOf(
                 builds.stream()
                         .map(build -> value.apply(build.slice()).toString())
@@ -208,7 +211,8 @@ private String slices(ZoneId zone) {
                         build.slice(),
                         query.result(
                                 new ModelPlan.Build(
-                                        build.slice(), build.origin().spilling(Spills.NONE).unordered(true)),
+                                        build.slice(),
+                                        build.origin().spilling(Spills.NONE).unordered(true)),
                                 checked,
                                 build.reason()));
             } catch (Failure e) {

@@ -227,9 +227,12 @@ public record CutOff(QueryContext context, TableDefinition definition, boolean c
                 keepsFiles ? old.contentId() : now.contentId(),
                 now.version(),
                 now.rows(),
-                keepsFiles && !passesOrderOn(table) && now.origin() instanceof Receipt.Computed computed && old.origin() instanceof Receipt.Computed stored
-    ? computed.unordered(stored.unordered())
-    : withFileIds(old, now, renewed),
+                keepsFiles
+                                && !passesOrderOn(table)
+                                && now.origin() instanceof Receipt.Computed computed
+                                && old.origin() instanceof Receipt.Computed stored
+                        ? computed.unordered(stored.unordered())
+                        : withFileIds(old, now, renewed),
                 now.buildId(),
                 old.columnIds().changing(renewed, now.buildId()));
         return new PendingSlice(receipt, pending.parts(), pending.untouched(), keepsFiles, Optional.empty());

@@ -1,10 +1,8 @@
 package dev.varve.pipeline.ingest;
 
-import dev.varve.lake.engine.EngineSession;
-
-
 import dev.varve.lake.engine.BatchRows;
 import dev.varve.lake.engine.EmbeddedSession;
+import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.project.Source;
 import dev.varve.shared.error.Failure;
@@ -65,9 +63,10 @@ public final class DeliveryBatch implements AutoCloseable {
                 int position = positions++;
                 staging.rows.endWith(position);
                 staging.rejects.endWith(position);
-                List<IngestResult.FileWarning> notices = new ParquetConverter(delivery.source(), survey.inference(), session, reader.scratch())
-    .stage(passes.files(), survey::extent, BulkPass.Result.NOTHING, staging.rows, staging.rejects);
-staged.put(delivery.slice(), new Staged(position, delivery, survey, notices));
+                List<IngestResult.FileWarning> notices = new ParquetConverter(
+                                delivery.source(), survey.inference(), session, reader.scratch())
+                        .stage(passes.files(), survey::extent, BulkPass.Result.NOTHING, staging.rows, staging.rejects);
+                staged.put(delivery.slice(), new Staged(position, delivery, survey, notices));
             }
         } catch (IOException e) {
             throw Failure.cannot("write the rows of " + Words.list(files.keySet()), e);
@@ -90,19 +89,32 @@ staged.put(delivery.slice(), new Staged(position, delivery, survey, notices));
             return Map.of();
         }
         EngineSession session = reader.session();
-List<String> order = List.of(SystemColumns.FILE.name(), SystemColumns.ROW.name());
-List<ParquetOutput> rows;
-List<ParquetOutput> rejects;
+        List<String> order = List.of(SystemColumns.FILE.name(), SystemColumns.ROW.name());
+        List<ParquetOutput> rows;
+        List<ParquetOutput> rejects;
         try {
-            rows = BatchRows.write(session, staging.rows.rows().withSortedMaps().with(SystemColumns.INSERTED_AT, Sql.literal(reader.clock().instant())), positions, order, reader.scratch());
-rejects = staging.rejects.isEmpty() ? List.of() : BatchRows.write(session, staging.rejects.rows(), positions, order, reader.scratch());
-} catch (IOException e) {
+            rows = BatchRows.write(
+                    session,
+                    staging.rows
+                            .rows()
+                            .withSortedMaps()
+                            .with(
+                                    SystemColumns.INSERTED_AT,
+                                    Sql.literal(reader.clock().instant())),
+                    positions,
+                    order,
+                    reader.scratch());
+            rejects = staging.rejects.isEmpty()
+                    ? List.of()
+                    : BatchRows.write(session, staging.rejects.rows(), positions, order, reader.scratch());
+        } catch (IOException e) {
             throw Failure.cannot("write the rows of " + Slice.fold(staged.keySet()), e);
         }
         List<Staged> all = List.copyOf(staged.values());
         List<ParquetOutput> resolved = all.stream()
                 .map(each -> new RepeatedHour(each.delivery, session, reader.scratch())
-                        .resolve(rows.get(each.position), each.survey.inference().localTimes()))
+                        .resolve(
+                                rows.get(each.position), each.survey.inference().localTimes()))
                 .toList();
         Source source = all.get(0).delivery.source();
         Set<Integer> broken = source.hasUniqueKey()
@@ -115,7 +127,11 @@ rejects = staging.rejects.isEmpty() ? List.of() : BatchRows.write(session, stagi
         for (int i = 0; i < all.size(); i++) {
             Staged each = all.get(i);
             if (!broken.contains(i)) {
-                List<ParquetOutput> own = rejects.stream().skip(each.position).limit(1).filter(some -> some.rows() > 0).toList();
+                List<ParquetOutput> own = rejects.stream()
+                        .skip(each.position)
+                        .limit(1)
+                        .filter(some -> some.rows() > 0)
+                        .toList();
                 results.put(
                         each.delivery.slice(), DeliveryReader.result(each.survey, resolved.get(i), own, each.notices));
             }

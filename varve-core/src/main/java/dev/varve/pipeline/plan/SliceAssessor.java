@@ -95,7 +95,8 @@ final class SliceAssessor {
                         now,
                         requested,
                         previous.stamp(),
-                        receipt.map(Receipt::spills).orElse(Spills.NONE), false));
+                        receipt.map(Receipt::spills).orElse(Spills.NONE),
+                        false));
     }
 
     /** A month that ends on a Sunday may be closed with its Friday. Two days without events, which Monday's delivery would fill in, are no news. */

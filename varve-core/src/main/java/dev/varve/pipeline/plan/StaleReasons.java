@@ -1,10 +1,9 @@
 package dev.varve.pipeline.plan;
 
-import dev.varve.project.ModelReads;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.project.ModelReads;
 import dev.varve.project.model.Input;
 import dev.varve.project.model.InputTimeline;
 import dev.varve.project.model.Inputs;
@@ -121,10 +120,10 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
             return Optional.of(recipeChange(own.recipes().get(before.recipe())));
         }
         if (before.unordered() && resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED) {
-    return Optional.of("a reader now depends on the order of its rows");
-}
-List<String> changes = now.stream()
-.flatMap(stamp -> before.inputs().stream()
+            return Optional.of("a reader now depends on the order of its rows");
+        }
+        List<String> changes = now.stream()
+                .flatMap(stamp -> before.inputs().stream()
                         .filter(old -> old.table().equals(stamp.table()))
                         .flatMap(old -> change(old, stamp).or(() -> keyChange(old, stamp)).stream()))
                 .toList();

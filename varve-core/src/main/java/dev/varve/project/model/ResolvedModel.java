@@ -1,12 +1,9 @@
 package dev.varve.project.model;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import dev.varve.shared.schema.ColumnType;
-import dev.varve.shared.text.Json;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.varve.project.Expectation;
 import dev.varve.project.Globals;
 import dev.varve.project.Model;
@@ -18,6 +15,7 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.Recipe;
 import dev.varve.shared.schema.Column;
+import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Scalar;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.SystemColumns;
@@ -25,6 +23,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.QueryOutline;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
+import dev.varve.shared.text.Json;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
@@ -231,36 +230,41 @@ public record ResolvedModel(
 
     /** The query's rows as the table stores them. */
     public Relation output(Relation query, Slice slice, List<InputStamp> read, Instant now) {
-    Relation rows = data(query, slice).with(SystemColumns.INSERTED_AT, Sql.literal(now));
-    return model.tableGrain() == Grain.WHOLE
-        ? rows
-        : rows.with(SystemColumns.SOURCES, read.stream().map(ResolvedModel::source).collect(joining(", ", "list_value(", ")")));
-}
-
-/** The query's own rows and columns that a slice stores. */
-public Relation data(Relation query, Slice slice) {
-    Relation kept = kind.rowsOfSlice(query, slice);
-    Schema data = kept.schema().data();
-    if (data.columns().isEmpty()) {
-        throw new Failure("The query gives only system columns, which the output loses. Rename one with AS.");
+        Relation rows = data(query, slice).with(SystemColumns.INSERTED_AT, Sql.literal(now));
+        return model.tableGrain() == Grain.WHOLE
+                ? rows
+                : rows.with(
+                        SystemColumns.SOURCES,
+                        read.stream().map(ResolvedModel::source).collect(joining(", ", "list_value(", ")")));
     }
-    return kept.only(data::has).storable();
-}
 
-/** An expression for a list that has the {@code _sources} of each of several slices. It is one text, since a literal for each takes long to parse. */
-public static String sourcesOfEach(List<List<InputStamp>> slices) {
-    ArrayNode all = Json.array();
-    for (List<InputStamp> read : slices) {
-        ArrayNode sources = all.addArray();
-        read.forEach(stamp -> sources.addObject()
-            .put("source", stamp.table().toString())
-            .put("slice", stamp.newest().map(Slice::label).orElse(null))
-            .put("version", stamp.newest().map(any -> stamp.newestVersion()).orElse(null)));
+    /** The query's own rows and columns that a slice stores. */
+    public Relation data(Relation query, Slice slice) {
+        Relation kept = kind.rowsOfSlice(query, slice);
+        Schema data = kept.schema().data();
+        if (data.columns().isEmpty()) {
+            throw new Failure("The query gives only system columns, which the output loses. Rename one with AS.");
+        }
+        return kept.only(data::has).storable();
     }
-    return Sql.cast("CAST(" + Sql.text(all.toString()) + " AS JSON)", new ColumnType.Array(SystemColumns.SOURCES.type()));
-}
 
-private static String source(InputStamp stamp) {
+    /** An expression for a list that has the {@code _sources} of each of several slices. It is one text, since a literal for each takes long to parse. */
+    public static String sourcesOfEach(List<List<InputStamp>> slices) {
+        ArrayNode all = Json.array();
+        for (List<InputStamp> read : slices) {
+            ArrayNode sources = all.addArray();
+            read.forEach(stamp -> sources.addObject()
+                    .put("source", stamp.table().toString())
+                    .put("slice", stamp.newest().map(Slice::label).orElse(null))
+                    .put(
+                            "version",
+                            stamp.newest().map(any -> stamp.newestVersion()).orElse(null)));
+        }
+        return Sql.cast(
+                "CAST(" + Sql.text(all.toString()) + " AS JSON)", new ColumnType.Array(SystemColumns.SOURCES.type()));
+    }
+
+    private static String source(InputStamp stamp) {
         return "row(%s, %s, %s)"
                 .formatted(
                         Sql.text(stamp.table().toString()),

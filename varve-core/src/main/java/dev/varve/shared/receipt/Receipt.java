@@ -51,7 +51,12 @@ public record Receipt(
      * @param previous what it read of its own table, if the model reads its slice before
      */
     public record Computed(
-            String recipe, List<InputStamp> inputs, boolean requested, Optional<InputStamp> previous, Spills spills, boolean unordered)
+            String recipe,
+            List<InputStamp> inputs,
+            boolean requested,
+            Optional<InputStamp> previous,
+            Spills spills,
+            boolean unordered)
             implements Origin {
         public Computed(String recipe, List<InputStamp> inputs, boolean requested) {
             this(recipe, inputs, requested, Optional.empty(), Spills.NONE, false);
@@ -63,12 +68,12 @@ public record Receipt(
 
         public Computed spilling(Spills found) {
             return new Computed(recipe, inputs, requested, previous, found, unordered);
-}
+        }
 
-/** @param inBatch whether the rows come from a batch, and so lie in another order than the query alone gives them */
-public Computed unordered(boolean inBatch) {
-    return new Computed(recipe, inputs, requested, previous, spills, inBatch);
-}
+        /** @param inBatch whether the rows come from a batch, and so lie in another order than the query alone gives them */
+        public Computed unordered(boolean inBatch) {
+            return new Computed(recipe, inputs, requested, previous, spills, inBatch);
+        }
 
         /** Returns whether both stand for the same recipe over the same values, in whatever versions they were found. */
         public boolean isSameAs(Computed other) {

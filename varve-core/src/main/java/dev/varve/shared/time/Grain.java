@@ -77,6 +77,10 @@ public final class Grain implements Comparable<Grain>, Serializable {
 
     /** The inverse of {@link #key}. */
     public static Grain stored(String key) {
+        Grain known = BY_KEY.get(key);
+        if (known != null) {
+            return known;
+        }
         String word = key.replaceFirst("@.*", "");
         return BusinessCalendar.starting(key.substring(word.length()))
                 .grain(Unit.valueOf(word.toUpperCase(Locale.ROOT)));

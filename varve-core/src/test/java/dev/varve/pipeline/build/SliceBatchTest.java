@@ -156,17 +156,21 @@ class SliceBatchTest {
     }
 
     @Test
-void aNewReaderOfTheOrderHasTheSlicesBuiltOneByOne() {
-    days("1,3,2", "5,4,6", "7,8").model("m", "kind: snapshot", "select v from bronze.t").run();
-    story.run(RunRequest.select("m").slice(day(1)).force());
+    void aNewReaderOfTheOrderHasTheSlicesBuiltOneByOne() {
+        days("1,3,2", "5,4,6", "7,8")
+                .model("m", "kind: snapshot", "select v from bronze.t")
+                .run();
+        story.run(RunRequest.select("m").slice(day(1)).force());
 
-    assertThat(story.model("listed", "kind: snapshot", "select string_agg(v, '') as all_of from m").builds("m")).hasSize(3);
-    assertThat(story.rows("select all_of from listed order by _slice")).containsExactly("132", "546", "78");
-    assertThat(story.run().isIdle()).isTrue();
-}
+        assertThat(story.model("listed", "kind: snapshot", "select string_agg(v, '') as all_of from m")
+                        .builds("m"))
+                .hasSize(3);
+        assertThat(story.rows("select all_of from listed order by _slice")).containsExactly("132", "546", "78");
+        assertThat(story.run().isIdle()).isTrue();
+    }
 
-@Test
-void anOrderAtTheEndIsKept() {
+    @Test
+    void anOrderAtTheEndIsKept() {
         days("1,3,2", "5,4,6", "7,8")
                 .model("m", "kind: snapshot", "select v from bronze.t order by v desc")
                 .run();
@@ -194,9 +198,10 @@ void anOrderAtTheEndIsKept() {
         story.deliver("events", day(DAYS), "k,a,day", "0,0," + day(0), "1,," + day(DAYS - 1));
         IntStream.of(0, 1, 3).forEach(i -> story.deliver("exports", day(i), random.rows(day(i))));
 
-        assertSameOneByOne(Stream.concat(Stream.of("select k, a from bronze.exports"), Stream.generate(() -> random.query(2)))
-                .filter(query -> query.matches("(?s).*(events|exports|recent|days)\\b.*"))
-                .limit(QUERIES)
-                .toList());
+        assertSameOneByOne(
+                Stream.concat(Stream.of("select k, a from bronze.exports"), Stream.generate(() -> random.query(2)))
+                        .filter(query -> query.matches("(?s).*(events|exports|recent|days)\\b.*"))
+                        .limit(QUERIES)
+                        .toList());
     }
 }

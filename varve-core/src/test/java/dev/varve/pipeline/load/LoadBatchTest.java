@@ -93,11 +93,13 @@ class LoadBatchTest {
 
     @Test
     void smallDeliveriesAreTakenInTogetherAndKeepTheirOrder() {
-String[] lines = Stream.concat(Stream.of("v"), IntStream.range(0, 300).mapToObj(String::valueOf)).toArray(String[]::new);
-IntStream.range(0, 40).forEach(day -> together.deliver("t", Story.day(day), lines));
-together.source("t", "").run();
+        String[] lines = Stream.concat(Stream.of("v"), IntStream.range(0, 300).mapToObj(String::valueOf))
+                .toArray(String[]::new);
+        IntStream.range(0, 40).forEach(day -> together.deliver("t", Story.day(day), lines));
+        together.source("t", "").run();
 
-assertThat(together.rows("select v from bronze.t where _slice = '" + Story.day(30) + "'")).isEqualTo(List.of(lines).subList(1, lines.length));
+        assertThat(together.rows("select v from bronze.t where _slice = '" + Story.day(30) + "'"))
+                .isEqualTo(List.of(lines).subList(1, lines.length));
 
         assertThat(together.rows("select count(distinct _slice) > 3 * count(distinct _inserted_at) from bronze.t"))
                 .containsExactly("true");

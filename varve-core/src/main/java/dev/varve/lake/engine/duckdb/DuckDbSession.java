@@ -1,7 +1,6 @@
 package dev.varve.lake.engine.duckdb;
 
 import static java.util.Objects.requireNonNull;
-
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.lake.engine.EmbeddedSession;
@@ -40,9 +39,9 @@ import org.jspecify.annotations.Nullable;
 final class DuckDbSession implements EmbeddedSession {
     private static final String PART = "varve_part";
     /** The column of RETURN_STATS that has a file's partition. */
-private static final int PARTITION_KEYS = 5;
+    private static final int PARTITION_KEYS = 5;
 
-private static final long WORTH_A_BITMAP = 10_000;
+    private static final long WORTH_A_BITMAP = 10_000;
     private static final long BITS_PER_ROW = 256;
     private static final long MOST_BITS = 1L << 28;
 
@@ -269,16 +268,20 @@ private static final long WORTH_A_BITMAP = 10_000;
     @Override
     public Map<Long, ParquetOutput> writeParts(Relation rows, Schema columns, FileSplit split, Scratch scratch) {
         boolean isCut = split.rowsPerFile() < Long.MAX_VALUE;
-String order = split.order().isEmpty() ? "" : Sql.names(split.order());
-String within = ", (row_number() OVER (PARTITION BY %s %s) - 1) // %s AS %s_file"
-    .formatted(split.part(), order.isEmpty() ? "" : "ORDER BY " + order, split.rowsPerFile(), PART);
-String select = "SELECT %s, CAST(%s AS BIGINT) AS %s%s FROM %s".formatted(Sql.names(columns.names()), split.part(), PART, isCut ? within : "", rows.from());
-String options = ", PARTITION_BY (%s), HIVE_FILE_PATTERN false, FILENAME_PATTERN '{uuid}'%s"
-    .formatted(isCut ? PART + ", " + PART + "_file" : PART, isCut || order.isEmpty() ? "" : ", ORDER_BY (" + order + ")");
+        String order = split.order().isEmpty() ? "" : Sql.names(split.order());
+        String within = ", (row_number() OVER (PARTITION BY %s %s) - 1) // %s AS %s_file"
+                .formatted(split.part(), order.isEmpty() ? "" : "ORDER BY " + order, split.rowsPerFile(), PART);
+        String select = "SELECT %s, CAST(%s AS BIGINT) AS %s%s FROM %s"
+                .formatted(Sql.names(columns.names()), split.part(), PART, isCut ? within : "", rows.from());
+        String options = ", PARTITION_BY (%s), HIVE_FILE_PATTERN false, FILENAME_PATTERN '{uuid}'%s"
+                .formatted(
+                        isCut ? PART + ", " + PART + "_file" : PART,
+                        isCut || order.isEmpty() ? "" : ", ORDER_BY (" + order + ")");
         Path folder = scratch.newFile("parts");
         Map<Long, List<ParquetFile>> parts = new TreeMap<>();
         for (Row written : query(copy(select, folder, options))) {
-String number = String.valueOf(((Map<?, ?>) requireNonNull(written.values().get(PARTITION_KEYS))).get(PART));
+            String number =
+                    String.valueOf(((Map<?, ?>) requireNonNull(written.values().get(PARTITION_KEYS))).get(PART));
             parts.computeIfAbsent(Long.valueOf(number), key -> new ArrayList<>())
                     .add(new CopyStatistics(this, columns).read(written));
         }
