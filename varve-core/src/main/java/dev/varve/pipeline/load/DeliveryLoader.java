@@ -147,31 +147,17 @@ public record DeliveryLoader(
                 passed.map(QualityChecks.CheckedRows::rows).stream().toList());
         List<ParquetOutput> rejects =
                 new ArrayList<>(passed.map(QualityChecks.CheckedRows::rejects).orElse(List.of()));
-        List<LoadedFile> files = Stream.concat(
-                        keptReceipts(table, load).stream(),
-                        receipts(
-                                        load.read(),
-                                        rows,
-                                        rejects,
-                                        inBatch.map(Passed::hours)
-                                                .orElseGet(() -> hours(rows.stream()
-                                                        .map(context::scan)
-                                                        .findFirst())))
-                                .stream()
-                                .map(file -> file.unended(
-                                        ingested.orElseThrow().unended().contains(file.path()))))
+        Function<String, EventHours> hours = inBatch.map(Passed::hours)
+                .orElseGet(() -> hours(rows.stream().map(context::scan).findFirst()));
+        Stream<LoadedFile> readNow = receipts(load.read(), rows, rejects, hours).stream()
+                .map(file -> file.unended(ingested.orElseThrow().unended().contains(file.path())));
+        List<LoadedFile> files = Stream.concat(keptReceipts(table, load).stream(), readNow)
                 .sorted(Comparator.comparing(LoadedFile::path))
                 .toList();
         List<IngestResult.FileWarning> notices =
                 new ArrayList<>(ingested.map(IngestResult::notices).orElse(List.of()));
         if (passed.isPresent()) {
-            RepeatedExports.refuse(
-                    source,
-                    files.stream()
-                            .map(file -> new RepeatedExports.File(
-                                    file.location(), file.file().hash(), () -> file.rows() > 0))
-                            .toList(),
-                    "pick");
+            refuseRepeatedExports(files);
             new RejectChecks(source, context).check(files, rejects).ifPresent(notices::add);
         }
         Map<Expectation, Long> ofRows =
@@ -201,6 +187,16 @@ public record DeliveryLoader(
                 new SliceResult(pending, pending.rejects(rejects, untouchedRejects), schema, unmet, load.reason()),
                 ingested,
                 notices);
+    }
+
+    private void refuseRepeatedExports(List<LoadedFile> files) {
+        RepeatedExports.refuse(
+                source,
+                files.stream()
+                        .map(file -> new RepeatedExports.File(
+                                file.location(), file.file().hash(), () -> file.rows() > 0))
+                        .toList(),
+                "pick");
     }
 
     QualityChecks checks(Slice slice) {
