@@ -137,6 +137,11 @@
                     <include>dev/varve/pipeline/quality/*Test.java</include>
                     <include>dev/varve/command/erase/*Test.java</include>
                   </includes>
+                  <excludes>
+                    <!-- Only embedded loads are batched. -->
+                    <exclude>**/LoadBatchTest.java</exclude>
+                    <exclude>**/*$*</exclude>
+                  </excludes>
                   <systemPropertyVariables>
                     <varve.test.loadsOnSpark>true</varve.test.loadsOnSpark>
                     <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
