@@ -255,7 +255,6 @@ def skipping(root: Path, _repeats: int) -> None:
 CASES: dict[str, Callable[[Path, int], None]] = {
     case.__name__: case
     for case in (
-        year,
         backfill,
         delivery,
         night,
@@ -285,6 +284,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         crowd,
         pages,
         sqlport,
+        year,
     )
 }
 

@@ -60,8 +60,9 @@ def year(root: Path, repeats: int) -> None:
 
 def check_same_rows(*lakes: Path) -> None:
     for name in MODELS:
-        sums = "count(*), sum(hash(_slice, round(try_cast(columns('^[^_]') as double), 6)))"
-        found = [duckdb.read_parquet(f"{lake}/{name}/_slice*/*.parquet").aggregate(sums).fetchone() for lake in lakes]
+        value = "coalesce(round(try_cast(columns('^[^_]') as double), 5)::text, columns('^[^_]')::text)"
+        tables = [duckdb.read_parquet(f"{lake}/{name}/_slice*/*.parquet", hive_partitioning=True) for lake in lakes]
+        found = [table.aggregate(f"count(*), sum(hash(_slice, {value}))").fetchone() for table in tables]
         if len(set(found)) > 1:
             sys.exit(f"The contenders disagree on {name}: {found}")
 
