@@ -125,7 +125,7 @@ class Arena:
 
     def forget_idle_run(self) -> None:
         """Makes the next run plan all tables, as the first one after a change does."""
-        (self.project("varve") / "lake/_varve/cache/idle").unlink(missing_ok=True)
+        (self.project("varve") / "lake/_varve/cache/index").unlink(missing_ok=True)
 
     def clear(self, who: str) -> None:
         shutil.rmtree(self.project(who) / "lake", ignore_errors=True)

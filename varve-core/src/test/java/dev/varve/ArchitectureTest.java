@@ -50,7 +50,7 @@ class ArchitectureTest {
             project.changelog project project.model
             lake.storage lake.parquet lake.landing lake.table.kernel lake.table lake.engine lake.engine.duckdb lake.cluster
             spi lake.catalog lake.migration lake.workspace
-            pipeline.plan
+            pipeline.plan pipeline.index
             pipeline.ingest.workbook pipeline.ingest.format pipeline.ingest.records pipeline.ingest.typing pipeline.ingest
             pipeline.bind pipeline.quality pipeline.execution pipeline.commit pipeline.load pipeline.build pipeline.run
             command.upkeep command.dml command.export command.publish command.verify command.query command.why command.restated command.close command.environment

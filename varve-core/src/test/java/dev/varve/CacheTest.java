@@ -3,6 +3,7 @@ package dev.varve;
 import static dev.varve.Story.D23;
 import static dev.varve.Story.D24;
 import static dev.varve.Story.D25;
+import static dev.varve.Story.D26;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Named;
@@ -38,7 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever state the lake's cache is in, a run comes out as it would without one. */
 class CacheTest {
-    private static final String NOTE = "lake/_varve/cache/idle";
+    private static final String NOTE = "lake/_varve/cache/index";
 
     @RegisterExtension
     final Story story = new Story().hr();
@@ -83,6 +85,68 @@ class CacheTest {
         change.accept(story);
         RunReport report = cold();
         assertThat(report.built().size() + report.failed().size()).isPositive();
+    }
+
+    @Test
+    void aNightParsesAndOpensOnlyWhatHasNews() {
+        story.source("news", "").deliver("news", D23, "id", "1").model("of_news", "kind: snapshot", "from bronze.news");
+        settle();
+        story.deliver("news", D24, "id", "2");
+        // Nothing that the run does not open can stop it.
+        story.write("lake/silver/staff/_varve.cache", "damaged");
+        story.delete("lake/_varve/cache/outlines");
+
+        assertThat(Story.built(cold(), "of_news")).containsExactly(D24);
+        assertThat(story.root().resolve("lake/_varve/cache/outlines")).doesNotExist();
+    }
+
+    @Test
+    void aModelThatIsNotParsedIsNoOrphanAndKeepsItsInputsOrder() {
+        story.source("news", "keep: {all: 2d}")
+                .deliverDays("news", 0, 2)
+                .model("plain", "kind: snapshot", "select id from bronze.employees")
+                .model("listed", "kind: snapshot", "select string_agg(id, '') as ids from plain")
+                .model("both", "kind: snapshot", "select count(*) as n from plain, bronze.news");
+        settle();
+        story.deliverDays("news", 2, 4);
+
+        RunReport report = cold();
+
+        assertThat(report.warnings()).noneMatch(warning -> warning.contains("orphan"));
+        assertThat(report.built()).extracting(RunReport.Built::table).containsOnly("both");
+        assertThat(report.dropped()).hasSize(2);
+    }
+
+    @Test
+    void aFailureOfAnInputThatIsLeftOutStillBlocks() {
+        settle();
+        story.deliver("employees", D24, "id,code", "1,IT", "1,HR");
+        story.varve().run(RunRequest.select("bronze.employees"));
+
+        assertThat(cold(Map.of(), RunRequest.select("silver.staff")).blocked()).isNotEmpty();
+    }
+
+    @Test
+    void aFreeTableThatIsMadeAgainIsSeen() {
+        story.rows("create table rates as select 1 as rate");
+        story.model("m", "kind: table", "from rates");
+        settle();
+        story.rows("drop table rates");
+        story.rows("create table rates as select 2 as rate");
+
+        cold();
+
+        assertThat(story.rows("select rate from m")).containsExactly("2");
+    }
+
+    @Test
+    void theRestOfAMonthIsBuiltAsItsDaysCome() {
+        story.source("budget", "files: 'landing/budget_{date:yyyy-MM}.csv', delivery: events, event_time: due")
+                .land("budget_2020-06.csv", "due", "2020-06-25", "2020-06-27")
+                .model("m", "kind: interval", "from bronze.budget");
+        IntStream.range(0, 3).forEach(any -> story.runOn(D25));
+
+        assertThat(Story.built(story.runOn("2020-06-27"), "m")).containsExactly(D26, "2020-06-27");
     }
 
     @Test

@@ -34,7 +34,11 @@ class NightlyCostTest {
     @RegisterExtension
     final Story story = new Story();
 
-    private record Cost(long read, long written, long opened, long parsed) {}
+    /**
+     * @param asked the stats and listings, and the files that those have named
+     * @param receipts those that were parsed, or taken from a cache
+     */
+    private record Cost(long read, long written, long opened, long parsed, long asked, long receipts) {}
 
     private void deliver(int day) {
         String date = FIRST.plusDays(day).toString();
@@ -47,6 +51,7 @@ class NightlyCostTest {
     private Cost night(int day) {
         deliver(day);
         AtomicLong opened = new AtomicLong();
+        AtomicLong asked = new AtomicLong();
         Set<Object> read = ConcurrentHashMap.newKeySet();
         AtomicLong written = new AtomicLong();
         Storage disk = new LocalStorage(story.root().resolve("lake"));
@@ -61,7 +66,11 @@ class NightlyCostTest {
                     if (method.getName().equals("moveIn")) {
                         written.addAndGet(((Map<?, ?>) arguments[0]).size());
                     }
-                    return method.invoke(disk, arguments);
+                    Object result = method.invoke(disk, arguments);
+                    if (Set.of("find", "list", "folders", "walk").contains(method.getName())) {
+                        asked.addAndGet(1 + (result instanceof List<?> named ? named.size() : 0));
+                    }
+                    return result;
                 });
         try (Services services = new Services(Map.of(), Clock.systemUTC())) {
             RunLog runLog = new RunLog();
@@ -76,7 +85,9 @@ class NightlyCostTest {
                     read.size(),
                     written.get(),
                     opened.get(),
-                    services.snapshots().receiptsParsed());
+                    services.snapshots().receiptsParsed(),
+                    asked.get(),
+                    services.snapshots().receiptsRead());
         }
     }
 
@@ -101,7 +112,26 @@ class NightlyCostTest {
                 worst.applyAsLong(Cost::read),
                 worst.applyAsLong(Cost::written),
                 worst.applyAsLong(Cost::opened),
-                worst.applyAsLong(Cost::parsed));
+                worst.applyAsLong(Cost::parsed),
+                worst.applyAsLong(Cost::asked),
+                worst.applyAsLong(Cost::receipts));
+    }
+
+    @Test
+    void anIdleTableCostsOneListingHoweverLongItsHistory() {
+        story.source("full", "columns: {v: string}").model("m", "kind: snapshot", "from bronze.\"full\"");
+        Cost alone = nightAfter(0, 2);
+        story.source("old", "").deliverDays("old", 0, 50);
+        IntStream.range(0, 20).forEach(i -> story.model("idle" + i, "kind: snapshot", "from bronze.old"));
+        story.run();
+        story.run();
+
+        Cost beside = night(3);
+
+        assertThat(beside.receipts).isEqualTo(alone.receipts + 2);
+        assertThat(beside.opened).isLessThanOrEqualTo(alone.opened + 5);
+        // Each listing names the newest entry.
+        assertThat(beside.asked).isLessThanOrEqualTo(alone.asked + 2 * 21 + 15);
     }
 
     @Test
@@ -113,6 +143,9 @@ class NightlyCostTest {
         assertThat(late.parsed).isLessThanOrEqualTo(early.parsed);
         assertThat(late.opened).isBetween(1L, early.opened);
         assertThat(late.read).isEqualTo(early.read);
+        assertThat(late.asked).isBetween(1L, early.asked + 5);
+        // A table with news still has all its receipts read, though no more than once.
+        assertThat(late.receipts).isBetween(800L, 2 * 410L);
     }
 
     @ParameterizedTest

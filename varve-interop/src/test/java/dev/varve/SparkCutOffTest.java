@@ -32,6 +32,30 @@ class SparkCutOffTest {
     }
 
     @Test
+    void smallSlicesShareOneJobAndKeepTheirOwnRowsAndFailures() {
+        story.delete("models/t.sql");
+        story.withoutSource("raw")
+                .source("days", "")
+                .deliverDays("days", 0, 5)
+                .deliver("days", Story.day(2), "id,v", "1,2", "1,3")
+                .model(
+                        "m",
+                        "kind: snapshot; key: id; expect: [{check: v <> 3, else: warn}]",
+                        "select id, v, $slice as day from bronze.days where v <> 1")
+                .model("total", "kind: snapshot", "select count(*) as n from m");
+
+        assertThat(story.failure()).contains(Story.day(2), "comes in 2 rows").hasLineCount(1);
+        assertThat(story.rows("select v, day(day), _sources[1].slice[-1] from m order by _slice"))
+                .containsExactly("0 1 1", "3 4 4", "4 5 5");
+        assertThat(story.rows("select count(distinct _inserted_at) from m")).containsExactly("1");
+        assertThat(story.rows("select n from total order by _slice")).containsExactly("1", "0", "1", "1");
+
+        story.deliverDays("days", 2, 3).run();
+        assertThat(story.run(RunRequest.select("m").force()).built()).hasSize(5).allMatch(RunReport.Built::unchanged);
+        assertThat(story.varve().verify(List.of()).differences()).isEmpty();
+    }
+
+    @Test
     void valuesThatLookAlikeAreToldApart() {
         story.model(
                 "t",

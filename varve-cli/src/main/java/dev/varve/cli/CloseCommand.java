@@ -36,7 +36,7 @@ final class CloseCommand extends VarveCommand {
             out.println("%s %s, and tagged as %s."
                     .formatted(
                             report.period(),
-                            report.tables().isEmpty() ? "was closed already. It stays so" : "is closed",
+                            report.tables().isEmpty() ? "has no slice that was still open. It is closed" : "is closed",
                             report.tag()));
         });
         report.missing()

@@ -26,6 +26,7 @@ import java.util.function.Supplier;
  * @param spark the settings of its Spark, by Spark's own names
  * @param definitions each after those that it reads
  * @param text what the lake keeps of it
+ * @param unread the models that have a file, and are not among the definitions
  */
 public record Project(
         Path root,
@@ -40,7 +41,8 @@ public record Project(
         Optional<URI> metastore,
         ServerSettings serving,
         Supplier<List<PublishTarget>> targets,
-        Definitions text) {
+        Definitions text,
+        Set<TableName> unread) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -76,7 +78,8 @@ public record Project(
                 metastore,
                 serving,
                 targets,
-                text);
+                text,
+                unread);
     }
 
     /** Returns this project's lake and connections, with the tables, macros and variables of another. */
@@ -94,7 +97,8 @@ public record Project(
                 metastore,
                 serving,
                 targets,
-                other.text);
+                other.text,
+                other.unread);
     }
 
     /** Returns this project, in which some tables also answer to another name. */
@@ -114,7 +118,8 @@ public record Project(
                 metastore,
                 serving,
                 targets,
-                text);
+                text,
+                unread);
     }
 
     /** Returns this project with Spark on this machine, for work that has next to no rows. */
@@ -134,7 +139,8 @@ public record Project(
                 metastore,
                 serving,
                 targets,
-                text);
+                text,
+                unread);
     }
 
     /** The grain of a stored table's {@code _slice}. A free table has none. */
@@ -157,6 +163,11 @@ public record Project(
 
     public Optional<TableDefinition> definition(TableName table) {
         return Optional.ofNullable(definitions.get(table));
+    }
+
+    /** Returns whether nothing in the project's files defines a table, or its owner. */
+    public boolean lacks(TableName table) {
+        return !definitions.containsKey(table.owner()) && !unread.contains(table.owner());
     }
 
     /** The source or model that writes this table, which may hold its rejects. */

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
-import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,6 +18,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * The texts that make up a project, before they are parsed.
@@ -53,17 +52,8 @@ public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<Strin
         return settings.get("lake").optional(ConnectionSettings::folder).orElse("lake");
     }
 
-    /** Returns a text that changes with anything that the project is parsed from. */
-    public String digest() {
-        List<String> parts = new ArrayList<>(List.of(root.toString()));
-        texts.forEach((file, text) -> parts.addAll(List.of(file, text)));
-        // Only the settings that are read get their variables, so all are read.
-        YamlValue.parse(Project.FILE, requireNonNull(texts.get(Project.FILE)), text -> {
-                    parts.add(expand(text));
-                    return text;
-                })
-                .toJson();
-        return Digest.of(parts.toArray(String[]::new));
+    public Definitions definitions() {
+        return Definitions.of(this, settings());
     }
 
     YamlValue settings() {
@@ -110,8 +100,7 @@ public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<Strin
 
     static String text(Path root, String file) {
         try {
-            return Files.readString(root.resolve(file))
-                    .replaceFirst("^\uFEFF", "")
+            return StringUtils.removeStart(Files.readString(root.resolve(file)), '\uFEFF')
                     .replace("\r\n", "\n");
         } catch (CharacterCodingException e) {
             throw new UserError(file + " is not UTF-8. Save it again in that encoding.", e);

@@ -41,6 +41,7 @@ public final class ProjectReader {
 
     private final ProjectFiles files;
     private final SqlParser parser;
+    private final Set<TableName> skipped;
     private final YamlValue top;
     private final BusinessCalendar calendar;
     private final Map<TableName, FileLine> places = new HashMap<>();
@@ -48,7 +49,8 @@ public final class ProjectReader {
     private final Map<TableName, Source> sources = new LinkedHashMap<>();
     private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
 
-    private ProjectReader(ProjectFiles files, SqlParser parser) {
+    private ProjectReader(ProjectFiles files, SqlParser parser, Set<TableName> skipped) {
+        this.skipped = skipped;
         this.files = files;
         this.parser = parser;
         this.top = files.settings();
@@ -58,15 +60,18 @@ public final class ProjectReader {
                 starts.get("year_starts").choice(BusinessCalendar.USUAL.yearStarts()));
     }
 
-    /** @param parser finds the tables that a query reads */
-    public static Project read(ProjectFiles files, SqlParser parser) {
-        return new ProjectReader(files, parser).read();
+    /**
+     * @param parser finds the tables that a query reads
+     * @param skipped models to leave out, of which no other table reads any
+     */
+    public static Project read(ProjectFiles files, SqlParser parser, Set<TableName> skipped) {
+        return new ProjectReader(files, parser, skipped).read();
     }
 
     /** @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root */
     public static Project parse(
             Path root, Map<String, String> texts, Map<String, String> environment, SqlParser parser) {
-        return read(new ProjectFiles(root, new TreeMap<>(texts), environment), parser);
+        return read(new ProjectFiles(root, new TreeMap<>(texts), environment), parser, Set.of());
     }
 
     /** Refuses a name that no new table may have. */
@@ -106,19 +111,24 @@ public final class ProjectReader {
                 ConnectionSettings.metastore(top.get("metastore")),
                 ServerSettings.read(top),
                 PublishTarget.read(top.get("publish"), calendar),
-                Definitions.of(files, top));
+                Definitions.of(files, top),
+                skipped);
     }
 
     /** Returns the name that a model's path gives it. Folders below the schema's only sort files. */
     static String tableOf(String file) {
-        return file.substring(ProjectFiles.MODELS.length(), file.length() - ".sql".length())
-                .replaceFirst("/(.*/)?", ".");
+        String path = file.substring(ProjectFiles.MODELS.length(), file.lastIndexOf('.'));
+        int slash = path.indexOf('/');
+        return slash < 0 ? path : path.substring(0, slash) + "." + FilePattern.nameOf(path);
     }
 
     /** The files are parsed side by side, and the first mistake in their order is the one that is reported. */
     private void readModels(SqlDialect dialect, QueryReader queries) {
         Map<TableName, CompletableFuture<ModelReader.Draft>> parsed = new LinkedHashMap<>();
         Map<String, String> models = files.in(ProjectFiles.MODELS);
+        if (!skipped.isEmpty()) {
+            models.keySet().removeIf(file -> skipped.contains(TableName.parse(tableOf(file))));
+        }
         Executor threads = models.size() < MANY_MODELS ? Runnable::run : PARSERS;
         try {
             models.forEach((file, text) -> {

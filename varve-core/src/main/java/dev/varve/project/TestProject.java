@@ -136,7 +136,8 @@ public final class TestProject {
                 Optional.empty(),
                 project.serving(),
                 project.targets(),
-                Definitions.NONE);
+                Definitions.NONE,
+                Set.of());
     }
 
     /** Returns a model without inputs that reads as the table does. Between two given slices, a reader falls back to the earlier. */

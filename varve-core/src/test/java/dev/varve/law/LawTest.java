@@ -42,6 +42,14 @@ class LawTest {
     }
 
     @TestFactory
+    Stream<DynamicTest> theIndexedPlanIsTheFullOneAndABatchEqualsItsSlicesOneByOne() {
+        return forEachSeed(seed -> holdsOf(
+                new Dice(seed, seed % 4 < 2 ? Dice.Freedom.WITHIN_THE_LAW : Dice.Freedom.WITH_ONLY_COPIES).history(),
+                "",
+                Shortcuts::check));
+    }
+
+    @TestFactory
     Stream<DynamicTest> aMistakeThatIsTakenBackLeavesTheRowsThatWereThere() {
         return forEachSeed(seed -> {
             Dice dice = new Dice(seed, Dice.Freedom.WITH_ONLY_COPIES);

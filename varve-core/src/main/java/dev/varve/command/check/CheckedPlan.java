@@ -19,7 +19,7 @@ public final class CheckedPlan {
     /** Only the models that have something to build, or that wait, are bound. A plan with nothing to do therefore starts no engine for it. */
     public static RunLog plan(Workspace workspace, RunSpec spec) {
         RunLog first = new RunLog();
-        Runner.plan(workspace, spec, first, Map.of());
+        Runner.planNews(workspace, spec, first, Map.of());
         Set<TableName> due = Stream.of(RunLog.Outcome.BUILT, RunLog.Outcome.BLOCKED)
                 .flatMap(outcome -> first.entries(outcome).stream())
                 .map(RunLog.Entry::table)
@@ -35,7 +35,7 @@ public final class CheckedPlan {
             return first;
         }
         RunLog second = new RunLog();
-        Runner.plan(workspace, spec, second, broken);
+        Runner.planNews(workspace, spec, second, broken);
         return second;
     }
 }

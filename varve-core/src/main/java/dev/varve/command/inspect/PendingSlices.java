@@ -26,7 +26,7 @@ final class PendingSlices {
         this.workspace = workspace;
         for (Model model : workspace.project().models()) {
             NavigableMap<Slice, String> own = new TreeMap<>();
-            if (expected.planOf(model.name()).isPresent()) {
+            if (!model.isView() && workspace.catalog().isReadable(model.name())) {
                 TableState table = workspace.catalog().state(model.name());
                 expected.held(model.name()).pending().forEach((slice, change) -> own.put(slice, change.reason()));
                 table.stored()

@@ -43,7 +43,7 @@ public final class StatusSurvey {
     private StatusSurvey(Workspace workspace) {
         RunLog runLog = new RunLog();
         this.workspace = workspace;
-        this.expected = Runner.plan(workspace, RunSpec.EVERYTHING, runLog, Map.of());
+        this.expected = Runner.planNews(workspace, RunSpec.EVERYTHING, runLog, Map.of());
         this.planner = Planner.of(workspace);
         this.blockers = planner.blockers();
         this.pending = new PendingSlices(workspace, expected);

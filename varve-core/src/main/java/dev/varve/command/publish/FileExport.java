@@ -246,7 +246,7 @@ public final class FileExport {
     private String values(Slice slice) {
         return Digest.of(
                 table.schema().data().toString(),
-                table.state().receipt(slice).orElseThrow().columnIds().of(name -> !SystemColumns.includes(name)));
+                table.state().receipt(slice).orElseThrow().valuesId());
     }
 
     private boolean exists(String path) {

@@ -43,6 +43,7 @@ import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.time.Slice;
+import dev.varve.shared.time.SliceLayout;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -72,10 +73,15 @@ public final class Verifier {
 
     private record Check(TableDefinition table, Slice slice, Function<QueryContext, Optional<String>> difference) {}
 
+    /** @param batches compute many of the slices at once. Only those that come out otherwise are then checked alone */
+    private record Checks(List<Check> each, List<Function<QueryContext, Collection<SliceResult>>> batches) {
+        static final Checks NONE = new Checks(List.of(), List.of());
+    }
+
     private final Workspace workspace;
     private final Planner planner;
     private final PlanScope forced;
-    private final List<Function<QueryContext, Collection<SliceResult>>> batches = new ArrayList<>();
+
     private final List<Difference> staleFrozen = new ArrayList<>();
     private final List<Difference> keptStored = new ArrayList<>();
 
@@ -93,11 +99,12 @@ public final class Verifier {
         List<Difference> differences = new ArrayList<>();
         int slices = 0;
         for (TableDefinition definition : workspace.project().definitions().values()) {
-            List<Check> checks = selected.contains(definition.name()) ? verifier.checks(definition) : List.of();
+            Checks all = selected.contains(definition.name()) ? verifier.checks(definition) : Checks.NONE;
+            List<Check> checks = all.each;
             listener.planned(definition.name(), checks.size());
             slices += checks.size();
             try (Scratch scratch = workspace.storage().readersScratch()) {
-                Set<Slice> identical = verifier.runBatches(definition, scratch);
+                Set<Slice> identical = verifier.runBatches(definition, all, scratch);
                 differences.addAll(checks.parallelStream()
                         .flatMap(check -> {
                             Optional<Difference> difference =
@@ -112,8 +119,9 @@ public final class Verifier {
     }
 
     /** Returns the slices that the table's batches show to be identical. */
-    private Set<Slice> runBatches(TableDefinition table, Scratch scratch) {
-        Set<Slice> identical = batches.parallelStream()
+    private Set<Slice> runBatches(TableDefinition table, Checks checks, Scratch scratch) {
+        return checks.batches.parallelStream()
+                .filter(any -> table.layout() == SliceLayout.PARTITIONS)
                 .flatMap(batch -> workspace
                         .engines()
                         .work(
@@ -124,8 +132,6 @@ public final class Verifier {
                                         .identical(batch.apply(context)))
                         .stream())
                 .collect(toSet());
-        batches.clear();
-        return identical;
     }
 
     private Optional<Difference> run(Check check, Scratch scratch) {
@@ -140,41 +146,44 @@ public final class Verifier {
                 check.table.name(), shown, shown.equals(check.slice) ? text : "at " + check.slice + ", " + text));
     }
 
-    private List<Check> checks(TableDefinition definition) {
+    private Checks checks(TableDefinition definition) {
         try {
             return withDamage(
                     definition,
                     definition instanceof Source source
                             ? checks(source)
-                            : definition instanceof Model model ? checks(model) : List.of());
+                            : definition instanceof Model model ? checks(model) : Checks.NONE);
         } catch (RuntimeException e) {
-            batches.clear();
-            return List.of(new Check(definition, Slice.WHOLE, context -> {
-                throw Failure.of(e);
-            }));
+            return new Checks(
+                    List.of(new Check(definition, Slice.WHOLE, context -> {
+                        throw Failure.of(e);
+                    })),
+                    List.of());
         }
     }
 
     /** A slice with a damaged file differs, also if it could not have been compared. */
-    private List<Check> withDamage(TableDefinition table, List<Check> checks) {
+    private Checks withDamage(TableDefinition table, Checks checks) {
         Optional<TableDamage> damage = table instanceof ExternalTable
                 ? Optional.empty()
                 : workspace.catalog().damage(table.name());
         Set<Slice> damaged = damage.map(TableDamage::slices).orElse(Set.of());
-        if (damage.isPresent()) {
-            batches.clear();
-        }
-        return Stream.concat(
-                        damaged.stream()
-                                .map(slice -> new Check(table, slice, context -> damage.map(TableDamage::message))),
-                        checks.stream()
-                                .filter(check ->
-                                        !damaged.contains(table.layout().storedAs(check.slice))))
-                .toList();
+        return damage.isEmpty()
+                ? checks
+                : new Checks(
+                        Stream.concat(
+                                        damaged.stream()
+                                                .map(slice -> new Check(
+                                                        table, slice, context -> damage.map(TableDamage::message))),
+                                        checks.each.stream()
+                                                .filter(check -> !damaged.contains(
+                                                        table.layout().storedAs(check.slice))))
+                                .toList(),
+                        List.of());
     }
 
     /** Returns the checks of a source. A feed has none, because its rows cannot be read again. */
-    private List<Check> checks(Source source) {
+    private Checks checks(Source source) {
         SourceEdits.keptStored(
                         workspace.catalog().asStored(source, workspace.catalog().snapshot(source.name())),
                         planner.state(source.name()),
@@ -182,7 +191,7 @@ public final class Verifier {
                 .forEach(slice -> keptStored.add(new Difference(
                         source.name(), slice, "its files are gone, and it was read under earlier settings")));
         if (source.feed().isPresent()) {
-            return List.of();
+            return Checks.NONE;
         }
         TableSnapshot table = workspace.catalog().snapshot(source.name());
         SourcePlan plan = planner.plan(source, forced).accepted();
@@ -199,6 +208,7 @@ public final class Verifier {
         List<LoadBatch.Member> small = members.stream()
                 .filter(member -> LoadBatch.takes(source, member.load()))
                 .toList();
+        List<Function<QueryContext, Collection<SliceResult>>> batches = new ArrayList<>();
         for (int from = 0; from + LoadBatch.FEWEST <= small.size(); from += LoadBatch.MOST) {
             LoadBatch batch = new LoadBatch(small.subList(from, Math.min(small.size(), from + LoadBatch.MOST)));
             batches.add(context ->
@@ -206,35 +216,37 @@ public final class Verifier {
                             .map(DeliveryLoader.Loaded::result)
                             .toList());
         }
-        return Stream.concat(
-                        surplus(source, plan.drops()),
-                        members.stream()
-                                .map(member -> new Check(
-                                        source,
-                                        member.load().slice(),
-                                        context -> compare(
-                                                context,
-                                                table,
+        return new Checks(
+                Stream.concat(
+                                surplus(source, plan.drops()),
+                                members.stream()
+                                        .map(member -> new Check(
+                                                source,
                                                 member.load().slice(),
-                                                () -> new DeliveryLoader(
-                                                                workspace.project(),
-                                                                workspace.lister(),
-                                                                plan.source(),
-                                                                context,
-                                                                member.checked())
-                                                        .load(
-                                                                member.load(),
-                                                                member.settled(),
-                                                                member.neighbours(),
-                                                                member.stored())
-                                                        .result()))))
-                .toList();
+                                                context -> compare(
+                                                        context,
+                                                        table,
+                                                        member.load().slice(),
+                                                        () -> new DeliveryLoader(
+                                                                        workspace.project(),
+                                                                        workspace.lister(),
+                                                                        plan.source(),
+                                                                        context,
+                                                                        member.checked())
+                                                                .load(
+                                                                        member.load(),
+                                                                        member.settled(),
+                                                                        member.neighbours(),
+                                                                        member.stored())
+                                                                .result()))))
+                        .toList(),
+                batches);
     }
 
     /** Returns the checks of a model. Watermark merges, frozen slices and slices built from dropped inputs are exceptions to the law, and have none. */
-    private List<Check> checks(Model model) {
+    private Checks checks(Model model) {
         if (model.isView() || model.options().watermark().isPresent()) {
-            return List.of();
+            return Checks.NONE;
         }
         TableSnapshot table = workspace.catalog().snapshot(model.name());
         ResolvedModel resolved = ResolvedModel.of(onLastDate(table.state()), model);
@@ -253,24 +265,28 @@ public final class Verifier {
                                         .read(stamp.window())
                                         .touchesDropped()))
                 .toList();
+        List<Function<QueryContext, Collection<SliceResult>>> batches = new ArrayList<>();
         SliceBatch.among(builds, resolved, views)
                 .forEach(batch -> batches.add(context ->
                         batch.compute(new SliceQuery(resolved, views, context)).values()));
-        return Stream.concat(
-                        surplus(model, plan.drops()),
-                        builds.stream()
-                                .map(build -> new Check(
-                                        model,
-                                        build.slice(),
-                                        context -> compare(
-                                                context,
-                                                table,
+        return new Checks(
+                Stream.concat(
+                                surplus(model, plan.drops()),
+                                builds.stream()
+                                        .map(build -> new Check(
+                                                model,
                                                 build.slice(),
-                                                () -> withItsSpills(
-                                                        resolved,
-                                                        table.state(),
-                                                        new SliceQuery(resolved, views, context).wholeSlice(build))))))
-                .toList();
+                                                context -> compare(
+                                                        context,
+                                                        table,
+                                                        build.slice(),
+                                                        () -> withItsSpills(
+                                                                resolved,
+                                                                table.state(),
+                                                                new SliceQuery(resolved, views, context)
+                                                                        .wholeSlice(build))))))
+                        .toList(),
+                batches);
     }
 
     /** Fails a slice whose rows that belong to another are in none. */

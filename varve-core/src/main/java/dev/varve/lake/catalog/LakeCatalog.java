@@ -78,7 +78,7 @@ public final class LakeCatalog extends Catalog {
         this.warnings = other.warnings;
     }
 
-    static String usualPlace(TableName table) {
+    public static String usualPlace(TableName table) {
         return table.schema() + "/" + table.table();
     }
 

@@ -10,7 +10,6 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.TableState;
-import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import java.util.List;
@@ -50,8 +49,8 @@ public final class Ownership {
 
     /** Refuses to restore a version in which a closed slice has other values, is there alone, or is not there. */
     public static void requireSameClosedSlices(TableState latest, TableState older) {
-        BiFunction<TableState, Slice, Optional<String>> values = (table, slice) ->
-                table.stored(slice).map(receipt -> receipt.columnIds().of(name -> !SystemColumns.includes(name)));
+        BiFunction<TableState, Slice, Optional<String>> values =
+                (table, slice) -> table.stored(slice).map(Receipt::valuesId);
         List<Slice> changed = Stream.concat(latest.slices().stream(), older.slices().stream())
                 .filter(slice -> latest.isClosed(slice)
                         && !values.apply(latest, slice).equals(values.apply(older, slice))

@@ -8,7 +8,9 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.Futures;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -25,20 +27,25 @@ public record ProjectValidation(Project project, Catalog catalog) {
      * @return why each of the tables that it writes or reads cannot be read, if any cannot
      */
     public Map<TableName, Failure> check() {
+        return check(project.definitions().keySet());
+    }
+
+    /** As {@link #check()}, for some of the project's tables. */
+    public Map<TableName, Failure> check(Set<TableName> among) {
         catalog.production().checkRenames();
+        List<TableDefinition> definitions = project.definitions().values().stream()
+                .filter(table -> among.contains(table.name()))
+                .toList();
         Map<TableName, Failure> unreadable = new ConcurrentHashMap<>();
         // The logs are read side by side. An external table is read later, in its turn.
-        Stream.concat(
-                        project.definitions().keySet().stream(),
-                        project.definitions().values().stream()
-                                .flatMap(reader -> reader.references().keySet().stream()))
+        Stream.concat(among.stream(), definitions.stream().flatMap(reader -> reader.references().keySet().stream()))
                 .distinct()
                 .filter(table -> !project.isExternal(table))
                 .map(table -> CompletableFuture.runAsync(
                         () -> catalog.tryToRead(table).ifPresent(failure -> unreadable.put(table, failure)), READERS))
                 .toList()
                 .forEach(Futures::await);
-        for (TableDefinition definition : project.definitions().values()) {
+        for (TableDefinition definition : definitions) {
             if (definition instanceof ExternalTable external
                     && external.slicing().isPresent()) {
                 try {
@@ -49,14 +56,14 @@ public record ProjectValidation(Project project, Catalog catalog) {
                 }
             }
         }
-        for (TableDefinition reader : project.definitions().values()) {
+        for (TableDefinition reader : definitions) {
             reader.references().forEach((table, line) -> {
                 if (project.writerOf(table).isEmpty() && !unreadable.containsKey(table)) {
                     requireFreeTable(table, reader, line);
                 }
             });
         }
-        for (TableDefinition definition : project.definitions().values()) {
+        for (TableDefinition definition : definitions) {
             if (!(definition instanceof ExternalTable) && !unreadable.containsKey(definition.name())) {
                 if (definition.isView()) {
                     Ownership.requireOpen(

@@ -1,5 +1,6 @@
 package dev.varve.lake.engine;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.parquet.ParquetOutput;
@@ -16,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The rows of several slices in one relation. Each row has the position of its slice in the batch. */
@@ -29,6 +31,9 @@ public final class BatchRows {
 
     /** Reads each file once, however many of the scans have it. They must be of the same columns. */
     public static Relation scan(EngineSession session, List<Scan> scans) {
+        if (session instanceof TaskSession) {
+            return union(scans.stream().map(session::scan).toList());
+        }
         Map<Scan.File, List<Integer>> readers = new LinkedHashMap<>();
         for (int i = 0; i < scans.size(); i++) {
             for (Scan.File file : scans.get(i).files()) {
@@ -57,13 +62,28 @@ public final class BatchRows {
                 .only(columns::has);
     }
 
+    /** Unites the rows of each slice, which must have the same columns. */
+    public static Relation union(List<Relation> slices) {
+        return new Relation(
+                Sql.union(IntStream.range(0, slices.size())
+                        .mapToObj(i -> slices.get(i)
+                                .with(POSITION, Sql.cast(String.valueOf(i), Scalar.LONG))
+                                .select())
+                        .toList()),
+                slices.get(0).schema().plus(List.of(POSITION)));
+    }
+
     public static Relation written(EngineSession session, List<ParquetOutput> slices) {
         return scan(session, slices.stream().map(Scan::of).toList());
     }
 
     /** Returns an expression for the value that a row's slice has among these. */
-    public static String valueOf(List<String> values, ColumnType type) {
-        return "%s[%s + 1]".formatted(Sql.list(values, type), OWN);
+    public static String valueOf(EngineSession session, List<String> values, ColumnType type) {
+        return session instanceof TaskSession
+                ? IntStream.range(0, values.size())
+                        .mapToObj(i -> " WHEN %s THEN %s".formatted(i, Sql.literal(values.get(i), type)))
+                        .collect(joining("", "CASE " + OWN, " END"))
+                : "%s[%s + 1]".formatted(Sql.list(values, type), OWN);
     }
 
     /**

@@ -8,6 +8,7 @@ import dev.varve.shared.text.Words;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -16,12 +17,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 
 /** A lake on a disk. Put-if-absent is a hard link, which fails if its name is taken. */
@@ -49,10 +53,18 @@ public final class LocalStorage implements Storage {
 
     @Override
     public List<Entry> walk(String folder) {
-        return Stream.concat(
-                        list(folder, "").stream(),
-                        folders(folder).stream().flatMap(name -> walk(folder + "/" + name).stream()))
-                .toList();
+        List<Entry> files = new ArrayList<>();
+        List<Entry> deeper = new ArrayList<>();
+        for (String name : children(folder)) {
+            String key = folder + "/" + name;
+            find(key).ifPresentOrElse(files::add, () -> {
+                if (Files.isDirectory(path(key))) {
+                    deeper.addAll(walk(key));
+                }
+            });
+        }
+        files.addAll(deeper);
+        return files;
     }
 
     @Override
@@ -119,6 +131,7 @@ public final class LocalStorage implements Storage {
         Path draft = draft(path(key), content);
         try {
             Files.move(draft, path(key), StandardCopyOption.ATOMIC_MOVE);
+            sync(folderOf(path(key)));
         } catch (IOException e) {
             Scratch.discard(draft);
             throw Failure.cannot("write " + path(key), e);
@@ -229,6 +242,11 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
+    public <T> void forEach(Collection<T> items, Consumer<T> request) {
+        items.forEach(request);
+    }
+
+    @Override
     public Lease lease(Runnable onWait) {
         return LocalLease.acquire(root, onWait);
     }
@@ -247,10 +265,11 @@ public final class LocalStorage implements Storage {
     }
 
     private List<String> children(String folder) {
-        try (Stream<Path> children = Files.list(path(folder))) {
-            return children.map(child -> String.valueOf(child.getFileName()))
-                    .sorted()
-                    .toList();
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(path(folder))) {
+            List<String> names = new ArrayList<>();
+            children.forEach(child -> names.add(String.valueOf(child.getFileName())));
+            Collections.sort(names);
+            return names;
         } catch (NoSuchFileException e) {
             return List.of();
         } catch (IOException e) {

@@ -5,9 +5,11 @@ import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** The files of one lake. A key is a path below the lake's root, with {@code /} between its parts. */
 public interface Storage {
@@ -58,7 +60,7 @@ public interface Storage {
     /** Writes the whole file durably, unless the key is taken. No reader sees a part of it. */
     Outcome putIfAbsent(String key, byte[] content);
 
-    /** Writes or replaces the whole file. No reader sees a part of it. */
+    /** Writes or replaces the whole file durably. No reader sees a part of it. */
     void put(String key, byte[] content);
 
     /** As {@link #put(String, byte[])}, with a copy of a file of any size. */
@@ -82,6 +84,11 @@ public interface Storage {
 
     /** Gives a table's folder a name that no table has. If this is cut short, the old folder can be read for as long as it has a log, and the same call finishes it. */
     void moveFolder(String from, String to);
+
+    /** Makes a request or a few for each item, side by side where requests spend their time waiting. */
+    default <T> void forEach(Collection<T> items, Consumer<T> request) {
+        Requests.forEach(items, request);
+    }
 
     /** Waits for the lake's other writers, if there are any, after calling {@code onWait}. */
     Lease lease(Runnable onWait);

@@ -50,7 +50,7 @@ public record DeltaTable(TableName name, TableFolder folder, SnapshotCache snaps
                 name,
                 isExternal ? read.log().withoutDomains() : read.log(),
                 before.map(known -> known.snapshot().parsedReceipts()).orElse(read.cached()));
-        snapshots.count(snapshot.receiptsParsed());
+        snapshots.count(snapshot);
         if (version.isEmpty() && !read.entryHash().isEmpty()) {
             snapshots.keep(
                     folder,

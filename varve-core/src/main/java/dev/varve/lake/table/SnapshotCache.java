@@ -14,14 +14,21 @@ public final class SnapshotCache {
 
     private final Map<Key, Entry> tables = new ConcurrentHashMap<>();
     private final LongAdder receiptsParsed = new LongAdder();
+    private final LongAdder receiptsRead = new LongAdder();
 
     /** Returns how many receipts had to be parsed, because no cache had them. */
     public long receiptsParsed() {
         return receiptsParsed.sum();
     }
 
-    void count(int parsed) {
-        receiptsParsed.add(parsed);
+    /** Returns how many receipts the tables had that were read, from their logs or from any cache. */
+    public long receiptsRead() {
+        return receiptsRead.sum();
+    }
+
+    void count(TableSnapshot table) {
+        receiptsParsed.add(table.receiptsParsed());
+        receiptsRead.add(table.state().receipts().size());
     }
 
     Optional<Entry> find(TableName table, TableFolder folder) {

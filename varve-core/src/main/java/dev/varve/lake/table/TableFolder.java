@@ -2,7 +2,6 @@ package dev.varve.lake.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -18,7 +17,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -29,6 +27,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** One table's folder: its log, and the files beside it. */
 public final class TableFolder {
@@ -88,7 +87,14 @@ public final class TableFolder {
 
     /** Returns the newest version, or -1 if there is none from the given one on. */
     public long latestFrom(long version) {
-        List<Storage.Entry> files = storage.list(key(LOG), String.format(Locale.ROOT, "%020d", version));
+        return latestOf(storage.list(key(LOG), padded(version)));
+    }
+
+    private static String padded(long version) {
+        return StringUtils.leftPad(Long.toString(version), 20, '0');
+    }
+
+    private static long latestOf(List<Storage.Entry> files) {
         return files.stream()
                 .map(entry -> NUMBERED.matcher(entry.key()))
                 .filter(Matcher::matches)
@@ -102,7 +108,7 @@ public final class TableFolder {
     }
 
     String entryKey(long version) {
-        return key(LOG + String.format(Locale.ROOT, "/%020d.json", version));
+        return key(LOG + "/" + padded(version) + ".json");
     }
 
     public boolean hasLog() {
@@ -122,14 +128,20 @@ public final class TableFolder {
         return Digest.of(logFiles().toString());
     }
 
-    /** As {@link #fingerprint}, but only of the entries that a reader of this version or a later one may replay. */
-    public String fingerprintNear(long version) {
-        return storage
-                .list(key(LOG), String.format(Locale.ROOT, "%020d", Math.max(0, version - LogReader.MOST_ENTRIES)))
-                .stream()
-                .map(entry -> entry.key() + " " + entry.size() + " "
-                        + entry.modified().toEpochMilli())
-                .collect(joining());
+    /** Returns a text that tells this version from the same one of a table that was made again, unless it is not the latest. That takes one listing. */
+    public Optional<String> markFrom(long version) {
+        List<Storage.Entry> files = storage.list(key(LOG), padded(Math.max(0, version)));
+        StringBuilder mark = new StringBuilder();
+        for (Storage.Entry file : files) {
+            mark.append(file.key())
+                    .append(' ')
+                    .append(file.size())
+                    .append(' ')
+                    .append(file.modified().getEpochSecond())
+                    .append('.')
+                    .append(file.modified().getNano());
+        }
+        return latestOf(files) == version ? Optional.of(mark.toString()) : Optional.empty();
     }
 
     /** The versions whose log entries are still there, in order. */
@@ -232,7 +244,7 @@ public final class TableFolder {
         TableFolder fresh = new TableFolder(new LocalStorage(scratch.newFile("lake")), "table");
         fresh.storage.put(fresh.entryKey(0), CommitFile.whole(table));
         fresh.kernel().checkpoint(0);
-        Function<Long, String> name = version -> LOG + String.format(Locale.ROOT, "/%020d.checkpoint.parquet", version);
+        Function<Long, String> name = version -> LOG + "/" + padded(version) + ".checkpoint.parquet";
         storage.put(
                 key(name.apply(table.version())),
                 fresh.storage.read(fresh.key(name.apply(0L))).orElseThrow());

@@ -1,5 +1,8 @@
 package dev.varve.lake.workspace;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.varve.lake.storage.Storage;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.sql.PackedOutlines;
@@ -16,6 +19,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parser for one reading of a project. It asks the engines only about queries that are new since the lake's last writer, or since this process
@@ -25,11 +31,12 @@ final class OutlineCache implements SqlParser {
     private static final String KEY = "_varve/cache/outlines";
 
     private final SqlParser engines;
-    private final Map<String, QueryOutline.Select> known;
+    private final Supplier<Map<String, QueryOutline.Select>> known;
     private final Map<String, QueryOutline.Select> used = new ConcurrentHashMap<>();
-    private volatile Set<String> saved;
+    private volatile Supplier<Set<String>> saved;
 
-    private OutlineCache(SqlParser engines, Map<String, QueryOutline.Select> known, Set<String> saved) {
+    private OutlineCache(
+            SqlParser engines, Supplier<Map<String, QueryOutline.Select>> known, Supplier<Set<String>> saved) {
         this.engines = engines;
         this.known = known;
         this.saved = saved;
@@ -37,6 +44,16 @@ final class OutlineCache implements SqlParser {
 
     /** @param lake empty for one in a bucket, since a project is read without a connection */
     static OutlineCache of(SqlParser engines, Optional<Storage> lake) {
+        AtomicReference<@Nullable Map<String, QueryOutline.Select>> read = new AtomicReference<>();
+        Supplier<Map<String, QueryOutline.Select>> known = () -> {
+            synchronized (read) {
+                return requireNonNull(read.updateAndGet(all -> requireNonNullElseGet(all, () -> read(lake))));
+            }
+        };
+        return new OutlineCache(engines, known, () -> known.get().keySet());
+    }
+
+    private static Map<String, QueryOutline.Select> read(Optional<Storage> lake) {
         Map<String, QueryOutline.Select> known = new HashMap<>();
         try {
             lake.flatMap(storage -> storage.read(KEY))
@@ -46,18 +63,19 @@ final class OutlineCache implements SqlParser {
         } catch (Failure e) {
             // Whoever needs the lake reports that it cannot be read.
         }
-        return new OutlineCache(engines, known, known.keySet());
+        return known;
     }
 
     /** Returns the parser for the project's next reading. */
     OutlineCache next() {
-        return new OutlineCache(engines, used, saved);
+        Map<String, QueryOutline.Select> last = used;
+        return new OutlineCache(engines, () -> last, saved);
     }
 
     @Override
     public QueryOutline outline(SqlText query) {
         String key = Digest.of(query.dialect().name(), query.text());
-        QueryOutline outline = Objects.requireNonNullElseGet(known.get(key), () -> engines.outline(query));
+        QueryOutline outline = Objects.requireNonNullElseGet(known.get().get(key), () -> engines.outline(query));
         if (outline instanceof QueryOutline.Select select) {
             used.put(key, select);
         }
@@ -71,13 +89,14 @@ final class OutlineCache implements SqlParser {
 
     /** Only for the lake's writer. */
     void save(Storage lake) {
-        if (!saved.equals(used.keySet())) {
+        Set<String> keys = used.keySet();
+        if (!saved.get().equals(keys)) {
             Packer out = new Packer(BuildId.OWN);
             lake.put(
                     KEY,
                     out.list(used.entrySet(), entry -> PackedOutlines.write(out.text(entry.getKey()), entry.getValue()))
                             .bytes());
-            saved = used.keySet();
+            saved = () -> keys;
         }
     }
 }

@@ -23,6 +23,7 @@ import dev.varve.project.ProjectFiles;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.PublishTarget;
 import dev.varve.project.Source;
+import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.QueryOutline;
 import dev.varve.shared.sql.SqlDialect;
@@ -75,19 +76,22 @@ public final class Services implements AutoCloseable, SqlParser {
     }
 
     public Project read(Path root) {
-        return read(files(root));
+        return read(files(root), Set.of());
     }
 
     public ProjectFiles files(Path root) {
         return ProjectFiles.read(root, environment);
     }
 
-    public Project read(ProjectFiles files) {
+    /** @param skipped models to leave out */
+    public Project read(ProjectFiles files, Set<TableName> skipped) {
         OutlineCache parser = Optional.ofNullable(outlines.get(files.root()))
                 .map(OutlineCache::next)
                 .orElseGet(() -> OutlineCache.of(this, onDisk(files.root(), files.lake())));
-        Project project = ProjectReader.read(files, parser);
-        outlines.put(files.root(), parser);
+        Project project = ProjectReader.read(files, parser, skipped);
+        if (skipped.isEmpty()) {
+            outlines.put(files.root(), parser);
+        }
         return project;
     }
 
@@ -104,12 +108,16 @@ public final class Services implements AutoCloseable, SqlParser {
 
     /** Leaves what the project's last reading has parsed for later commands. Only for the lake's writer. */
     public void saveOutlines(Project project) {
-        Optional.ofNullable(outlines.get(project.root()))
-                .ifPresent(parser -> onDisk(project.root(), project.lake()).ifPresent(parser::save));
+        try {
+            Optional.ofNullable(outlines.get(project.root()))
+                    .ifPresent(parser -> onDisk(project.root(), project.lake()).ifPresent(parser::save));
+        } catch (Failure e) {
+            // Later commands are only slower without it.
+        }
     }
 
     /** Returns a lake, unless it lies in a bucket. */
-    public static Optional<Storage> onDisk(Path root, String location) {
+    private static Optional<Storage> onDisk(Path root, String location) {
         return ADDRESS.matcher(location).matches()
                 ? Optional.empty()
                 : Optional.of(new LocalStorage(root.resolve(location)));

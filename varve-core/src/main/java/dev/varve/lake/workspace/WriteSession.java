@@ -28,7 +28,6 @@ public final class WriteSession {
     private final Scratch scratch;
 
     private final Instant began;
-    private volatile boolean committed;
 
     private WriteSession(Workspace workspace, Scratch scratch) {
         this.workspace = workspace;
@@ -77,12 +76,8 @@ public final class WriteSession {
     /** @throws CommitConflict if another tool has written to the table since the commit's base */
     public TableSnapshot commit(Commit commit) {
         NullElements.forbidden(commit).forEach((column, condition) -> refuseNulls(commit, column, condition));
-        committed = true;
-        return workspace.catalog().commit(commit);
-    }
 
-    public boolean hasCommitted() {
-        return committed;
+        return workspace.catalog().commit(commit);
     }
 
     private void refuseNulls(Commit commit, String column, String condition) {

@@ -140,6 +140,7 @@ public final class InputViews {
                         column,
                         all,
                         bound -> BatchRows.valueOf(
+                                context.session(),
                                 stamps.stream()
                                         .map(stamp ->
                                                 bound.apply(stamp.window()).toString())

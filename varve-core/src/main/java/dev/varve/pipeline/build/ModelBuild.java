@@ -28,7 +28,6 @@ import dev.varve.shared.error.Futures;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.TableState;
-import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
@@ -303,8 +302,8 @@ public final class ModelBuild {
     }
 
     private RunLog.Effect effect(TableState before, Slice slice) {
-        Function<TableState, Optional<String>> values = state ->
-                state.receipt(slice).map(receipt -> receipt.columnIds().of(name -> !SystemColumns.includes(name)));
+        Function<TableState, Optional<String>> values =
+                state -> state.receipt(slice).map(Receipt::valuesId);
         return before.receipt(slice).isPresent() && values.apply(before).equals(values.apply(table().state()))
                 ? RunLog.Effect.UNCHANGED
                 : RunLog.Effect.CHANGED;

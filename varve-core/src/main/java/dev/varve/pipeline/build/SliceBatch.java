@@ -35,6 +35,7 @@ import dev.varve.shared.sql.Sql;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,7 +48,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
-/** Small slices of one model, which one statement computes together. Each gets the rows, the counts and the receipt that it would get alone. */
+/** Small slices of one model, which one statement, or one job of Spark's, computes together. Each gets the rows, the counts and the receipt that it would get alone. */
 public record SliceBatch(List<ModelPlan.Build> builds) {
     private static final int FEWEST_SLICES = 3;
     private static final int MOST_SLICES = 256;
@@ -90,8 +91,7 @@ public record SliceBatch(List<ModelPlan.Build> builds) {
     /** A batch sorts each slice's rows by their columns, and may evaluate once what does not depend on the slice. */
     private static boolean canBatch(ResolvedModel resolved) {
         Model model = resolved.model();
-        return model.dialect() == SqlDialect.DUCKDB
-                && resolved.kind().materialization() != ModelKind.Materialization.MERGE
+        return resolved.kind().materialization() != ModelKind.Materialization.MERGE
                 && model.tableGrain() != Grain.WHOLE
                 && resolved.previous().isEmpty()
                 && model.options().timeColumn().isEmpty()
@@ -117,12 +117,37 @@ public record SliceBatch(List<ModelPlan.Build> builds) {
     /** Returns the slices that have succeeded. Any other is to be built alone, so that a failure belongs to its slice. */
     public Map<Slice, SliceResult> compute(SliceQuery query) {
         try {
-            return rows(query)
-                    .map(rows -> check(query, write(query.context(), rows)))
-                    .orElse(Map.of());
+            Optional<List<ParquetOutput>> written = query.resolved().model().dialect() == SqlDialect.DUCKDB
+                    ? rows(query).map(rows -> write(query.context(), rows))
+                    : writeUnion(query);
+            return written.map(files -> check(query, files)).orElse(Map.of());
         } catch (Failure e) {
             return Map.of();
         }
+    }
+
+    /** Spark cannot decorrelate most queries. So each slice is bound as it would be alone, and one job writes their union. */
+    private Optional<List<ParquetOutput>> writeUnion(SliceQuery query) {
+        QueryContext context = query.context();
+        Instant now = context.clock().instant();
+        List<Relation> slices = new ArrayList<>();
+        for (ModelPlan.Build build : builds) {
+            Relation rows = query.resolved()
+                    .output(
+                            query.bindInFull(build),
+                            build.slice(),
+                            build.origin().inputs(),
+                            now);
+            if (!slices.isEmpty() && !rows.schema().equals(slices.get(0).schema())) {
+                return Optional.empty();
+            }
+            TableName name = new TableName("varve_batch", "slice" + slices.size());
+            context.session().define(name, rows.select());
+            slices.add(new Relation(
+                    "SELECT * FROM " + Sql.name(name.schema()) + "." + Sql.name(name.table()), rows.schema()));
+        }
+        return Optional.of(BatchRows.write(
+                context.session(), BatchRows.union(slices), builds.size(), List.of(), context.scratch()));
     }
 
     private Optional<Relation> rows(SliceQuery query) {
@@ -143,13 +168,14 @@ public record SliceBatch(List<ModelPlan.Build> builds) {
         }
         // One slice, bound alone, gives the columns their names and types, and meets whatever is wrong with them.
         Schema data = resolved.data(query.bindInFull(first), first.slice()).schema();
+
         List<QueryColumn> columns = new ArrayList<>(
                 session.describe(binder.bound(resolved.model().query().sql())));
         columns.add(new QueryColumn(BatchRows.POSITION.name(), Scalar.LONG, (value, column) -> value));
         Relation rows = binder.declared(QueryColumn.unique(
                 columns,
                 "SELECT \"v$rows\".*, \"v$at\" FROM %s AS %s, LATERAL %s AS \"v$rows\""
-                        .formatted(Sql.group(slices(resolved.zone())), SLICES, Sql.group(lateral.get()))));
+                        .formatted(Sql.group(slices(session)), SLICES, Sql.group(lateral.get()))));
         return Optional.of(rows.only(name -> data.has(name) || name.equals(BatchRows.POSITION.name())));
     }
 
@@ -168,8 +194,10 @@ public record SliceBatch(List<ModelPlan.Build> builds) {
                 context.scratch());
     }
 
-    private String slices(ZoneId zone) {
+    private String slices(EngineSession session) {
+        ZoneId zone = session.zone();
         BiFunction<Function<Slice, Object>, ColumnType, String> values = (value, type) -> BatchRows.valueOf(
+                session,
                 builds.stream()
                         .map(build -> value.apply(build.slice()).toString())
                         .toList(),

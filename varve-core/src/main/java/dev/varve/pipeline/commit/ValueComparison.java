@@ -91,10 +91,8 @@ public final class ValueComparison {
         Map<Integer, List<String>> same = new HashMap<>();
         byCandidates.forEach((candidates, positions) -> {
             if (candidates.isEmpty() || tries++ < MOST_TRIES) {
-                String among = "%s IN (SELECT unnest(%s))"
-                        .formatted(
-                                BatchRows.OWN,
-                                Sql.list(positions.stream().map(String::valueOf).toList(), Scalar.LONG));
+                String among =
+                        positions.stream().map(String::valueOf).collect(joining(", ", BatchRows.OWN + " IN (", ")"));
                 Set<Integer> differing = candidates.isEmpty()
                         ? Set.of()
                         : new ValueComparison(session, before.where(among), after.where(among))

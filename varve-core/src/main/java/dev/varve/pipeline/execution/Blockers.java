@@ -58,6 +58,16 @@ public final class Blockers {
         return blockers;
     }
 
+    /** Returns the tables for which earlier runs have saved a failure. */
+    public static Set<TableName> tablesIn(Notes notes) {
+        return Json.list(
+                        notes.read(NOTE),
+                        noted -> TableName.tryParse(noted.path("table").asText()))
+                .stream()
+                .flatMap(Optional::stream)
+                .collect(Collectors.toSet());
+    }
+
     /** Frees the slices whose cause has been mended by a run that left them out. */
     private void forgetMendedCauses(Project project, Catalog catalog) {
         Set<String> standing = byTable.values().stream()

@@ -162,6 +162,6 @@ final class SliceHistory {
     private static String describe(String label, @Nullable String value) {
         return value == null
                 ? "the default"
-                : label.equals("grain") && value.equals(Grain.WHOLE.key()) ? "none" : value.replace("@", " from ");
+                : label.equals("grain") && value.equals(Grain.WHOLE.key()) ? "none" : Grain.describe(value);
     }
 }

@@ -41,6 +41,16 @@ public record SourcePlan(
         return loads.isEmpty() && drops.isEmpty();
     }
 
+    /** Returns whether it neither writes nor waits for anything. */
+    public boolean changesNothing(TableState table) {
+        return isIdle()
+                && start != Start.REPLACE_TABLE
+                && blocked.isEmpty()
+                && stored.amended.isEmpty()
+                && findings.refusal().isEmpty()
+                && settings.equals(table.settings());
+    }
+
     /** Returns the slices that the plan removes from the table as it is stored. */
     public List<Slice> removedFrom(TableState table) {
         return start == Start.REPLACE_TABLE ? table.slices() : drops;

@@ -65,7 +65,7 @@ final class WithdrawnFiles {
     }
 
     private static String describe(Grain grain) {
-        return grain == Grain.WHOLE ? "no slices" : "slices by " + grain.key().replace("@", " from ");
+        return grain == Grain.WHOLE ? "no slices" : "slices by " + Grain.describe(grain.key());
     }
 
     /** Returns the guard's refusal, if any, to leave each slice with only the wanted files. */

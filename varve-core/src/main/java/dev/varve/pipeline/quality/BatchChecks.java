@@ -39,6 +39,7 @@ public record BatchChecks(QueryBinder binder) {
                     .with(
                             date,
                             BatchRows.valueOf(
+                                    binder.session(),
                                     slices.stream()
                                             .map(slice -> slice.value().toString())
                                             .toList(),

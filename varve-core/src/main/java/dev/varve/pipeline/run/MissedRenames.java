@@ -18,7 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Finds the tables that are new to the lake, and may be an orphan under another name.
@@ -28,20 +28,18 @@ import java.util.Set;
  */
 record MissedRenames(Map<TableName, Failure> refused, List<String> warnings) {
 
-    /** @param unreadable tables whose logs are not to be asked for */
-    static MissedRenames in(Project project, Catalog catalog, Set<TableName> unreadable) {
+    /** @param among tables whose logs can be read */
+    static MissedRenames in(Project project, Catalog catalog, Predicate<TableName> among) {
         List<TableDefinition> fresh = project.definitions().values().stream()
                 .filter(TableDefinition::isWrittenByRuns)
-                .filter(table -> !unreadable.contains(table.name())
+                .filter(table -> among.test(table.name())
                         && !catalog.snapshot(table.name()).exists())
                 .toList();
         if (fresh.isEmpty()) {
             return new MissedRenames(Map.of(), List.of());
         }
         List<TableSnapshot> orphans = catalog.tables().stream()
-                .filter(table -> project.definition(table.owner()).isEmpty()
-                        && table.equals(table.owner())
-                        && catalog.isReadable(table))
+                .filter(table -> project.lacks(table) && table.equals(table.owner()) && catalog.isReadable(table))
                 .map(catalog::snapshot)
                 .filter(TableSnapshot::isManaged)
                 .toList();

@@ -177,6 +177,7 @@ record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLo
         Set<Slice> needed = new HashSet<>();
         for (TableName orphan : workspace.catalog().tables()) {
             if (project().writerOf(orphan).isPresent()
+                    || project().unread().contains(orphan.owner())
                     || workspace.catalog().tryToRead(orphan).isPresent()) {
                 continue;
             }

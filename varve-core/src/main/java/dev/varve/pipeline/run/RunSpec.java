@@ -18,6 +18,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
+import java.time.Clock;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -120,6 +121,20 @@ public record RunSpec(
     /** Returns the request for a watch's later runs, without force, pins and anything else that should happen only once. */
     public RunSpec again() {
         return new RunSpec(selectors, from, to, date, PlanScope.Mode.WATCH, jobs, Map.of(), false, Set.of());
+    }
+
+    LocalDate today(Clock clock, ZoneId zone) {
+        return date.orElse(LocalDate.ofInstant(clock.instant(), zone));
+    }
+
+    /** Returns whether it asks only for what is new or stale, whatever the slice. */
+    boolean isOrdinary() {
+        return from.isEmpty()
+                && to.isEmpty()
+                && (mode == PlanScope.Mode.STALE || mode == PlanScope.Mode.WATCH)
+                && pins.isEmpty()
+                && !unpin
+                && consents.isEmpty();
     }
 
     /** Gives the selected tables, and refuses what is wrong whatever the lake holds. */

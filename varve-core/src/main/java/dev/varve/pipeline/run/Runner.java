@@ -34,7 +34,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -49,78 +48,110 @@ public final class Runner {
     private final PlanExecutor executor;
     private final TableUpdater tables;
     private final RunLog runLog;
+    private final VerifiedTables verified;
+
+    /** The tables that are checked against the lake: those that may need something, and all that they are built from. */
+    private final Set<TableName> concerned;
+
     private final Map<TableName, Failure> failedAtOnce;
 
-    private Runner(Planner planner, PlanExecutor executor, RunLog runLog, ProgressListener listener) {
+    private Runner(
+            Planner planner,
+            PlanExecutor executor,
+            RunLog runLog,
+            ProgressListener listener,
+            VerifiedTables verified,
+            List<String> selectors) {
         this.workspace = planner.workspace();
         this.planner = planner;
-        this.tables = new TableUpdater(planner, executor, runLog, listener);
+        this.tables = new TableUpdater(planner, executor, runLog, listener, verified);
         this.executor = executor;
         this.runLog = runLog;
-        this.failedAtOnce = new HashMap<>(new ProjectValidation(workspace.project(), workspace.catalog()).check());
+        this.verified = verified;
+        Set<TableName> selected = Selectors.select(workspace.project(), selectors);
+        verified.warn(table -> selectors.isEmpty() || selected.contains(table), runLog);
+        selected.removeIf(verified::holds);
+        this.concerned = Selectors.withInputs(workspace.project(), selected);
+        this.failedAtOnce =
+                new HashMap<>(new ProjectValidation(workspace.project(), workspace.catalog()).check(concerned));
         for (TableDefinition table : workspace.project().definitions().values()) {
             if (table instanceof ExternalTable external
                     && external.slicing().isPresent()
+                    && concerned.contains(table.name())
                     && !failedAtOnce.containsKey(table.name())) {
-                long undated = ForeignSlices.undated(workspace.catalog().snapshot(table.name()));
-                if (undated > 0) {
-                    runLog.warn("%s has %s where %s is null. Those rows lie in no slice, so no model reads them."
-                            .formatted(
-                                    table.name(),
-                                    Words.count(undated, "file"),
-                                    external.slicing().orElseThrow().column()));
-                }
+                warnOfUndatedRows(external);
             }
+        }
+    }
+
+    private void warnOfUndatedRows(ExternalTable table) {
+        long undated = ForeignSlices.undated(workspace.catalog().snapshot(table.name()));
+        if (undated > 0) {
+            runLog.warn("%s has %s where %s is null. Those rows lie in no slice, so no model reads them."
+                    .formatted(
+                            table.name(),
+                            Words.count(undated, "file"),
+                            table.slicing().orElseThrow().column()));
         }
     }
 
     /** Loads what is new, and builds what is stale. */
     public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
-        run(lakehouse, spec, runLog, listener, (runner, run) -> {});
+        Selectors.select(lakehouse.project(), spec.selectors());
+        run(
+                lakehouse,
+                spec,
+                runLog,
+                listener,
+                lakehouse instanceof ProductionLake
+                        ? VerifiedTables.of(lakehouse.project(), lakehouse.storage(), lakehouse.services(), spec)
+                        : VerifiedTables.none());
     }
 
-    /** Runs in production, and keeps in the lake's cache what lets the next run start sooner, or end at once. */
+    /** Runs in production. Where all is selected, it parses only the models that the index cannot vouch for. */
     public static void run(
             ProjectFiles files, Services services, RunSpec spec, RunLog runLog, ProgressListener listener) {
-        Optional<IdleNote> note = Services.onDisk(files.root(), files.lake())
-                .map(lake -> new IdleNote(
-                        files, lake, services, spec, services.clock().instant()));
-        if (note.filter(idle -> idle.holds(listener::waiting)).isPresent()) {
+        if (!spec.selectors().isEmpty()) {
+            services.embedded().startSoon();
+            run(ProductionLake.of(services.read(files, Set.of()), services, runLog::warn), spec, runLog, listener);
             return;
         }
-        services.embedded().startSoon();
-        Project project = services.read(files);
-        run(ProductionLake.of(project, services, runLog::warn), spec, runLog, listener, (runner, run) -> {
-            try {
-                services.saveOutlines(project);
-                if (runLog.isEmpty() && !run.writer().hasCommitted() && !listener.wantsToStop()) {
-                    note.ifPresent(idle -> idle.write(runner.planner));
-                }
-            } catch (Failure | UserError e) {
-                // The run is done, and the next is only slower without its cache.
-            }
-        });
+        VerifiedTables verified = VerifiedTables.of(files, services, spec, services.embedded()::startSoon);
+        run(
+                ProductionLake.of(services.read(files, verified.unneeded()), services, runLog::warn),
+                spec,
+                runLog,
+                listener,
+                verified);
     }
 
     private static void run(
-            Lakehouse lakehouse,
-            RunSpec spec,
-            RunLog runLog,
-            ProgressListener listener,
-            BiConsumer<Runner, RunContext> atEnd) {
-        Selectors.select(lakehouse.project(), spec.selectors());
-        underLock(lakehouse.on(spec.date()), spec.jobs(), runLog, listener, (runner, run) -> {
-            runner.run(spec, run.writer(), id -> {});
-            run.blockers().save(run.writer().notes());
-            atEnd.accept(runner, run);
-            return runLog;
-        });
+            Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener, VerifiedTables verified) {
+        lakehouse
+                .on(spec.date())
+                .write(
+                        listener::waiting,
+                        writer -> inSession(
+                                writer, spec, runLog, listener, verified, wrapped(writer, runLog), (runner, run) -> {
+                                    runner.run(spec, writer, id -> {});
+                                    run.blockers().save(writer.notes());
+                                    if (writer.catalog().isProduction() && !listener.wantsToStop()) {
+                                        verified.save(
+                                                runner.planner,
+                                                runner.concerned,
+                                                spec.date()
+                                                        .orElse(writer.workspace()
+                                                                .today()));
+                                        lakehouse.services().saveOutlines(lakehouse.project());
+                                    }
+                                    return runLog;
+                                }));
     }
 
     /** @param recorded is told the id under which production has recorded the project's definitions */
     public void run(RunSpec spec, WriteSession writer, Consumer<String> recorded) {
         executor.begin();
-        Map<TableName, PlanScope> scopes = spec.scopes(workspace);
+        Map<TableName, PlanScope> scopes = scopes(spec);
         writer.recordDefinitions().ifPresent(recorded);
         scopes.keySet().stream()
                 .filter(table -> !failedAtOnce.containsKey(table))
@@ -147,6 +178,12 @@ public final class Runner {
         }
     }
 
+    private Map<TableName, PlanScope> scopes(RunSpec spec) {
+        Map<TableName, PlanScope> scopes = spec.scopes(workspace);
+        scopes.keySet().removeIf(verified::holds);
+        return scopes;
+    }
+
     /**
      * Says what a run would do, by planning each table against what its inputs would become. It writes nothing, and takes no lock.
      *
@@ -154,6 +191,21 @@ public final class Runner {
      */
     public static ExpectedTables plan(Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken) {
         return plan(workspace, spec, runLog, broken, DryRun.Reach.LANDING_FILES);
+    }
+
+    /** As {@link #plan}, but without a plan for the tables that the index vouches for. */
+    public static ExpectedTables planNews(
+            Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken) {
+        return plan(
+                workspace,
+                spec,
+                runLog,
+                broken,
+                DryRun.Reach.LANDING_FILES,
+                workspace.catalog().isProduction()
+                        ? VerifiedTables.of(workspace.project(), workspace.storage(), workspace.services(), spec)
+                                .readOnly()
+                        : VerifiedTables.none());
     }
 
     /** Foresees a rebuild of a table and of all that it is built from, over the sources as they are stored, and whatever holds their slices. */
@@ -182,6 +234,16 @@ public final class Runner {
 
     static ExpectedTables plan(
             Workspace workspace, RunSpec spec, RunLog runLog, Map<TableName, String> broken, DryRun.Reach reach) {
+        return plan(workspace, spec, runLog, broken, reach, VerifiedTables.none());
+    }
+
+    private static ExpectedTables plan(
+            Workspace workspace,
+            RunSpec spec,
+            RunLog runLog,
+            Map<TableName, String> broken,
+            DryRun.Reach reach,
+            VerifiedTables verified) {
         ExpectedTables expected = new ExpectedTables(workspace.catalog());
         Planner planner = Planner.of(workspace, expected::state, workspace.notes());
         PlanExecutor dryRun = new DryRun(expected, runLog, reach, workspace.zone(), Optional.empty());
@@ -191,9 +253,11 @@ public final class Runner {
                         ? wrapper.aroundDryRun(dryRun, planner, expected)
                         : dryRun,
                 runLog,
-                ProgressListener.NONE);
+                ProgressListener.NONE,
+                verified,
+                spec.selectors());
         broken.forEach((table, why) -> runner.failedAtOnce.put(table, new Failure(why)));
-        runner.updateAll(spec.scopes(workspace), Runnable::run);
+        runner.updateAll(runner.scopes(spec), Runnable::run);
         return expected;
     }
 
@@ -205,16 +269,13 @@ public final class Runner {
             ProgressListener listener,
             BiFunction<Runner, RunContext, T> work) {
         return lakehouse.write(
-                listener::waiting,
-                writer -> inSession(
-                        writer,
-                        jobs,
-                        runLog,
-                        listener,
-                        (executor, planner) -> writer.catalog() instanceof PlanExecutor.Wrapper wrapper
-                                ? wrapper.aroundRun(executor, planner, runLog)
-                                : executor,
-                        work));
+                listener::waiting, writer -> inSession(writer, jobs, runLog, listener, wrapped(writer, runLog), work));
+    }
+
+    private static BiFunction<PlanExecutor, Planner, PlanExecutor> wrapped(WriteSession writer, RunLog runLog) {
+        return (executor, planner) -> writer.catalog() instanceof PlanExecutor.Wrapper wrapper
+                ? wrapper.aroundRun(executor, planner, runLog)
+                : executor;
     }
 
     /** @param wrap gives the executor to use, given the one that loads and builds */
@@ -225,6 +286,18 @@ public final class Runner {
             ProgressListener listener,
             BiFunction<PlanExecutor, Planner, PlanExecutor> wrap,
             BiFunction<Runner, RunContext, T> work) {
+        return inSession(writer, RunSpec.EVERYTHING.atATime(jobs), runLog, listener, VerifiedTables.none(), wrap, work);
+    }
+
+    private static <T> T inSession(
+            WriteSession writer,
+            RunSpec spec,
+            RunLog runLog,
+            ProgressListener listener,
+            VerifiedTables verified,
+            BiFunction<PlanExecutor, Planner, PlanExecutor> wrap,
+            BiFunction<Runner, RunContext, T> work) {
+        int jobs = spec.jobs();
         return withThreads(jobs, slices -> {
             Planner planner = Planner.of(writer.workspace(), writer.catalog()::state, writer.notes());
             RunContext run = new RunContext(writer, runLog, planner.blockers(), listener, slices, jobs);
@@ -233,7 +306,9 @@ public final class Runner {
                             planner,
                             wrap.apply(new LakeExecutor(run, writer.workspace(), Optional.empty()), planner),
                             runLog,
-                            listener),
+                            listener,
+                            verified,
+                            spec.selectors()),
                     run);
             run.blockers().save(writer.notes());
             return result;
@@ -262,7 +337,8 @@ public final class Runner {
     private void updateAll(Map<TableName, PlanScope> scopes, Executor threads) {
         Project project = workspace.project();
         runLog.orderBy(scopes.keySet());
-        MissedRenames lost = MissedRenames.in(project, workspace.catalog(), failedAtOnce.keySet());
+        MissedRenames lost = MissedRenames.in(
+                project, workspace.catalog(), table -> concerned.contains(table) && !failedAtOnce.containsKey(table));
         lost.warnings().forEach(runLog::warn);
         failedAtOnce.putAll(lost.refused());
         if (scopes.values().stream().noneMatch(PlanScope::allowsLoss)) {

@@ -14,6 +14,7 @@ import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.project.model.BlockedSlices;
 import dev.varve.project.model.Blocker;
+import dev.varve.project.model.Inputs;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
 /** Plans one table at a time and carries the plan out, so that whatever goes wrong fails that table alone. */
 final class TableUpdater {
@@ -33,11 +35,14 @@ final class TableUpdater {
     private final PlanExecutor executor;
     private final RunLog runLog;
     private final ProgressListener listener;
+    private final VerifiedTables verified;
 
     /** The tables whose plan was accepted, and with it any edit of their {@code keep}. */
     private final Set<TableName> planned = ConcurrentHashMap.newKeySet();
 
-    TableUpdater(Planner planner, PlanExecutor executor, RunLog runLog, ProgressListener listener) {
+    TableUpdater(
+            Planner planner, PlanExecutor executor, RunLog runLog, ProgressListener listener, VerifiedTables verified) {
+        this.verified = verified;
 
         this.planner = planner;
         this.executor = executor;
@@ -102,22 +107,41 @@ final class TableUpdater {
 
     /** Returns whether the stored table is as good as the plan wants it. */
     private boolean execute(TableDefinition definition, PlanScope scope) {
+        verified.forget(definition.name());
         if (definition instanceof Source source) {
             SourcePlan plan = planner.plan(source, scope);
             note(source, plan.findings(), plan.blocked());
             executor.load(plan.accepted(), scope);
             planned.add(source.name());
+            if (plan.isIdle()) {
+                verified.noteIdle(planner, source, scope);
+            }
             return plan.isIdle();
         }
         if (definition instanceof Model model) {
             ResolvedModel resolved = ResolvedModel.of(planner.workspace().project(), model);
-            ModelPlan plan = planner.plan(resolved, scope).accepted();
+            Inputs inputs = planner.inputs(resolved);
+            ModelPlan plan = planner.plan(resolved, inputs, scope).accepted();
             note(model, plan.findings(), plan.blocked());
             runLog.spare(model.name(), new SparedSlices(planner, runLog).of(resolved, plan, scope));
             new HeldBackWarnings(planner.notes()).of(model.name(), plan.held()).forEach(runLog::warn);
-            planner.warningsOfUntimedRows(resolved).forEach(runLog::warn);
+            List<String> untimed = planner.warningsOfUntimedRows(resolved);
+            untimed.forEach(runLog::warn);
+            long version = planner.state(model.name()).version();
             executor.build(resolved, plan, scope);
             planned.add(model.name());
+            if (plan.isIdle()
+                    && plan.held().reasons().isEmpty()
+                    && version >= 0
+                    && planner.state(model.name()).version() == version) {
+                verified.noteIdle(
+                        planner,
+                        resolved,
+                        inputs,
+                        scope,
+                        Stream.concat(plan.findings().warnings().stream(), untimed.stream())
+                                .toList());
+            }
             return plan.isIdle() && plan.blocked().ofTable().isEmpty();
         }
         return planner.workspace().tables().stored(definition.name()).exists();

@@ -2,6 +2,7 @@ package dev.varve.shared.receipt;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.time.Slice;
@@ -95,6 +96,11 @@ public record Receipt(
     /** Creates a receipt that has nothing in common with an earlier one. */
     public Receipt(Slice slice, String contentId, long version, long rows, Origin origin) {
         this(slice, contentId, version, rows, origin, contentId, ColumnIds.of(contentId));
+    }
+
+    /** Returns an id that changes with its values, and not with when or from what they were written. */
+    public String valuesId() {
+        return columnIds.of(name -> !SystemColumns.includes(name));
     }
 
     /** Returns whether its last load or build found the stored number of rows, so that some columns may have kept their ids. */

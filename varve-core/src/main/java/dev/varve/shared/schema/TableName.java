@@ -2,7 +2,6 @@ package dev.varve.shared.schema;
 
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.text.Words;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -16,7 +15,7 @@ public record TableName(String schema, String table) implements Comparable<Table
     public TableName {
         schema = schema.toLowerCase(Locale.ROOT);
         table = table.toLowerCase(Locale.ROOT);
-        if (!PART.matcher(schema).matches() || !PART.matcher(table).matches()) {
+        if (!isPart(schema) || !isPart(table)) {
             throw notAName(schema.equals(DEFAULT_SCHEMA) ? table : schema + "." + table);
         }
     }
@@ -26,12 +25,14 @@ public record TableName(String schema, String table) implements Comparable<Table
     }
 
     public static Optional<TableName> tryParse(String text) {
-        List<String> parts = List.of(text.split("\\.", -1));
-        if (parts.size() > 2 || !parts.stream().allMatch(PART.asMatchPredicate())) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                parts.size() == 1 ? new TableName(DEFAULT_SCHEMA, text) : new TableName(parts.get(0), parts.get(1)));
+        int dot = text.indexOf('.');
+        String schema = dot < 0 ? DEFAULT_SCHEMA : text.substring(0, dot);
+        String table = text.substring(dot + 1);
+        return isPart(schema) && isPart(table) ? Optional.of(new TableName(schema, table)) : Optional.empty();
+    }
+
+    private static boolean isPart(String text) {
+        return PART.matcher(text).matches();
     }
 
     private static UserError notAName(String text) {

@@ -59,7 +59,7 @@ public record BusinessCalendar(DayOfWeek weekStarts, Month yearStarts) implement
     /** Reads any slice that someone may ask for: those of {@link Slice#parse}, {@code 2024-W07}, {@code 2024-Q1} and {@code 2024}. */
     public Slice parse(String text) {
         Matcher name = NAME.matcher(text);
-        if (!name.matches()) {
+        if (text.length() > "2020-W26".length() || !name.matches()) {
             return Slice.parse(text, ", a week as 2020-W26, a quarter as 2020-Q2, a year as 2020");
         }
         Grain.Unit unit =

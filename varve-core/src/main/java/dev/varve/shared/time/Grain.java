@@ -91,6 +91,11 @@ public final class Grain implements Comparable<Grain>, Serializable {
         return this + start;
     }
 
+    /** Puts a {@link #key} into words. */
+    public static String describe(String key) {
+        return key.replace("@", " from ");
+    }
+
     String start() {
         return start;
     }
