@@ -13,7 +13,7 @@ from bench import RIVALS, STAFF, VARVE, Arena, Timings, day, report
 from cluster import loading
 from feeds import database, kafka
 from formats import formats
-from growth import badrow, beside, bookkeeping, changelog, files, idle, json
+from growth import badrow, beside, bookkeeping, changelog, files, idle, json, teams
 from readers import sqlport
 from server import crowd, pages
 from years import oneday, year
@@ -262,6 +262,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         oneday,
         idle,
         beside,
+        teams,
         changelog,
         files,
         badrow,

@@ -1,6 +1,8 @@
 """The cases that hold one job against a smaller or cleaner one of the same kind."""
 
 import shutil
+import subprocess
+import time
 from pathlib import Path
 
 import duckdb
@@ -157,3 +159,23 @@ def beside(root: Path, repeats: int) -> None:
             (arena.root / f"landing/news_{day(number)}.csv").write_text(f"id\n{number}\n")
             timings[count].run(arena.command("varve"))
     report("One new file beside 500 idle models", timings[500], {"beside 5": timings[5]})
+
+
+def teams(root: Path, repeats: int) -> None:
+    """A job of one row, alone and while another process builds on the same lake."""
+    arena = Arena(root, DAILY + NEWS)
+    arena.deliver(range(30), 100_000)
+    Timings().run(arena.command("varve"))
+    alone, together = Timings(), Timings()
+    for number in range(2 * (2 * repeats + 1)):
+        (arena.root / f"landing/news_{day(number)}.csv").write_text(f"id\n{number}\n")
+        job = [*arena.command("varve"), "bronze.news"]
+        if number % 2:
+            alone.run(job)
+            continue
+        with subprocess.Popen([*arena.command("varve"), "+silver.staff", "--force"], stdout=subprocess.DEVNULL) as long:
+            time.sleep(2)
+            together.run(job)
+            assert long.poll() is None
+            long.kill()
+    report("A small job beside a long backfill", together, {"alone": alone})

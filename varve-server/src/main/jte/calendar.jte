@@ -15,6 +15,8 @@
 @for(var sheet : calendar.sheets())
   <div class="sheet">
     <h3>${sheet.title()} <output></output></h3>
+    <div class="framed">
+    <svg class="side" width="36" height="${sheet.height()}" aria-hidden="true">@for(var label : sheet.sideLabels())<text class="label" x="0" y="${label.y()}">${label.text()}</text>@endfor</svg>
     <div class="scroll">
       <svg class="calendar" width="${sheet.width()}" height="${sheet.height()}" role="group" aria-label="${sheet.title()}; move with the arrow keys">
         <path d="${sheet.gaps()}"></path>
@@ -22,8 +24,9 @@
         @for(var cell : sheet.cells())<a href="${link}/slices/${cell.slice().toString()}" class="${cell.state().word()}" id="${calendar.chosen().equals(Optional.of(cell.slice())) ? "chosen" : null}"><title>${cell.tooltip()}</title><rect x="${cell.x()}" y="${cell.y()}" width="15" height="15" rx="3"></rect>@if(cell.state() != State.FRESH)<text x="${cell.x() + 7.5}" y="${cell.y() + 12}" aria-hidden="true">${cell.state().mark()}</text>@endif</a>@endfor
       </svg>
     </div>
+    </div>
   </div>
 @endfor
 @if(calendar.page() > 0 || calendar.older())
-  <p class="foot">@if(calendar.page() > 0)<a href="${link}?page=${calendar.page() - 1}#slices">Newer</a> @endif @if(calendar.older())<a href="${link}?page=${calendar.page() + 1}#slices">Older</a>@endif</p>
+  <p class="foot">@if(calendar.page() > 0)<a rel="next" href="${link}?page=${calendar.page() - 1}#slices">Newer</a> @endif @if(calendar.older())<a rel="prev" href="${link}?page=${calendar.page() + 1}#slices">Older</a>@endif</p>
 @endif

@@ -4,6 +4,7 @@
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.ChangedRows
 @import dev.varve.server.view.Display
+@import dev.varve.server.view.Problem
 @import dev.varve.shared.text.Words
 @import java.util.List
 @import java.util.Optional
@@ -11,19 +12,19 @@
 @param Environments.Info chosen
 @param List<Environments.Info> environments
 @param EnvironmentReport report
-<%-- What is untried depends on the project's files, and only a server of that environment has its branch. --%>
+@param List<Problem> failures
 !{boolean served = frame.environment().equals(Optional.of(chosen.name()));}
 @template.layout(frame = frame, title = "Environment " + chosen.name(), section = "environments", content = @`
   <div class="heading"><h1>${chosen.name()} against production</h1>@if(served || frame.environment().isEmpty())<a class="button" href="/sql?environment=${chosen.name()}">Query</a>@endif</div>
+  <div id="comparison" data-live>
   @if(environments.size() > 1)
     <ul class="chips">@for(var other : environments)<li><a href="/environments/${other.name()}" aria-current="${other.equals(chosen) ? "page" : "false"}">${other.name()}</a></li>@endfor</ul>
   @endif
-  <p class="quiet">Last used ${frame.time(chosen.used())}. @if(!served)This compares what it has built. In its branch, <code>varve diff --env ${chosen.name()}</code> also says what it has not tried.@endif</p>
+  <p class="quiet">Last used ${frame.time(chosen.used())}. It is compared as it was defined then.</p>
+  @for(var failure : failures)<p class="notice failed"><strong>${failure.where()} failed</strong><span class="message">${failure.message()}</span></p>@endfor
   @for(String warning : report.warnings())<p class="notice stale">${warning}</p>@endfor
-  @if(served)
-    @for(var untried : report.untried())<p class="notice stale"><strong>Not tried:</strong> ${untried.table()} ${untried.slices().contains("all") ? "" : Slices.fold(untried.slices())}</p>@endfor
-  @endif
-  @if(report.tables().isEmpty())<p class="card">It has the same rows as production, as far as it has been built.</p>@endif
+  @for(var untried : report.untried())<p class="notice stale"><strong>Not built:</strong> ${untried.table()} ${untried.slices().contains("all") ? "" : Slices.fold(untried.slices())}</p>@endfor
+  @if(report.tables().isEmpty())<p class="card">${failures.isEmpty() && report.untried().isEmpty() ? "It has the same rows as production." : "There is nothing to compare yet."}</p>@endif
   @for(var table : report.tables())
     !{ChangedRows samples = ChangedRows.of(table);}
     <section class="card" aria-label="${table.table()}">
@@ -35,20 +36,8 @@
         @for(String column : table.columnsRemoved())<li class="badge failed">${column} removed</li>@endfor
         @for(var column : table.columnsRetyped().entrySet())<li class="badge pinned">${column.getKey()} from ${column.getValue()}</li>@endfor
       </ul>
-      @if(!samples.rows().isEmpty())
-        <div class="scroll" tabindex="0" role="region" aria-label="Sample rows of ${table.table()}">
-          <table class="data">
-            <thead><tr><th>Sample</th>@for(String column : samples.columns())<th>${column}</th>@endfor</tr></thead>
-            <tbody>
-            @for(var row : samples.rows())
-              <tr><td class="quiet">${row.change()}</td>
-                @for(var cell : row.cells())<td>@if(cell.before().equals(cell.after()))@template.value(text = cell.after().orElse(""))@else@if(cell.before().isPresent())<del>@template.value(text = cell.before().get())</del> @endif@if(cell.after().isPresent())<ins>@template.value(text = cell.after().get())</ins>@endif@endif</td>@endfor
-              </tr>
-            @endfor
-            </tbody>
-          </table>
-        </div>
-      @endif
+      @if(!samples.rows().isEmpty())@template.changed(changes = samples, label = "Sample rows of " + table.table())@endif
     </section>
   @endfor
+  </div>
 `)

@@ -2,7 +2,7 @@
 @import dev.varve.server.view.TableGraph
 @param TableGraph graph
 @param String focus = ""
-<svg class="graph" width="${graph.width()}" height="${graph.height()}">
+<div class="scroll"><svg class="graph" viewBox="0 0 ${graph.width()} ${graph.height()}" width="${Math.round(graph.width() * graph.scale())}" height="${Math.round(graph.height() * graph.scale())}">
   @for(String edge : graph.edges())<path d="${edge}"></path>@endfor
   @for(var node : graph.nodes())
     !{var table = node.table();}
@@ -12,4 +12,5 @@
       <text class="under" x="${node.x() + 12}" y="${node.y() + 40}">${table.status().kind()}${table.hasState() ? " · " + table.label() : ""}</text>
     </a>
   @endfor
-</svg>
+</svg></div>
+<p class="quiet foot sideways" hidden>The graph is wider than the page. Scroll it sideways for the rest.</p>

@@ -7,3 +7,4 @@
   <progress aria-label="Progress" value="${progress.path("share").asDouble()}"></progress>
   <span class="quiet">${progress.path("tables_done").asInt()} of ${Words.count(progress.path("tables").asInt(), "table")}, ${Words.count(progress.path("done").asInt(), "slice")}${doing.isEmpty() ? "" : " · " + doing}</span>
 @endif
+@if(!progress.path("waiting").asText().isEmpty())<span class="quiet message">${progress.path("waiting").asText()}</span>@endif

@@ -15,7 +15,7 @@
       <tr>
         <td class="whole"><a href="/runs/${run.id()}">${frame.time(run.queuedAt())}</a></td>
         <td>@template.verdict(run = run)</td>
-        <td>@if(run.job().isPresent())job ${run.job().get()}@else<code>${Words.cut(Display.request(run), 80)}</code>@endif</td>
+        <td class="name">@if(run.job().isPresent())job ${run.job().get()}${run.attempt() > 1 ? ", try " + run.attempt() : ""}@else<code>${Words.cut(Display.request(run), 80)}</code>@endif</td>
         <td class="line">@template.progress(run = run)${run.summary()}</td>
         <td class="number whole minor">${Display.took(run, frame.now())}</td>
       </tr>

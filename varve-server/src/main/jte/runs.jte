@@ -1,13 +1,15 @@
+@import dev.varve.LakeWriter
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.run.RunFilter
-@import dev.varve.server.run.RunRecord
 @import dev.varve.server.run.RunOutcome
+@import dev.varve.server.run.RunRecord
 @import dev.varve.server.view.Display
 @import dev.varve.shared.text.Words
 @import java.util.List
 @import java.util.Map
 @param PageFrame frame
 @param List<RunRecord> runs
+@param List<LakeWriter> writers
 @param Boolean older
 @param RunFilter filter
 @param List<String> jobs
@@ -26,6 +28,7 @@
   </form>
   <p class="quiet">A range that goes beyond the newest delivery builds those slices too, and they stay.</p>
   @if(!error.isEmpty())<p class="notice failed" role="alert">${error}</p>@endif
+  @template.writers(frame = frame, writers = writers)
   <section class="card">
     <form class="inline" action="/runs" role="search" data-filter>
       <label>Result <select name="result"><option value="">any</option>

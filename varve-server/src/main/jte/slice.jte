@@ -5,6 +5,8 @@
 @import dev.varve.server.view.SliceView
 @import dev.varve.server.view.State
 @import dev.varve.shared.text.Words
+@import dev.varve.shared.time.Grain
+@import java.time.ZoneOffset
 @import java.util.List
 @import java.util.Optional
 @param PageFrame frame
@@ -28,6 +30,13 @@
         <form method="post" action="${link}">@template.key(frame = frame)<button class="primary">Rebuild</button></form>
       @endif
     </div>
+    @if(view.slice().grain() == Grain.HOUR)
+      <p class="quiet">An hour is named in UTC.@if(!frame.zone().normalized().equals(ZoneOffset.UTC)) In ${frame.zone().getId()}, this one begins at ${frame.time(view.slice().start(frame.zone()))}.@endif</p>
+    @endif
+    <nav class="steps" aria-label="Neighbouring slices">
+      @if(view.previous().isPresent())<a rel="prev" href="${Display.link(name, view.previous().get())}">← ${view.previous().get().toString()}</a>@endif
+      @if(view.next().isPresent())<a rel="next" href="${Display.link(name, view.next().get())}">${view.next().get().toString()} →</a>@endif
+    </nav>
     @if(past.isPresent())
       <p class="notice pinned">This is the slice as version ${past.get()} had it.
         @if(view.receipt().isPresent())<a href="${link}">Today's is from version ${view.receipt().get().version()}.</a>@else It has been dropped since.@endif</p>
@@ -85,7 +94,11 @@
       <section class="card scroll">
         <h2>Receipt</h2>
         @if(receipt.get().trouble().isPresent())<p class="notice stale">${receipt.get().trouble().get()}</p>@endif
-        @for(String warning : receipt.get().warnings().stream().limit(10).toList())<p class="notice fallen_back">${warning}</p>@endfor
+        !{List<String> warnings = receipt.get().warnings();}
+        @for(String warning : warnings.stream().limit(10).toList())<p class="notice fallen_back">${warning}</p>@endfor
+        @if(warnings.size() > 10)
+          <details><summary>${warnings.size() - 10} more</summary>@for(String warning : warnings.subList(10, warnings.size()))<p class="notice fallen_back">${warning}</p>@endfor</details>
+        @endif
         @if(receipt.get().tree().isPresent())<ul class="tree">@template.lineage(range = receipt.get().tree().get())</ul>@endif
         @if(receipt.get().query().isPresent())<h3>The query that made it</h3><pre>${receipt.get().query().get()}</pre>@endif
       </section>

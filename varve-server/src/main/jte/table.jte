@@ -5,19 +5,22 @@
 @import dev.varve.TableInfo
 @import dev.varve.server.page.PageFrame
 @import dev.varve.server.view.Calendar
+@import dev.varve.server.view.Charts
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.Neighbours
 @import dev.varve.server.view.Problem
-@import dev.varve.server.view.RowsChart
+@import dev.varve.server.view.SliceChart
 @import dev.varve.server.view.TableView
 @import dev.varve.shared.text.Words
 @import dev.varve.shared.time.Slice
 @import java.util.List
+@import java.util.Map
 @import java.util.Optional
 @param PageFrame frame
 @param TableView table
 @param Calendar calendar
-@param Optional<RowsChart> plot
+@param Map<String, String> typed
+@param Optional<SliceChart> plot
 @param Optional<TableInfo> info
 @param Optional<ProjectInfo.Definition> definition
 @param List<ColumnInfo> columns
@@ -35,7 +38,8 @@
     @endif
   </div>
   <div id="facts" data-live>
-    <p class="quiet">${status.kind()}@if(info.isPresent()) · ${Words.count(info.get().rows(), "row")} in ${Words.count(info.get().files(), "file")} · version ${info.get().version()}@endif@if(definition.isPresent()) · <code>${definition.get().place()}</code>@endif</p>
+    <p class="quiet">${status.kind()}@if(info.isPresent()) · ${Words.count(info.get().rows(), "row")} in ${Words.count(info.get().files(), "file")} · version ${info.get().version()}@endif@if(definition.isPresent()) · <code>${definition.get().place()}</code>@endif@if(table.owner().isPresent()) · owned by <a href="/?owner=${Display.encoded(table.owner().get())}#find">${table.owner().get()}</a>@endif
+      @for(String tag : table.tags())<a class="badge none" href="/?tag=${Display.encoded(tag)}#find">${tag}</a> @endfor</p>
     @if(!description.isEmpty())<p class="message">${description}</p>@endif
     @if(status.overdue())
       <p class="notice overdue">@if(status.newestDelivery() == null)It has never been delivered@else Its newest delivery is ${status.newestDelivery()}@endif, which is later than its <code>fresh_within</code> allows.</p>
@@ -53,19 +57,23 @@
     @endif
     @if(table.slices().containsKey(Slice.WHOLE) && table.isBuilt())<p><a href="${Display.link(name, null)}">The table as a whole${status.slices().isEmpty() ? ", and its receipt" : ""}</a></p>@endif
   </div>
+  <section id="figures" class="card">
+    <form class="heading inline" action="${link}" data-filter>
+      <h2>By slice</h2>
+      <label>Show <select name="sum"><option value="">rows</option>
+        @for(String column : Charts.numbersOf(info))<option value="${column}" selected="${column.equals(typed.get("sum"))}">sum of ${column}</option>@endfor</select></label>
+      <noscript><button>Show</button></noscript>
+    </form>
+    <div id="plot" data-live>@if(plot.isPresent())@template.chart(plot = plot.get(), figure = typed.get("sum").isEmpty() ? "Rows" : "The sum of " + typed.get("sum"))@endif</div>
+  </section>
   <section id="slices" class="card">
-    <div class="heading">
+    <div class="heading sticky">
       <h2>Slices</h2>
-      <form class="inline" action="${link}#chosen"><label>Go to <input type="date" name="at" required></label><button>Go</button></form>
-    </div>
-    <div id="plot" data-live>
-      @if(plot.isPresent())
-        <div class="plot">
-          <div class="axis"><span>${Words.count(plot.get().most(), "row")}</span><span>0</span></div>
-          <svg viewBox="0 0 ${plot.get().width()} 100" preserveAspectRatio="none" role="img" aria-label="Up to ${Words.count(plot.get().most(), "row")} a slice"><path d="${plot.get().bars()}"></path></svg>
-          <div class="ends ${plot.get().fills() ? "apart" : ""}"><span>${plot.get().first().toString()}</span><span>${plot.get().fills() ? "" : "to "}${plot.get().last().toString()}</span></div>
-        </div>
-      @endif
+      <form class="inline" action="${link}">
+        @if(!typed.get("sum").isEmpty())<input type="hidden" name="sum" value="${typed.get("sum")}">@endif
+        <label>Go to${table.isHourly() ? " (UTC)" : ""} <input type="${table.isHourly() ? "datetime-local" : "date"}" name="at" value="${typed.get("at")}" required></label><button>Go</button>
+      </form>
+      @if(!typed.get("at").isEmpty() && calendar.detour(table, typed.get("at")).isPresent())<p class="notice stale" role="status">${calendar.detour(table, typed.get("at")).get()}</p>@endif
     </div>
     <div id="calendar" data-live>@if(!calendar.sheets().isEmpty())@template.calendar(table = table, calendar = calendar)@endif</div>
   </section>
@@ -73,7 +81,7 @@
     @if(!neighbours.isEmpty())
       <section class="card">
         <div class="heading"><h2>Lineage</h2>@if(definition.isPresent())<a href="/?q=${Display.encoded("+" + name + "+")}#find">All that is upstream and downstream</a>@endif</div>
-        <div class="scroll">@template.graph(graph = neighbours.graph(), focus = name)</div>
+        @template.graph(graph = neighbours.graph(), focus = name)
         <div class="pair">@template.neighbours(label = "Reads", tables = neighbours.inputs())@template.neighbours(label = "Read by", tables = neighbours.readers())</div>
       </section>
     @endif

@@ -1,4 +1,5 @@
 @import dev.varve.server.page.PageFrame
+@import dev.varve.server.view.ChangedRows
 @import dev.varve.server.view.Display
 @import dev.varve.server.view.ResultGrid
 @import dev.varve.server.view.Waterfall
@@ -22,8 +23,8 @@
         @endif
         @if(evidence != null && !evidence.rows().isEmpty())
           !{ResultGrid rows = ResultGrid.of(evidence, 50, frame.zone());}
-          @template.grid(grid = rows, label = "Changed rows of " + cause.name())
-          @if(rows.more())<p class="quiet foot">These are the first ${rows.rows().size()} of ${Display.number(evidence.count())} rows.</p>@endif
+          @template.changed(changes = ChangedRows.of(rows), label = "Changed rows of " + cause.name())
+          @if(rows.more())<p class="quiet foot">These are the first ${ChangedRows.of(rows).rows().size()} rows.</p>@endif
         @endif
         <p class="quiet foot">This happened in <a href="${cause.slice() == null ? Display.link(cause.table()) : Display.link(cause.table(), cause.slice())}">${cause.table()} ${cause.slice()}</a></p>
       </details>

@@ -2,11 +2,13 @@ package dev.varve;
 
 import dev.varve.command.check.ProjectChecker;
 import dev.varve.lake.workspace.Workspace;
+import dev.varve.project.ProjectFiles;
 import dev.varve.project.Selectors;
 import dev.varve.project.SourcesLock;
 import dev.varve.shared.schema.TableName;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What {@link Varve#check} has found.
@@ -23,6 +25,7 @@ public record CheckReport(boolean ok, List<Problem> problems, List<String> unche
         Set<TableName> selected = Selectors.select(workspace.project(), selectors);
         try (ProjectChecker checker = new ProjectChecker(workspace)) {
             if (save) {
+                workspace.project().requireWhole();
                 SourcesLock.write(workspace.project().root(), checker.columnsToLock());
             }
             ProjectChecker.Result result = checker.checkWithInputs(selected);
@@ -36,7 +39,15 @@ public record CheckReport(boolean ok, List<Problem> problems, List<String> unche
                                     problem.message()))
                             .toList(),
                     result.unchecked().stream().map(TableName::toString).toList(),
-                    result.warnings());
+                    Stream.of(
+                                    result.warnings().stream(),
+                                    workspace.project().unread().warnings().stream(),
+                                    ProjectFiles.strays(workspace.project()).stream()
+                                            .map(
+                                                    file -> file
+                                                            + " is not read. A model's file ends in .sql, and has its settings in it."))
+                            .flatMap(some -> some)
+                            .toList());
         }
     }
 }

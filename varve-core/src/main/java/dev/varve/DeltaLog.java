@@ -1,6 +1,7 @@
 package dev.varve;
 
 import static dev.varve.VarveException.translating;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.catalog.TimeTravel;
@@ -11,15 +12,19 @@ import dev.varve.lake.table.TableFolder;
 import dev.varve.lake.table.TableMetadata;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.shared.error.UserError;
+import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.text.Words;
+import dev.varve.shared.time.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One table's versions and files, as of the first call. Get one from {@link Varve#log}. */
 public final class DeltaLog {
@@ -75,6 +80,11 @@ public final class DeltaLog {
         return translating(() -> catalog.snapshot(name).version());
     }
 
+    /** Returns the id that tells this table from a later one with the same name. */
+    public String id() {
+        return translating(() -> catalog.snapshot(name).id());
+    }
+
     /** The version that was the latest at that time. */
     public long versionAt(Instant time) {
         return translating(() -> TimeTravel.versionAt(catalog, catalog.snapshot(name), time));
@@ -116,6 +126,22 @@ public final class DeltaLog {
                 files(entry, LogEntry.ActionType.REMOVE),
                 files(entry, LogEntry.ActionType.ADD),
                 files(entry, LogEntry.ActionType.CDC));
+    }
+
+    /** Returns the slices whose rows a later version than this has replaced, as far as the log goes back. */
+    public Set<String> replacedSlices(long after) {
+        return translating(() -> {
+            Set<String> values = catalog.folder(name)
+                    .history()
+                    .takeWhile(entry -> entry.version() > after)
+                    .flatMap(entry -> files(entry, LogEntry.ActionType.REMOVE).stream())
+                    .flatMap(file -> Stream.ofNullable(file.partition.get(SystemColumns.SLICE)))
+                    .collect(toSet());
+            return catalog.state(name).slices().stream()
+                    .filter(slice -> values.contains(slice.value().toString()))
+                    .map(Slice::toString)
+                    .collect(toSet());
+        });
     }
 
     /** When a version was committed, or empty if its entry is gone. */

@@ -85,7 +85,7 @@ public final class Environments {
                         "%s has deliveries that production lacks, and whose files are gone: %s. Nothing was changed. Put the files back and run in production, or add --allow-loss."
                                 .formatted(environment.name(), String.join("; ", lost)));
             }
-            environment.drop(progress::waiting);
+            environment.drop(new ProgressAdapter(progress));
             return info;
         });
     }

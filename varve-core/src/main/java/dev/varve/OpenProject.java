@@ -7,10 +7,11 @@ import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.lake.workspace.Services;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.RunLog;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import dev.varve.project.Project;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -44,7 +45,7 @@ record OpenProject(
     }
 
     Project read() {
-        return fixed.orElseGet(() -> services.read(root));
+        return fixed.orElseGet(() -> services.read(services.files(root), Set.of()));
     }
 
     Lakehouse lakehouse() {
@@ -67,7 +68,17 @@ record OpenProject(
     }
 
     <T> T ask(Function<Workspace, T> question) {
-        return VarveException.translating(() -> question.apply(lakehouse().query()));
+        return with(lakehouse -> question.apply(lakehouse.inspect()));
+    }
+
+    /** Does some work, and then warns of the mistakes in the project that it has not met. */
+    <T> T with(Function<Lakehouse, T> work) {
+        return VarveException.translating(() -> {
+            Lakehouse lakehouse = lakehouse();
+            T result = work.apply(lakehouse);
+            lakehouse.project().unread().warnings().forEach(progress::warning);
+            return result;
+        });
     }
 
     RunReport report(BiConsumer<Lakehouse, RunLog> work) {
@@ -81,11 +92,11 @@ record OpenProject(
     RunReport run(RunRequest request) {
         ProgressAdapter listener = new ProgressAdapter(progress);
         if (fixed.isPresent() || environment.isPresent()) {
-            return report((lakehouse, runLog) -> Runner.run(lakehouse, request.spec(), runLog, listener));
+            return report((lakehouse, runLog) -> Runs.run(lakehouse, request.spec(), runLog, listener));
         }
         RunLog runLog = new RunLog();
         return VarveException.translating(() -> {
-            Runner.run(services.files(root), services, request.spec(), runLog, listener);
+            Runs.run(services.files(root), services, request.spec(), runLog, listener);
             return RunReport.of(runLog);
         });
     }

@@ -59,7 +59,7 @@ public final class Periods {
     private Report change(String period, Function<Closer, Closer.Result> work) {
         return VarveException.translating(() -> opener.get()
                 .requireProduction("Periods are closed and reopened")
-                .write(progress::waiting, writer -> {
+                .write(new ProgressAdapter(progress), writer -> {
                     Closer.Result result = work.apply(new Closer(writer, period));
                     return new Report(
                             writer.project().calendar().parse(period).toString(),

@@ -3,12 +3,29 @@ package dev.varve;
 import dev.varve.pipeline.execution.ProgressListener;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
+import java.time.Duration;
+import java.util.Optional;
 
 /** Forwards a command's progress from the inner packages to the caller's {@link Progress}. */
 record ProgressAdapter(Progress progress) implements ProgressListener {
     @Override
-    public void waiting() {
-        progress.waiting();
+    public void waiting(String why) {
+        progress.waiting(why);
+    }
+
+    @Override
+    public void resumed() {
+        progress.resumed();
+    }
+
+    @Override
+    public Optional<Duration> longestWait() {
+        return progress.longestWait();
+    }
+
+    @Override
+    public String purpose() {
+        return progress.purpose();
     }
 
     @Override

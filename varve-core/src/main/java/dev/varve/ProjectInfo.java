@@ -7,6 +7,7 @@ import dev.varve.lake.workspace.Lakehouse;
 import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.project.FileLine;
 import dev.varve.project.Grants;
+import dev.varve.project.Labels;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
@@ -124,6 +125,23 @@ public final class ProjectInfo {
 
     public boolean isSource(String table) {
         return translating(() -> project().definitions().get(TableName.parse(table)) instanceof Source);
+    }
+
+    /** A source's or a model's {@code tags}; none for any other table. */
+    public List<String> tags(String table) {
+        return labels(table).tags();
+    }
+
+    /** A source's or a model's {@code owner}, which is also that of its rejects. */
+    public Optional<String> owner(String table) {
+        return labels(table).owner();
+    }
+
+    private Labels labels(String table) {
+        return translating(() -> project()
+                .definition(TableName.parse(table).owner())
+                .map(TableDefinition::labels)
+                .orElse(Labels.NONE));
     }
 
     /** The other tables and views that a table's query or its checks name. */

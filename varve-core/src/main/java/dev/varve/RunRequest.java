@@ -2,12 +2,14 @@ package dev.varve;
 
 import dev.varve.pipeline.plan.PlanScope;
 import dev.varve.pipeline.run.RunSpec;
+import dev.varve.project.Selectors;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.BusinessCalendar;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What {@link Varve#run} or {@link Varve#plan} is asked to do. It is immutable; each method gives a new request. */
 public final class RunRequest {
@@ -26,9 +28,16 @@ public final class RunRequest {
         return select(List.of(selectors));
     }
 
-    /** @param selectors such as {@code silver.staff}, {@code silver.*}, {@code +silver.staff} or {@code silver.staff+}; none for all */
+    /** @param selectors such as {@code silver.staff}, {@code silver.*}, {@code +silver.staff} , {@code silver.staff+}, {@code tag:finance} or {@code owner:data}; none for all */
     public static RunRequest select(List<String> selectors) {
         return new RunRequest(RunSpec.EVERYTHING.selecting(selectors));
+    }
+
+    /** Leaves out what these selectors name. */
+    public RunRequest exclude(String... selectors) {
+        return new RunRequest(spec.selecting(
+                Stream.concat(spec.selectors().stream(), Stream.of(selectors).map(Selectors::excluding))
+                        .toList()));
     }
 
     /** Limits models to one slice. */

@@ -149,7 +149,7 @@ record SqlRunner(Lakehouse lakehouse, SqlRequest request, Progress progress) {
     }
 
     private Relation change(Statement statement, EmbeddedSession session) {
-        return lakehouse.write(progress::waiting, writer -> {
+        return lakehouse.write(statement.table(), new ProgressAdapter(progress), writer -> {
             Workspace workspace = writer.workspace();
             TableSnapshot table = workspace.catalog().snapshot(statement.table());
             statement.check(workspace, table);

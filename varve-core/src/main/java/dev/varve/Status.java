@@ -116,6 +116,11 @@ public record Status(boolean healthy, List<Table> tables) {
             return reasons;
         }
 
+        /** The slices that were built from one that has fallen back, however far upstream. */
+        public List<String> fallenBackUpstream() {
+            return in(TableStatus.State.FALLEN_BACK_UPSTREAM);
+        }
+
         /** The slices that read a delivery from before their date. */
         public List<String> fallenBack() {
             return in(TableStatus.State.FALLEN_BACK);

@@ -123,28 +123,31 @@ public final class Upkeep {
      * @param zorder if there are none, a table with {@code cluster_by} is clustered, and any other packed
      */
     public List<Optimized> optimize(@Nullable String table, List<String> zorder, long targetSize) {
-        return writing((writer, workspace) -> {
+        return VarveException.translating(() -> opener.get().share(new ProgressAdapter(progress), lake -> {
             if (targetSize < 1 || (table == null && !zorder.isEmpty())) {
                 throw new UserError(
                         targetSize < 1
                                 ? "The target size must be above zero."
                                 : "Name the table that --zorder is for.");
             }
-            return each(workspace, table, workspace.catalog().ownTables(), name -> {
-                Optimizer.Result result = workspace
-                        .engines()
-                        .work(
-                                writer.scratch(),
-                                context -> new Optimizer(
-                                                writer,
-                                                context,
-                                                workspace.catalog().snapshot(name),
-                                                targetSize)
-                                        .run(zorder));
-                return new Optimized(
-                        name.toString(), result.version(), result.method(), result.removed(), result.added());
-            });
-        });
+            return each(
+                    lake.workspace(),
+                    table,
+                    lake.catalog().ownTables(),
+                    name -> lake.inTurn(name, writer -> {
+                        Optimizer.Result result = writer.engines()
+                                .work(
+                                        writer.scratch(),
+                                        context -> new Optimizer(
+                                                        writer,
+                                                        context,
+                                                        writer.catalog().snapshot(name),
+                                                        targetSize)
+                                                .run(zorder));
+                        return new Optimized(
+                                name.toString(), result.version(), result.method(), result.removed(), result.added());
+                    }));
+        }));
     }
 
     /**
@@ -191,31 +194,34 @@ public final class Upkeep {
 
     /** @param moment a time or a tag */
     public Restored restoreAt(String table, String moment) {
-        return writing((writer, workspace) -> {
-            TableSnapshot latest = own(workspace, table);
-            TableSnapshot older = workspace.timeTravel(List.of(moment)).of(latest.name());
-            older.checkWritable();
-            Ownership.requireSameClosedSlices(workspace.catalog().state(latest.name()), older.state());
-            List<Slice> lost = IrreplaceableDeliveries.lostFrom(latest, older, workspace.project(), workspace.lister());
-            if (!lost.isEmpty() && !allowsLoss) {
-                throw new Failure(
-                        "Version %s lacks deliveries whose files are gone, so no run could bring them back: %s. Nothing was changed. To go ahead, add --allow-loss."
-                                .formatted(older.version(), Slice.in(latest.name(), lost)));
-            }
-            Stream<String> rejects = RejectsProtocol.restoreWith(writer, older).stream();
-            long version = writer.restore(older).version();
-            Stream<String> catchUp = workspace.project().writerOf(latest.name()).stream()
-                    .map(defined -> lost.isEmpty()
-                            ? "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
-                                    .formatted(latest.name())
-                            : "The next run loads the files that are there. It does not bring back %s, whose files are gone; only a restore of version %s does, until a vacuum."
-                                    .formatted(Slice.in(latest.name(), lost), latest.version()));
-            return new Restored(
-                    latest.name().toString(),
-                    version,
-                    older.version(),
-                    Stream.concat(catchUp, rejects).toList());
-        });
+        return VarveException.translating(() -> opener.get()
+                .write(TableName.parse(table), new ProgressAdapter(progress), writer -> {
+                    Workspace workspace = writer.workspace();
+                    TableSnapshot latest = own(workspace, table);
+                    TableSnapshot older = workspace.timeTravel(List.of(moment)).of(latest.name());
+                    older.checkWritable();
+                    Ownership.requireSameClosedSlices(workspace.catalog().state(latest.name()), older.state());
+                    List<Slice> lost =
+                            IrreplaceableDeliveries.lostFrom(latest, older, workspace.project(), workspace.lister());
+                    if (!lost.isEmpty() && !allowsLoss) {
+                        throw new Failure(
+                                "Version %s lacks deliveries whose files are gone, so no run could bring them back: %s. Nothing was changed. To go ahead, add --allow-loss."
+                                        .formatted(older.version(), Slice.in(latest.name(), lost)));
+                    }
+                    Stream<String> rejects = RejectsProtocol.restoreWith(writer, older).stream();
+                    long version = writer.restore(older).version();
+                    Stream<String> catchUp = workspace.project().writerOf(latest.name()).stream()
+                            .map(defined -> lost.isEmpty()
+                                    ? "The next run brings %s up to date again. To hold a slice in the past, pin it, or exclude the newer files."
+                                            .formatted(latest.name())
+                                    : "The next run loads the files that are there. It does not bring back %s, whose files are gone; only a restore of version %s does, until a vacuum."
+                                            .formatted(Slice.in(latest.name(), lost), latest.version()));
+                    return new Restored(
+                            latest.name().toString(),
+                            version,
+                            older.version(),
+                            Stream.concat(catchUp, rejects).toList());
+                }));
     }
 
     /** Names the present version of every table, and protects it from vacuum. */
@@ -261,6 +267,7 @@ public final class Upkeep {
         requireProduction("Rows are erased");
         return VarveException.translating(() -> {
             RunLog runLog = new RunLog();
+            opener.get().project().requireWhole();
             ErasureRequest request = new ErasureRequest(TableName.parse(source), column, value, reach, allowsLoss);
             Eraser.Result result = mode == Mode.DRY_RUN
                     ? Eraser.dryRun(opener.get().read(), request, runLog)
@@ -320,6 +327,6 @@ public final class Upkeep {
 
     private <T> T writing(BiFunction<WriteSession, Workspace, T> work) {
         return VarveException.translating(() ->
-                opener.get().write(progress::waiting, writer -> work.apply(writer, writer.workspace())));
+                opener.get().write(new ProgressAdapter(progress), writer -> work.apply(writer, writer.workspace())));
     }
 }

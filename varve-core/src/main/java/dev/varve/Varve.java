@@ -18,6 +18,7 @@ import dev.varve.command.verify.Reproducer;
 import dev.varve.command.verify.Verifier;
 import dev.varve.command.why.Explainer;
 import dev.varve.lake.catalog.ProjectValidation;
+import dev.varve.lake.lock.LakeLock;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Lakehouse;
 import dev.varve.lake.workspace.ProductionLake;
@@ -119,7 +120,7 @@ public final class Varve implements AutoCloseable {
     /** Reads the project, and checks it against the lake. */
     public ProjectInfo project() {
         return open.ask(workspace -> {
-            new ProjectValidation(workspace.project(), workspace.catalog()).check();
+            new ProjectValidation(workspace.project().requireWhole(), workspace.catalog()).check();
             return new ProjectInfo(open.lakehouse(workspace.project(), progress::warning));
         });
     }
@@ -161,7 +162,7 @@ public final class Varve implements AutoCloseable {
                 .from(exports.toAbsolutePath().normalize(), open.services().embedded(), progress::warning));
     }
 
-    /** Loads what is new, and builds what is stale. It waits for any other command that is writing to the lake. */
+    /** Loads what is new, and builds what is stale. It takes turns with other commands at each table. */
     public RunReport run(RunRequest request) {
         return open.run(request);
     }
@@ -170,8 +171,9 @@ public final class Varve implements AutoCloseable {
     public RunReport plan(RunRequest request) {
         List<String> warnings = new CopyOnWriteArrayList<>();
         return translating(() -> {
-            RunLog runLog = CheckedPlan.plan(
-                    open.lakehouse(warnings::add).on(request.spec().date()).read(), request.spec());
+            Lakehouse lakehouse = open.lakehouse(warnings::add);
+            RunLog runLog = CheckedPlan.plan(lakehouse.on(request.spec().date()).read(), request.spec());
+            lakehouse.project().unread().warnings().forEach(runLog::warn);
             warnings.forEach(runLog::warn);
             return RunReport.of(runLog);
         });
@@ -189,7 +191,7 @@ public final class Varve implements AutoCloseable {
 
     /** Computes a slice from today's query and the stored inputs. It writes nothing. */
     public QueryResult show(ShowRequest request) {
-        return translating(() -> new ShowRunner(lakehouse(), request, progress).run());
+        return open.with(lakehouse -> new ShowRunner(lakehouse, request, progress).run());
     }
 
     /**
@@ -231,12 +233,19 @@ public final class Varve implements AutoCloseable {
 
     /** Runs a query, or a statement on a free table. A statement gives one row: its operation, the table, the new version and the rows affected. */
     public QueryResult sql(SqlRequest request) {
-        return translating(() -> new SqlRunner(lakehouse(), request, progress).run());
+        return open.with(lakehouse -> new SqlRunner(lakehouse, request, progress).run());
     }
 
     /** Refuses a path for a query's rows that would replace a file of the project or a landing file, or that lies in a lake. */
     public void checkOutput(Path file) {
         translating(() -> OutputFile.checked(file, open.read()));
+    }
+
+    /** Returns the commands that write to the lake or wait to, in the order in which they came. */
+    public List<LakeWriter> writers() {
+        return translating(() -> LakeLock.activities(lakehouse().storage().locks()).stream()
+                .map(LakeWriter::of)
+                .toList());
     }
 
     public Status status() {

@@ -48,7 +48,7 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of("""
             shared.error shared.text shared.schema shared.time shared.sql shared.receipt
             project.changelog project project.model
-            lake.storage lake.parquet lake.landing lake.table.kernel lake.table lake.engine lake.engine.duckdb lake.cluster
+            lake.lock lake.storage lake.parquet lake.landing lake.table.kernel lake.table lake.engine lake.engine.duckdb lake.cluster
             spi lake.catalog lake.migration lake.workspace
             pipeline.plan pipeline.index
             pipeline.ingest.workbook pipeline.ingest.format pipeline.ingest.records pipeline.ingest.typing pipeline.ingest
@@ -80,7 +80,8 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "pipeline.plan,project.*",
-        "lake.storage,''",
+        "lake.lock,''",
+        "lake.storage,lake.lock",
         "lake.table,lake.(storage|parquet|table.kernel)",
         "lake.engine,lake.(storage|parquet)",
         "pipeline.ingest,pipeline.ingest.*|project(.changelog)?|lake.(cluster|landing|engine|parquet|storage)"
@@ -208,12 +209,14 @@ class ArchitectureTest {
                 .check(CLASSES);
     }
 
-    /** The file cache orders its files by their time on the disk, which no other clock may set. */
+    /** The file cache orders its files by their time on the disk, and a lease runs out in real time. No other clock may set those. */
     @Test
     void theTimeComesFromTheClockThatVarveWasOpenedWith() {
         noClasses()
                 .that()
                 .doNotBelongToAnyOf(FileCache.class)
+                .and()
+                .resideOutsideOfPackage("..lake.lock")
                 .should()
                 .callMethodWhere(describe(
                         "reads the time",

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.lake.workspace.Services;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import dev.varve.shared.sql.PackedOutlines;
 import dev.varve.shared.sql.QueryOutline;
 import dev.varve.shared.sql.SqlDialect;
@@ -188,7 +188,7 @@ class CacheTest {
         settle();
         try (Services services = new Services(Map.of(), Clock.offset(Clock.systemUTC(), Duration.ofDays(1)))) {
             RunLog runLog = new RunLog();
-            Runner.run(
+            Runs.run(
                     services.files(story.root()),
                     services,
                     RunSpec.EVERYTHING,

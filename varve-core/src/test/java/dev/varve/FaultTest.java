@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.command.environment.Environment;
 import dev.varve.command.environment.EnvironmentLake;
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.LocalCopies;
 import dev.varve.lake.storage.Storage;
 import dev.varve.lake.workspace.Lakehouse;
@@ -18,7 +19,7 @@ import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.lake.workspace.Services;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.sql.Sql;
 import java.lang.reflect.InvocationHandler;
@@ -63,7 +64,7 @@ public class FaultTest {
 
     protected enum Job {
         RUN(lakehouse ->
-                Runner.run(lakehouse.get(), RunSpec.EVERYTHING, new RunLog(), new ProgressAdapter(Progress.NONE))),
+                Runs.run(lakehouse.get(), RunSpec.EVERYTHING, new RunLog(), new ProgressAdapter(Progress.NONE))),
         UPDATE(lakehouse -> new SqlRunner(
                         lakehouse.get(), SqlRequest.of("update free set n = 9 where n = 1"), Progress.NONE)
                 .run()
@@ -82,7 +83,7 @@ public class FaultTest {
                 .promote("dev", RunRequest.all())),
         /** In this and the next, it is the environment's storage that breaks. */
         ENV_RUN(RUN.work),
-        ENV_DROP(lakehouse -> ((EnvironmentLake) lakehouse.get()).environment().drop(() -> {}));
+        ENV_DROP(lakehouse -> ((EnvironmentLake) lakehouse.get()).environment().drop(Waiting.SILENTLY));
 
         @SuppressWarnings("ImmutableEnumChecker")
         private final Consumer<Supplier<Lakehouse>> work;
@@ -157,14 +158,14 @@ public class FaultTest {
 
     private static Map<String, byte[]> files(Storage lake) {
         return lake.walk(".").stream()
-                .filter(file -> !file.key().endsWith("/lock"))
+                .filter(file -> !file.key().contains("_varve/lock"))
                 .collect(toMap(Storage.Entry::key, file -> lake.read(file.key()).orElseThrow()));
     }
 
     private static void putBack(Map<String, byte[]> saved, Storage lake) {
         Set<String> present = lake.walk(".").stream()
                 .map(Storage.Entry::key)
-                .filter(key -> !key.endsWith("/lock"))
+                .filter(key -> !key.contains("_varve/lock"))
                 .collect(toSet());
         present.stream().filter(key -> !saved.containsKey(key)).forEach(lake::delete);
         saved.forEach((key, content) -> {

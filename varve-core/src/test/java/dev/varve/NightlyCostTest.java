@@ -8,7 +8,7 @@ import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.lake.workspace.Services;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import java.lang.reflect.Proxy;
 import java.time.Clock;
 import java.time.LocalDate;
@@ -74,7 +74,7 @@ class NightlyCostTest {
                 });
         try (Services services = new Services(Map.of(), Clock.systemUTC())) {
             RunLog runLog = new RunLog();
-            Runner.run(
+            Runs.run(
                     new ProductionLake(services.read(story.root()), counting, services, runLog::warn, Optional.empty()),
                     RunSpec.EVERYTHING,
                     runLog,

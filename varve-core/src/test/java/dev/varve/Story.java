@@ -88,6 +88,11 @@ public final class Story implements AutoCloseable, AfterEachCallback {
         return varve;
     }
 
+    /** Throws the first mistake in the project's files, whatever the lake holds. */
+    public void requireNoMistake() {
+        Internals.translating(() -> varve.lakehouse().project().requireWhole());
+    }
+
     public Story timezone(String zone) {
         return set("timezone", zone);
     }

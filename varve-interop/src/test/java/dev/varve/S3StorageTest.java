@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.lake.storage.LocalLocation;
 import dev.varve.lake.storage.Location;
 import dev.varve.lake.storage.Storage;
@@ -14,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -77,7 +80,7 @@ class S3StorageTest extends StorageContract {
         try (Relay relay = new Relay(minio.port)) {
             Storage lake = openWith("AWS_ENDPOINT_URL", relay.url());
             relay.loseAnswers("POST .*uploadId=.*", 1);
-            try (Storage.Lease lease = lake.lease(() -> {})) {
+            try (Storage.Lease lease = lake.lease(Waiting.SILENTLY)) {
                 lake.moveIn(Map.of(
                         "a", new LocalLocation(Files.write(lease.scratch().newFile("parquet"), content))));
                 lake.moveIn(Map.of("b", lake.locate("a")));
@@ -108,10 +111,10 @@ class S3StorageTest extends StorageContract {
     void aWriterThatIsCutOffLosesItsLeaseAndCommitsNothing() throws IOException {
         try (Relay relay = new Relay(minio.port)) {
             Storage first = openWith("AWS_ENDPOINT_URL", relay.url(), "VARVE_LEASE_SECONDS", "2");
-            try (Storage.Lease lost = first.lease(() -> {})) {
+            try (Storage.Lease lost = first.lease(Waiting.SILENTLY)) {
                 relay.loseAnswers("(PUT|GET) .*", Integer.MAX_VALUE);
                 Storage second = open();
-                try (Storage.Lease taken = second.lease(() -> {})) {
+                try (Storage.Lease taken = second.lease(Waiting.SILENTLY)) {
                     relay.loseAnswers("", 0);
                     assertThatThrownBy(() -> first.putIfAbsent("0", bytes("late")))
                             .hasMessageContaining("lost its lease");
@@ -120,6 +123,18 @@ class S3StorageTest extends StorageContract {
                 }
             }
         }
+    }
+
+    @Test
+    void aWriterOfAnEarlierReleaseAndANewOneKeepEachOtherOut() {
+        minio.put(bucket, "my lake/_varve/lock", "{\"holder\": \"old\", \"seconds\": 1}");
+        List<String> told = new ArrayList<>();
+
+        try (Storage.Lease lease = open().lease(Writer.Access.SHARED, told::add)) {
+            assertThat(told).singleElement().asString().contains("an earlier release");
+            assertThat(open().read("_varve/lock").orElseThrow()).asString().contains("\"seconds\":30");
+        }
+        assertThat(open().read("_varve/lock").orElseThrow()).asString().contains("\"seconds\":0");
     }
 
     @Test
@@ -154,7 +169,7 @@ class S3StorageTest extends StorageContract {
             content[0]++;
             try (Relay relay = new Relay(minio.port)) {
                 Storage lake = openWith("AWS_ENDPOINT_URL", relay.url());
-                try (Storage.Lease lease = lake.lease(() -> {})) {
+                try (Storage.Lease lease = lake.lease(Waiting.SILENTLY)) {
                     relay.refuse(status == 0 ? "never" : request, status);
                     relay.loseAnswers(request, Integer.MAX_VALUE);
                     Map<String, Location> files = Map.of(

@@ -5,6 +5,7 @@ import dev.varve.Varve;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -18,6 +19,9 @@ final class CheckCommand extends VarveCommand {
             description = "As for run. What they read is checked too. Default: everything.")
     List<String> selectors = new ArrayList<>();
 
+    @Mixin
+    final Exclusions exclusions = new Exclusions();
+
     @Option(
             names = "--save",
             description = "Write the sources' columns to sources.lock.yaml, for a checkout without data.")
@@ -25,7 +29,8 @@ final class CheckCommand extends VarveCommand {
 
     @Override
     int run(Varve varve, Output output) {
-        CheckReport report = save ? varve.checkAndSave(selectors) : varve.check(selectors);
+        CheckReport report =
+                save ? varve.checkAndSave(exclusions.from(selectors)) : varve.check(exclusions.from(selectors));
         output.result(report, out -> {
             report.problems()
                     .forEach(problem -> out.println("%s %s"

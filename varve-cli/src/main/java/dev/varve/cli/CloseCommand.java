@@ -6,6 +6,7 @@ import dev.varve.Varve;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -24,13 +25,16 @@ final class CloseCommand extends VarveCommand {
             description = "As for run. All that they are built from is closed too. Default: all models.")
     List<String> selectors = new ArrayList<>();
 
+    @Mixin
+    final Exclusions exclusions = new Exclusions();
+
     @Option(names = "--allow-missing", description = "Close although a delivery that is due has not come.")
     boolean allowMissing;
 
     @Override
     int run(Varve varve, Output output) {
-        Periods.Report report =
-                (allowMissing ? varve.periods().allowingMissing() : varve.periods()).close(period, selectors);
+        Periods.Report report = (allowMissing ? varve.periods().allowingMissing() : varve.periods())
+                .close(period, exclusions.from(selectors));
         output.result(report, out -> {
             lines("closed", report).print(out);
             out.println("%s %s, and tagged as %s."

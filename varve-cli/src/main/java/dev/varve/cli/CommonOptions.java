@@ -20,6 +20,13 @@ final class CommonOptions {
     @Nullable
     String environment;
 
+    @Option(
+            names = "--wait",
+            paramLabel = "SPAN",
+            description = "Give up waiting for another command after this long, such as 10m. Default: never.")
+    @Nullable
+    String longestWait;
+
     @Option(names = "--json", description = "Print the result as one JSON value.")
     boolean json;
 
@@ -29,6 +36,7 @@ final class CommonOptions {
     void inherit(CommonOptions outer) {
         project = project == null ? outer.project : project;
         environment = environment == null ? outer.environment : environment;
+        longestWait = longestWait == null ? outer.longestWait : longestWait;
         json |= outer.json;
         debug |= outer.debug;
     }

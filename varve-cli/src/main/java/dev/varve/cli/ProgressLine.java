@@ -1,6 +1,8 @@
 package dev.varve.cli;
 
 import dev.varve.Progress;
+import java.time.Duration;
+import java.util.Optional;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -18,14 +20,32 @@ final class ProgressLine implements Progress {
     private @Nullable ProgressBar bar;
     private volatile boolean visible;
     private volatile boolean stopping;
+    private volatile String purpose = "";
+    private volatile Optional<Duration> longestWait = Optional.empty();
 
     ProgressLine(Terminal terminal) {
         this.terminal = terminal;
     }
 
+    void introduce(String command, Optional<Duration> patience) {
+        purpose = command;
+        longestWait = patience;
+    }
+
     @Override
-    public void waiting() {
-        terminal.note("Waiting for another command that is writing to the lake…");
+    public String purpose() {
+        return purpose;
+    }
+
+    @Override
+    public Optional<Duration> longestWait() {
+        return longestWait;
+    }
+
+    @Override
+    public void waiting(String why) {
+        clear();
+        terminal.note(Terminal.plain(why));
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.varve.Varve;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -18,9 +19,12 @@ final class ReopenCommand extends VarveCommand {
     @Parameters(index = "1..*", paramLabel = "SELECTOR", description = "As for close. Default: all that is closed.")
     List<String> selectors = new ArrayList<>();
 
+    @Mixin
+    final Exclusions exclusions = new Exclusions();
+
     @Override
     int run(Varve varve, Output output) {
-        Periods.Report report = varve.periods().reopen(period, selectors);
+        Periods.Report report = varve.periods().reopen(period, exclusions.from(selectors));
         output.result(report, out -> {
             CloseCommand.lines("reopened", report).print(out);
             out.println("%s is open. The next run restates what is pending.".formatted(report.period()));

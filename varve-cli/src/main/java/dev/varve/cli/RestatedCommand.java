@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -19,6 +20,9 @@ final class RestatedCommand extends VarveCommand {
     @Parameters(paramLabel = "SELECTOR", description = "As for run. Default: everything.")
     List<String> selectors = new ArrayList<>();
 
+    @Mixin
+    final Exclusions exclusions = new Exclusions();
+
     @Option(names = "--since", paramLabel = "TAG|TIME", required = true, description = "The earlier state.")
     String since = "";
 
@@ -27,7 +31,7 @@ final class RestatedCommand extends VarveCommand {
 
     @Override
     int run(Varve varve, Output output) {
-        Restatement restated = varve.restated(since, selectors);
+        Restatement restated = varve.restated(since, exclusions.from(selectors));
         output.result(restated, out -> print(restated, new Document(format, out)));
         restated.warnings().forEach(output.terminal()::warn);
         return 0;

@@ -6,12 +6,13 @@ import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What {@code run}, {@code plan} and {@code promote} all take. */
 final class RunOptions {
     static final String SELECTORS =
-            "silver.staff, silver.*, +silver.staff (with its inputs) or silver.staff+ (with its readers). Default: everything.";
+            "silver.staff, silver.*, +silver.staff (with its inputs) , silver.staff+ (with its readers), tag:finance or owner:NAME. Default: everything.";
 
     @Option(
             names = "--slice",
@@ -62,11 +63,14 @@ final class RunOptions {
     @Option(names = "--unpin", description = "Lift the slice's pins.")
     boolean unpin;
 
+    @Mixin
+    final Exclusions exclusions = new Exclusions();
+
     RunRequest request(List<String> selectors) {
         if (slice != null && (from != null || to != null)) {
             throw new UsageError("Give --slice, or --from and --to, but not both.");
         }
-        RunRequest request = RunRequest.select(selectors);
+        RunRequest request = RunRequest.select(exclusions.from(selectors));
         request = slice == null ? request : request.slice(slice);
         request = from == null ? request : request.from(from);
         request = to == null ? request : request.to(to);

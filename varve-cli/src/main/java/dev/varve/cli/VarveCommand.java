@@ -1,12 +1,14 @@
 package dev.varve.cli;
 
 import dev.varve.InvalidRequestException;
+import dev.varve.Upkeep;
 import dev.varve.Varve;
 import dev.varve.VarveException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -42,6 +44,13 @@ abstract class VarveCommand {
         Output output = new Output(terminal, common.json ? Output.Form.JSON : Output.Form.TEXT);
         try (Varve varve = Varve.open(folder())) {
             try {
+                output.progress()
+                        .introduce(
+                                "varve "
+                                        + getClass()
+                                                .getAnnotation(Command.class)
+                                                .name(),
+                                Optional.ofNullable(common.longestWait).map(VarveCommand::span));
                 return run(
                         (common.environment == null ? varve : varve.in(common.environment))
                                 .reportingTo(output.progress()),
@@ -77,6 +86,10 @@ abstract class VarveCommand {
                     e,
                     Main.FAILED);
         }
+    }
+
+    private static Duration span(String text) {
+        return text.equals("0") ? Duration.ZERO : Upkeep.duration(text);
     }
 
     private int fail(Output output, String message, Throwable cause, int code) {

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -19,9 +20,12 @@ final class VerifyCommand extends VarveCommand {
     @Parameters(paramLabel = "SELECTOR", description = "As for run. Default: everything.")
     List<String> selectors = new ArrayList<>();
 
+    @Mixin
+    final Exclusions exclusions = new Exclusions();
+
     @Override
     int run(Varve varve, Output output) {
-        return print(varve.verify(selectors), output);
+        return print(varve.verify(exclusions.from(selectors)), output);
     }
 
     static int print(Verification result, Output output) {

@@ -16,7 +16,7 @@ public enum DeclaredKind {
     SCD2("grain", "freeze_after", "sparse"),
     VIEW;
 
-    private static final Set<String> OF_ALL = Set.of("kind", "engine", "description", "was");
+    private static final Set<String> OF_ALL = Set.of("kind", "engine", "description", "was", "tags", "owner");
     private static final Set<String> OF_STORED =
             Set.of("key", "expect", "cluster_by", "change_feed", "read", "optional", "start", "columns");
 

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -65,7 +66,8 @@ public record Definitions(SortedMap<String, String> texts) {
                 Project.FILE,
                 "{%s vars: {%s}, sources: {%s}}"
                         .formatted(entries(SETTING), entries(VARIABLE) + entries(FROM_ENVIRONMENT), entries(SOURCE)));
-        return host.definedAs(ProjectReader.parse(host.root(), files, Map.of(), parser));
+        return host.definedAs(ProjectReader.read(
+                new ProjectFiles(host.root(), new TreeMap<>(files), Map.of(), Map.of()), parser, Set.of()));
     }
 
     private static boolean isFile(String name) {

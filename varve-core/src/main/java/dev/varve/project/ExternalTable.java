@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  *
  * @param location a path, as the project spells it
  */
-public record ExternalTable(TableName name, FileLine place, String location, Optional<Slicing> slicing)
+public record ExternalTable(TableName name, FileLine place, String location, Optional<Slicing> slicing, Labels labels)
         implements TableDefinition {
     /**
      * The date partition whose values are its slices.
@@ -28,7 +28,7 @@ public record ExternalTable(TableName name, FileLine place, String location, Opt
         Stream.of("fresh_within", "valid_for", "expect", "key", "keep")
                 .forEach(key ->
                         entry.get(key).refuse("does not apply to a delta source, which is read as it is. Remove it."));
-        entry.allow(List.of("delta", "description", "slice_by", "delivery"));
+        entry.allow(List.of("delta", "description", "slice_by", "delivery", "tags", "owner"));
         YamlValue sliceBy = entry.get("slice_by");
         Source.Delivery delivery =
                 entry.get("delivery").choice(sliceBy.isGiven() ? Source.Delivery.FULL : Source.Delivery.STATIC);
@@ -44,7 +44,8 @@ public record ExternalTable(TableName name, FileLine place, String location, Opt
                 entry.get("delta").as(ConnectionSettings::folder),
                 sliceBy.isGiven()
                         ? Optional.of(new Slicing(sliceBy.text(), sliceBy.place(), delivery == Source.Delivery.EVENTS))
-                        : Optional.empty());
+                        : Optional.empty(),
+                Labels.read(entry));
     }
 
     /** Returns whether each of its slices holds everything. */

@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.schema.Scalar;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Slice;
 import java.time.ZoneId;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -167,6 +170,39 @@ public record IntakeSettings(
         String kept = ColumnNames.declared(spelling);
         String plain = ColumnNames.normalize(spelling);
         return columns.stream().anyMatch(column -> column.name().equals(kept)) ? kept : nameOf(plain);
+    }
+
+    /** Returns settings under which no value of another column than this one can fail a file. */
+    IntakeSettings strictOnlyOn(String column, Collection<String> others) {
+        Map<String, DeclaredColumn> texts = new LinkedHashMap<>();
+        columns.forEach(declared -> texts.put(
+                declared.name(),
+                declared.name().equals(column)
+                        ? declared
+                        : new DeclaredColumn(
+                                declared.name(),
+                                Optional.of(Scalar.STRING),
+                                Optional.empty(),
+                                declared.was(),
+                                Optional.empty())));
+        others.stream()
+                .filter(name -> !name.equals(column))
+                .forEach(name -> texts.putIfAbsent(name, DeclaredColumn.typed(name, Optional.of(Scalar.STRING))));
+        return new IntakeSettings(
+                format,
+                dialect,
+                position,
+                layouts,
+                List.copyOf(texts.values()),
+                nulls,
+                timezone,
+                new DriftPolicy(
+                        DriftPolicy.OnNewColumn.ADD,
+                        DriftPolicy.OnMissingColumn.FILL,
+                        DriftPolicy.OnBadRow.FAIL,
+                        drift.ragged()),
+                changes,
+                underscored);
     }
 
     /** Returns these settings for a source whose expectations deal with its totals. */

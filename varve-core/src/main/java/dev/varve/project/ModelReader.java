@@ -73,9 +73,10 @@ final class ModelReader {
         }
         DeclaredKind kind = header.get("kind").choice(DeclaredKind.TABLE);
         check(kind, header);
-        // A word in a column's description or in an old name must not count as a use, since those rebuild nothing.
-        String words =
-                header.get("was").blankIn(header.get("columns").blankIn(yaml)).toLowerCase(Locale.ROOT);
+        // A word in a column's description , an old name or a tag must not count as a use, since those rebuild nothing.
+        String words = Stream.of("columns", "was", "tags", "owner")
+                .reduce(yaml, (rest, setting) -> header.get(setting).blankIn(rest))
+                .toLowerCase(Locale.ROOT);
         ModelQuery select = queries.query(place, query, List.of(words.split("[^\\p{L}\\p{N}_]+")));
         UnaryOperator<String> column = given -> given.toLowerCase(Locale.ROOT);
         Grain grain = header.get("grain")

@@ -1,5 +1,6 @@
 package dev.varve.project;
 
+import dev.varve.shared.error.UserError;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.BusinessCalendar;
 import dev.varve.shared.time.Grain;
@@ -26,7 +27,7 @@ import java.util.function.Supplier;
  * @param spark the settings of its Spark, by Spark's own names
  * @param definitions each after those that it reads
  * @param text what the lake keeps of it
- * @param unread the models that have a file, and are not among the definitions
+ *
  */
 public record Project(
         Path root,
@@ -42,7 +43,7 @@ public record Project(
         ServerSettings serving,
         Supplier<List<PublishTarget>> targets,
         Definitions text,
-        Set<TableName> unread) {
+        UnreadModels unread) {
     public static final String FILE = "varve.yaml";
 
     /** The folder of the nearest {@code varve.yaml}, from this folder upwards. */
@@ -161,7 +162,17 @@ public record Project(
                 .orElse(Map.of());
     }
 
+    /** Returns this project, unless any of its models has a mistake. */
+    public Project requireWhole() {
+        if (!unread.mistakes().isEmpty()) {
+            throw new UserError(unread.mistakes().get(0));
+        }
+        return this;
+    }
+
+    /** @throws UserError if the table's file has a mistake */
     public Optional<TableDefinition> definition(TableName table) {
+        unread.refuse(table);
         return Optional.ofNullable(definitions.get(table));
     }
 

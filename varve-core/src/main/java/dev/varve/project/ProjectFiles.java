@@ -24,9 +24,11 @@ import org.apache.commons.lang3.StringUtils;
  * The texts that make up a project, before they are parsed.
  *
  * @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root
+ * @param unreadable why each model's file that is not among them could not be read
  * @param environment for {@code ${NAME}} in {@code varve.yaml}
  */
-public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<String, String> environment) {
+public record ProjectFiles(
+        Path root, SortedMap<String, String> texts, Map<String, String> unreadable, Map<String, String> environment) {
     static final String MODELS = "models/";
     static final String MACROS = "macros/";
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)(?::-([^}]*))?}");
@@ -37,10 +39,24 @@ public record ProjectFiles(Path root, SortedMap<String, String> texts, Map<Strin
                     .formatted(Project.FILE, root));
         }
         SortedMap<String, String> texts = new TreeMap<>();
-        Stream.of(List.of(Project.FILE), files(root, MODELS, ".sql"), files(root, MACROS, ".sql"))
-                .flatMap(List::stream)
+        Stream.concat(Stream.of(Project.FILE), files(root, MACROS, ".sql").stream())
                 .forEach(file -> texts.put(file, text(root, file)));
-        return new ProjectFiles(root, texts, environment);
+        Map<String, String> unreadable = new TreeMap<>();
+        for (String file : files(root, MODELS, ".sql")) {
+            try {
+                texts.put(file, text(root, file));
+            } catch (UserError e) {
+                unreadable.put(file, Failure.messageOf(e));
+            }
+        }
+        return new ProjectFiles(root, texts, unreadable, environment);
+    }
+
+    /** Returns the files under {@code models/} that are no models. */
+    public static List<String> strays(Project project) {
+        return files(project.root(), MODELS, "").stream()
+                .filter(file -> !project.text().texts().containsKey(file))
+                .toList();
     }
 
     /** Returns where the lake is, without a look at the rest of the project. */

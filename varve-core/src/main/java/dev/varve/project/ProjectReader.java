@@ -1,5 +1,6 @@
 package dev.varve.project;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.shared.error.Failure;
@@ -18,8 +19,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -44,8 +47,11 @@ public final class ProjectReader {
     private final Set<TableName> skipped;
     private final YamlValue top;
     private final BusinessCalendar calendar;
+    private final ZoneId zone;
     private final Map<TableName, FileLine> places = new HashMap<>();
     private final Map<TableName, ModelReader.Draft> drafts = new TreeMap<>();
+    private final Map<TableName, UnreadModels.Broken> broken = new HashMap<>();
+    private final Set<String> mistakes = new LinkedHashSet<>();
     private final Map<TableName, Source> sources = new LinkedHashMap<>();
     private final Map<TableName, TableDefinition> definitions = new LinkedHashMap<>();
 
@@ -54,6 +60,7 @@ public final class ProjectReader {
         this.files = files;
         this.parser = parser;
         this.top = files.settings();
+        this.zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
         YamlValue starts = top.get("calendar").allow(List.of("week_starts", "year_starts"));
         this.calendar = new BusinessCalendar(
                 starts.get("week_starts").choice(BusinessCalendar.USUAL.weekStarts()),
@@ -61,6 +68,8 @@ public final class ProjectReader {
     }
 
     /**
+     * Reads a project. A model with a mistake is left out with its readers, and any other mistake is thrown.
+     *
      * @param parser finds the tables that a query reads
      * @param skipped models to leave out, of which no other table reads any
      */
@@ -71,7 +80,8 @@ public final class ProjectReader {
     /** @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root */
     public static Project parse(
             Path root, Map<String, String> texts, Map<String, String> environment, SqlParser parser) {
-        return read(new ProjectFiles(root, new TreeMap<>(texts), environment), parser, Set.of());
+        return read(new ProjectFiles(root, new TreeMap<>(texts), Map.of(), environment), parser, Set.of())
+                .requireWhole();
     }
 
     /** Refuses a name that no new table may have. */
@@ -87,16 +97,26 @@ public final class ProjectReader {
 
     private Project read() {
         SqlDialect dialect = top.get("engine").choice(SqlDialect.DUCKDB);
-        ZoneId zone = top.get("timezone").optional(ProjectReader::zone).orElse(ZoneId.of("UTC"));
+
         Globals globals =
                 new Globals(Variables.read(top.get("vars")), MacroReader.read(files.in(ProjectFiles.MACROS), parser));
         globals.macros().values().forEach(macro -> globals.calledBy(macro.definition()));
         QueryReader queries = new QueryReader(parser, globals);
         top.get("sources").entries().forEach(entry -> readSource(entry, queries));
         readModels(dialect, queries);
-        drafts.keySet().forEach(name -> link(name, new ArrayList<>(), globals));
+        for (TableName name : drafts.keySet()) {
+            List<TableName> readers = new ArrayList<>();
+            try {
+                link(name, readers, globals);
+            } catch (UserError e) {
+                if (sources.containsKey(readers.get(readers.size() - 1)) && !mistakes.contains(Failure.messageOf(e))) {
+                    throw e;
+                }
+                readers.forEach(reader -> leaveOut(reader, Failure.messageOf(e)));
+            }
+        }
         passOrderOn();
-        definitions.values().forEach(definition -> checkHours(definition, zone));
+
         String lake = ProjectFiles.lake(top);
         return new Project(
                 files.root(),
@@ -112,7 +132,15 @@ public final class ProjectReader {
                 ServerSettings.read(top),
                 PublishTarget.read(top.get("publish"), calendar),
                 Definitions.of(files, top),
-                skipped);
+                new UnreadModels(skipped, broken, List.copyOf(mistakes)));
+    }
+
+    private void leaveOut(TableName table, String mistake) {
+        mistakes.add(mistake);
+        String text = sources.containsKey(table)
+                ? files.definitions().ofSource(table).orElse("")
+                : files.texts().getOrDefault(requireNonNull(places.get(table)).file(), "");
+        broken.putIfAbsent(table, new UnreadModels.Broken(mistake, text));
     }
 
     /** Returns the name that a model's path gives it. Folders below the schema's only sort files. */
@@ -122,28 +150,48 @@ public final class ProjectReader {
         return slash < 0 ? path : path.substring(0, slash) + "." + FilePattern.nameOf(path);
     }
 
-    /** The files are parsed side by side, and the first mistake in their order is the one that is reported. */
+    /** The files are parsed side by side, and their mistakes are noted in their order. */
     private void readModels(SqlDialect dialect, QueryReader queries) {
-        Map<TableName, CompletableFuture<ModelReader.Draft>> parsed = new LinkedHashMap<>();
         Map<String, String> models = files.in(ProjectFiles.MODELS);
+        files.unreadable().keySet().forEach(file -> models.put(file, ""));
         if (!skipped.isEmpty()) {
-            models.keySet().removeIf(file -> skipped.contains(TableName.parse(tableOf(file))));
+            models.keySet()
+                    .removeIf(file -> TableName.tryParse(tableOf(file))
+                            .filter(skipped::contains)
+                            .isPresent());
         }
         Executor threads = models.size() < MANY_MODELS ? Runnable::run : PARSERS;
-        try {
-            models.forEach((file, text) -> {
+        Map<String, CompletableFuture<ModelReader.Draft>> parsed = new LinkedHashMap<>();
+        models.forEach((file, text) -> {
+            try {
                 TableName name = claim(tableOf(file), new FileLine(file, 1));
+                Optional.ofNullable(files.unreadable().get(file)).ifPresent(problem -> {
+                    throw new UserError(problem);
+                });
                 parsed.put(
-                        name,
+                        file,
                         CompletableFuture.supplyAsync(
                                 () -> ModelReader.read(name, file, text, dialect, queries, calendar), threads));
-            });
-        } finally {
-            CompletableFuture.allOf(parsed.values().toArray(CompletableFuture<?>[]::new))
-                    .exceptionally(any -> null)
-                    .join();
-        }
-        parsed.forEach((name, draft) -> drafts.put(name, Futures.await(draft)));
+            } catch (UserError e) {
+                parsed.put(file, CompletableFuture.failedFuture(e));
+            }
+        });
+        CompletableFuture.allOf(parsed.values().toArray(CompletableFuture<?>[]::new))
+                .exceptionally(any -> null)
+                .join();
+        parsed.forEach((file, draft) -> {
+            try {
+                drafts.put(Futures.await(draft).model().name(), Futures.await(draft));
+            } catch (UserError e) {
+                mistakes.add(Failure.messageOf(e));
+                Optional<TableName> name = TableName.tryParse(tableOf(file)).filter(places::containsKey);
+                if (name.filter(table -> sources.containsKey(table) || definitions.containsKey(table))
+                        .isPresent()) {
+                    throw e;
+                }
+                name.ifPresent(table -> leaveOut(table, Failure.messageOf(e)));
+            }
+        });
     }
 
     private void readSource(YamlValue entry, QueryReader queries) {
@@ -178,8 +226,13 @@ public final class ProjectReader {
         return name;
     }
 
+    /** @param readers the tables that wait for this one. After a mistake, the last of them is the one that has it */
     private void link(TableName name, List<TableName> readers, Globals globals) {
         ModelReader.Draft draft = drafts.get(name);
+        if (broken.containsKey(name)) {
+            readers.add(name);
+            throw new UserError(requireNonNull(broken.get(name)).mistake());
+        }
         if (draft == null || definitions.containsKey(name)) {
             return;
         }
@@ -197,14 +250,13 @@ public final class ProjectReader {
             }
             link(input.owner(), readers, globals);
         });
-        readers.remove(name);
         Model linked = new ModelLinker(draft, definitions, globals, calendar).link();
         Source source = sources.get(name);
-        definitions.put(
-                name,
-                source == null
-                        ? linked
-                        : source.with(source.landing(), source.feed(), source.intake(), linked.reads()));
+        TableDefinition definition =
+                source == null ? linked : source.with(source.landing(), source.feed(), source.intake(), linked.reads());
+        checkHours(definition, zone);
+        definitions.put(name, definition);
+        readers.remove(name);
     }
 
     /** Marks the models through which the order of a file's rows can reach a query that depends on it. A merge and an scd2 are read in the order of their keys. */

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The settings that only a server uses. Their values are read only when they are asked for, so that no other command needs the server's secrets. */
 public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> shares, Supplier<List<Reader>> readers) {
@@ -59,6 +60,7 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
                         .allow(List.of(
                                 "cron",
                                 "select",
+                                "exclude",
                                 "retries",
                                 "retry_after",
                                 "on_failure",
@@ -122,7 +124,10 @@ public record ServerSettings(Supplier<List<Job>> jobs, Supplier<List<Share>> sha
                 job.name(),
                 job.place(),
                 job.get("cron").text().strip(),
-                job.get("select").texts(),
+                Stream.concat(
+                                job.get("select").texts().stream(),
+                                job.get("exclude").texts().stream().map(Selectors::excluding))
+                        .toList(),
                 job.get("retries").optional(ServerSettings::count).orElse(0),
                 job.get("retry_after").optional(TimeSpan::parse).orElse(new TimeSpan(1, "m")),
                 address,

@@ -13,6 +13,7 @@ import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.TimeSpan;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -109,6 +110,23 @@ public record Source(
                 validFor,
                 freshWithin,
                 maxRejects,
+                ModelReads.NONE);
+    }
+
+    /** Returns this source of events as it must be read for their times alone. */
+    public Source forEventTimes(Collection<String> columns) {
+        return new Source(
+                name,
+                place,
+                landing,
+                feed,
+                delivery,
+                forReading().intake.strictOnlyOn(eventTime.orElseThrow(), columns),
+                TableRules.NONE,
+                eventTime,
+                validFor,
+                freshWithin,
+                Optional.empty(),
                 ModelReads.NONE);
     }
 

@@ -29,6 +29,10 @@ public sealed interface TableDefinition permits Source, ExternalTable, Model {
         return grain() == Grain.WHOLE ? SliceLayout.UNSLICED : SliceLayout.HISTORY;
     }
 
+    default Labels labels() {
+        return rules().labels();
+    }
+
     default boolean isView() {
         return false;
     }

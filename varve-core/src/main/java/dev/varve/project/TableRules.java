@@ -38,11 +38,22 @@ public record TableRules(
         String description,
         Map<String, String> columnDescriptions,
         FormerNames was,
+        Labels labels,
         Map<String, FileLine> places) {
     public static final TableRules NONE = ofRows(List.of(), List.of(), Optional.empty(), List.of());
 
     static final List<String> KEYS = List.of(
-            "key", "order_by", "delete_when", "expect", "keep", "cluster_by", "change_feed", "description", "was");
+            "key",
+            "order_by",
+            "delete_when",
+            "expect",
+            "keep",
+            "cluster_by",
+            "change_feed",
+            "description",
+            "was",
+            "tags",
+            "owner");
 
     private static final int MOST_CLUSTER_COLUMNS = 4;
 
@@ -61,6 +72,7 @@ public record TableRules(
                 "",
                 Map.of(),
                 FormerNames.NONE,
+                Labels.NONE,
                 Map.of());
     }
 
@@ -77,6 +89,7 @@ public record TableRules(
                 description,
                 columnDescriptions,
                 was,
+                labels,
                 places);
     }
 
@@ -116,6 +129,7 @@ public record TableRules(
                 table.get("description").optional().orElse(""),
                 descriptions,
                 FormerNames.read(table, ofModel),
+                Labels.read(table),
                 table.entries().stream().collect(toMap(YamlValue::name, YamlValue::place)));
     }
 

@@ -137,7 +137,7 @@ public final class TestProject {
                 project.serving(),
                 project.targets(),
                 Definitions.NONE,
-                Set.of());
+                UnreadModels.NONE);
     }
 
     /** Returns a model without inputs that reads as the table does. Between two given slices, a reader falls back to the earlier. */

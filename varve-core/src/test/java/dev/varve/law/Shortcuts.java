@@ -10,8 +10,8 @@ import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.lake.workspace.Services;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.Plans;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
 import java.time.Clock;
 import java.time.LocalDate;
 import java.util.List;
@@ -51,8 +51,8 @@ final class Shortcuts {
                 .read();
         RunLog indexed = new RunLog();
         RunLog full = new RunLog();
-        Runner.planNews(workspace, RunSpec.EVERYTHING.on(day), indexed, Map.of());
-        Runner.plan(workspace, RunSpec.EVERYTHING.on(day), full, Map.of());
+        Plans.planNews(workspace, RunSpec.EVERYTHING.on(day), indexed, Map.of());
+        Plans.plan(workspace, RunSpec.EVERYTHING.on(day), full, Map.of());
         assertThat(steps(indexed)).as("on %s, after %s", day, step).containsExactlyInAnyOrderElementsOf(steps(full));
     }
 

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.varve.InvalidRequestException;
 import dev.varve.RunReport;
@@ -130,10 +129,9 @@ final class World implements AutoCloseable {
         }
         Runnable undo = () -> set(edit.table(), before);
         set(edit.table(), after);
-        if (catchThrowableOfType(
-                        InvalidRequestException.class,
-                        () -> story.varve().upkeep().tags())
-                != null) {
+        try {
+            story.requireNoMistake();
+        } catch (InvalidRequestException e) {
             undo.run();
         }
         return undo;

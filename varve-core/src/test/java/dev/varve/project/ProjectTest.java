@@ -71,7 +71,7 @@ class ProjectTest {
                 "kind: table | from gold.x | line 4 | read: {gold.x: previous}",
                 "columns: {a: lnog} | select 1 as a | line 2 | Did you mean long?",
                 "materialized: table | select 1 as a | line 2 | Use kind.",
-                "owner: finance | select 1 as a | line 2 | Choose from change_feed, cluster_by,",
+                "team: finance | select 1 as a | line 2 | Choose from change_feed, cluster_by,",
                 "kind: merge | from silver.staff | line 2 | needs a key",
                 "kind: append | from silver.staff, bronze.employees | line 2 | follows",
                 "kind: table; sparse: true | select 1 | line 3 | does not apply",

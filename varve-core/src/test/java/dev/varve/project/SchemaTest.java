@@ -34,7 +34,7 @@ class SchemaTest {
 
     @AutoClose
     private static final DuckDbEngine ENGINE =
-            new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of())));
+            new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of()), false, 1));
 
     private static final String SOURCE = "sources: {t: {files: 'x{date}', %s}}";
 

@@ -13,6 +13,7 @@ import dev.varve.PublishReport;
 import dev.varve.Restatement;
 import dev.varve.Story;
 import dev.varve.Upkeep;
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.LocalStorage;
 import dev.varve.lake.storage.Storage;
 import dev.varve.project.FileLine;
@@ -206,7 +207,7 @@ class PublishTest {
         Path entry = table.resolve("_delta_log/%020d.json".formatted(1));
         Path aside = story.root().resolve("entry");
         assertThat(entry.toFile().renameTo(aside.toFile())).isTrue();
-        Storage.Lease other = new LocalStorage(story.root().resolve("lake")).lease(() -> {});
+        Storage.Lease other = new LocalStorage(story.root().resolve("lake")).lease(Waiting.SILENTLY);
 
         PublishReport report = story.varve()
                 .reportingTo(new Progress() {

@@ -1,5 +1,9 @@
 package dev.varve.s3;
 
+import dev.varve.lake.lock.LakeLock;
+import dev.varve.lake.lock.LockStore;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.lake.storage.BorrowedLocation;
 import dev.varve.lake.storage.FileCache;
 import dev.varve.lake.storage.Location;
@@ -7,7 +11,6 @@ import dev.varve.lake.storage.Requests;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.storage.Storage;
 import dev.varve.shared.error.Failure;
-import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Words;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
@@ -30,7 +33,7 @@ final class S3Storage implements Storage {
     private final String root;
     private final FileCache cache;
     private final Duration term;
-    private volatile Optional<S3Lease> lease = Optional.empty();
+    private volatile Optional<LakeLock> lease = Optional.empty();
 
     S3Storage(Bucket bucket, String root, FileCache cache, Duration term) {
         this.bucket = bucket;
@@ -112,7 +115,7 @@ final class S3Storage implements Storage {
 
     @Override
     public Outcome putIfAbsent(String key, byte[] content) {
-        lease.ifPresent(S3Lease::confirm);
+        lease.ifPresent(LakeLock::check);
         try {
             return bucket.putIf(object(key), Optional.empty(), content).isPresent() ? Outcome.WRITTEN : Outcome.LOST;
         } catch (Bucket.InDoubt e) {
@@ -122,19 +125,19 @@ final class S3Storage implements Storage {
 
     @Override
     public void put(String key, byte[] content) {
-        lease.ifPresent(S3Lease::check);
+        lease.ifPresent(LakeLock::check);
         bucket.put(object(key), RequestBody.fromBytes(content));
     }
 
     @Override
     public void put(String key, Path file) {
-        lease.ifPresent(S3Lease::check);
+        lease.ifPresent(LakeLock::check);
         new S3Upload(bucket, object(key)).upload(file);
     }
 
     @Override
     public void moveIn(Map<String, Location> files) {
-        lease.ifPresent(S3Lease::check);
+        lease.ifPresent(LakeLock::check);
         Requests.forEach(files.entrySet(), file -> {
             Location place =
                     file.getValue() instanceof BorrowedLocation borrowed ? borrowed.original() : file.getValue();
@@ -158,14 +161,14 @@ final class S3Storage implements Storage {
 
     @Override
     public void delete(String key) {
-        lease.ifPresent(S3Lease::check);
+        lease.ifPresent(LakeLock::check);
         locate(key).delete(List.of(object(key)));
     }
 
     /** A table's log goes first, and its newest thousand files in one request. Until then, the latest version can be read. */
     @Override
     public void deleteFolder(String folder) {
-        lease.ifPresent(S3Lease::check);
+        lease.ifPresent(LakeLock::check);
         S3Location all = locate(folder);
         Map<Boolean, List<String>> byLog = all.below().stream()
                 .map(S3Object::key)
@@ -183,7 +186,7 @@ final class S3Storage implements Storage {
                 .map(file -> file.key().substring(from.length()))
                 .collect(Collectors.partitioningBy(below -> below.startsWith("/_delta_log/")));
         Consumer<String> copy = below -> {
-            lease.ifPresent(S3Lease::check);
+            lease.ifPresent(LakeLock::check);
             new S3Upload(bucket, object(to + below)).copy(object(from + below));
         };
         byLog.getOrDefault(false, List.of()).parallelStream().forEach(copy);
@@ -192,16 +195,15 @@ final class S3Storage implements Storage {
     }
 
     @Override
-    public Lease lease(Runnable onWait) {
-        S3Lease taken = S3Lease.acquire(
-                bucket,
-                object("_varve/lock"),
-                term,
-                Scratch.temporary().sharing(locate(SCRATCH).child(Digest.randomId())),
-                onWait);
-        lease = Optional.of(taken);
-        locate(SCRATCH).discard();
-        return taken;
+    public LockStore locks() {
+        return new S3Locks(bucket, prefix(""), term);
+    }
+
+    @Override
+    public Lease lease(Writer.Access access, Waiting waiting) {
+        LakeLock lock = LakeLock.acquire(locks(), access, waiting);
+        lease = Optional.of(lock);
+        return Lease.of(this, lock, key -> Scratch.temporary().sharing(locate(key)));
     }
 
     @Override

@@ -10,18 +10,24 @@ import dev.varve.server.run.RunBody;
 import dev.varve.server.run.RunFilter;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
+import dev.varve.server.view.Display;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Words;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** The routes under {@code /api}, which {@code openapi.json} describes. */
 public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth auth) {
     private static final String JSON = "application/json; charset=utf-8";
+    /** More would not fit into an answer's headers. */
+    private static final int MOST_WARNINGS = 3;
+
     private static final String USUAL_RUNS = "50";
 
     void addTo(RoutesConfig routes) {
@@ -116,8 +122,15 @@ public record Api(LiveProject project, RunQueue runs, Queries queries, OwnerAuth
     private void query(Context context) {
         JsonBody body = new JsonBody(body(context), List.of("query", "as_of", "at"));
         String query = body.text("query").orElseThrow(() -> HttpError.badRequest("The body needs a query."));
-        context.contentType(JSON)
-                .result(queries.run(query, body.text("as_of"), body.texts("at"), queries::json)
-                        .getBytes(UTF_8));
+        List<String> warnings = new CopyOnWriteArrayList<>();
+        String rows = queries.run(
+                Queries.warning(project.varve(), warnings), query, body.text("as_of"), body.texts("at"), queries::json);
+        warnings.stream()
+                .limit(MOST_WARNINGS)
+                .forEach(text -> context.res()
+                        .addHeader(
+                                "Varve-Warning",
+                                Display.encoded(Words.cut(text, 200)).replace("+", "%20")));
+        context.contentType(JSON).result(rows.getBytes(UTF_8));
     }
 }

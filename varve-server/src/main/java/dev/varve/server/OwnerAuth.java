@@ -5,17 +5,26 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.shared.text.EnvironmentVariables;
 import io.javalin.http.Context;
 import io.javalin.http.HttpStatus;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 
-/** Authenticates the owner: by the token, or on the web page by a cookie that is derived from it. */
+/** Authenticates the owner: by the token, or on the web page by the cookie of a session that began with it. */
 public final class OwnerAuth {
     private static final String COOKIE = "varve";
+    private static final long SESSION_SECONDS = 86_400;
+
+    private final Sessions sessions;
     private final Optional<String> madeUp;
     private final Secret token;
     private final Optional<String> publicUrl;
 
-    OwnerAuth(Map<String, String> environment) {
+    OwnerAuth(Map<String, String> environment, Clock clock) {
+        this.sessions = new Sessions(
+                clock,
+                Duration.ofSeconds(
+                        new EnvironmentVariables(environment).number("VARVE_SESSION_SECONDS", SESSION_SECONDS)));
         String given = environment.getOrDefault("VARVE_TOKEN", "").strip();
         this.madeUp = given.isEmpty() ? Optional.of(Secret.random()) : Optional.empty();
         this.token = new Secret(madeUp.orElse(given));
@@ -51,12 +60,15 @@ public final class OwnerAuth {
     /** Sets the cookie if the token is right, and returns whether it was. */
     public boolean signIn(Context context, String given) {
         if (token.is(given)) {
-            setCookie(context, token.sign(COOKIE));
+            sessions.end(cookie(context));
+            setCookie(
+                    context, sessions.begin() + "; Max-Age=" + sessions.length().toSeconds());
         }
         return token.is(given);
     }
 
     public void signOut(Context context) {
+        sessions.end(cookie(context));
         setCookie(context, "; Max-Age=0");
     }
 
@@ -72,14 +84,18 @@ public final class OwnerAuth {
         return COOKIE + "_" + context.port();
     }
 
+    private static String cookie(Context context) {
+        return requireNonNullElse(context.cookie(cookieName(context)), "");
+    }
+
     public boolean isSignedIn(Context context) {
-        return new Secret(token.sign(COOKIE)).is(requireNonNullElse(context.cookie(cookieName(context)), ""))
+        return sessions.has(cookie(context))
                 || bearer(context).filter(token::is).isPresent();
     }
 
-    /** Returns the key that each form carries against cross-site requests. */
-    public String formKey() {
-        return token.sign("form");
+    /** Returns the key that each form of a session carries against cross-site requests. */
+    public String formKey(Context context) {
+        return token.sign("form " + cookie(context));
     }
 
     /** Returns this server's address, as the caller sees it. */

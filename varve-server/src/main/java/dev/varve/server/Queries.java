@@ -42,6 +42,16 @@ public final class Queries {
         return run(project.varve(), query, asOf, moments, read);
     }
 
+    /** Returns a lake whose calls add their warnings to a list. */
+    public static Varve warning(Varve lake, List<String> warnings) {
+        return lake.reportingTo(new Progress() {
+            @Override
+            public void warning(String text) {
+                warnings.add(text);
+            }
+        });
+    }
+
     /** Runs a query in production, or in the environment that {@code lake} works in. */
     public <T> T run(
             Varve lake, String query, Optional<String> asOf, List<String> moments, Function<QueryResult, T> read) {

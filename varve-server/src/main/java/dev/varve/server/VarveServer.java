@@ -13,6 +13,7 @@ import dev.varve.server.page.SqlPage;
 import dev.varve.server.page.TablePages;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.sharing.Sharing;
+import dev.varve.server.view.Charts;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.text.EnvironmentVariables;
 import dev.varve.spi.Server;
@@ -70,7 +71,7 @@ public final class VarveServer implements Server {
     private VarveServer(LiveProject project, Options options) {
         this.project = project;
         this.host = options.host();
-        this.auth = new OwnerAuth(options.environment());
+        this.auth = new OwnerAuth(options.environment(), options.clock());
         this.runs = new RunQueue(project, options.log());
         Alerts alerts = new Alerts(project, runs, () -> auth.publicUrl().orElseGet(this::base), options.log());
         this.scheduler = new Scheduler(project, runs, alerts, options.log());
@@ -93,13 +94,13 @@ public final class VarveServer implements Server {
             Site site = new Site(project, alerts, auth);
             site.addTo(config.routes);
             new OverviewPage(site, statuses, runs, scheduler).addTo(config.routes);
-            new TablePages(site, statuses, queries).addTo(config.routes);
+            new TablePages(site, statuses, queries, new Charts(queries)).addTo(config.routes);
             new SlicePages(site, statuses, runs, queries).addTo(config.routes);
             new AuditPages(site, statuses, queries).addTo(config.routes);
             new PeriodPage(site, statuses).addTo(config.routes);
             new RunPages(site, runs).addTo(config.routes);
             new SqlPage(site, queries).addTo(config.routes);
-            new EnvironmentPages(site, queries).addTo(config.routes);
+            new EnvironmentPages(site, statuses, queries).addTo(config.routes);
         });
         // The port is taken before any job starts, so that a second server cannot disturb the first.
         try {

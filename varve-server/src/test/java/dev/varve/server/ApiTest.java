@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Servers;
 import dev.varve.Story;
 import dev.varve.Upkeep;
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.LocalStorage;
 import dev.varve.lake.storage.Storage;
 import dev.varve.server.run.RunQueue;
@@ -48,7 +49,7 @@ public class ApiTest {
     }
 
     private Storage.Lease holdTheLake() {
-        return new LocalStorage(story.root().resolve("lake")).lease(() -> {});
+        return new LocalStorage(story.root().resolve("lake")).lease(Waiting.SILENTLY);
     }
 
     @Test

@@ -46,7 +46,7 @@ class AuditPageTest {
             steps.nth(1).click();
             assertThat(visit.at("details[open] table")).containsText(MARKUP);
             steps.nth(2).click();
-            assertThat(visit.at("details[open] ins")).hasText("+" + TOTAL + " where id = 1");
+            assertThat(visit.at("details[open] pre ins")).hasText("+" + TOTAL + " where id = 1");
             assertThat(visit.at("main img, main b")).hasCount(0);
             assertThat(visit.at("#own-rows")).containsText("1500");
             assertThat(visit.at("#why")).containsText("its query changed, bronze.sales changed");

@@ -6,6 +6,7 @@ import static dev.varve.Story.D25;
 
 import dev.varve.Servers;
 import dev.varve.Story;
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.LocalStorage;
 import dev.varve.lake.storage.Storage;
 import java.util.stream.IntStream;
@@ -22,7 +23,7 @@ class RunPageTest {
     @Test
     void aDoubleClickQueuesOneRunOfARangeWhichCanBeCancelled() {
         try (Visit visit = new Visit(story)) {
-            try (Storage.Lease lease = new LocalStorage(story.root().resolve("lake")).lease(() -> {})) {
+            try (Storage.Lease lease = new LocalStorage(story.root().resolve("lake")).lease(Waiting.SILENTLY)) {
                 visit.follow("Runs");
                 visit.page.getByLabel("From").fill("yesterday");
                 visit.press("Run");
@@ -80,6 +81,7 @@ class RunPageTest {
                         "{\"nightly\": {\"schedule\": \"0 2 * * * UTC\", \"seen_to\": \"2020-06-24T00:00:00Z\"}}");
         try (Visit visit = new Visit(story)) {
             assertThat(visit.at("#jobs tbody")).containsText("failed try 2 of 2");
+            assertThat(visit.at("#runs tbody tr").first()).containsText("job nightly, try 2");
             visit.follow("1 alert could not be delivered");
             assertThat(visit.at("#alerts tbody")).containsText("nightly");
             visit.press("Dismiss these");

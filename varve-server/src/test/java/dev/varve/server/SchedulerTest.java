@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpServer;
 import dev.varve.Servers;
 import dev.varve.Story;
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.LocalStorage;
 import dev.varve.lake.storage.Storage;
 import dev.varve.server.job.Alerts;
@@ -18,6 +19,7 @@ import dev.varve.server.job.Scheduler;
 import dev.varve.server.run.RunFilter;
 import dev.varve.server.run.RunOutcome;
 import dev.varve.server.run.RunQueue;
+import dev.varve.server.run.RunRecord;
 import dev.varve.shared.text.Json;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -129,10 +131,48 @@ class SchedulerTest {
     }
 
     @Test
+    void aRetryThatWaitsHoldsUpNoScheduleAndAnEditClearsIt() {
+        story.deliver("employees", D25, "id,code", "1")
+                .set("jobs", "{hourly: {cron: '0 * * * *', retries: 5, retry_after: 1d}}");
+        try (Parts parts = new Parts()) {
+            assertThat(Stream.of("00:30", "01:00", "02:00").map(time -> parts.at("2020-06-25T" + time + ":00Z")))
+                    .containsExactly(0, 1, 2);
+
+            story.set("jobs", "{hourly: {cron: '0 * * * *', retries: 5, retry_after: 10m}}");
+            assertThat(Stream.of("02:05", "02:15").map(time -> parts.at("2020-06-25T" + time + ":00Z")))
+                    .containsExactly(2, 3);
+
+            story.set("jobs", "{hourly: {cron: '0 * * * *'}}");
+            assertThat(Stream.of("02:40", "03:00").map(time -> parts.at("2020-06-25T" + time + ":00Z")))
+                    .containsExactly(3, 4);
+            assertThat(parts.runs.latest(RunFilter.ALL, 4))
+                    .extracting(RunRecord::attempt)
+                    .containsExactly(1, 3, 2, 1);
+        }
+    }
+
+    @Test
+    void anAlertNamesTheOwner() throws IOException {
+        try (Hook hook = new Hook();
+                Parts parts = new Parts()) {
+            story.source("employees", "owner: People team")
+                    .deliver("employees", D25, "id,code", "1")
+                    .set("jobs", hook.job("exclude: silver.*"));
+            Stream.of("24T23:00:00", "25T00:00:00").forEach(time -> parts.at("2020-06-" + time + "Z"));
+            parts.await(() -> !hook.told.isEmpty());
+
+            assertThat(hook.told.get(0).path("text").asText())
+                    .contains("People team owns bronze.employees.")
+                    .doesNotContain("blocked");
+            assertThat(hook.told.get(0).at("/owners/bronze.employees").asText()).isEqualTo("People team");
+        }
+    }
+
+    @Test
     void aJobDoesNotOverlapItself() {
         story.set("jobs", "{often: {cron: '* * * * *'}}");
         try (Parts parts = new Parts()) {
-            try (Storage.Lease lease = new LocalStorage(story.root().resolve("lake")).lease(() -> {})) {
+            try (Storage.Lease lease = new LocalStorage(story.root().resolve("lake")).lease(Waiting.SILENTLY)) {
                 IntStream.range(0, 5)
                         .forEach(minute -> parts.scheduler.tick(
                                 Instant.parse("2020-06-25T00:00:00Z").plusSeconds(60L * minute)));

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.Plans;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
 import dev.varve.project.Model;
 import dev.varve.shared.schema.TableName;
 import java.util.Map;
@@ -19,7 +19,7 @@ public final class CheckedPlan {
     /** Only the models that have something to build, or that wait, are bound. A plan with nothing to do therefore starts no engine for it. */
     public static RunLog plan(Workspace workspace, RunSpec spec) {
         RunLog first = new RunLog();
-        Runner.planNews(workspace, spec, first, Map.of());
+        Plans.planNews(workspace, spec, first, Map.of());
         Set<TableName> due = Stream.of(RunLog.Outcome.BUILT, RunLog.Outcome.BLOCKED)
                 .flatMap(outcome -> first.entries(outcome).stream())
                 .map(RunLog.Entry::table)
@@ -35,7 +35,7 @@ public final class CheckedPlan {
             return first;
         }
         RunLog second = new RunLog();
-        Runner.planNews(workspace, spec, second, broken);
+        Plans.planNews(workspace, spec, second, broken);
         return second;
     }
 }

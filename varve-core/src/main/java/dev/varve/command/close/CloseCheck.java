@@ -6,6 +6,7 @@ import dev.varve.pipeline.plan.MissingDeliveries;
 import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.pipeline.run.ExpectedTables;
 import dev.varve.pipeline.run.Planner;
+import dev.varve.pipeline.run.Plans;
 import dev.varve.pipeline.run.RunSpec;
 import dev.varve.pipeline.run.Runner;
 import dev.varve.project.Model;
@@ -75,7 +76,7 @@ final class CloseCheck {
     void refuseUnsettled(Slice period, boolean allowsMissing) {
         RunLog foreseen = new RunLog();
         Planner planner = Planner.of(workspace);
-        ExpectedTables expected = Runner.plan(
+        ExpectedTables expected = Plans.plan(
                 workspace,
                 RunSpec.EVERYTHING.selecting(
                         tables.stream().map(TableName::toString).toList()),

@@ -45,7 +45,7 @@ public final class Closer {
     public Closer(WriteSession writer, String period) {
         this.writer = writer;
         this.workspace = writer.workspace();
-        this.project = workspace.project();
+        this.project = workspace.project().requireWhole();
         this.period = project.calendar().parse(period);
         if (this.period.grain() == Grain.HOUR) {
             throw new UserError(

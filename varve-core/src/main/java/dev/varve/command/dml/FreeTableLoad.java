@@ -64,7 +64,7 @@ public record FreeTableLoad(WriteSession writer, TableName name, RunLog runLog) 
         });
         try {
             lakehouse
-                    .write(listener::waiting, writer -> new FreeTableLoad(writer, name, runLog).load(paths, mode))
+                    .write(name, listener, writer -> new FreeTableLoad(writer, name, runLog).load(paths, mode))
                     .ifPresent(runLog::add);
         } catch (BadRowFailure e) {
             runLog.add(

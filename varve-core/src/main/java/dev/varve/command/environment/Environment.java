@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.catalog.ProjectHistory;
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.Storage;
 import dev.varve.lake.workspace.Services;
 import dev.varve.project.Definitions;
@@ -200,22 +201,22 @@ public record Environment(String name, Storage storage) {
         forks().clear();
         storage.walk("_varve").stream()
                 .map(Storage.Entry::key)
-                .filter(key -> !key.equals("_varve/lock"))
+                .filter(key -> !key.startsWith("_varve/lock"))
                 .forEach(storage::delete);
     }
 
     /** Empties the environment for an erase, once its writer has finished. */
     @SuppressWarnings("try")
-    public void clear(Runnable onWait) {
-        try (Storage.Lease ignored = storage.lease(onWait)) {
+    public void clear(Waiting waiting) {
+        try (Storage.Lease ignored = storage.lease(waiting)) {
             clear();
         }
     }
 
     /** The manifest goes last, so that a drop which is cut short can be given again. */
     @SuppressWarnings("try")
-    public void drop(Runnable onWait) {
-        try (Storage.Lease ignored = storage.lease(onWait)) {
+    public void drop(Waiting waiting) {
+        try (Storage.Lease ignored = storage.lease(waiting)) {
             clear();
             storage.delete(MANIFEST);
         }

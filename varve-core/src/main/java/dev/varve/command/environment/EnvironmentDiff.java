@@ -8,8 +8,8 @@ import dev.varve.lake.workspace.QueryContext;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.commit.RowDiff;
 import dev.varve.pipeline.execution.RunLog;
+import dev.varve.pipeline.run.Plans;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.TableDefinition;
@@ -116,7 +116,7 @@ public record EnvironmentDiff(List<TableChanges> tables, Map<TableName, List<Sli
     /** Returns the slices that a run without a range would still have to compute, those that have failed, and the edits that nothing could be written by. */
     private static Map<TableName, List<Slice>> untried(Workspace workspace, List<String> selectors) {
         RunLog plan = new RunLog();
-        Runner.plan(workspace, RunSpec.EVERYTHING.selecting(selectors), plan, Map.of());
+        Plans.plan(workspace, RunSpec.EVERYTHING.selecting(selectors), plan, Map.of());
         Map<TableName, SortedSet<Slice>> untried = new LinkedHashMap<>();
         Stream.of(RunLog.Outcome.LOADED, RunLog.Outcome.BUILT, RunLog.Outcome.FAILED)
                 .flatMap(outcome -> plan.entries(outcome).stream())

@@ -1,5 +1,7 @@
 package dev.varve.command.environment;
 
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.lake.storage.Storage;
 import dev.varve.lake.workspace.Lakehouse;
 import dev.varve.lake.workspace.ProductionLake;
@@ -51,14 +53,20 @@ public record EnvironmentLake(ProductionLake production, Environment environment
     public Workspace read() {
         Workspace beneath = production.read();
         if (environment.hasMissedAnErase(project(), beneath.catalog())) {
-            write(() -> {}, writer -> writer);
+            write(Waiting.SILENTLY, writer -> writer);
         }
         return over(beneath);
     }
 
-    /** A misspelt name would give production's answer, so it gets a warning. */
+    /** A misspelt name would give production's rows. */
     @Override
     public Workspace query() {
+        Environment.existing(environment.name(), project(), services());
+        return read();
+    }
+
+    @Override
+    public Workspace inspect() {
         if (!environment.exists()) {
             production
                     .warnings()
@@ -70,8 +78,8 @@ public record EnvironmentLake(ProductionLake production, Environment environment
     }
 
     @Override
-    public <T> T write(Runnable onWait, Function<WriteSession, T> work) {
-        return WriteSession.underLock(storage(), onWait, this::open, writer -> {
+    public <T> T write(Waiting waiting, Function<WriteSession, T> work) {
+        return WriteSession.underLock(storage(), Writer.Access.ALONE, waiting, this::open, writer -> {
             T result = work.apply(writer);
             EnvironmentCatalog.of(writer.workspace()).sweep();
             return result;

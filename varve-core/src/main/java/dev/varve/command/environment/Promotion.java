@@ -12,7 +12,7 @@ import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.pipeline.plan.PlanScope;
 import dev.varve.pipeline.run.PlanExecutor;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.Selectors;
@@ -48,14 +48,14 @@ public final class Promotion {
     public static void run(
             ProductionLake lake, Environment promoted, RunSpec spec, RunLog runLog, ProgressListener listener) {
         Selectors.select(lake.project(), spec.selectors());
-        lake.on(spec.date()).write(listener::waiting, writer -> {
-            try (Storage.Lease ignored = promoted.storage().lease(listener::waiting)) {
+        lake.on(spec.date()).write(listener, writer -> {
+            try (Storage.Lease ignored = promoted.storage().lease(listener)) {
                 promoted.open(
                         lake.project(), writer.catalog(), writer.workspace().now(), lake.warnings());
                 Promotion promotion = new Promotion(promoted, writer.workspace(), runLog);
-                return Runner.inSession(
+                return Runs.inSession(
                         writer,
-                        spec.jobs(),
+                        spec,
                         runLog,
                         listener,
                         (executor, planner) -> promotion.adopting(executor),
@@ -63,7 +63,6 @@ public final class Promotion {
                             promotion.refuseToTakeBackEdits();
                             promotion.reportOtherProjects();
                             runner.run(
-                                    spec,
                                     writer,
                                     id -> promoted.rebase(id, writer.workspace().projectHistory()));
                             promotion.reportFrozen();

@@ -28,6 +28,7 @@ import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.load.ErasedValues;
 import dev.varve.pipeline.run.Planner;
 import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.shared.error.Failure;
@@ -141,7 +142,7 @@ public final class Eraser {
     }
 
     public static Result erase(Lakehouse lakehouse, ErasureRequest request, RunLog runLog, ProgressListener listener) {
-        return Runner.underLock(
+        return Runs.underLock(
                 lakehouse,
                 Runtime.getRuntime().availableProcessors(),
                 runLog,
@@ -200,7 +201,7 @@ public final class Eraser {
         new ErasureWriter(run, runner, context, plan).write();
         run.writer().states().clear();
         Selectors.withReaders(workspace.project(), Set.of(source.name())).forEach(blockers::redact);
-        blockers.save(run.writer().notes());
+        blockers.save(run.writer(), any -> true);
         Workspace.serverRecords(workspace.storage(), workspace.project()).redact();
         reachAside(run);
         if (!affected.isEmpty() && runLog.entries(RunLog.Outcome.FAILED).isEmpty()) {
@@ -234,7 +235,7 @@ public final class Eraser {
 
     private static void clear(Environment environment, RunContext run) {
         try {
-            environment.clear(run.listener()::waiting);
+            environment.clear(run.listener());
         } catch (Failure e) {
             run.runLog()
                     .warn("The environment %s may hold the value until its next command. %s"

@@ -20,6 +20,7 @@ import dev.varve.pipeline.run.Planner;
 import dev.varve.project.Expectation;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
+import dev.varve.project.Selectors;
 import dev.varve.project.model.Blocker;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.shared.error.Failure;
@@ -49,7 +50,8 @@ public final class SlicePreview {
     private final LocalDate today;
 
     public SlicePreview(Workspace workspace, Model model, LocalDate today, Scratch scratch, Consumer<String> warnings) {
-        new ProjectValidation(workspace.project(), workspace.catalog()).check();
+        new ProjectValidation(workspace.project(), workspace.catalog())
+                .check(Selectors.withInputs(workspace.project(), Set.of(model.name())));
         this.workspace = workspace;
         this.resolved = ResolvedModel.of(workspace.project(), model);
         this.planner = Planner.of(workspace);
@@ -61,6 +63,7 @@ public final class SlicePreview {
 
     /** Returns the model of this name, or says what to do for another table. */
     public static Model model(Project project, TableName name) {
+        project.unread().refuse(name);
         if (project.definitions().get(name) instanceof Model model) {
             return model;
         }

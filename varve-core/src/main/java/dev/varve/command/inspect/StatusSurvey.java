@@ -12,8 +12,8 @@ import dev.varve.pipeline.plan.MissingDeliveries;
 import dev.varve.pipeline.plan.SourceEdits;
 import dev.varve.pipeline.run.ExpectedTables;
 import dev.varve.pipeline.run.Planner;
+import dev.varve.pipeline.run.Plans;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
 import dev.varve.shared.error.Failure;
@@ -38,15 +38,17 @@ public final class StatusSurvey {
     private final Planner planner;
     private final Blockers blockers;
     private final PendingSlices pending;
+    private final SlicesRead fallenBack;
     private final Map<TableName, List<RunLog.Entry>> foreseen;
 
     private StatusSurvey(Workspace workspace) {
         RunLog runLog = new RunLog();
         this.workspace = workspace;
-        this.expected = Runner.planNews(workspace, RunSpec.EVERYTHING, runLog, Map.of());
+        this.expected = Plans.planNews(workspace, RunSpec.EVERYTHING, runLog, Map.of());
         this.planner = Planner.of(workspace);
         this.blockers = planner.blockers();
         this.pending = new PendingSlices(workspace, expected);
+        this.fallenBack = new SlicesRead(workspace.project());
         this.foreseen = Stream.of(RunLog.Outcome.values())
                 .flatMap(outcome -> runLog.entries(outcome).stream())
                 .collect(groupingBy(RunLog.Entry::table));
@@ -141,7 +143,16 @@ public final class StatusSurvey {
                         .isEmpty())
                 .ifPresent(source -> flag.accept(
                         TableStatus.State.MISSING, planner.deliveries(source).between()));
-        flag.accept(TableStatus.State.FALLEN_BACK, TableStatus.fallenBack(workspace.project(), table.state()));
+        List<Slice> own = TableStatus.fallenBack(workspace.project(), table.state());
+        List<Slice> upstream = table.state()
+                .stored()
+                .filter(receipt -> receipt.inputs().stream()
+                        .anyMatch(stamp -> fallenBack.by(stamp).isPresent()))
+                .map(Receipt::slice)
+                .toList();
+        fallenBack.put(name, Stream.concat(own.stream(), upstream.stream()).toList());
+        flag.accept(TableStatus.State.FALLEN_BACK, own);
+        flag.accept(TableStatus.State.FALLEN_BACK_UPSTREAM, upstream);
         workspace
                 .project()
                 .source(name)

@@ -62,6 +62,7 @@ public record TableStatus(
         PENDING,
         MISSING,
         FALLEN_BACK,
+        FALLEN_BACK_UPSTREAM,
         KEPT_STORED
     }
 

@@ -34,7 +34,7 @@ public final class Publisher {
     private Publisher() {}
 
     /**
-     * Publishes under the lake's lock, so that two publishes cannot overlap. A dry run takes none. Failures and warnings go into the log.
+     * Publishes beside runs, and after any other publish. A dry run takes no lock. Failures and warnings go into the log.
      *
      * @param names none for all targets
      */
@@ -63,8 +63,11 @@ public final class Publisher {
             return publication.steps();
         };
         if (!options.contains(Publication.Option.DRY_RUN)) {
-            return lakehouse.write(
-                    listener::waiting, writer -> publish.apply(writer.workspace(), writer.notes(), writer.scratch()));
+            return lakehouse.share(
+                    listener,
+                    lake -> lake.inTurn(
+                            "the right to publish",
+                            writer -> publish.apply(writer.workspace(), writer.notes(), writer.scratch())));
         }
         Workspace workspace = lakehouse.read();
         try (Scratch scratch = Scratch.temporary()) {

@@ -3,6 +3,7 @@ package dev.varve.command.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.table.PartitionFiles;
 import dev.varve.lake.workspace.Lakehouse;
@@ -40,7 +41,7 @@ record GivenTables(
             slices.forEach(rows -> land(source, rows, step));
         } else {
             lakehouse.write(
-                    () -> {},
+                    Waiting.SILENTLY,
                     writer -> writer.engines()
                             .work(writer.scratch(), context -> commit((Model) definition, slices, writer, context)));
         }

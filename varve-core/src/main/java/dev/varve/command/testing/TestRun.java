@@ -13,7 +13,7 @@ import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.ProgressListener;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.run.RunSpec;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Runs;
 import dev.varve.project.Source;
 import dev.varve.project.TestCase;
 import dev.varve.project.TestProject;
@@ -97,7 +97,7 @@ final class TestRun {
         });
         RunLog runLog = new RunLog();
         if (!selectors.isEmpty()) {
-            Runner.run(
+            Runs.run(
                     lakehouse,
                     RunSpec.EVERYTHING.selecting(selectors).on(date).atATime(1),
                     runLog,

@@ -93,8 +93,9 @@ public final class Verifier {
 
     public static Result verify(
             Workspace workspace, List<String> selectors, LocalDate today, ProgressListener listener) {
-        new ProjectValidation(workspace.project(), workspace.catalog()).check();
         Set<TableName> selected = Selectors.select(workspace.project(), selectors);
+        new ProjectValidation(workspace.project(), workspace.catalog())
+                .check(Selectors.withInputs(workspace.project(), selected));
         Verifier verifier = new Verifier(workspace, today);
         List<Difference> differences = new ArrayList<>();
         int slices = 0;

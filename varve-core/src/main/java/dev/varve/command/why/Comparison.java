@@ -9,7 +9,7 @@ import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.pipeline.run.ExpectedTables;
 import dev.varve.pipeline.run.OutdatedSlices;
-import dev.varve.pipeline.run.Runner;
+import dev.varve.pipeline.run.Plans;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.SystemColumns;
@@ -102,7 +102,7 @@ record Comparison(TableChange table, List<Slice> slices, String since, String un
 
     private static ExpectedTables rebuild(
             Workspace workspace, TableName name, Question question, List<String> warnings) {
-        ExpectedTables expected = Runner.planRebuild(workspace, name.owner());
+        ExpectedTables expected = Plans.planRebuild(workspace, name.owner());
         expected.planOf(name.owner())
                 .map(ModelPlan::blocked)
                 .flatMap(blocked -> blocked.ofTable()

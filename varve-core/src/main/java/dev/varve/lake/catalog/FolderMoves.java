@@ -24,6 +24,10 @@ public record FolderMoves(Storage storage) {
         });
     }
 
+    boolean isUnderWay() {
+        return marker().isPresent();
+    }
+
     boolean isLeaving(String folder) {
         return marker().filter(move -> move.path("from").asText().equals(folder))
                 .isPresent();

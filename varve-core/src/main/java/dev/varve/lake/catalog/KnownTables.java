@@ -25,6 +25,7 @@ public record KnownTables(Project project, Catalog catalog) {
 
     /** Returns a table that must exist in the lake, and explains why if it does not. */
     public TableSnapshot stored(TableName table) {
+        project.unread().refuse(table);
         if (project.definitions().get(table) instanceof Model view && view.isView()) {
             throw new UserError("%s is a view, and stores nothing. It reads %s."
                     .formatted(table, Words.list(view.reads().inputs())));

@@ -107,6 +107,11 @@ public final class LakeCatalog extends Catalog {
         renames.check();
     }
 
+    /** Returns whether a rename, a move or a close has yet to be carried out. */
+    public boolean needsStillLake() {
+        return closing().isPresent() || new FolderMoves(storage).isUnderWay() || renames.areDue(this);
+    }
+
     /** Commits the project's renames, and returns whether there were any. This catalog is then out of date. */
     public boolean carryOutRenames(Instant now) {
         return renames.carryOut(this, now, warnings);

@@ -50,6 +50,14 @@ public record ProjectHistory(Storage lake) {
                         Json.texts(Json.parse(new String(bytes, UTF_8)).path("definitions")))));
     }
 
+    /** Returns the id of the newest entry, if it has these definitions. */
+    public Optional<String> ifLatest(Definitions definitions) {
+        return entries().stream()
+                .findFirst()
+                .filter(entry -> entry.digest.equals(definitions.digest()))
+                .map(Entry::id);
+    }
+
     /** Returns the id under which the definitions stand, which is new only if they have changed. Only for the lake's writer. */
     String record(Definitions definitions, Instant now) {
         Optional<Entry> last = entries().stream().findFirst();

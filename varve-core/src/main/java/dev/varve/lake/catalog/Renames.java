@@ -126,6 +126,18 @@ final class Renames {
         return inForce.stream().anyMatch(rename -> concerns(rename, logged));
     }
 
+    boolean areDue(LakeCatalog catalog) {
+        return !unmoved.isEmpty()
+                || (!inForce.isEmpty()
+                        && catalog.tables().stream().anyMatch(table -> {
+                            try {
+                                return isDue(catalog.asLogged(table));
+                            } catch (Failure e) {
+                                return false;
+                            }
+                        }));
+    }
+
     /** Commits the new names, and then moves the folders. Each step can be repeated. Returns whether there was anything to do. */
     boolean carryOut(LakeCatalog catalog, Instant now, Consumer<String> warnings) {
         boolean committed = false;

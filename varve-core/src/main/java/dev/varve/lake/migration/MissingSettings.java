@@ -8,6 +8,7 @@ import dev.varve.shared.receipt.AppliedSettings;
 import dev.varve.shared.receipt.LoadedFile;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.TableState;
+import java.util.Optional;
 
 /**
  * Earlier releases did not record every setting that a table was written under. Today's is taken for it where the stored slices agree with
@@ -33,7 +34,7 @@ final class MissingSettings {
     /** A table from which {@code keep} has dropped nothing needs no record of it. */
     static TableSnapshot addKeep(TableSnapshot table, Project project) {
         TableState state = table.state();
-        return project.definition(table.name())
+        return Optional.ofNullable(project.definitions().get(table.name()))
                 .flatMap(definition -> definition.rules().keep())
                 .filter(keep -> state.settings().keep().isEmpty()
                         && state.receipts().values().stream().anyMatch(Receipt::isDropped))

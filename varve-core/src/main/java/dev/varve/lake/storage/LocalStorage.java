@@ -2,6 +2,11 @@ package dev.varve.lake.storage;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.lake.lock.DiskLocks;
+import dev.varve.lake.lock.LakeLock;
+import dev.varve.lake.lock.LockStore;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Words;
@@ -234,7 +239,7 @@ public final class LocalStorage implements Storage {
     public void deleteFolder(String folder) {
         try {
             // The folder is first moved away in one step. If deleting it is interrupted, the next writer clears it.
-            Path doomed = Files.createDirectories(LocalLease.scratchOf(root)).resolve(Digest.randomId());
+            Path doomed = Files.createDirectories(path(SCRATCH)).resolve(Digest.randomId());
             PathUtils.deleteDirectory(Files.move(path(folder), doomed));
         } catch (IOException e) {
             throw Failure.cannot("delete " + path(folder), e);
@@ -247,8 +252,13 @@ public final class LocalStorage implements Storage {
     }
 
     @Override
-    public Lease lease(Runnable onWait) {
-        return LocalLease.acquire(root, onWait);
+    public LockStore locks() {
+        return new DiskLocks(root);
+    }
+
+    @Override
+    public Lease lease(Writer.Access access, Waiting waiting) {
+        return Lease.of(this, LakeLock.acquire(locks(), access, waiting), key -> Scratch.at(path(key)));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.varve.lake.storage;
 
+import dev.varve.lake.lock.LockStore;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
@@ -90,7 +93,12 @@ public record ReadOnlyStorage(Storage lake) implements Storage {
     }
 
     @Override
-    public Lease lease(Runnable onWait) {
+    public LockStore locks() {
+        return lake.locks();
+    }
+
+    @Override
+    public Lease lease(Writer.Access access, Waiting waiting) {
         throw refusal(".");
     }
 

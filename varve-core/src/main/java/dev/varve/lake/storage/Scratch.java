@@ -50,10 +50,12 @@ public final class Scratch implements AutoCloseable {
         }
     }
 
-    /** Takes over a folder, without what a dead process left in it. */
-    static Scratch emptied(Path folder) throws IOException {
-        discard(folder);
-        return new Scratch(Files.createDirectories(folder));
+    static Scratch at(Path folder) {
+        try {
+            return new Scratch(Files.createDirectories(folder));
+        } catch (IOException e) {
+            throw Failure.cannot("write to " + folder, e);
+        }
     }
 
     /** Removes a file or folder that is no longer needed, if it can. */

@@ -1,5 +1,9 @@
 package dev.varve.lake.storage;
 
+import dev.varve.lake.lock.LakeLock;
+import dev.varve.lake.lock.LockStore;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
@@ -10,10 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The files of one lake. A key is a path below the lake's root, with {@code /} between its parts. */
 public interface Storage {
-    /** The folder of work in progress. Each writer empties it first. */
+    /** The folder of work in progress, in which each writer has one of its own. */
     String SCRATCH = "_varve/tmp";
 
     /** The folder for the work in progress of commands that hold no lease. Writers must leave it alone. */
@@ -30,13 +36,43 @@ public interface Storage {
         UNKNOWN
     }
 
-    /** The right to write to the lake. It ends with the process that holds it. */
-    interface Lease extends AutoCloseable {
-        /** Room for work in progress, from which {@link #moveIn} is cheap. It is emptied when the lease ends. */
-        Scratch scratch();
+    /**
+     * The right to write to the lake.
+     *
+     * @param scratch room for work in progress, from which {@link #moveIn} is cheap. It is emptied when the lease ends
+     */
+    record Lease(LakeLock lock, Scratch scratch) implements AutoCloseable {
+        private static final String OF_WRITER = "writer-";
+
+        /** Removes what dead writers have left, and gives this one a folder. */
+        public static Lease of(Storage lake, LakeLock lock, Function<String, Scratch> scratchAt) {
+            try {
+                List<String> left = Stream.concat(
+                                lake.folders(SCRATCH).stream(),
+                                lake.list(SCRATCH, "").stream()
+                                        .map(file -> file.key().substring(SCRATCH.length() + 1)))
+                        .toList();
+                if (!left.isEmpty()) {
+                    LakeLock.Others others = lock.others();
+                    left.stream()
+                            .filter(name -> others.none()
+                                    || (name.startsWith(OF_WRITER)
+                                            && !others.ids().contains(name.substring(OF_WRITER.length()))))
+                            .forEach(name -> lake.locate(SCRATCH + "/" + name).discard());
+                }
+                return new Lease(lock, scratchAt.apply(SCRATCH + "/" + OF_WRITER + lock.id()));
+            } catch (RuntimeException e) {
+                lock.close();
+                throw e;
+            }
+        }
 
         @Override
-        void close();
+        public void close() {
+            try (lock) {
+                scratch.close();
+            }
+        }
     }
 
     /** The files directly in a folder whose names are not before {@code from}, in order; none if there is no such folder. */
@@ -90,8 +126,15 @@ public interface Storage {
         Requests.forEach(items, request);
     }
 
-    /** Waits for the lake's other writers, if there are any, after calling {@code onWait}. */
-    Lease lease(Runnable onWait);
+    /** Returns the records of the lake's locks. */
+    LockStore locks();
+
+    Lease lease(Writer.Access access, Waiting waiting);
+
+    /** Waits for a still lake. */
+    default Lease lease(Waiting waiting) {
+        return lease(Writer.Access.ALONE, waiting);
+    }
 
     /** The key as a user would name it to another tool. */
     String location(String key);

@@ -13,6 +13,8 @@ import dev.varve.lake.table.kernel.KernelLog;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Json;
 import java.net.URI;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -137,9 +139,7 @@ public final class TableFolder {
                     .append(' ')
                     .append(file.size())
                     .append(' ')
-                    .append(file.modified().getEpochSecond())
-                    .append('.')
-                    .append(file.modified().getNano());
+                    .append(ChronoUnit.MICROS.between(Instant.EPOCH, file.modified()));
         }
         return latestOf(files) == version ? Optional.of(mark.toString()) : Optional.empty();
     }

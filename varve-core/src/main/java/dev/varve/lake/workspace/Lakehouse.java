@@ -1,7 +1,9 @@
 package dev.varve.lake.workspace;
 
+import dev.varve.lake.lock.Waiting;
 import dev.varve.lake.storage.Storage;
 import dev.varve.project.Project;
+import dev.varve.shared.schema.TableName;
 import java.time.LocalDate;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,11 +29,26 @@ public interface Lakehouse {
     /** Returns a view that reads each table once. */
     Workspace read();
 
-    /** As {@link #read}, for a command that answers a user's question. */
+    /** As {@link #read}, for a command that tells of the tables. */
+    default Workspace inspect() {
+        return read();
+    }
+
+    /** As {@link #read}, for a command that gives rows. */
     default Workspace query() {
         return read();
     }
 
-    /** Takes the lock, and does the work. */
-    <T> T write(Runnable onWait, Function<WriteSession, T> work);
+    /** Waits for a still lake, and does the work. */
+    <T> T write(Waiting waiting, Function<WriteSession, T> work);
+
+    /** Does the work beside other writers. It may change a table only in that table's {@linkplain WriteSession#inTurn turn}. */
+    default <T> T share(Waiting waiting, Function<WriteSession, T> work) {
+        return write(waiting, work);
+    }
+
+    /** Waits for one table's turn, and does the work. */
+    default <T> T write(TableName table, Waiting waiting, Function<WriteSession, T> work) {
+        return share(waiting, writer -> writer.inTurn(table, work));
+    }
 }

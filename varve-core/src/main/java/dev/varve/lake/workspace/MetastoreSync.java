@@ -30,21 +30,26 @@ final class MetastoreSync {
 
     /** Registers what has changed. If the metastore refuses, that is a warning, and the next writer tries again. */
     static void catchUp(WriteSession writer, Consumer<String> warnings) {
-        Workspace workspace = writer.workspace();
-        workspace.project().metastore().ifPresent(address -> {
-            Notes notes = writer.notes();
-            JsonNode noted = notes.read(NOTE);
-            Map<String, String> registered = new TreeMap<>(
-                    noted.path("address").asText().equals(address.toString())
-                            ? Json.texts(noted.path("tables"))
-                            : Map.of());
-            try {
-                register(workspace.catalog(), address, registered, warnings);
-            } catch (Failure e) {
-                warnings.accept(e.getMessage() + " The tables are committed, and the next run registers them.");
-            }
-            notes.write(NOTE, Json.object().put("address", address.toString()).set("tables", Json.object(registered)));
-        });
+        writer.project()
+                .metastore()
+                .ifPresent(address -> writer.briefly("metastore", session -> {
+                    Workspace workspace = session.workspace();
+                    Notes notes = session.notes();
+                    JsonNode noted = notes.read(NOTE);
+                    Map<String, String> registered = new TreeMap<>(
+                            noted.path("address").asText().equals(address.toString())
+                                    ? Json.texts(noted.path("tables"))
+                                    : Map.of());
+                    try {
+                        register(workspace.catalog(), address, registered, warnings);
+                    } catch (Failure e) {
+                        warnings.accept(e.getMessage() + " The tables are committed, and the next run registers them.");
+                    }
+                    notes.write(
+                            NOTE,
+                            Json.object().put("address", address.toString()).set("tables", Json.object(registered)));
+                    return registered;
+                }));
     }
 
     private static void register(

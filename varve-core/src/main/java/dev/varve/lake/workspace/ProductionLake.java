@@ -2,6 +2,8 @@ package dev.varve.lake.workspace;
 
 import dev.varve.lake.catalog.FolderMoves;
 import dev.varve.lake.catalog.LakeCatalog;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.lake.migration.Migration;
 import dev.varve.lake.storage.ReadOnlyStorage;
 import dev.varve.lake.storage.Storage;
@@ -36,8 +38,7 @@ public record ProductionLake(
 
     @Override
     public Workspace read() {
-        Project dated =
-                project.on(date.orElse(LocalDate.ofInstant(services.clock().instant(), project.zone())));
+        Project dated = project.on(today());
         LakeCatalog catalog = new LakeCatalog(
                 dated,
                 storage,
@@ -49,14 +50,41 @@ public record ProductionLake(
     }
 
     @Override
-    public <T> T write(Runnable onWait, Function<WriteSession, T> work) {
-        return WriteSession.underLock(storage, onWait, this::readRenamed, writer -> {
+    public <T> T write(Waiting waiting, Function<WriteSession, T> work) {
+        return WriteSession.underLock(storage, Writer.Access.ALONE, waiting, this::readRenamed, writer -> {
             writer.catalog().production().closing().ifPresent(writer::carryOut);
-            T result = work.apply(writer);
-            writer.catalog().production().rememberExternalTables();
-            MetastoreSync.catchUp(writer, warnings);
-            return result;
+            return andCatchUp(writer, work);
         });
+    }
+
+    /** A rename, or a close that was cut short, is first carried out in a still lake. */
+    @Override
+    public <T> T share(Waiting waiting, Function<WriteSession, T> work) {
+        ProductionLake dated = on(Optional.of(today()));
+        return WriteSession.underLock(
+                        storage,
+                        Writer.Access.SHARED,
+                        waiting,
+                        dated::read,
+                        writer -> Optional.of(writer)
+                                .filter(any -> !writer.catalog().production().needsStillLake())
+                                .map(any -> andCatchUp(writer, work)))
+                .orElseGet(() -> {
+                    write(waiting, writer -> writer);
+                    return WriteSession.underLock(
+                            storage, Writer.Access.SHARED, waiting, dated::read, writer -> andCatchUp(writer, work));
+                });
+    }
+
+    private <T> T andCatchUp(WriteSession writer, Function<WriteSession, T> work) {
+        T result = work.apply(writer);
+        writer.catalog().production().rememberExternalTables();
+        MetastoreSync.catchUp(writer, warnings);
+        return result;
+    }
+
+    private LocalDate today() {
+        return date.orElse(LocalDate.ofInstant(services.clock().instant(), project.zone()));
     }
 
     private Workspace readRenamed() {

@@ -45,7 +45,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -59,7 +58,8 @@ public final class Services implements AutoCloseable, SqlParser {
     private final Clock clock;
     private final DuckDbEngine embedded;
     private final SpareEngine confined;
-    private final AtomicBoolean sharesMemory = new AtomicBoolean();
+    private boolean answersQueries;
+    private int processes = 1;
     private final SnapshotCache snapshots = new SnapshotCache();
     private final Map<String, ObjectStore> stores = new ConcurrentHashMap<>();
     private final Map<TableName, Long> polled = new ConcurrentHashMap<>();
@@ -71,19 +71,23 @@ public final class Services implements AutoCloseable, SqlParser {
     public Services(Map<String, String> environment, Clock clock) {
         this.clock = clock;
         this.environment = Map.copyOf(environment);
-        this.embedded = new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(environment)));
+        this.embedded = new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(environment), false, 1));
         this.confined = new SpareEngine(EngineLimits.ofAQuery(new EnvironmentVariables(environment)));
     }
 
     public Project read(Path root) {
-        return read(files(root), Set.of());
+        return read(files(root), Set.of()).requireWhole();
     }
 
     public ProjectFiles files(Path root) {
         return ProjectFiles.read(root, environment);
     }
 
-    /** @param skipped models to leave out */
+    /**
+     * Reads all of a project that has no mistake.
+     *
+     * @param skipped models to leave out
+     */
     public Project read(ProjectFiles files, Set<TableName> skipped) {
         OutlineCache parser = Optional.ofNullable(outlines.get(files.root()))
                 .map(OutlineCache::next)
@@ -138,10 +142,28 @@ public final class Services implements AutoCloseable, SqlParser {
     }
 
     public ConfinedSession confine(ZoneId zone, Duration time, boolean hidesTables) {
-        if (sharesMemory.compareAndSet(false, true)) {
-            embedded.limit(EngineLimits.besideQueries(new EnvironmentVariables(environment)));
+        synchronized (embedded) {
+            if (!answersQueries) {
+                embedded.limit(EngineLimits.ofTheLake(new EnvironmentVariables(environment), true, processes));
+                answersQueries = true;
+            }
         }
         return new ConfinedSession(confined.take(), zone, time, hidesTables);
+    }
+
+    /** Gives the engine its share of the memory, where so many of this machine's processes write to the lake. */
+    void shareMemory(int among) {
+        synchronized (embedded) {
+            try {
+                if (among != processes) {
+                    embedded.limit(
+                            EngineLimits.ofTheLake(new EnvironmentVariables(environment), answersQueries, among));
+                    processes = among;
+                }
+            } catch (Failure e) {
+                // Queries that are under way cannot give back that much yet.
+            }
+        }
     }
 
     public Engine engine(SqlDialect dialect, Project project) {

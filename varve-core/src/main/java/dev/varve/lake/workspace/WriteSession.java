@@ -4,6 +4,9 @@ import dev.varve.lake.catalog.CachedStates;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.catalog.Notes;
 import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.lock.LakeLock;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.storage.Storage;
 import dev.varve.lake.table.CloseIntent;
@@ -16,31 +19,81 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.ClosedPeriod;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The only way to change a table. It exists only while its command holds the lock. */
+/** The only way to change a table. It exists only while its command holds the lake's lock, which it may share with others. */
 public final class WriteSession {
-    private final Workspace workspace;
-    private final Scratch scratch;
+    /** From then on, each commit looks whether other processes have come that need a share of the memory. */
+    private static final Duration LONG_AT_WORK = Duration.ofSeconds(5);
 
+    private final Workspace workspace;
+    private final Storage.Lease lease;
+    private final Supplier<Workspace> lake;
     private final Instant began;
 
-    private WriteSession(Workspace workspace, Scratch scratch) {
-        this.workspace = workspace;
-        this.scratch = scratch;
-        this.began = workspace.now();
+    private WriteSession(Storage.Lease lease, Supplier<Workspace> lake, Optional<Instant> began) {
+        this.workspace = lake.get();
+        this.lease = lease;
+        this.lake = lake;
+        this.began = began.orElse(workspace.now());
     }
 
     /** Takes a storage's lock, and only then looks at the lake. */
     public static <T> T underLock(
-            Storage storage, Runnable onWait, Supplier<Workspace> lake, Function<WriteSession, T> work) {
-        try (Storage.Lease lease = storage.lease(onWait)) {
-            return work.apply(new WriteSession(lake.get(), lease.scratch()));
+            Storage storage,
+            Writer.Access access,
+            Waiting waiting,
+            Supplier<Workspace> lake,
+            Function<WriteSession, T> work) {
+        try (Storage.Lease lease = storage.lease(access, waiting)) {
+            return work.apply(new WriteSession(lease, lake, Optional.empty()));
         }
+    }
+
+    /**
+     * Locks a table with its rejects for some work. Where another command has written meanwhile, the work gets a session that reads the lake anew.
+     *
+     * @throws WaitEnded if the command does not want to wait any longer
+     */
+    public <T> T inTurn(TableName table, Function<WriteSession, T> work) {
+        return inTurn(table.owner().toString(), work);
+    }
+
+    /** As for a table, with the lock of something else. Its name must be no table's. */
+    public <T> T inTurn(String name, Function<WriteSession, T> work) {
+        return holding(() -> lease.lock().take(name), work);
+    }
+
+    /** Locks one of the lake's own files for a moment. The work must not wait for a turn. */
+    public <T> T briefly(String file, Function<WriteSession, T> work) {
+        return holding(() -> lease.lock().takeBriefly("_" + file), work);
+    }
+
+    @SuppressWarnings("try")
+    private <T> T holding(Supplier<LakeLock.Turn> lock, Function<WriteSession, T> work) {
+        if (!lease.lock().isShared()) {
+            return work.apply(this);
+        }
+        try (LakeLock.Turn ignored = lock.get()) {
+            if (lookAround().none()) {
+                return work.apply(this);
+            }
+            WriteSession fresh = new WriteSession(lease, lake, Optional.of(began));
+            T result = work.apply(fresh);
+            fresh.catalog().production().rememberExternalTables();
+            return result;
+        }
+    }
+
+    private LakeLock.Others lookAround() {
+        LakeLock.Others others = lease.lock().others();
+        workspace.services().shareMemory(others.processesHere());
+        return others;
     }
 
     public Project project() {
@@ -65,7 +118,7 @@ public final class WriteSession {
     }
 
     public Scratch scratch() {
-        return scratch;
+        return lease.scratch();
     }
 
     /** @param operation what the table's history will call the commit */
@@ -77,7 +130,22 @@ public final class WriteSession {
     public TableSnapshot commit(Commit commit) {
         NullElements.forbidden(commit).forEach((column, condition) -> refuseNulls(commit, column, condition));
 
-        return workspace.catalog().commit(commit);
+        requireTurn(commit.base().name());
+        TableSnapshot result = workspace.catalog().commit(commit);
+        if (lease.lock().isShared() && !workspace.now().isBefore(began.plus(LONG_AT_WORK))) {
+            try {
+                lookAround();
+            } catch (Failure e) {
+                // The commit stands, and the next one looks again.
+            }
+        }
+        return result;
+    }
+
+    private void requireTurn(TableName table) {
+        if (!lease.lock().holds(table.owner().toString())) {
+            throw new IllegalStateException(table + " is written out of its turn");
+        }
     }
 
     private void refuseNulls(Commit commit, String column, String condition) {
@@ -105,13 +173,19 @@ public final class WriteSession {
     }
 
     public void drop(TableName table) {
+        requireTurn(table);
         states().clear(table);
         workspace.catalog().drop(table);
     }
 
     /** See {@link Catalog#recordDefinitions}. */
     public Optional<String> recordDefinitions() {
-        return catalog().recordDefinitions(project(), workspace.now());
+        return catalog().isProduction()
+                ? workspace
+                        .projectHistory()
+                        .ifLatest(project().text())
+                        .or(() -> briefly("project", any -> catalog().recordDefinitions(project(), workspace.now())))
+                : catalog().recordDefinitions(project(), workspace.now());
     }
 
     /** Writes a table's bookkeeping in today's format, if its log has it in an earlier one. */

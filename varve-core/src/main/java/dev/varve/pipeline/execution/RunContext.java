@@ -10,8 +10,10 @@ import dev.varve.project.TableDefinition;
 import dev.varve.project.model.Blocker;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
+import dev.varve.shared.time.EventHours;
 import dev.varve.shared.time.Slice;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Function;
@@ -25,6 +27,10 @@ public record RunContext(
         ProgressListener listener,
         ExecutorService threads,
         int jobs) {
+    public RunContext in(WriteSession other) {
+        return new RunContext(other, runLog, blockers, listener, threads, jobs);
+    }
+
     public Project project() {
         return writer.project();
     }
@@ -51,11 +57,16 @@ public record RunContext(
     }
 
     public void fail(TableDefinition table, Slice slice, Failure failure) {
+        fail(table, slice, failure, Optional.empty());
+    }
+
+    /** @param hours those in which a delivery has events, if all of them are known */
+    public void fail(TableDefinition table, Slice slice, Failure failure, Optional<EventHours> hours) {
         if (failure instanceof ExpectationFailure unmet) {
             runLog.addUnmet(table.name(), slice, unmet.counts());
         }
         String message = Failure.messageOf(failure) + ownDamage(table.name(), failure);
-        blockers.fail(table.name(), slice, message);
+        blockers.fail(table.name(), slice, message, hours);
         Slice shown = table.layout().storedAs(slice);
         runLog.add(
                 RunLog.Outcome.FAILED,

@@ -35,6 +35,7 @@ public final class SourceLoad {
     private final CommitBatch batch;
     private final DeliveryScheduler scheduler;
     private final LoadNotices notices;
+    private final FailedHours failedHours;
     private final Set<Slice> unloaded = new HashSet<>();
 
     public SourceLoad(RunContext run, SourcePlan plan, PlanScope scope, FileLister lister, Optional<BuildCache> cache) {
@@ -47,6 +48,7 @@ public final class SourceLoad {
                 run, source, scope, plan.removedFrom(schema.table().state()), this::commit);
         this.scheduler = new DeliveryScheduler(run, plan, lister, schema, batch::results);
         this.notices = new LoadNotices(run, source);
+        this.failedHours = new FailedHours(run, source, lister, schema);
     }
 
     public void run() {
@@ -77,7 +79,7 @@ public final class SourceLoad {
             learned = undecided.size() < again.size();
         }
         undecided.forEach((load, failure) -> {
-            run.fail(source, load.slice(), failure);
+            run.fail(source, load.slice(), failure, failedHours.of(load));
             run.listener().finished(source.name(), load.slice());
         });
         flush();
@@ -143,7 +145,7 @@ public final class SourceLoad {
             } catch (FileStillChanging e) {
                 run.runLog().warn(source.name() + ": " + e.getMessage());
             } catch (Failure e) {
-                run.fail(source, load.slice(), e);
+                run.fail(source, load.slice(), e, failedHours.of(load));
             }
             run.listener().finished(source.name(), load.slice());
             if (batch.isDue(

@@ -51,7 +51,7 @@ public record OutdatedSlices(Map<TableName, Map<Slice, String>> stale, Map<Table
 
     private static OutdatedSlices of(Workspace workspace, List<String> selectors, DryRun.Reach reach) {
         RunLog plan = new RunLog();
-        Runner.plan(workspace, RunSpec.EVERYTHING.selecting(selectors), plan, Map.of(), reach);
+        Plans.plan(workspace, RunSpec.EVERYTHING.selecting(selectors), plan, Map.of(), reach);
         Map<TableName, Map<Slice, String>> blocked = byTable(plan, RunLog.Outcome.FAILED, RunLog.Outcome.BLOCKED);
         Blockers standing = Planner.of(workspace).blockers();
         workspace.project().sources().stream()

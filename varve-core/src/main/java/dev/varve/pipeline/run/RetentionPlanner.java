@@ -58,14 +58,14 @@ record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLo
     }
 
     /** Returns the models that see all slices of one of these tables, and so change when {@code keep} drops some. */
-    Set<TableName> readersOfAll(Set<TableName> thinned) {
-        return project().models().stream()
+    static Set<TableName> readersOfAll(Project project, Set<TableName> thinned) {
+        return project.models().stream()
                 .filter(model -> !model.isView()
                         && model.reads().inputs().stream()
                                 .anyMatch(input -> thinned.contains(input.owner())
                                         && (model.grain() == Grain.WHOLE
                                                 || model.reads().isLatest(input))
-                                        && (Input.of(project(), input).hasEvents()
+                                        && (Input.of(project, input).hasEvents()
                                                 || (!model.reads().isLatest(input)
                                                         && model.reads().read().containsKey(input)))))
                 .map(Model::name)
@@ -79,7 +79,9 @@ record RetentionPlanner(Planner planner, Map<TableName, PlanScope> scopes, RunLo
     /** Returns the slices that are older than {@code keep} allows. None expire in a table that has failed or is blocked as a whole, or whose grain is about to change. */
     private List<Slice> expired(TableDefinition definition, PlanScope scope) {
         Optional<KeepPolicy> keep = definition.rules().keep();
-        if (keep.isEmpty() || planner.blockers().to(definition.name()).ofTable().isPresent()) {
+        if (keep.isEmpty()
+                || !project().unread().mistakes().isEmpty()
+                || planner.blockers().to(definition.name()).ofTable().isPresent()) {
             return List.of();
         }
         TableState state = planner.states().apply(definition.name());

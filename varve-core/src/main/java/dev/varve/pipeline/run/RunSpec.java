@@ -204,7 +204,7 @@ public record RunSpec(
         if (pins.isEmpty() && !unpin) {
             return;
         }
-        if (selectors.isEmpty()
+        if (selectors.stream().allMatch(selector -> selector.startsWith(Selectors.excluding("")))
                 || (!unpin
                         && (from.isEmpty() || to.isEmpty())
                         && models.stream().anyMatch(model -> model.grain() != Grain.WHOLE))) {

@@ -62,7 +62,8 @@ final class VerifiedTables {
     static VerifiedTables of(ProjectFiles files, Services services, RunSpec spec, Runnable onNews) {
         VerifiedTables verified = orNone(spec, () -> {
             Storage lake = services.storage(files.root(), files.lake());
-            TableIndex index = TableIndex.read(lake, files::definitions);
+            TableIndex index =
+                    files.unreadable().isEmpty() ? TableIndex.read(lake, files::definitions) : TableIndex.EMPTY;
             if (!index.isComplete()) {
                 onNews.run();
             }
@@ -228,7 +229,9 @@ final class VerifiedTables {
      * @param validated the tables that the run has checked against the lake, which is all that a view needs
      */
     void save(Planner planner, Set<TableName> validated, LocalDate today) {
-        if (!takesProofs || holdAll()) {
+        if (!takesProofs
+                || holdAll()
+                || !planner.workspace().project().unread().mistakes().isEmpty()) {
             return;
         }
         Project project = planner.workspace().project();

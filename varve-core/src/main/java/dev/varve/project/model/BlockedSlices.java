@@ -1,5 +1,6 @@
 package dev.varve.project.model;
 
+import dev.varve.shared.time.EventHours;
 import dev.varve.shared.time.Slice;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -11,14 +12,16 @@ import java.util.stream.Stream;
  * What of one table cannot be built or read now.
  *
  * @param ofTable what blocks all of it, whichever slices it has or should have
+ * @param hours for each failed delivery of events whose times are all known, the hours that it touches
  */
-public record BlockedSlices(Optional<Blocker> ofTable, NavigableMap<Slice, Blocker> bySlice) {
+public record BlockedSlices(
+        Optional<Blocker> ofTable, NavigableMap<Slice, Blocker> bySlice, Map<Slice, EventHours> hours) {
     public static final BlockedSlices NONE = of(Map.of());
 
     /** The one slice of a table without slices is all of it. */
     public static BlockedSlices of(Map<Slice, Blocker> slices) {
         NavigableMap<Slice, Blocker> bySlice = new TreeMap<>(slices);
-        return new BlockedSlices(Optional.ofNullable(bySlice.remove(Slice.WHOLE)), bySlice);
+        return new BlockedSlices(Optional.ofNullable(bySlice.remove(Slice.WHOLE)), bySlice, Map.of());
     }
 
     public static BlockedSlices all(Blocker blocker) {
@@ -26,7 +29,11 @@ public record BlockedSlices(Optional<Blocker> ofTable, NavigableMap<Slice, Block
     }
 
     public BlockedSlices andAll(Blocker blocker) {
-        return new BlockedSlices(Optional.of(blocker), bySlice);
+        return new BlockedSlices(Optional.of(blocker), bySlice, hours);
+    }
+
+    public BlockedSlices touching(Map<Slice, EventHours> known) {
+        return new BlockedSlices(ofTable, bySlice, known);
     }
 
     public boolean isEmpty() {

@@ -7,6 +7,7 @@ import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.text.Digest;
+import dev.varve.shared.time.EventHours;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
@@ -39,6 +40,8 @@ public final class InputTimeline {
     private final TableState state;
     private final BlockedSlices blocked;
     private final NavigableMap<Instant, Blocker> blockersByTime = new TreeMap<>();
+    private final NavigableMap<Instant, Blocker> blockersByHour = new TreeMap<>();
+    private final Optional<Blocker> ofUnknownHours;
     private final NavigableMap<Slice, Receipt> receipts = new TreeMap<>();
     private final ZoneId zone;
     private final PrefixDigests slices;
@@ -71,6 +74,17 @@ public final class InputTimeline {
         });
         this.blocked = BlockedSlices.of(blockers);
         blocked.bySlice().forEach((slice, blocker) -> blockersByTime.put(slice.start(zone), blocker));
+        // Until a delivery has loaded, its readers do not know the columns.
+        Map<Slice, EventHours> touched = state.exists() ? unreadable.hours() : Map.of();
+        blocked.bySlice()
+                .forEach((slice, blocker) -> touched.getOrDefault(slice, EventHours.NONE)
+                        .starts()
+                        .forEach(hour -> blockersByHour.putIfAbsent(hour, blocker)));
+        this.ofUnknownHours = blocked.ofTable()
+                .or(() -> blocked.bySlice().entrySet().stream()
+                        .filter(entry -> !touched.containsKey(entry.getKey()))
+                        .map(Map.Entry::getValue)
+                        .findFirst());
         // An empty slice of events adds nothing to any window, so its coming changes none.
         this.slices = new PrefixDigests(receipts.values().stream()
                 .map(receipt -> new PrefixDigests.Entry(
@@ -134,26 +148,41 @@ public final class InputTimeline {
         return delivered;
     }
 
-    /** Returns the hours in which there are events. */
+    /** Returns the hours in which there are events, also those of the deliveries that have failed. */
     public List<Instant> eventTimes() {
         return input.semantics() == Semantics.EVENTS
-                ? events.between(Instant.MIN, Instant.MAX).entries().stream()
-                        .map(PrefixDigests.Entry::time)
+                ? Stream.concat(
+                                events.between(Instant.MIN, Instant.MAX).entries().stream()
+                                        .map(PrefixDigests.Entry::time),
+                                blockersByHour.keySet().stream())
                         .toList()
                 : delivered().stream().map(slice -> slice.start(zone)).toList();
     }
 
     /** Returns what blocks every read in this mode. The reader's range is then unknown too. */
     public Optional<Blocker> blockerOfAll(Window.Mode mode) {
-        if (blocked.ofTable().isPresent() || (input.semantics() == Semantics.EVENTS && mode != Window.Mode.STORED)) {
-            return blocked.blockers().findFirst();
+        if (blocked.ofTable().isPresent() || goesByEventTime(mode)) {
+            return mode == Window.Mode.BY ? blocked.blockers().findFirst() : ofUnknownHours;
         }
         return mode == Window.Mode.BY ? blocker(Window.LATEST) : Optional.empty();
+    }
+
+    private boolean goesByEventTime(Window.Mode mode) {
+        return input.semantics() == Semantics.EVENTS && mode != Window.Mode.STORED;
+    }
+
+    /** A window that begins within an hour holds some of that hour's events. */
+    private static Instant firstHour(Window window) {
+        return window.hasStart() ? window.from().minus(Duration.ofHours(1).minusNanos(1)) : window.from();
     }
 
     public Optional<Blocker> blocker(Window window) {
         if (window.mode() == Window.Mode.BY || blockerOfAll(window.mode()).isPresent()) {
             return blockerOfAll(window.mode());
+        }
+        if (goesByEventTime(window.mode())) {
+            return blockersByHour.subMap(firstHour(window), window.until()).values().stream()
+                    .findFirst();
         }
         if (!readsOneSlice(window)) {
             return blockersByTime.subMap(window.from(), window.until()).values().stream()
@@ -233,9 +262,6 @@ public final class InputTimeline {
         if (window.mode() == Window.Mode.STORED || input.semantics() != Semantics.EVENTS) {
             return slices.between(window.from(), window.until());
         }
-        // A window that begins within an hour holds some of that hour's events.
-        return events.between(
-                window.hasStart() ? window.from().minus(Duration.ofHours(1).minusNanos(1)) : window.from(),
-                window.until());
+        return events.between(firstHour(window), window.until());
     }
 }

@@ -4,14 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.lake.lock.LakeLock;
+import dev.varve.lake.lock.Waiting;
+import dev.varve.lake.lock.Writer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -59,7 +64,7 @@ public abstract class StorageContract {
     void aKeyStaysText() throws IOException {
         Storage lake = open();
         String key = "größe/_slice=2020-06-25T14%3A00+1 *[a]?#&/part.parquet";
-        try (Storage.Lease lease = lake.lease(() -> {})) {
+        try (Storage.Lease lease = lake.lease(Waiting.SILENTLY)) {
             lake.moveIn(Map.of(
                     key, new LocalLocation(Files.writeString(lease.scratch().newFile("parquet"), "rows"))));
         }
@@ -86,9 +91,9 @@ public abstract class StorageContract {
     void aSecondWriterSaysThatItWaitsAndThenHasItsTurn() throws InterruptedException {
         CountDownLatch waiting = new CountDownLatch(1);
         CompletableFuture<Boolean> second;
-        try (Storage.Lease first = open().lease(() -> {})) {
+        try (Storage.Lease first = open().lease(Waiting.SILENTLY)) {
             second = CompletableFuture.supplyAsync(() -> {
-                try (Storage.Lease turn = open().lease(waiting::countDown)) {
+                try (Storage.Lease turn = open().lease(why -> waiting.countDown())) {
                     return open().find("done").isPresent();
                 }
             });
@@ -99,6 +104,31 @@ public abstract class StorageContract {
     }
 
     @Test
+    void writersWorkSideBySideAndTakeTurnsAtATable() throws InterruptedException {
+        BlockingQueue<String> told = new LinkedBlockingQueue<>();
+        try (Storage.Lease first = open().lease(Writer.Access.SHARED, Waiting.SILENTLY);
+                Storage.Lease second = open().lease(Writer.Access.SHARED, told::add)) {
+            CompletableFuture<Void> later;
+            try (LakeLock.Turn held = first.lock().take("gold.größe")) {
+                second.lock().take("gold.other").close();
+                later = CompletableFuture.runAsync(
+                        () -> second.lock().take("gold.größe").close());
+
+                assertThat(told.take())
+                        .contains(
+                                "gold.größe",
+                                "process " + ProcessHandle.current().pid());
+                assertThat(LakeLock.activities(open().locks()))
+                        .extracting(each ->
+                                each.holds().keySet() + " " + each.waitsFor().keySet())
+                        .containsExactly("[gold.größe] []", "[] [gold.größe]");
+            }
+            later.join();
+            assertThat(first.lock().others().none()).isFalse();
+        }
+    }
+
+    @Test
     void aWriterLeavesAloneWhatAClusterHasWrittenForAReader() {
         Storage lake = open();
         try (Scratch reading = lake.readersScratch()) {
@@ -106,7 +136,7 @@ public abstract class StorageContract {
             String key = path.substring(path.indexOf("_varve/"));
             lake.put(key, bytes("rows"));
 
-            open().lease(() -> {}).close();
+            open().lease(Waiting.SILENTLY).close();
 
             assertThat(lake.read(key)).isPresent();
         }

@@ -57,7 +57,7 @@ class PlannerTest {
 
     @AutoClose
     private static final DuckDbEngine ENGINE =
-            new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of())));
+            new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of()), false, 1));
 
     private final NavigableMap<Slice, Receipt> loaded = new TreeMap<>();
     private final NavigableMap<Slice, Receipt> built = new TreeMap<>();

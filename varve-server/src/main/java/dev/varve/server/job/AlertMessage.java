@@ -4,11 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.server.run.RunRecord;
+import dev.varve.server.run.TableOutcome;
 import dev.varve.shared.text.Json;
 import dev.varve.shared.text.Words;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -17,8 +21,10 @@ import java.util.stream.Stream;
  *
  * @param record empty if newer runs have pushed it out
  * @param address of the run's page
+ * @param owners gives a table's owner
  */
-record AlertMessage(Alert alert, Optional<RunRecord> record, String address) {
+record AlertMessage(
+        Alert alert, Optional<RunRecord> record, String address, Function<String, Optional<String>> owners) {
     private static final int MOST_TABLES = 5;
     private static final int LONGEST_REASON = 400;
 
@@ -55,11 +61,39 @@ record AlertMessage(Alert alert, Optional<RunRecord> record, String address) {
         alert.kinds().forEach(body.putArray("alerts")::add);
         alert.overdue().keySet().forEach(body.putArray("overdue")::add);
         alert.restated().keySet().forEach(body.putArray("restated")::add);
+        tables().forEach(table -> owners.apply(table)
+                .ifPresent(owner -> body.withObjectProperty("owners").put(table, owner)));
         return body.put("id", alert.run())
                 .put("job", alert.job())
                 .put("url", address)
                 .put("text", text(lines().map(AlertMessage::forSlack).toList()))
                 .put("error", record.flatMap(RunRecord::error).orElse(null));
+    }
+
+    /** The tables that the alert is about. */
+    private Stream<String> tables() {
+        return alert.kinds().stream()
+                .flatMap(kind -> switch (kind) {
+                    case "overdue" -> alert.overdue().keySet().stream();
+                    case "restated" -> alert.restated().keySet().stream();
+                    default ->
+                        record.stream()
+                                .flatMap(found -> kind.equals("rejects")
+                                        ? Stream.concat(found.rejected().stream(), found.unmet("drop").stream())
+                                        : found.tables(kind).stream())
+                                .map(TableOutcome::table);
+                })
+                .distinct();
+    }
+
+    private Stream<String> whose() {
+        Map<String, List<String>> byOwner = new TreeMap<>();
+        tables().forEach(table -> owners.apply(table)
+                .ifPresent(owner ->
+                        byOwner.computeIfAbsent(owner, any -> new ArrayList<>()).add(table)));
+        return byOwner.entrySet().stream()
+                .map(owner -> Words.cut(
+                        "%s owns %s.".formatted(owner.getKey(), Words.list(owner.getValue())), LONGEST_REASON));
     }
 
     /** An Adaptive Card. Its text runs, unlike its text blocks, are not read as Markdown. */
@@ -110,7 +144,7 @@ record AlertMessage(Alert alert, Optional<RunRecord> record, String address) {
                         alert.kinds().contains("failed") ? "failed" : "needs attention",
                         record.map(found -> " (" + found.summary() + ")").orElse(""));
         return Stream.concat(
-                Stream.of(Words.cut(headline, 2 * LONGEST_REASON)),
+                Stream.concat(Stream.of(Words.cut(headline, 2 * LONGEST_REASON)), whose()),
                 alert.kinds().stream().flatMap(this::lines));
     }
 

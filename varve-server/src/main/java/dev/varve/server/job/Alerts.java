@@ -173,7 +173,11 @@ public final class Alerts {
                 .findFirst()
                 .map(job -> Webhook.send(
                         requireNonNull(job.onFailure()),
-                        new AlertMessage(alert, runs.find(alert.run()), base.get() + "/runs/" + alert.run())
+                        new AlertMessage(
+                                        alert,
+                                        runs.find(alert.run()),
+                                        base.get() + "/runs/" + alert.run(),
+                                        project.current().project()::owner)
                                 .body(job.alertFormat())))
                 .orElseGet(
                         () -> CompletableFuture.completedFuture(Optional.of("the job has no such address any more")));

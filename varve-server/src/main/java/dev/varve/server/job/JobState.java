@@ -2,6 +2,7 @@ package dev.varve.server.job;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.shared.text.Json;
+import dev.varve.shared.time.TimeSpan;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -41,10 +42,17 @@ public record JobState(
                 .put("retry_at", retryAt.map(Instant::toString).orElse(null));
     }
 
-    /** An edited schedule holds from now on, and has missed nothing. */
+    /** An edited schedule holds from now on, and has missed nothing. Fewer {@code retries} or a shorter {@code retry_after} apply to a try that waits. */
     JobState following(CronJob job, Instant now) {
+        Instant latest = TimeSpan.parse(job.settings().retryAfter()).after(now, job.zone());
         return new JobState(
-                job.schedule(), schedule.equals(job.schedule()) ? seenTo : now, run, attempt, open, retryAt);
+                job.schedule(),
+                schedule.equals(job.schedule()) ? seenTo : now,
+                run,
+                attempt,
+                open,
+                retryAt.filter(any -> attempt <= job.settings().retries())
+                        .map(time -> time.isAfter(latest) ? latest : time));
     }
 
     JobState started(String id, int number, Instant now) {

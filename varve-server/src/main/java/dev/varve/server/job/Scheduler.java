@@ -73,14 +73,23 @@ public final class Scheduler implements AutoCloseable {
         return project.current().jobs().stream()
                 .map(job -> {
                     JobState state = state(job, project.now());
+                    Optional<Instant> retry = retry(job, state);
                     return new Standing(
                             job,
                             state.run().flatMap(runs::find),
                             state.attempt(),
-                            state.open() ? Optional.empty() : state.retryAt().or(() -> job.after(state.seenTo())),
-                            state.retryAt().isPresent());
+                            state.open() ? Optional.empty() : retry.or(() -> job.after(state.seenTo())),
+                            retry.isPresent());
                 })
                 .toList();
+    }
+
+    /** Returns when a failed run is tried again, unless the job's next time comes first. */
+    private static Optional<Instant> retry(CronJob job, JobState state) {
+        return state.retryAt()
+                .filter(time -> job.after(state.seenTo())
+                        .filter(next -> next.isBefore(time))
+                        .isEmpty());
     }
 
     private JobState state(CronJob job, Instant now) {
@@ -123,10 +132,12 @@ public final class Scheduler implements AutoCloseable {
             return run.map(found -> found.isOver() ? conclude(job, state, found, now) : state)
                     .orElseGet(() -> begin(job, state, state.attempt(), now));
         }
-        boolean due = state.retryAt()
-                .or(() -> job.after(state.seenTo()))
+        Optional<Instant> retry = retry(job, state);
+        boolean due = retry.or(() -> job.after(state.seenTo()))
                 .filter(time -> !time.isAfter(now))
                 .isPresent();
+        // A run that takes the place of a retry counts as that try, or a job that keeps failing would never be at its
+        // last.
         return due ? begin(job, state, state.retryAt().isPresent() ? state.attempt() + 1 : 1, now) : state;
     }
 
@@ -134,7 +145,8 @@ public final class Scheduler implements AutoCloseable {
         RunQueue.OpenRun run = runs.submit(
                 RunBody.selecting(job.settings().select())
                         .publishing(job.settings().publish()),
-                Optional.of(job.name()));
+                Optional.of(job.name()),
+                attempt);
         return state.started(run.record().id(), attempt, now);
     }
 

@@ -30,18 +30,24 @@ public record OverviewPage(Site site, StatusCache statuses, RunQueue runs, Sched
         TableFilter filter = new TableFilter(
                 Site.field(context, "q").orElse(""),
                 Site.field(context, "state").orElse(""),
-                Site.field(context, "schema").orElse(""));
+                Site.field(context, "schema").orElse(""),
+                Site.field(context, "tag").orElse(""),
+                Site.field(context, "owner").orElse(""));
         site.show(
                 context,
                 "overview",
                 Map.of(
-                        "overview", Overview.of(statuses.all(), filter, site.info()),
+                        "overview",
+                        Overview.of(statuses.all(), filter, site.info()),
                         "most",
-                                filter.isEmpty() && Site.field(context, "all").isEmpty()
-                                        ? FIRST_TABLES
-                                        : Integer.MAX_VALUE,
-                        "jobs", scheduler.jobs(),
-                        "runs", runs.latest(RunFilter.ALL, LATEST_RUNS),
-                        "shares", site.project().current().shares()));
+                        filter.isEmpty() && Site.field(context, "all").isEmpty() ? FIRST_TABLES : Integer.MAX_VALUE,
+                        "jobs",
+                        scheduler.jobs(),
+                        "writers",
+                        site.project().varve().writers(),
+                        "runs",
+                        runs.latest(RunFilter.ALL, LATEST_RUNS),
+                        "shares",
+                        site.project().current().shares()));
     }
 }

@@ -6,6 +6,7 @@ import dev.varve.server.run.RunBody;
 import dev.varve.server.run.RunFilter;
 import dev.varve.server.run.RunQueue;
 import dev.varve.server.run.RunRecord;
+import dev.varve.server.view.TableFilter;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
 import io.javalin.config.RoutesConfig;
@@ -39,6 +40,8 @@ public record RunPages(Site site, RunQueue runs) {
                 Map.of(
                         "runs",
                         found.stream().limit(PAGE).toList(),
+                        "writers",
+                        site.project().varve().writers(),
                         "older",
                         found.size() > PAGE,
                         "filter",
@@ -58,8 +61,7 @@ public record RunPages(Site site, RunQueue runs) {
 
     private void start(Context context) {
         RunBody body = RunBody.selecting(context.formParams("select").stream()
-                        .flatMap(text -> Stream.of(text.split("[\\s,]+", -1)))
-                        .filter(word -> !word.isEmpty())
+                        .flatMap(text -> TableFilter.words(text).stream())
                         .toList())
                 .with("from", Site.field(context, "from"))
                 .with("to", Site.field(context, "to"))

@@ -98,10 +98,10 @@ public record Site(LiveProject project, Alerts alerts, OwnerAuth auth) {
     }
 
     private void requireFormKey(Context context) {
-        if (!new Secret(auth.formKey()).is(requireNonNullElse(context.formParam("key"), ""))) {
+        if (!new Secret(auth.formKey(context)).is(requireNonNullElse(context.formParam("key"), ""))) {
             throw new HttpError(
                     HttpStatus.FORBIDDEN,
-                    "This form is not from this server, or is from before it restarted. Load the page again.");
+                    "This form is not from this server, or is from before you last signed in. Load the page again.");
         }
     }
 
@@ -162,7 +162,7 @@ public record Site(LiveProject project, Alerts alerts, OwnerAuth auth) {
                         project.now(),
                         project.error(),
                         alerts.undelivered(),
-                        auth.formKey()));
+                        auth.formKey(context)));
         render(context, template, all);
     }
 

@@ -9,8 +9,10 @@ import dev.varve.server.view.ResultGrid;
 import dev.varve.shared.error.Failure;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -19,20 +21,26 @@ public record SqlPage(Site site, Queries queries) {
     private static final int ROWS = 500;
 
     public void addTo(RoutesConfig routes) {
-        routes.get("/sql", site.signedIn(context -> show(context, Optional.empty(), "")));
+        routes.get("/sql", site.signedIn(context -> show(context, Optional.empty(), List.of(), "")));
         routes.post("/sql", site.form(context -> {
+            List<String> warnings = new CopyOnWriteArrayList<>();
             try {
-                show(context, Site.field(context, "query").map(query -> run(context, query)), "");
+                show(context, Site.field(context, "query").map(query -> run(context, query, warnings)), warnings, "");
             } catch (VarveException | HttpError e) {
-                show(context, Optional.empty(), Failure.messageOf(e));
+                show(context, Optional.empty(), List.of(), Failure.messageOf(e));
             }
         }));
     }
 
-    private ResultGrid run(Context context, String query) {
+    private ResultGrid run(Context context, String query, List<String> warnings) {
         Varve served = site.project().varve();
         return queries.run(
-                Site.field(context, "environment").map(served::asDefinedIn).orElse(served),
+                Queries.warning(
+                        Site.field(context, "environment")
+                                .filter(name -> !name.equalsIgnoreCase("production"))
+                                .map(served::asDefinedIn)
+                                .orElse(served),
+                        warnings),
                 query,
                 Site.field(context, "as_of"),
                 Site.field(context, "at").stream()
@@ -41,7 +49,7 @@ public record SqlPage(Site site, Queries queries) {
                 rows -> ResultGrid.of(rows, ROWS, site.info().zone()));
     }
 
-    private void show(Context context, Optional<ResultGrid> rows, String error) {
+    private void show(Context context, Optional<ResultGrid> rows, List<String> warnings, String error) {
         site.show(
                 context,
                 "sql",
@@ -57,6 +65,8 @@ public record SqlPage(Site site, Queries queries) {
                                 .toList(),
                         "rows",
                         rows,
+                        "warnings",
+                        warnings,
                         "error",
                         error));
     }

@@ -12,9 +12,9 @@ import dev.varve.VarveException;
 import dev.varve.server.Queries;
 import dev.varve.server.StatusCache;
 import dev.varve.server.view.Calendar;
+import dev.varve.server.view.Charts;
 import dev.varve.server.view.Neighbours;
 import dev.varve.server.view.Rejects;
-import dev.varve.server.view.RowsChart;
 import dev.varve.server.view.TableView;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Sql;
@@ -27,7 +27,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 
 /** A table's page, and those of its rejects and its columns. */
-public record TablePages(Site site, StatusCache statuses, Queries queries) {
+public record TablePages(Site site, StatusCache statuses, Queries queries, Charts charts) {
     private static final int LATEST_VERSIONS = 12;
 
     public void addTo(RoutesConfig routes) {
@@ -43,36 +43,41 @@ public record TablePages(Site site, StatusCache statuses, Queries queries) {
         NavigableMap<Slice, SliceInfo> receipts = table.receipts(varve);
         Optional<TableInfo> info = table.exists() ? Optional.of(varve.describe(table.name())) : Optional.empty();
         Optional<ProjectInfo.Definition> definition = project.definition(table.name());
+        Optional<String> at = Site.field(context, "at");
+        Optional<String> summed = Site.field(context, "sum").filter(Charts.numbersOf(info)::contains);
         site.show(
                 context,
                 "table",
                 Map.of(
-                        "table", table,
+                        "table",
+                        table,
                         "calendar",
-                                Calendar.of(
-                                        table,
-                                        receipts,
-                                        Site.number(context, "page").orElse(0),
-                                        Site.field(context, "at")
-                                                .flatMap(day -> Calendar.nearest(
-                                                        table,
-                                                        Slice.parse(day).first().toLocalDate()))),
-                        "plot", RowsChart.of(receipts),
-                        "info", info,
-                        "definition", definition,
+                        Calendar.of(
+                                table,
+                                receipts,
+                                Site.number(context, "page").orElse(0),
+                                at.flatMap(text -> Calendar.nearest(table, Calendar.timeOf(text)))),
+                        "typed",
+                        Map.of("at", at.orElse(""), "sum", summed.orElse("")),
+                        "plot",
+                        charts.of(table, receipts, summed, varve),
+                        "info",
+                        info,
+                        "definition",
+                        definition,
                         "columns",
-                                columns(
-                                        table,
-                                        info,
-                                        definition
-                                                .map(ProjectInfo.Definition::columnDescriptions)
-                                                .orElse(Map.of())),
-                        "neighbours", Neighbours.of(table.name(), statuses.tables(), project),
+                        columns(
+                                table,
+                                info,
+                                definition
+                                        .map(ProjectInfo.Definition::columnDescriptions)
+                                        .orElse(Map.of())),
+                        "neighbours",
+                        Neighbours.of(table.name(), statuses.tables(), project),
                         "history",
-                                info.map(stored -> varve.log(table.name())
-                                                .historyWhile(
-                                                        entry -> entry.version() > stored.version() - LATEST_VERSIONS))
-                                        .orElse(List.of())));
+                        info.map(stored -> varve.log(table.name())
+                                        .historyWhile(entry -> entry.version() > stored.version() - LATEST_VERSIONS))
+                                .orElse(List.of())));
     }
 
     /** The project's descriptions count before the stored ones, which only follow with the next run. */

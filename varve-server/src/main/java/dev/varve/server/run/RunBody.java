@@ -13,21 +13,32 @@ import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads what a caller asks of a run. All of it is checked before the run is queued. */
 public record RunBody(JsonNode json) {
     private static final List<String> FIELDS = List.of(
-            "select", "slice", "from", "to", "date", "pins", "unpin", "force", "allow_loss", "keep_stored", "publish");
+            "select",
+            "exclude",
+            "slice",
+            "from",
+            "to",
+            "date",
+            "pins",
+            "unpin",
+            "force",
+            "allow_loss",
+            "keep_stored",
+            "publish");
 
     RunRequest request(ProjectInfo project) {
         JsonBody body = new JsonBody(json, FIELDS);
-        List<String> selectors = body.texts("select");
 
         if (body.text("slice").isPresent()
                 && (body.text("from").isPresent() || body.text("to").isPresent())) {
             throw HttpError.badRequest("Give slice, or from and to, but not both.");
         }
-        RunRequest request = RunRequest.select(selectors);
+        RunRequest request = RunRequest.select(selectors());
         request = body.text("slice").map(request::slice).orElse(request);
         request = body.text("from").map(request::from).orElse(request);
         request = body.text("to").map(request::to).orElse(request);
@@ -47,7 +58,11 @@ public record RunBody(JsonNode json) {
     }
 
     List<String> selectors() {
-        return new JsonBody(json, FIELDS).texts("select");
+        JsonBody body = new JsonBody(json, FIELDS);
+        return Stream.concat(
+                        body.texts("select").stream(),
+                        body.texts("exclude").stream().map(selector -> "!" + selector))
+                .toList();
     }
 
     /** Returns the targets to publish once the run has succeeded. */

@@ -30,10 +30,16 @@ final class RunProgress implements Progress {
     private final Map<String, Integer> done = new HashMap<>();
     private double share;
 
-    private boolean waitsForLock;
+    private final String purpose;
+
+    /** What each of its threads waits for. */
+    private final Map<Thread, String> waits = new LinkedHashMap<>();
+
+    private String behind = "";
     private OptionalLong cancelledAt = OptionalLong.empty();
 
-    RunProgress(List<String> tables, BooleanSupplier serverStops) {
+    RunProgress(String purpose, List<String> tables, BooleanSupplier serverStops) {
+        this.purpose = purpose;
         this.tablesLeft = new HashSet<>(tables);
         this.tables = tables.size();
         this.serverStops = serverStops;
@@ -54,7 +60,12 @@ final class RunProgress implements Progress {
                 .put("tables_done", tables - tablesLeft.size())
                 .put("tables", tables)
                 .put("share", share)
-                .put("doing", isCancelled() ? "cancelling" : waitsForLock ? "waiting for another writer" : doing());
+                .put(
+                        "doing",
+                        isCancelled()
+                                ? "cancelling"
+                                : doing().isEmpty() && waitsForLock() ? "waiting for another writer" : doing())
+                .put("waiting", (behind + " " + String.join(" ", waits.values())).strip());
     }
 
     /** Names the tables that have slices left, the earliest begun first. */
@@ -75,17 +86,39 @@ final class RunProgress implements Progress {
     }
 
     synchronized boolean waitsForLock() {
-        return waitsForLock;
+        return !waits.isEmpty();
+    }
+
+    synchronized boolean hasOnlyWaited() {
+        return waitsForLock() && planned.values().stream().allMatch(slices -> slices == 0);
+    }
+
+    synchronized void queueBehind(String why) {
+        behind = why;
+    }
+
+    synchronized void begin() {
+        behind = "";
     }
 
     @Override
-    public synchronized void waiting() {
-        waitsForLock = true;
+    public String purpose() {
+        return purpose;
+    }
+
+    @Override
+    public synchronized void waiting(String why) {
+        waits.put(Thread.currentThread(), why);
+    }
+
+    @Override
+    public synchronized void resumed() {
+        waits.remove(Thread.currentThread());
     }
 
     @Override
     public synchronized void planned(String table, int slices) {
-        waitsForLock = false;
+
         planned.merge(table, slices, Integer::sum);
     }
 
@@ -96,7 +129,7 @@ final class RunProgress implements Progress {
 
     @Override
     public synchronized void finishedTable(String table) {
-        waitsForLock = false;
+
         tablesLeft.remove(table);
     }
 

@@ -14,26 +14,30 @@ import dev.varve.shared.error.Failure;
 import dev.varve.shared.text.Words;
 import io.javalin.http.HttpStatus;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Carries out runs one after the other, on the warm engine, and keeps a record of each in the lake. Safe for use by several threads. */
+/** Carries out runs side by side on the warm engine, where they take turns at each table, and keeps a record of each in the lake. Safe for use by several threads. */
 public final class RunQueue implements AutoCloseable {
     public static final int LONGEST = 100;
 
+    private static final int AT_A_TIME = 8;
     private static final int KEPT = 1_000;
     private static final int RUNS_PER_TRIM = 50;
 
@@ -42,12 +46,14 @@ public final class RunQueue implements AutoCloseable {
 
     private final LiveProject project;
     private final Consumer<String> log;
-    private final BlockingQueue<OpenRun> waiting = new LinkedBlockingQueue<>();
+    private final Queue<OpenRun> waiting = new ConcurrentLinkedQueue<>();
+    private final List<OpenRun> running = new CopyOnWriteArrayList<>();
     private final Map<String, OpenRun> open = new ConcurrentHashMap<>();
     private final Map<String, Ending> endings = new ConcurrentHashMap<>();
     private final Map<RunRecord.State, AtomicLong> ended =
             Map.of(RunRecord.State.SUCCEEDED, new AtomicLong(), RunRecord.State.FAILED, new AtomicLong());
-    private final Thread worker = new Thread(this::work, "varve-runs");
+    private final ExecutorService workers = Executors.newCachedThreadPool(task -> new Thread(task, "varve-run"));
+    private boolean started;
     private Optional<RunRecord> lastClicked = Optional.empty();
     private volatile boolean stopping;
 
@@ -82,12 +88,43 @@ public final class RunQueue implements AutoCloseable {
         this.log = log;
     }
 
-    public void start() {
-        worker.start();
+    public synchronized void start() {
+        started = true;
+        dispatch();
+    }
+
+    /** Starts what can start. A run waits for an earlier one with the same request, since it would only follow that from table to table. */
+    private synchronized void dispatch() {
+        for (OpenRun run : List.copyOf(waiting)) {
+            Optional<OpenRun> twin = running.stream()
+                    .filter(other -> other.record.request().equals(run.record.request()))
+                    .findFirst();
+            if (twin.isPresent() || running.size() >= AT_A_TIME) {
+                run.progress.queueBehind(twin.map(other -> "Waiting for the same request, from "
+                                + other.record.queuedAt().truncatedTo(ChronoUnit.SECONDS) + ", to end.")
+                        .orElse("Waiting for one of " + AT_A_TIME + " runs to end."));
+            } else if (started && waiting.remove(run)) {
+                running.add(run);
+                workers.execute(() -> {
+                    try {
+                        carryOut(run);
+                    } finally {
+                        running.remove(run);
+                        dispatch();
+                    }
+                });
+            }
+        }
+        notifyAll();
     }
 
     /** Queues a run. Its record is in the lake by the time this returns. */
-    public synchronized OpenRun submit(RunBody body, Optional<String> job) {
+    public OpenRun submit(RunBody body, Optional<String> job) {
+        return submit(body, job, 1);
+    }
+
+    /** @param attempt which try of the job it is */
+    public synchronized OpenRun submit(RunBody body, Optional<String> job, int attempt) {
         ProjectInfo current = project.current().project();
         RunRequest request = body.request(current);
         if (waiting.size() >= LONGEST || stopping) {
@@ -100,8 +137,11 @@ public final class RunQueue implements AutoCloseable {
 
         OpenRun run = new OpenRun(
                 request,
-                new RunProgress(current.select(body.selectors()), () -> stopping),
-                RunRecord.queued(body, job, project.now()));
+                new RunProgress(
+                        job.map(name -> "the job " + name).orElse("a run of the server"),
+                        current.select(body.selectors()),
+                        () -> stopping),
+                RunRecord.queued(body, job, attempt, project.now()));
         open.put(run.record.id(), run);
         try {
             project.records().write(run.record.json());
@@ -110,18 +150,24 @@ public final class RunQueue implements AutoCloseable {
             throw e;
         }
         waiting.add(run);
+        dispatch();
         return run;
     }
 
     /** Queues a run for a button, and returns its id. A second click gets the same run, as does any while that run still waits. */
     public synchronized String submitOnce(RunBody body) {
         Optional<RunRecord> same = Stream.concat(
-                        waiting.stream().map(OpenRun::record),
+                        Stream.concat(
+                                        waiting.stream(),
+                                        running.stream()
+                                                .filter(run ->
+                                                        run.progress.waitsForLock() && !run.progress.isCancelled()))
+                                .map(OpenRun::record),
                         lastClicked
                                 .filter(run ->
                                         project.now().isBefore(run.queuedAt().plus(ONE_CLICK)))
                                 .stream())
-                .filter(run -> run.job().isEmpty() && run.json().path("request").equals(body.json()))
+                .filter(run -> run.job().isEmpty() && run.request().equals(body.json()))
                 .findFirst();
         lastClicked =
                 Optional.of(same.orElseGet(() -> submit(body, Optional.empty()).record()));
@@ -141,7 +187,7 @@ public final class RunQueue implements AutoCloseable {
 
         run.progress.cancel();
         synchronized (run) {
-            if (!run.record.isOver() && (waiting.remove(run) || run.progress.waitsForLock())) {
+            if (!run.record.isOver() && (waiting.remove(run) || run.progress.hasOnlyWaited())) {
                 end(run, run.record.cancelled(project.now()));
             }
         }
@@ -202,17 +248,8 @@ public final class RunQueue implements AutoCloseable {
         return ended.values().stream().mapToLong(AtomicLong::get).sum();
     }
 
-    private void work() {
-        try {
-            while (!stopping || !waiting.isEmpty()) {
-                Optional.ofNullable(waiting.poll(100, TimeUnit.MILLISECONDS)).ifPresent(this::carryOut);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
-    }
-
     private void carryOut(OpenRun run) {
+        run.progress.begin();
         run.record = run.record.running(project.now());
         RunRecord result = run.progress.wantsToStop() ? run.record : outcome(run);
         synchronized (run) {
@@ -249,7 +286,7 @@ public final class RunQueue implements AutoCloseable {
             Varve varve = project.varve().reportingTo(run.progress);
             RunReport report = varve.run(run.request);
             RunRecord result = run.record.finished(report, project.now());
-            List<String> targets = new RunBody(result.json().path("request")).targets();
+            List<String> targets = new RunBody(result.request()).targets();
             if (!targets.isEmpty() && !run.progress.wantsToStop()) {
                 result = published(result, () -> varve.publishAfter(run.request, report, targets));
             }
@@ -279,14 +316,15 @@ public final class RunQueue implements AutoCloseable {
         }
     }
 
-    /** Stops the queue, after the current run has committed what it has finished. */
+    /** Stops the queue, after the runs that are under way have committed what they have finished. */
     @Override
-    public void close() {
-        synchronized (this) {
-            stopping = true;
-        }
+    public synchronized void close() {
+        stopping = true;
         try {
-            worker.join();
+            while (started && !(running.isEmpty() && waiting.isEmpty())) {
+                wait();
+            }
+            workers.shutdown();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -19,6 +19,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A run, as the API gives it and as the lake keeps it. This is a stored format. */
@@ -26,10 +27,8 @@ public record RunRecord(ObjectNode json) {
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    private static final String CANCELLED =
-            "It was cancelled. What it had committed stays, and the next run goes on from there.";
-    private static final String CUT_OFF =
-            "The server stopped before this run ended. Every table is whole, and the next run goes on from there.";
+    /** A run that asks for no more than this does nothing that the next one would not. */
+    private static final Set<String> ORDINARY = Set.of("select", "exclude", "from", "publish");
 
     public enum State {
         QUEUED,
@@ -39,11 +38,12 @@ public record RunRecord(ObjectNode json) {
     }
 
     /** Creates the record of a new run. Ids sort by time. */
-    static RunRecord queued(RunBody body, Optional<String> job, Instant now) {
+    static RunRecord queued(RunBody body, Optional<String> job, int attempt, Instant now) {
         ObjectNode json = Json.object()
                 .put("id", STAMP.format(now) + "-" + Digest.randomId().substring(0, 4))
                 .put("state", Words.of(State.QUEUED))
                 .put("job", job.orElse(null));
+        job.ifPresent(any -> json.put("try", attempt));
         json.set("request", body.json());
         return new RunRecord(
                 json.put("queued", now.truncatedTo(ChronoUnit.MILLIS).toString())
@@ -75,12 +75,30 @@ public record RunRecord(ObjectNode json) {
 
     /** Returns the record of a run that was ended on request. It keeps the report of what was done. */
     RunRecord cancelled(Instant now) {
-        return new RunRecord(failed(CANCELLED, now).json.put("cancelled", true));
+        return new RunRecord(failed("It was cancelled. What it had committed stays" + whatFollows(), now)
+                .json
+                .put("cancelled", true));
     }
 
     /** Returns the record of a run that the server's end cut off. */
     RunRecord cutOff(Instant now) {
-        return failed(CUT_OFF, now).with("cut_off", BooleanNode.TRUE);
+        return failed("The server stopped before this run ended. Every table is whole" + whatFollows(), now)
+                .with("cut_off", BooleanNode.TRUE);
+    }
+
+    private String whatFollows() {
+        return request()
+                        .propertyStream()
+                        .allMatch(field -> ORDINARY.contains(field.getKey())
+                                || field.getValue().isNull()
+                                || field.getValue().equals(BooleanNode.FALSE))
+                ? ", and the next run goes on from there."
+                : ". An ordinary run takes only what is stale, so ask again for the rest.";
+    }
+
+    /** Returns which try of its job it was, from 1. */
+    public int attempt() {
+        return json.path("try").asInt(1);
     }
 
     private ObjectNode moved(State state, String field, Instant now) {
@@ -125,6 +143,10 @@ public record RunRecord(ObjectNode json) {
         return Json.optional(json, "started", Instant::parse);
     }
 
+    public JsonNode request() {
+        return json.path("request");
+    }
+
     public JsonNode report() {
         return json.path("report");
     }
@@ -153,6 +175,24 @@ public record RunRecord(ObjectNode json) {
                 .filter(entry -> entry.path("rejected").asLong() > 0));
     }
 
+    /** Says why a table's rows were rejected, as far as the report tells. */
+    public String whyRejected(TableOutcome table) {
+        List<String> checks = unmet("quarantine").stream()
+                .filter(other -> other.table().equals(table.table()))
+                .flatMap(other -> other.entries().stream())
+                .map(TableOutcome::why)
+                .distinct()
+                .toList();
+        long unmet = unmet("quarantine").stream()
+                .filter(other -> other.table().equals(table.table()))
+                .mapToLong(other -> other.sum("unmet"))
+                .sum();
+        return Stream.concat(
+                        checks.stream(),
+                        Stream.of("bad rows in its files").filter(any -> table.sum("rejected") > unmet))
+                .collect(joining("; "));
+    }
+
     /** Returns the expectations with this action that some rows did not meet, by table. */
     public List<TableOutcome> unmet(String action) {
         return TableOutcome.of(report().path("expectations")
@@ -169,7 +209,8 @@ public record RunRecord(ObjectNode json) {
         Stream<String> rows =
                 Stream.concat(rows(rejected(), "rejected", "rejected"), rows(unmet("drop"), "unmet", "dropped"));
         String counts = Stream.concat(slices, rows).collect(joining(", "));
-        return error().orElse(counts.isEmpty() && isOver() ? "nothing to do" : counts);
+        return error().map(why -> counts.isEmpty() ? why : counts + ". " + why)
+                .orElse(counts.isEmpty() && isOver() ? "nothing to do" : counts);
     }
 
     private static Stream<String> rows(List<TableOutcome> tables, String field, String done) {

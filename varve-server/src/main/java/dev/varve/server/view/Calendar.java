@@ -24,14 +24,22 @@ import java.util.Optional;
  */
 public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Slice> chosen) {
     private static final int CELL = 18;
-    private static final int LEFT = 36;
+    private static final int LEFT = 2;
     private static final int TOP = 18;
     private static final int SHEETS = 12;
     private static final int WEEK = 7;
     private static final int HOURS_PER_LABEL = 6;
     private static final int DECADE = 10;
 
-    public record Sheet(String title, int width, int height, List<Cell> cells, String gaps, List<Label> labels) {}
+    /** @param sideLabels stay in view while the rest scrolls */
+    public record Sheet(
+            String title,
+            int width,
+            int height,
+            List<Cell> cells,
+            String gaps,
+            List<Label> labels,
+            List<Label> sideLabels) {}
 
     public record Cell(Slice slice, State state, String tooltip, int x, int y) {}
 
@@ -69,13 +77,30 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
                 chosen);
     }
 
-    /** Returns the table's first slice that ends after a day begins, or else its newest. */
-    public static Optional<Slice> nearest(TableView table, LocalDate day) {
+    /** Reads a day, or an hour in UTC, with or without the minutes that a browser adds. */
+    public static LocalDateTime timeOf(String text) {
+        return Slice.parse(text.replaceFirst("(T\\d\\d):\\d\\d$", "$1")).first();
+    }
+
+    /** Says that the chosen slice is not the one that was asked for, if it is not. */
+    public Optional<String> detour(TableView table, String asked) {
+        LocalDateTime time = timeOf(asked);
+        return chosen.flatMap(slice -> {
+            Slice own = table.calendar().own(slice);
+            boolean isLater = own.first().isAfter(time);
+            return Optional.of("There is no slice for %s. The %s is %s."
+                            .formatted(own.grain().at(time), isLater ? "next" : "newest", slice))
+                    .filter(any -> isLater || !own.plus(1).first().isAfter(time));
+        });
+    }
+
+    /** Returns the table's first slice that ends after a time, or else its newest. */
+    public static Optional<Slice> nearest(TableView table, LocalDateTime time) {
         List<Slice> slices = table.slices().keySet().stream()
                 .filter(slice -> !slice.isWhole())
                 .toList();
         return slices.stream()
-                .filter(slice -> table.calendar().own(slice).plus(1).first().isAfter(day.atStartOfDay()))
+                .filter(slice -> table.calendar().own(slice).plus(1).first().isAfter(time))
                 .findFirst()
                 .or(() -> slices.stream().max(Comparator.naturalOrder()));
     }
@@ -103,6 +128,7 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
     private static Sheet sheet(TableView table, Map<Slice, SliceInfo> receipts, Slice first) {
         List<Cell> cells = new ArrayList<>();
         List<Label> labels = new ArrayList<>();
+        List<Label> sideLabels = new ArrayList<>();
         StringBuilder gaps = new StringBuilder();
         int width = 0;
         int height = 0;
@@ -130,11 +156,11 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
                         position.y()));
             }
             above(slice).ifPresent(text -> labels.add(new Label(text, position.x(), TOP - 6)));
-            beside(slice, position).ifPresent(text -> labels.add(new Label(text, 0, position.y() + 12)));
+            beside(slice, position).ifPresent(text -> sideLabels.add(new Label(text, 0, position.y() + 12)));
             width = Math.max(width, position.x() + CELL);
             height = Math.max(height, position.y() + CELL);
         }
-        return new Sheet(title(first), width, height, cells, gaps.toString(), labels);
+        return new Sheet(title(first), width, height, cells, gaps.toString(), labels, sideLabels);
     }
 
     private static String title(Slice first) {
@@ -146,8 +172,11 @@ public record Calendar(List<Sheet> sheets, int page, boolean older, Optional<Sli
         };
     }
 
-    /** The name of a week, a quarter or a year does not tell its days. */
+    /** The name of a week, a quarter or a year does not tell its days, nor that of an hour its zone. */
     private static String days(Slice slice) {
+        if (slice.grain() == Grain.HOUR) {
+            return " (UTC)";
+        }
         return slice.grain().unit().followsCalendar()
                 ? " (%s to %s)"
                         .formatted(

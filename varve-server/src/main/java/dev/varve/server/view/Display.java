@@ -49,7 +49,7 @@ public final class Display {
 
     /** What a run was asked to do, as the command line would say it. */
     public static String request(RunRecord run) {
-        JsonNode request = run.json().path("request");
+        JsonNode request = run.request();
         Stream<String> options = request.properties().stream()
                 .filter(field -> !field.getValue().isNull() && !field.getValue().equals(BooleanNode.FALSE))
                 .flatMap(field -> switch (field.getKey()) {
@@ -57,6 +57,9 @@ public final class Display {
                         field.getValue().isArray()
                                 ? field.getValue().valueStream().map(JsonNode::asText)
                                 : Stream.of(field.getValue().asText());
+                    case "exclude", "publish" ->
+                        (field.getValue().isArray() ? field.getValue().valueStream() : Stream.of(field.getValue()))
+                                .map(each -> "--" + field.getKey() + " " + each.asText());
                     case "pins" ->
                         Json.texts(field.getValue()).entrySet().stream().map(pin -> "--pin " + pin);
                     default ->

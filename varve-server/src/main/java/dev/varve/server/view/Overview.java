@@ -40,6 +40,22 @@ public record Overview(List<TableView> tables, TableFilter filter, List<TableVie
                 .toList();
     }
 
+    public List<String> tags() {
+        return tables.stream()
+                .flatMap(table -> table.tags().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    public List<String> owners() {
+        return tables.stream()
+                .flatMap(table -> table.owner().stream())
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     public List<String> schemas() {
         return tables.stream().map(TableView::schema).distinct().sorted().toList();
     }

@@ -1,5 +1,7 @@
 package dev.varve.server.view;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.server.Queries;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Sql;
@@ -8,6 +10,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * A page of a table's quarantined rows.
@@ -40,6 +43,21 @@ public record Rejects(TableView table, Optional<Slice> slice, long total, long s
                 slice.map(one -> counts.getOrDefault(one.toString(), 0L)).orElse(table.rejected()),
                 skipped,
                 queries.run(query, Optional.empty(), List.of(), rows -> ResultGrid.of(rows, PAGE, zone)));
+    }
+
+    /** @param place its slice, its file and its row, as far as they are known and needed */
+    public record Row(String place, String reason, String raw) {}
+
+    public List<Row> each() {
+        return rows.rows().stream()
+                .map(row -> new Row(
+                        IntStream.range(0, row.size() - 2)
+                                .mapToObj(i -> (rows.columns().get(i).name().equals("_row") ? "row " : "")
+                                        + row.get(i).orElse(""))
+                                .collect(joining(", ")),
+                        row.get(row.size() - 2).orElse(""),
+                        row.get(row.size() - 1).orElse("")))
+                .toList();
     }
 
     /** Returns the number of the last row that is shown. */

@@ -3,9 +3,11 @@ package dev.varve.server.view;
 import dev.varve.ColumnInfo;
 import dev.varve.Explanation;
 import dev.varve.QueryResult;
+import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.text.ValueText;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -13,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +33,9 @@ public record ResultGrid(List<ColumnInfo> columns, List<List<Optional<String>>> 
         Iterator<List<@Nullable Object>> all = result.iterator();
         long characters = 0;
         while (rows.size() < most && characters < MOST_CHARACTERS && all.hasNext()) {
-            List<Optional<String>> row = all.next().stream()
-                    .map(value -> Optional.ofNullable(inZone(value, zone)).map(ValueText::text))
+            List<@Nullable Object> values = all.next();
+            List<Optional<String>> row = IntStream.range(0, values.size())
+                    .mapToObj(i -> text(result.columns().get(i).name(), values.get(i), zone))
                     .toList();
             characters += row.stream()
                     .flatMap(Optional::stream)
@@ -53,11 +57,16 @@ public record ResultGrid(List<ColumnInfo> columns, List<List<Optional<String>>> 
                 evidence.rows().stream()
                         .limit(most)
                         .map(row -> names.stream()
-                                .map(name -> Optional.ofNullable(inZone(row.get(name), zone))
-                                        .map(ValueText::text))
+                                .map(name -> text(name, row.get(name), zone))
                                 .toList())
                         .toList(),
                 evidence.count() > most);
+    }
+
+    /** An hourly slice is shown in UTC, which is what its name is in. */
+    private static Optional<String> text(String column, @Nullable Object value, ZoneId zone) {
+        return Optional.ofNullable(inZone(value, column.equals(SystemColumns.SLICE) ? ZoneOffset.UTC : zone))
+                .map(ValueText::text);
     }
 
     private static @Nullable Object inZone(@Nullable Object value, ZoneId zone) {
@@ -75,6 +84,10 @@ public record ResultGrid(List<ColumnInfo> columns, List<List<Optional<String>>> 
     }
 
     public boolean isNumeric(int column) {
-        return columns.get(column).type().matches("byte|short|integer|long|float|double|decimal.*");
+        return isNumeric(columns.get(column));
+    }
+
+    static boolean isNumeric(ColumnInfo column) {
+        return column.type().matches("byte|short|integer|long|float|double|decimal.*");
     }
 }

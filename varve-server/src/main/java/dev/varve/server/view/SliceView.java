@@ -64,6 +64,15 @@ public record SliceView(
                 .toList();
     }
 
+    /** Returns the table's slice before this one, in whatever state. */
+    public Optional<Slice> previous() {
+        return Optional.ofNullable(table.slices().lowerKey(slice)).filter(other -> !other.isWhole());
+    }
+
+    public Optional<Slice> next() {
+        return Optional.ofNullable(table.slices().higherKey(slice)).filter(any -> !slice.isWhole());
+    }
+
     public boolean isClosed() {
         return table.status().closed().contains(slice.toString()) || state.equals(Optional.of(State.PENDING));
     }

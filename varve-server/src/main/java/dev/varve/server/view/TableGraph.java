@@ -23,12 +23,19 @@ public record TableGraph(int width, int height, List<Node> nodes, List<String> e
     public static final int NODE_HEIGHT = 52;
     private static final int ROW = 70;
     private static final int LANE = (ROW - NODE_HEIGHT) / 2;
-    private static final int GAP = 72;
+    private static final int GAP = 48;
     private static final int MARGIN = 6;
     private static final int PER_LETTER = 8;
-    private static final int SHORTEST_NAME = 20;
+    private static final int SHORTEST_NAME = 16;
+    private static final int ROOM = 1030;
+    private static final double SMALLEST = 0.75;
 
     public record Node(TableView table, int x, int y, int width) {}
+
+    /** Returns by how much it is shrunk to fit the page. One that would then be hard to read scrolls instead. */
+    public double scale() {
+        return Math.max(SMALLEST, Math.min(1, ROOM / Math.max(1.0, width)));
+    }
 
     /** @param tables each after those that it reads, but for tables that the project does not define */
     static TableGraph of(List<TableView> tables, ProjectInfo project) {

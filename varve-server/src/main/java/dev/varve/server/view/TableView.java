@@ -7,12 +7,14 @@ import dev.varve.Varve;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.time.BusinessCalendar;
+import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
@@ -25,7 +27,12 @@ import org.jspecify.annotations.Nullable;
  * @param slices by their names, as the usual calendar has them. The project's gives their days.
  */
 public record TableView(
-        Status.Table status, boolean isSource, NavigableMap<Slice, State> slices, BusinessCalendar calendar) {
+        Status.Table status,
+        boolean isSource,
+        NavigableMap<Slice, State> slices,
+        BusinessCalendar calendar,
+        List<String> tags,
+        Optional<String> owner) {
     public static TableView of(Status.Table status, ProjectInfo project) {
         NavigableMap<Slice, State> slices = new TreeMap<>();
         if (status.slices().isEmpty() && status.rows() > 0) {
@@ -35,7 +42,8 @@ public record TableView(
                         State.FRESH,
                         status.slices(),
                         State.FALLEN_BACK,
-                        status.fallenBack(),
+                        Stream.concat(status.fallenBack().stream(), status.fallenBackUpstream().stream())
+                                .toList(),
                         State.PINNED,
                         status.pinned(),
                         State.FROZEN,
@@ -59,7 +67,9 @@ public record TableView(
                 status,
                 project.isSource(status.table()),
                 slices,
-                new BusinessCalendar(project.weekStarts(), project.yearStarts()));
+                new BusinessCalendar(project.weekStarts(), project.yearStarts()),
+                project.tags(status.table()),
+                project.owner(status.table()));
     }
 
     /** A delivery that is due once a week or a month has no place among days. */
@@ -119,7 +129,7 @@ public record TableView(
         return isBuilt() || state().needsWork();
     }
 
-    /** Returns whether a search for this state should find it. A table may be both failed and overdue, and rejects count however old they are. */
+    /** Returns whether a search for this state should find it. A table may be both failed and overdue, and rejects and fallbacks count however old they are. */
     public boolean is(State state) {
         return hasState()
                 && switch (state) {
@@ -129,10 +139,8 @@ public record TableView(
                     case OVERDUE -> status.overdue();
                     case REJECTS -> rejected() > 0;
                     case FALLEN_BACK ->
-                        !status.slices().isEmpty()
-                                && status.fallenBack()
-                                        .contains(status.slices()
-                                                .get(status.slices().size() - 1));
+                        !(status.fallenBack().isEmpty()
+                                && status.fallenBackUpstream().isEmpty());
                     case EMPTY, FROZEN, PINNED, FRESH -> state() == state;
                 };
     }
@@ -142,6 +150,10 @@ public record TableView(
         return hasState()
                 ? Collections.min(List.of(state(), rejected() > 0 ? State.REJECTS : State.FRESH))
                 : State.FRESH;
+    }
+
+    public boolean isHourly() {
+        return !slices.isEmpty() && slices.lastKey().grain() == Grain.HOUR;
     }
 
     public boolean isView() {

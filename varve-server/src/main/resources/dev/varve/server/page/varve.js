@@ -23,6 +23,13 @@ function centre(element) {
   frame.scrollLeft += inner.left + inner.width / 2 - (outer.left + outer.width / 2);
 }
 
+function hintAtOverflow() {
+  for (const hint of document.querySelectorAll(".sideways")) {
+    const frame = hint.previousElementSibling;
+    hint.hidden = frame.scrollWidth <= frame.clientWidth;
+  }
+}
+
 function readOut(cell) {
   cell.closest(".sheet").querySelector("output").textContent = cell.querySelector("title").textContent;
 }
@@ -37,6 +44,7 @@ function prepare(part) {
     centre(stop);
   }
   part.querySelectorAll(".graph .focus").forEach(centre);
+  hintAtOverflow();
   for (const place of part.querySelectorAll("[data-part]")) {
     fetch(place.dataset.part)
       .then((answer) => answer.text())
@@ -45,13 +53,20 @@ function prepare(part) {
   }
 }
 
-/** The nearest slice in that direction, across any gap; past the end of a column, the next in time. */
+/** The nearest slice in that direction, across any gap; past the end of a column or a sheet, the next in time. */
 function neighbour(cell, [across, down]) {
   const spot = (link) => ["x", "y"].map((axis) => Number(link.querySelector("rect").getAttribute(axis)));
   const [x, y] = spot(cell);
   const cells = [...cell.parentNode.querySelectorAll("a")];
   const onward = across + down > 0 ? cells.slice(cells.indexOf(cell) + 1) : cells.slice(0, cells.indexOf(cell)).reverse();
-  return onward.find((other) => (across ? spot(other)[1] === y : spot(other)[0] === x)) ?? onward[0];
+  return onward.find((other) => (across ? spot(other)[1] === y : spot(other)[0] === x)) ?? onward[0] ?? beyondSheet(cell, across + down > 0);
+}
+
+/** Sheets stand newest first. After the last of a page comes the link to the next page. */
+function beyondSheet(cell, later) {
+  const sheets = [...document.querySelectorAll(".calendar")];
+  const sheet = sheets[sheets.indexOf(cell.parentNode) + (later ? -1 : 1)];
+  return sheet ? [...sheet.querySelectorAll("a")].at(later ? 0 : -1) : document.querySelector(`#calendar [rel=${later ? "next" : "prev"}]`);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -138,7 +153,9 @@ function keepQuery(form) {
 }
 
 prepare(document);
-document.getElementById("chosen")?.focus();
+addEventListener("resize", hintAtOverflow);
+document.getElementById("chosen")?.focus({ preventScroll: true });
+document.getElementById("chosen")?.closest(".sheet").scrollIntoView({ block: "nearest" });
 document.querySelector("#signed-out a")?.addEventListener("click", (event) => {
   event.preventDefault();
   location.reload();

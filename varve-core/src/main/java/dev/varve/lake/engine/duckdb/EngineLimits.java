@@ -13,14 +13,17 @@ import java.util.function.ToLongFunction;
  * @param spillsInto where the rest goes, if not into Java's temporary folder
  */
 public record EngineLimits(Supplier<String> memory, Optional<Path> spillsInto) {
-    /** Returns those of the database that loads and builds. */
-    public static EngineLimits ofTheLake(EnvironmentVariables variables) {
-        return of(variables, "VARVE_ENGINE_MEMORY", MemoryBudget::alone);
-    }
-
-    /** Returns those of that database in a process that also answers confined queries. */
-    public static EngineLimits besideQueries(EnvironmentVariables variables) {
-        return of(variables, "VARVE_ENGINE_MEMORY", MemoryBudget::besideQueries);
+    /**
+     * Returns those of the database that loads and builds.
+     *
+     * @param besideQueries whether its process also answers confined queries
+     * @param processes how many on this machine write to the lake
+     */
+    public static EngineLimits ofTheLake(EnvironmentVariables variables, boolean besideQueries, int processes) {
+        return of(
+                variables,
+                "VARVE_ENGINE_MEMORY",
+                budget -> MemoryBudget.share(besideQueries ? budget.besideQueries() : budget.alone(), processes));
     }
 
     public static EngineLimits ofAQuery(EnvironmentVariables variables) {

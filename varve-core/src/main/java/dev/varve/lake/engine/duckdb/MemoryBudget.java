@@ -35,6 +35,10 @@ public record MemoryBudget(long machine, long heap, int cores) {
         return Math.max(LEAST, forDatabases());
     }
 
+    static long share(long bytes, int processes) {
+        return Math.max(LEAST, bytes / processes);
+    }
+
     /** For each query that has a database of its own. A server runs two at a time for each core, and they get half at most. */
     public long ofAQuery() {
         return Math.max(LEAST, Math.min(OF_A_QUERY, forDatabases() / 2 / (2L * cores)));

@@ -31,7 +31,7 @@ class LateralQueryTest {
             "\"bronze.lookup\" AS NOT MATERIALIZED (FROM stored WHERE part = 0), recent AS NOT MATERIALIZED (FROM \"bronze.events\" WHERE a < 2)";
 
     @AutoClose
-    final DuckDbEngine engine = new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of())));
+    final DuckDbEngine engine = new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(Map.of()), false, 1));
 
     final RandomQueries random = new RandomQueries(new Random(Long.getLong("lateral.seed", 0)));
 
