@@ -14,6 +14,7 @@ from cluster import loading
 from feeds import database, kafka
 from formats import formats
 from growth import badrow, beside, bookkeeping, changelog, files, idle, json, teams
+from python_models import python
 from readers import sqlport
 from server import crowd, pages
 from years import oneday, year
@@ -286,6 +287,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         pages,
         sqlport,
         year,
+        python,
     )
 }
 

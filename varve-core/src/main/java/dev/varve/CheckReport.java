@@ -45,7 +45,7 @@ public record CheckReport(boolean ok, List<Problem> problems, List<String> unche
                                     ProjectFiles.strays(workspace.project()).stream()
                                             .map(
                                                     file -> file
-                                                            + " is not read. A model's file ends in .sql, and has its settings in it."))
+                                                            + " is not read. A model's file ends in .sql, or ends in .py and defines model, and has its settings in it."))
                             .flatMap(some -> some)
                             .toList());
         }

@@ -159,9 +159,7 @@ public final class ProjectInfo {
                 .map(found -> new Definition(
                         found.place().toString(),
                         found.rules().description(),
-                        found instanceof Model model
-                                ? model.query().sql().text().strip()
-                                : null,
+                        found instanceof Model model ? model.query().text().strip() : null,
                         found.rules().columnDescriptions())));
     }
 

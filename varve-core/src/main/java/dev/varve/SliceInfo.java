@@ -33,8 +33,7 @@ public record SliceInfo(
                         receipt.version(),
                         receipt.recipe()
                                 .map(table.recipes()::get)
-                                .map(recipe ->
-                                        recipe.parts().getOrDefault("query", "").strip())
+                                .map(recipe -> recipe.text())
                                 .orElse(null),
                         fallenBack.contains(receipt.slice())))
                 .toList();

@@ -112,6 +112,11 @@ public final class Varve implements AutoCloseable {
         return open.environment();
     }
 
+    /** Returns a {@code Varve} whose {@link #reproduce}, {@link #why} and erase may run Python that the lake has stored, and that the project no longer has. */
+    public Varve runningStoredCode() {
+        return new Varve(open.keepingTo(translating(open::read).runningStoredCode()));
+    }
+
     /** Returns the calls that list, compare, promote and drop environments. They are the same in any environment. */
     public Environments environments() {
         return new Environments(warnings -> ProductionLake.of(open.read(), open.services(), warnings), progress, false);
@@ -130,9 +135,9 @@ public final class Varve implements AutoCloseable {
         return new Varve(open.keepingTo(project.project()));
     }
 
-    /** A text that changes when the project's files do. No file is read, so it can be asked often. */
+    /** A text that changes when the project's files do. Only a project with Python models is read for it, so it can be asked often. */
     public String projectFingerprint() {
-        return translating(() -> ChangeDetector.ofProject(open.root()));
+        return translating(() -> ChangeDetector.ofProject(open.root(), open.services()));
     }
 
     /** Every table that the project defines or the lake holds, by name. */
@@ -206,7 +211,7 @@ public final class Varve implements AutoCloseable {
 
     /** Runs now, and again whenever files arrive or the project changes, until the thread is interrupted or {@link Progress#wantsToStop}. Only the first run forces or pins. */
     public void watch(RunRequest request, Consumer<RunReport> reports) {
-        new WatchLoop(open.root(), () -> lakehouse().read())
+        new WatchLoop(this::projectFingerprint, () -> lakehouse().read())
                 .run(() -> run(request), () -> run(request.again()), progress, reports);
     }
 

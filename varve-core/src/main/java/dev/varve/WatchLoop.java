@@ -4,7 +4,6 @@ import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.run.ChangeDetector;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -14,13 +13,13 @@ import java.util.function.Supplier;
 final class WatchLoop {
     private static final Duration PAUSE = Duration.ofMillis(500);
 
-    private final Path root;
+    private final Supplier<String> fingerprint;
     private final Supplier<Workspace> opener;
     private Optional<Workspace> workspace = Optional.empty();
     private String projectSeen = "";
 
-    WatchLoop(Path root, Supplier<Workspace> opener) {
-        this.root = root;
+    WatchLoop(Supplier<String> fingerprint, Supplier<Workspace> opener) {
+        this.fingerprint = fingerprint;
         this.opener = opener;
     }
 
@@ -45,7 +44,7 @@ final class WatchLoop {
 
     private String look() {
         try {
-            String project = ChangeDetector.ofProject(root);
+            String project = fingerprint.get();
             if (!project.equals(projectSeen)) {
                 projectSeen = project;
                 workspace = Optional.empty();

@@ -49,7 +49,7 @@ class ArchitectureTest {
             shared.error shared.text shared.schema shared.time shared.sql shared.receipt
             project.changelog project project.model
             lake.lock lake.storage lake.parquet lake.landing lake.table.kernel lake.table lake.engine lake.engine.duckdb lake.cluster
-            spi lake.catalog lake.migration lake.workspace
+            lake.python spi lake.catalog lake.migration lake.workspace
             pipeline.plan pipeline.index
             pipeline.ingest.workbook pipeline.ingest.format pipeline.ingest.records pipeline.ingest.typing pipeline.ingest
             pipeline.bind pipeline.quality pipeline.execution pipeline.commit pipeline.load pipeline.build pipeline.run

@@ -105,9 +105,11 @@ public final class Story implements AutoCloseable, AfterEachCallback {
 
     /** Defines or redefines bronze.NAME, which reads landing/NAME_{date}.* unless its settings name other files. */
     public Story source(String name, String settings) {
-        String files = settings.matches("(?s).*(files|kafka|jdbc):.*") ? "" : "files: 'landing/" + name + "_{date}*', ";
-        String engine =
-                LOADS_ON_SPARK && !settings.matches("(?s).*(engine|kafka|jdbc|delta):.*") ? "engine: spark, " : "";
+        String files =
+                settings.matches("(?s).*(files|kafka|jdbc|python):.*") ? "" : "files: 'landing/" + name + "_{date}*', ";
+        String engine = LOADS_ON_SPARK && !settings.matches("(?s).*(engine|kafka|jdbc|python|delta):.*")
+                ? "engine: spark, "
+                : "";
         sources.put(name, "  bronze." + name + ": {" + engine + files + settings + "}\n");
         return configure();
     }
@@ -122,6 +124,19 @@ public final class Story implements AutoCloseable, AfterEachCallback {
         write(
                 "models/" + table.replace('.', '/') + ".sql",
                 "/*---\n" + settings.replace("; ", "\n") + "\n---*/\n" + query + "\n");
+        return this;
+    }
+
+    /** Names a Python that has pyarrow, Polars and pandas, or skips the test. */
+    public Story withPython() {
+        return set("python", "{command: '" + Servers.program("python-with-arrow") + "'}");
+    }
+
+    /** A Python model. Its code begins in the third line after its settings, which are parted by semicolons. */
+    public Story python(String table, String settings, String code) {
+        write(
+                "models/" + table.replace('.', '/') + ".py",
+                "# ---\n# " + settings.replace("; ", "\n# ") + "\n# ---\n" + code + "\n");
         return this;
     }
 

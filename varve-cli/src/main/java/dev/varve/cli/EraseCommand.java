@@ -3,6 +3,7 @@ package dev.varve.cli;
 import dev.varve.Upkeep;
 import dev.varve.Varve;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -37,14 +38,18 @@ final class EraseCommand extends VarveCommand {
             description = "Build a frozen or pinned slice from today's inputs where those of its receipt are gone.")
     boolean allowLoss;
 
+    @Mixin
+    StoredCode storedCode = new StoredCode();
+
     @Override
     int run(Varve varve, Output output) {
         int equals = condition.indexOf('=');
         if (equals < 1 || equals == condition.length() - 1) {
             throw new UsageError("Name the rows as COLUMN=VALUE, such as email=ann@example.org.");
         }
+        Upkeep upkeep = storedCode.in(varve).upkeep();
         Upkeep.Erased erased = erase(
-                allowLoss ? varve.upkeep().allowingLoss() : varve.upkeep(),
+                allowLoss ? upkeep.allowingLoss() : upkeep,
                 condition.substring(0, equals),
                 condition.substring(equals + 1));
         output.result(erased, out -> {

@@ -3,6 +3,7 @@ package dev.varve.cli;
 import dev.varve.Varve;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,8 +23,11 @@ final class ReproduceCommand extends VarveCommand {
     @Nullable
     Long version;
 
+    @Mixin
+    StoredCode storedCode = new StoredCode();
+
     @Override
     int run(Varve varve, Output output) {
-        return VerifyCommand.print(varve.reproduce(table, slice, version), output);
+        return VerifyCommand.print(storedCode.in(varve).reproduce(table, slice, version), output);
     }
 }

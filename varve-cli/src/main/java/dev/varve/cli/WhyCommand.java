@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -89,6 +90,9 @@ final class WhyCommand extends VarveCommand {
             description = "Compare what closed, frozen, pinned or stale slices hold with what a rebuild would give.")
     boolean pending;
 
+    @Mixin
+    StoredCode storedCode = new StoredCode();
+
     @Option(
             names = "--format",
             paramLabel = "text|markdown|csv|xlsx",
@@ -117,7 +121,7 @@ final class WhyCommand extends VarveCommand {
         if (isTable || file != null) {
             asTable.check(varve, output);
         }
-        Explanation answer = varve.why(request());
+        Explanation answer = storedCode.in(varve).why(request());
         Document.Format style = format == Format.MARKDOWN ? Document.Format.MARKDOWN : Document.Format.TEXT;
         Consumer<PrintWriter> text = out -> new ExplanationText(new Document(style, out)).print(answer);
         if (isTable) {

@@ -7,6 +7,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.SqlParser;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Json;
+import dev.varve.shared.text.PythonText;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +72,10 @@ public record Definitions(SortedMap<String, String> texts) {
     }
 
     private static boolean isFile(String name) {
-        return name.startsWith(ProjectFiles.MODELS) || name.startsWith(ProjectFiles.MACROS);
+        return name.startsWith(ProjectFiles.MODELS)
+                || name.startsWith(ProjectFiles.MACROS)
+                || name.equals(PythonFiles.LOCK)
+                || (PythonFiles.isPython(name) && !name.contains(" "));
     }
 
     private String entries(String sort) {
@@ -136,6 +140,12 @@ public record Definitions(SortedMap<String, String> texts) {
     }
 
     private List<String> words(String name) {
+        if (isFile(name) && PythonFiles.isPython(name)) {
+            return Stream.concat(
+                            TextEdit.words(PythonHeader.of(text(name))).stream(),
+                            new PythonText(text(name)).tokens().stream())
+                    .toList();
+        }
         return isFile(name) ? TextEdit.wordsOfModel(text(name)) : TextEdit.words(text(name));
     }
 

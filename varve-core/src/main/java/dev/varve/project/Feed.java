@@ -1,43 +1,47 @@
 package dev.varve.project;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.varve.project.Source.Delivery;
+import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Secrets;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.TimeSpan;
 import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * A system that a source takes its rows from, in place of files.
  *
- * @param name the topic, or the table
+ * @param name the topic, the table, or the Python file
  * @param settings the client's, which may hold secrets
  * @param poll how often a watch asks for more
+ * @param isWhole whether each read gives the whole table, and so replaces the delivery of its date
  */
 public record Feed(
-        Type type, String name, Map<String, String> settings, Optional<Model.Watermark> watermark, TimeSpan poll) {
+        Type type,
+        String name,
+        Map<String, String> settings,
+        Optional<Model.Watermark> watermark,
+        TimeSpan poll,
+        boolean isWhole) {
     public static final String URL = "url";
 
     /** Begins the names of the schema registry's settings. */
     public static final String REGISTRY = "registry.";
 
-    private static final Pattern SECRET = Pattern.compile("(?i).*(pass|pwd|secret|token|jaas|key|credential|url).*");
-    /** A value within a URL or a JAAS line. */
-    private static final Pattern PART =
-            Pattern.compile("(?i)(?:pass\\w*|pwd|secret|token|key)\\s*=\\s*\"?([^&;\"]+)|://[^:/@]*:([^@]+)@");
-
     public enum Type {
         KAFKA,
-        JDBC
+        JDBC,
+        PYTHON
     }
 
     static Optional<Feed> read(YamlValue source) {
@@ -46,6 +50,11 @@ public record Feed(
         Map<String, String> settings = new TreeMap<>();
         if (!jdbc.isGiven()) {
             source.get("watermark").refuse("applies to jdbc sources.");
+        }
+        YamlValue python = source.get("python");
+        if (python.isGiven()) {
+            Stream.of(kafka, jdbc).forEach(other -> other.refuse("and python exclude each other. Keep one."));
+            return Optional.of(python(python, source));
         }
         if (kafka.isGiven()) {
             jdbc.refuse("and kafka exclude each other. Keep one.");
@@ -76,7 +85,8 @@ public record Feed(
                     kafka.get("topic").as(Feed::topic),
                     settings,
                     Optional.empty(),
-                    kafka.get("poll").optional(TimeSpan::parse).orElse(new TimeSpan(2, "s"))));
+                    kafka.get("poll").optional(TimeSpan::parse).orElse(new TimeSpan(2, "s")),
+                    false));
         }
         if (jdbc.isGiven()) {
             settings.put(URL, jdbc.get(URL).text());
@@ -87,9 +97,40 @@ public record Feed(
                     jdbc.get("table").text(),
                     settings,
                     ModelReader.watermark(source.get("watermark")),
-                    jdbc.get("poll").optional(TimeSpan::parse).orElse(new TimeSpan(1, "m"))));
+                    jdbc.get("poll").optional(TimeSpan::parse).orElse(new TimeSpan(1, "m")),
+                    !source.get("watermark").isGiven()));
         }
         return Optional.empty();
+    }
+
+    private static Feed python(YamlValue python, YamlValue source) {
+        YamlValue file =
+                python.isMapping() ? python.allow(List.of("file", "poll")).get("file") : python;
+        if (!PythonFiles.isPython(file.text()) || file.text().startsWith(ProjectFiles.MODELS)) {
+            throw file.error(
+                    "python names a file outside models/ that has a function fetch, such as fetch/tickets.py.");
+        }
+        return new Feed(
+                Type.PYTHON,
+                file.text(),
+                Map.of(),
+                Optional.empty(),
+                (python.isMapping() ? python.get("poll").optional(TimeSpan::parse) : Optional.<TimeSpan>empty())
+                        .orElse(new TimeSpan(1, "m")),
+                EnumSet.of(Delivery.FULL, Delivery.STATIC)
+                        .contains(source.get("delivery").choice(Delivery.FULL)));
+    }
+
+    /** Reads the file of a Python source. It is no part of any recipe, since an edit cannot change what was fetched before. */
+    public PythonCode code(Path root) {
+        if (!Files.isRegularFile(root.resolve(name))) {
+            throw new Failure("There is no file %s in %s.".formatted(name, root));
+        }
+        try {
+            return new PythonCode(name, ProjectFiles.text(root, name), Map.of(), "");
+        } catch (UserError e) {
+            throw new Failure(Failure.messageOf(e), e);
+        }
     }
 
     private static String topic(String name) {
@@ -97,11 +138,6 @@ public record Feed(
             throw new UserError(Words.quote(name) + " is not the name of a topic.");
         }
         return name;
-    }
-
-    /** Returns whether each read gives the whole table, and so replaces the delivery of its date. */
-    public boolean isWhole() {
-        return type == Type.JDBC && watermark.isEmpty();
     }
 
     /** Returns the number of the {@code poll} period that an instant lies in. A feed does not announce new rows, so it counts as changed in each period. */
@@ -112,22 +148,15 @@ public record Feed(
 
     /** A client's message, without any secret that it may repeat. */
     public String scrub(String message) {
-        List<String> secrets = settings.entrySet().stream()
-                .filter(setting -> SECRET.matcher(setting.getKey()).matches())
-                .flatMap(setting -> Stream.concat(
-                        Stream.of(setting.getValue()),
-                        PART.matcher(setting.getValue())
-                                .results()
-                                .map(part -> requireNonNullElse(part.group(1), part.group(2)))))
-                .filter(secret -> !secret.isBlank())
-                .sorted(Comparator.comparing(String::length).reversed())
-                .map(Pattern::quote)
-                .toList();
-        return secrets.isEmpty() ? message : message.replaceAll(String.join("|", secrets), "…");
+        return Secrets.ofSettings(settings).scrub(message);
     }
 
     @Override
     public String toString() {
-        return (type == Type.KAFKA ? "the topic " : "the database's table ") + name;
+        return switch (type) {
+            case KAFKA -> "the topic " + name;
+            case JDBC -> "the database's table " + name;
+            case PYTHON -> name;
+        };
     }
 }

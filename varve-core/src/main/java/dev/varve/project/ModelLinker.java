@@ -115,7 +115,7 @@ final class ModelLinker {
                 .flatMap(sql -> Stream.concat(
                         Stream.of(sql), globals.calledBy(sql).stream().map(Macro::definition)))
                 .anyMatch(OrderDependence::in);
-        return depends ? ModelReads.RowOrder.USED : ModelReads.RowOrder.IGNORED;
+        return depends || model.query().python().isPresent() ? ModelReads.RowOrder.USED : ModelReads.RowOrder.IGNORED;
     }
 
     private List<TableName> stored(TableName table) {

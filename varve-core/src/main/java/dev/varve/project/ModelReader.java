@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -57,12 +59,36 @@ final class ModelReader {
         }
         String yaml = hasHeader ? lineEnds(text.substring(0, found.start())) + found.group(1) : "";
         YamlValue header = YamlValue.parse(file, yaml, UnaryOperator.identity());
+        String query = hasHeader ? lineEnds(text.substring(0, found.end())) + text.substring(found.end()) : text;
+        return draft(
+                name,
+                header,
+                yaml,
+                Set.of(),
+                words -> queries.query(
+                        place, SqlText.query(query, header.get("engine").choice(usual)), words),
+                queries,
+                calendar);
+    }
+
+    /**
+     * Reads the settings that models of any language have.
+     *
+     * @param others the settings that only this language has
+     * @param query reads the rest of the file, given the header's words
+     */
+    static Draft draft(
+            TableName name,
+            YamlValue header,
+            String yaml,
+            Set<String> others,
+            Function<List<String>, ModelQuery> query,
+            QueryReader queries,
+            BusinessCalendar calendar) {
         SETTINGS_FROM_ELSEWHERE.forEach(
                 (setting, advice) -> header.get(setting).refuse("is not a setting of a model. " + advice));
-        header.allow(DeclaredKind.settings());
-        SqlText query = SqlText.query(
-                hasHeader ? lineEnds(text.substring(0, found.end())) + text.substring(found.end()) : text,
-                header.get("engine").choice(usual));
+        header.allow(
+                Stream.concat(DeclaredKind.settings().stream(), others.stream()).toList());
         if (header.get("kind")
                 .optional()
                 .filter("incremental"::equalsIgnoreCase)
@@ -77,7 +103,7 @@ final class ModelReader {
         String words = Stream.of("columns", "was", "tags", "owner")
                 .reduce(yaml, (rest, setting) -> header.get(setting).blankIn(rest))
                 .toLowerCase(Locale.ROOT);
-        ModelQuery select = queries.query(place, query, List.of(words.split("[^\\p{L}\\p{N}_]+")));
+        ModelQuery select = query.apply(List.of(words.split("[^\\p{L}\\p{N}_]+")));
         UnaryOperator<String> column = given -> given.toLowerCase(Locale.ROOT);
         Grain grain = header.get("grain")
                 .oneOf(List.copyOf(EnumSet.range(Grain.Unit.HOUR, Grain.Unit.YEAR)), Words::of)
@@ -89,7 +115,7 @@ final class ModelReader {
                 header.get("sparse").flag().orElse(false),
                 header.get("freeze_after").optional(TimeSpan::parse));
 
-        TableRules rules = TableRules.read(header, column, query.dialect(), queries, true);
+        TableRules rules = TableRules.read(header, column, select.sql().dialect(), queries, true);
         Model.Options options = new Model.Options(
                 header.get("time_column").optional(column),
                 TableRules.columns(header.get("partition_by"), column),
@@ -105,7 +131,7 @@ final class ModelReader {
 
     private static void check(DeclaredKind kind, YamlValue header) {
         for (YamlValue entry : header.entries()) {
-            if (!kind.takes(entry.name())) {
+            if (!kind.takes(entry.name()) && DeclaredKind.settings().contains(entry.name())) {
                 entry.refuse("does not apply to the kind %s, only to %s."
                         .formatted(
                                 Words.of(kind),

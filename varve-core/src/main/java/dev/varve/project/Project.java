@@ -40,6 +40,7 @@ public record Project(
         Globals globals,
         Map<String, String> spark,
         Optional<URI> metastore,
+        PythonSettings python,
         ServerSettings serving,
         Supplier<List<PublishTarget>> targets,
         Definitions text,
@@ -77,6 +78,7 @@ public record Project(
                 globals.on(today),
                 spark,
                 metastore,
+                python,
                 serving,
                 targets,
                 text,
@@ -96,6 +98,7 @@ public record Project(
                 other.globals,
                 spark,
                 metastore,
+                python,
                 serving,
                 targets,
                 other.text,
@@ -117,6 +120,7 @@ public record Project(
                 globals,
                 spark,
                 metastore,
+                python,
                 serving,
                 targets,
                 text,
@@ -127,6 +131,15 @@ public record Project(
     public Project withoutCluster() {
         Map<String, String> local = new TreeMap<>(spark);
         local.remove("spark.master");
+        return runningOn(local, python);
+    }
+
+    /** Returns this project, in which any Python that the lake has stored may run. */
+    public Project runningStoredCode() {
+        return runningOn(spark, python.runningStoredCode());
+    }
+
+    private Project runningOn(Map<String, String> otherSpark, PythonSettings otherPython) {
         return new Project(
                 root,
                 lake,
@@ -136,8 +149,9 @@ public record Project(
                 definitions,
                 renames,
                 globals,
-                local,
+                otherSpark,
                 metastore,
+                otherPython,
                 serving,
                 targets,
                 text,

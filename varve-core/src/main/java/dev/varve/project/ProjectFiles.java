@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
+import dev.varve.shared.text.Digest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -23,7 +25,7 @@ import org.apache.commons.lang3.StringUtils;
 /**
  * The texts that make up a project, before they are parsed.
  *
- * @param texts of {@code varve.yaml}, the models and the macros, by their paths below the root
+ * @param texts of {@code varve.yaml}, the models, the modules that those import, and the macros, by their paths below the root
  * @param unreadable why each model's file that is not among them could not be read
  * @param environment for {@code ${NAME}} in {@code varve.yaml}
  */
@@ -42,20 +44,58 @@ public record ProjectFiles(
         Stream.concat(Stream.of(Project.FILE), files(root, MACROS, ".sql").stream())
                 .forEach(file -> texts.put(file, text(root, file)));
         Map<String, String> unreadable = new TreeMap<>();
-        for (String file : files(root, MODELS, ".sql")) {
+        ProjectFiles all = new ProjectFiles(root, texts, unreadable, environment);
+        for (String file : files(root, MODELS, ".sql", PythonFiles.ENDING)) {
             try {
-                texts.put(file, text(root, file));
+                String text = text(root, file);
+                if (!file.toLowerCase(Locale.ROOT).endsWith(PythonFiles.ENDING)) {
+                    texts.put(file, text);
+                } else if (PythonFiles.isPython(file) && PythonFiles.isModel(file, text)) {
+                    texts.putAll(all.usedBy(file, text));
+                    texts.put(file, text);
+                }
             } catch (UserError e) {
                 unreadable.put(file, Failure.messageOf(e));
             }
         }
-        return new ProjectFiles(root, texts, unreadable, environment);
+        return all;
+    }
+
+    /** Reads the modules that a Python model imports, and the digest of the lock file. */
+    private Map<String, String> usedBy(String model, String text) {
+        Map<String, String> used = PythonFiles.importedBy(
+                model,
+                text,
+                file -> Optional.ofNullable(texts.get(file))
+                        .or(() -> Optional.of(file)
+                                .filter(any -> Files.isRegularFile(root.resolve(file)))
+                                .map(any -> text(root, file))));
+        if (!texts.containsKey(PythonFiles.LOCK)) {
+            settings()
+                    .get("python")
+                    .get("lock")
+                    .optional(file -> Digest.of(text(root, file)))
+                    .ifPresent(digest -> used.put(PythonFiles.LOCK, digest));
+        }
+        return used;
+    }
+
+    /** Returns a text that changes with the files outside {@code models/} that Python models depend on. */
+    public static String ofPython(Path root, Map<String, String> environment) {
+        try {
+            return files(root, MODELS, PythonFiles.ENDING).isEmpty()
+                    ? ""
+                    : read(root, environment).definitions().digest();
+        } catch (UserError e) {
+            return Failure.messageOf(e);
+        }
     }
 
     /** Returns the files under {@code models/} that are no models. */
     public static List<String> strays(Project project) {
         return files(project.root(), MODELS, "").stream()
-                .filter(file -> !project.text().texts().containsKey(file))
+                .filter(file ->
+                        !project.text().texts().containsKey(file) && !file.matches(".*/__(init__\\.py|pycache__/.*)"))
                 .toList();
     }
 
@@ -87,12 +127,16 @@ public record ProjectFiles(
                         "shares",
                         "readers",
                         "publish",
+                        "python",
                         "vars"));
     }
 
     Map<String, String> in(String folder) {
         Map<String, String> within = new TreeMap<>(texts);
-        within.keySet().removeIf(file -> !file.startsWith(folder));
+        within.entrySet()
+                .removeIf(file -> !file.getKey().startsWith(folder)
+                        || (PythonFiles.isPython(file.getKey())
+                                && !(folder.equals(MODELS) && PythonFiles.isModel(file.getKey(), file.getValue()))));
         return within;
     }
 

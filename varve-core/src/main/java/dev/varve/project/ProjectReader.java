@@ -129,6 +129,7 @@ public final class ProjectReader {
                 globals,
                 ConnectionSettings.spark(top.get("spark")),
                 ConnectionSettings.metastore(top.get("metastore")),
+                PythonSettings.read(top.get("python"), files),
                 ServerSettings.read(top),
                 PublishTarget.read(top.get("publish"), calendar),
                 Definitions.of(files, top),
@@ -171,7 +172,10 @@ public final class ProjectReader {
                 parsed.put(
                         file,
                         CompletableFuture.supplyAsync(
-                                () -> ModelReader.read(name, file, text, dialect, queries, calendar), threads));
+                                () -> PythonFiles.isPython(file)
+                                        ? new PythonReader(files, queries, calendar).read(name, file, text)
+                                        : ModelReader.read(name, file, text, dialect, queries, calendar),
+                                threads));
             } catch (UserError e) {
                 parsed.put(file, CompletableFuture.failedFuture(e));
             }

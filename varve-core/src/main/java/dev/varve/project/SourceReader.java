@@ -26,6 +26,7 @@ final class SourceReader {
                             "slice_by",
                             "kafka",
                             "jdbc",
+                            "python",
                             "watermark",
                             "exclude",
                             "ready",
@@ -109,7 +110,10 @@ final class SourceReader {
         boolean kafka = feed.type() == Feed.Type.KAFKA;
         if (!kafka || !(source.is(SourceFormat.JSON) || source.is(SourceFormat.DEBEZIUM))) {
             entry.get("format")
-                    .refuse(kafka ? "must be json or debezium for a topic." : "does not apply to a database.");
+                    .refuse(
+                            kafka
+                                    ? "must be json or debezium for a topic."
+                                    : "does not apply to a database, or to Python.");
         }
         if (!feed.isWhole() && !source.rules().maxDrops().isEmpty()) {
             throw entry.get("expect")

@@ -134,6 +134,7 @@ public final class TestProject {
                 project.globals(),
                 project.spark(),
                 Optional.empty(),
+                project.python(),
                 project.serving(),
                 project.targets(),
                 Definitions.NONE,

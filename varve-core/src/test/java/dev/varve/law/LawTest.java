@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.varve.RunReport;
 import dev.varve.RunRequest;
 import dev.varve.Seeds;
+import dev.varve.Servers;
 import dev.varve.Status;
 import dev.varve.Story;
 import dev.varve.Upkeep;
@@ -26,6 +27,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /**
@@ -39,6 +41,18 @@ class LawTest {
     Stream<DynamicTest> anyHistoryEndsWithTheRowsOfARunFromScratch() {
         return forEachSeed(
                 seed -> holds(new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).history(), "", LawTest::checkTheLaw));
+    }
+
+    @TestFactory
+    @Tag("slow")
+    Stream<DynamicTest> theLawHoldsOfModelsInPython() {
+        Servers.program("python-with-arrow");
+        return forEachSeed(seed -> holdsOf(new Dice(seed, Dice.Freedom.WITHIN_THE_LAW).history(), "", steps -> {
+                    try (World world = new World(steps, true)) {
+                        checkTheLaw(world);
+                    }
+                }))
+                .limit(Long.getLong("law.histories", 4));
     }
 
     @TestFactory

@@ -37,8 +37,19 @@ final class World implements AutoCloseable {
 
     private final ClosedSlices closed = new ClosedSlices(this);
 
+    private final boolean inPython;
+
     World(History history) {
+        this(history, false);
+    }
+
+    /** @param inPython whether models are written in Python where they can be. Each then passes on the rows of a view that has its query */
+    World(History history, boolean inPython) {
         this.history = history;
+        this.inPython = inPython;
+        if (inPython) {
+            story.withPython();
+        }
         story.timezone(history.zone()).set("calendar", history.season().calendar());
         for (String source : history.sources()) {
             tables.put(source, Graph.settings(Graph.SOURCES.get(source) + "; files: " + usualPattern(source)));
@@ -151,7 +162,7 @@ final class World implements AutoCloseable {
         if (history.sources().contains(table)) {
             story.withoutSource(before);
         } else {
-            story.delete("models/" + before + ".sql");
+            forget(before);
         }
         write();
     }
@@ -196,9 +207,30 @@ final class World implements AutoCloseable {
                                 + withdrawn);
             } else {
                 own.keySet().removeAll(NOT_IN_THE_HEADER);
-                story.model(nameOf(table), join(own, "; "), withNewNames(query(table)));
+                define(nameOf(table), own, withNewNames(query(table)), settings.getOrDefault("expression", "v"));
             }
         });
+    }
+
+    private void forget(String model) {
+        Stream.of(".sql", ".py", "_rows.sql")
+                .forEach(ending -> FileUtils.deleteQuietly(
+                        story.root().resolve("models/" + model + ending).toFile()));
+    }
+
+    private void define(String model, Map<String, String> settings, String query, String expression) {
+        if (inPython) {
+            forget(model);
+        }
+        if (!inPython || join(settings, "").matches(".*(view|previous).*")) {
+            story.model(model, join(settings, "; "), query);
+            return;
+        }
+        story.model(model + "_rows", "kind: view", query)
+                .python(model, join(settings, "; ") + "; inputs: " + model + "_rows", """
+        EDITION = "%s"
+        def model(inputs, context):
+            yield from inputs.batches("%s_rows", 2)""".formatted(expression, model));
     }
 
     private static String join(Map<String, String> settings, String between) {

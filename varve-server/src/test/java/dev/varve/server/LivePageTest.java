@@ -168,7 +168,7 @@ class LivePageTest {
             visit.open("/tables/again");
             assertThat(visit.at(".calendar .fallen_back")).hasCount(12);
             visit.open("/tables/total/slices/all");
-            assertThat(visit.at("#receipt > details > summary")).hasText("2 more");
+            assertThat(visit.at(".card > details > summary")).hasText("2 more");
         }
     }
 

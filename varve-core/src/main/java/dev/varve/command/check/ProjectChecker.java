@@ -5,12 +5,18 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.duckdb.DuckDbEngine;
+import dev.varve.lake.python.Python;
+import dev.varve.lake.python.PythonFailure;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
+import dev.varve.pipeline.bind.LocatedFailure;
+import dev.varve.pipeline.bind.PythonQuery;
 import dev.varve.pipeline.plan.QueryWarnings;
+import dev.varve.project.Feed;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
+import dev.varve.project.PythonCode;
 import dev.varve.project.RestatedPast;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
@@ -19,6 +25,7 @@ import dev.varve.project.TableDefinition;
 import dev.varve.project.model.Input;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.project.model.Scd2Sql;
+import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Scalar;
@@ -28,6 +35,7 @@ import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.sql.SqlDialect;
+import dev.varve.shared.text.Json;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.SliceLayout;
 import java.util.ArrayList;
@@ -65,6 +73,9 @@ public final class ProjectChecker implements AutoCloseable {
     private final Map<TableName, Schema> built = new HashMap<>();
 
     private final Map<TableName, FrozenColumns> frozen = new HashMap<>();
+    /** The Python models whose present code has given no columns yet. */
+    private final Set<TableName> assumed = new HashSet<>();
+
     private final List<Problem> problems = new ArrayList<>();
     private final Set<TableName> unchecked = new LinkedHashSet<>();
 
@@ -154,6 +165,13 @@ public final class ProjectChecker implements AutoCloseable {
         RestatedPast.in(project, table)
                 .ifPresent(problem -> problems.add(new Problem(table.name(), table.place(), problem)));
         if (table instanceof Source source) {
+            source.feed().filter(feed -> feed.type() == Feed.Type.PYTHON).ifPresent(feed -> {
+                try {
+                    checkSyntax(feed.code(project.root()));
+                } catch (Failure e) {
+                    problems.add(Problem.of(source.name(), source.placeOf("python"), e));
+                }
+            });
             ResolvedModel resolved = ResolvedModel.of(project, source.checksAsModel());
             Optional<KnownColumns.Known> columns = known.of(source.name());
             prepare(source, resolved)
@@ -185,10 +203,43 @@ public final class ProjectChecker implements AutoCloseable {
             }
         } else if (model.isView()) {
             check.get().ofView();
+        } else if (model.query().python().isPresent()) {
+            checkPython(resolved, check.get());
         } else {
-            check.get().ofModel(warnings::add).ifPresent(output -> accept(resolved, output));
+            check.get().ofModel(Optional.empty(), warnings::add).ifPresent(output -> accept(resolved, output));
         }
         check.ifPresent(done -> report(model, done));
+    }
+
+    /** The code is not run, so its columns are taken to be the declared and the stored ones. */
+    private void checkPython(ResolvedModel resolved, TableCheck check) {
+        Model model = resolved.model();
+        TableSnapshot stored = known.stored(model.name());
+        boolean isBuilt = stored.exists() && stored.state().wasBuiltBy(resolved.recipe());
+        check.ofCode(() -> {
+            if (!isBuilt) {
+                checkSyntax(model.query().python().orElseThrow());
+            }
+        });
+        Schema expected = PythonQuery.expectedColumns(model, stored);
+        if (expected.columns().isEmpty()) {
+            unchecked.add(model.name());
+        } else if (check.problems().isEmpty()) {
+            check.ofModel(Optional.of(expected), warnings::add).ifPresent(output -> accept(resolved, output));
+        }
+        if (!isBuilt) {
+            assumed.add(model.name());
+        }
+    }
+
+    private void checkSyntax(PythonCode code) {
+        try (Python.Call call = workspace.engines().python().open("check", workspace.zone())) {
+            call.ask("check", code, Json.object(), code.file(), () -> false);
+        } catch (PythonFailure e) {
+            throw new LocatedFailure(e.place(), e.problem(), e);
+        } catch (Failure e) {
+            warnings.add("The syntax of Python is not checked. " + e.getMessage());
+        }
     }
 
     private void accept(ResolvedModel resolved, Schema output) {
@@ -226,6 +277,12 @@ public final class ProjectChecker implements AutoCloseable {
                         " Only the declared columns of %s are known here. Where there is data, varve check --save records all."
                                 .formatted(input))
                 .findFirst()
+                .or(() -> table.reads().inputs().stream()
+                        .filter(assumed::contains)
+                        .findFirst()
+                        .map(input ->
+                                " Only the declared and the stored columns of %s are known here. If its code gives more, declare them under columns, or run it."
+                                        .formatted(input)))
                 .orElse("");
         check.problems()
                 .forEach(problem ->

@@ -89,15 +89,26 @@ final class TableCheck {
         require(table.place(), () -> binder.over(inputs).define(resolved.model()));
     }
 
-    /** Returns the columns of a slice's files, unless the query is broken. */
-    Optional<Schema> ofModel(Consumer<String> warnings) {
+    /** Binds what a Python model reads, and has its syntax looked at. */
+    void ofCode(Runnable syntax) {
+        require(table.place(), () -> binder.over(inputs).pythonInputs());
+        require(table.place(), syntax);
+    }
+
+    /**
+     * Returns the columns of a slice's files, unless the query is broken.
+     *
+     * @param expected the columns of a Python model, which is not run
+     */
+    Optional<Schema> ofModel(Optional<Schema> expected, Consumer<String> warnings) {
         Model model = resolved.model();
         SqlText sql = model.query().sql();
         FileLine start = model.place().atLine(sql.line(sql.tokens().get(0).start()));
         inputs.forEach((input, rows) -> model.reads()
                 .by(input)
                 .ifPresent(column -> require(model.placeOf("read"), () -> InputRows.time(column, rows.schema()))));
-        Optional<Relation> query = attempt(start, () -> binder.over(inputs).query());
+        Optional<Relation> query = expected.map(Relation::empty)
+                .or(() -> attempt(start, () -> binder.over(inputs).query()));
         if (query.isEmpty()) {
             return Optional.empty();
         }

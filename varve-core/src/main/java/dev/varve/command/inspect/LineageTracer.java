@@ -13,6 +13,7 @@ import dev.varve.shared.error.MissingVersion;
 import dev.varve.shared.receipt.InputStamp;
 import dev.varve.shared.receipt.LoadedFile;
 import dev.varve.shared.receipt.Receipt;
+import dev.varve.shared.receipt.Recipe;
 import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
@@ -58,10 +59,7 @@ public final class LineageTracer {
     }
 
     private static Optional<String> query(TableState table, Receipt receipt) {
-        return receipt.recipe()
-                .map(table.recipes()::get)
-                .map(recipe -> recipe.parts().get(RecipeCodec.QUERY))
-                .map(String::strip);
+        return receipt.recipe().map(table.recipes()::get).map(Recipe::text).filter(text -> !text.isEmpty());
     }
 
     private List<LineageNode> inputs(TableState table, Receipt receipt) {

@@ -96,6 +96,8 @@ public final class Verifier {
         Set<TableName> selected = Selectors.select(workspace.project(), selectors);
         new ProjectValidation(workspace.project(), workspace.catalog())
                 .check(Selectors.withInputs(workspace.project(), selected));
+        // A library keeps its state from slice to slice, and what depends on that is to show.
+        workspace.services().workers().close();
         Verifier verifier = new Verifier(workspace, today);
         List<Difference> differences = new ArrayList<>();
         int slices = 0;

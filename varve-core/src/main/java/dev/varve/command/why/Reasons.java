@@ -96,6 +96,9 @@ final class Reasons {
                     .filter(any -> detail.isEmpty())
                     .map(definition -> definition.place().file());
         }
+        if (detail.startsWith(Recipe.MODULE)) {
+            return Optional.of(detail.substring(Recipe.MODULE.length()));
+        }
         return detail.startsWith(Recipe.VARIABLE)
                 ? Optional.of(Project.FILE)
                 : Optional.ofNullable(project.globals().macros().get(detail.substring(detail.indexOf(' ') + 1)))

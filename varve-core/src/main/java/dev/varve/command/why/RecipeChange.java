@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 /** Two recipes of one model, and the edits that lead from one to the other: to the model itself, to each of its views, macros and variables, and to how each input reads. */
 final class RecipeChange {
     private static final String SYSTEM_COLUMNS = "system columns";
-    private static final Pattern SHARED = Pattern.compile("(view|input|macro|var) (.*)");
+    private static final Pattern SHARED = Pattern.compile("(view|input|macro|module|var) (.*)");
 
     private final TableChange table;
     private final Optional<Recipe> then;
@@ -88,10 +88,10 @@ final class RecipeChange {
         return Cause.Subject.of(table.name(), "");
     }
 
-    /** A view, a macro or an input that only one side has is no edit of its own: some query has begun or ceased to name it. */
+    /** A view, a macro, a module or an input that only one side has is no edit of its own: some query has begun or ceased to name it. */
     private List<String> differingLabels() {
         if (then.isEmpty() || now.isEmpty()) {
-            return then.equals(now) ? List.of() : List.of(RecipeCodec.QUERY);
+            return then.equals(now) ? List.of() : List.of(Recipe.QUERY);
         }
         Predicate<String> inBoth = label ->
                 then.get().parts().containsKey(label) && now.get().parts().containsKey(label);
@@ -99,7 +99,7 @@ final class RecipeChange {
                 .filter(label -> !label.equals(SYSTEM_COLUMNS))
                 .filter(label -> !SHARED.matcher(label).matches() || inBoth.test(label))
                 .toList();
-        return labels.isEmpty() && !then.get().hash().equals(now.get().hash()) ? List.of(RecipeCodec.QUERY) : labels;
+        return labels.isEmpty() && !then.get().hash().equals(now.get().hash()) ? List.of(Recipe.QUERY) : labels;
     }
 
     private Cause.Subject subjectOf(String label) {

@@ -3,6 +3,7 @@ package dev.varve.lake.engine;
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.SqlText;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +36,15 @@ public interface EmbeddedSession extends FullSqlSession {
 
     /** Makes {@link #prepare} keep times without a zone as they are, for work on a table that declares {@code timestamp_ntz}. */
     void keepZonelessTimes();
+
+    /** Writes rows as one Parquet file for another process, which reads it once. */
+    void handOver(Relation rows, Path file);
+
+    /** Deletes a file that queries read, when the session ends. */
+    void discardOnClose(Path file);
+
+    /** Returns whether {@link #interrupt} has been called, for work that goes on outside the engine. */
+    boolean isInterrupted();
 
     /** A new session in the same zone. A session streams one result at a time. */
     EmbeddedSession sibling();

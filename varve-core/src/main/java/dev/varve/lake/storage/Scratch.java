@@ -72,6 +72,10 @@ public final class Scratch implements AutoCloseable {
         }
     }
 
+    public Path path() {
+        return folder;
+    }
+
     /** A path that nothing uses. */
     public Path newFile(String extension) {
         return folder.resolve(UUID.randomUUID() + "." + extension);

@@ -4,6 +4,7 @@ import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.cluster.SplitSession;
 import dev.varve.lake.engine.EmbeddedSession;
 import dev.varve.lake.engine.EngineSession;
+import dev.varve.lake.python.Python;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.project.Project;
 import dev.varve.project.Source;
@@ -23,7 +24,11 @@ public record Engines(Project project, Catalog catalog, Services services) {
     }
 
     public QueryContext context(EngineSession session, Scratch scratch) {
-        return new QueryContext(catalog, session, scratch, services.clock());
+        return new QueryContext(catalog, session, scratch, services.clock(), python());
+    }
+
+    public Python python() {
+        return services.workers().of(project.python());
     }
 
     /** Runs a task with a DuckDB session of its own. */

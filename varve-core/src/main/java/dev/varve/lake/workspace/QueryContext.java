@@ -9,6 +9,7 @@ import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.FileSplit;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.parquet.Scan;
+import dev.varve.lake.python.Python;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.table.DataFile;
 import dev.varve.lake.table.Partition;
@@ -30,7 +31,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** An engine session, with what it needs to read tables and write files. Only one thread may use it. */
-public record QueryContext(Catalog catalog, EngineSession session, Scratch scratch, Clock clock) {
+public record QueryContext(Catalog catalog, EngineSession session, Scratch scratch, Clock clock, Python python) {
     /** Small enough that changing a few keys rewrites little, and large enough to scan well. */
     public static final long ROWS_PER_FILE = 1_000_000;
 
@@ -43,7 +44,7 @@ public record QueryContext(Catalog catalog, EngineSession session, Scratch scrat
 
     /** Returns this context for work that groups, joins or sorts all rows. See {@link EngineSession#shuffling}. */
     public QueryContext shuffling() {
-        return new QueryContext(catalog, session.shuffling(), scratch, clock);
+        return new QueryContext(catalog, session.shuffling(), scratch, clock, python);
     }
 
     /** Writes rows that only filter, convert and unite scans, so that a cluster can share the work. */

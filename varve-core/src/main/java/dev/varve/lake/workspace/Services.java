@@ -13,6 +13,7 @@ import dev.varve.lake.engine.duckdb.SpareEngine;
 import dev.varve.lake.landing.FileLister;
 import dev.varve.lake.landing.LandingZone;
 import dev.varve.lake.landing.LocalLandingZone;
+import dev.varve.lake.python.Workers;
 import dev.varve.lake.storage.LocalStorage;
 import dev.varve.lake.storage.Storage;
 import dev.varve.lake.table.SnapshotCache;
@@ -58,6 +59,7 @@ public final class Services implements AutoCloseable, SqlParser {
     private final Clock clock;
     private final DuckDbEngine embedded;
     private final SpareEngine confined;
+    private final Workers workers;
     private boolean answersQueries;
     private int processes = 1;
     private final SnapshotCache snapshots = new SnapshotCache();
@@ -72,6 +74,7 @@ public final class Services implements AutoCloseable, SqlParser {
         this.clock = clock;
         this.environment = Map.copyOf(environment);
         this.embedded = new DuckDbEngine(EngineLimits.ofTheLake(new EnvironmentVariables(environment), false, 1));
+        this.workers = new Workers(this.environment, line -> System.err.println(line));
         this.confined = new SpareEngine(EngineLimits.ofAQuery(new EnvironmentVariables(environment)));
     }
 
@@ -135,6 +138,15 @@ public final class Services implements AutoCloseable, SqlParser {
     @Override
     public QueryOutline outline(SqlText query) {
         return query.dialect() == SqlDialect.SPARK ? spark().outline(query) : embedded.outline(query);
+    }
+
+    public Workers workers() {
+        return workers;
+    }
+
+    /** See {@link ProjectFiles#ofPython}. */
+    public String pythonFingerprint(Path root) {
+        return ProjectFiles.ofPython(root, environment);
     }
 
     public DuckDbEngine embedded() {
@@ -253,6 +265,7 @@ public final class Services implements AutoCloseable, SqlParser {
         cluster = Optional.empty();
         stores.values().forEach(ObjectStore::close);
         stores.clear();
+        workers.close();
         confined.close();
         embedded.close();
     }

@@ -3,6 +3,7 @@ package dev.varve.pipeline.bind;
 import dev.varve.lake.catalog.CachedStates;
 import dev.varve.lake.catalog.Catalog;
 import dev.varve.lake.engine.BatchRows;
+import dev.varve.lake.engine.EmbeddedSession;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.parquet.Scan;
 import dev.varve.lake.table.TableSnapshot;
@@ -16,6 +17,7 @@ import dev.varve.project.model.ModelKind;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.project.model.Scd2Sql;
 import dev.varve.shared.receipt.InputStamp;
+import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.Scalar;
 import dev.varve.shared.schema.Schema;
@@ -23,7 +25,6 @@ import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.schema.TableName;
 import dev.varve.shared.sql.Relation;
 import dev.varve.shared.sql.SqlDialect;
-import dev.varve.shared.sql.TextOrder;
 import dev.varve.shared.time.Slice;
 import dev.varve.shared.time.Window;
 import java.time.Instant;
@@ -38,6 +39,9 @@ import java.util.stream.Stream;
 /** Shows a model's query exactly the rows that a receipt's stamps stand for. Safe for use by several threads. */
 public final class InputViews {
     private record Version(TableName table, long number, Optional<Slice> pin) {}
+
+    /** Sorting these takes no longer than a look at their order. */
+    private static final long FEW_ROWS = 5000;
 
     private final Project project;
     private final Catalog catalog;
@@ -88,7 +92,8 @@ public final class InputViews {
 
         Optional<String> by = resolved.model().reads().by(stamp.table());
         if (by.isEmpty()) {
-            return isOrdered() ? inOrder(stamp.table(), rows.get()) : rows.get();
+            Relation seen = rows.get();
+            return isOrdered() && !isInOrder(context, stamp, read, seen) ? inOrder(stamp.table(), seen) : seen;
         }
         // Every slice reads the same latest rows, so they are worked out once, in an order that lets each skip the
         // others'.
@@ -164,6 +169,21 @@ public final class InputViews {
         return isOrdered() ? inOrder(stamp.table(), rows) : rows;
     }
 
+    private boolean isInOrder(QueryContext context, InputStamp stamp, PastReads.Read read, Relation rows) {
+        Input input = asRead(stamp, List.of(read));
+        return context.session() instanceof EmbeddedSession session
+                && rows.schema().has(SystemColumns.ROW.name())
+                && input.semantics() != Input.Semantics.CHANGES
+                && (input.semantics() != Input.Semantics.EVENTS
+                        || input.rules().key().isEmpty())
+                && read.slices().stream()
+                                .flatMap(slice -> read.table().state().receipt(slice).stream())
+                                .mapToLong(Receipt::rows)
+                                .sum()
+                        > FEW_ROWS
+                && DeliveredOrder.isKeptBy(rows, session);
+    }
+
     private boolean isOrdered() {
         return resolved.model().reads().rowOrder() != ModelReads.RowOrder.IGNORED;
     }
@@ -194,13 +214,7 @@ public final class InputViews {
     /** Gives rows an order that does not depend on how they came to be stored. Any other model's are in the order in which its query gave them. */
     private Relation inOrder(TableName table, Relation rows) {
         if (rows.schema().has(SystemColumns.ROW.name())) {
-            return new Relation(
-                    "SELECT * FROM %s ORDER BY %s%s, _row"
-                            .formatted(
-                                    rows.from(),
-                                    rows.schema().has(SystemColumns.SLICE) ? "_slice, " : "",
-                                    TextOrder.ofFiles()),
-                    rows.schema());
+            return DeliveredOrder.of(rows);
         }
         boolean isKeyed = project.definitions().get(table) instanceof Model model
                 && ModelKind.of(model, resolved.zone()).materialization() != ModelKind.Materialization.REPLACE;

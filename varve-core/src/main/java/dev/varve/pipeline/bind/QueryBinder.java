@@ -9,6 +9,7 @@ import dev.varve.lake.engine.QueryFailure;
 import dev.varve.project.FileLine;
 import dev.varve.project.Macro;
 import dev.varve.project.Model;
+import dev.varve.project.PythonCode;
 import dev.varve.project.model.Input;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.shared.error.Failure;
@@ -21,10 +22,12 @@ import dev.varve.shared.sql.Sql;
 import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Words;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -83,6 +86,28 @@ public final class QueryBinder {
         } catch (QueryFailure e) {
             throw located(model().place(), model().query().sql(), e);
         }
+    }
+
+    /** Returns what a Python model sees of each input, by its name for it. */
+    public Map<String, Relation> pythonInputs() {
+        Map<String, Relation> inputs = new LinkedHashMap<>();
+        PythonCode.inputs(model().query().sql()).forEach((name, select) -> {
+            try {
+                inputs.put(name, session.prepare(bound(select)));
+            } catch (QueryFailure e) {
+                throw new LocatedFailure(model().placeOf("inputs"), "of " + name + ": " + e.getMessage(), e);
+            }
+        });
+        return inputs;
+    }
+
+    /** Returns the literals that a Python model sees: those of its slice, and the variables that it lists. */
+    Map<String, String> pythonValues() {
+        Map<String, String> seen = new TreeMap<>(literals);
+        seen.keySet()
+                .removeIf(name -> resolved.globals().variables().containsKey(name)
+                        && !model().query().sql().hasAny("$" + name));
+        return seen;
     }
 
     /** Gives the query's rows their declared types. */

@@ -32,13 +32,14 @@ final class CachedBuilds {
         return cache.find(build).map(receipt -> cache.take(receipt, columns(build), build.reason()));
     }
 
-    /** The cache may still have columns that only older queries gave, so today's is bound once to tell its own. A pivot's depend on its rows. */
+    /** The cache may still have columns that only older queries gave, so today's is bound once to tell its own. Those of a pivot, or of Python, depend on the rows. */
     private Schema columns(ModelPlan.Build build) {
         if (columns.isEmpty()) {
             columns = Optional.of(
-                    resolved.queries()
-                                    .anyMatch(query -> DuckDbEngine.pivotsOnRows(
-                                            query.query().sql()))
+                    resolved.model().query().python().isPresent()
+                                    || resolved.queries()
+                                            .anyMatch(query -> DuckDbEngine.pivotsOnRows(
+                                                    query.query().sql()))
                             ? cache.table()
                                     .schema()
                                     .data()

@@ -18,7 +18,6 @@ import dev.varve.shared.receipt.Recipe;
 import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.SystemColumns;
-import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.time.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -119,9 +118,9 @@ record ColumnWarnings(ResolvedModel resolved, TableState before, InputViews view
                     input, input.files(ofOneRecipe.stream().map(Receipt::slice).toList()), column);
         }
         Recipe recipe = input.state().recipeOf(ofOneRecipe.get(0));
-        return recipe.parts().values().stream()
-                .anyMatch(
-                        part -> new SqlText(part, recipe.dialect()).names().contains(column.toLowerCase(Locale.ROOT)));
+        return recipe.parts().containsKey(Recipe.CODE)
+                ? recipe.text().toLowerCase(Locale.ROOT).contains(column.toLowerCase(Locale.ROOT))
+                : recipe.sql().anyMatch(part -> part.names().contains(column.toLowerCase(Locale.ROOT)));
     }
 
     private String describe(TableState input, String column, List<Slice> lacking) {

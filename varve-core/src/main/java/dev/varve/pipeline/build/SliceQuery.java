@@ -10,6 +10,7 @@ import dev.varve.lake.table.Partition;
 import dev.varve.lake.table.PartitionFiles;
 import dev.varve.lake.workspace.QueryContext;
 import dev.varve.pipeline.bind.InputViews;
+import dev.varve.pipeline.bind.PythonQuery;
 import dev.varve.pipeline.bind.QueryBinder;
 import dev.varve.pipeline.commit.PendingSlice;
 import dev.varve.pipeline.commit.SliceResult;
@@ -58,9 +59,13 @@ public record SliceQuery(
                         .toList());
         inputs.putAll(narrowed);
         build.origin().previous().ifPresent(stamp -> inputs.put(stamp.table(), sliceBefore(stamp)));
-        return new QueryBinder(context.session(), resolved, parameters)
-                .over(inputs)
-                .query();
+        QueryBinder binder = new QueryBinder(context.session(), resolved, parameters).over(inputs);
+        return resolved.model()
+                .query()
+                .python()
+                .map(code -> new PythonQuery(binder, context, code)
+                        .rows(build.slice(), resolved.recipe().hash()))
+                .orElseGet(binder::query);
     }
 
     private Relation sliceBefore(InputStamp stamp) {
@@ -76,11 +81,13 @@ public record SliceQuery(
                         stamp.newest().map(Sql::literal).orElse("NULL"));
     }
 
-    /** Binds the query to all that a slice reads. A watermark is then earlier than any value. */
+    /** Binds the query to all that a slice reads. A watermark is then earlier than any value, or in Python none. */
     Relation bindInFull(ModelPlan.Build build) {
         Map<String, String> parameters = resolved.parameters(build.slice());
         Optional<WatermarkValue> watermark = watermark();
-        if (watermark.isPresent()) {
+        if (watermark.isPresent() && resolved.model().query().python().isPresent()) {
+            parameters = Map.of(WatermarkValue.PARAMETER, "NULL");
+        } else if (watermark.isPresent()) {
             parameters = Map.of(
                     WatermarkValue.PARAMETER,
                     watermark
@@ -149,7 +156,7 @@ public record SliceQuery(
         return write(build, bindInFull(build));
     }
 
-    /** Returns the columns that the query gives, without running it. */
+    /** Returns the columns that the query gives. Only Python has to run for that. */
     public Schema columns(ModelPlan.Build build) {
         return bindInFull(build).schema();
     }

@@ -3,6 +3,7 @@ package dev.varve.pipeline.load;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.landing.FileLister;
 import dev.varve.lake.parquet.ParquetOutput;
 import dev.varve.lake.storage.Scratch;
@@ -115,8 +116,7 @@ public final class FeedLoad {
     }
 
     private void drain(Slice slice) {
-        FeedReader.Provider provider = OptionalParts.find(
-                Words.of(feed.type()), FeedReader.Provider.class, each -> each.type() == feed.type());
+        FeedReader.Provider provider = provider();
         FeedReader.Request request = new FeedReader.Request(
                 feed,
                 run.project().root(),
@@ -152,13 +152,37 @@ public final class FeedLoad {
         }
     }
 
+    private FeedReader.Provider provider() {
+        if (feed.type() != Feed.Type.PYTHON) {
+            return OptionalParts.find(
+                    Words.of(feed.type()), FeedReader.Provider.class, each -> each.type() == feed.type());
+        }
+        return new FeedReader.Provider() {
+            @Override
+            public Feed.Type type() {
+                return Feed.Type.PYTHON;
+            }
+
+            @Override
+            public FeedReader open(FeedReader.Request request) {
+                return new PythonFetch(
+                        request,
+                        run.writer().engines().python(),
+                        source.name(),
+                        scope.today(),
+                        run.listener()::wantsToAbort);
+            }
+        };
+    }
+
     /** Calls the feed's client. Its errors may quote its settings, so only their message is passed on, with the secrets removed. */
     private <T> T call(FeedReader.Provider provider, Callable<T> action) {
         return OptionalParts.within(provider.getClass(), () -> {
             try {
                 return action.call();
             } catch (Exception e) {
-                throw new Failure("Cannot read %s: %s".formatted(feed, feed.scrub(Failure.messageOf(e))));
+                throw new Failure((feed.type() == Feed.Type.PYTHON ? "" : "Cannot read " + feed + ": ")
+                        + feed.scrub(Failure.messageOf(e)));
             }
         });
     }
@@ -180,6 +204,9 @@ public final class FeedLoad {
                                 && receipt.files().stream()
                                         .anyMatch(file -> file.file().hash().equals(content)))
                         .isPresent()) {
+            if (feed.type() == Feed.Type.PYTHON) {
+                advance(position(0, batch));
+            }
             return;
         }
         stored.filter(receipt -> feed.isWhole()
@@ -231,7 +258,11 @@ public final class FeedLoad {
     private JsonNode position(long taken, FeedReader.Batch batch) {
         return Json.object()
                 .put("rows", position().path("rows").asLong() + taken)
-                .set("feed", feed.isWhole() ? Json.object() : batch.position());
+                .set(
+                        "feed",
+                        batch.position()
+                                .<ObjectNode>deepCopy()
+                                .without(feed.isWhole() ? List.of("content") : List.<String>of()));
     }
 
     /** Moves the position past records that held no new row, so that they are not asked for again. */

@@ -35,6 +35,7 @@ public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> 
         return Stream.of(
                         ofFineWindows(),
                         ofVolatileCalls().stream(),
+                        ofVolatileCode().stream(),
                         ofKindInAComment().stream(),
                         ofEarlierSlices().stream(),
                         ofNoEvents().stream(),
@@ -114,6 +115,16 @@ public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> 
                                         : "For the slice's own date, use $slice or $end, and for the run's, $today."));
     }
 
+    private Optional<String> ofVolatileCode() {
+        return model().query()
+                .python()
+                .map(VolatileFunctions::in)
+                .filter(calls -> !calls.isEmpty())
+                .map(calls ->
+                        "%s calls %s. If its rows depend on that, nothing makes them stale. For the slice's own date, use context.slice, and for the run's, context.today."
+                                .formatted(model().name(), Words.list(calls)));
+    }
+
     private Optional<String> ofKindInAComment() {
         return KIND_IN_A_COMMENT
                 .matcher(sql().text())
@@ -139,6 +150,11 @@ public record QueryWarnings(ResolvedModel resolved, Function<TableName, Schema> 
 
     private Optional<String> ofNoEvents() {
         boolean narrows = !model().reads().read().isEmpty()
+                || model().query()
+                        .python()
+                        .filter(code ->
+                                Stream.of("slice", "start", "end").anyMatch(name -> code.has("context", ".", name)))
+                        .isPresent()
                 || model().options().timeColumn().isPresent()
                 || resolved.queries().anyMatch(query -> query.query().sql().hasAny("$slice", "$start", "$end"));
         return resolved.kind().goesByEventTime()

@@ -140,12 +140,14 @@ record StaleReasons(ResolvedModel resolved, TableState own, Inputs inputs) {
 
     private String recipeChange(@Nullable Recipe before) {
         List<String> parts = before == null ? List.of() : resolved.recipe().differences(before);
-        if (parts.isEmpty() || parts.contains("query")) {
-            return "the query changed";
+        if (parts.isEmpty() || parts.contains(Recipe.QUERY)) {
+            return resolved.model().query().python().isPresent()
+                    ? "the code or its inputs changed"
+                    : "the query changed";
         }
         return Words.list(parts.stream()
                         .map(part -> part.replaceFirst("^input (.*)", "the settings of $1")
-                                .replaceFirst("^(view|macro) ", "the $1 ")
+                                .replaceFirst("^(view |macro |module |code$|lock file$)", "the $1")
                                 .replaceFirst("^var ", "\\$")
                                 .replaceFirst("^types$", "the declared types"))
                         .toList())

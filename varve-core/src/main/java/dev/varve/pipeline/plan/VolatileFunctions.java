@@ -1,11 +1,14 @@
 package dev.varve.pipeline.plan;
 
+import dev.varve.project.PythonCode;
 import dev.varve.shared.receipt.Recipe;
 import dev.varve.shared.sql.SqlText;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Finds where SQL asks the clock or a random source, whose answers no receipt can hold. */
 public final class VolatileFunctions {
@@ -34,11 +37,27 @@ public final class VolatileFunctions {
 
     private VolatileFunctions() {}
 
+    /** Returns those that some Python calls. */
+    static List<String> in(PythonCode code) {
+        return Stream.of(
+                        "datetime.now",
+                        "datetime.utcnow",
+                        "datetime.today",
+                        "date.today",
+                        "Timestamp.now",
+                        "time.time",
+                        "uuid.uuid4")
+                .filter(call -> code.has(
+                        StringUtils.substringBefore(call, "."), ".", StringUtils.substringAfter(call, "."), "("))
+                .map(call -> call + "()")
+                .toList();
+    }
+
     /** Returns those in the recipe's query, its views and its conditions. */
     public static Set<String> in(Recipe recipe) {
         Set<String> found = new TreeSet<>();
-        for (String part : recipe.parts().values()) {
-            List<SqlText.Token> tokens = new SqlText(part, recipe.dialect()).tokens();
+        for (SqlText part : recipe.sql().toList()) {
+            List<SqlText.Token> tokens = part.tokens();
             for (int i = 0; i < tokens.size(); i++) {
                 boolean isName =
                         i > 0 && (tokens.get(i - 1).is(".") || tokens.get(i - 1).is("as"));

@@ -3,6 +3,7 @@ package dev.varve.pipeline.run;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.lake.landing.FileLister;
+import dev.varve.lake.workspace.Services;
 import dev.varve.lake.workspace.Workspace;
 import dev.varve.project.ExternalTable;
 import dev.varve.project.FilePattern;
@@ -19,12 +20,12 @@ public final class ChangeDetector {
     private ChangeDetector() {}
 
     /** A text that changes when the project's own files do. */
-    public static String ofProject(Path root) {
+    public static String ofProject(Path root, Services services) {
         FileLister lister = FileLister.onDisk(root, Optional.empty());
         return Stream.of(Project.FILE, "models/**", "macros/**")
                 .map(FilePattern::parse)
                 .map(lister::fingerprint)
-                .collect(joining());
+                .collect(joining("", services.pythonFingerprint(root), ""));
     }
 
     /** A text that changes with the landing files, the free tables that models read, and the date. */

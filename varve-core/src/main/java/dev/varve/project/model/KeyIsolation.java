@@ -46,6 +46,9 @@ public final class KeyIsolation {
     /** Returns, as a clause, why a merge that follows an input must always be built in full. It is empty if there is a proof that it need not. */
     public static Optional<String> whyInFull(ResolvedModel resolved) {
         Model model = resolved.model();
+        if (model.query().python().isPresent()) {
+            return Optional.of("its code may look at other rows");
+        }
         TableName followed = model.reads().follows().orElseThrow();
         KeyIsolation proof = new KeyIsolation(followed, model.rules().key());
         model.reads()

@@ -1,6 +1,8 @@
 package dev.varve.project.model;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,6 +14,7 @@ import dev.varve.project.Macro;
 import dev.varve.project.Model;
 import dev.varve.project.ModelQuery;
 import dev.varve.project.ModelReads;
+import dev.varve.project.PythonCode;
 import dev.varve.project.ReadWindow;
 import dev.varve.project.SourceFormat;
 import dev.varve.project.TableRules;
@@ -50,7 +53,8 @@ import java.util.function.Function;
  * changed. This is a stored format.
  */
 public final class RecipeCodec {
-    public static final String QUERY = "query";
+    private static final String LOCK = "lock file";
+    private static final String FILE = "file";
     private static final String VIEW = "view ";
 
     private static final String MACRO = "macro ";
@@ -71,7 +75,7 @@ public final class RecipeCodec {
             ZoneId zone,
             Set<String> names) {
         Map<String, String> parts = new HashMap<>();
-        parts.put(QUERY, model.query().sql().text().stripTrailing());
+        parts.put(Recipe.QUERY, model.query().sql().text().stripTrailing());
         model.reads()
                 .views()
                 .forEach(view ->
@@ -117,6 +121,12 @@ public final class RecipeCodec {
         parts.put(
                 "system columns",
                 names.stream().filter(SystemColumns::includes).sorted().collect(joining(" ")));
+        model.query().python().ifPresent(code -> {
+            parts.put(Recipe.CODE, code.text());
+            parts.put(LOCK, code.lock());
+            // An empty module is a file all the same.
+            code.modules().forEach((file, text) -> parts.put(Recipe.MODULE + file, text.isEmpty() ? "\n" : text));
+        });
         parts.values().removeIf(String::isEmpty);
         return Recipe.of(parts, details(model, inputs, previous));
     }
@@ -124,6 +134,7 @@ public final class RecipeCodec {
     private static ObjectNode details(Model model, List<Input> inputs, Optional<PreviousSlice> previous) {
         ObjectNode details = write(model.rules(), Json.object());
         write(model.options().types(), TYPES, details);
+        model.query().python().ifPresent(code -> details.put(FILE, code.file()));
         new TreeSet<>(model.reads().onlyChecked())
                 .forEach(table -> details.withArrayProperty("onlyChecked").add(table.toString()));
         previous.ifPresent(own -> details.set(PREVIOUS, own.input().used().toJson()));
@@ -199,14 +210,13 @@ public final class RecipeCodec {
                 Set.of(),
                 part.apply("follows").map(TableName::parse),
                 details.has(PREVIOUS),
-                recipe.parts().values().stream()
-                                .anyMatch(text -> OrderDependence.in(new SqlText(text, recipe.dialect())))
+                part.apply(Recipe.CODE).isPresent() || recipe.sql().anyMatch(OrderDependence::in)
                         ? ModelReads.RowOrder.USED
                         : ModelReads.RowOrder.IGNORED);
         Model model = new Model(
                 name,
                 DeclaredKind.valueOf(constant.apply("kind")),
-                ModelQuery.recorded(name, new SqlText(part.apply(QUERY).orElseThrow(), recipe.dialect())),
+                query(name, recipe),
                 new Model.Schedule(
                         Grain.stored(part.apply("grain").orElseThrow()),
                         Optional.empty(),
@@ -227,6 +237,22 @@ public final class RecipeCodec {
                 zone,
                 recipe,
                 Set.of(part.apply("system columns").orElse("").split(" ", -1)));
+    }
+
+    private static ModelQuery query(TableName name, Recipe recipe) {
+        Map<String, String> parts = recipe.parts();
+        ModelQuery query =
+                ModelQuery.recorded(name, new SqlText(requireNonNull(parts.get(Recipe.QUERY)), recipe.dialect()));
+        return Optional.ofNullable(parts.get(Recipe.CODE))
+                .map(text -> query.running(new PythonCode(
+                        recipe.details().path(FILE).asText(),
+                        text,
+                        parts.entrySet().stream()
+                                .filter(part -> part.getKey().startsWith(Recipe.MODULE))
+                                .collect(toMap(
+                                        part -> part.getKey().substring(Recipe.MODULE.length()), Map.Entry::getValue)),
+                        parts.getOrDefault(LOCK, ""))))
+                .orElse(query);
     }
 
     /** Returns the entries of {@code read} that have a say in the range. What the others show is in each stamp. */

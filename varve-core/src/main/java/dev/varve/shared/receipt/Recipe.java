@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.shared.sql.SqlDialect;
 import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Digest;
+import dev.varve.shared.text.PythonText;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -28,6 +29,15 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
 
     /** Begins the label of a part that has a variable's value. */
     public static final String VARIABLE = "var ";
+
+    /** The label of the part that has the SELECT, or for a Python model what that reads. */
+    public static final String QUERY = "query";
+
+    /** The label of a Python model's own code. */
+    public static final String CODE = "code";
+
+    /** Begins the label of a module that a Python model imports. */
+    public static final String MODULE = "module ";
 
     public static final String TODAY = VARIABLE + "today";
 
@@ -57,6 +67,22 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
         return of(undated, details).hash;
     }
 
+    /** The model's query or its Python, as it was written. */
+    public String text() {
+        return parts.getOrDefault(CODE, parts.getOrDefault(QUERY, "")).strip();
+    }
+
+    /** All parts but those in Python. */
+    public Stream<SqlText> sql() {
+        return parts.entrySet().stream()
+                .filter(part -> !isPython(part.getKey()))
+                .map(part -> new SqlText(part.getValue(), dialect()));
+    }
+
+    private static boolean isPython(String label) {
+        return label.equals(CODE) || label.startsWith(MODULE);
+    }
+
     public SqlDialect dialect() {
         return dialect(parts);
     }
@@ -68,6 +94,9 @@ public record Recipe(String hash, Map<String, String> parts, JsonNode details) {
     }
 
     private static String meaning(Map<String, String> parts, String label) {
+        if (isPython(label)) {
+            return new PythonText(parts.getOrDefault(label, "")).meaning();
+        }
         // A variable's literal is Varve's own SQL, whichever engine the model has.
         return new SqlText(
                         parts.getOrDefault(label, ""), label.startsWith(VARIABLE) ? SqlDialect.DUCKDB : dialect(parts))

@@ -53,7 +53,9 @@ final class DuckDbSession implements EmbeddedSession {
 
     private final Runnable afterClose;
     private final Map<TableName, String> views = new HashMap<>();
+    private final List<Path> discarded = new ArrayList<>();
     private boolean keepsZonelessTimes;
+    private volatile boolean interrupted;
 
     DuckDbSession(DuckDbEngine engine, String catalog, ZoneId zone, Runnable afterClose) {
         this.afterClose = afterClose;
@@ -75,7 +77,26 @@ final class DuckDbSession implements EmbeddedSession {
 
     @Override
     public void interrupt() {
+        interrupted = true;
         Optional.ofNullable(connected).ifPresent(JdbcConnection::interrupt);
+    }
+
+    @Override
+    public boolean isInterrupted() {
+        return interrupted;
+    }
+
+    @Override
+    public void discardOnClose(Path file) {
+        discarded.add(file);
+    }
+
+    @Override
+    public void handOver(Relation rows, Path file) {
+        connection()
+                .execute(
+                        "COPY %s TO %s (FORMAT parquet, COMPRESSION uncompressed, DICTIONARY_SIZE_LIMIT 0, WRITE_BLOOM_FILTER false)"
+                                .formatted(rows.from(), Sql.text(file.toString())));
     }
 
     void set(String setting, String value) {
@@ -339,6 +360,7 @@ final class DuckDbSession implements EmbeddedSession {
                 connection.execute("USE memory; DETACH " + catalog);
             }
         } finally {
+            discarded.forEach(Scratch::discard);
             afterClose.run();
         }
     }
