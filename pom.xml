@@ -22,6 +22,7 @@
     <module>varve-hive</module>
     <module>varve-kafka</module>
     <module>varve-jdbc</module>
+    <module>varve-dbt</module>
     <module>varve-gcp</module>
     <module>varve-sqlport</module>
     <module>varve-server</module>
@@ -54,6 +55,11 @@
   </properties>
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>org.snakeyaml</groupId>
+        <artifactId>snakeyaml-engine</artifactId>
+        <version>3.2</version>
+      </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>

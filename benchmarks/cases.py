@@ -14,6 +14,7 @@ from cluster import loading
 from feeds import database, kafka
 from formats import formats
 from growth import badrow, beside, bookkeeping, changelog, files, idle, json, teams
+from imports import dbt
 from python_models import python
 from readers import sqlport
 from server import crowd, pages
@@ -288,6 +289,7 @@ CASES: dict[str, Callable[[Path, int], None]] = {
         sqlport,
         year,
         python,
+        dbt,
     )
 }
 

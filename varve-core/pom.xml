@@ -45,7 +45,6 @@
     <dependency>
       <groupId>org.snakeyaml</groupId>
       <artifactId>snakeyaml-engine</artifactId>
-      <version>3.2</version>
     </dependency>
     <dependency>
       <groupId>io.github.java-diff-utils</groupId>

@@ -53,6 +53,18 @@
     </dependency>
     <dependency>
       <groupId>dev.varve</groupId>
+      <artifactId>varve-dbt</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
       <artifactId>varve-spark</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -23,6 +23,10 @@
       <outputDirectory>parts/jdbc</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>../varve-dbt/target/jars</directory>
+      <outputDirectory>parts/dbt</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>target</directory>
       <outputDirectory>completion</outputDirectory>
       <includes>

@@ -9,7 +9,6 @@ import dev.varve.command.inspect.ColumnTracer;
 import dev.varve.command.inspect.LineageTracer;
 import dev.varve.command.inspect.SliceVersions;
 import dev.varve.command.inspect.StatusSurvey;
-import dev.varve.command.inspect.TableDiff;
 import dev.varve.command.publish.Publication;
 import dev.varve.command.restated.RestatedSlices;
 import dev.varve.command.scaffold.Scaffold;
@@ -357,16 +356,26 @@ public final class Varve implements AutoCloseable {
 
     /** @param slice the only one that is compared between two versions; null for all */
     public Diff diff(String table, String one, String other, @Nullable String slice) {
-        return open.ask(workspace -> QueryResult.owning(
-                workspace.engines().session(),
-                session -> Diff.of(
-                        session,
-                        new TableDiff(workspace, session, TableName.parse(table))
-                                .between(
-                                        one,
-                                        other,
-                                        Optional.ofNullable(slice)
-                                                .map(workspace.project().calendar()::parse)))));
+        return open.ask(workspace -> Diff.between(
+                workspace,
+                TableName.parse(table),
+                one,
+                other,
+                Optional.ofNullable(slice).map(workspace.project().calendar()::parse)));
+    }
+
+    /** Compares an export with the table's present rows. Without a key, it takes the table's own. */
+    public Diff diffAgainst(String table, Path file, List<String> key) {
+        return open.with(lakehouse -> Diff.against(lakehouse.query(), TableName.parse(table), file, key, progress));
+    }
+
+    /**
+     * Writes or updates this project from a manifest that dbt has compiled.
+     *
+     * @param dialect that of the queries, if they are to be translated
+     */
+    public ImportReport importDbt(Path manifest, @Nullable String dialect) {
+        return translating(() -> ImportReport.ofDbt(open, manifest, Optional.ofNullable(dialect)));
     }
 
     /**

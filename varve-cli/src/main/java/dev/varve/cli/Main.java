@@ -43,6 +43,7 @@ public final class Main {
 
     private static final List<Class<? extends VarveCommand>> COMMANDS = List.of(
             InitCommand.class,
+            ImportCommand.class,
             RunCommand.class,
             PlanCommand.class,
             CheckCommand.class,

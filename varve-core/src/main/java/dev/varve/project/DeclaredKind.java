@@ -13,7 +13,7 @@ public enum DeclaredKind {
     APPEND("grain", "freeze_after", "keep", "follows"),
     TABLE,
     MERGE("order_by", "delete_when", "partition_by", "watermark", "follows"),
-    SCD2("grain", "freeze_after", "sparse"),
+    SCD2("grain", "freeze_after", "sparse", "history"),
     VIEW;
 
     private static final Set<String> OF_ALL = Set.of("kind", "engine", "description", "was", "tags", "owner");

@@ -35,6 +35,9 @@ public record Feed(
         boolean isWhole) {
     public static final String URL = "url";
 
+    /** The setting of a Python source that tells whether it has chosen its kind of delivery. */
+    public static final String DELIVERY = "delivery";
+
     /** Begins the names of the schema registry's settings. */
     public static final String REGISTRY = "registry.";
 
@@ -113,7 +116,7 @@ public record Feed(
         return new Feed(
                 Type.PYTHON,
                 file.text(),
-                Map.of(),
+                source.get(DELIVERY).optional(text -> Map.of(DELIVERY, text)).orElse(Map.of()),
                 Optional.empty(),
                 (python.isMapping() ? python.get("poll").optional(TimeSpan::parse) : Optional.<TimeSpan>empty())
                         .orElse(new TimeSpan(1, "m")),

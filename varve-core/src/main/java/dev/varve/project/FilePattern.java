@@ -232,4 +232,9 @@ public final class FilePattern implements Serializable {
     public String toString() {
         return text;
     }
+
+    /** Returns the pattern that matches just this path. */
+    public static String escape(String path) {
+        return path.replaceAll("[*?\\[{]", "[$0]");
+    }
 }

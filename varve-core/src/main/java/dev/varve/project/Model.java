@@ -43,9 +43,17 @@ public record Model(
      * @param types the columns that are declared with a type
      */
     public record Options(
-            Optional<String> timeColumn, List<String> partitionBy, Optional<Watermark> watermark, Schema types) {
-        public static final Options NONE = new Options(Optional.empty(), List.of(), Optional.empty(), Schema.EMPTY);
+            Optional<String> timeColumn,
+            List<String> partitionBy,
+            Optional<Watermark> watermark,
+            Schema types,
+            Optional<History> history) {
+        public static final Options NONE =
+                new Options(Optional.empty(), List.of(), Optional.empty(), Schema.EMPTY, Optional.empty());
     }
+
+    /** What an scd2 takes for the time before its first slice: a table's rows, and the columns that say when each held. */
+    public record History(ModelQuery rows, String validFrom, String validTo) {}
 
     /** @param lookback a length of time, or a plain number for a numeric column */
     public record Watermark(String column, Optional<String> lookback) {}
@@ -83,9 +91,13 @@ public record Model(
         return references;
     }
 
-    /** Its query, and the conditions of its checks. */
+    /** Its query, the conditions of its checks, and what reads its earlier history. */
     public Stream<ModelQuery> statements() {
-        return Stream.concat(Stream.of(query), rules.checks().stream().map(Expectation.Check::condition));
+        return Stream.of(
+                        Stream.of(query),
+                        rules.checks().stream().map(Expectation.Check::condition),
+                        options.history().map(History::rows).stream())
+                .flatMap(some -> some);
     }
 
     @Override

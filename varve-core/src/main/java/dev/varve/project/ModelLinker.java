@@ -63,6 +63,17 @@ final class ModelLinker {
         model.query().references().keySet().forEach(table -> queried.addAll(stored(table)));
         queried.retainAll(inputs);
         checkParameters();
+        model.options()
+                .history()
+                .ifPresent(history -> history.rows()
+                        .references()
+                        .keySet()
+                        .forEach(table -> sliced(stored(table)).forEach(input -> {
+                            throw header.get("history")
+                                    .error(
+                                            "%s has slices, and an earlier history is one table for all time. Give its source delivery: static."
+                                                    .formatted(input));
+                        })));
         Set<TableName> optional = header.get("optional").items().stream()
                 .flatMap(item -> inputsNamed(item.text(), item).stream())
                 .collect(toSet());

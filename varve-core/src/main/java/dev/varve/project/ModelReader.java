@@ -1,5 +1,7 @@
 package dev.varve.project;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Scalar;
@@ -120,7 +122,8 @@ final class ModelReader {
                 header.get("time_column").optional(column),
                 TableRules.columns(header.get("partition_by"), column),
                 watermark(header.get("watermark")),
-                types(header.get("columns")));
+                types(header.get("columns")),
+                history(header.get("history"), name, grain, select.sql().dialect(), queries));
         return new Draft(new Model(name, kind, select, schedule, rules, ModelReads.NONE, options), header);
     }
 
@@ -144,6 +147,30 @@ final class ModelReader {
         if (kind.needsKey() && header.get("key").items().isEmpty()) {
             throw header.get("kind").error("the kind " + Words.of(kind) + " needs a key.");
         }
+    }
+
+    private static Optional<Model.History> history(
+            YamlValue history, TableName model, Grain grain, SqlDialect dialect, QueryReader queries) {
+        if (!history.allow(List.of("from", "valid_from", "valid_to")).isGiven()) {
+            return Optional.empty();
+        }
+        if (grain != Grain.DAY && grain != Grain.HOUR) {
+            throw history.error("history needs the grain day or hour.");
+        }
+        TableName table = history.get("from").as(TableName::parse);
+        if (table.equals(model)) {
+            throw history.error(
+                    "from names the table that holds the earlier history, such as a static source of its export.");
+        }
+        String from =
+                Stream.of(table.toString().split("\\.", -1)).map(dialect::name).collect(joining("."));
+        return Optional.of(new Model.History(
+                queries.query(
+                        history.place(),
+                        new SqlText("\n".repeat(history.place().line() - 1) + "select * from " + from, dialect),
+                        List.of()),
+                history.get("valid_from").text().toLowerCase(Locale.ROOT),
+                history.get("valid_to").text().toLowerCase(Locale.ROOT)));
     }
 
     private static Schema types(YamlValue columns) {

@@ -1,6 +1,7 @@
 package dev.varve.project;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.error.UserError;
@@ -158,7 +159,16 @@ public record ProjectFiles(
         }
     }
 
-    static String text(Path root, String file) {
+    /** Returns the files that may be models, by the names of their tables. */
+    public static Map<String, String> modelsByTable(Path root) {
+        return files(root, MODELS, ".sql", PythonFiles.ENDING).stream()
+                .collect(toMap(
+                        file -> ProjectReader.tableOf(file).toLowerCase(Locale.ROOT),
+                        file -> file,
+                        (one, other) -> one));
+    }
+
+    public static String text(Path root, String file) {
         try {
             return StringUtils.removeStart(Files.readString(root.resolve(file)), '\uFEFF')
                     .replace("\r\n", "\n");

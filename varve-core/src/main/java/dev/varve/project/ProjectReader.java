@@ -84,6 +84,11 @@ public final class ProjectReader {
                 .requireWhole();
     }
 
+    /** Returns whether tables may have this schema, and are then named with it. */
+    public static boolean isOwnSchema(String schema) {
+        return !RESERVED_SCHEMAS.contains(schema) && !schema.equals(TableName.DEFAULT_SCHEMA);
+    }
+
     /** Refuses a name that no new table may have. */
     public static TableName checkName(TableName name) {
         if (RESERVED_SCHEMAS.contains(name.schema())) {

@@ -26,7 +26,8 @@ record PythonReader(ProjectFiles files, QueryReader queries, BusinessCalendar ca
     ModelReader.Draft read(TableName name, String file, String text) {
         FileLine place = new FileLine(file, 1);
         PythonHeader.misplaced(text).ifPresent(line -> {
-            throw place.atLine(line).error("the settings must come before the code, between two lines of # ---.");
+            throw place.atLine(line)
+                    .error("the settings must stand between two lines of # ---, with only comments before them.");
         });
         String yaml = PythonHeader.of(text);
         YamlValue header = YamlValue.parse(file, yaml, UnaryOperator.identity());

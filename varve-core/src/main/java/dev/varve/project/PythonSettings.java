@@ -5,12 +5,14 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.shared.error.UserError;
 import dev.varve.shared.text.PythonText;
 import dev.varve.shared.time.TimeSpan;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * How a project's Python is run.
@@ -21,6 +23,17 @@ import java.util.Set;
  * @param own the code that may run, which is that of the project's files, unless any may
  */
 public record PythonSettings(List<String> command, Path root, TimeSpan timeout, Optional<Set<String>> own) {
+    /** Reads them from {@code varve.yaml} alone, if there is one. */
+    public static PythonSettings at(Path root, Map<String, String> environment) {
+        boolean exists = Files.isRegularFile(root.resolve(Project.FILE));
+        ProjectFiles files = new ProjectFiles(
+                exists ? root : Path.of("").toAbsolutePath(),
+                new TreeMap<>(Map.of(Project.FILE, exists ? ProjectFiles.text(root, Project.FILE) : "")),
+                Map.of(),
+                environment);
+        return read(files.settings().get("python"), files);
+    }
+
     static PythonSettings read(YamlValue python, ProjectFiles files) {
         python.allow(List.of("command", "lock", "timeout"));
         List<String> command = new ArrayList<>(python.get("command").texts());

@@ -153,6 +153,8 @@ class PythonModelTest {
             import rules; rules.fail() ~ rules.py, line 2: ZeroDivisionError: division by zero (called from models/gold/py.py, line 7)
             return (1 ~ line 7: SyntaxError
             pass ~ line 6: model gave None
+            yield from []; return inputs['bronze.t'] ~ it has both yield and return
+            import pandas; return pandas.Series({'a': 1}).to_frame('v') ~ index has labels and no name
             return {'v': [1]} ~ model gave a dict
             import polars; return polars.LazyFrame({'v': [1]}) ~ Call collect()
             return pa.chunked_array([[1]]) ~ does not make a table
@@ -225,6 +227,18 @@ class PythonModelTest {
                         MODEL + "f = inputs['bronze.t'].to_pandas(); return f.iloc[[0, 0, -1]]")
                 .run();
         assertThat(story.rows("select note, v from gold.py")).containsExactly("a 11");
+        story.python(
+                        "gold.ids",
+                        "kind: snapshot; inputs: bronze.t",
+                        MODEL
+                                + "import pandas; return pandas.DataFrame({'v': [5, 6]}, index=pandas.RangeIndex(1, 3, name='id'))")
+                .python(
+                        "gold.kinds",
+                        "kind: table",
+                        MODEL + "import polars; return polars.DataFrame({'a': ['x', None]}).cast(polars.Categorical)")
+                .run();
+        assertThat(story.latest("select id, v from gold.ids order by 1")).containsExactly("1 5", "2 6");
+        assertThat(story.rows("select a from gold.kinds order by 1")).containsExactly("x", "null");
         assertThat(story.columns("gold.some")).containsExactly("id long", "v long", "note string");
     }
 

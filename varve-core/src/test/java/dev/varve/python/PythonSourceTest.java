@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @Tag("slow")
 class PythonSourceTest {
-    private static final String SECRET = "s3cr3t-of-the-api";
+    private static final String SECRET = "s3cr/et+of=the-api";
 
     @RegisterExtension
     final Story story = new Story(Map.of("API_TOKEN", SECRET)).withPython();
@@ -64,6 +64,9 @@ class PythonSourceTest {
             context.state[1] = 1 ~ would come back changed
             context.state['next'] = '/page?key=' + os.environ['API_TOKEN'] ~ holds the value of API_TOKEN
             yield {'id': None} ~ key
+            yield {'id': os.environ['API_TOKEN']} ~ …
+            import urllib.parse; context.state['u'] = urllib.parse.quote(os.environ['API_TOKEN']) ~ holds the value of API_TOKEN
+            return [{'id': 9}] ~ both yield and return
             """)
     void aFetchThatFailsStoresNeitherRowsNorState(String last, String message) {
         for (String line : List.of("pass", last, "pass")) {
@@ -85,8 +88,9 @@ class PythonSourceTest {
 
     @Test
     void aFullFetchReplacesItsDayAndKeepsItsStateWithoutNews() {
-        fetch("key: id", "n = context.state['n'] = context.state.get('n', 0) + 1", "return [{'id': 1, 'v': n // 3}]")
-                .runOn(D23);
+        fetch("key: id", "n = context.state['n'] = context.state.get('n', 0) + 1", "return [{'id': 1, 'v': n // 3}]");
+        assertThat(story.failure()).contains("keeps a state", "delivery: events or delta");
+        story.source("t", "python: fetch/t.py, delivery: full, key: id").runOn(D23);
         assertThat(story.runOn(D23).isIdle()).isTrue();
         story.runOn(D23);
         story.runOn(D24);

@@ -54,6 +54,37 @@ class TeamsTest {
         return new LocalStorage(story.root().resolve("lake"));
     }
 
+    @Test
+    void aRunDoesNotTakeBackAnEditThatWasBuiltSinceItBegan() {
+        story.model("gold.price", "", "select 100 as price from gold.a").run();
+        story.deliver("a", D23, "v", "5");
+        RunReport earlier = story.varve()
+                .reportingTo(new Progress() {
+                    @Override
+                    public void finishedTable(String table) {
+                        if (table.equals("gold.a")) {
+                            story.model("gold.price", "", "select 200 as price from gold.a")
+                                    .run("gold.price");
+                        }
+                    }
+                })
+                .run(RunRequest.all());
+        assertThat(earlier.warnings()).singleElement().asString().startsWith("gold.price is left alone");
+        assertThat(story.rows("select price from gold.price")).containsExactly("200");
+    }
+
+    @Test
+    void aFailureIsNeitherVerifiedNorForgottenInSilence() {
+        story.run();
+        story.deliver("a", D24, "v", "oops").failure();
+        assertThat(story.varve().verify(List.of("gold.a")).differences())
+                .singleElement()
+                .asString()
+                .contains("it is blocked: bronze.a 2020-06-24 failed");
+        story.delete("landing/a_" + D24 + ".csv");
+        assertThat(story.warnings()).contains("What had failed to load into bronze.a for 2020-06-24 is gone");
+    }
+
     /** Gives up any wait at once. */
     private static final class Impatient implements Progress {
         @Override

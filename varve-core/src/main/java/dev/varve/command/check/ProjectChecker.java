@@ -167,7 +167,7 @@ public final class ProjectChecker implements AutoCloseable {
         if (table instanceof Source source) {
             source.feed().filter(feed -> feed.type() == Feed.Type.PYTHON).ifPresent(feed -> {
                 try {
-                    checkSyntax(feed.code(project.root()));
+                    checkSyntax(feed.code(project.root()), "fetch");
                 } catch (Failure e) {
                     problems.add(Problem.of(source.name(), source.placeOf("python"), e));
                 }
@@ -218,11 +218,13 @@ public final class ProjectChecker implements AutoCloseable {
         boolean isBuilt = stored.exists() && stored.state().wasBuiltBy(resolved.recipe());
         check.ofCode(() -> {
             if (!isBuilt) {
-                checkSyntax(model.query().python().orElseThrow());
+                checkSyntax(model.query().python().orElseThrow(), "model");
             }
         });
         Schema expected = PythonQuery.expectedColumns(model, stored);
         if (expected.columns().isEmpty()) {
+            warnings.add("The columns of %s are not known. Declare them under columns, or run it once."
+                    .formatted(model.name()));
             unchecked.add(model.name());
         } else if (check.problems().isEmpty()) {
             check.ofModel(Optional.of(expected), warnings::add).ifPresent(output -> accept(resolved, output));
@@ -232,9 +234,9 @@ public final class ProjectChecker implements AutoCloseable {
         }
     }
 
-    private void checkSyntax(PythonCode code) {
+    private void checkSyntax(PythonCode code, String function) {
         try (Python.Call call = workspace.engines().python().open("check", workspace.zone())) {
-            call.ask("check", code, Json.object(), code.file(), () -> false);
+            call.ask("check", code, Json.object().put("function", function), code.file(), () -> false);
         } catch (PythonFailure e) {
             throw new LocatedFailure(e.place(), e.problem(), e);
         } catch (Failure e) {

@@ -172,6 +172,7 @@ final class CleanedSlices {
                 .reads()
                 .resolved()
                 .model();
+        Receipt first = version.state().receipt(slices.get(0)).orElseThrow();
         Optional<ParquetOutput> rows = Optional.empty();
         for (int at = 0; at < changed.size(); at += SLICES_PER_FOLD) {
             Map<Slice, Relation> built = new TreeMap<>();
@@ -180,9 +181,16 @@ final class CleanedSlices {
             Relation stored = rows.map(context::scan)
                     .orElseGet(() ->
                             context.session().scan(past.scan(new PastReads.Read(version, List.of(Slice.WHOLE)))));
-            rows = Optional.of(
-                    context.write(new Scd2Sql(model, version.state().closed(), slices, built.keySet(), List.of())
-                            .fold(stored, built, model.rules().key())));
+            rows = Optional.of(context.write(new Scd2Sql(
+                            model, version.state().closed(), slices, built.keySet(), List.of())
+                    .fold(
+                            stored,
+                            built,
+                            model.rules().key(),
+                            recipe(version, first)
+                                    .earlierHistory(first)
+                                    .map(earlier -> context.scan(earlier).as(stored.schema()))
+                                    .or(() -> Scd2Sql.earlier(version.state(), () -> stored)))));
         }
         return rows.<Outcome>map(all -> new Rewritten(all, List.of())).orElse(new Clean());
     }

@@ -40,6 +40,7 @@ final class Recomputation {
     private final Workspace workspace;
     private final ReceiptReads reads;
     private final ResolvedModel resolved;
+    private final Map<String, ParquetOutput> earlier = new HashMap<>();
     private final QueryContext context;
     private final PastReads past;
     private final Map<InputStamp, PastReads.Read> found = new HashMap<>();
@@ -106,6 +107,11 @@ final class Recomputation {
         }
     }
 
+    /** Returns the cleaned history before an scd2's first slice, if that slice has been computed again. */
+    Optional<ParquetOutput> earlierHistory(Receipt first) {
+        return Optional.ofNullable(earlier.get(first.buildId()));
+    }
+
     CleanedSlices.Outcome compute(
             TableSnapshot version, Receipt receipt, List<ReceiptReads.Found> known, boolean inLatest) {
         UnaryOperator<InputStamp> serve = stamp -> served(known.stream()
@@ -119,8 +125,14 @@ final class Recomputation {
         SliceResult result;
         try (EngineSession session =
                 workspace.engines().session(resolved.model().dialect(), resolved.zone())) {
-            result = new SliceQuery(resolved, cleaned, workspace.engines().context(session, context.scratch()))
-                    .wholeSlice(receipt.slice(), origin, "");
+            SliceQuery query =
+                    new SliceQuery(resolved, cleaned, workspace.engines().context(session, context.scratch()));
+            result = query.wholeSlice(receipt.slice(), origin, "");
+            if (CleanedSlices.folded(version).indexOf(receipt.slice()) == 0) {
+                query.earlierHistory(receipt.slice(), origin, version.schema())
+                        .ifPresent(rows ->
+                                earlier.put(receipt.buildId(), query.context().write(rows)));
+            }
         }
         Map<String, List<String>> formerNames = Rename.ofColumns(version).entrySet().stream()
                 .collect(groupingBy(Map.Entry::getValue, Collectors.mapping(Map.Entry::getKey, Collectors.toList())));

@@ -145,7 +145,8 @@ public final class ColumnTracer {
         boolean isValidity = model.layout() == SliceLayout.HISTORY && Scd2Sql.isValidity(column);
         uses.addAll(isValidity ? ColumnUse.as(How.DERIVE, flow.values()) : flow.column(column));
         decidingColumns(model).forEach(deciding -> uses.addAll(ColumnUse.as(How.FILTER, flow.column(deciding))));
-        removingChecks(model).forEach(check -> uses.addAll(ColumnUse.as(How.FILTER, ColumnFlow.usedBy(check, model))));
+        removingChecks(model)
+                .forEach(check -> uses.addAll(ColumnUse.as(How.FILTER, ColumnFlow.usedBy(check.condition(), model))));
         Map<Place, How> found = new LinkedHashMap<>();
         for (Input input : Stream.concat(
                         resolved.inputs().stream(), resolved.previous().map(PreviousSlice::input).stream())

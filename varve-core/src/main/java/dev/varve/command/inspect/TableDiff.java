@@ -64,11 +64,15 @@ public record TableDiff(Workspace workspace, EngineSession session, TableName na
                 .stream()
                 .filter(common::has)
                 .toList();
-        Relation changes = RowDiff.between(before.as(common), after.as(common), key);
+        return inOrder(RowDiff.between(before.as(common), after.as(common), key), key);
+    }
+
+    /** Puts the type of change first, and a key's two rows together. */
+    static Relation inOrder(Relation changes, List<String> key) {
         return new Relation(
                 "SELECT _change_type, * EXCLUDE (_change_type) FROM %s ORDER BY %s _change_type DESC"
                         .formatted(changes.from(), key.isEmpty() ? "" : Sql.names(key) + ","),
-                Schema.of(RowDiff.CHANGE_TYPE).plus(common.columns()));
+                Schema.of(RowDiff.CHANGE_TYPE).plus(changes.schema().columns()));
     }
 
     /** A tag may have the name of a quarter or a year, and then comes first. */

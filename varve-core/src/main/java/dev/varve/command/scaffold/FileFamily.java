@@ -125,7 +125,7 @@ record FileFamily(String pattern, String stem, List<String> paths, Optional<Stri
                                 : "")
                 .toList();
         String glob = common.stream()
-                .map(piece -> piece.isEmpty() ? "[0-9]*" : escape(piece))
+                .map(piece -> piece.isEmpty() ? "[0-9]*" : FilePattern.escape(piece))
                 .collect(joining())
                 .replace(ID, "*");
         // The reading in which the dates lie closest together is the likeliest.
@@ -182,11 +182,6 @@ record FileFamily(String pattern, String stem, List<String> paths, Optional<Stri
                 || RepeatedExports.differingByTime(paths)
                         .filter(any -> isDated())
                         .isPresent();
-    }
-
-    /** A path as a pattern that matches only itself. */
-    static String escape(String path) {
-        return path.replaceAll("[*?\\[{]", "[$0]");
     }
 
     boolean isDated() {

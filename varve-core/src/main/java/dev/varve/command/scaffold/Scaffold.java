@@ -85,7 +85,7 @@ public record Scaffold(Path root) {
                 .collect(Collectors.groupingBy(Scaffold::whyLeftOut, TreeMap::new, Collectors.toList()))
                 .forEach((why, others) ->
                         warnings.accept("These files are left out, since %s: %s.".formatted(why, Words.list(others))));
-        String base = FileFamily.escape(
+        String base = FilePattern.escape(
                 folder.startsWith(root) ? root.relativize(folder).toString() : folder.toString());
         StringBuilder yaml = new StringBuilder(
                 "# yaml-language-server: $schema=" + SCHEMA
@@ -153,7 +153,7 @@ public record Scaffold(Path root) {
             lines.add("exclude:");
         }
         advice.unreadable()
-                .forEach((path, why) -> lines.add("  - " + Json.quote(base + FileFamily.escape(path)) + comment(why)));
+                .forEach((path, why) -> lines.add("  - " + Json.quote(base + FilePattern.escape(path)) + comment(why)));
         if (!advice.columns().isEmpty()) {
             lines.add("columns:");
         }

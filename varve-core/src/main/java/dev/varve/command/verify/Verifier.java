@@ -31,6 +31,8 @@ import dev.varve.project.Project;
 import dev.varve.project.Selectors;
 import dev.varve.project.Source;
 import dev.varve.project.TableDefinition;
+import dev.varve.project.model.BlockedSlices;
+import dev.varve.project.model.Blocker;
 import dev.varve.project.model.Inputs;
 import dev.varve.project.model.RecipeCodec;
 import dev.varve.project.model.ResolvedModel;
@@ -51,6 +53,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -274,7 +277,7 @@ public final class Verifier {
                         batch.compute(new SliceQuery(resolved, views, context)).values()));
         return new Checks(
                 Stream.concat(
-                                surplus(model, plan.drops()),
+                                Stream.concat(surplus(model, plan.drops()), blocked(model, plan.blocked())),
                                 builds.stream()
                                         .map(build -> new Check(
                                                 model,
@@ -318,6 +321,19 @@ public final class Verifier {
 
     private static boolean isDropped(TableSnapshot table, Slice slice) {
         return table.state().receipt(slice).filter(Receipt::isDropped).isPresent();
+    }
+
+    /** What such a slice should hold is not known, so it cannot count as right. */
+    private static Stream<Check> blocked(Model model, BlockedSlices blocked) {
+        Map<Slice, Blocker> all = new TreeMap<>(blocked.bySlice());
+        blocked.ofTable().filter(any -> all.isEmpty()).ifPresent(blocker -> all.put(Slice.WHOLE, blocker));
+        return all.entrySet().stream()
+                .filter(slice -> slice.getValue().isFailure())
+                .map(slice -> new Check(
+                        model,
+                        slice.getKey(),
+                        context ->
+                                Optional.of("it is blocked: " + slice.getValue().why())));
     }
 
     private static Stream<Check> surplus(TableDefinition table, List<Slice> slices) {

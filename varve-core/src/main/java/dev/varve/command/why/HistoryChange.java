@@ -141,7 +141,14 @@ final class HistoryChange implements SliceChange, Computation {
             at += SLICES_PER_FOLD;
             List<Slice> dropped = at >= built.size() ? gone : List.of();
             written = context.write(new Scd2Sql(model, table.after().state().closed(), held, batch.keySet(), dropped)
-                    .fold(history, batch, model.rules().key()));
+                    .fold(
+                            history,
+                            batch,
+                            model.rules().key(),
+                            Scd2Sql.earlier(
+                                    table.before().state(),
+                                    () -> rows.of(new Part.Stored(table.before(), SliceLayout.HISTORY_ROWS))
+                                            .as(columns))));
             held.addAll(batch.keySet());
             history = context.scan(written);
         } while (at < built.size());

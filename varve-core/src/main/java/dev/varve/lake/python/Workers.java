@@ -78,7 +78,7 @@ public final class Workers implements AutoCloseable {
         Turn(PythonSettings settings, List<?> purpose, ZoneId zone) {
             this.settings = settings;
             this.purpose = purpose;
-            this.worker = idle.stream()
+            this.worker = List.copyOf(idle).stream()
                     .filter(resting -> resting.purpose.equals(purpose) && resting.worker.isAlive())
                     .filter(idle::remove)
                     .map(Idle::worker)

@@ -13,6 +13,7 @@ import dev.varve.lake.engine.duckdb.SpareEngine;
 import dev.varve.lake.landing.FileLister;
 import dev.varve.lake.landing.LandingZone;
 import dev.varve.lake.landing.LocalLandingZone;
+import dev.varve.lake.python.Python;
 import dev.varve.lake.python.Workers;
 import dev.varve.lake.storage.LocalStorage;
 import dev.varve.lake.storage.Storage;
@@ -23,6 +24,7 @@ import dev.varve.project.Project;
 import dev.varve.project.ProjectFiles;
 import dev.varve.project.ProjectReader;
 import dev.varve.project.PublishTarget;
+import dev.varve.project.PythonSettings;
 import dev.varve.project.Source;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
@@ -142,6 +144,11 @@ public final class Services implements AutoCloseable, SqlParser {
 
     public Workers workers() {
         return workers;
+    }
+
+    /** Returns the Python of a project that may not be there yet, or may have mistakes. */
+    public Python python(Path root) {
+        return workers.of(PythonSettings.at(root, environment));
     }
 
     /** See {@link ProjectFiles#ofPython}. */

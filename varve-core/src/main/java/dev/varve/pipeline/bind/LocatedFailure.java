@@ -8,7 +8,7 @@ public final class LocatedFailure extends Failure {
     private final transient FileLine place;
     private final String problem;
 
-    LocatedFailure(FileLine place, String problem) {
+    public LocatedFailure(FileLine place, String problem) {
         super(place + ": " + problem);
         this.place = place;
         this.problem = problem;

@@ -95,7 +95,15 @@ public final class QueryBinder {
             try {
                 inputs.put(name, session.prepare(bound(select)));
             } catch (QueryFailure e) {
-                throw new LocatedFailure(model().placeOf("inputs"), "of " + name + ": " + e.getMessage(), e);
+                throw new LocatedFailure(
+                        model().placeOf("inputs"),
+                        "of " + name + ": "
+                                + Failure.messageOf(e)
+                                        .replaceFirst(
+                                                "^Binder Error: Referenced column (.*) not found in FROM clause!",
+                                                "it has no column $1.")
+                                        .replace("Candidate bindings", "It has"),
+                        e);
             }
         });
         return inputs;

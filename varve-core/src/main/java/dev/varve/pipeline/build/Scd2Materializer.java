@@ -16,9 +16,11 @@ import dev.varve.pipeline.commit.SliceResult;
 import dev.varve.pipeline.commit.TableUpdate;
 import dev.varve.pipeline.plan.ModelPlan;
 import dev.varve.project.Model;
+import dev.varve.project.model.RecipeCodec;
 import dev.varve.project.model.ResolvedModel;
 import dev.varve.project.model.Scd2Sql;
 import dev.varve.shared.receipt.Receipt;
+import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.Schema;
 import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.sql.Relation;
@@ -131,10 +133,29 @@ final class Scd2Materializer implements Materializer {
                 .orElseGet(() -> context.scan(result.rows().parts().get(0).written()));
     }
 
+    /** Returns what the first slice has read, if the time before it is to be taken anew. */
+    private Optional<Receipt.Computed> newFirst(Slice first, List<SliceResult> results) {
+        TableState state = table.state();
+        if (resolved.model().options().history().isEmpty() && !RecipeCodec.hasEarlierHistory(state)) {
+            return Optional.empty();
+        }
+        return results.stream()
+                .filter(result -> result.slice().equals(first))
+                .map(result -> result.rows().receipt())
+                .findFirst()
+                .or(() -> state.receipt(first)
+                        .filter(receipt -> receipt.recipe()
+                                        .equals(Optional.of(resolved.recipe().hash()))
+                                && state.slices().stream()
+                                        .anyMatch(slice -> !slice.isWhole() && slice.compareTo(first) < 0)))
+                .map(receipt -> (Receipt.Computed) receipt.origin());
+    }
+
     private PendingSlice whole(Scd2Sql history, List<DataFile> stored, List<SliceResult> results, Schema schema) {
+        Optional<Receipt.Computed> first = newFirst(history.first(), results);
         Map<Boolean, List<DataFile>> byUntouched = stored.stream()
                 .collect(Collectors.partitioningBy(file -> file.maxWithoutNulls(Scd2Sql.TO)
-                        .filter(history::leavesAlone)
+                        .filter(end -> first.isEmpty() && history.leavesAlone(end))
                         .isPresent()));
         Map<Slice, Relation> built = new TreeMap<>();
         results.forEach(result -> built.put(result.slice(), rowsOf(result).as(schema)));
@@ -143,11 +164,14 @@ final class Scd2Materializer implements Materializer {
                 : context.scan(table, byUntouched.getOrDefault(false, List.of()))
                         .renaming(resolved.model().rules().was().columns())
                         .as(schema);
+        Optional<Relation> earlier = first.isPresent()
+                ? query.earlierHistory(history.first(), first.get(), schema)
+                : Scd2Sql.earlier(table.state(), () -> touched);
         // Closed stretches go to files of their own, which an ordinary night neither reads nor writes again.
         List<PartitionFiles> parts = context
                 .session()
                 .writeParts(
-                        history.fold(touched, built, resolved.model().rules().key()),
+                        history.fold(touched, built, resolved.model().rules().key(), earlier),
                         schema,
                         FileSplit.by(Scd2Sql.TO + " IS NULL"),
                         context.scratch())

@@ -52,6 +52,28 @@ public record SliceQuery(
 
     /** @param narrowed inputs of which the query is to see less than the receipt stands for */
     Relation bind(ModelPlan.Build build, Map<TableName, Relation> narrowed, Map<String, String> parameters) {
+        QueryBinder binder = overInputs(build, narrowed, parameters);
+        return resolved.model()
+                .query()
+                .python()
+                .map(code -> new PythonQuery(binder, context, code)
+                        .rows(build.slice(), resolved.recipe().hash()))
+                .orElseGet(binder::query);
+    }
+
+    /** Returns what an scd2 with these columns takes over for the time before its first slice, as that slice has read it. */
+    public Optional<Relation> earlierHistory(Slice first, Receipt.Computed origin, Schema columns) {
+        return resolved.model()
+                .options()
+                .history()
+                .map(history -> new EarlierHistory(
+                                overInputs(new ModelPlan.Build(first, origin), Map.of(), resolved.parameters(first)),
+                                history)
+                        .before(first, columns, context.clock().instant()));
+    }
+
+    private QueryBinder overInputs(
+            ModelPlan.Build build, Map<TableName, Relation> narrowed, Map<String, String> parameters) {
         Map<TableName, Relation> inputs = views.rows(
                 context,
                 build.origin().inputs().stream()
@@ -59,13 +81,7 @@ public record SliceQuery(
                         .toList());
         inputs.putAll(narrowed);
         build.origin().previous().ifPresent(stamp -> inputs.put(stamp.table(), sliceBefore(stamp)));
-        QueryBinder binder = new QueryBinder(context.session(), resolved, parameters).over(inputs);
-        return resolved.model()
-                .query()
-                .python()
-                .map(code -> new PythonQuery(binder, context, code)
-                        .rows(build.slice(), resolved.recipe().hash()))
-                .orElseGet(binder::query);
+        return new QueryBinder(context.session(), resolved, parameters).over(inputs);
     }
 
     private Relation sliceBefore(InputStamp stamp) {

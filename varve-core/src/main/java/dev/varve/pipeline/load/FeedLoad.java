@@ -36,6 +36,7 @@ import dev.varve.shared.receipt.NeighbourNotations;
 import dev.varve.shared.receipt.Receipt;
 import dev.varve.shared.text.Digest;
 import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Secrets;
 import dev.varve.shared.text.Words;
 import dev.varve.shared.time.Grain;
 import dev.varve.shared.time.Slice;
@@ -111,7 +112,11 @@ public final class FeedLoad {
         } catch (CommitConflict e) {
             throw e;
         } catch (Failure e) {
-            run.fail(source, slice, e);
+            // A message about a record quotes its values.
+            Secrets secrets = run.writer().engines().python().secrets();
+            boolean leaks = feed.type() == Feed.Type.PYTHON
+                    && secrets.foundIn(Failure.messageOf(e)).isPresent();
+            run.fail(source, slice, leaks ? new Failure(secrets.scrub(Failure.messageOf(e))) : e);
         }
     }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.python.Python;
 import dev.varve.lake.storage.Scratch;
+import dev.varve.project.Feed;
 import dev.varve.project.PythonCode;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
@@ -62,6 +63,11 @@ final class PythonFetch implements FeedReader {
                     "context.state holds the value of %s, and is stored in the lake for all to read. Keep only the position there."
                             .formatted(name));
         });
+        if (!state.equals("{}") && !request.feed().settings().containsKey(Feed.DELIVERY)) {
+            throw new Failure(
+                    code.file()
+                            + " keeps a state, so it may yield only what is new, which would replace all earlier rows. Give the source delivery: events or delta, or full if it yields everything.");
+        }
         List<Path> written = Json.list(answer.path("files"), file -> Path.of(file.asText()));
         SortedMap<String, Path> files = new TreeMap<>();
         List<String> contents = new ArrayList<>();

@@ -55,8 +55,12 @@ public final class VolatileFunctions {
 
     /** Returns those in the recipe's query, its views and its conditions. */
     public static Set<String> in(Recipe recipe) {
+        return in(recipe.sql().toList());
+    }
+
+    public static Set<String> in(List<SqlText> texts) {
         Set<String> found = new TreeSet<>();
-        for (SqlText part : recipe.sql().toList()) {
+        for (SqlText part : texts) {
             List<SqlText.Token> tokens = part.tokens();
             for (int i = 0; i < tokens.size(); i++) {
                 boolean isName =

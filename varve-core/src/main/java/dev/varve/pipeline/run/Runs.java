@@ -20,7 +20,10 @@ public final class Runs {
 
     /** Loads what is new, and builds what is stale. */
     public static void run(Lakehouse lakehouse, RunSpec spec, RunLog runLog, ProgressListener listener) {
-        Selectors.select(lakehouse.project(), spec.selectors());
+        if (Selectors.select(lakehouse.project(), spec.selectors()).isEmpty()
+                && !spec.selectors().isEmpty()) {
+            runLog.warn("All that is selected is also excluded.");
+        }
         run(
                 lakehouse,
                 spec,

@@ -113,6 +113,12 @@ final class TableUpdater {
                     turn -> attempt(name, () -> {
                         if (!turn.planner().equals(first)) {
                             Workspace now = turn.planner().workspace();
+                            if (NewerEdits.supersede(table, now)) {
+                                runLog.warn(
+                                        name
+                                                + " is left alone, since a later command has built it under an edit that this run does not have.");
+                                return;
+                            }
                             new ProjectValidation(now.project(), now.catalog()).check(Set.of(name));
                         }
                         work.accept(turn);
@@ -150,11 +156,12 @@ final class TableUpdater {
             return;
         }
         ZoneId zone = first.workspace().zone();
+        Set<Slice> failed = first.blockers().failures(definition.name()).keySet();
         first.blockers().clear(definition.name(), slice -> definition instanceof Source || scope.covers(slice, zone));
         turn.executor().update(definition, scope, asked -> {
             verified.forget(definition.name());
             if (definition instanceof Source source) {
-                return load(turn, source, asked);
+                return load(turn, source, asked, failed);
             }
             return definition instanceof Model model
                     ? build(turn, model, asked)
@@ -167,8 +174,20 @@ final class TableUpdater {
     }
 
     /** Returns whether the stored table is as good as the plan wants it, as {@link #build} does. */
-    private boolean load(Turns.Turn turn, Source source, PlanScope scope) {
+    /** @param failed the deliveries that an earlier run could not load */
+    private boolean load(Turns.Turn turn, Source source, PlanScope scope, Set<Slice> failed) {
         SourcePlan plan = turn.planner().plan(source, scope);
+        List<Slice> givenUp = failed.stream()
+                .filter(slice -> source.feed().isEmpty()
+                        && !slice.isWhole()
+                        && !plan.blocked().bySlice().containsKey(slice))
+                .filter(slice ->
+                        plan.loads().stream().noneMatch(load -> load.slice().equals(slice)))
+                .toList();
+        if (!givenUp.isEmpty()) {
+            runLog.warn("What had failed to load into %s for %s is gone or withdrawn, so its readers go on without it."
+                    .formatted(source.name(), Slice.fold(givenUp)));
+        }
         note(source, plan.findings(), plan.blocked());
         turn.executor().load(plan.accepted(), scope);
         planned.add(source.name());

@@ -2,8 +2,8 @@ package dev.varve.project.model;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.project.Expectation;
 import dev.varve.project.Model;
+import dev.varve.project.ModelQuery;
 import dev.varve.project.model.ColumnUse.How;
 import dev.varve.shared.schema.TableName;
 import java.util.HashSet;
@@ -66,10 +66,10 @@ public record ColumnFlow(List<Output> outputs, Set<ColumnUse> filters, boolean p
         return new FlowResolver(model.reads().views(), hasColumn).flow(model.query());
     }
 
-    /** Returns what a model's check uses of other tables. */
-    public static Set<ColumnUse> usedBy(Expectation.Check check, Model model) {
+    /** Returns what a model's check, or its earlier history, uses of other tables. */
+    public static Set<ColumnUse> usedBy(ModelQuery lookup, Model model) {
         return new FlowResolver(model.reads().views(), (table, column) -> false)
-                .flow(check.condition())
+                .flow(lookup)
                 .everything();
     }
 

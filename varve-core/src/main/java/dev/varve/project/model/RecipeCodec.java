@@ -53,6 +53,9 @@ import java.util.function.Function;
  * changed. This is a stored format.
  */
 public final class RecipeCodec {
+    private static final String HISTORY = "history";
+    private static final String VALID_FROM = "valid_from";
+    private static final String VALID_TO = "valid_to";
     private static final String LOCK = "lock file";
     private static final String FILE = "file";
     private static final String VIEW = "view ";
@@ -121,6 +124,15 @@ public final class RecipeCodec {
         parts.put(
                 "system columns",
                 names.stream().filter(SystemColumns::includes).sorted().collect(joining(" ")));
+        model.options()
+                .history()
+                .ifPresent(history -> parts.putAll(Map.of(
+                        HISTORY,
+                        history.rows().sql().text().strip(),
+                        VALID_FROM,
+                        history.validFrom(),
+                        VALID_TO,
+                        history.validTo())));
         model.query().python().ifPresent(code -> {
             parts.put(Recipe.CODE, code.text());
             parts.put(LOCK, code.lock());
@@ -224,7 +236,16 @@ public final class RecipeCodec {
                         Optional.empty()),
                 rules(details, checks(name, recipe)),
                 reads,
-                new Model.Options(part.apply("time_column"), List.of(), Optional.empty(), schema(details.path(TYPES))));
+                new Model.Options(
+                        part.apply("time_column"),
+                        List.of(),
+                        Optional.empty(),
+                        schema(details.path(TYPES)),
+                        part.apply(HISTORY)
+                                .map(rows -> new Model.History(
+                                        ModelQuery.recorded(name, new SqlText(rows, recipe.dialect())),
+                                        part.apply(VALID_FROM).orElseThrow(),
+                                        part.apply(VALID_TO).orElseThrow()))));
         ZoneId zone = ZoneId.of(part.apply("timezone").orElseThrow());
         return new ResolvedModel(
                 model,
@@ -332,6 +353,12 @@ public final class RecipeCodec {
         return Optional.ofNullable(recipe.parts().get(Recipe.TODAY))
                 .map(literal ->
                         LocalDate.parse(literal.substring(literal.indexOf('\'') + 1, literal.lastIndexOf('\''))));
+    }
+
+    /** Returns whether an scd2's rows may begin before its first slice. */
+    public static boolean hasEarlierHistory(TableState table) {
+        return table.recipes().values().stream()
+                .anyMatch(recipe -> recipe.parts().containsKey(HISTORY));
     }
 
     /** Returns whether a variable or a macro is part of the recipe. */

@@ -42,7 +42,7 @@ public record RenamedRecipe(TableName from, TableName to) {
                     .orElse(label);
             String renamed = label.equals("follows")
                     ? name(text)
-                    : label.matches("query|expect|(view|macro) .*") ? sql(text, dialect) : text;
+                    : label.matches("query|expect|history|(view|macro) .*") ? sql(text, dialect) : text;
             parts.put(
                     now,
                     today.map(recipe -> recipe.parts().get(now))

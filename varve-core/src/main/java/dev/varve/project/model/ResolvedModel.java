@@ -90,16 +90,16 @@ public record ResolvedModel(
                 names);
     }
 
-    private static Stream<Expectation.Check> lookups(Model model) {
-        return model.rules().checks().stream()
-                .filter(check -> !check.condition().references().isEmpty());
+    private static Stream<ModelQuery> lookups(Model model) {
+        return model.statements()
+                .skip(1)
+                .filter(statement -> !statement.references().isEmpty());
     }
 
     /** All of a model's SQL that can read a table. */
     private static Stream<ModelQuery> readers(Model model) {
         return Stream.concat(
-                Stream.concat(Stream.of(model), model.reads().views().stream()).map(Model::query),
-                lookups(model).map(Expectation.Check::condition));
+                Stream.concat(Stream.of(model), model.reads().views().stream()).map(Model::query), lookups(model));
     }
 
     private static Globals globals(Project project, Model model, Predicate<Expectation.Check> checks) {

@@ -1,6 +1,9 @@
 package dev.varve.project.model;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.project.Model;
+import dev.varve.shared.receipt.TableState;
 import dev.varve.shared.schema.Column;
 import dev.varve.shared.schema.ColumnType;
 import dev.varve.shared.schema.Schema;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +77,35 @@ public final class Scd2Sql {
                 .only(name -> !isValidity(name));
     }
 
+    /** The parts of some stretches that lie before a slice. */
+    public static Relation before(Slice slice, Relation stretches) {
+        return new Relation(
+                "SELECT %s FROM %s AS s WHERE _valid_from < %s"
+                        .formatted(
+                                stretches.schema().names().stream()
+                                        .map(name -> name.equals(TO)
+                                                ? "least(coalesce(_valid_to, %s), %<s) AS _valid_to"
+                                                        .formatted(Sql.literal(slice))
+                                                : Sql.name(name))
+                                        .collect(joining(", ")),
+                                stretches.from(),
+                                Sql.literal(slice)),
+                stretches.schema());
+    }
+
+    /** Returns what a table holds of the time before its first slice, if it may hold any. */
+    public static Optional<Relation> earlier(TableState table, Supplier<Relation> stored) {
+        return table.slices().stream()
+                .filter(slice -> !slice.isWhole() && RecipeCodec.hasEarlierHistory(table))
+                .findFirst()
+                .map(first -> before(first, stored.get()));
+    }
+
+    /** The first slice after the change. */
+    public Slice first() {
+        return after.first();
+    }
+
     public boolean leavesNothing() {
         return after.isEmpty();
     }
@@ -108,13 +141,17 @@ public final class Scd2Sql {
      *
      * @param stored has the table's columns
      * @param built the rows of each built slice, in the same columns less those of validity
+     * @param earlier the stretches before the first slice, in the table's columns
      */
-    public Relation fold(Relation stored, Map<Slice, Relation> built, List<String> key) {
+    public Relation fold(Relation stored, Map<Slice, Relation> built, List<String> key, Optional<Relation> earlier) {
         Schema values = stored.schema().filter(name -> !isValidity(name));
         String carried = Sql.names(values.names());
         List<String> pieces = new ArrayList<>(
                 List.of("SELECT _valid_from AS \"v$from\", _valid_to AS \"v$to\", %s FROM %s WHERE false"
                         .formatted(carried, stored.from())));
+        earlier.filter(any -> !after.isEmpty())
+                .ifPresent(rows -> pieces.add("SELECT _valid_from, _valid_to, %s FROM %s AS e"
+                        .formatted(carried, before(first(), rows).from())));
         List<String> runs = keptRuns();
         if (!runs.isEmpty()) {
             pieces.add("""

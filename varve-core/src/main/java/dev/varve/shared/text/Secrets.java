@@ -45,9 +45,16 @@ public final class Secrets {
         Secrets secrets = new Secrets();
         variables.forEach((name, value) -> (VARIABLE.matcher(name).matches() ? Stream.of(value) : parts(value))
                 .filter(secret -> secret.strip().length() >= SHORTEST)
-                .flatMap(secret -> Stream.of(secret.strip(), URLEncoder.encode(secret, UTF_8)))
+                .flatMap(secret -> spellings(secret.strip()))
                 .forEach(secret -> secrets.namesByValue.put(secret, name)));
         return secrets;
+    }
+
+    /** Libraries differ in what they encode within an address. */
+    private static Stream<String> spellings(String secret) {
+        String encoded = URLEncoder.encode(secret, UTF_8).replace("%7E", "~").replace("*", "%2A");
+        return Stream.of(encoded, encoded.replace("+", "%20"))
+                .flatMap(each -> Stream.of(secret, each, each.replace("%2F", "/")));
     }
 
     private static Stream<String> parts(String value) {

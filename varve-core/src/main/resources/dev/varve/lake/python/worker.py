@@ -25,6 +25,9 @@ from typing import Any
 
 def stand_guard() -> None:
     """Returns in a child. The parent kills that, and all that it started, when the child ends or Varve does."""
+    if os.getpgrp() != os.getpid():
+        # A scheduler may kill Varve's whole group, and the parent has to outlive that.
+        os.setsid()
     child = os.fork()
     if child == 0:
         os.setsid()
@@ -209,6 +212,8 @@ def conformed(rows: Any, schema: Any) -> Any:
     for field in schema:
         column = rows.column(field.name)
         try:
+            if pa.types.is_dictionary(column.type):
+                column = column.cast(pa.dictionary(column.type.index_type, field.type))
             columns.append(column if column.type == field.type else column.cast(field.type))
         except pa.ArrowException as e:
             raise Mistake(f"the column {field.name} cannot be stored as {field.type}: {e}") from None
@@ -239,6 +244,8 @@ def storable(column: str, leaf: Any) -> Any:
 def stored_schema(schema: Any) -> Any:
     """Leaves out the row numbers that pandas adds to a frame that was filtered."""
     fields = [field for field in schema if not re.fullmatch(r"__index_level_\d+__", field.name)]
+    if any(field not in fields and not pa.types.is_integer(field.type) for field in schema):
+        raise Mistake("the frame's index has labels and no name. Make it a column with reset_index(names=...).")
     require_distinct([field.name for field in fields])
     return pa.schema([(each.name, with_leaves(each.type, functools.partial(storable, each.name))) for each in fields])
 
@@ -248,24 +255,37 @@ def is_arrow(value: Any) -> bool:
 
 
 def stream_of(rows: Any) -> Any:
-    if isinstance(rows, pa.RecordBatchReader):
-        # Through the C interface, an exception in the code behind it would lose its place.
-        return rows
     try:
-        return pa.RecordBatchReader.from_stream(rows)
+        # Through the C interface, an exception in the code behind a reader would lose its place.
+        stream = rows if isinstance(rows, pa.RecordBatchReader) else pa.RecordBatchReader.from_stream(rows)
     except pa.ArrowInvalid as e:
-        raise Mistake(f"a {type(rows).__name__} does not make a table: {e}") from None
+        advice = "Call to_frame() on it." if hasattr(rows, "to_frame") else e
+        raise Mistake(f"a {type(rows).__name__} does not make a table. {advice}") from None
+    for index in (stream.schema.pandas_metadata or {}).get("index_columns", []):
+        # Of an index that counts evenly, pandas passes on only the bounds.
+        if isinstance(index, dict) and index["name"] is not None and str(index["name"]) not in stream.schema.names:
+            table, values = stream.read_all(), range(index["start"], index["stop"], index["step"])
+            if len(values) != table.num_rows:
+                raise Mistake(f"the index {index['name']} has been lost. Call reset_index() on the frame.")
+            return table.append_column(str(index["name"]), pa.array(values, pa.int64())).to_reader()
+    return stream
+
+
+def yielded(result: Iterable[Any]) -> Iterator[Any]:
+    if (yield from result) is not None:  # type: ignore[func-returns-value]
+        raise Mistake("it has both yield and return with a value, which Python throws away. Yield that value too.")
 
 
 def parts_of(result: Any) -> Iterator[Any]:
     is_many = isinstance(result, Iterator | list | tuple) and not is_arrow(result)
-    for part in result if is_many else [result]:
+    for part in yielded(result) if is_many else [result]:
         if not is_arrow(part):
             advice = {
                 "LazyFrame": "Call collect() on it.",
-                "dict": "Make a table with pyarrow.table(columns) or pyarrow.Table.from_pylist(rows).",
+                "dict": f"Make a table with pyarrow.{'Table.from_pylist(rows)' if is_many else 'table(columns)'}.",
             }.get(type(part).__name__, "Return a table of pyarrow, Polars or pandas, or yield several.")
-            raise Mistake(f"model gave {'None' if part is None else f'a {type(part).__name__}'}. {advice}")
+            given = "None" if part is None else f"a {type(part).__name__}"
+            raise Mistake(f"model gave {given}{' among its parts' if is_many else ''}. {advice}")
         yield stream_of(part)
 
 
@@ -385,7 +405,7 @@ def fetch(request: dict[str, Any], code: ProjectCode) -> dict[str, Any]:
         result = [result]
     files: list[str] = []
     lines = None
-    for item in (each for page in result for each in (page if isinstance(page, list) else [page])):
+    for item in (each for page in yielded(result) for each in (page if isinstance(page, list) else [page])):
         if isinstance(item, Mapping):
             if lines is None:
                 files.append(os.path.join(request["folder"], f"{len(files)}.jsonl"))
@@ -415,10 +435,17 @@ def fetch(request: dict[str, Any], code: ProjectCode) -> dict[str, Any]:
     return {"files": files, "state": state}
 
 
-def check(_: dict[str, Any], code: ProjectCode) -> dict[str, Any]:
+def check(request: dict[str, Any], code: ProjectCode) -> dict[str, Any]:
     for path, text in code.texts.items():
         compiled(path, text)
+    if request["function"] not in compiled(request["file"], code.texts[request["file"]]).co_names:
+        raise Mistake(f"it has no function {request['function']}.")
     return {}
+
+
+def call(request: dict[str, Any], code: ProjectCode) -> dict[str, Any]:
+    """Runs code of Varve's own that needs one of the project's libraries."""
+    return {"result": code.function(request["file"], "main", "main(argument)")(request["argument"])}
 
 
 def describe(error: BaseException, request: dict[str, Any]) -> dict[str, Any]:
@@ -430,7 +457,10 @@ def describe(error: BaseException, request: dict[str, Any]) -> dict[str, Any]:
         frames.append((error.filename, error.lineno or 1))
         message = f"{type(error).__name__}: {error.msg}"
     elif isinstance(error, ModuleNotFoundError):
-        message += f". Install it for {sys.executable}, or import a module of the project by its path from {root}."
+        message += (
+            f". Install it for {sys.executable}. A module of the project needs an import statement "
+            "with its whole path, such as: from models.gold.helper import x."
+        )
     elif isinstance(error, FileNotFoundError) and request["task"] == "model":
         message += ". A model reads only its inputs, so make the file a source."
     places = [
@@ -449,7 +479,7 @@ def serve() -> None:
         code = ProjectCode(request["code"])
         try:
             with code:
-                answer = {"model": model, "fetch": fetch, "check": check}[request["task"]](request, code)
+                answer = {"model": model, "fetch": fetch, "check": check, "call": call}[request["task"]](request, code)
         except BaseException as error:
             answer = describe(error, request)
         with open(answers, "w", closefd=False) as out:

@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -70,7 +71,9 @@ public final class Charts {
                 figures,
                 slice -> known.slices.contains(slice.toString()),
                 table.slices().keySet().stream()
-                        .filter(slice -> table.slices().get(slice) == State.MISSING)
+                        .filter(slice -> slice.compareTo(figures.firstKey()) >= 0
+                                && EnumSet.of(State.MISSING, State.FAILED, State.BLOCKED)
+                                        .contains(table.slices().get(slice)))
                         .toList());
     }
 

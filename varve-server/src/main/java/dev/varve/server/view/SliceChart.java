@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.shared.time.Slice;
 import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
+import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /**
  * One figure for each slice, as paths of bars in a box of one unit for each slice and a height of 100.
@@ -21,10 +23,19 @@ import java.util.stream.DoubleStream;
  * @param top the figure at the upper edge, as text, and {@code bottom} that at the lower
  * @param bars those of the slices that have stayed as they were first written
  * @param restated those of the others
- * @param missing a mark of the whole height for each delivery that is missing
+ * @param missing a mark below the box for each slice whose figure is missing or in doubt
+ * @param zero the height of that line, from the top
  */
 public record SliceChart(
-        Slice first, Slice last, long width, String top, String bottom, String bars, String restated, String missing) {
+        Slice first,
+        Slice last,
+        long width,
+        String top,
+        String bottom,
+        String bars,
+        String restated,
+        String missing,
+        double zero) {
     private static final int FEWEST_PLACES = 30;
     private static final int MOST_APART = 200;
 
@@ -38,7 +49,9 @@ public record SliceChart(
             return Optional.empty();
         }
         Slice first = figures.firstKey();
-        long places = first.until(figures.lastKey()) + 1;
+        Slice last = Collections.max(
+                Stream.concat(Stream.of(figures.lastKey()), missing.stream()).toList());
+        long places = first.until(last) + 1;
         DoubleSummaryStatistics range = DoubleStream.concat(
                         DoubleStream.of(0), figures.values().stream().mapToDouble(value -> value))
                 .filter(Double::isFinite)
@@ -60,15 +73,16 @@ public record SliceChart(
                                 joining())));
         return Optional.of(new SliceChart(
                 first,
-                figures.lastKey(),
+                last,
                 Math.max(places, FEWEST_PLACES),
                 text(range.getMax()),
                 text(range.getMin()),
                 byRestated.getOrDefault(false, ""),
                 byRestated.getOrDefault(true, ""),
                 missing.stream()
-                        .map(slice -> bar(first.until(slice), 100, 100, mark))
-                        .collect(joining())));
+                        .map(slice -> bar(first.until(slice), 110, 7, mark))
+                        .collect(joining()),
+                tenths(zero)));
     }
 
     private static String bar(long place, double base, double height, double width) {

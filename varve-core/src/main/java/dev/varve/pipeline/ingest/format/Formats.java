@@ -61,6 +61,10 @@ public final class Formats {
         return Optional.ofNullable(BY_EXTENSION.get(extension(name)));
     }
 
+    public static boolean isCsv(String name) {
+        return byName(name).equals(Optional.of(SourceFormat.CSV));
+    }
+
     public static boolean isProse(String path) {
         return PROSE.matcher(path).matches();
     }
