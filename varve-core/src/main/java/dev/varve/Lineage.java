@@ -1,9 +1,14 @@
 package dev.varve;
 
 import dev.varve.command.inspect.LineageNode;
+import dev.varve.command.inspect.LineageTracer;
+import dev.varve.lake.table.TableSnapshot;
+import dev.varve.lake.workspace.Workspace;
+import dev.varve.shared.schema.TableName;
 import dev.varve.shared.time.Slice;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +34,17 @@ public record Lineage(
         boolean gone) {
 
     /** Converts a tree. A slice that many others read is converted only once, by way of {@code shared}. */
+    static Lineage of(Workspace lake, TableName table, Optional<String> slice, List<String> moments) {
+        Workspace workspace = lake.at(moments);
+        TableSnapshot version = workspace
+                .timeTravel(moments)
+                .logOf(workspace.tables().stored(table).name());
+        return of(
+                new LineageTracer(workspace.project(), workspace.catalog())
+                        .trace(version, slice.map(workspace.project().calendar()::parse)),
+                new IdentityHashMap<>());
+    }
+
     static Lineage of(LineageNode trace, IdentityHashMap<List<LineageNode>, List<Lineage>> shared) {
         List<Lineage> inputs = shared.get(trace.inputs());
         if (inputs == null) {

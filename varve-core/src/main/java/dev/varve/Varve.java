@@ -6,7 +6,6 @@ import dev.varve.command.check.CheckedPlan;
 import dev.varve.command.dml.FreeTableLoad;
 import dev.varve.command.export.OutputFile;
 import dev.varve.command.inspect.ColumnTracer;
-import dev.varve.command.inspect.LineageTracer;
 import dev.varve.command.inspect.SliceVersions;
 import dev.varve.command.inspect.StatusSurvey;
 import dev.varve.command.publish.Publication;
@@ -18,11 +17,9 @@ import dev.varve.command.verify.Verifier;
 import dev.varve.command.why.Explainer;
 import dev.varve.lake.catalog.ProjectValidation;
 import dev.varve.lake.lock.LakeLock;
-import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Lakehouse;
 import dev.varve.lake.workspace.ProductionLake;
 import dev.varve.lake.workspace.Services;
-import dev.varve.lake.workspace.Workspace;
 import dev.varve.pipeline.execution.RunLog;
 import dev.varve.pipeline.run.ChangeDetector;
 import dev.varve.project.Project;
@@ -32,7 +29,6 @@ import dev.varve.shared.time.Slice;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.EnumSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -277,19 +273,11 @@ public final class Varve implements AutoCloseable {
 
     /** @param moment as for {@link SqlRequest#at}; null for now */
     public Lineage lineage(String table, @Nullable String slice, @Nullable String moment) {
-        return open.ask(lake -> {
-            Workspace workspace = lake.at(Stream.ofNullable(moment).toList());
-            TableSnapshot version = workspace
-                    .timeTravel(Stream.ofNullable(moment).toList())
-                    .logOf(workspace.tables().stored(TableName.parse(table)).name());
-            return Lineage.of(
-                    new LineageTracer(workspace.project(), workspace.catalog())
-                            .trace(
-                                    version,
-                                    Optional.ofNullable(slice)
-                                            .map(workspace.project().calendar()::parse)),
-                    new IdentityHashMap<>());
-        });
+        return open.ask(lake -> Lineage.of(
+                lake,
+                TableName.parse(table),
+                Optional.ofNullable(slice),
+                Stream.ofNullable(moment).toList()));
     }
 
     /** Says why a table's figures have changed, and by how much for each cause. It writes nothing, and needs no landing file. */

@@ -7,6 +7,7 @@ import dev.varve.shared.text.Words;
 import dev.varve.spi.Importer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -45,7 +46,7 @@ public final class DbtImporter implements Importer {
         }
         requireFullRefresh(manifest, given, notes);
         given.stream().filter(table -> table.node.is("snapshot")).forEach(snapshots::define);
-        Sources sources = new Sources(manifest, request.root(), request.session(), notes);
+        Sources sources = new Sources(manifest, tables, queries, request.root(), request.session(), notes);
         for (Table table : given) {
             if (table.node.is("seed")) {
                 sources.ofSeed(table);
@@ -59,26 +60,33 @@ public final class DbtImporter implements Importer {
         }
         int checks = new Checks(tables, queries, request.parser(), notes).add(tests);
         Leftovers leftovers = new Leftovers(manifest, tables, request.parser(), notes);
-        given.forEach(leftovers::of);
+        leftovers.ofTables();
         leftovers.ofProject();
 
         ProjectWriter writer = new ProjectWriter(request.root());
-        for (Table table : tables.all()) {
+        List<Note> advice = new ArrayList<>();
+        tables.all().stream().filter(table -> !table.node.isPython()).forEach(table -> {
             ModelFile file = new ModelFile(manifest, table);
-            if (!table.node.isPython()) {
-                writer.put(table, table.isSource() ? file.ofSource() : file.ofModel());
+            switch (writer.put(table, table.isSource() ? file.ofSource() : file.ofModel())) {
+                case AS_IN_DBT ->
+                    SliceAdvice.on(table).ifPresent(how -> advice.add(new Note(table.name.toString(), how)));
+                // An earlier import has said all, and someone has taken it in hand.
+                case EDITED_HERE -> notes.forget(table.node);
+                case EDITED_IN_BOTH ->
+                    notes.add(
+                            table.node,
+                            "It has changed in dbt, and has been edited here. Merge the two, or delete it here to get dbt's.");
             }
-        }
+        });
         writer.finish();
         return new Result(
-                (int) given.stream().filter(table -> !table.sql.isEmpty()).count(),
-                (int) given.stream().filter(Table::isSource).count(),
+                (int) manifest.nodes("model", "snapshot").stream()
+                        .filter(node -> !node.isPython())
+                        .count(),
+                (int) tables.all().stream().filter(Table::isSource).count(),
                 checks,
                 notes.list(),
-                given.stream()
-                        .flatMap(table ->
-                                SliceAdvice.on(table).map(how -> new Note(table.name.toString(), how)).stream())
-                        .toList(),
+                advice,
                 writer.written,
                 writer.kept,
                 writer.removed);

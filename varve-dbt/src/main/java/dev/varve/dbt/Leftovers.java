@@ -1,5 +1,7 @@
 package dev.varve.dbt;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.varve.pipeline.plan.VolatileFunctions;
 import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.sql.SqlParser;
@@ -7,6 +9,7 @@ import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -38,7 +41,21 @@ record Leftovers(Manifest manifest, Tables tables, SqlParser parser, Notes notes
                 .forEach((section, advice) -> manifest.all(section).forEach(node -> notes.add(node, advice)));
     }
 
-    void of(Table table) {
+    /** Parsing is most of an import's time, so the queries are parsed side by side. */
+    void ofTables() {
+        Map<Table, Optional<String>> problems = tables.all().parallelStream()
+                .filter(table -> !table.sql.isEmpty())
+                .collect(toMap(table -> table, table -> QueryProblems.of(table.sql, parser, tables)));
+        for (Table table : tables.all()) {
+            problems.getOrDefault(table, Optional.empty())
+                    .ifPresent(problem -> notes.add(
+                            table.node,
+                            "It will not run, since %s. Correct %s.".formatted(problem, ModelFile.pathOf(table))));
+            of(table);
+        }
+    }
+
+    private void of(Table table) {
         Node node = table.node;
         Map<String, String> settings = new TreeMap<>(Map.of(
                 "pre-hook",
@@ -74,9 +91,6 @@ record Leftovers(Manifest manifest, Tables tables, SqlParser parser, Notes notes
     private void ofQuery(Table table) {
         Node node = table.node;
         SqlText sql = new SqlText(table.sql);
-        QueryProblems.of(table.sql, parser, tables)
-                .ifPresent(problem -> notes.add(
-                        node, "It will not run, since %s. Correct %s.".formatted(problem, ModelFile.pathOf(table))));
         if (table.inputs.contains(table)) {
             notes.add(
                     node,
@@ -90,6 +104,16 @@ record Leftovers(Manifest manifest, Tables tables, SqlParser parser, Notes notes
                             .formatted(SliceAdvice.kindFor(node)));
         } else if (node.is("model") && !node.materialized().matches("table|view|ephemeral|incremental")) {
             notes.add(node, "It was materialized as %s, and is a table here.".formatted(node.materialized()));
+        }
+        if (node.text("raw_code").contains("flags.WHICH") && !manifest.isOfABuild()) {
+            notes.add(
+                    node,
+                    "Its template gives another query under dbt compile than under dbt build. Import again after dbt build --full-refresh.");
+        }
+        if (node.text("raw_code").matches("(?s).*(run_query|get_single_value|get_column_values|call statement).*")) {
+            notes.add(
+                    node,
+                    "Its template asked the database, and compiling has fixed the answer. Import again when that changes, or write a subquery.");
         }
         Set<String> calls = VolatileFunctions.in(List.of(sql));
         if (!calls.isEmpty()) {

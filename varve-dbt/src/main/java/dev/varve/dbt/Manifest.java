@@ -101,12 +101,23 @@ record Manifest(Path file, JsonNode json) {
 
     /** Returns whether the command that wrote it had {@code --full-refresh}, if its results lie beside it. */
     Optional<Boolean> isFullRefresh() {
+        return arguments().map(given -> given.path("full_refresh").asBoolean(false));
+    }
+
+    /** Returns whether it is known to come from a command that built the models. */
+    boolean isOfABuild() {
+        return arguments()
+                .filter(given -> given.path("which").asText().matches("run|build"))
+                .isPresent();
+    }
+
+    private Optional<JsonNode> arguments() {
         Path results = file.resolveSibling("run_results.json");
         try {
             return Optional.of(parse(results))
                     .filter(run ->
                             run.at("/metadata/invocation_id").asText("none").equals(metadata("invocation_id")))
-                    .map(run -> run.at("/args/full_refresh").asBoolean(false));
+                    .map(run -> run.path("args"));
         } catch (UserError | Failure e) {
             return Optional.empty();
         }

@@ -19,6 +19,10 @@ final class Notes {
         byName.computeIfAbsent(name, any -> new LinkedHashSet<>()).add(reason);
     }
 
+    void forget(Node node) {
+        byName.remove(node.name());
+    }
+
     List<Importer.Note> list() {
         return byName.entrySet().stream()
                 .map(entry -> new Importer.Note(entry.getKey(), String.join(" ", entry.getValue())))

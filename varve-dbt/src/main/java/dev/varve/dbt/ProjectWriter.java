@@ -62,8 +62,15 @@ final class ProjectWriter {
         return Digest.of(text).equals(before.get(unit));
     }
 
+    /** What has become of a table. */
+    enum Outcome {
+        AS_IN_DBT,
+        EDITED_HERE,
+        EDITED_IN_BOTH
+    }
+
     /** Someone may have moved a model's file, or written the table in another way. */
-    void put(Table table, String text) {
+    Outcome put(Table table, String text) {
         String unit = table.isSource() ? IN_SETTINGS + table.name : ModelFile.pathOf(table);
         Optional<String> rival = Stream.concat(
                         Stream.of(IN_SETTINGS + table.name),
@@ -79,13 +86,14 @@ final class ProjectWriter {
                         .isPresent()) {
             kept.add(rival.orElse(unit));
             after.put(unit, before.getOrDefault(unit, "edited"));
-            return;
+            return isUntouched(unit, text) ? Outcome.EDITED_HERE : Outcome.EDITED_IN_BOTH;
         }
         after.put(unit, Digest.of(text));
         if (!present.equals(Optional.of(text))) {
             written.add(unit);
             change(unit, text);
         }
+        return Outcome.AS_IN_DBT;
     }
 
     private void change(String unit, String text) {

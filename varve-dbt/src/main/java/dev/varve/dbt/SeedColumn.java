@@ -2,6 +2,9 @@ package dev.varve.dbt;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.shared.schema.ColumnType;
+import dev.varve.shared.schema.Scalar;
+import dev.varve.shared.sql.Sql;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,10 +32,10 @@ final class SeedColumn {
 
     private final List<Pattern> fitting = new ArrayList<>(List.of(NUMBER, DATE, TIME, ISO_TIME, BOOLEAN));
     final Set<String> nulls = new TreeSet<>();
-    private boolean hasFraction;
+    private int scale;
     private boolean isWide;
     private boolean hasZone;
-    boolean hasPercent;
+    private boolean hasPercent;
     boolean hasComma;
 
     void add(String given) {
@@ -46,7 +49,7 @@ final class SeedColumn {
         Matcher number = NUMBER.matcher(value);
         if (fitting.contains(NUMBER) && number.matches()) {
             BigDecimal exact = new BigDecimal(number.group(1).replace(",", "")).stripTrailingZeros();
-            hasFraction |= exact.scale() > 0;
+            scale = Math.max(scale, exact.scale());
             isWide |= exact.precision() - exact.scale() > DIGITS_OF_A_LONG;
             hasPercent |= value.contains("%");
             hasComma |= value.contains(",");
@@ -57,9 +60,28 @@ final class SeedColumn {
     String type() {
         Pattern first = fitting.isEmpty() ? null : fitting.get(0);
         if (first == NUMBER) {
-            return hasFraction ? "double" : isWide ? "decimal(38,0)" : "long";
+            return scale > 0 ? "double" : isWide ? "decimal(38,0)" : "long";
         }
         return first == null ? "string" : first == DATE ? "date" : first == BOOLEAN ? "boolean" : localTime();
+    }
+
+    /** Returns what the database did to make this type of a text, where a source would refuse the value, or read it otherwise. */
+    Optional<String> conversion(String column, String type) {
+        ColumnType target = ColumnType.parse(type);
+        boolean isNumber = fitting.contains(NUMBER);
+        if (isNumber && hasPercent && target != Scalar.STRING) {
+            return Optional.of("replace(%s, '%%', '')::%s"
+                    .formatted(column, Sql.type(target).toLowerCase(Locale.ROOT)));
+        }
+        boolean differs = target instanceof ColumnType.Decimal decimal
+                ? isNumber && scale > decimal.scale()
+                : (target == Scalar.LONG && isNumber && scale > 0)
+                        || (target == Scalar.BOOLEAN && !fitting.contains(BOOLEAN))
+                        || (target == Scalar.DATE
+                                && !fitting.contains(DATE)
+                                && (fitting.contains(TIME) || fitting.contains(ISO_TIME)));
+        return Optional.of(column + "::" + Sql.type(target).toLowerCase(Locale.ROOT))
+                .filter(any -> differs);
     }
 
     private String localTime() {

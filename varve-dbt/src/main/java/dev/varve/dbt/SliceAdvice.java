@@ -47,7 +47,7 @@ final class SliceAdvice {
         return Optional.of(
                 switch (kindFor(node)) {
                     case "interval" ->
-                        "Set kind: interval, and delivery: events on its source. Each day is then built from its own events, also when one comes late.";
+                        "Set delivery: events on its source, and kind: interval on it and on each stored model between. Each day is then built from its own events, and checked by itself.";
                     case "merge" ->
                         "Set kind: merge and key: %s, and delivery: delta on its source. Only the changed keys are then computed."
                                 .formatted(Node.texts(node.config("unique_key")));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.shared.text.Json;
+import dev.varve.shared.text.Words;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -72,7 +73,12 @@ record Snapshots(Tables tables, Queries queries, Notes notes) {
                 "Its history begins with the first run. To carry dbt's over, export that, and name it under history."
                         + (node.config("check_cols").asText().equals("all")
                                 ? ""
-                                : " A change in any column starts a row, dated by its delivery, so select only those that count.")
+                                : " A change in any column starts a row, dated by its delivery, so select only those that count%s."
+                                        .formatted(
+                                                node.config("check_cols").isArray()
+                                                        ? ", which were "
+                                                                + Words.list(Node.texts(node.config("check_cols")))
+                                                        : ""))
                         + (closesGone ? "" : " The row of a key that is gone is closed, which dbt did not do."));
     }
 

@@ -6,12 +6,14 @@ import dev.varve.lake.engine.Row;
 import dev.varve.project.FilePattern;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.ColumnNames;
+import dev.varve.shared.schema.SystemColumns;
 import dev.varve.shared.sql.Sql;
 import dev.varve.shared.sql.SqlText;
 import dev.varve.shared.text.Json;
 import dev.varve.shared.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Gives seeds and sources their settings. */
-record Sources(Manifest manifest, Path root, EngineSession session, Notes notes) {
+record Sources(Manifest manifest, Tables tables, Queries queries, Path root, EngineSession session, Notes notes) {
     private static final List<String> ORIGINS = List.of("files", "jdbc", "kafka", "delta", "python");
 
     void ofSeed(Table table) {
@@ -76,22 +78,29 @@ record Sources(Manifest manifest, Path root, EngineSession session, Notes notes)
         String adapter = manifest.metadata("adapter_type");
         Set<String> nulls = new TreeSet<>();
         ObjectNode types = Json.object();
+        List<String> values = new ArrayList<>();
         columns.forEach((header, column) -> {
             String given = table.node.config("column_types").path(header).asText("");
             Optional<String> declared = column.declared(given, adapter);
             String type = declared.orElse(given.isEmpty() ? column.type() : "string");
             String name = ColumnNames.declared(header);
+            String own = queries.name(name);
+            Optional<String> conversion = column.conversion(own, type);
             if (!name.isEmpty()) {
-                types.put(name, type);
+                types.put(name, conversion.isPresent() ? "string" : type);
+                values.add(
+                        conversion.isEmpty() && name.equalsIgnoreCase(header.strip())
+                                ? own
+                                : conversion.orElse(own) + " as " + queries.name(header.strip()));
             }
             if (!adapter.equals("duckdb") || !type.equals("string")) {
                 nulls.addAll(column.nulls);
             }
-            if (!name.equalsIgnoreCase(header)) {
+            if (name.isEmpty() || SystemColumns.includes(header)) {
                 notes.add(
                         table.node,
-                        "Its column %s is called %s here. Use that name in its readers."
-                                .formatted(Words.quote(header), Words.quote(name)));
+                        "Its column %s has a name that no table can have here. Give it another in the file."
+                                .formatted(Words.quote(header)));
             }
             if (declared.isEmpty() && !given.isEmpty()) {
                 notes.add(
@@ -99,13 +108,7 @@ record Sources(Manifest manifest, Path root, EngineSession session, Notes notes)
                         "Its column %s is a string, since Varve has no type %s. Cast it in its readers."
                                 .formatted(name, given));
             }
-            if (column.hasPercent && !type.equals("string")) {
-                types.put(name, "double");
-                notes.add(
-                        table.node,
-                        "In %s, Varve takes 5%% for 0.05, where dbt took it for 5. Multiply it in its readers."
-                                .formatted(name));
-            }
+
             if (column.hasComma && !type.equals("string")) {
                 table.settings.put("decimal", ".");
             }
@@ -114,6 +117,24 @@ record Sources(Manifest manifest, Path root, EngineSession session, Notes notes)
                 .filter(spelling -> !spelling.isEmpty())
                 .forEach(spelling -> table.settings.withArrayProperty("nulls").add(spelling));
         table.settings.set("columns", types);
+        if (values.stream().anyMatch(value -> value.contains(" as "))) {
+            readThroughView(table, values);
+        }
+    }
+
+    /** A source never rounds, and has plain names. So the file gets a source of its own, and the seed becomes a view that does the rest. */
+    private void readThroughView(Table seed, List<String> values) {
+        Node node = seed.node;
+        Table file = tables.add(
+                new Node(node.id(), node.json().<ObjectNode>deepCopy().without(List.of("columns", "description"))),
+                seed.name.table() + "_file");
+        file.settings.setAll(seed.settings);
+        seed.settings.removeAll();
+        seed.node = new Node(
+                node.id(),
+                node.json().<ObjectNode>deepCopy().put("resource_type", "model").without(List.of("config", "meta")));
+        seed.sql = "select\n  %s\nfrom %s".formatted(String.join(",\n  ", values), queries.name(file));
+        seed.inputs.add(file);
     }
 
     /** A header loses its leading underscore unless its column is declared, so those are that dbt describes, or that a reader of this source alone names. */

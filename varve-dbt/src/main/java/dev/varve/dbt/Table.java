@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** A source or a model, while its settings are being gathered. */
 final class Table {
-    final Node node;
+    Node node;
     final TableName name;
     final ObjectNode settings = Json.object();
 

@@ -102,6 +102,19 @@ class ImportTest {
     }
 
     @Test
+    void whatTheDatabaseDidToASeedAViewDoes() {
+        dbt.seed(
+                        "odd",
+                        "'column_types': {'ok': 'boolean', 'price': 'numeric'}",
+                        "Order ID,ok,price,share",
+                        "1,t,28.8404,5%")
+                .imported();
+        story.run();
+        assertThat(story.rows("select \"Order ID\", ok, price, share from shop.odd"))
+                .containsExactly("1 true 28.840 5");
+    }
+
+    @Test
     void aSourceTakesItsSettingsOrWaitsForThem() {
         dbt.node(
                 "source",
@@ -185,6 +198,9 @@ class ImportTest {
 
         assertThat(report.kept())
                 .containsExactly("models/shop/a.sql", "models/shop/sub/d.sql", "varve.yaml: shop.edited");
+        assertThat(report.unconverted())
+                .extracting(ImportReport.Unconverted::name)
+                .containsExactly("a", "d");
         assertThat(report.written())
                 .containsExactly("models/shop/b.sql", "varve.yaml: shop.later", "varve.yaml: shop.raw");
         assertThat(report.removed()).containsExactly("models/shop/c.sql", "varve.yaml: shop.gone");
@@ -203,6 +219,7 @@ class ImportTest {
         dbt.node("model", "hooked", "select 1", "'config': {'post-hook': [{'sql': 'analyze'}]}");
         dbt.node("model", "inc", "from @raw", "'config': {'materialized': 'incremental', 'unique_key': 'id'}");
         dbt.node("model", "written", "select '2024-01-01'", "'raw_code': '2024-01-01'");
+        dbt.node("model", "moody", "select 1", "'raw_code': '{% if flags.WHICH %}'");
         dbt.model("clock", "view", "select current_date")
                 .model("fixed", "view", "select '2024-01-01'")
                 .model("spine", "view", "select 1 as generated_number")
@@ -232,6 +249,7 @@ class ImportTest {
                 "cannot parse",
                 "board",
                 "no exposures");
+        assertThat(reasons.remove("moody")).contains("after dbt build --full-refresh");
         assertThat(reasons).containsOnlyKeys(expected.keySet());
         expected.forEach((name, words) -> assertThat(reasons.get(name)).contains(words));
     }
