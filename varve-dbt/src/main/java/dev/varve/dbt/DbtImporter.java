@@ -46,18 +46,7 @@ public final class DbtImporter implements Importer {
         }
         requireFullRefresh(manifest, given, notes);
         given.stream().filter(table -> table.node.is("snapshot")).forEach(snapshots::define);
-        Sources sources = new Sources(manifest, tables, queries, request.root(), request.session(), notes);
-        for (Table table : given) {
-            if (table.node.is("seed")) {
-                sources.ofSeed(table);
-            } else if (table.isSource()) {
-                sources.ofSource(
-                        table,
-                        given.stream()
-                                .filter(reader -> reader.inputs.contains(table))
-                                .toList());
-            }
-        }
+        new Sources(manifest, tables, queries, request.root(), request.session(), notes).define();
         int checks = new Checks(tables, queries, request.parser(), notes).add(tests);
         Leftovers leftovers = new Leftovers(manifest, tables, request.parser(), notes);
         leftovers.ofTables();

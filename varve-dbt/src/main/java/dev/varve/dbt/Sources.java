@@ -30,7 +30,22 @@ import java.util.stream.Stream;
 record Sources(Manifest manifest, Tables tables, Queries queries, Path root, EngineSession session, Notes notes) {
     private static final List<String> ORIGINS = List.of("files", "jdbc", "kafka", "delta", "python");
 
-    void ofSeed(Table table) {
+    void define() {
+        List<Table> all = tables.all();
+        for (Table table : all) {
+            if (table.node.is("seed")) {
+                ofSeed(table);
+            } else if (table.isSource()) {
+                ofSource(
+                        table,
+                        all.stream()
+                                .filter(reader -> reader.inputs.contains(table))
+                                .toList());
+            }
+        }
+    }
+
+    private void ofSeed(Table table) {
         List<Path> places = manifest.placesOf(table.node, root);
         Path file = places.stream().filter(Files::isRegularFile).findFirst().orElse(places.get(0));
         String delimiter = table.node.config("delimiter").asText(",");
@@ -138,7 +153,7 @@ record Sources(Manifest manifest, Tables tables, Queries queries, Path root, Eng
     }
 
     /** A header loses its leading underscore unless its column is declared, so those are that dbt describes, or that a reader of this source alone names. */
-    void ofSource(Table table, List<Table> readers) {
+    private void ofSource(Table table, List<Table> readers) {
         if (ORIGINS.stream().noneMatch(table.node.meta("varve")::has)) {
             table.settings.put("files", "landing/%s/%s.*".formatted(table.name.schema(), table.name.table()));
             notes.add(

@@ -1,7 +1,7 @@
 package dev.varve.command.check;
 
-import dev.varve.pipeline.bind.LocatedFailure;
 import dev.varve.project.FileLine;
+import dev.varve.project.LocatedFailure;
 import dev.varve.shared.error.Failure;
 import dev.varve.shared.schema.TableName;
 

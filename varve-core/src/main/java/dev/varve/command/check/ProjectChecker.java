@@ -6,14 +6,13 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.duckdb.DuckDbEngine;
 import dev.varve.lake.python.Python;
-import dev.varve.lake.python.PythonFailure;
 import dev.varve.lake.storage.Scratch;
 import dev.varve.lake.table.TableSnapshot;
 import dev.varve.lake.workspace.Workspace;
-import dev.varve.pipeline.bind.LocatedFailure;
 import dev.varve.pipeline.bind.PythonQuery;
 import dev.varve.pipeline.plan.QueryWarnings;
 import dev.varve.project.Feed;
+import dev.varve.project.LocatedFailure;
 import dev.varve.project.Model;
 import dev.varve.project.Project;
 import dev.varve.project.PythonCode;
@@ -237,8 +236,8 @@ public final class ProjectChecker implements AutoCloseable {
     private void checkSyntax(PythonCode code, String function) {
         try (Python.Call call = workspace.engines().python().open("check", workspace.zone())) {
             call.ask("check", code, Json.object().put("function", function), code.file(), () -> false);
-        } catch (PythonFailure e) {
-            throw new LocatedFailure(e.place(), e.problem(), e);
+        } catch (LocatedFailure e) {
+            throw e;
         } catch (Failure e) {
             warnings.add("The syntax of Python is not checked. " + e.getMessage());
         }

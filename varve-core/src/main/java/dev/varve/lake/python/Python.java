@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.project.PythonCode;
 import dev.varve.project.PythonSettings;
+import dev.varve.shared.error.Failure;
 import dev.varve.shared.text.Secrets;
 import java.time.ZoneId;
 import java.util.function.BooleanSupplier;
@@ -24,7 +25,7 @@ public interface Python {
          * Returns the worker's answer.
          *
          * @param label begins each line of the log that the code prints
-         * @throws PythonFailure if the code fails, or the worker ends, or is stopped
+         * @throws Failure if the code fails, or the worker ends, or is stopped
          */
         JsonNode ask(String task, PythonCode code, ObjectNode request, String label, BooleanSupplier aborted);
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.project.FileLine;
+import dev.varve.project.LocatedFailure;
 import dev.varve.project.PythonCode;
 import dev.varve.project.PythonSettings;
 import dev.varve.shared.error.Failure;
@@ -109,7 +110,7 @@ public final class Workers implements AutoCloseable {
                     .limit(CALLERS_NAMED)
                     .map(place -> ", from " + place)
                     .collect(joining());
-            throw new PythonFailure(
+            throw new LocatedFailure(
                     places.isEmpty() ? new FileLine(code.file(), entryLine(code)) : places.get(0),
                     known().scrub(answer.path("error").asText())
                             + (callers.isEmpty() ? "" : " (called" + callers.substring(1) + ")"));

@@ -7,6 +7,7 @@ import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.FullSqlSession;
 import dev.varve.lake.engine.QueryFailure;
 import dev.varve.project.FileLine;
+import dev.varve.project.LocatedFailure;
 import dev.varve.project.Macro;
 import dev.varve.project.Model;
 import dev.varve.project.PythonCode;

@@ -2,8 +2,8 @@ package dev.varve.pipeline.build;
 
 import dev.varve.lake.engine.EngineSession;
 import dev.varve.lake.engine.Row;
-import dev.varve.pipeline.bind.LocatedFailure;
 import dev.varve.pipeline.bind.QueryBinder;
+import dev.varve.project.LocatedFailure;
 import dev.varve.project.Model;
 import dev.varve.project.model.Scd2Sql;
 import dev.varve.shared.error.Failure;

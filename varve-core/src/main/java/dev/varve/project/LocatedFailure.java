@@ -1,6 +1,5 @@
-package dev.varve.pipeline.bind;
+package dev.varve.project;
 
-import dev.varve.project.FileLine;
 import dev.varve.shared.error.Failure;
 
 /** A failure that a place in the project's files accounts for. */
