@@ -196,7 +196,8 @@ public class FaultTest {
 
     /** For each slice of each table, its rows. */
     private Map<String, String> slices(Job job) {
-        return (job.isInEnvironment() ? story.in("dev") : story)
+        boolean isThere = job.isInEnvironment() && !story.varve().environments().list().isEmpty();
+        return (isThere ? story.in("dev") : story)
                         .rows(TABLES.stream()
                                 .map(table ->
                                         "select '%s' || coalesce(to_json(t) ->> '_slice', ''), list_sort(list(json_merge_patch(to_json(t), '{\"_inserted_at\": null, \"_sources\": null}')::text)) from %1$s t group by 1"
