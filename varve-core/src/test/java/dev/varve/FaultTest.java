@@ -196,7 +196,8 @@ public class FaultTest {
 
     /** For each slice of each table, its rows. */
     private Map<String, String> slices(Job job) {
-        boolean isThere = job.isInEnvironment() && !story.varve().environments().list().isEmpty();
+        boolean isThere =
+                job.isInEnvironment() && !story.varve().environments().list().isEmpty();
         return (isThere ? story.in("dev") : story)
                         .rows(TABLES.stream()
                                 .map(table ->

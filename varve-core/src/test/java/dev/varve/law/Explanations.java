@@ -92,6 +92,9 @@ final class Explanations {
             Stream.of(atOnce, inTurn).forEach(world -> tag(world, "start"));
             List<String> states = new ArrayList<>(List.of("start"));
             for (Step cause : causes) {
+                if (cause instanceof Step.Edit edit && hidesAnEditOfAGlobal(edit, inTurn, causes)) {
+                    unfinished.add(edit.table());
+                }
                 atOnce.take(cause);
                 inTurn.take(cause);
                 unfinished.addAll(settle(inTurn));
@@ -129,6 +132,15 @@ final class Explanations {
                             .filter(move -> move != 0)
                             .toList());
         }
+    }
+
+    /** A variable or a macro that a query names on only one side is no cause of its own, but part of that query's edit. */
+    private static boolean hidesAnEditOfAGlobal(Step.Edit edit, World world, List<Step> causes) {
+        return edit.setting().equals("expression")
+                && (edit.value() + world.setting(edit.table(), "expression")).matches(".*(\\$shift|scaled\\().*")
+                && causes.stream()
+                        .anyMatch(cause -> cause instanceof Step.Edit other
+                                && other.setting().matches("shift|factor"));
     }
 
     /** Within one run, data comes before edits, and then names decide. */
