@@ -71,7 +71,7 @@ record Sources(Manifest manifest, Tables tables, Queries queries, Path root, Eng
     private Map<String, SeedColumn> columnsOf(Path file, String delimiter) {
         Map<String, SeedColumn> columns = new LinkedHashMap<>();
         try (EngineSession.Rows rows = session.stream(
-                "FROM read_csv(%s, header = false, all_varchar = true, delim = %s, quote = '\"', escape = '\"', comment = '', skip = 0, null_padding = true, hive_partitioning = false, parallel = false)"
+                "FROM read_csv(%s, header = false, all_varchar = true, delim = %s, quote = '\"', escape = '\"', comment = '', skip = 0, null_padding = true, strict_mode = false, hive_partitioning = false, parallel = false)"
                         .formatted(Sql.path(file), Sql.text(delimiter)))) {
             List<SeedColumn> inOrder = Optional.ofNullable(rows.next()).stream()
                     .flatMap(header -> header.values().stream())

@@ -106,7 +106,7 @@ class ImportTest {
         dbt.seed(
                         "odd",
                         "'column_types': {'ok': 'boolean', 'price': 'numeric'}",
-                        "Order ID,ok,price,share",
+                        "Order ID,ok,price,share\r",
                         "1,t,28.8404,5%")
                 .imported();
         story.run();
